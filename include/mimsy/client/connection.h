@@ -1,0 +1,18 @@
+// Connecting as psql does.
+#pragma once
+
+#include <string>
+
+namespace mimsy::client {
+
+// An empty field is left to the PG* variables and libpq's defaults.
+struct ConnectionOptions {
+  std::string database;  // a name, a connection string or a URI
+  std::string host;
+  std::string port;
+  std::string user;
+};
+
+std::string connection_string(const ConnectionOptions& options);
+
+}  // namespace mimsy::client

@@ -1,0 +1,44 @@
+// What a fastarray row's ctid means, and fetching rows by it.
+//
+//   47            21 20        12 11         0
+//   |  page (27)    |  item (9)  |  row + 1  |     page and item locate the run's first piece
+//
+// It names one version of a row, and changes whenever the row's run is replaced. A row still in a
+// batch has item 0, and the other bits number a copy that the transaction keeps for AFTER triggers.
+#pragma once
+
+#include "mimsy/fastarray/runs.h"
+
+namespace mimsy::fastarray {
+
+ItemPointerData row_id(ItemPointerData run, size_t row);
+
+// Gives a row that is being written its ctid.
+void name_new_row(Relation table, TupleTableSlot* slot);
+
+// A stored row, valid until the next call of either function that finds one.
+struct StoredRow {
+  const Run* run;
+  const Layout* layout;
+  const Rows* rows;
+  size_t index;  // in `rows`
+  ItemPointerData id;
+
+  std::string_view symbol() const { return run->header.symbol; }
+  Day day() const { return rows->day(index); }
+  std::span<const uint64_t> words() const { return rows->words(index); }
+  void store_in(TupleTableSlot* slot) const;
+};
+
+std::optional<StoredRow> find_row(Relation table, ItemPointerData id, Snapshot snapshot);
+// The row with the same key as `old`, which this call invalidates.
+std::optional<StoredRow> find_row(Relation table, const StoredRow& old, Snapshot snapshot);
+
+ItemPointerData run_place(ItemPointerData id);
+
+// Fetches a stored row or a kept copy.
+bool fetch_row(Relation table, ItemPointer id, Snapshot snapshot, TupleTableSlot* slot);
+
+void install_row_id_hooks();
+
+}  // namespace mimsy::fastarray

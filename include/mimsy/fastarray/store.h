@@ -1,0 +1,95 @@
+// Where a fastarray table keeps its bytes. This module owns that arrangement.
+//
+// The table's own file stays empty. Everything is a *piece*: a heap tuple in the table's TOAST
+// relation, under that relation's B-tree. Visibility, WAL, vacuum, standbys and the life cycle of
+// the files are therefore PostgreSQL's own.
+//
+//   chunk_id (owner)   chunk_seq (key)              chunk_data
+//   0                  a symbol's id                u64 checksum | a dictionary entry
+//   a symbol's id      last day << 9 | piece no.    u64 stamp    | a page's worth of a run
+//
+// Pieces are inserted and deleted, never updated. Readers take no lock but AccessShareLock;
+// writers hold the table's writer lock (see batch.h).
+#pragma once
+
+#include <optional>
+
+#include "mimsy/packing/bytes.h"
+#include "mimsy/postgres/relation.h"
+
+namespace mimsy::fastarray {
+
+struct PieceKey {
+  uint32_t owner;
+  int32_t key;
+
+  bool operator==(const PieceKey&) const = default;
+};
+
+// A view into a page, valid until the store's next fetch.
+struct Piece {
+  PieceKey key;
+  uint64_t stamp;
+  packing::ByteView bytes;
+  TransactionId deleter;
+};
+
+// The most bytes for which a piece fits a page.
+inline constexpr size_t kPieceBytes = MaxHeapTupleSize - MAXALIGN(SizeofHeapTupleHeader) - 20;
+
+struct StoreId {
+  Oid heap;
+  Oid index;
+};
+
+// Locks a table's store until the transaction ends.
+StoreId lock_store(Relation table, LOCKMODE lock);
+
+class Store {
+ public:
+  explicit Store(StoreId locked) : heap_(locked.heap, NoLock), index_(locked.index, NoLock) {}
+  Store(Relation table, LOCKMODE lock) : Store(lock_store(table, lock)) {}
+  ~Store();
+
+  BlockNumber pages() const;
+  OffsetNumber items_in(BlockNumber page);
+
+  // Nothing unless `snapshot` sees the piece. `dead` tells whether no snapshot ever will.
+  std::optional<Piece> fetch(ItemPointerData place, Snapshot snapshot, bool* dead = nullptr);
+
+  void insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
+  void remove(ItemPointerData place, CommandId command);
+
+ private:
+  friend class PieceScan;
+
+  // Pins and locks the page. It may ereport.
+  void lock_page(BlockNumber page);
+
+  postgres::OpenRelation heap_;
+  postgres::OpenRelation index_;
+  Buffer buffer_ = InvalidBuffer;
+};
+
+// Walks the index entries of one owner, whether their pieces are visible or not.
+class PieceScan {
+ public:
+  PieceScan(Store& store, uint32_t owner, int32_t first_key, int32_t last_key, Snapshot snapshot);
+  PieceScan(const PieceScan&) = delete;
+  ~PieceScan();
+
+  bool next(ScanDirection direction = ForwardScanDirection);
+  int32_t key() const { return key_; }
+  ItemPointerData place() const { return scan_->xs_heaptid; }
+
+  // The current piece, if the snapshot sees it.
+  std::optional<Piece> fetch();
+
+ private:
+  Store& store_;
+  IndexScanDesc scan_ = nullptr;
+  uint32_t owner_;
+  int32_t key_ = 0;
+};
+
+}  // namespace mimsy::fastarray

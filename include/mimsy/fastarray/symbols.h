@@ -1,0 +1,39 @@
+// A table's dictionary of symbols.
+//
+// A symbol's id is the first free number from the hash of its lower-case spelling on. Finding one
+// needs no list in memory, and spellings that differ only in case lie together. When a symbol's
+// last row goes, so does its entry, leaving a vacancy if a search must get past it to another.
+//
+//   u8 1 | the symbol        or, for a vacancy,        u8 0
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mimsy/fastarray/store.h"
+
+namespace mimsy::fastarray {
+
+using SymbolId = uint32_t;
+
+struct Symbol {
+  std::string name;
+  SymbolId id;
+};
+
+// The id that `name` has unless another symbol took it first.
+SymbolId likely_id(std::string_view name);
+
+std::optional<SymbolId> find_symbol(Store& store, std::string_view name, Snapshot snapshot);
+
+// The symbols that equal `name` but for case.
+std::vector<std::string> find_spellings(Store& store, std::string_view name, Snapshot snapshot);
+
+// In byte order.
+std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot);
+
+// These need the writer lock.
+SymbolId add_symbol(Store& store, std::string_view name, CommandId command);
+void remove_symbol(Store& store, std::string_view name, CommandId command);
+
+}  // namespace mimsy::fastarray

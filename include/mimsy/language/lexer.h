@@ -1,0 +1,54 @@
+// Cuts Mimsy text into tokens, and walks them.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mimsy/error.h"
+
+namespace mimsy::language {
+
+inline constexpr size_t kLongestQuery = 100'000;
+
+// The language reserves no word, since any word may be a ticker. The parser decides by context.
+struct Token {
+  enum class Kind { kWord, kNumber, kString, kSign, kEnd };
+
+  Kind kind;
+  std::string text;  // a string's has no quotes
+  size_t begin;
+  size_t end;
+
+  // Whether this is the given word, in any case, or sign.
+  bool is(std::string_view word) const;
+  bool is_any(std::initializer_list<std::string_view> words) const;
+  bool touches(const Token& next) const { return end == next.begin; }
+};
+
+class Tokens {
+ public:
+  explicit Tokens(std::string_view text);
+
+  const Token& peek(size_t ahead = 0) const;
+  const Token& take();
+
+  // Takes the words of `phrase` if they all come next.
+  bool accept(std::string_view phrase);
+  void expect(std::string_view phrase);
+
+  // "expected <what>, but found <the next token>"
+  [[nodiscard]] Error expected(std::string_view what) const;
+
+  size_t index() const { return index_; }
+  // The text from token `first` up to the next one, with single spaces and no comments.
+  std::string text_since(size_t first) const;
+
+ private:
+  std::string_view text_;
+  std::vector<Token> tokens_;
+  size_t index_ = 0;
+};
+
+}  // namespace mimsy::language

@@ -1,0 +1,18 @@
+// Narrows reads to the dates that a query's condition allows.
+#pragma once
+
+#include "mimsy/language/plan.h"
+#include "mimsy/language/syntax.h"
+
+namespace mimsy::language {
+
+// The condition can be true only on these dates.
+DayRange possible_dates(const Node& condition);
+
+// Tells each read the range and a margin of days around it. This is advice, and cannot change an
+// answer (see Value).
+void focus_reads(Steps& steps, DayRange range);
+
+std::pair<Date, Date> ends_of(DayRange range);
+
+}  // namespace mimsy::language

@@ -1,0 +1,15 @@
+// Turns comparisons, changes and crosses into steps.
+#pragma once
+
+#include "mimsy/language/expressions.h"
+
+namespace mimsy::language {
+
+// A comparison of two constants is the same on every date: true, false or unknown.
+using Verdict = std::optional<bool>;
+using Test = std::variant<Ref, Verdict>;
+
+// `node` is a Compare, a Change or a Cross.
+Test plan_test(const Node& node, ExpressionPlanner& expressions, Plan& plan);
+
+}  // namespace mimsy::language

@@ -1,0 +1,84 @@
+// The run: a stretch of one symbol's rows, packed by column. This module owns these bytes.
+//
+//   header   u16 format version | u16 columns | u16 day words | u16 symbol bytes | u32 first word
+//            the day words, as Days holds them
+//            per column: u32 size | u64 checksum
+//            the symbol
+//   columns  one after another; one with only NULLs has size 0
+//
+//   column   u8 CellType | u8 flags (1: has NULLs, 2: may hold an infinity or a NaN)
+//            if it has NULLs, a bit per row in u64 words, set for a value
+//            its values (see cells.h)
+//
+// The checksum of the header is the run's *stamp*. It covers the columns' checksums, so two runs
+// with one stamp have the same content, and one column is checked without reading the others.
+#pragma once
+
+#include <string>
+
+#include "mimsy/packing/cells.h"
+#include "mimsy/series/days.h"
+
+namespace mimsy::packing {
+
+inline constexpr size_t kMostRunRows = 4095;
+inline constexpr Day kLongestRunSpan = 16384;
+inline constexpr size_t kMostRunBytes = 4'000'000;
+
+// The most rows for which a run of so many columns stays within kMostRunBytes.
+size_t run_capacity(size_t columns);
+
+struct PackedRun {
+  uint64_t stamp;
+  Bytes bytes;
+};
+
+// Packs rows [begin, end), which must be in order of day and within the limits above.
+PackedRun pack_run(std::string_view symbol, std::span<const CellType> types, const Rows& rows,
+                   size_t begin, size_t end);
+
+struct RunHeader {
+  struct Extent {
+    size_t offset;
+    size_t size;
+    uint64_t checksum;
+  };
+
+  static constexpr size_t kFixedSize = 12;
+  // From the first kFixedSize bytes of a run.
+  static size_t size_of(ByteView start);
+  static RunHeader read(ByteView bytes, uint64_t stamp);
+
+  std::string symbol;
+  Days days;
+  std::vector<Extent> columns;
+};
+
+// A view of one column's bytes, which must be followed by kUnpackSlack readable bytes.
+class PackedColumn {
+ public:
+  PackedColumn(const RunHeader& header, size_t column, CellType type, ByteView bytes);
+
+  bool has_nulls() const { return count_ != rows_; }
+  bool all_finite() const { return all_finite_; }
+  // A bit per row, set for a value. Only for a column that has NULLs.
+  const Bits& present() const { return present_; }
+
+  // The indexes of the values of rows [begin, end), widened to start a block.
+  std::pair<size_t, size_t> values_of(size_t begin, size_t end) const;
+  void unpack(size_t begin, size_t end, Cell* out) const;
+
+  // Sets `column` of `out`, whose rows stand for those of the run from `first_row` on.
+  void fill(size_t first_row, Rows& out, size_t column) const;
+
+ private:
+  size_t values_before(size_t row) const;
+
+  size_t rows_;
+  size_t count_ = 0;
+  bool all_finite_ = true;
+  Bits present_;
+  ByteView cells_;
+};
+
+}  // namespace mimsy::packing

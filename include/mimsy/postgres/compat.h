@@ -1,0 +1,203 @@
+// The one header that includes PostgreSQL's, and evens out versions 15 to 18.
+#pragma once
+
+// These come first, because PostgreSQL's macros rename functions that they use.
+#include <fmt/format.h>
+
+#include <locale>
+#include <string>
+
+extern "C" {
+// clang-format off
+#include <postgres.h>
+// clang-format on
+#include <access/genam.h>
+#include <access/heapam.h>
+#include <access/multixact.h>
+#include <access/relation.h>
+#include <access/relscan.h>
+#include <access/table.h>
+#include <access/tableam.h>
+#include <access/xact.h>
+#include <catalog/index.h>
+#include <catalog/namespace.h>
+#include <catalog/objectaccess.h>
+#include <catalog/pg_am.h>
+#include <catalog/pg_namespace.h>
+#include <catalog/pg_proc.h>
+#include <catalog/pg_publication.h>
+#include <catalog/pg_type.h>
+#include <commands/async.h>
+#include <commands/tablespace.h>
+#include <commands/trigger.h>
+#include <commands/vacuum.h>
+#include <executor/executor.h>
+#include <executor/spi.h>
+#include <fmgr.h>
+#include <funcapi.h>
+#include <libpq/pqformat.h>
+#include <mb/pg_wchar.h>
+#include <miscadmin.h>
+#include <nodes/makefuncs.h>
+#include <optimizer/optimizer.h>
+#include <parser/parse_coerce.h>
+#include <pgstat.h>
+#include <rewrite/rewriteHandler.h>
+#include <storage/bufmgr.h>
+#include <storage/lmgr.h>
+#include <storage/procarray.h>
+#include <tcop/utility.h>
+#include <utils/acl.h>
+#include <utils/builtins.h>
+#include <utils/date.h>
+#include <utils/datetime.h>
+#include <utils/expandeddatum.h>
+#include <utils/float.h>
+#include <utils/fmgroids.h>
+#include <utils/inval.h>
+#include <utils/lsyscache.h>
+#include <utils/memutils.h>
+#include <utils/rel.h>
+#include <utils/rls.h>
+#include <utils/snapmgr.h>
+#include <utils/syscache.h>
+#include <utils/timestamp.h>
+#include <utils/varlena.h>
+#if PG_VERSION_NUM >= 170000
+#include <storage/read_stream.h>
+#endif
+}
+
+#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
+#error "Mimsy needs PostgreSQL 15 to 18"
+#endif
+
+// Before 16, PostgreSQL's macros do not export what they declare.
+#undef PGDLLEXPORT
+#define PGDLLEXPORT __attribute__((visibility("default")))
+
+namespace mimsy::compat {
+
+#if PG_VERSION_NUM >= 160000
+using FileLocator = RelFileLocator;
+using UpdateIndexes = TU_UpdateIndexes;
+inline constexpr UpdateIndexes kUpdateNoIndexes = TU_None;
+inline constexpr auto kSetNewFile = &TableAmRoutine::relation_set_new_filelocator;
+#else
+using FileLocator = RelFileNode;
+using UpdateIndexes = bool;
+inline constexpr UpdateIndexes kUpdateNoIndexes = false;
+inline constexpr auto kSetNewFile = &TableAmRoutine::relation_set_new_filenode;
+#endif
+
+// How ANALYZE names the next block to sample; InvalidBlockNumber when there is none.
+#if PG_VERSION_NUM >= 170000
+#define MIMSY_SAMPLE_PARAMETERS ReadStream* stream
+#define MIMSY_SAMPLE_BLOCK mimsy::compat::next_sampled_block(stream)
+inline BlockNumber next_sampled_block(ReadStream* stream) {
+  BufferAccessStrategy strategy = nullptr;
+  return read_stream_next_block(stream, &strategy);
+}
+#else
+#define MIMSY_SAMPLE_PARAMETERS BlockNumber block, BufferAccessStrategy
+#define MIMSY_SAMPLE_BLOCK block
+#endif
+
+inline IndexScanDesc begin_index_scan(Relation heap, Relation index, Snapshot snapshot, int keys) {
+#if PG_VERSION_NUM >= 180000
+  return index_beginscan(heap, index, snapshot, nullptr, keys, 0);
+#else
+  return index_beginscan(heap, index, snapshot, keys, 0);
+#endif
+}
+
+inline void initialize_parallel_scan(Relation table, ParallelTableScanDesc shared) {
+#if PG_VERSION_NUM >= 180000
+  shared->phs_locator = table->rd_locator;
+#else
+  shared->phs_relid = RelationGetRelid(table);
+#endif
+  shared->phs_syncscan = false;
+}
+
+inline bool may_use_schema(Oid schema) {
+#if PG_VERSION_NUM >= 160000
+  return object_aclcheck(NamespaceRelationId, schema, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#else
+  return pg_namespace_aclcheck(schema, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#endif
+}
+
+inline void init_recheck(EPQState* recheck, EState* state) {
+#if PG_VERSION_NUM >= 160000
+  EvalPlanQualInit(recheck, state, nullptr, NIL, -1, NIL);
+#else
+  EvalPlanQualInit(recheck, state, nullptr, NIL, -1);
+#endif
+}
+
+inline void rebuild_index(Oid index, char persistence) {
+  ReindexParams params{};
+#if PG_VERSION_NUM >= 170000
+  reindex_index(nullptr, index, false, persistence, &params);
+#else
+  reindex_index(index, false, persistence, &params);
+#endif
+}
+
+inline void count_update(Relation table) {
+#if PG_VERSION_NUM >= 160000
+  pgstat_count_heap_update(table, false, false);
+#else
+  pgstat_count_heap_update(table, false);
+#endif
+}
+
+inline void record_vacuum(Relation table, TransactionId frozen, MultiXactId oldest_multi) {
+  const BlockNumber pages = table->rd_rel->relpages;
+  const double rows = table->rd_rel->reltuples;
+  const auto live = static_cast<PgStat_Counter>(rows > 0 ? rows : 0);
+#if PG_VERSION_NUM >= 180000
+  vac_update_relstats(table, pages, rows, 0, 0, false, frozen, oldest_multi, nullptr, nullptr,
+                      false);
+  pgstat_report_vacuum(RelationGetRelid(table), false, live, 0, GetCurrentTimestamp());
+#else
+  vac_update_relstats(table, pages, rows, 0, false, frozen, oldest_multi, nullptr, nullptr, false);
+  pgstat_report_vacuum(RelationGetRelid(table), false, live, 0);
+#endif
+}
+
+// Prepares fcinfo's result to be a tuplestore with the columns that the caller expects.
+inline ReturnSetInfo* materialize(FunctionCallInfo fcinfo) {
+  InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
+  return reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
+}
+
+// An executor state whose one result relation is `table`.
+inline EState* executor_for(Relation table, Bitmapset* updated_columns, ResultRelInfo* result) {
+  EState* state = CreateExecutorState();
+  RangeTblEntry* entry = makeNode(RangeTblEntry);
+  entry->rtekind = RTE_RELATION;
+  entry->relid = RelationGetRelid(table);
+  entry->relkind = table->rd_rel->relkind;
+  entry->rellockmode = RowExclusiveLock;
+#if PG_VERSION_NUM >= 160000
+  RTEPermissionInfo* permissions = makeNode(RTEPermissionInfo);
+  permissions->relid = entry->relid;
+  permissions->updatedCols = updated_columns;
+  entry->perminfoindex = 1;
+#else
+  entry->updatedCols = updated_columns;
+#endif
+#if PG_VERSION_NUM >= 180000
+  ExecInitRangeTable(state, lappend(NIL, entry), lappend(NIL, permissions), bms_make_singleton(1));
+#elif PG_VERSION_NUM >= 160000
+  ExecInitRangeTable(state, lappend(NIL, entry), lappend(NIL, permissions));
+#else
+  ExecInitRangeTable(state, lappend(NIL, entry));
+#endif
+  ExecInitResultRelation(state, result, 1);
+  return state;
+}
+
+}  // namespace mimsy::compat

@@ -1,0 +1,41 @@
+// Conversions between PostgreSQL's plain datums and C++ values.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include "mimsy/day.h"
+#include "mimsy/postgres/boundary.h"
+
+namespace mimsy::postgres {
+
+inline constexpr Day kPostgresEpoch = 730119;  // 2000-01-01
+
+inline Datum date_datum(Day day) { return DateADTGetDatum(day - kPostgresEpoch); }
+
+// A date outside the calendar becomes the day just outside it.
+inline Day clamped_day(Datum date) {
+  return static_cast<Day>(std::clamp<int64_t>(int64_t{DatumGetDateADT(date)} + kPostgresEpoch,
+                                              kFirstDay - 1, kLastDay + 1));
+}
+
+// A date outside the calendar is an error.
+Day checked_day(Datum date);
+
+// In the session's time zone.
+inline Day today() {
+  return clamped_day(call([] { return DateADTGetDatum(GetSQLCurrentDate()); }));
+}
+
+// The contents of any varlena, valid as long as the datum and the current memory context are.
+std::string_view text_view(Datum datum);
+
+Datum text_datum(std::string_view text);
+
+// Nothing if the argument is null.
+inline std::optional<std::string> text_argument(FunctionCallInfo fcinfo, int number) {
+  if (PG_ARGISNULL(number)) return {};
+  return std::string(text_view(PG_GETARG_DATUM(number)));
+}
+
+}  // namespace mimsy::postgres

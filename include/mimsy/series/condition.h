@@ -1,0 +1,39 @@
+// The condition: true, false or unknown by day.
+#pragma once
+
+#include "mimsy/series/period.h"
+
+namespace mimsy {
+
+struct Condition {
+  Days known;
+  Days holds;  // a subset of `known`
+
+  Condition between(DayRange range) const { return {known.between(range), holds.between(range)}; }
+};
+
+// 1 where the condition is true, 0 where it is false; and back, with any other number as true.
+Series as_numbers(const Condition& condition);
+Condition as_condition(const Series& series);
+
+// SQL's three-valued logic.
+Condition logical_and(const Condition& a, const Condition& b);
+Condition logical_or(const Condition& a, const Condition& b);
+Condition logical_not(const Condition& a);
+
+// Like logical_and(), but unknown wherever either side is.
+Condition both(const Condition& a, const Condition& b);
+
+// The next three count the days on which the condition is known, and are unknown on a day unless
+// those days cover the whole stretch around it.
+
+// True on every day of the window that ends today.
+Condition throughout(const Condition& condition, Period window);
+
+// True on every day from `from` to `to`.
+Condition throughout(const Condition& condition, Period from, Period to);
+
+// Turns from false to true on some day after `from`, up to `to`.
+Condition turns_true(const Condition& condition, Period from, Period to);
+
+}  // namespace mimsy

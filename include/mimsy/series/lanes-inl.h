@@ -1,0 +1,48 @@
+// Vector helpers shared by kernels. Highway includes this once per CPU target.
+#if defined(MIMSY_SERIES_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef MIMSY_SERIES_LANES_INL_H_
+#undef MIMSY_SERIES_LANES_INL_H_
+#else
+#define MIMSY_SERIES_LANES_INL_H_
+#endif
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace mimsy::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// At most 8 lanes: a mask then fits a byte, and Values::kPadding covers any overrun.
+using Doubles = hn::CappedTag<double, 8>;
+using Vector = hn::Vec<Doubles>;
+using Mask = hn::Mask<Doubles>;
+inline constexpr Doubles kDoubles;
+inline constexpr size_t kLanes = hn::MaxLanes(kDoubles);
+
+HWY_INLINE Vector load(const double* from) { return hn::LoadU(kDoubles, from); }
+HWY_INLINE void store(Vector value, double* to) { hn::StoreU(value, kDoubles, to); }
+HWY_INLINE Vector splat(double value) { return hn::Set(kDoubles, value); }
+
+// Notices infinities and NaNs without a branch: x * 0 is then NaN.
+class FiniteCheck {
+ public:
+  HWY_INLINE FiniteCheck() : zeros_(splat(0)) {}
+
+  // Only the first `count` lanes of `value` matter.
+  HWY_INLINE void add(Vector value, size_t count) {
+    if (HWY_UNLIKELY(count < kLanes)) {
+      value = hn::IfThenElseZero(hn::FirstN(kDoubles, count), value);
+    }
+    zeros_ = hn::Or(zeros_, hn::Mul(value, splat(0)));
+  }
+  HWY_INLINE bool passed() const { return hn::AllTrue(kDoubles, hn::Eq(zeros_, splat(0))); }
+
+ private:
+  Vector zeros_;
+};
+
+}  // namespace mimsy::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

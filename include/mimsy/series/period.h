@@ -1,0 +1,32 @@
+// Distances along a series, and the values that lie at them.
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "mimsy/series/series.h"
+
+namespace mimsy {
+
+// A count of a series' own days, or a span of the calendar. Negative is towards the past.
+using Period = std::variant<int, Span>;
+
+Period reversed(Period period);
+
+// For each day whose index is in [begin, end), the index of the day that lies a period from it.
+// The other days have none.
+struct Reach {
+  size_t begin = 0;
+  size_t end = 0;
+  std::vector<uint32_t> targets;
+
+  size_t operator[](size_t index) const { return targets[index - begin]; }
+};
+
+// A span reaches the last day on or before its far end, once the series extends that far.
+Reach reach(const Days& days, Period period);
+
+// On each day, the value that lies `period` from it.
+Series shift(const Series& series, Period period);
+
+}  // namespace mimsy

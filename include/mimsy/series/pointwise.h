@@ -1,0 +1,46 @@
+// Vector kernels that work value by value. They know nothing of days.
+#pragma once
+
+#include <variant>
+
+#include "mimsy/series/bits.h"
+#include "mimsy/series/values.h"
+
+namespace mimsy {
+
+// a and b tie when |a - b| <= kTie * max(|a|, |b|).
+inline constexpr double kTie = 1e-11;
+
+enum class Arithmetic {
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kPower,
+  kAddPercent,     // a + |a| * b / 100; no value where a is 0
+  kPercentChange,  // 100 * (a - b) / |b|
+};
+
+enum class Comparison { kLess, kAtMost, kEqual, kUnequal, kAtLeast, kGreater };
+
+// `count` numbers, or one that stands for all of them.
+using Numbers = std::variant<Values, double>;
+
+struct Calculated {
+  Values values;
+  bool finite;  // whether all the values are
+};
+
+Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t count);
+
+// Bits past `count` are unspecified, here and in mark_finite().
+Bits mark_where(Comparison op, const Numbers& a, const Numbers& b, size_t count);
+Bits mark_finite(const Values& values);
+
+// The `count` values whose bits are set.
+Values compress(const Values& values, std::span<const uint64_t> marks, size_t count);
+
+// 1 for each set bit and 0 for each clear one.
+Values ones_where(std::span<const uint64_t> marks, size_t count);
+
+}  // namespace mimsy

@@ -1,0 +1,16 @@
+// The vector kernel for windows of a fixed number of values.
+#pragma once
+
+#include "mimsy/series/pointwise.h"
+
+namespace mimsy {
+
+enum class Fold { kSum, kAverage, kMin, kMax };
+
+// Whether roll() adds so few numbers in a row that a sum is right to 1e-13 of its magnitudes.
+bool rolls_accurately(Fold fold, size_t width);
+
+// Result i folds values [i, i + width). There must be at least `width` values.
+Calculated roll(Fold fold, const Values& values, size_t width);
+
+}  // namespace mimsy

@@ -1,0 +1,68 @@
+// A window that values enter and leave in order.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+namespace mimsy {
+
+// Each fold has a Total, the Total of nothing, and an associative way to combine two.
+
+// The wider type keeps long sums accurate, and lets an average survive a sum that overflows.
+struct SumFold {
+  using Total = long double;
+  static constexpr Total kNothing = 0;
+  static Total combine(Total a, Total b) { return a + b; }
+};
+
+struct MinFold {
+  using Total = double;
+  static constexpr Total kNothing = std::numeric_limits<double>::infinity();
+  static Total combine(Total a, Total b) { return std::min(a, b); }
+};
+
+struct MaxFold {
+  using Total = double;
+  static constexpr Total kNothing = -std::numeric_limits<double>::infinity();
+  static Total combine(Total a, Total b) { return std::max(a, b); }
+};
+
+// Folds the window in amortised O(1) without ever subtracting, so a value that has left leaves no
+// trace. The older values hold totals from themselves to a split; the newer share one total.
+template <class Fold>
+class Sliding {
+ public:
+  using Total = typename Fold::Total;
+
+  size_t size() const { return older_.size() + newer_.size(); }
+
+  void push(double value) {
+    newer_.push_back(value);
+    newer_total_ = Fold::combine(newer_total_, Total(value));
+  }
+
+  void pop() {
+    if (older_.empty()) {
+      Total total = Fold::kNothing;
+      for (auto value = newer_.rbegin(); value != newer_.rend(); ++value) {
+        total = Fold::combine(Total(*value), total);
+        older_.push_back(total);
+      }
+      newer_.clear();
+      newer_total_ = Fold::kNothing;
+    }
+    older_.pop_back();
+  }
+
+  Total total() const {
+    return older_.empty() ? newer_total_ : Fold::combine(older_.back(), newer_total_);
+  }
+
+ private:
+  std::vector<Total> older_;  // oldest last
+  std::vector<double> newer_;
+  Total newer_total_ = Fold::kNothing;
+};
+
+}  // namespace mimsy

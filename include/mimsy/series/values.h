@@ -1,0 +1,42 @@
+// Shared arrays of numbers, laid out for vector kernels.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+namespace mimsy {
+
+// A view of a shared buffer. Only its maker writes to it, before anyone else sees it.
+class Values {
+ public:
+  // Kernels may read this many numbers past either end of any view, and write as many past the
+  // end of a new one, so that no loop needs a scalar tail.
+  static constexpr size_t kPadding = 32;
+
+  Values() : Values(0) {}
+  // Uninitialised.
+  explicit Values(size_t size);
+  static Values of(std::span<const double> numbers);
+
+  size_t size() const { return size_; }
+  double* data() { return data_; }
+  const double* data() const { return data_; }
+  double& operator[](size_t i) { return data_[i]; }
+  double operator[](size_t i) const { return data_[i]; }
+  std::span<const double> span() const { return {data_, size_}; }
+
+  Values slice(size_t begin, size_t end) const {
+    Values result = *this;
+    result.data_ += begin;
+    result.size_ = end - begin;
+    return result;
+  }
+
+ private:
+  std::shared_ptr<double> buffer_;
+  double* data_;
+  size_t size_;
+};
+
+}  // namespace mimsy

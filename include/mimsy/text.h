@@ -1,0 +1,41 @@
+// Small operations on names.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace mimsy {
+
+// In bytes. The second is PostgreSQL's limit on a column's name.
+inline constexpr size_t kLongestSymbol = 255;
+inline constexpr size_t kLongestName = 63;
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+inline bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+inline bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+// Only ASCII letters have case here, so that no locale changes what a name means.
+std::string lower(std::string_view text);
+bool same_word(std::string_view a, std::string_view b);
+
+std::string_view trim(std::string_view text);
+
+// "Adj Close" as adj_close.
+std::string snake_case(std::string_view text);
+
+// The longest prefix of at most `bytes` bytes that splits no UTF-8 character.
+std::string_view prefix(std::string_view text, size_t bytes);
+
+// Text short enough to quote in a message.
+std::string abbreviate(std::string_view text);
+
+// The whole text as a decimal number, which may be infinite or NaN.
+std::optional<double> parse_double(std::string_view text);
+
+// A hint that names the known name nearest to `name`; empty if none is near.
+std::string did_you_mean(std::string_view name, std::span<const std::string> known);
+
+}  // namespace mimsy

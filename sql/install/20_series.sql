@@ -1,0 +1,62 @@
+CREATE TYPE mimsy.series;
+
+CREATE FUNCTION mimsy.series_in(cstring) RETURNS mimsy.series
+  AS 'MODULE_PATHNAME', 'mimsy_series_in' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mimsy.series_out(mimsy.series) RETURNS cstring
+  AS 'MODULE_PATHNAME', 'mimsy_series_out' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mimsy.series_recv(internal) RETURNS mimsy.series
+  AS 'MODULE_PATHNAME', 'mimsy_series_recv' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION mimsy.series_send(mimsy.series) RETURNS bytea
+  AS 'MODULE_PATHNAME', 'mimsy_series_send' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+
+CREATE TYPE mimsy.series (
+  INPUT = mimsy.series_in, OUTPUT = mimsy.series_out,
+  RECEIVE = mimsy.series_recv, SEND = mimsy.series_send,
+  STORAGE = extended
+);
+COMMENT ON TYPE mimsy.series IS 'numbers by day';
+
+CREATE FUNCTION mimsy.series_agg_add(internal, date, double precision) RETURNS internal
+  AS 'MODULE_PATHNAME', 'mimsy_series_agg_add' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+CREATE FUNCTION mimsy.series_agg_finish(internal) RETURNS mimsy.series
+  AS 'MODULE_PATHNAME', 'mimsy_series_agg_finish' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+CREATE AGGREGATE mimsy.series_agg(date, double precision) (
+  SFUNC = mimsy.series_agg_add, STYPE = internal, FINALFUNC = mimsy.series_agg_finish,
+  PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE mimsy.series_agg(date, double precision) IS 'a series of the rows';
+
+CREATE FUNCTION mimsy.unnest(x mimsy.series) RETURNS TABLE (date date, value double precision)
+  AS 'MODULE_PATHNAME', 'mimsy_unnest' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
+COMMENT ON FUNCTION mimsy.unnest IS 'a row for each day';
+
+-- Low row estimates keep a plan's cost under jit_above_cost. Compiling would gain nothing, since
+-- the work is inside the functions.
+CREATE FUNCTION mimsy.dates(c mimsy.series) RETURNS SETOF date
+  AS 'MODULE_PATHNAME', 'mimsy_dates' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 10;
+COMMENT ON FUNCTION mimsy.dates IS 'the days on which c is true';
+
+CREATE FUNCTION mimsy.values(x mimsy.series, c mimsy.series) RETURNS SETOF double precision
+  AS 'MODULE_PATHNAME', 'mimsy_values' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 10;
+COMMENT ON FUNCTION mimsy.values IS 'the value of x, or NULL, on each day on which c is true';
+
+CREATE FUNCTION mimsy.operations()
+  RETURNS TABLE (name text, parameters text, is_aggregate boolean, summary text)
+  AS 'MODULE_PATHNAME', 'mimsy_operations' LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 100;
+COMMENT ON FUNCTION mimsy.operations IS 'the functions that make a series from others';
+
+DO $$
+DECLARE
+  operation record;
+  signature text;
+BEGIN
+  FOR operation IN SELECT * FROM mimsy.operations() LOOP
+    signature := pg_catalog.format('mimsy.%I(%s)', operation.name, operation.parameters);
+    EXECUTE pg_catalog.format(
+      'CREATE FUNCTION %s RETURNS mimsy.series AS %L, %L LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE',
+      signature, 'MODULE_PATHNAME', 'mimsy_operation');
+    EXECUTE pg_catalog.format('COMMENT ON FUNCTION %s IS %L', signature, operation.summary);
+  END LOOP;
+END
+$$;
+

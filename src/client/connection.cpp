@@ -1,0 +1,51 @@
+// Connecting as psql does.
+#include "mimsy/client/connection.h"
+
+#include <libpq-fe.h>
+
+#include <memory>
+#include <stdexcept>
+
+namespace mimsy::client {
+namespace {
+
+void add_setting(std::string& settings, std::string_view keyword, std::string_view value) {
+  if (value.empty()) return;
+  (settings += keyword) += "='";
+  for (const char c : value) {
+    if (c == '\'' || c == '\\') settings += '\\';
+    settings += c;
+  }
+  settings += "' ";
+}
+
+void add_database(std::string& settings, const std::string& database) {
+  if (database.find('=') == std::string::npos && !database.starts_with("postgresql://") &&
+      !database.starts_with("postgres://")) {
+    return add_setting(settings, "dbname", database);
+  }
+  char* message = nullptr;
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> parsed(
+      PQconninfoParse(database.c_str(), &message), PQconninfoFree);
+  const std::unique_ptr<char, void (*)(void*)> error(message, PQfreemem);
+  if (!parsed) throw std::runtime_error(error ? error.get() : "out of memory");
+  for (const PQconninfoOption* option = parsed.get(); option->keyword != nullptr; ++option) {
+    if (option->val != nullptr) add_setting(settings, option->keyword, option->val);
+  }
+}
+
+}  // namespace
+
+// Of two settings for one keyword, libpq takes the later.
+std::string connection_string(const ConnectionOptions& options) {
+  std::string settings;
+  add_setting(settings, "fallback_application_name", "mimsy");
+  add_setting(settings, "client_encoding", "UTF8");
+  add_setting(settings, "host", options.host);
+  add_setting(settings, "port", options.port);
+  add_setting(settings, "user", options.user);
+  add_database(settings, options.database);
+  return settings;
+}
+
+}  // namespace mimsy::client

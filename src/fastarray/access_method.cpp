@@ -1,0 +1,74 @@
+// The fastarray table access method: its handler, its slots, and what it refuses.
+#include "mimsy/fastarray/access_method.h"
+
+#include "mimsy/postgres/boundary.h"
+
+namespace mimsy::fastarray {
+namespace {
+
+// Virtual slots whose copies keep their ctid, by which ANALYZE sorts its sample.
+const TupleTableSlotOps* slot_callbacks(Relation /*table*/) {
+  static const TupleTableSlotOps operations = [] {
+    TupleTableSlotOps result = TTSOpsVirtual;
+    result.copy_heap_tuple = [](TupleTableSlot* slot) {
+      HeapTuple tuple = TTSOpsVirtual.copy_heap_tuple(slot);
+      tuple->t_self = slot->tts_tid;
+      return tuple;
+    };
+    return result;
+  }();
+  return &operations;
+}
+
+struct Refusal {
+  const char* what;
+  const char* hint;
+};
+
+constexpr Refusal kIndexes{
+    "indexes", "The symbol and date are a unique key already, with no index or constraint."};
+constexpr Refusal kOnConflict{"ON CONFLICT", "Use MERGE, or mimsy.load()."};
+constexpr Refusal kSampling{"TABLESAMPLE", "Use WHERE random() < 0.01, or the like."};
+
+template <const Refusal& refusal, class Result, class... Parameters>
+void refuse(Result (*&callback)(Parameters...)) {
+  callback = [](Parameters...) -> Result {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("fastarray tables do not support %s", refusal.what),
+            errhint("%s", refusal.hint));
+  };
+}
+
+TableAmRoutine make_routine() {
+  TableAmRoutine routine{};
+  routine.type = T_TableAmRoutine;
+  routine.slot_callbacks = slot_callbacks;
+  add_scan_callbacks(routine);
+  add_modify_callbacks(routine);
+  add_maintenance_callbacks(routine);
+  refuse<kIndexes>(routine.index_build_range_scan);
+  refuse<kIndexes>(routine.index_validate_scan);
+  refuse<kIndexes>(routine.index_fetch_begin);
+  refuse<kIndexes>(routine.index_fetch_reset);
+  refuse<kIndexes>(routine.index_fetch_end);
+  refuse<kIndexes>(routine.index_fetch_tuple);
+  refuse<kIndexes>(routine.index_delete_tuples);
+  refuse<kOnConflict>(routine.tuple_insert_speculative);
+  refuse<kOnConflict>(routine.tuple_complete_speculative);
+  refuse<kSampling>(routine.scan_sample_next_block);
+  refuse<kSampling>(routine.scan_sample_next_tuple);
+  return routine;
+}
+
+const TableAmRoutine* routine() {
+  static const TableAmRoutine instance = make_routine();
+  return &instance;
+}
+
+}  // namespace
+
+bool is_fastarray(Relation relation) { return relation->rd_tableam == routine(); }
+
+}  // namespace mimsy::fastarray
+
+MIMSY_FUNCTION(fastarray_handler) { return PointerGetDatum(mimsy::fastarray::routine()); }

@@ -1,0 +1,76 @@
+// The changes that one statement makes to one table.
+#include "mimsy/fastarray/batch.h"
+
+#include <algorithm>
+
+namespace mimsy::fastarray {
+
+Batch::Batch(Relation table, CommandId command)
+    : table_(RelationGetRelid(table)), command_(command), layout_(RelationGetDescr(table)) {}
+
+Batch::Edits& Batch::edits_of(std::string_view symbol) {
+  if (latest_ == nullptr || latest_->first != symbol) {
+    auto found = edits_.find(symbol);
+    if (found == edits_.end()) {
+      found = edits_.emplace(symbol, Edits{Rows(layout_.columns.size()), {}, {}}).first;
+    }
+    latest_ = &*found;
+  }
+  return latest_->second;
+}
+
+void Batch::add(TupleTableSlot* slot) {
+  const auto [symbol, day] = layout_.key_of(slot);
+  Rows& rows = edits_of(symbol).added;
+  layout_.append(slot, day, rows);
+  bytes_in_memory_ += rows.words(0).size_bytes();
+}
+
+void Batch::remove(std::string_view symbol, Day day) {
+  edits_of(symbol).removed[day / 64] |= uint64_t{1} << (day % 64);
+}
+
+bool Batch::has_removed(std::string_view symbol, Day day) {
+  const auto& removed = edits_of(symbol).removed;
+  const auto word = removed.find(day / 64);
+  return word != removed.end() && test_bit({&word->second, 1}, day % 64);
+}
+
+void Batch::spill() {
+  for (auto& [symbol, edits] : edits_) {
+    if (edits.added.empty()) continue;
+    edits.spilled.push_back(spill_.write(edits.added.words()));
+    edits.added = Rows(layout_.columns.size());
+  }
+  bytes_in_memory_ = 0;
+}
+
+Changes Batch::collect(const Edits& edits) const {
+  Changes changes{{}, Rows(layout_.columns.size())};
+  for (const Spill::Extent& extent : edits.spilled) changes.added.append(spill_.read(extent));
+  changes.added.append(edits.added.words());
+  if (!edits.removed.empty()) {
+    const Day first = edits.removed.begin()->first;
+    Bits words(edits.removed.rbegin()->first - first + 1);
+    for (const auto& [number, word] : edits.removed) words[number - first] = word;
+    changes.removed = Days(first, std::move(words));
+  }
+  return changes;
+}
+
+void Batch::write() const {
+  if (edits_.empty()) return;
+  // In the order that scans take, so that they read the file from start to end.
+  std::vector<const BySymbol::value_type*> symbols;
+  symbols.reserve(edits_.size());
+  for (const auto& entry : edits_) symbols.push_back(&entry);
+  std::ranges::sort(symbols, [](const auto* a, const auto* b) { return a->first < b->first; });
+
+  const postgres::OpenRelation table(table_, RowExclusiveLock);
+  Store store(table, RowExclusiveLock);
+  for (const auto* entry : symbols) {
+    rewrite_symbol(table, store, layout_, entry->first, collect(entry->second), command_);
+  }
+}
+
+}  // namespace mimsy::fastarray

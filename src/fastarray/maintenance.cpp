@@ -1,0 +1,104 @@
+// A fastarray table's files, size and vacuuming.
+#include "mimsy/fastarray/maintenance.h"
+
+#include "mimsy/fastarray/access_method.h"
+#include "mimsy/fastarray/pending.h"
+
+namespace mimsy::fastarray {
+
+using postgres::call;
+using postgres::entry_point;
+
+namespace {
+
+const TableAmRoutine& heap() { return *GetHeapamTableAmRoutine(); }
+
+// ANALYZE prefetches blocks from the table's own, empty file. That is harmless only within the
+// file's first segment.
+uint64 pages_per_block(BlockNumber pages) { return pages / RELSEG_SIZE + 1; }
+
+uint64 blocks_for(BlockNumber pages) {
+  return (pages + pages_per_block(pages) - 1) / pages_per_block(pages);
+}
+
+BlockNumber pages_of(Relation table) {
+  return table->rd_rel->reltoastrelid == InvalidOid ? 0 : Store(table, AccessShareLock).pages();
+}
+
+uint64 size_of(Relation table, ForkNumber fork) {
+  if (fork != MAIN_FORKNUM && fork != InvalidForkNumber) return 0;
+  return blocks_for(pages_of(table)) * BLCKSZ;
+}
+
+void estimate_size(Relation table, int32* /*widths*/, BlockNumber* pages, double* rows,
+                   double* all_visible) {
+  const FormData_pg_class& statistics = *table->rd_rel;
+  *pages = pages_of(table);
+  *all_visible = 0;
+  if (statistics.reltuples > 0 && statistics.relpages > 0) {
+    *rows = static_cast<double>(blocks_for(*pages)) * statistics.reltuples / statistics.relpages;
+  } else {
+    constexpr double kTypicalCellBytes = 2;
+    *rows = *pages * (BLCKSZ / (kTypicalCellBytes * statistics.relnatts));
+  }
+}
+
+// The freeze horizon is a real one, because VACUUM FULL hands it on to the store.
+void set_new_file(Relation table, const compat::FileLocator* file, char persistence,
+                  TransactionId* frozen, MultiXactId* oldest_multi) {
+  const Layout checked(RelationGetDescr(table));
+  write_pending(RelationGetRelid(table));
+  call([&] { (heap().*compat::kSetNewFile)(table, file, persistence, frozen, oldest_multi); });
+}
+
+void truncate_now(Relation table) {
+  write_pending(RelationGetRelid(table));
+  call([&] { heap().relation_nontransactional_truncate(table); });
+}
+
+// PostgreSQL vacuums the store as it does any TOAST relation. The table holds no transaction ids.
+void vacuum_table(Relation table, VacuumParams* /*options*/, BufferAccessStrategy /*strategy*/) {
+  compat::record_vacuum(table, GetOldestNonRemovableTransactionId(table), GetOldestMultiXactId());
+}
+
+// VACUUM FULL copies the store as a heap, so that old snapshots still find their versions.
+void copy_table(Relation from, Relation to, Relation /*index*/, bool /*sort*/, TransactionId oldest,
+                TransactionId* frozen, MultiXactId* oldest_multi, double* rows, double* removed,
+                double* recently_dead) {
+  const StoreId target = lock_store(to, AccessExclusiveLock);
+  {
+    const postgres::OpenRelation old_store(from->rd_rel->reltoastrelid, AccessExclusiveLock);
+    const postgres::OpenRelation new_store(target.heap, NoLock);
+    double pieces = 0;
+    call([&] {
+      heap().relation_copy_for_cluster(old_store, new_store, nullptr, false, oldest, frozen,
+                                       oldest_multi, &pieces, removed, recently_dead);
+    });
+  }
+  call([&] { compat::rebuild_index(target.index, to->rd_rel->relpersistence); });
+  *rows = from->rd_rel->reltuples;
+}
+
+}  // namespace
+
+std::pair<BlockNumber, BlockNumber> pages_of_block(const Store& store, BlockNumber block) {
+  const BlockNumber pages = store.pages();
+  const auto start = [&](uint64 index) {
+    return static_cast<BlockNumber>(std::min<uint64>(index * pages_per_block(pages), pages));
+  };
+  return {start(block), start(uint64{block} + 1)};
+}
+
+void add_maintenance_callbacks(TableAmRoutine& routine) {
+  routine.*compat::kSetNewFile = entry_point<set_new_file>;
+  routine.relation_nontransactional_truncate = entry_point<truncate_now>;
+  routine.relation_copy_data = heap().relation_copy_data;
+  routine.relation_copy_for_cluster = entry_point<copy_table>;
+  routine.relation_vacuum = vacuum_table;
+  routine.relation_size = entry_point<size_of>;
+  routine.relation_estimate_size = entry_point<estimate_size>;
+  routine.relation_needs_toast_table = [](Relation) { return true; };
+  routine.relation_toast_am = [](Relation) -> Oid { return HEAP_TABLE_AM_OID; };
+}
+
+}  // namespace mimsy::fastarray

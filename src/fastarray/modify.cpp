@@ -1,0 +1,132 @@
+// INSERT, UPDATE, DELETE and row locks on a fastarray table.
+#include <algorithm>
+
+#include "mimsy/fastarray/access_method.h"
+#include "mimsy/fastarray/pending.h"
+#include "mimsy/fastarray/row_id.h"
+
+namespace mimsy::fastarray {
+
+using postgres::call;
+using postgres::entry_point;
+
+namespace {
+
+struct Claim {
+  TM_Result result;
+  std::optional<StoredRow> latest;  // unless the result is TM_SelfModified
+};
+
+// What has become of the row that a statement read as `id`, now that it has the writer lock.
+// A row whose run was replaced for a neighbour's sake has merely moved, and is still ours to
+// change.
+Claim claim(Relation table, Batch& batch, ItemPointer id, CommandId statement,
+            TM_FailureData* failure) {
+  *failure = {.ctid = *id, .xmax = InvalidTransactionId, .cmax = statement, .traversed = false};
+  std::optional<StoredRow> row = find_row(table, *id, SnapshotSelf);
+  bool changed = false;
+  if (!row) {
+    const std::optional<StoredRow> old = find_row(table, *id, SnapshotAny);
+    if (!old) return {TM_Invisible, {}};
+    const std::vector<uint64_t> old_words(old->words().begin(), old->words().end());
+    const ItemPointerData old_run = old->run->place();
+    row = find_row(table, *old, SnapshotSelf);
+    changed = !row || !std::ranges::equal(row->words(), old_words);
+    if (changed) {
+      failure->xmax = Store(table, AccessShareLock).fetch(old_run, SnapshotAny).value().deleter;
+      if (call([&] { return TransactionIdIsCurrentTransactionId(failure->xmax); })) {
+        failure->cmax = batch.command();
+        return {TM_SelfModified, {}};
+      }
+    }
+    // The row may have been deleted, or live on under another key. Skipping it could lose an
+    // update.
+    if (!row) throw_conflict();
+  }
+  if (batch.has_removed(row->symbol(), row->day())) return {TM_SelfModified, {}};
+  failure->ctid = row->id;
+  return {changed ? TM_Updated : TM_Ok, row};
+}
+
+void add_row(Relation table, Batch& batch, TupleTableSlot* slot) {
+  batch.add(slot);
+  name_new_row(table, slot);
+}
+
+void insert_rows(Relation table, TupleTableSlot** slots, int count, CommandId statement,
+                 int /*options*/, BulkInsertStateData* /*bulk*/) {
+  Batch& batch = batch_for(table, statement);
+  for (TupleTableSlot* slot : std::span(slots, count)) add_row(table, batch, slot);
+  limit_batch_memory();
+  call([&] { pgstat_count_heap_insert(table, count); });
+}
+
+void insert_row(Relation table, TupleTableSlot* slot, CommandId statement, int options,
+                BulkInsertStateData* bulk) {
+  insert_rows(table, &slot, 1, statement, options, bulk);
+}
+
+TM_Result remove_row(Relation table, Batch& batch, ItemPointer id, CommandId statement,
+                     TM_FailureData* failure) {
+  const Claim claimed = claim(table, batch, id, statement, failure);
+  if (claimed.result == TM_Ok) batch.remove(claimed.latest->symbol(), claimed.latest->day());
+  return claimed.result;
+}
+
+TM_Result delete_row(Relation table, ItemPointer id, CommandId statement, Snapshot /*snapshot*/,
+                     Snapshot /*crosscheck*/, bool /*wait*/, TM_FailureData* failure,
+                     bool /*changing_partition*/) {
+  const TM_Result result = remove_row(table, batch_for(table, statement), id, statement, failure);
+  if (result == TM_Ok) call([&] { pgstat_count_heap_delete(table); });
+  return result;
+}
+
+TM_Result update_row(Relation table, ItemPointer id, TupleTableSlot* slot, CommandId statement,
+                     Snapshot /*snapshot*/, Snapshot /*crosscheck*/, bool /*wait*/,
+                     TM_FailureData* failure, LockTupleMode* mode, compat::UpdateIndexes* indexes) {
+  *mode = LockTupleExclusive;
+  *indexes = compat::kUpdateNoIndexes;
+  Batch& batch = batch_for(table, statement);
+  const TM_Result result = remove_row(table, batch, id, statement, failure);
+  if (result != TM_Ok) return result;
+  add_row(table, batch, slot);
+  limit_batch_memory();
+  call([&] { compat::count_update(table); });
+  return TM_Ok;
+}
+
+// Every row lock is the table's writer lock.
+TM_Result lock_row(Relation table, ItemPointer id, Snapshot /*snapshot*/, TupleTableSlot* slot,
+                   CommandId statement, LockTupleMode /*mode*/, LockWaitPolicy wait, uint8 flags,
+                   TM_FailureData* failure) {
+  if (wait != LockWaitBlock && !try_writer_lock(table)) {
+    if (wait == LockWaitSkip) return TM_WouldBlock;
+    throw Error(sqlstate::kLocked, "could not obtain lock on row in relation \"{}\"",
+                postgres::name_of(table));
+  }
+  const Claim claimed = claim(table, batch_for(table, statement), id, statement, failure);
+  if (!claimed.latest) return claimed.result;
+  if (claimed.result == TM_Updated && (flags & TUPLE_LOCK_FLAG_FIND_LAST_VERSION) == 0) {
+    return TM_Updated;
+  }
+  failure->traversed = claimed.result == TM_Updated;
+  claimed.latest->store_in(slot);
+  slot->tts_tableOid = RelationGetRelid(table);
+  *id = claimed.latest->id;
+  return TM_Ok;
+}
+
+void finish_bulk_insert(Relation table, int /*options*/) { write_pending(RelationGetRelid(table)); }
+
+}  // namespace
+
+void add_modify_callbacks(TableAmRoutine& routine) {
+  routine.tuple_insert = entry_point<insert_row>;
+  routine.multi_insert = entry_point<insert_rows>;
+  routine.tuple_delete = entry_point<delete_row>;
+  routine.tuple_update = entry_point<update_row>;
+  routine.tuple_lock = entry_point<lock_row>;
+  routine.finish_bulk_insert = entry_point<finish_bulk_insert>;
+}
+
+}  // namespace mimsy::fastarray

@@ -1,0 +1,187 @@
+// The transaction's unwritten batches, and the moments at which they are written.
+#include "mimsy/fastarray/pending.h"
+
+#include <list>
+
+namespace mimsy::fastarray {
+
+using postgres::call;
+using postgres::entry;
+
+namespace {
+
+struct Pending {
+  Pending(Relation table, CommandId statement_id, CommandId command)
+      : batch(table, command), statement(statement_id) {}
+
+  Batch batch;
+  CommandId statement;
+  int level = GetCurrentTransactionNestLevel();
+  // A function with an exception block can force its caller's batch out, and then roll back. The
+  // batch is kept until the subtransaction that wrote it has committed into its own.
+  int written_at_level = 0;
+};
+
+// Oldest first. Never destroyed, since at exit the files are no longer ours to close.
+std::list<Pending>& pending = *new std::list<Pending>();
+CommandId first_unwritten = FirstCommandId;
+
+void drop_settled() {
+  pending.remove_if([](const Pending& item) {
+    return item.written_at_level != 0 && item.written_at_level <= item.level;
+  });
+}
+
+template <class Filter>
+void write_where(Filter filter) {
+  if (pending.empty()) return;
+  for (Pending& item : pending) {
+    if (item.written_at_level != 0 || !filter(item)) continue;
+    first_unwritten = std::max(first_unwritten, item.batch.command() + 1);
+    item.batch.write();
+    item.written_at_level = GetCurrentTransactionNestLevel();
+  }
+  drop_settled();
+}
+
+void write_all() {
+  write_where([](const Pending&) { return true; });
+}
+
+bool sees(Snapshot reader, const Pending& item) {
+  return reader->snapshot_type != SNAPSHOT_MVCC || item.batch.command() < reader->curcid;
+}
+
+bool take_writer_lock(Relation table, bool wait) {
+  LOCKTAG tag;
+  SET_LOCKTAG_OBJECT(tag, MyDatabaseId, RelationRelationId, RelationGetRelid(table), 0);
+  return call([&] { return LockAcquire(&tag, ExclusiveLock, false, !wait); }) !=
+         LOCKACQUIRE_NOT_AVAIL;
+}
+
+void refuse_if_published(Relation table) {
+  PublicationDesc description;
+  call([&] { RelationBuildPublicationDesc(table, &description); });
+  const PublicationActions& actions = description.pubactions;
+  if (actions.pubinsert || actions.pubupdate || actions.pubdelete) {
+    throw Error(sqlstate::kUnsupported, "fastarray table \"{}\" cannot be written while published",
+                postgres::name_of(table))
+        .with_detail("Logical replication would not send its rows.")
+        .with_hint("Remove it from the publication, and use physical replication.");
+  }
+}
+
+// A command cannot delete what it inserted, so no two batches of a table may share one.
+CommandId unwritten_command() {
+  return call([] {
+    if (GetCurrentCommandId(true) < first_unwritten) CommandCounterIncrement();
+    return GetCurrentCommandId(true);
+  });
+}
+
+void on_transaction(XactEvent event, void* /*argument*/) {
+  if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) {
+    write_all();
+  } else {
+    pending.clear();
+    first_unwritten = FirstCommandId;
+  }
+}
+
+void on_subtransaction(SubXactEvent event, SubTransactionId /*id*/, SubTransactionId /*parent*/,
+                       void* /*argument*/) {
+  const int level = GetCurrentTransactionNestLevel();
+  if (event == SUBXACT_EVENT_PRE_COMMIT_SUB) {
+    write_where([&](const Pending& item) { return item.level >= level; });
+  } else if (event == SUBXACT_EVENT_COMMIT_SUB) {
+    for (Pending& item : pending)
+      item.written_at_level = std::min(item.written_at_level, level - 1);
+    drop_settled();
+  } else if (event == SUBXACT_EVENT_ABORT_SUB) {
+    pending.remove_if([&](const Pending& item) { return item.level >= level; });
+    for (Pending& item : pending) {
+      if (item.written_at_level >= level) item.written_at_level = 0;
+    }
+  }
+}
+
+ExecutorStart_hook_type next_executor_start = standard_ExecutorStart;
+ExecutorFinish_hook_type next_executor_finish = standard_ExecutorFinish;
+ProcessUtility_hook_type next_process_utility = standard_ProcessUtility;
+
+void executor_start(QueryDesc* query, int flags) {
+  if (query->plannedstmt->parallelModeNeeded && query->snapshot != nullptr) {
+    entry([&] { write_where([&](const Pending& item) { return sees(query->snapshot, item); }); });
+  }
+  next_executor_start(query, flags);
+}
+
+void executor_finish(QueryDesc* query) {
+  next_executor_finish(query);
+  const PlannedStmt* plan = query->plannedstmt;
+  if (plan->commandType == CMD_SELECT && !plan->hasModifyingCTE && plan->rowMarks == NIL) return;
+  const CommandId statement = query->estate->es_output_cid;
+  entry([&] { write_where([&](const Pending& item) { return item.statement >= statement; }); });
+}
+
+void process_utility(PlannedStmt* statement, const char* text, bool read_only_tree,
+                     ProcessUtilityContext context, ParamListInfo parameters,
+                     QueryEnvironment* environment, DestReceiver* destination,
+                     QueryCompletion* completion) {
+  // ROLLBACK also runs in a failed transaction, and in a parallel one nothing can be written.
+  const bool can_write =
+      IsTransactionState() && !IsInParallelMode() && !IsA(statement->utilityStmt, TransactionStmt);
+  if (can_write) entry(write_all);
+  next_process_utility(statement, text, read_only_tree, context, parameters, environment,
+                       destination, completion);
+  if (can_write) entry(write_all);
+}
+
+template <class Hook>
+void chain(Hook& hook, Hook& next, Hook ours) {
+  if (hook != nullptr) next = hook;
+  hook = ours;
+}
+
+}  // namespace
+
+Batch& batch_for(Relation table, CommandId statement) {
+  for (Pending& item : pending) {
+    if (item.batch.table() == RelationGetRelid(table) && item.statement == statement &&
+        item.written_at_level == 0 && item.level == GetCurrentTransactionNestLevel()) {
+      return item.batch;
+    }
+  }
+  write_pending(RelationGetRelid(table));
+  refuse_if_published(table);
+  take_writer_lock(table, true);
+  return pending.emplace_back(table, statement, unwritten_command()).batch;
+}
+
+bool try_writer_lock(Relation table) { return take_writer_lock(table, false); }
+
+void limit_batch_memory() {
+  size_t bytes = 0;
+  for (const Pending& item : pending) bytes += item.batch.bytes_in_memory();
+  if (bytes / 1024 < static_cast<size_t>(maintenance_work_mem)) return;
+  for (Pending& item : pending) item.batch.spill();
+}
+
+void write_pending(Oid table) {
+  write_where([&](const Pending& item) { return item.batch.table() == table; });
+}
+
+void write_pending_for(Snapshot reader, Oid table) {
+  write_where(
+      [&](const Pending& item) { return item.batch.table() == table && sees(reader, item); });
+}
+
+void install_pending_hooks() {
+  RegisterXactCallback(postgres::entry_point<on_transaction>, nullptr);
+  RegisterSubXactCallback(postgres::entry_point<on_subtransaction>, nullptr);
+  chain(ExecutorStart_hook, next_executor_start, executor_start);
+  chain(ExecutorFinish_hook, next_executor_finish, executor_finish);
+  chain(ProcessUtility_hook, next_process_utility, process_utility);
+}
+
+}  // namespace mimsy::fastarray

@@ -1,0 +1,174 @@
+// What a fastarray row's ctid means, and fetching rows by it.
+#include "mimsy/fastarray/row_id.h"
+
+#include "mimsy/fastarray/pending.h"
+#include "mimsy/postgres/datums.h"
+
+namespace mimsy::fastarray {
+
+using postgres::call;
+
+namespace {
+
+constexpr int kRowBits = 12;
+constexpr int kItemBits = 9;
+constexpr uint64_t kMostPages = uint64_t{1} << (48 - kRowBits - kItemBits);
+static_assert(packing::kMostRunRows < 1 << kRowBits && MaxHeapTuplesPerPage < 1 << kItemBits);
+
+struct Parts {
+  uint64_t page;
+  uint64_t item;
+  uint64_t row;
+};
+
+ItemPointerData join(Parts parts) {
+  if (parts.page >= kMostPages) throw Error(sqlstate::kLimit, "a fastarray table is over 1 TB");
+  const uint64_t bits = (parts.page << kItemBits | parts.item) << kRowBits | (parts.row + 1);
+  ItemPointerData id;
+  ItemPointerSet(&id, static_cast<BlockNumber>(bits >> 16), static_cast<OffsetNumber>(bits));
+  return id;
+}
+
+Parts split(ItemPointerData id) {
+  const uint64_t bits = uint64_t{ItemPointerGetBlockNumberNoCheck(&id)} << 16 | id.ip_posid;
+  return {bits >> (kRowBits + kItemBits), (bits >> kRowBits) % (1 << kItemBits),
+          bits % (1 << kRowBits) - 1};
+}
+
+// Copies of new rows, in TopTransactionContext. Number 0 stands for a row that has none.
+std::vector<HeapTuple> kept_rows;
+
+// UPDATE fetches neighbouring rows one at a time, so the last block that was unpacked is kept.
+struct Unpacked {
+  Oid table = InvalidOid;
+  Run run;
+  size_t begin = 0;
+  std::optional<Layout> layout;
+  Rows rows;
+} unpacked;
+
+StoredRow row_of(Relation table, Store& store, size_t row) {
+  const size_t begin = row / packing::kBlockCells * packing::kBlockCells;
+  if (unpacked.table != RelationGetRelid(table) || unpacked.begin != begin) {
+    unpacked.table = InvalidOid;
+    unpacked.layout.emplace(RelationGetDescr(table));
+    unpacked.rows = read_rows(store, *unpacked.layout, unpacked.run, begin,
+                              std::min(begin + packing::kBlockCells, unpacked.run.size()));
+    unpacked.begin = begin;
+    unpacked.table = RelationGetRelid(table);
+  }
+  return {&unpacked.run, &*unpacked.layout, &unpacked.rows, row - begin,
+          row_id(unpacked.run.place(), row)};
+}
+
+// A run with the same stamp has the same rows.
+void remember(Run run) {
+  if (run.stamp != unpacked.run.stamp) unpacked.table = InvalidOid;
+  unpacked.run = std::move(run);
+}
+
+bool is_remembered(Relation table, ItemPointerData place, const Piece& piece) {
+  if (unpacked.table != RelationGetRelid(table) || piece.stamp != unpacked.run.stamp) return false;
+  ItemPointerData remembered = unpacked.run.place();
+  return ItemPointerEquals(&place, &remembered);
+}
+
+bool fetch_kept_row(Relation table, Parts parts, TupleTableSlot* slot) {
+  const uint64_t number = parts.page * packing::kMostRunRows + parts.row;
+  if (number == 0 || number > kept_rows.size()) return false;
+  HeapTuple tuple = kept_rows[number - 1];
+  if (tuple->t_tableOid != RelationGetRelid(table)) return false;
+  call([&] { ExecForceStoreHeapTuple(tuple, slot, false); });
+  return true;
+}
+
+}  // namespace
+
+ItemPointerData row_id(ItemPointerData run, size_t row) {
+  return join({ItemPointerGetBlockNumber(&run), ItemPointerGetOffsetNumber(&run), row});
+}
+
+ItemPointerData run_place(ItemPointerData id) {
+  const Parts parts = split(id);
+  ItemPointerData place;
+  ItemPointerSet(&place, parts.page, parts.item);
+  return place;
+}
+
+void name_new_row(Relation table, TupleTableSlot* slot) {
+  const TriggerDesc* triggers = table->trigdesc;
+  size_t number = 0;
+  if (triggers != nullptr && (triggers->trig_insert_after_row || triggers->trig_update_after_row)) {
+    const postgres::InContext context(TopTransactionContext);
+    kept_rows.push_back(call([&] { return ExecCopySlotHeapTuple(slot); }));
+    kept_rows.back()->t_tableOid = RelationGetRelid(table);
+    number = kept_rows.size();
+  }
+  slot->tts_tid = join({number / packing::kMostRunRows, 0, number % packing::kMostRunRows});
+  slot->tts_tableOid = RelationGetRelid(table);
+}
+
+void StoredRow::store_in(TupleTableSlot* slot) const {
+  const Datum name = postgres::text_datum(symbol());
+  layout->fill(slot, name, *rows, index);
+  call([&] {
+    ExecMaterializeSlot(slot);
+    pfree(DatumGetPointer(name));
+  });
+  slot->tts_tid = id;
+}
+
+std::optional<StoredRow> find_row(Relation table, ItemPointerData id, Snapshot snapshot) {
+  const Parts parts = split(id);
+  if (parts.item == 0) return {};
+  Store store(table, AccessShareLock);
+  const ItemPointerData place = run_place(id);
+  const std::optional<Piece> piece = store.fetch(place, snapshot);
+  if (!piece) return {};
+  if (!is_remembered(table, place, *piece)) {
+    std::optional<Run> run = run_at(store, place, snapshot);
+    if (!run) return {};
+    remember(std::move(*run));
+  }
+  if (parts.row >= unpacked.run.size()) return {};
+  return row_of(table, store, parts.row);
+}
+
+std::optional<StoredRow> find_row(Relation table, const StoredRow& old, Snapshot snapshot) {
+  const Day day = old.day();
+  Store store(table, AccessShareLock);
+  std::vector<Run> runs = find_runs(store, old.symbol(), {day, day}, snapshot);
+  if (runs.empty() || !runs.front().days().contains(day)) return {};
+  remember(std::move(runs.front()));
+  return row_of(table, store, unpacked.run.days().count_before(day));
+}
+
+bool fetch_row(Relation table, ItemPointer id, Snapshot snapshot, TupleTableSlot* slot) {
+  const ItemPointerData wanted = *id;
+  if (const Parts parts = split(wanted); parts.item == 0) {
+    if (snapshot->snapshot_type != SNAPSHOT_ANY || !fetch_kept_row(table, parts, slot)) {
+      return false;
+    }
+  } else {
+    if (snapshot->snapshot_type != SNAPSHOT_ANY) write_pending_for(snapshot, table->rd_id);
+    const std::optional<StoredRow> row = find_row(table, wanted, snapshot);
+    if (!row) return false;
+    row->store_in(slot);
+  }
+  slot->tts_tid = wanted;
+  slot->tts_tableOid = RelationGetRelid(table);
+  return true;
+}
+
+void install_row_id_hooks() {
+  CacheRegisterRelcacheCallback([](Datum, Oid) { unpacked.table = InvalidOid; }, 0);
+  RegisterXactCallback(
+      [](XactEvent event, void*) {
+        if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) return;
+        kept_rows = std::vector<HeapTuple>();
+        unpacked.table = InvalidOid;
+      },
+      nullptr);
+}
+
+}  // namespace mimsy::fastarray

@@ -1,0 +1,152 @@
+// Where a fastarray table keeps its bytes.
+#include "mimsy/fastarray/store.h"
+
+#include <array>
+
+namespace mimsy::fastarray {
+
+using postgres::call;
+
+namespace {
+
+Piece read_piece(const HeapTupleData& tuple) {
+  packing::ByteReader in({reinterpret_cast<const std::byte*>(tuple.t_data), tuple.t_len});
+  in.take(tuple.t_data->t_hoff);
+  const PieceKey key{in.number<uint32_t>(), in.number<int32_t>()};
+  in.take(VARHDRSZ);
+  const auto stamp = in.number<uint64_t>();
+  return {key, stamp, in.rest(), HeapTupleHeaderGetRawXmax(tuple.t_data)};
+}
+
+}  // namespace
+
+StoreId lock_store(Relation table, LOCKMODE lock) {
+  if (table->rd_rel->reltoastrelid == InvalidOid) {
+    throw Error(sqlstate::kUnsupported, "a table with no TOAST relation cannot become fastarray")
+        .with_hint("Change the type of its symbol column to text first.");
+  }
+  const postgres::OpenRelation heap(table->rd_rel->reltoastrelid, lock);
+  // REINDEX CONCURRENTLY can leave invalid indexes beside the valid one.
+  const Oid index = call([&] {
+    List* indexes = RelationGetIndexList(heap);
+    Oid valid = linitial_oid(indexes);
+    for (int i = 1; i < list_length(indexes); ++i) {
+      if (get_index_isvalid(list_nth_oid(indexes, i))) valid = list_nth_oid(indexes, i);
+    }
+    list_free(indexes);
+    LockRelationOid(valid, lock);
+    return valid;
+  });
+  return {heap->rd_id, index};
+}
+
+Store::~Store() {
+  if (buffer_ != InvalidBuffer && !postgres::unwinding()) ReleaseBuffer(buffer_);
+}
+
+BlockNumber Store::pages() const {
+  return call([&] { return RelationGetNumberOfBlocks(heap_); });
+}
+
+void Store::lock_page(BlockNumber page) {
+  const Buffer previous = buffer_;
+  buffer_ = ReleaseAndReadBuffer(buffer_, heap_, page);
+  if (buffer_ != previous) heap_page_prune_opt(heap_, buffer_);
+  LockBuffer(buffer_, BUFFER_LOCK_SHARE);
+}
+
+OffsetNumber Store::items_in(BlockNumber page) {
+  return call([&] {
+    lock_page(page);
+    const OffsetNumber items = PageGetMaxOffsetNumber(BufferGetPage(buffer_));
+    LockBuffer(buffer_, BUFFER_LOCK_UNLOCK);
+    return items;
+  });
+}
+
+std::optional<Piece> Store::fetch(ItemPointerData place, Snapshot snapshot, bool* dead) {
+  HeapTupleData tuple;
+  const bool found = call([&] {
+    lock_page(ItemPointerGetBlockNumber(&place));
+    const bool visible =
+        heap_hot_search_buffer(&place, heap_, buffer_, snapshot, &tuple, dead, true);
+    LockBuffer(buffer_, BUFFER_LOCK_UNLOCK);
+    return visible;
+  });
+  return found ? std::optional(read_piece(tuple)) : std::nullopt;
+}
+
+void Store::insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command) {
+  packing::Bytes data(VARHDRSZ);
+  packing::append_number(data, stamp);
+  packing::append_bytes(data, bytes);
+  SET_VARSIZE(data.data(), data.size());
+  std::array values{ObjectIdGetDatum(key.owner), Int32GetDatum(key.key),
+                    PointerGetDatum(data.data())};
+  std::array nulls{false, false, false};
+  call([&] {
+    HeapTuple tuple = heap_form_tuple(RelationGetDescr(heap_), values.data(), nulls.data());
+    // Logical decoding would take the piece for part of a TOASTed value, and fail.
+    heap_insert(heap_, tuple, command, HEAP_INSERT_NO_LOGICAL, nullptr);
+    List* indexes = RelationGetIndexList(heap_);
+    for (int i = 0; i < list_length(indexes); ++i) {
+      Relation index = index_open(list_nth_oid(indexes, i), RowExclusiveLock);
+      // The writer lock keeps keys unique.
+      if (index->rd_index->indisready) {
+        index_insert(index, values.data(), nulls.data(), &tuple->t_self, heap_, UNIQUE_CHECK_NO,
+                     false, nullptr);
+      }
+      index_close(index, NoLock);
+    }
+    list_free(indexes);
+    heap_freetuple(tuple);
+  });
+}
+
+void Store::remove(ItemPointerData place, CommandId command) {
+  TM_FailureData failure;
+  const TM_Result result = call(
+      [&] { return heap_delete(heap_, &place, command, InvalidSnapshot, true, &failure, false); });
+  if (result != TM_Ok) packing::throw_corrupt("a piece changed under the writer lock");
+}
+
+PieceScan::PieceScan(Store& store, uint32_t owner, int32_t first_key, int32_t last_key,
+                     Snapshot snapshot)
+    : store_(store), owner_(owner) {
+  call([&] {
+    std::array<ScanKeyData, 3> keys;
+    ScanKeyInit(keys.data(), 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(owner));
+    ScanKeyInit(&keys[1], 2, BTGreaterEqualStrategyNumber, F_INT4GE, Int32GetDatum(first_key));
+    ScanKeyInit(&keys[2], 2, BTLessEqualStrategyNumber, F_INT4LE, Int32GetDatum(last_key));
+    scan_ = compat::begin_index_scan(store.heap_, store.index_, snapshot, keys.size());
+    scan_->xs_want_itup = true;
+    index_rescan(scan_, keys.data(), keys.size(), nullptr, 0);
+  });
+}
+
+PieceScan::~PieceScan() {
+  if (!postgres::unwinding()) index_endscan(scan_);
+}
+
+bool PieceScan::next(ScanDirection direction) {
+  return call([&] {
+    CHECK_FOR_INTERRUPTS();
+    if (index_getnext_tid(scan_, direction) == nullptr) return false;
+    bool null = false;
+    key_ = DatumGetInt32(index_getattr(scan_->xs_itup, 2, scan_->xs_itupdesc, &null));
+    return true;
+  });
+}
+
+std::optional<Piece> PieceScan::fetch() {
+  bool dead = false;
+  std::optional<Piece> piece = store_.fetch(place(), scan_->xs_snapshot, &dead);
+  // Later scans then skip the entry without visiting the heap.
+  scan_->kill_prior_tuple = dead && !scan_->xactStartedInRecovery;
+  if (piece && piece->key != PieceKey{owner_, key_}) {
+    packing::throw_corrupt("a piece does not match its index entry");
+  }
+  return piece;
+}
+
+}  // namespace mimsy::fastarray

@@ -1,0 +1,97 @@
+// A table's dictionary of symbols.
+#include "mimsy/fastarray/symbols.h"
+
+#include <algorithm>
+
+#include "mimsy/text.h"
+
+namespace mimsy::fastarray {
+namespace {
+
+constexpr uint32_t kDictionary = 0;
+
+struct Entry {
+  SymbolId id;
+  std::optional<std::string> name;  // nothing for a vacancy
+  ItemPointerData place;
+};
+
+std::optional<Entry> read_entry(PieceScan& scan) {
+  const std::optional<Piece> piece = scan.fetch();
+  if (!piece) return {};
+  if (packing::checksum(piece->bytes) != piece->stamp) {
+    packing::throw_corrupt("a symbol fails its checksum");
+  }
+  Entry entry{static_cast<SymbolId>(scan.key()), {}, scan.place()};
+  packing::ByteReader in(piece->bytes);
+  if (in.number<uint8_t>() != 0) entry.name = in.text(in.rest().size());
+  return entry;
+}
+
+void write_entry(Store& store, SymbolId id, std::optional<std::string_view> name,
+                 CommandId command) {
+  packing::Bytes bytes;
+  packing::append_number<uint8_t>(bytes, name ? 1 : 0);
+  if (name) packing::append_bytes(bytes, std::as_bytes(std::span(*name)));
+  store.insert({kDictionary, static_cast<int32_t>(id)}, packing::checksum(bytes), bytes, command);
+}
+
+// The entries from likely_id(name) up to the first id that has none.
+std::vector<Entry> neighbours(Store& store, std::string_view name, Snapshot snapshot) {
+  std::vector<Entry> found;
+  for (auto id = static_cast<int32_t>(likely_id(name));; ++id) {
+    PieceScan scan(store, kDictionary, id, id, snapshot);
+    std::optional<Entry> entry;
+    while (!entry && scan.next()) entry = read_entry(scan);
+    if (!entry) return found;
+    found.push_back(std::move(*entry));
+  }
+}
+
+}  // namespace
+
+SymbolId likely_id(std::string_view name) {
+  const std::string folded = lower(name);
+  // Never 0, and with room above for the ids that collide.
+  return 1 + packing::checksum(std::as_bytes(std::span(folded))) % (SymbolId{1} << 30);
+}
+
+std::optional<SymbolId> find_symbol(Store& store, std::string_view name, Snapshot snapshot) {
+  for (const Entry& entry : neighbours(store, name, snapshot)) {
+    if (entry.name == name) return entry.id;
+  }
+  return {};
+}
+
+std::vector<std::string> find_spellings(Store& store, std::string_view name, Snapshot snapshot) {
+  std::vector<std::string> spellings;
+  for (Entry& entry : neighbours(store, name, snapshot)) {
+    if (entry.name && same_word(*entry.name, name)) spellings.push_back(std::move(*entry.name));
+  }
+  return spellings;
+}
+
+std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot) {
+  std::vector<Symbol> symbols;
+  for (PieceScan scan(store, kDictionary, 0, PG_INT32_MAX, snapshot); scan.next();) {
+    std::optional<Entry> entry = read_entry(scan);
+    if (entry && entry->name) symbols.push_back({std::move(*entry->name), entry->id});
+  }
+  std::ranges::sort(symbols, {}, &Symbol::name);
+  return symbols;
+}
+
+SymbolId add_symbol(Store& store, std::string_view name, CommandId command) {
+  const SymbolId id = likely_id(name) + neighbours(store, name, SnapshotSelf).size();
+  write_entry(store, id, name, command);
+  return id;
+}
+
+void remove_symbol(Store& store, std::string_view name, CommandId command) {
+  const std::vector<Entry> entries = neighbours(store, name, SnapshotSelf);
+  const auto entry = std::ranges::find_if(entries, [&](const Entry& e) { return e.name == name; });
+  store.remove(entry->place, command);
+  if (entry + 1 != entries.end()) write_entry(store, entry->id, {}, command);
+}
+
+}  // namespace mimsy::fastarray

@@ -1,0 +1,151 @@
+// The small phrases of the grammar.
+#include "mimsy/language/phrases.h"
+
+#include <array>
+#include <cmath>
+
+#include "mimsy/text.h"
+
+namespace mimsy::language {
+namespace {
+
+using enum Token::Kind;
+
+struct Unit {
+  std::string_view singular;
+  std::string_view plural;
+  Span span;  // zero for a series' own days
+};
+
+constexpr std::array<Unit, 5> kUnits{{{"day", "days", {}},
+                                      {"week", "weeks", {0, 7}},
+                                      {"month", "months", {1, 0}},
+                                      {"quarter", "quarters", {3, 0}},
+                                      {"year", "years", {12, 0}}}};
+
+const Unit* unit_of(const Token& token) {
+  for (const Unit& unit : kUnits) {
+    if (token.is(unit.singular) || token.is(unit.plural)) return &unit;
+  }
+  return nullptr;
+}
+
+const Unit& parse_unit(Tokens& tokens) {
+  const Unit* unit = unit_of(tokens.peek());
+  if (unit == nullptr) throw tokens.expected("days, weeks, months, quarters or years");
+  tokens.take();
+  return *unit;
+}
+
+Period parse_range_end(Tokens& tokens) {
+  tokens.accept("the");
+  if (tokens.accept("previous")) return reversed(parse_period(tokens));
+  if (tokens.accept("next")) return parse_period(tokens);
+  if (!tokens.accept("current")) throw tokens.expected(R"("previous", "current" or "next")");
+  parse_unit(tokens);
+  return 0;
+}
+
+// Periods in different units can be ordered only by their signs.
+bool is_after(Period a, Period b) {
+  const auto measure = [](Period period) {
+    if (const auto* days = std::get_if<int>(&period)) return std::pair(0, *days);
+    const Span span = std::get<Span>(period);
+    return span.months != 0 ? std::pair(1, span.months) : std::pair(2, span.days);
+  };
+  const auto [unit_a, count_a] = measure(a);
+  const auto [unit_b, count_b] = measure(b);
+  return count_a > count_b && (unit_a == unit_b || (count_a >= 0 && count_b <= 0));
+}
+
+}  // namespace
+
+Name parse_name(Tokens& tokens, std::string_view what) {
+  const size_t position = tokens.peek().begin;
+  const bool caret = tokens.peek().is("^") && tokens.peek().touches(tokens.peek(1)) &&
+                     (tokens.peek(1).kind == kWord || tokens.peek(1).kind == kNumber);
+  if (caret) tokens.take();
+  if (tokens.peek().kind == kSign || tokens.peek().kind == kEnd) throw tokens.expected(what);
+  const Token& token = tokens.take();
+  return {(caret ? "^" : "") + token.text, position, token.kind == kString};
+}
+
+size_t period_length(const Tokens& tokens, size_t ahead) {
+  const Token& count = tokens.peek(ahead);
+  const Token& next = tokens.peek(ahead + 1);
+  if (count.kind != kNumber) return 0;
+  const bool hyphen = next.is("-") && count.touches(next) && next.touches(tokens.peek(ahead + 2));
+  const size_t length = hyphen ? 3 : 2;
+  return unit_of(tokens.peek(ahead + length - 1)) != nullptr ? length : 0;
+}
+
+Period parse_period(Tokens& tokens) {
+  if (tokens.peek().kind != kNumber) throw tokens.expected(R"(a period, such as "3 days")");
+  const Token& token = tokens.take();
+  const double number = *parse_double(token.text);
+  if (number > kLongestPeriod) {
+    throw Error(sqlstate::kOutOfRange, "a period cannot count more than {}", kLongestPeriod)
+        .at(token.begin);
+  }
+  if (number != std::floor(number)) {
+    throw Error(sqlstate::kSyntax, "a period needs a whole number, not {}", abbreviate(token.text))
+        .at(token.begin);
+  }
+  tokens.accept("-");
+  const Span span = parse_unit(tokens).span;
+  const int count = static_cast<int>(number);
+  if (span == Span{} || count == 0) return count;
+  return Span{span.months * count, span.days * count};
+}
+
+Period parse_window(Tokens& tokens) {
+  const size_t position = tokens.peek().begin;
+  const Period period = parse_period(tokens);
+  if (period == Period(0)) {
+    throw Error(sqlstate::kBadArgument, "this period must be at least 1 day").at(position);
+  }
+  return period;
+}
+
+std::optional<Comparison> accept_comparison(Tokens& tokens) {
+  using enum Comparison;
+  static constexpr std::array<std::pair<std::string_view, Comparison>, 15> kSpellings{{
+      {"<", kLess},
+      {"less than", kLess},
+      {"below", kLess},
+      {"<=", kAtMost},
+      {"at most", kAtMost},
+      {"=", kEqual},
+      {"exactly", kEqual},
+      {"!=", kUnequal},
+      {"<>", kUnequal},
+      {">=", kAtLeast},
+      {"at least", kAtLeast},
+      {">", kGreater},
+      {"more than", kGreater},
+      {"greater than", kGreater},
+      {"above", kGreater},
+  }};
+  for (const auto& [spelling, op] : kSpellings) {
+    if (tokens.accept(spelling)) return op;
+  }
+  return {};
+}
+
+std::optional<Stretch> accept_stretch(Tokens& tokens) {
+  if (tokens.accept("over")) {
+    const Period length = tokens.peek().kind == kNumber ? parse_window(tokens) : 1;
+    return Stretch{reversed(length), 0, true};
+  }
+  const size_t position = tokens.peek().begin;
+  if (!tokens.accept("from")) return {};
+  const Period from = parse_range_end(tokens);
+  tokens.expect("to");
+  const Period to = parse_range_end(tokens);
+  if (is_after(from, to)) {
+    throw Error(sqlstate::kBadArgument, "this range ends before it starts").at(position);
+  }
+  return Stretch{from, to, false};
+}
+
+}  // namespace mimsy::language

@@ -1,0 +1,26 @@
+// The plan of a query.
+#include "mimsy/language/plan.h"
+
+#include <algorithm>
+
+#include "mimsy/error.h"
+
+namespace mimsy::language {
+
+Ref Steps::call(std::string_view function, std::vector<Term> arguments, std::string label) {
+  const auto [known, added] = known_.try_emplace({std::string(function), arguments}, size());
+  if (!added) return {known->second};
+  if (size() == kMostSteps) {
+    throw Error(sqlstate::kTooComplex, "query needs more than {} operations", kMostSteps);
+  }
+  const bool per_stock = std::ranges::any_of(arguments, [&](const Term& term) {
+    const auto* ref = std::get_if<Ref>(&term);
+    return ref != nullptr ? steps_[ref->step].per_stock
+                          : std::holds_alternative<CurrentStock>(term);
+  });
+  if (label.empty()) label = function;
+  steps_.push_back({std::string(function), std::move(arguments), std::move(label), per_stock});
+  return {known->second};
+}
+
+}  // namespace mimsy::language

@@ -1,0 +1,159 @@
+// The run: a stretch of one symbol's rows, packed by column.
+#include "mimsy/packing/run.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "mimsy/error.h"
+
+namespace mimsy::packing {
+namespace {
+
+constexpr uint16_t kFormatVersion = 1;
+constexpr size_t kExtentSize = 12;
+constexpr uint8_t kHasNulls = 1;
+constexpr uint8_t kNotFinite = 2;
+
+struct Counts {
+  size_t columns;
+  size_t day_words;
+  size_t symbol_bytes;
+  size_t first_word;
+};
+
+Counts read_counts(ByteReader& in) {
+  const auto version = in.number<uint16_t>();
+  if (version != kFormatVersion) {
+    throw Error(sqlstate::kCorrupt, "stored data has the unknown format version {}", version)
+        .with_hint("It is damaged, or was written by a newer release of Mimsy.");
+  }
+  return {in.number<uint16_t>(), in.number<uint16_t>(), in.number<uint16_t>(),
+          in.number<uint32_t>()};
+}
+
+void pack_column(CellType type, const Rows& rows, size_t begin, size_t end, size_t column,
+                 Bytes& out) {
+  std::vector<Cell> cells;
+  cells.reserve(end - begin);
+  Bits present(words_for(end - begin));
+  for (size_t row = begin; row < end; ++row) {
+    if (const std::optional<Cell> cell = rows.cell(row, column)) {
+      cells.push_back(*cell);
+      set_bit(present, row - begin);
+    }
+  }
+  if (cells.empty()) return;
+  const bool has_nulls = cells.size() != end - begin;
+  const bool finite = type == CellType::kInteger || std::ranges::all_of(cells, [](Cell cell) {
+                        return std::isfinite(std::bit_cast<double>(cell));
+                      });
+  append_number(out, type);
+  append_number<uint8_t>(out, (has_nulls ? kHasNulls : 0) | (finite ? 0 : kNotFinite));
+  if (has_nulls) append_bytes(out, std::as_bytes(std::span(present)));
+  pack_cells(type, cells, out);
+}
+
+}  // namespace
+
+size_t run_capacity(size_t columns) {
+  // A cell takes under 9 bytes at worst; the rest allows for the overheads of short columns.
+  return std::min(kMostRunRows, kMostRunBytes / (12 * std::max<size_t>(columns, 1)));
+}
+
+PackedRun pack_run(std::string_view symbol, std::span<const CellType> types, const Rows& rows,
+                   size_t begin, size_t end) {
+  const Days days = Days::of(rows.days(begin, end));
+  Bytes header;
+  append_number(header, kFormatVersion);
+  append_number<uint16_t>(header, types.size());
+  append_number<uint16_t>(header, days.words().size());
+  append_number<uint16_t>(header, symbol.size());
+  append_number<uint32_t>(header, days.first_word());
+  append_bytes(header, std::as_bytes(days.words()));
+
+  Bytes columns;
+  for (size_t column = 0; column < types.size(); ++column) {
+    const size_t start = columns.size();
+    pack_column(types[column], rows, begin, end, column, columns);
+    append_number<uint32_t>(header, columns.size() - start);
+    append_number(header, checksum(ByteView(columns).subspan(start)));
+  }
+  append_bytes(header, std::as_bytes(std::span(symbol)));
+
+  PackedRun run{checksum(header), std::move(header)};
+  append_bytes(run.bytes, columns);
+  return run;
+}
+
+size_t RunHeader::size_of(ByteView start) {
+  ByteReader in(start);
+  const Counts counts = read_counts(in);
+  return kFixedSize + counts.day_words * sizeof(uint64_t) + counts.columns * kExtentSize +
+         counts.symbol_bytes;
+}
+
+RunHeader RunHeader::read(ByteView bytes, uint64_t stamp) {
+  if (checksum(bytes) != stamp) throw_corrupt("a run's header fails its checksum");
+  ByteReader in(bytes);
+  const Counts counts = read_counts(in);
+  if (counts.first_word > kLastDay / 64) throw_corrupt("a run starts outside the calendar");
+
+  RunHeader header;
+  header.days = Days(counts.first_word, in.words(counts.day_words));
+  header.columns.resize(counts.columns);
+  size_t offset = bytes.size();
+  for (Extent& extent : header.columns) {
+    extent = {offset, in.number<uint32_t>(), in.number<uint64_t>()};
+    offset += extent.size;
+  }
+  header.symbol = in.text(counts.symbol_bytes);
+  if (header.days.empty() || header.days.size() > kMostRunRows || header.days.last() > kLastDay ||
+      offset > kMostRunBytes) {
+    throw_corrupt("a run has an impossible size");
+  }
+  return header;
+}
+
+PackedColumn::PackedColumn(const RunHeader& header, size_t column, CellType type, ByteView bytes)
+    : rows_(header.days.size()) {
+  if (bytes.empty()) return;
+  if (checksum(bytes) != header.columns[column].checksum) {
+    throw_corrupt("a column fails its checksum");
+  }
+  ByteReader in(bytes);
+  if (in.number<CellType>() != type) throw_corrupt("a column has the wrong type");
+  const auto flags = in.number<uint8_t>();
+  all_finite_ = (flags & kNotFinite) == 0;
+  count_ = rows_;
+  if ((flags & kHasNulls) != 0) {
+    present_ = in.words(words_for(rows_));
+    count_ = count_bits_before(present_, rows_);
+  }
+  cells_ = in.rest();
+}
+
+size_t PackedColumn::values_before(size_t row) const {
+  return has_nulls() ? count_bits_before(present_, row) : row;
+}
+
+std::pair<size_t, size_t> PackedColumn::values_of(size_t begin, size_t end) const {
+  return {values_before(begin) / kBlockCells * kBlockCells, values_before(end)};
+}
+
+void PackedColumn::unpack(size_t begin, size_t end, Cell* out) const {
+  unpack_cells(cells_, count_, begin, end, out);
+}
+
+void PackedColumn::fill(size_t first_row, Rows& out, size_t column) const {
+  if (count_ == 0) return;
+  const size_t rows = out.size();
+  const auto [begin, end] = values_of(first_row, first_row + rows);
+  std::vector<Cell> cells(end - begin + 8);
+  unpack(begin, end, cells.data());
+  const Cell* next = &cells[values_before(first_row) - begin];
+  for (size_t row = 0; row < rows; ++row) {
+    if (!has_nulls() || test_bit(present_, first_row + row)) out.set(row, column, *next++);
+  }
+}
+
+}  // namespace mimsy::packing

@@ -1,0 +1,81 @@
+// The table that a load writes to.
+#include "mimsy/postgres/load_target.h"
+
+#include "mimsy/fastarray/access_method.h"
+#include "mimsy/fastarray/layout.h"
+#include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/names.h"
+#include "mimsy/postgres/relation.h"
+#include "mimsy/postgres/spi.h"
+#include "mimsy/text.h"
+
+namespace mimsy::postgres {
+namespace {
+
+Oid create_target(RangeVar* name) {
+  // Two first loads take turns, and the second finds the table.
+  const OpenRelation turn(catalog_table("source"), ShareUpdateExclusiveLock);
+  if (const Oid table = call([&] { return RangeVarGetRelid(name, AccessShareLock, true); })) {
+    return table;
+  }
+  const Oid schema = creation_schema(name);
+  const std::string sql_name = qualified_name(schema, name->relname);
+  execute(fmt::format(
+      "CREATE TABLE {} (symbol pg_catalog.text, date pg_catalog.date) USING fastarray", sql_name));
+  const Oid table = call([&] { return get_relname_relid(name->relname, schema); });
+  execute(fmt::format("SELECT mimsy.attach({}::pg_catalog.regclass)", table));
+  return table;
+}
+
+}  // namespace
+
+void require_privilege(Relation table, AclMode privilege) {
+  call([&] {
+    const AclResult result = pg_class_aclcheck(table->rd_id, GetUserId(), privilege);
+    if (result != ACLCHECK_OK) aclcheck_error(result, OBJECT_TABLE, name_of(table));
+  });
+}
+
+Oid find_or_create_target(Datum name) {
+  RangeVar* parsed =
+      call([&] { return makeRangeVarFromNameList(textToQualifiedNameList(DatumGetTextPP(name))); });
+  Oid id = call([&] { return RangeVarGetRelid(parsed, AccessShareLock, true); });
+  if (id == InvalidOid) id = create_target(parsed);
+
+  const OpenRelation table(id, AccessShareLock);
+  if (!fastarray::is_fastarray(table) || table->rd_rel->relkind != RELKIND_RELATION) {
+    throw Error(sqlstate::kWrongObject, "\"{}\" is not a fastarray table", name_of(table))
+        .with_hint("Set --table (in SQL, target) to another name.");
+  }
+  require_privilege(table, ACL_SELECT);
+  require_privilege(table, ACL_INSERT);
+  if (call([&] { return check_enable_rls(id, InvalidOid, true); }) == RLS_ENABLED) {
+    throw Error(sqlstate::kUnsupported, "cannot load \"{}\", because it has row security",
+                name_of(table))
+        .with_hint("Use INSERT or MERGE.");
+  }
+  return id;
+}
+
+std::vector<std::string> numeric_columns(Oid table) {
+  const OpenRelation relation(table, NoLock);
+  std::vector<std::string> names;
+  for (const fastarray::Column& column : fastarray::Layout(RelationGetDescr(relation)).columns) {
+    if (column.type != InvalidOid) names.emplace_back(column_name(relation, column.number));
+  }
+  return names;
+}
+
+void add_columns(Oid table, std::span<const std::string> names) {
+  const std::vector<std::string> existing = numeric_columns(table);
+  std::vector<std::string> clauses;
+  for (const std::string& name : names) {
+    if (std::ranges::any_of(existing, [&](const auto& other) { return same_word(other, name); }))
+      continue;
+    clauses.push_back(fmt::format("ADD IF NOT EXISTS {} double precision", quote_name(name)));
+  }
+  if (clauses.empty()) return;
+  execute(fmt::format("ALTER TABLE {} {}", qualified_name(table), fmt::join(clauses, ", ")));
+}
+
+}  // namespace mimsy::postgres

@@ -1,0 +1,110 @@
+// The table of operations as SQL functions. They all share one C function, which finds its row by
+// the name that it was called by.
+#include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/series_datum.h"
+#include "mimsy/postgres/set_returning.h"
+#include "mimsy/series/operations.h"
+
+namespace mimsy::postgres {
+namespace {
+
+struct Binding {
+  const Operation* operation;
+  Oid* types;
+};
+
+const Binding& binding_of(FmgrInfo* function) {
+  if (function->fn_extra == nullptr) {
+    const InContext context(function->fn_mcxt);
+    Oid* types = nullptr;
+    int arity = 0;
+    const char* name = call([&] {
+      get_func_signature(function->fn_oid, &types, &arity);
+      return get_func_name(function->fn_oid);
+    });
+    const Operation* operation = find_operation(name, arity);
+    if (operation == nullptr) {
+      throw Error(sqlstate::kUnknownFunction, "Mimsy has no operation \"{}\"", name);
+    }
+    function->fn_extra = make_in<Binding>(function->fn_mcxt, Binding{operation, types});
+  }
+  return *static_cast<Binding*>(function->fn_extra);
+}
+
+Period period_of(Datum datum) {
+  const Interval& interval = *DatumGetIntervalP(datum);
+  if (interval.time != 0) {
+    throw Error(sqlstate::kBadArgument, "an interval on a series must be whole days");
+  }
+  return Span{interval.month, interval.day};
+}
+
+Argument argument_of(Datum datum, Oid type) {
+  switch (type) {
+    case FLOAT8OID: return DatumGetFloat8(datum);
+    case INT4OID: return Period(DatumGetInt32(datum));
+    case INTERVALOID: return period_of(datum);
+    case DATEOID: return Date{clamped_day(datum)};
+    default: return value_of(datum);
+  }
+}
+
+std::vector<std::string_view> types_for(Kind kind) {
+  switch (kind) {
+    case Kind::kSeries: return {"mimsy.series"};
+    case Kind::kOperand: return {"mimsy.series", "double precision"};
+    case Kind::kDate: return {"date"};
+    default: return {"integer", "interval"};
+  }
+}
+
+// Every choice of types in which some argument is a series.
+std::vector<std::string> signatures(const Operation& operation) {
+  std::vector<std::string> lists{""};
+  for (const Parameter& parameter : operation.parameters) {
+    std::vector<std::string> longer;
+    for (const std::string& list : lists) {
+      for (const std::string_view type : types_for(parameter.kind)) {
+        longer.push_back(
+            fmt::format("{}{}{} {}", list, list.empty() ? "" : ", ", parameter.name, type));
+      }
+    }
+    lists = std::move(longer);
+  }
+  std::erase_if(lists, [](const std::string& list) {
+    return list.find("mimsy.series") == std::string::npos;
+  });
+  return lists;
+}
+
+Datums list_operations(FunctionCallInfo fcinfo) {
+  TupleDesc row_type = result_row_type(fcinfo);
+  Datums rows;
+  for (const Operation& operation : operations()) {
+    for (const std::string& signature : signatures(operation)) {
+      rows.push_back({row_datum(row_type, {text_datum(operation.name), text_datum(signature),
+                                           BoolGetDatum(operation.role == Role::kAggregate),
+                                           text_datum(operation.summary)}),
+                      false});
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+}  // namespace mimsy::postgres
+
+using namespace mimsy;
+using namespace mimsy::postgres;
+
+MIMSY_FUNCTION(operation) {
+  const Binding& binding = binding_of(fcinfo->flinfo);
+  std::vector<Argument> arguments;
+  arguments.reserve(PG_NARGS());
+  for (int i = 0; i < PG_NARGS(); ++i) {
+    arguments.push_back(argument_of(PG_GETARG_DATUM(i), binding.types[i]));
+  }
+  return series_datum(apply(*binding.operation, std::move(arguments)));
+}
+
+MIMSY_FUNCTION(operations) { return return_each(fcinfo, list_operations); }

@@ -1,0 +1,59 @@
+// Turns series into rows. dates() and values() run side by side in a select list, which costs far
+// less than forming a tuple for each row.
+#include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/series_datum.h"
+#include "mimsy/postgres/set_returning.h"
+
+namespace mimsy::postgres {
+namespace {
+
+ValuePtr whole_argument(FunctionCallInfo fcinfo, int number) {
+  return whole(value_of(PG_GETARG_DATUM(number)));
+}
+
+Datums true_dates(FunctionCallInfo fcinfo) {
+  const ValuePtr condition = whole_argument(fcinfo, 0);
+  const Days& days = condition->condition().holds;
+  Datums dates;
+  dates.reserve(days.size());
+  days.for_each([&](Day day) { dates.push_back({date_datum(day), false}); });
+  return dates;
+}
+
+Datums values_on_true_dates(FunctionCallInfo fcinfo) {
+  const ValuePtr condition = whole_argument(fcinfo, 1);
+  const Days& days = condition->condition().holds;
+  if (days.empty()) return {};
+  const ValuePtr value = whole_argument(fcinfo, 0);
+  const Series& series = value->series();
+  const Values values = series.on(days & series.days);
+  const Bits has_value = days.mark(series.days);
+  Datums result(days.size(), {0, true});
+  for (size_t i = 0, next = 0; i < result.size(); ++i) {
+    if (test_bit(has_value, i)) result[i] = {Float8GetDatum(values[next++]), false};
+  }
+  return result;
+}
+
+Datums points(FunctionCallInfo fcinfo) {
+  const ValuePtr value = whole_argument(fcinfo, 0);
+  const Series& series = value->series();
+  TupleDesc row_type = result_row_type(fcinfo);
+  Datums rows;
+  rows.reserve(series.size());
+  series.days.for_each([&](Day day) {
+    check_for_interrupts();
+    const Datum number = Float8GetDatum(series.values[rows.size()]);
+    rows.push_back({row_datum(row_type, {date_datum(day), number}), false});
+  });
+  return rows;
+}
+
+}  // namespace
+}  // namespace mimsy::postgres
+
+using namespace mimsy::postgres;
+
+MIMSY_FUNCTION(dates) { return return_each(fcinfo, true_dates); }
+MIMSY_FUNCTION(values) { return return_each(fcinfo, values_on_true_dates); }
+MIMSY_FUNCTION(unnest) { return return_each(fcinfo, points); }

@@ -1,0 +1,84 @@
+// Functions that return a set, one datum per call.
+#include "mimsy/postgres/set_returning.h"
+
+#include <array>
+
+namespace mimsy::postgres {
+namespace {
+
+// Unlike the SRF_ macros, which make a memory context for each set, this lasts for the query.
+// A whole-market query starts several sets for every stock, and most are nearly empty.
+class SetState {
+ public:
+  explicit SetState(FunctionCallInfo fcinfo)
+      : expression_(reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo)->econtext),
+        memory_(call([&] {
+          return AllocSetContextCreate(fcinfo->flinfo->fn_mcxt, "mimsy set", ALLOCSET_SMALL_SIZES);
+        })) {}
+
+  const NullableDatum* next(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo)) {
+    if (!started_) start(fcinfo, make);
+    if (next_ < datums_.size()) return &datums_[next_++];
+    started_ = false;
+    return nullptr;
+  }
+
+ private:
+  void start(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo)) {
+    // The executor calls this when it abandons a set, to rescan or to end.
+    if (!registered_)
+      call([&] { RegisterExprContextCallback(expression_, abandon, PointerGetDatum(this)); });
+    registered_ = true;
+    MemoryContextReset(memory_);
+    const InContext context(memory_);
+    datums_ = make(fcinfo);
+    next_ = 0;
+    started_ = true;
+  }
+
+  static void abandon(Datum erased) {
+    auto* state = reinterpret_cast<SetState*>(DatumGetPointer(erased));
+    state->registered_ = false;
+    state->started_ = false;
+  }
+
+  ExprContext* expression_;
+  MemoryContext memory_;
+  Datums datums_;
+  size_t next_ = 0;
+  bool started_ = false;
+  bool registered_ = false;
+};
+
+}  // namespace
+
+Datum return_each(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo)) {
+  auto* result = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
+  if (result == nullptr || !IsA(result, ReturnSetInfo)) {
+    throw Error(sqlstate::kUnsupported, "set-valued function called where a set is not allowed");
+  }
+  void*& state = fcinfo->flinfo->fn_extra;
+  if (state == nullptr) state = make_in<SetState>(fcinfo->flinfo->fn_mcxt, fcinfo);
+  const NullableDatum* next = static_cast<SetState*>(state)->next(fcinfo, make);
+  result->isDone = next != nullptr ? ExprMultipleResult : ExprEndResult;
+  fcinfo->isnull = next == nullptr || next->isnull;
+  return next != nullptr ? next->value : 0;
+}
+
+TupleDesc result_row_type(FunctionCallInfo fcinfo) {
+  return call([&] {
+    TupleDesc row_type = nullptr;
+    get_call_result_type(fcinfo, nullptr, &row_type);
+    return BlessTupleDesc(row_type);
+  });
+}
+
+Datum row_datum(TupleDesc row_type, std::initializer_list<Datum> values) {
+  return call([&] {
+    std::array<bool, 16> nulls{};
+    return HeapTupleGetDatum(
+        heap_form_tuple(row_type, const_cast<Datum*>(values.begin()), nulls.data()));
+  });
+}
+
+}  // namespace mimsy::postgres

@@ -1,0 +1,122 @@
+// A set of days.
+#include "mimsy/series/days.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace mimsy {
+
+Days::Days(size_t first_word, Bits words) : words_(std::move(words)) {
+  while (!words_.empty() && words_.back() == 0) words_.pop_back();
+  if (words_.empty()) return;
+  const auto first = std::ranges::find_if(words_, [](uint64_t word) { return word != 0; });
+  first_word_ = first_word + (first - words_.begin());
+  words_.erase(words_.begin(), first);
+  size_ = count_bits(words_);
+}
+
+Days Days::of(std::span<const Day> days) {
+  if (days.empty()) return {};
+  const size_t first_word = days.front() / 64;
+  Bits words(days.back() / 64 - first_word + 1);
+  for (const Day day : days) set_bit(words, day - first_word * 64);
+  return {first_word, std::move(words)};
+}
+
+Day Days::first() const {
+  return static_cast<Day>(first_word_ * 64 + std::countr_zero(words_.front()));
+}
+
+Day Days::last() const {
+  return static_cast<Day>(end_word() * 64 - 1 - std::countl_zero(words_.back()));
+}
+
+bool Days::contains(Day day) const {
+  return !empty() && day >= first() && day <= last() && test_bit(words_, day - first_word_ * 64);
+}
+
+size_t Days::count_before(Day day) const {
+  if (empty() || day <= first()) return 0;
+  if (day > last()) return size_;
+  return count_bits_before(words_, day - first_word_ * 64);
+}
+
+Day Days::at(size_t index) const {
+  if (index + 1 == size_) return last();
+  return static_cast<Day>(first_word_ * 64 + select_bit(words_, index));
+}
+
+Days Days::slice(size_t begin, size_t end) const {
+  if (begin >= end) return {};
+  return between({at(begin), at(end - 1)});
+}
+
+Days Days::between(DayRange range) const {
+  if (empty()) return {};
+  const Day from = std::max(range.first, first());
+  const Day to = std::min(range.last, last());
+  if (from > to) return {};
+  Bits words = words_in(from / 64, to / 64 + 1);
+  words.front() &= ~uint64_t{0} << (from % 64);
+  words.back() &= ~uint64_t{0} >> (63 - to % 64);
+  return {static_cast<size_t>(from / 64), std::move(words)};
+}
+
+Bits Days::mark(const Days& other) const {
+  return extract_bits(other.words_in(first_word_, end_word()), words_);
+}
+
+Days Days::pick(std::span<const uint64_t> marks, size_t skip) const {
+  return {first_word_, deposit_bits(marks, words_, skip)};
+}
+
+// Words [begin, end) of the whole calendar.
+Bits Days::words_in(size_t begin, size_t end) const {
+  const auto word = [&](size_t i) { return words_.data() + (i - first_word_); };
+  if (begin >= first_word_ && end <= end_word()) return {word(begin), word(end)};
+  Bits result(end - begin);
+  const size_t from = std::max(begin, first_word_);
+  const size_t to = std::min(end, end_word());
+  if (from < to) std::copy(word(from), word(to), &result[from - begin]);
+  return result;
+}
+
+// `combine` must leave a word alone where `other` has none, within [begin, end).
+template <class Combine>
+Days Days::combined(const Days& other, size_t begin, size_t end, Combine combine) const {
+  if (begin >= end) return {};
+  Bits words = words_in(begin, end);
+  const size_t from = std::max(begin, other.first_word_);
+  const size_t to = std::min(end, other.end_word());
+  if (from < to) {
+    const auto ours = std::span(words).subspan(from - begin, to - from);
+    std::transform(ours.begin(), ours.end(), &other.words_[from - other.first_word_], ours.begin(),
+                   combine);
+  }
+  return {begin, std::move(words)};
+}
+
+Days Days::operator&(const Days& other) const {
+  return combined(other, std::max(first_word_, other.first_word_),
+                  std::min(end_word(), other.end_word()), std::bit_and());
+}
+
+Days Days::operator|(const Days& other) const {
+  if (empty()) return other;
+  if (other.empty()) return *this;
+  return combined(other, std::min(first_word_, other.first_word_),
+                  std::max(end_word(), other.end_word()), std::bit_or());
+}
+
+Days Days::operator-(const Days& other) const {
+  return combined(other, first_word_, end_word(), [](uint64_t a, uint64_t b) { return a & ~b; });
+}
+
+std::vector<Day> Days::list() const {
+  std::vector<Day> result(size_);
+  Day* out = result.data();
+  for_each([&](Day day) { *out++ = day; });
+  return result;
+}
+
+}  // namespace mimsy

@@ -1,0 +1,209 @@
+// Vector kernels that work value by value.
+#include "mimsy/series/pointwise.h"
+
+#include <array>
+#include <bit>
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "src/series/pointwise.cpp"
+#include <hwy/foreach_target.h>
+
+#include "mimsy/series/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mimsy::HWY_NAMESPACE {
+
+// Reads an array or a constant through the same instructions.
+class Reader {
+ public:
+  explicit Reader(const Numbers& numbers) {
+    if (const auto* values = std::get_if<Values>(&numbers)) {
+      data_ = values->data();
+    } else {
+      constant_.fill(std::get<double>(numbers));
+      data_ = constant_.data();
+      index_mask_ = 0;
+    }
+  }
+  Reader(const Reader&) = delete;
+
+  HWY_INLINE Vector operator[](size_t i) const { return load(data_ + (i & index_mask_)); }
+
+ private:
+  alignas(64) std::array<double, kLanes> constant_{};
+  const double* data_;
+  size_t index_mask_ = ~size_t{0};
+};
+
+HWY_INLINE Vector tolerance(Vector a, Vector b) {
+  return hn::Mul(splat(kTie), hn::Max(hn::Abs(a), hn::Abs(b)));
+}
+
+// Exactly 0 when a and b tie.
+HWY_INLINE Vector difference(Vector a, Vector b) {
+  const Vector result = hn::Sub(a, b);
+  const Mask tie = hn::Le(hn::Abs(result), tolerance(a, b));
+  return hn::IfThenZeroElse(hn::And(tie, hn::IsFinite(result)), result);
+}
+
+HWY_INLINE Vector power(Vector a, Vector b) {
+  if (hn::AllTrue(kDoubles, hn::Eq(b, splat(2)))) return hn::Mul(a, a);
+  if (hn::AllTrue(kDoubles, hn::Eq(b, splat(0.5)))) return hn::Sqrt(a);
+  std::array<double, kLanes> bases{};
+  std::array<double, kLanes> exponents{};
+  store(a, bases.data());
+  store(b, exponents.data());
+  for (size_t i = 0; i < kLanes; ++i) bases[i] = std::pow(bases[i], exponents[i]);
+  return load(bases.data());
+}
+
+template <Arithmetic op>
+HWY_INLINE Vector apply(Vector a, Vector b) {
+  if constexpr (op == Arithmetic::kAdd) return difference(a, hn::Neg(b));
+  if constexpr (op == Arithmetic::kSubtract) return difference(a, b);
+  if constexpr (op == Arithmetic::kMultiply) return hn::Mul(a, b);
+  if constexpr (op == Arithmetic::kDivide) return hn::Div(a, b);
+  if constexpr (op == Arithmetic::kPower) return power(a, b);
+  if constexpr (op == Arithmetic::kAddPercent) {
+    const Vector amount = hn::Div(hn::Mul(hn::Abs(a), b), splat(100));
+    return hn::IfThenElse(hn::Eq(a, splat(0)), splat(NAN), difference(a, hn::Neg(amount)));
+  }
+  if constexpr (op == Arithmetic::kPercentChange) {
+    return hn::Div(hn::Mul(splat(100), difference(a, b)), hn::Abs(b));
+  }
+}
+
+template <Arithmetic op>
+bool calculate_all(const Numbers& left, const Numbers& right, size_t count, double* out) {
+  const Reader a(left);
+  const Reader b(right);
+  FiniteCheck finite;
+  for (size_t i = 0; i < count; i += kLanes) {
+    // Adding 0 turns -0 into 0.
+    const Vector result = hn::Add(apply<op>(a[i], b[i]), splat(0));
+    finite.add(result, count - i);
+    store(result, out + i);
+  }
+  return finite.passed();
+}
+
+bool calculate_kernel(Arithmetic op, const Numbers& a, const Numbers& b, size_t count,
+                      double* out) {
+  using enum Arithmetic;
+  switch (op) {
+    case kAdd: return calculate_all<kAdd>(a, b, count, out);
+    case kSubtract: return calculate_all<kSubtract>(a, b, count, out);
+    case kMultiply: return calculate_all<kMultiply>(a, b, count, out);
+    case kDivide: return calculate_all<kDivide>(a, b, count, out);
+    case kPower: return calculate_all<kPower>(a, b, count, out);
+    case kAddPercent: return calculate_all<kAddPercent>(a, b, count, out);
+    case kPercentChange: return calculate_all<kPercentChange>(a, b, count, out);
+  }
+  return false;
+}
+
+enum class Test { kGreater, kUnequal, kFinite };
+
+template <Test test>
+HWY_INLINE Mask passes(Vector a, Vector b) {
+  if constexpr (test == Test::kGreater) return hn::Gt(hn::Sub(a, b), tolerance(a, b));
+  if constexpr (test == Test::kUnequal) return hn::Gt(hn::Abs(hn::Sub(a, b)), tolerance(a, b));
+  if constexpr (test == Test::kFinite) return hn::IsFinite(a);
+}
+
+template <Test test>
+Bits mark_all(const Numbers& left, const Numbers& right, size_t count) {
+  static_assert(std::endian::native == std::endian::little);
+  const Reader a(left);
+  const Reader b(right);
+  Bits result(words_for(count));
+  auto* out = reinterpret_cast<uint8_t*>(result.data());
+  for (size_t i = 0; i < count; i += 8) {
+    unsigned byte = 0;
+    for (size_t lane = 0; lane < 8; lane += kLanes) {
+      std::array<uint8_t, 8> bits{};
+      hn::StoreMaskBits(kDoubles, passes<test>(a[i + lane], b[i + lane]), bits.data());
+      byte |= bits[0] << lane;
+    }
+    out[i / 8] = static_cast<uint8_t>(byte);
+  }
+  return result;
+}
+
+Bits inverted(Bits bits) {
+  for (uint64_t& word : bits) word = ~word;
+  return bits;
+}
+
+Bits compare_kernel(Comparison op, const Numbers& a, const Numbers& b, size_t count) {
+  switch (op) {
+    case Comparison::kLess: return mark_all<Test::kGreater>(b, a, count);
+    case Comparison::kAtMost: return inverted(mark_all<Test::kGreater>(a, b, count));
+    case Comparison::kEqual: return inverted(mark_all<Test::kUnequal>(a, b, count));
+    case Comparison::kUnequal: return mark_all<Test::kUnequal>(a, b, count);
+    case Comparison::kAtLeast: return inverted(mark_all<Test::kGreater>(b, a, count));
+    case Comparison::kGreater: return mark_all<Test::kGreater>(a, b, count);
+  }
+  return {};
+}
+
+Bits finite_kernel(const Values& values) {
+  return mark_all<Test::kFinite>(values, 0.0, values.size());
+}
+
+HWY_INLINE Mask mask_at(const uint64_t* marks, size_t i) {
+  const std::array<uint8_t, 8> bits{static_cast<uint8_t>(marks[i / 64] >> (i % 64))};
+  return hn::LoadMaskBits(kDoubles, bits.data());
+}
+
+void compress_kernel(const double* values, const uint64_t* marks, size_t count, double* out) {
+  for (size_t i = 0, kept = 0; kept < count; i += kLanes) {
+    kept += hn::CompressStore(load(values + i), mask_at(marks, i), kDoubles, out + kept);
+  }
+}
+
+void ones_kernel(const uint64_t* marks, size_t count, double* out) {
+  for (size_t i = 0; i < count; i += kLanes) {
+    store(hn::IfThenElseZero(mask_at(marks, i), splat(1)), out + i);
+  }
+}
+
+}  // namespace mimsy::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mimsy {
+
+HWY_EXPORT(calculate_kernel);
+HWY_EXPORT(compare_kernel);
+HWY_EXPORT(finite_kernel);
+HWY_EXPORT(compress_kernel);
+HWY_EXPORT(ones_kernel);
+
+Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t count) {
+  Values values(count);
+  const bool finite = HWY_DYNAMIC_DISPATCH(calculate_kernel)(op, a, b, count, values.data());
+  return {std::move(values), finite};
+}
+
+Bits mark_where(Comparison op, const Numbers& a, const Numbers& b, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(compare_kernel)(op, a, b, count);
+}
+
+Bits mark_finite(const Values& values) { return HWY_DYNAMIC_DISPATCH(finite_kernel)(values); }
+
+Values compress(const Values& values, std::span<const uint64_t> marks, size_t count) {
+  Values result(count);
+  HWY_DYNAMIC_DISPATCH(compress_kernel)(values.data(), marks.data(), count, result.data());
+  return result;
+}
+
+Values ones_where(std::span<const uint64_t> marks, size_t count) {
+  Values result(count);
+  HWY_DYNAMIC_DISPATCH(ones_kernel)(marks.data(), count, result.data());
+  return result;
+}
+
+}  // namespace mimsy
+#endif

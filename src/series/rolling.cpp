@@ -1,0 +1,167 @@
+// The vector kernel for windows of a fixed number of values.
+//
+// Let T(m, s)[i] fold the m values x[i], x[i + s], x[i + 2s], ... We want T(width, 1).
+//
+// With s the number of lanes, T(m, s) folds whole vectors, with no traffic between lanes. Cut into
+// blocks of m vectors, each such window is a suffix of one block and a prefix of the next.
+// The stride then halves until it is 1:
+//
+//   T(m, s)[i] = T(m / 2, 2s)[i]  +  T(m / 2, 2s)[i + s]  +  (x[i + (m - 1) s] if m is odd)
+//
+// A result touches only the values in its window, and the cost is the same for every width.
+#include "mimsy/series/rolling.h"
+
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "src/series/rolling.cpp"
+#include <hwy/foreach_target.h>
+
+#include "mimsy/series/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mimsy::HWY_NAMESPACE {
+
+template <Fold fold>
+HWY_INLINE Vector nothing() {
+  return splat(fold == Fold::kMin ? HUGE_VAL : fold == Fold::kMax ? -HUGE_VAL : 0);
+}
+
+template <Fold fold>
+HWY_INLINE Vector combine(Vector a, Vector b) {
+  if constexpr (fold == Fold::kMin) return hn::Min(a, b);
+  if constexpr (fold == Fold::kMax) return hn::Max(a, b);
+  return hn::Add(a, b);
+}
+
+// The vector that starts `distance` lanes into `low` and runs on into `high`.
+template <size_t distance>
+HWY_INLINE Vector slide(Vector low, Vector high) {
+#if HWY_TARGET == HWY_SCALAR
+  static_assert(distance == 0, "one lane has no strides to halve");
+  return hn::Or(low, high);
+#else
+  if constexpr (2 * distance == kLanes) {
+    return hn::ConcatLowerUpper(kDoubles, high, low);
+  } else {
+    const hn::RebindToSigned<Doubles> integers;
+    const auto rotation = hn::And(hn::Iota(integers, distance), hn::Set(integers, kLanes - 1));
+    return hn::TableLookupLanes(hn::IfThenElse(hn::FirstN(kDoubles, distance), high, low),
+                                hn::IndicesFromVec(kDoubles, rotation));
+  }
+#endif
+}
+
+// Turns T(m / 2, 2 * stride) into T(width, 1), a vector at a time. Each halving needs the vector
+// after the one it finishes, so the output lags the input by kLag values.
+template <Fold fold, size_t stride>
+class Halving {
+ public:
+  static constexpr size_t kLag = kLanes + Halving<fold, stride / 2>::kLag;
+
+  HWY_INLINE explicit Halving(size_t width)
+      : previous_(nothing<fold>()),
+        next_(width),
+        odd_((width & stride) != 0),
+        last_((width / stride - 1) * stride) {}
+
+  // `coarse` is the vector of windows that start at `x`.
+  HWY_INLINE Vector operator()(Vector coarse, const double* x) {
+    x -= kLanes;
+    Vector fine = combine<fold>(previous_, slide<stride>(previous_, coarse));
+    if (odd_) fine = combine<fold>(fine, load(x + last_));
+    previous_ = coarse;
+    return next_(fine, x);
+  }
+
+ private:
+  Vector previous_;
+  Halving<fold, stride / 2> next_;
+  bool odd_;
+  size_t last_;
+};
+
+template <Fold fold>
+class Halving<fold, 0> {
+ public:
+  static constexpr size_t kLag = 0;
+  HWY_INLINE explicit Halving(size_t /*width*/) {}
+  HWY_INLINE Vector operator()(Vector windows, const double* /*x*/) { return windows; }
+};
+
+template <Fold fold>
+bool roll_all(const double* x, size_t width, size_t count, double* out) {
+  using Halvings = Halving<fold, kLanes / 2>;
+  constexpr size_t kLag = Halvings::kLag;
+  static_assert(kLag + kLanes <= Values::kPadding);
+
+  Halvings halve(width);
+  FiniteCheck finite;
+  const Vector divisor = splat(static_cast<double>(width));
+  const size_t block = width / kLanes * kLanes;
+  const size_t end = count + kLag;
+  Values suffixes(block);
+  double* HWY_RESTRICT suffix = suffixes.data();
+
+  // Windows narrower than a vector have no whole vectors to fold.
+  const size_t step = block == 0 ? end : block;
+  for (size_t begin = 0; begin < end; begin += step) {
+    Vector total = nothing<fold>();
+    for (size_t k = block; k > 0; k -= kLanes) {
+      total = combine<fold>(total, load(x + begin + k - kLanes));
+      store(total, suffix + k - kLanes);
+    }
+    total = nothing<fold>();
+    for (size_t i = begin; i < HWY_MIN(begin + step, end); i += kLanes) {
+      Vector coarse = total;
+      if (block != 0) {
+        coarse = combine<fold>(load(suffix + (i - begin)), total);
+        total = combine<fold>(total, load(x + i + block));
+      }
+      Vector result = halve(coarse, x + i);
+      if (i < kLag) continue;
+      if constexpr (fold == Fold::kAverage) result = hn::Div(result, divisor);
+      if constexpr (fold == Fold::kSum || fold == Fold::kAverage) finite.add(result, end - i);
+      store(result, out + i - kLag);
+    }
+  }
+  return finite.passed();
+}
+
+bool roll_kernel(Fold fold, const double* x, size_t width, size_t count, double* out) {
+  switch (fold) {
+    case Fold::kSum: return roll_all<Fold::kSum>(x, width, count, out);
+    case Fold::kAverage: return roll_all<Fold::kAverage>(x, width, count, out);
+    case Fold::kMin: return roll_all<Fold::kMin>(x, width, count, out);
+    case Fold::kMax: return roll_all<Fold::kMax>(x, width, count, out);
+  }
+  return false;
+}
+
+size_t lane_count() { return kLanes; }
+
+}  // namespace mimsy::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mimsy {
+
+HWY_EXPORT(roll_kernel);
+HWY_EXPORT(lane_count);
+
+bool rolls_accurately(Fold fold, size_t width) {
+  // Each addition may be out by 1.1e-16 of the sum so far.
+  constexpr size_t kMostAdditions = 800;
+  return fold == Fold::kMin || fold == Fold::kMax ||
+         width / HWY_DYNAMIC_DISPATCH(lane_count)() <= kMostAdditions;
+}
+
+Calculated roll(Fold fold, const Values& values, size_t width) {
+  Values result(values.size() - width + 1);
+  const bool finite =
+      HWY_DYNAMIC_DISPATCH(roll_kernel)(fold, values.data(), width, result.size(), result.data());
+  return {std::move(result), finite};
+}
+
+}  // namespace mimsy
+#endif

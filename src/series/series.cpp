@@ -1,0 +1,50 @@
+// The series: numbers by day.
+#include "mimsy/series/series.h"
+
+#include "mimsy/series/pointwise.h"
+
+namespace mimsy {
+
+Series Series::slice(size_t begin, size_t end) const {
+  if (begin >= end) return {};
+  return {days.slice(begin, end), values.slice(begin, end)};
+}
+
+Series Series::between(DayRange range) const {
+  Days kept = days.between(range);
+  Values kept_values = on(kept);
+  return {std::move(kept), std::move(kept_values)};
+}
+
+Values Series::on(const Days& subset) const {
+  if (subset.size() == size()) return values;
+  if (subset.empty()) return {};
+  const size_t begin = days.count_before(subset.first());
+  const size_t end = days.count_before(subset.last() + 1);
+  if (end - begin == subset.size()) return values.slice(begin, end);
+  return compress(values, days.mark(subset), subset.size());
+}
+
+Series keep_finite(const Days& days, const Values& values) {
+  const Bits finite = mark_finite(values);
+  Days kept = days.pick(finite);
+  if (kept.size() == days.size()) return {std::move(kept), values};
+  Values kept_values = compress(values, finite, kept.size());
+  return {std::move(kept), std::move(kept_values)};
+}
+
+Series fill_gaps(const Series& preferred, const Series& fallback) {
+  const Days gaps = fallback.days - preferred.days;
+  if (gaps.empty()) return preferred;
+  if (preferred.days.empty()) return fallback;
+  const Values fillers = fallback.on(gaps);
+  Series result{preferred.days | gaps, Values(preferred.size() + gaps.size())};
+  const Bits is_gap = result.days.mark(gaps);
+  size_t filled = 0;
+  for (size_t i = 0; i < result.size(); ++i) {
+    result.values[i] = test_bit(is_gap, i) ? fillers[filled++] : preferred.values[i - filled];
+  }
+  return result;
+}
+
+}  // namespace mimsy
