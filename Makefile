@@ -12,7 +12,7 @@ MODULE_big = mimsy
 OBJS = $(PURE:%.cpp=build/%.o) $(HOSTED:%.cpp=build/%.o)
 DATA_built = build/mimsy--$(MIMSY_VERSION).sql
 SCRIPTS_built = build/mimsy
-SHLIB_LINK = -lhwy -lfmt -lstdc++ -lm
+SHLIB_LINK = -lhwy -lxxhash -lfmt -lstdc++ -lm
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --outputdir=build/regress --load-extension=mimsy --encoding=UTF8 --no-locale
 EXTRA_CLEAN = build
@@ -28,11 +28,11 @@ all install:
 endif
 
 # Contracting a * b + c would make answers depend on the CPU.
-MIMSY_CXXFLAGS = -std=c++20 -O2 -g -fPIC -fvisibility=hidden -ffp-contract=off \
+MIMSY_CXXFLAGS = -std=c++20 -O2 -ftree-vectorize -g -fPIC -fvisibility=hidden -fno-plt -ffp-contract=off \
 	-fno-strict-aliasing -fwrapv -Wall -Wextra -Iinclude -I. $(COPT)
 SERVER_INCLUDES = -isystem $(includedir_server) -isystem $(includedir)
 
-build/%.o: %.cpp Makefile
+build/%.o: %.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(MIMSY_CXXFLAGS) $(INCLUDES) -MMD -MP -c $< -o $@
 
@@ -53,7 +53,7 @@ build/mimsy: $(CLIENT:%.cpp=build/%.o) build/src/common/text.o
 	$(CXX) $(COPT) $^ -lpqxx -lpq -lfmt -o $@
 
 build/unit: $(UNIT:%.cpp=build/%.o) $(PURE:%.cpp=build/%.o)
-	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest -lhwy -lfmt -o $@
+	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest -lhwy -lxxhash -lfmt -o $@
 
 -include $(patsubst %.cpp,build/%.d,$(PURE) $(HOSTED) $(CLIENT) $(UNIT))
 

@@ -1,7 +1,10 @@
+CREATE FUNCTION mimsy.planner_support(internal) RETURNS internal
+  AS 'MODULE_PATHNAME', 'mimsy_planner_support' LANGUAGE c STRICT;
+
 CREATE FUNCTION mimsy(query text, params jsonb DEFAULT NULL)
   RETURNS TABLE (date date, symbol text, attribute text, value double precision,
                  event date, step integer)
-  AS 'MODULE_PATHNAME', 'mimsy_query' LANGUAGE c STABLE;
+  AS 'MODULE_PATHNAME', 'mimsy_query' LANGUAGE c STABLE SUPPORT mimsy.planner_support;
 COMMENT ON FUNCTION mimsy IS 'answers a Mimsy query, with a row for each value';
 
 CREATE FUNCTION mimsy.sql(query text, params jsonb DEFAULT NULL) RETURNS text
@@ -9,6 +12,6 @@ CREATE FUNCTION mimsy.sql(query text, params jsonb DEFAULT NULL) RETURNS text
 COMMENT ON FUNCTION mimsy.sql IS 'the SQL that a Mimsy query runs';
 
 CREATE FUNCTION mimsy.rows(query text, params jsonb DEFAULT NULL) RETURNS SETOF record
-  AS 'MODULE_PATHNAME', 'mimsy_rows' LANGUAGE c STABLE;
+  AS 'MODULE_PATHNAME', 'mimsy_rows' LANGUAGE c STABLE SUPPORT mimsy.planner_support;
 COMMENT ON FUNCTION mimsy.rows IS 'answers a Mimsy query, with a column for each attribute';
 

@@ -30,8 +30,10 @@ void Batch::remove(std::string_view symbol, Day day) {
   edits_of(symbol).removed[day / 64] |= uint64_t{1} << (day % 64);
 }
 
-bool Batch::has_removed(std::string_view symbol, Day day) {
-  const auto& removed = edits_of(symbol).removed;
+bool Batch::has_removed(std::string_view symbol, Day day) const {
+  const auto edits = edits_.find(symbol);
+  if (edits == edits_.end()) return false;
+  const auto& removed = edits->second.removed;
   const auto word = removed.find(day / 64);
   return word != removed.end() && test_bit({&word->second, 1}, day % 64);
 }
@@ -61,16 +63,21 @@ Changes Batch::collect(const Edits& edits) const {
 void Batch::write() const {
   if (edits_.empty()) return;
   // In the order that scans take, so that they read the file from start to end.
-  std::vector<const BySymbol::value_type*> symbols;
-  symbols.reserve(edits_.size());
-  for (const auto& entry : edits_) symbols.push_back(&entry);
-  std::ranges::sort(symbols, [](const auto* a, const auto* b) { return a->first < b->first; });
+  std::vector<Symbol> symbols;
+  for (const auto& [name, edits] : edits_) symbols.push_back({name, 0});
+  std::ranges::sort(symbols, {}, &Symbol::name);
 
   const postgres::OpenRelation table(table_, RowExclusiveLock);
   Store store(table, RowExclusiveLock);
-  for (const auto* entry : symbols) {
-    rewrite_symbol(table, store, layout_, entry->first, collect(entry->second), command_);
+  // New symbols go first, so that they share a few pages, which every scan starts by reading.
+  for (Symbol& symbol : symbols) symbol.id = find_or_add_symbol(store, symbol.name, command_);
+  std::vector<std::string_view> emptied;
+  for (const Symbol& symbol : symbols) {
+    if (!rewrite_symbol(table, store, layout_, symbol, collect(edits_.at(symbol.name)), command_)) {
+      emptied.emplace_back(symbol.name);
+    }
   }
+  for (const std::string_view name : emptied) remove_symbol(store, name, command_);
 }
 
 }  // namespace mimsy::fastarray

@@ -20,12 +20,13 @@ struct Group {
 
 class Rewriter {
  public:
-  Rewriter(Relation table, Store& store, const Layout& layout, std::string_view symbol,
+  Rewriter(Relation table, Store& store, const Layout& layout, const Symbol& symbol,
            Changes changes, CommandId command)
       : table_(table),
         store_(store),
         layout_(layout),
-        symbol_(symbol),
+        symbol_(symbol.name),
+ id_(symbol.id),
         changes_(std::move(changes)),
         command_(command),
         capacity_(packing::run_capacity(layout.columns.size())) {
@@ -38,10 +39,7 @@ class Rewriter {
     touched_ = added_ | changes_.removed;
   }
 
-  void run() {
-    if (touched_.empty()) return;
-    const std::optional<SymbolId> known = find_symbol(store_, symbol_, SnapshotSelf);
-    id_ = known ? *known : add_symbol(store_, symbol_, command_);
+  bool run() {
     const std::vector<Group> groups = plan_groups();
     DayRange affected{touched_.first(), touched_.last()};
     if (!groups.front().runs.empty()) {
@@ -56,10 +54,9 @@ class Rewriter {
       write(rows);
       wrote = wrote || !rows.empty();
     }
-    if (!wrote && !run_before(store_, id_, kLastDay + 1, SnapshotSelf)) {
-      check_snapshot({});
-      remove_symbol(store_, symbol_, command_);
-    }
+    if (wrote || run_before(store_, id_, kLastDay + 1, SnapshotSelf)) return true;
+    check_snapshot({});
+    return false;
   }
 
  private:
@@ -165,19 +162,19 @@ class Rewriter {
   Store& store_;
   const Layout& layout_;
   std::string_view symbol_;
+  SymbolId id_;
   Changes changes_;
   CommandId command_;
   size_t capacity_;
-  SymbolId id_ = 0;
   Days added_;
   Days touched_;
 };
 
 }  // namespace
 
-void rewrite_symbol(Relation table, Store& store, const Layout& layout, std::string_view symbol,
+bool rewrite_symbol(Relation table, Store& store, const Layout& layout, const Symbol& symbol,
                     Changes changes, CommandId command) {
-  Rewriter(table, store, layout, symbol, std::move(changes), command).run();
+  return Rewriter(table, store, layout, symbol, std::move(changes), command).run();
 }
 
 void throw_conflict() {

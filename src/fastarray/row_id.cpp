@@ -10,7 +10,7 @@ using postgres::call;
 
 namespace {
 
-constexpr int kRowBits = 12;
+constexpr int kRowBits = 13;
 constexpr int kItemBits = 9;
 constexpr uint64_t kMostPages = uint64_t{1} << (48 - kRowBits - kItemBits);
 static_assert(packing::kMostRunRows < 1 << kRowBits && MaxHeapTuplesPerPage < 1 << kItemBits);
@@ -22,7 +22,7 @@ struct Parts {
 };
 
 ItemPointerData join(Parts parts) {
-  if (parts.page >= kMostPages) throw Error(sqlstate::kLimit, "a fastarray table is over 1 TB");
+  if (parts.page >= kMostPages) throw Error(sqlstate::kLimit, "a fastarray table is over 512 GB");
   const uint64_t bits = (parts.page << kItemBits | parts.item) << kRowBits | (parts.row + 1);
   ItemPointerData id;
   ItemPointerSet(&id, static_cast<BlockNumber>(bits >> 16), static_cast<OffsetNumber>(bits));

@@ -40,7 +40,9 @@ ByteView read_bytes(Store& store, const Run& run, size_t offset, size_t size) {
     packing::ByteReader in(read_piece(store, run, (offset + done) / kPieceBytes));
     in.take(skip);
     const ByteView part = in.take(std::min(size - done, kPieceBytes - skip));
-    std::memcpy(&scratch[done], part.data(), part.size());
+    // The page is seldom in cache, and asking for all of it at once overlaps the waits.
+    for (size_t line = 0; line < part.size(); line += 64) __builtin_prefetch(&part[line]);
+    std::ranges::copy(part, &scratch[done]);
     done += part.size();
   }
   return ByteView(scratch).first(size);

@@ -115,12 +115,17 @@ PieceScan::PieceScan(Store& store, uint32_t owner, int32_t first_key, int32_t la
     : store_(store), owner_(owner) {
   call([&] {
     std::array<ScanKeyData, 3> keys;
-    ScanKeyInit(keys.data(), 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(owner));
-    ScanKeyInit(&keys[1], 2, BTGreaterEqualStrategyNumber, F_INT4GE, Int32GetDatum(first_key));
-    ScanKeyInit(&keys[2], 2, BTLessEqualStrategyNumber, F_INT4LE, Int32GetDatum(last_key));
-    scan_ = compat::begin_index_scan(store.heap_, store.index_, snapshot, keys.size());
+    int count = 0;
+    ScanKeyInit(&keys[count++], 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(owner));
+    if (first_key > 0) {
+      ScanKeyInit(&keys[count++], 2, BTGreaterEqualStrategyNumber, F_INT4GE, Int32GetDatum(first_key));
+    }
+    if (last_key < PG_INT32_MAX) {
+      ScanKeyInit(&keys[count++], 2, BTLessEqualStrategyNumber, F_INT4LE, Int32GetDatum(last_key));
+    }
+    scan_ = compat::begin_index_scan(store.heap_, store.index_, snapshot, count);
     scan_->xs_want_itup = true;
-    index_rescan(scan_, keys.data(), keys.size(), nullptr, 0);
+    index_rescan(scan_, keys.data(), count, nullptr, 0);
   });
 }
 

@@ -81,8 +81,12 @@ std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot) {
   return symbols;
 }
 
-SymbolId add_symbol(Store& store, std::string_view name, CommandId command) {
-  const SymbolId id = likely_id(name) + neighbours(store, name, SnapshotSelf).size();
+SymbolId find_or_add_symbol(Store& store, std::string_view name, CommandId command) {
+  SymbolId id = likely_id(name);
+  for (const Entry& entry : neighbours(store, name, SnapshotSelf)) {
+    if (entry.name == name) return id;
+    ++id;
+  }
   write_entry(store, id, name, command);
   return id;
 }

@@ -30,7 +30,7 @@ class Planner {
     if (query_.condition) plan_tests(*query_.condition);
     candidates_ = plan_candidates();
     const MaybeAlways condition = query_.condition ? plan_logic(*query_.condition) : std::nullopt;
-    plan_.rows = condition ? call("and", {*condition, candidates_}) : candidates_;
+    plan_.rows = condition ? call("both", {*condition, candidates_}) : candidates_;
     focus_reads(plan_.steps, range_);
     return std::move(plan_);
   }

@@ -1,8 +1,11 @@
 // Checks on stored bytes.
 #include "mimsy/packing/bytes.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
+// The same hash, by the widest instructions that the CPU has.
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 #include "mimsy/error.h"
 

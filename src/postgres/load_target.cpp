@@ -6,7 +6,7 @@
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/relation.h"
-#include "mimsy/postgres/spi.h"
+#include "mimsy/postgres/cursor.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {

@@ -27,10 +27,11 @@ Datums values_on_true_dates(FunctionCallInfo fcinfo) {
   const ValuePtr value = whole_argument(fcinfo, 0);
   const Series& series = value->series();
   const Values values = series.on(days & series.days);
-  const Bits has_value = days.mark(series.days);
+  const bool complete = values.size() == days.size();
+  const Bits has_value = complete ? Bits() : days.mark(series.days);
   Datums result(days.size(), {0, true});
   for (size_t i = 0, next = 0; i < result.size(); ++i) {
-    if (test_bit(has_value, i)) result[i] = {Float8GetDatum(values[next++]), false};
+    if (complete || test_bit(has_value, i)) result[i] = {Float8GetDatum(values[next++]), false};
   }
   return result;
 }

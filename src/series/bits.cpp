@@ -44,15 +44,28 @@ size_t select_kernel(std::span<const uint64_t> words, size_t rank) {
   return i * 64 + std::countr_zero(deposit_word(uint64_t{1} << rank, words[i]));
 }
 
-void extract_kernel(std::span<const uint64_t> source, std::span<const uint64_t> mask,
+void rank_kernel(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base, uint32_t* out) {
+  for (size_t i = 0; i < some.size(); base += hwy::PopCount(all[i++])) {
+    for (uint64_t word = some[i]; word != 0; word &= word - 1) {
+      *out++ = base + hwy::PopCount(all[i] & (word - 1) & ~word);
+    }
+  }
+}
+
+size_t extract_kernel(std::span<const uint64_t> source, std::span<const uint64_t> mask,
                     uint64_t* out) {
   size_t at = 0;
+  uint64_t word = 0;
   for (size_t i = 0; i < mask.size(); ++i) {
     const uint64_t bits = extract_word(source[i], mask[i]);
-    out[at / 64] |= bits << (at % 64);
-    out[at / 64 + 1] = (bits >> 1) >> (63 - at % 64);
-    at += hwy::PopCount(mask[i]);
+    const size_t next = at + hwy::PopCount(mask[i]);
+    word |= bits << (at % 64);
+    out[at / 64] = word;
+    if (next / 64 != at / 64) word = (bits >> 1) >> (63 - at % 64);
+    at = next;
   }
+  out[at / 64] = word;
+  return at;
 }
 
 void deposit_kernel(std::span<const uint64_t> dense, std::span<const uint64_t> mask, size_t at,
@@ -72,6 +85,7 @@ namespace mimsy {
 
 HWY_EXPORT(count_kernel);
 HWY_EXPORT(select_kernel);
+HWY_EXPORT(rank_kernel);
 HWY_EXPORT(extract_kernel);
 HWY_EXPORT(deposit_kernel);
 
@@ -89,10 +103,13 @@ size_t select_bit(std::span<const uint64_t> words, size_t rank) {
   return HWY_DYNAMIC_DISPATCH(select_kernel)(words, rank);
 }
 
+void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base, uint32_t* out) {
+  HWY_DYNAMIC_DISPATCH(rank_kernel)(some, all, base, out);
+}
+
 Bits extract_bits(std::span<const uint64_t> source, std::span<const uint64_t> mask) {
   Bits result(mask.size() + 1);
-  HWY_DYNAMIC_DISPATCH(extract_kernel)(source, mask, result.data());
-  result.resize(words_for(count_bits(mask)));
+  result.resize(words_for(HWY_DYNAMIC_DISPATCH(extract_kernel)(source, mask, result.data())));
   return result;
 }
 

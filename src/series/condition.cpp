@@ -2,6 +2,7 @@
 #include "mimsy/series/condition.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "mimsy/series/operands.h"
 
@@ -22,14 +23,14 @@ Bits any_ahead(Bits marks, ptrdiff_t width) {
   return marks;
 }
 
-Condition any_in_days(const Days& days, const Bits& marks, ptrdiff_t from, ptrdiff_t to,
+Condition any_in_days(const Days& days, Bits marks, ptrdiff_t from, ptrdiff_t to,
                       Start start) {
   const ptrdiff_t begin = std::max<ptrdiff_t>(-from, 0);
   const ptrdiff_t end = std::ssize(days) - std::max<ptrdiff_t>(to, 0);
   if (from > to || begin >= end) return {};
   if (start == Start::kExcluded) ++from;
   Days known = days.slice(begin, end);
-  Days holds = known.pick(any_ahead(marks, to - from + 1), begin + from);
+  Days holds = known.pick(any_ahead(std::move(marks), to - from + 1), begin + from);
   return {std::move(known), std::move(holds)};
 }
 
@@ -52,16 +53,16 @@ Condition any_in_spans(const Days& days, const Bits& marks, Period from, Period 
 }
 
 // Whether any marked day lies from `from` to `to` of each day.
-Condition any_marked(const Days& days, const Bits& marks, Period from, Period to, Start start) {
+Condition any_marked(const Days& days, Bits marks, Period from, Period to, Start start) {
   if (std::holds_alternative<int>(from) && std::holds_alternative<int>(to)) {
-    return any_in_days(days, marks, std::get<int>(from), std::get<int>(to), start);
+    return any_in_days(days, std::move(marks), std::get<int>(from), std::get<int>(to), start);
   }
   return any_in_spans(days, marks, from, to, start);
 }
 
 Condition never_false(const Condition& condition, Period from, Period to, Start start) {
-  const Bits fails = condition.known.mark(condition.known - condition.holds);
-  return logical_not(any_marked(condition.known, fails, from, to, start));
+  Bits fails = condition.known.mark(condition.known - condition.holds);
+  return logical_not(any_marked(condition.known, std::move(fails), from, to, start));
 }
 
 }  // namespace
@@ -71,7 +72,7 @@ Series as_numbers(const Condition& condition) {
           ones_where(condition.known.mark(condition.holds), condition.known.size())};
 }
 
-Condition as_condition(const Series& series) { return compare(Comparison::kUnequal, &series, 0.0); }
+Condition as_condition(const Series& series) { return compare(Comparison::kUnequal, &series, 0.0).spread(); }
 
 Condition logical_and(const Condition& a, const Condition& b) {
   Days holds = a.holds & b.holds;
@@ -100,11 +101,11 @@ Condition throughout(const Condition& condition, Period from, Period to) {
   return never_false(condition, from, to, Start::kIncluded);
 }
 
-Condition turns_true(const Condition& condition, Period from, Period to) {
-  Bits turns = condition.known.mark(condition.holds);
-  const Bits before = shift_bits(turns, -1);
-  for (size_t i = 0; i < turns.size(); ++i) turns[i] &= ~before[i];
-  return any_marked(condition.known, turns, from, to, Start::kExcluded);
+Condition turns_true(const MarkedDays& condition, Period from, Period to) {
+  Bits turns = condition.marks;
+  uint64_t before = 0;
+  for (uint64_t& word : turns) word &= ~(word << 1 | std::exchange(before, word >> 63));
+  return any_marked(condition.known, std::move(turns), from, to, Start::kExcluded);
 }
 
 }  // namespace mimsy

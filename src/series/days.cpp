@@ -6,13 +6,19 @@
 
 namespace mimsy {
 
-Days::Days(size_t first_word, Bits words) : words_(std::move(words)) {
-  while (!words_.empty() && words_.back() == 0) words_.pop_back();
-  if (words_.empty()) return;
-  const auto first = std::ranges::find_if(words_, [](uint64_t word) { return word != 0; });
-  first_word_ = first_word + (first - words_.begin());
-  words_.erase(words_.begin(), first);
+Days::Days(size_t first_word, Bits words) {
+  adopt(first_word, std::move(words));
   size_ = count_bits(words_);
+}
+
+void Days::adopt(size_t first_word, Bits words) {
+  std::span<const uint64_t> used = words;
+  while (!used.empty() && used.back() == 0) used = used.first(used.size() - 1);
+  if (used.empty()) return;
+  const auto first = std::ranges::find_if(used, [](uint64_t word) { return word != 0; });
+  first_word_ = first_word + (first - used.begin());
+  words_ = {first, used.end()};
+  storage_ = std::make_shared<const Bits>(std::move(words));
 }
 
 Days Days::of(std::span<const Day> days) {
@@ -48,22 +54,34 @@ Day Days::at(size_t index) const {
 
 Days Days::slice(size_t begin, size_t end) const {
   if (begin >= end) return {};
-  return between({at(begin), at(end - 1)});
+  return between({at(begin), at(end - 1)}, end - begin);
 }
 
-Days Days::between(DayRange range) const {
+Days Days::between(DayRange range, std::optional<size_t> size) const {
   if (empty()) return {};
   const Day from = std::max(range.first, first());
   const Day to = std::min(range.last, last());
   if (from > to) return {};
+  if (from == first() && to == last()) return *this;
   Bits words = words_in(from / 64, to / 64 + 1);
   words.front() &= ~uint64_t{0} << (from % 64);
   words.back() &= ~uint64_t{0} >> (63 - to % 64);
-  return {static_cast<size_t>(from / 64), std::move(words)};
+  Days result;
+  result.adopt(from / 64, std::move(words));
+  result.size_ = size ? *size : count_bits(result.words_);
+  return result;
 }
 
 Bits Days::mark(const Days& other) const {
   return extract_bits(other.words_in(first_word_, end_word()), words_);
+}
+
+std::vector<uint32_t> Days::indexes_of(const Days& subset) const {
+  std::vector<uint32_t> indexes(subset.size());
+  if (subset.empty()) return indexes;
+  const size_t skipped = subset.first_word_ - first_word_;
+  rank_bits(subset.words_, words_.subspan(skipped), count_bits(words_.first(skipped)), indexes.data());
+  return indexes;
 }
 
 Days Days::pick(std::span<const uint64_t> marks, size_t skip) const {
@@ -97,19 +115,26 @@ Days Days::combined(const Days& other, size_t begin, size_t end, Combine combine
 }
 
 Days Days::operator&(const Days& other) const {
+  if (shares_with(other)) return *this;
   return combined(other, std::max(first_word_, other.first_word_),
                   std::min(end_word(), other.end_word()), std::bit_and());
 }
 
 Days Days::operator|(const Days& other) const {
   if (empty()) return other;
-  if (other.empty()) return *this;
+  if (other.empty() || shares_with(other)) return *this;
   return combined(other, std::min(first_word_, other.first_word_),
                   std::max(end_word(), other.end_word()), std::bit_or());
 }
 
 Days Days::operator-(const Days& other) const {
+  if (other.empty()) return *this;
+  if (shares_with(other)) return {};
   return combined(other, first_word_, end_word(), [](uint64_t a, uint64_t b) { return a & ~b; });
+}
+
+bool Days::operator==(const Days& other) const {
+  return first_word_ == other.first_word_ && std::ranges::equal(words_, other.words_);
 }
 
 std::vector<Day> Days::list() const {

@@ -29,16 +29,16 @@ Series calculate(Arithmetic op, Operand a, Operand b) {
   return {std::move(days), std::move(result.values)};
 }
 
-Condition compare(Comparison op, Operand a, Operand b) {
+MarkedDays compare(Comparison op, Operand a, Operand b) {
   Days days = common_days(a, b);
-  Days holds = days.pick(mark_where(op, numbers_on(a, days), numbers_on(b, days), days.size()));
-  return {std::move(days), std::move(holds)};
+  Bits marks = mark_where(op, numbers_on(a, days), numbers_on(b, days), days.size());
+  return {std::move(days), std::move(marks)};
 }
 
 double calculate_constants(Arithmetic op, double a, double b) {
   if (!std::isfinite(a) || !std::isfinite(b)) return NAN;
-  const Calculated result = calculate(op, a, b, 1);
-  return result.finite ? result.values[0] : NAN;
+  const double result = calculate(op, a, b, 1).values[0];
+  return std::isfinite(result) ? result : NAN;
 }
 
 std::optional<bool> compare_constants(Comparison op, double a, double b) {

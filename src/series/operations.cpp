@@ -30,7 +30,7 @@ ValuePtr run_arithmetic(Arguments a) {
 
 template <Comparison op>
 ValuePtr run_comparison(Arguments a) {
-  return make_value(compare(op, operand(a[0]), operand(a[1])));
+  return make_value(compare(op, operand(a[0]), operand(a[1])).spread());
 }
 
 template <Fold fold>
@@ -47,7 +47,7 @@ ValuePtr run_move(Arguments a) {
 
 template <Comparison side>
 Condition crosses(Arguments a) {
-  const Condition beyond = compare(side, operand(a[0]), operand(a[1]));
+  const MarkedDays beyond = compare(side, operand(a[0]), operand(a[1]));
   return a.size() == 2 ? turns_true(beyond, -1, 0) : turns_true(beyond, period(a[2]), period(a[3]));
 }
 

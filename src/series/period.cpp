@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "mimsy/series/pointwise.h"
+
 namespace mimsy {
 namespace {
 
@@ -87,9 +89,7 @@ Series shift(const Series& series, Period period) {
     return {series.days.slice(begin, end), series.values.slice(begin + *distance, end + *distance)};
   }
   const Reach from = reach(series.days, period);
-  Values values(from.targets.size());
-  for (size_t i = 0; i < values.size(); ++i) values[i] = series.values[from.targets[i]];
-  return {series.days.slice(from.begin, from.end), std::move(values)};
+  return {series.days.slice(from.begin, from.end), gather(series.values, from.targets)};
 }
 
 }  // namespace mimsy

@@ -199,6 +199,12 @@ Values compress(const Values& values, std::span<const uint64_t> marks, size_t co
   return result;
 }
 
+Values gather(const Values& values, std::span<const uint32_t> indexes) {
+  Values result(indexes.size());
+  for (size_t i = 0; i < indexes.size(); ++i) result[i] = values[indexes[i]];
+  return result;
+}
+
 Values ones_where(std::span<const uint64_t> marks, size_t count) {
   Values result(count);
   HWY_DYNAMIC_DISPATCH(ones_kernel)(marks.data(), count, result.data());

@@ -40,6 +40,9 @@ HWY_INLINE Vector slide(Vector low, Vector high) {
 #if HWY_TARGET == HWY_SCALAR
   static_assert(distance == 0, "one lane has no strides to halve");
   return hn::Or(low, high);
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // One instruction, for which Highway has no name.
+  return Vector{_mm512_castsi512_pd(_mm512_alignr_epi64(_mm512_castpd_si512(high.raw), _mm512_castpd_si512(low.raw), distance))};
 #else
   if constexpr (2 * distance == kLanes) {
     return hn::ConcatLowerUpper(kDoubles, high, low);

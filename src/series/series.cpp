@@ -19,6 +19,7 @@ Series Series::between(DayRange range) const {
 Values Series::on(const Days& subset) const {
   if (subset.size() == size()) return values;
   if (subset.empty()) return {};
+  if (subset.size() < size() / 8) return gather(values, days.indexes_of(subset));
   const size_t begin = days.count_before(subset.first());
   const size_t end = days.count_before(subset.last() + 1);
   if (end - begin == subset.size()) return values.slice(begin, end);

@@ -21,7 +21,7 @@ class Batch {
 
   void add(TupleTableSlot* slot);
   void remove(std::string_view symbol, Day day);
-  bool has_removed(std::string_view symbol, Day day);
+  bool has_removed(std::string_view symbol, Day day) const;
 
   // Added rows can move to a temporary file.
   size_t bytes_in_memory() const { return bytes_in_memory_; }

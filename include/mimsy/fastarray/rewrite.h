@@ -10,9 +10,9 @@ struct Changes {
   Rows added;  // in any order; removal comes first, so an update is both
 };
 
-// Needs the writer lock, and a command that has not yet written to the store. A key that would
-// then exist twice is an error.
-void rewrite_symbol(Relation table, Store& store, const Layout& layout, std::string_view symbol,
+// Needs the writer lock, and a command that has not yet written runs. A key that would then exist
+// twice is an error. The result tells whether the symbol still has rows.
+bool rewrite_symbol(Relation table, Store& store, const Layout& layout, const Symbol& symbol,
                     Changes changes, CommandId command);
 
 [[noreturn]] void throw_conflict();

@@ -1,7 +1,7 @@
 // What a fastarray row's ctid means, and fetching rows by it.
 //
-//   47            21 20        12 11         0
-//   |  page (27)    |  item (9)  |  row + 1  |     page and item locate the run's first piece
+//   47            22 21        13 12         0
+//   |  page (26)    |  item (9)  |  row + 1  |     page and item locate the run's first piece
 //
 // It names one version of a row, and changes whenever the row's run is replaced. A row still in a
 // batch has item 0, and the other bits number a copy that the transaction keeps for AFTER triggers.

@@ -33,7 +33,7 @@ std::vector<std::string> find_spellings(Store& store, std::string_view name, Sna
 std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot);
 
 // These need the writer lock.
-SymbolId add_symbol(Store& store, std::string_view name, CommandId command);
+SymbolId find_or_add_symbol(Store& store, std::string_view name, CommandId command);
 void remove_symbol(Store& store, std::string_view name, CommandId command);
 
 }  // namespace mimsy::fastarray

@@ -21,7 +21,7 @@
 
 namespace mimsy::packing {
 
-inline constexpr size_t kMostRunRows = 4095;
+inline constexpr size_t kMostRunRows = 8191;
 inline constexpr Day kLongestRunSpan = 16384;
 inline constexpr size_t kMostRunBytes = 4'000'000;
 

@@ -38,9 +38,13 @@ extern "C" {
 #include <libpq/pqformat.h>
 #include <mb/pg_wchar.h>
 #include <miscadmin.h>
+#include <nodes/extensible.h>
 #include <nodes/makefuncs.h>
 #include <optimizer/optimizer.h>
-#include <parser/parse_coerce.h>
+#include <optimizer/paths.h>
+#include <optimizer/restrictinfo.h>
+#include <optimizer/tlist.h>
+#include <parser/parse_relation.h>
 #include <pgstat.h>
 #include <rewrite/rewriteHandler.h>
 #include <storage/bufmgr.h>
@@ -133,6 +137,15 @@ inline void init_recheck(EPQState* recheck, EState* state) {
   EvalPlanQualInit(recheck, state, nullptr, NIL, -1, NIL);
 #else
   EvalPlanQualInit(recheck, state, nullptr, NIL, -1);
+#endif
+}
+
+// A Var for each column of a range table entry.
+inline void list_columns(RangeTblEntry* entry, int index, List** columns) {
+#if PG_VERSION_NUM >= 180000
+  expandRTE(entry, index, 0, VAR_RETURNING_DEFAULT, -1, false, nullptr, columns);
+#else
+  expandRTE(entry, index, 0, -1, false, nullptr, columns);
 #endif
 }
 

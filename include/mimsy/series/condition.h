@@ -12,6 +12,14 @@ struct Condition {
   Condition between(DayRange range) const { return {known.between(range), holds.between(range)}; }
 };
 
+// A condition as kernels give it: a bit for each known day, and unspecified bits after them.
+struct MarkedDays {
+  Days known;
+  Bits marks;
+
+  Condition spread() const { return {known, known.pick(marks)}; }
+};
+
 // 1 where the condition is true, 0 where it is false; and back, with any other number as true.
 Series as_numbers(const Condition& condition);
 Condition as_condition(const Series& series);
@@ -34,6 +42,6 @@ Condition throughout(const Condition& condition, Period window);
 Condition throughout(const Condition& condition, Period from, Period to);
 
 // Turns from false to true on some day after `from`, up to `to`.
-Condition turns_true(const Condition& condition, Period from, Period to);
+Condition turns_true(const MarkedDays& condition, Period from, Period to);
 
 }  // namespace mimsy

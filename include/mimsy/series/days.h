@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -11,7 +12,7 @@
 namespace mimsy {
 
 // One bit per calendar day, so that twenty years fit in 115 words and aligning two series is a
-// few word operations. Word k always holds days 64k to 64k + 63, and the end words are never 0.
+// few word operations. Copies share their words. Word k always holds days 64k to 64k + 63, and the end words are never 0.
 class Days {
  public:
   Days() = default;
@@ -30,17 +31,19 @@ class Days {
 
   // The days whose indexes are in [begin, end).
   Days slice(size_t begin, size_t end) const;
-  Days between(DayRange range) const;
+  Days between(DayRange range) const { return between(range, {}); }
 
   // A bit for each of these days, set if `other` has it.
   Bits mark(const Days& other) const;
+  // The index of each day of `subset`.
+  std::vector<uint32_t> indexes_of(const Days& subset) const;
   // The days whose indexes, plus `skip`, are set in `marks`.
   Days pick(std::span<const uint64_t> marks, size_t skip = 0) const;
 
   Days operator&(const Days& other) const;
   Days operator|(const Days& other) const;
   Days operator-(const Days& other) const;
-  bool operator==(const Days&) const = default;
+  bool operator==(const Days& other) const;
 
   template <class Visit>
   void for_each(Visit visit) const {
@@ -57,13 +60,17 @@ class Days {
 
  private:
   size_t end_word() const { return first_word_ + words_.size(); }
+  bool shares_with(const Days& other) const { return words_.data() == other.words_.data(); }
+  void adopt(size_t first_word, Bits words);
+  Days between(DayRange range, std::optional<size_t> size) const;
   Bits words_in(size_t begin, size_t end) const;
   template <class Combine>
   Days combined(const Days& other, size_t begin, size_t end, Combine combine) const;
 
   size_t size_ = 0;
   size_t first_word_ = 0;
-  Bits words_;
+  std::span<const uint64_t> words_;
+  std::shared_ptr<const Bits> storage_;
 };
 
 }  // namespace mimsy

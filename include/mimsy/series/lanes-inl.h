@@ -24,22 +24,22 @@ HWY_INLINE Vector load(const double* from) { return hn::LoadU(kDoubles, from); }
 HWY_INLINE void store(Vector value, double* to) { hn::StoreU(value, kDoubles, to); }
 HWY_INLINE Vector splat(double value) { return hn::Set(kDoubles, value); }
 
-// Notices infinities and NaNs without a branch: x * 0 is then NaN.
+// Notices infinities and NaNs by adding everything up. Huge finite values may also fail it.
 class FiniteCheck {
  public:
-  HWY_INLINE FiniteCheck() : zeros_(splat(0)) {}
+  HWY_INLINE FiniteCheck() : total_(splat(0)) {}
 
   // Only the first `count` lanes of `value` matter.
   HWY_INLINE void add(Vector value, size_t count) {
     if (HWY_UNLIKELY(count < kLanes)) {
       value = hn::IfThenElseZero(hn::FirstN(kDoubles, count), value);
     }
-    zeros_ = hn::Or(zeros_, hn::Mul(value, splat(0)));
+    total_ = hn::Add(total_, value);
   }
-  HWY_INLINE bool passed() const { return hn::AllTrue(kDoubles, hn::Eq(zeros_, splat(0))); }
+  HWY_INLINE bool passed() const { return hn::AllTrue(kDoubles, hn::IsFinite(total_)); }
 
  private:
-  Vector zeros_;
+  Vector total_;
 };
 
 }  // namespace mimsy::HWY_NAMESPACE

@@ -13,7 +13,7 @@ namespace mimsy {
 using Operand = std::variant<const Series*, double>;
 
 Series calculate(Arithmetic op, Operand a, Operand b);
-Condition compare(Comparison op, Operand a, Operand b);
+MarkedDays compare(Comparison op, Operand a, Operand b);
 
 // The same on two constants, with NaN for no value and nothing for unknown.
 double calculate_constants(Arithmetic op, double a, double b);

@@ -28,7 +28,7 @@ using Numbers = std::variant<Values, double>;
 
 struct Calculated {
   Values values;
-  bool finite;  // whether all the values are
+  bool finite;  // if set, all the values are
 };
 
 Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t count);
@@ -39,6 +39,8 @@ Bits mark_finite(const Values& values);
 
 // The `count` values whose bits are set.
 Values compress(const Values& values, std::span<const uint64_t> marks, size_t count);
+
+Values gather(const Values& values, std::span<const uint32_t> indexes);
 
 // 1 for each set bit and 0 for each clear one.
 Values ones_where(std::span<const uint64_t> marks, size_t count);

@@ -1,0 +1,40 @@
+// The rows that answer a Mimsy query.
+#pragma once
+
+#include "mimsy/language/translator.h"
+#include "mimsy/postgres/cursor.h"
+
+namespace mimsy::postgres {
+
+enum class Shape {
+  kLong,  // mimsy(): a row for each value
+  kWide,  // mimsy.rows(): the columns of the SQL
+};
+
+// Also gives the translator's notices. The arguments are those of mimsy().
+language::Translation translate(const NullableDatum* arguments);
+
+// Lives in the current memory context, like its Cursor.
+class Answer {
+ public:
+  Answer(const NullableDatum* arguments, Shape shape, TupleDesc columns);
+
+  // Fills a row of the columns, which is valid until the next call.
+  bool next(Datum* values, bool* nulls);
+  void close() { cursor_.close(); }
+
+ private:
+  bool next_long(Datum* values, bool* nulls);
+
+  language::Translation translation_;
+  Cursor cursor_;
+  Shape shape_;
+  std::vector<Datum> attributes_;
+  TupleTableSlot* wide_ = nullptr;
+  size_t attribute_ = 0;  // the next of `wide_` to give
+};
+
+// Which shape a C function gives, if it is mimsy() or mimsy.rows().
+std::optional<Shape> shape_of(PGFunction function);
+
+}  // namespace mimsy::postgres

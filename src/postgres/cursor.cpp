@@ -1,0 +1,45 @@
+// Running SQL from C++.
+#include "mimsy/postgres/cursor.h"
+
+namespace mimsy::postgres {
+
+Cursor::Cursor(const std::string& sql)
+    : query_(call([&] {
+        const char* text = pstrdup(sql.c_str());
+        auto* parsed = static_cast<RawStmt*>(linitial(pg_parse_query(text)));
+        List* analyzed = pg_analyze_and_rewrite_fixedparams(parsed, text, nullptr, 0, nullptr);
+        PlannedStmt* plan = pg_plan_query(static_cast<Query*>(linitial(analyzed)), text, 0, nullptr);
+        QueryDesc* query = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot,
+                                           None_Receiver, nullptr, nullptr, 0);
+        ExecutorStart(query, EXEC_FLAG_SKIP_TRIGGERS);
+        return query;
+      })) {}
+
+TupleTableSlot* Cursor::next() {
+  const InContext context(query_->estate->es_query_cxt);
+  return call([&]() -> TupleTableSlot* {
+    TupleTableSlot* slot = ExecProcNode(query_->planstate);
+    if (TupIsNull(slot)) return nullptr;
+    slot_getallattrs(slot);
+    return slot;
+  });
+}
+
+void Cursor::close() {
+  call([&] {
+    ExecutorFinish(query_);
+    ExecutorEnd(query_);
+    FreeQueryDesc(query_);
+  });
+}
+
+void execute(const std::string& sql) {
+  call([&] {
+    SPI_connect();
+    const int result = SPI_execute(sql.c_str(), false, 0);
+    if (result < 0) elog(ERROR, "could not run SQL: %s", SPI_result_code_string(result));
+    SPI_finish();
+  });
+}
+
+}  // namespace mimsy::postgres
