@@ -20,6 +20,17 @@ namespace fs = std::filesystem;
 // A little under PostgreSQL's limit on one value.
 constexpr size_t kLargestFile = 1'000'000'000;
 
+// libpqxx drops the server's notices unless something takes them.
+class NoticePrinter : public pqxx::errorhandler {
+ public:
+  explicit NoticePrinter(pqxx::connection& server) : errorhandler(server) {}
+
+  bool operator()(const char* message) noexcept override {
+    std::fputs(message, stderr);
+    return true;
+  }
+};
+
 bool is_data_file(const fs::directory_entry& entry) {
   const std::string extension = lower(entry.path().extension().string());
   return !entry.is_directory() && !entry.path().filename().string().starts_with('.') &&
@@ -89,6 +100,7 @@ pqxx::row load_file(pqxx::work& transaction, const std::string& path, const Load
 void load(const ConnectionOptions& connection, const LoadOptions& options) {
   const std::vector<std::string> files = list_files(options.paths);
   pqxx::connection server(connection_string(connection));
+  NoticePrinter notices(server);
   pqxx::work transaction(server);
   std::array<long long, 4> totals{};
   for (const std::string& file : files) {

@@ -75,7 +75,14 @@ void copy_table(Relation from, Relation to, Relation /*index*/, bool /*sort*/, T
                                        oldest_multi, &pieces, removed, recently_dead);
     });
   }
-  call([&] { compat::rebuild_index(target.index, to->rd_rel->relpersistence); });
+  // REINDEX would leave out the old versions, since it knows that the relation is new.
+  Store store(target);
+  for (BlockNumber page = 0, pages = store.pages(); page < pages; ++page) {
+    postgres::check_for_interrupts();
+    for (const ItemPointerData place : store.places_in(page)) {
+      if (const auto piece = store.fetch(place, SnapshotAny)) store.index(piece->key, place);
+    }
+  }
   *rows = from->rd_rel->reltuples;
 }
 

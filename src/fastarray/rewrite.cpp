@@ -26,7 +26,7 @@ class Rewriter {
         store_(store),
         layout_(layout),
         symbol_(symbol.name),
- id_(symbol.id),
+        id_(symbol.id),
         changes_(std::move(changes)),
         command_(command),
         capacity_(packing::run_capacity(layout.columns.size())) {

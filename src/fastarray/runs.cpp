@@ -40,8 +40,6 @@ ByteView read_bytes(Store& store, const Run& run, size_t offset, size_t size) {
     packing::ByteReader in(read_piece(store, run, (offset + done) / kPieceBytes));
     in.take(skip);
     const ByteView part = in.take(std::min(size - done, kPieceBytes - skip));
-    // The page is seldom in cache, and asking for all of it at once overlaps the waits.
-    for (size_t line = 0; line < part.size(); line += 64) __builtin_prefetch(&part[line]);
     std::ranges::copy(part, &scratch[done]);
     done += part.size();
   }
@@ -61,8 +59,8 @@ class RunInHand {
 
   Day last_day() const { return run_.last_day; }
 
-  void add(const PieceScan& scan) {
-    if (piece_of(scan.key()) != 0) run_.entries.push_back({piece_of(scan.key()), scan.place()});
+  void add(int32_t key, ItemPointerData place) {
+    if (piece_of(key) != 0) run_.entries.push_back({piece_of(key), place});
   }
 
   Run finish(Store& store) {
@@ -80,33 +78,87 @@ class RunInHand {
   size_t header_size_;
 };
 
+// Makes a symbol's runs from its index entries, which must come in order.
+class RunCollector {
+ public:
+  RunCollector(Store& store, SymbolId symbol) : store_(store), symbol_(symbol) {}
+
+  // Whether the entry lies beyond a run that reaches `day`.
+  bool is_past(int32_t key, Day day) const {
+    return current_ && current_->last_day() >= day && day_of(key) != current_->last_day();
+  }
+
+  // `fetch` gives the entry's piece if it is visible.
+  template <class Fetch>
+  void add(int32_t key, ItemPointerData place, Fetch fetch) {
+    if (current_ && day_of(key) == current_->last_day()) return current_->add(key, place);
+    finish_run();
+    if (piece_of(key) != 0) return;
+    const std::optional<Piece> first = fetch();
+    if (!first) return;
+    if (first->key != PieceKey{symbol_, key}) packing::throw_corrupt("a piece is out of place");
+    current_.emplace(*first, place);
+  }
+
+  std::vector<Run> finish() {
+    finish_run();
+    return std::move(runs_);
+  }
+
+ private:
+  void finish_run() {
+    if (!current_) return;
+    Run run = current_->finish(store_);
+    current_.reset();
+    if (!runs_.empty() && run.days().first() <= runs_.back().last_day) {
+      packing::throw_corrupt("two runs overlap");
+    }
+    runs_.push_back(std::move(run));
+  }
+
+  Store& store_;
+  SymbolId symbol_;
+  std::optional<RunInHand> current_;
+  std::vector<Run> runs_;
+};
+
 }  // namespace
 
 std::vector<Run> find_runs(Store& store, SymbolId symbol, DayRange range, Snapshot snapshot) {
-  std::vector<Run> runs;
-  std::optional<RunInHand> current;
-  const auto finish = [&] {
-    if (!current) return;
-    Run run = current->finish(store);
-    current.reset();
-    if (!runs.empty() && run.days().first() <= runs.back().last_day) {
-      packing::throw_corrupt("two runs overlap");
-    }
-    runs.push_back(std::move(run));
-  };
-  for (PieceScan scan(store, symbol, key_of(range.first, 0), PG_INT32_MAX, snapshot);
-       scan.next();) {
-    if (current && day_of(scan.key()) == current->last_day()) {
-      current->add(scan);
-      continue;
-    }
-    if (current && current->last_day() >= range.last) break;
-    finish();
-    if (piece_of(scan.key()) != 0) continue;
-    if (const std::optional<Piece> first = scan.fetch()) current.emplace(*first, scan.place());
+  RunCollector runs(store, symbol);
+  PieceScan scan(store, symbol, key_of(range.first, 0), PG_INT32_MAX, snapshot);
+  while (scan.next() && !runs.is_past(scan.key(), range.last)) {
+    runs.add(scan.key(), scan.place(), [&] { return scan.fetch(); });
   }
-  finish();
-  return runs;
+  return runs.finish();
+}
+
+std::vector<std::vector<Run>> find_runs(Store& store, std::span<const Symbol> symbols,
+                                        Snapshot snapshot) {
+  constexpr size_t kUsualHeaderBytes = 1024;
+  struct Entry {
+    size_t symbol;
+    int32_t key;
+    ItemPointerData place;
+  };
+  std::vector<Entry> entries;
+  PieceScan scan(store, 0, 0, PG_INT32_MAX, snapshot);
+  for (size_t i = 0; i < symbols.size(); ++i) {
+    for (scan.restart(symbols[i].id); scan.next();) {
+      entries.push_back({i, scan.key(), scan.place()});
+      if (piece_of(scan.key()) == 0) store.prefetch(scan.place(), 0, kUsualHeaderBytes);
+    }
+  }
+  std::vector<std::vector<Run>> found;
+  auto entry = entries.begin();
+  for (const Symbol& symbol : symbols) {
+    RunCollector runs(store, symbol.id);
+    for (; entry != entries.end() && entry->symbol == found.size(); ++entry) {
+      runs.add(entry->key, entry->place, [&] { return store.fetch(entry->place, snapshot); });
+    }
+    found.push_back(runs.finish());
+  }
+  return found;
 }
 
 std::vector<Run> find_runs(Store& store, std::string_view symbol, DayRange range,
@@ -134,7 +186,7 @@ std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot
   if (first->bytes.size() == kPieceBytes) {
     PieceScan scan(store, first->key.owner, key_of(run.last_day(), 1),
                    key_of(run.last_day(), kLastPiece), snapshot);
-    while (scan.next()) run.add(scan);
+    while (scan.next()) run.add(scan.key(), scan.place());
   }
   return run.finish(store);
 }
@@ -142,6 +194,17 @@ std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot
 packing::PackedColumn read_column(Store& store, const Run& run, size_t column, CellType type) {
   const RunHeader::Extent& extent = run.header.columns[column];
   return {run.header, column, type, read_bytes(store, run, extent.offset, extent.size)};
+}
+
+void prefetch_column(Store& store, const Run& run, size_t column) {
+  if (column >= run.header.columns.size()) return;
+  const RunHeader::Extent& extent = run.header.columns[column];
+  for (const Run::Entry& entry : run.entries) {
+    const size_t start = entry.piece * kPieceBytes;
+    const size_t begin = std::max(start, extent.offset);
+    const size_t end = std::min(start + kPieceBytes, extent.offset + extent.size);
+    if (begin < end) store.prefetch(entry.place, begin - start, end - start);
+  }
 }
 
 Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin, size_t end) {

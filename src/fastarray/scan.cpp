@@ -52,9 +52,7 @@ class TableScan : public TableScanDescData {
     const auto [begin, end] = pages_of_block(store, block);
     std::vector<Run> runs;
     for (BlockNumber page = begin; page < end; ++page) {
-      for (OffsetNumber item = 1, items = store.items_in(page); item <= items; ++item) {
-        ItemPointerData place;
-        ItemPointerSet(&place, page, item);
+      for (const ItemPointerData place : store.places_in(page)) {
         if (auto run = run_at(store, place, GetActiveSnapshot())) runs.push_back(std::move(*run));
       }
     }

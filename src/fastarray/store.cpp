@@ -55,13 +55,15 @@ void Store::lock_page(BlockNumber page) {
   LockBuffer(buffer_, BUFFER_LOCK_SHARE);
 }
 
-OffsetNumber Store::items_in(BlockNumber page) {
-  return call([&] {
+std::vector<ItemPointerData> Store::places_in(BlockNumber page) {
+  std::vector<ItemPointerData> places(call([&] {
     lock_page(page);
     const OffsetNumber items = PageGetMaxOffsetNumber(BufferGetPage(buffer_));
     LockBuffer(buffer_, BUFFER_LOCK_UNLOCK);
     return items;
-  });
+  }));
+  for (size_t i = 0; i < places.size(); ++i) ItemPointerSet(&places[i], page, i + 1);
+  return places;
 }
 
 std::optional<Piece> Store::fetch(ItemPointerData place, Snapshot snapshot, bool* dead) {
@@ -76,6 +78,19 @@ std::optional<Piece> Store::fetch(ItemPointerData place, Snapshot snapshot, bool
   return found ? std::optional(read_piece(tuple)) : std::nullopt;
 }
 
+void Store::prefetch(ItemPointerData place, size_t begin, size_t end) {
+  const Buffer buffer = call([&] {
+    return PrefetchBuffer(heap_, MAIN_FORKNUM, ItemPointerGetBlockNumber(&place)).recent_buffer;
+  });
+  if (buffer == InvalidBuffer) return;
+  // With no pin the buffer may hold another page by now, which is harmless. So is the guess that
+  // the piece is a full one, and so ends its page.
+  const char* page = BufferGetPage(buffer);
+  __builtin_prefetch(page);
+  __builtin_prefetch(page + BLCKSZ - kPieceBytes);
+  for (size_t at = begin; at < end; at += 64) __builtin_prefetch(page + BLCKSZ - kPieceBytes + at);
+}
+
 void Store::insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command) {
   packing::Bytes data(VARHDRSZ);
   packing::append_number(data, stamp);
@@ -84,22 +99,31 @@ void Store::insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, Comman
   std::array values{ObjectIdGetDatum(key.owner), Int32GetDatum(key.key),
                     PointerGetDatum(data.data())};
   std::array nulls{false, false, false};
+  index(key, call([&] {
+          HeapTuple tuple = heap_form_tuple(RelationGetDescr(heap_), values.data(), nulls.data());
+          // Logical decoding would take the piece for part of a TOASTed value, and fail.
+          heap_insert(heap_, tuple, command, HEAP_INSERT_NO_LOGICAL, nullptr);
+          const ItemPointerData place = tuple->t_self;
+          heap_freetuple(tuple);
+          return place;
+        }));
+}
+
+void Store::index(PieceKey key, ItemPointerData place) {
+  std::array values{ObjectIdGetDatum(key.owner), Int32GetDatum(key.key)};
+  std::array nulls{false, false};
   call([&] {
-    HeapTuple tuple = heap_form_tuple(RelationGetDescr(heap_), values.data(), nulls.data());
-    // Logical decoding would take the piece for part of a TOASTed value, and fail.
-    heap_insert(heap_, tuple, command, HEAP_INSERT_NO_LOGICAL, nullptr);
     List* indexes = RelationGetIndexList(heap_);
     for (int i = 0; i < list_length(indexes); ++i) {
       Relation index = index_open(list_nth_oid(indexes, i), RowExclusiveLock);
       // The writer lock keeps keys unique.
       if (index->rd_index->indisready) {
-        index_insert(index, values.data(), nulls.data(), &tuple->t_self, heap_, UNIQUE_CHECK_NO,
-                     false, nullptr);
+        index_insert(index, values.data(), nulls.data(), &place, heap_, UNIQUE_CHECK_NO, false,
+                     nullptr);
       }
       index_close(index, NoLock);
     }
     list_free(indexes);
-    heap_freetuple(tuple);
   });
 }
 
@@ -112,21 +136,26 @@ void Store::remove(ItemPointerData place, CommandId command) {
 
 PieceScan::PieceScan(Store& store, uint32_t owner, int32_t first_key, int32_t last_key,
                      Snapshot snapshot)
-    : store_(store), owner_(owner) {
+    : store_(store) {
   call([&] {
-    std::array<ScanKeyData, 3> keys;
     int count = 0;
-    ScanKeyInit(&keys[count++], 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(owner));
+    ScanKeyInit(&keys_[count++], 1, BTEqualStrategyNumber, F_OIDEQ, 0);
     if (first_key > 0) {
-      ScanKeyInit(&keys[count++], 2, BTGreaterEqualStrategyNumber, F_INT4GE, Int32GetDatum(first_key));
+      ScanKeyInit(&keys_[count++], 2, BTGreaterEqualStrategyNumber, F_INT4GE,
+                  Int32GetDatum(first_key));
     }
     if (last_key < PG_INT32_MAX) {
-      ScanKeyInit(&keys[count++], 2, BTLessEqualStrategyNumber, F_INT4LE, Int32GetDatum(last_key));
+      ScanKeyInit(&keys_[count++], 2, BTLessEqualStrategyNumber, F_INT4LE, Int32GetDatum(last_key));
     }
     scan_ = compat::begin_index_scan(store.heap_, store.index_, snapshot, count);
     scan_->xs_want_itup = true;
-    index_rescan(scan_, keys.data(), count, nullptr, 0);
   });
+  restart(owner);
+}
+
+void PieceScan::restart(uint32_t owner) {
+  keys_[0].sk_argument = ObjectIdGetDatum(owner);
+  call([&] { index_rescan(scan_, keys_.data(), scan_->numberOfKeys, nullptr, 0); });
 }
 
 PieceScan::~PieceScan() {
@@ -148,9 +177,6 @@ std::optional<Piece> PieceScan::fetch() {
   std::optional<Piece> piece = store_.fetch(place(), scan_->xs_snapshot, &dead);
   // Later scans then skip the entry without visiting the heap.
   scan_->kill_prior_tuple = dead && !scan_->xactStartedInRecovery;
-  if (piece && piece->key != PieceKey{owner_, key_}) {
-    packing::throw_corrupt("a piece does not match its index entry");
-  }
   return piece;
 }
 

@@ -19,7 +19,8 @@ struct Entry {
 std::optional<Entry> read_entry(PieceScan& scan) {
   const std::optional<Piece> piece = scan.fetch();
   if (!piece) return {};
-  if (packing::checksum(piece->bytes) != piece->stamp) {
+  if (piece->key != PieceKey{kDictionary, scan.key()} ||
+      packing::checksum(piece->bytes) != piece->stamp) {
     packing::throw_corrupt("a symbol fails its checksum");
   }
   Entry entry{static_cast<SymbolId>(scan.key()), {}, scan.place()};
@@ -46,6 +47,24 @@ std::vector<Entry> neighbours(Store& store, std::string_view name, Snapshot snap
     if (!entry) return found;
     found.push_back(std::move(*entry));
   }
+}
+
+// Most tickers fit in eight bytes, and sorting those as numbers is several times quicker.
+std::vector<Symbol> sorted_by_name(std::vector<Symbol> symbols) {
+  std::vector<std::pair<uint64_t, Symbol*>> order;
+  order.reserve(symbols.size());
+  for (Symbol& symbol : symbols) {
+    uint64_t start = 0;
+    symbol.name.copy(reinterpret_cast<char*>(&start), sizeof start);
+    order.emplace_back(__builtin_bswap64(start), &symbol);
+  }
+  std::ranges::sort(order, [](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : a.second->name < b.second->name;
+  });
+  std::vector<Symbol> sorted;
+  sorted.reserve(symbols.size());
+  for (const auto& [start, symbol] : order) sorted.push_back(std::move(*symbol));
+  return sorted;
 }
 
 }  // namespace
@@ -77,8 +96,7 @@ std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot) {
     std::optional<Entry> entry = read_entry(scan);
     if (entry && entry->name) symbols.push_back({std::move(*entry->name), entry->id});
   }
-  std::ranges::sort(symbols, {}, &Symbol::name);
-  return symbols;
+  return sorted_by_name(std::move(symbols));
 }
 
 SymbolId find_or_add_symbol(Store& store, std::string_view name, CommandId command) {

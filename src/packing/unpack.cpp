@@ -24,7 +24,7 @@ HWY_INLINE void unpack_block(const Block& block, const uint64_t* stream, size_t 
   const auto mask = hn::Set(words, width == 0 ? 0 : ~uint64_t{0} >> (64 - width));
   const auto least =
       hn::Set(words, block.least + (decimal ? std::bit_cast<uint64_t>(packing::kIntegerBias) : 0));
-  const Vector power = splat(decimal ? packing::kPowersOfTen[block.scale] : 1);
+  const Divider divide(decimal ? packing::kPowersOfTen[block.scale] : 1);
   const int scale = block.scale;
 
   for (size_t i = 0; i < count; i += kStreamLanes, bit += width) {
@@ -37,7 +37,7 @@ HWY_INLINE void unpack_block(const Block& block, const uint64_t* stream, size_t 
       const auto integer = hn::Add(hn::And(hn::Or(low, high), mask), least);
       if constexpr (decimal) {
         const Vector whole = hn::Sub(hn::BitCast(kDoubles, integer), splat(packing::kIntegerBias));
-        hn::StoreU(hn::BitCast(words, hn::Div(whole, power)), words, out + i + lane);
+        hn::StoreU(hn::BitCast(words, divide(whole)), words, out + i + lane);
       } else {
         hn::StoreU(hn::ShiftLeftSame(integer, scale), words, out + i + lane);
       }

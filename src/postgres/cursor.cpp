@@ -8,7 +8,8 @@ Cursor::Cursor(const std::string& sql)
         const char* text = pstrdup(sql.c_str());
         auto* parsed = static_cast<RawStmt*>(linitial(pg_parse_query(text)));
         List* analyzed = pg_analyze_and_rewrite_fixedparams(parsed, text, nullptr, 0, nullptr);
-        PlannedStmt* plan = pg_plan_query(static_cast<Query*>(linitial(analyzed)), text, 0, nullptr);
+        PlannedStmt* plan =
+            pg_plan_query(static_cast<Query*>(linitial(analyzed)), text, 0, nullptr);
         QueryDesc* query = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot,
                                            None_Receiver, nullptr, nullptr, 0);
         ExecutorStart(query, EXEC_FLAG_SKIP_TRIGGERS);

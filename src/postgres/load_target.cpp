@@ -3,10 +3,10 @@
 
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/layout.h"
+#include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/relation.h"
-#include "mimsy/postgres/cursor.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {

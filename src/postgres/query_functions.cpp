@@ -15,10 +15,13 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
         .with_hint("Write FROM mimsy.rows(...) AS t(date date, close float8).");
   }
   const ReturnSetInfo* result = call([&] { return compat::materialize(fcinfo); });
-  TupleTableSlot* row = call([&] { return MakeSingleTupleTableSlot(result->setDesc, &TTSOpsVirtual); });
+  TupleTableSlot* row =
+      call([&] { return MakeSingleTupleTableSlot(result->setDesc, &TTSOpsVirtual); });
   Answer answer(fcinfo->args, shape, result->setDesc);
   while (answer.next(row->tts_values, row->tts_isnull)) {
-    call([&] { tuplestore_putvalues(result->setResult, result->setDesc, row->tts_values, row->tts_isnull); });
+    call([&] {
+      tuplestore_putvalues(result->setResult, result->setDesc, row->tts_values, row->tts_isnull);
+    });
   }
   answer.close();
   call([&] { ExecDropSingleTupleTableSlot(row); });

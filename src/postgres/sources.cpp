@@ -116,7 +116,7 @@ void Sources::add(Relation table) {
   const fastarray::Layout layout(RelationGetDescr(table));
   if (!may_read(table, layout.symbol) || !may_read(table, layout.date)) return deny();
 
-  Source source{table->rd_id, fastarray::lock_store(table, AccessShareLock), {}};
+  Source source{table->rd_id, fastarray::lock_store(table, AccessShareLock), {}, {}};
   for (size_t i = 0; i < layout.columns.size(); ++i) {
     const fastarray::Column& column = layout.columns[i];
     if (column.type == InvalidOid) continue;
@@ -154,8 +154,8 @@ std::vector<std::string> Sources::symbols() const {
   std::vector<std::string> names;
   for (const Source& source : sources_) {
     fastarray::Store store = open(source);
-    for (fastarray::Symbol& symbol : fastarray::list_symbols(store, GetActiveSnapshot())) {
-      names.push_back(std::move(symbol.name));
+    for (const fastarray::Symbol& symbol : source.runs.symbols(store, GetActiveSnapshot())) {
+      names.push_back(symbol.name);
     }
   }
   sort_unique(names);
@@ -187,11 +187,12 @@ std::optional<fastarray::ColumnExcerpt> Sources::read(std::string_view symbol,
     const auto found = std::ranges::find(source.properties, property, &Property::name);
     if (found == source.properties.end()) continue;
     fastarray::Store store = open(source);
-    const std::vector<fastarray::Run> runs = find_runs(store, symbol, {}, GetActiveSnapshot());
+    const std::span runs = source.runs.find(store, symbol, GetActiveSnapshot());
     if (runs.empty()) continue;
     // Excerpts of two sources would not make an excerpt of their union.
     if (result && focus.range != DayRange{}) return read(symbol, property, {});
     fastarray::ColumnExcerpt next = read_series(store, runs, found->index, found->column, focus);
+    source.runs.prefetch_next(store, found->index);
     if (result) next.series = fill_gaps(result->series, next.series);
     result = std::move(next);
   }

@@ -44,7 +44,8 @@ TupleTableSlot* next_row(ScanState* node) {
   StreamState& state = state_of(node);
   if (state.answer == nullptr) state.answer = open_answer(state);
   TupleTableSlot* slot = ExecClearTuple(node->ss_ScanTupleSlot);
-  return state.answer->next(slot->tts_values, slot->tts_isnull) ? ExecStoreVirtualTuple(slot) : slot;
+  return state.answer->next(slot->tts_values, slot->tts_isnull) ? ExecStoreVirtualTuple(slot)
+                                                                : slot;
 }
 
 void stop(CustomScanState* node) {
@@ -56,7 +57,8 @@ const CustomExecMethods kExecMethods = [] {
   methods.CustomName = kName;
   methods.BeginCustomScan = begin;
   methods.ExecCustomScan = [](CustomScanState* node) {
-    return ExecScan(&node->ss, entry_point<next_row>, [](ScanState*, TupleTableSlot*) { return true; });
+    return ExecScan(&node->ss, entry_point<next_row>,
+                    [](ScanState*, TupleTableSlot*) { return true; });
   };
   methods.EndCustomScan = entry_point<stop>;
   methods.ReScanCustomScan = entry_point<stop>;
@@ -94,8 +96,8 @@ Plan* create_plan(PlannerInfo* planner, RelOptInfo* relation, CustomPath* /*path
 const CustomPathMethods kPathMethods{kName, create_plan, nullptr};
 
 bool is_mimsy_call(const RangeTblEntry* entry) {
-  if (entry->rtekind != RTE_FUNCTION || entry->funcordinality || list_length(entry->functions) != 1 ||
-      !IsA(call_in(entry), FuncExpr)) {
+  if (entry->rtekind != RTE_FUNCTION || entry->funcordinality ||
+      list_length(entry->functions) != 1 || !IsA(call_in(entry), FuncExpr)) {
     return false;
   }
   FmgrInfo function;

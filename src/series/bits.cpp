@@ -44,7 +44,8 @@ size_t select_kernel(std::span<const uint64_t> words, size_t rank) {
   return i * 64 + std::countr_zero(deposit_word(uint64_t{1} << rank, words[i]));
 }
 
-void rank_kernel(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base, uint32_t* out) {
+void rank_kernel(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,
+                 uint32_t* out) {
   for (size_t i = 0; i < some.size(); base += hwy::PopCount(all[i++])) {
     for (uint64_t word = some[i]; word != 0; word &= word - 1) {
       *out++ = base + hwy::PopCount(all[i] & (word - 1) & ~word);
@@ -53,7 +54,7 @@ void rank_kernel(std::span<const uint64_t> some, std::span<const uint64_t> all, 
 }
 
 size_t extract_kernel(std::span<const uint64_t> source, std::span<const uint64_t> mask,
-                    uint64_t* out) {
+                      uint64_t* out) {
   size_t at = 0;
   uint64_t word = 0;
   for (size_t i = 0; i < mask.size(); ++i) {
@@ -103,7 +104,8 @@ size_t select_bit(std::span<const uint64_t> words, size_t rank) {
   return HWY_DYNAMIC_DISPATCH(select_kernel)(words, rank);
 }
 
-void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base, uint32_t* out) {
+void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,
+               uint32_t* out) {
   HWY_DYNAMIC_DISPATCH(rank_kernel)(some, all, base, out);
 }
 

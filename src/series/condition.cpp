@@ -23,8 +23,7 @@ Bits any_ahead(Bits marks, ptrdiff_t width) {
   return marks;
 }
 
-Condition any_in_days(const Days& days, Bits marks, ptrdiff_t from, ptrdiff_t to,
-                      Start start) {
+Condition any_in_days(const Days& days, Bits marks, ptrdiff_t from, ptrdiff_t to, Start start) {
   const ptrdiff_t begin = std::max<ptrdiff_t>(-from, 0);
   const ptrdiff_t end = std::ssize(days) - std::max<ptrdiff_t>(to, 0);
   if (from > to || begin >= end) return {};
@@ -72,7 +71,9 @@ Series as_numbers(const Condition& condition) {
           ones_where(condition.known.mark(condition.holds), condition.known.size())};
 }
 
-Condition as_condition(const Series& series) { return compare(Comparison::kUnequal, &series, 0.0).spread(); }
+Condition as_condition(const Series& series) {
+  return compare(Comparison::kUnequal, &series, 0.0).spread();
+}
 
 Condition logical_and(const Condition& a, const Condition& b) {
   Days holds = a.holds & b.holds;

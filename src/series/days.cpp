@@ -80,7 +80,8 @@ std::vector<uint32_t> Days::indexes_of(const Days& subset) const {
   std::vector<uint32_t> indexes(subset.size());
   if (subset.empty()) return indexes;
   const size_t skipped = subset.first_word_ - first_word_;
-  rank_bits(subset.words_, words_.subspan(skipped), count_bits(words_.first(skipped)), indexes.data());
+  rank_bits(subset.words_, words_.subspan(skipped), count_bits(words_.first(skipped)),
+            indexes.data());
   return indexes;
 }
 

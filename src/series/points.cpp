@@ -21,7 +21,7 @@ namespace {
 
 Point parse_point(std::string_view text) {
   const size_t colon = text.find(':');
-  if (colon == std::string_view::npos) throw_bad_text(text);
+  if (colon == std::string_view::npos) throw_bad_text(text.empty() ? "," : text);
   const std::optional<Day> day = parse_iso_day(trim(text.substr(0, colon)));
   const std::string_view number = trim(text.substr(colon + 1));
   const std::optional<double> value = same_word(number, "null") ? NAN : parse_double(number);

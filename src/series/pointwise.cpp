@@ -17,23 +17,23 @@ namespace mimsy::HWY_NAMESPACE {
 // Reads an array or a constant through the same instructions.
 class Reader {
  public:
-  explicit Reader(const Numbers& numbers) {
+  using Spare = std::array<double, kLanes>;
+
+  // A constant is put in `spare`.
+  HWY_INLINE Reader(const Numbers& numbers, Spare& spare) : data_(spare.data()) {
     if (const auto* values = std::get_if<Values>(&numbers)) {
       data_ = values->data();
+      index_mask_ = ~size_t{0};
     } else {
-      constant_.fill(std::get<double>(numbers));
-      data_ = constant_.data();
-      index_mask_ = 0;
+      spare.fill(std::get<double>(numbers));
     }
   }
-  Reader(const Reader&) = delete;
 
   HWY_INLINE Vector operator[](size_t i) const { return load(data_ + (i & index_mask_)); }
 
  private:
-  alignas(64) std::array<double, kLanes> constant_{};
   const double* data_;
-  size_t index_mask_ = ~size_t{0};
+  size_t index_mask_ = 0;
 };
 
 HWY_INLINE Vector tolerance(Vector a, Vector b) {
@@ -76,8 +76,9 @@ HWY_INLINE Vector apply(Vector a, Vector b) {
 
 template <Arithmetic op>
 bool calculate_all(const Numbers& left, const Numbers& right, size_t count, double* out) {
-  const Reader a(left);
-  const Reader b(right);
+  alignas(64) std::array<Reader::Spare, 2> spare{};
+  const Reader a(left, spare[0]);
+  const Reader b(right, spare[1]);
   FiniteCheck finite;
   for (size_t i = 0; i < count; i += kLanes) {
     // Adding 0 turns -0 into 0.
@@ -115,8 +116,9 @@ HWY_INLINE Mask passes(Vector a, Vector b) {
 template <Test test>
 Bits mark_all(const Numbers& left, const Numbers& right, size_t count) {
   static_assert(std::endian::native == std::endian::little);
-  const Reader a(left);
-  const Reader b(right);
+  alignas(64) std::array<Reader::Spare, 2> spare{};
+  const Reader a(left, spare[0]);
+  const Reader b(right, spare[1]);
   Bits result(words_for(count));
   auto* out = reinterpret_cast<uint8_t*>(result.data());
   for (size_t i = 0; i < count; i += 8) {

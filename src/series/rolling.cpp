@@ -42,7 +42,8 @@ HWY_INLINE Vector slide(Vector low, Vector high) {
   return hn::Or(low, high);
 #elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
   // One instruction, for which Highway has no name.
-  return Vector{_mm512_castsi512_pd(_mm512_alignr_epi64(_mm512_castpd_si512(high.raw), _mm512_castpd_si512(low.raw), distance))};
+  return Vector{_mm512_castsi512_pd(
+      _mm512_alignr_epi64(_mm512_castpd_si512(high.raw), _mm512_castpd_si512(low.raw), distance))};
 #else
   if constexpr (2 * distance == kLanes) {
     return hn::ConcatLowerUpper(kDoubles, high, low);
@@ -93,40 +94,50 @@ class Halving<fold, 0> {
 };
 
 template <Fold fold>
-bool roll_all(const double* x, size_t width, size_t count, double* out) {
+HWY_FLATTEN bool roll_all(const double* x, size_t width, size_t count, double* out) {
   using Halvings = Halving<fold, kLanes / 2>;
   constexpr size_t kLag = Halvings::kLag;
   static_assert(kLag + kLanes <= Values::kPadding);
 
   Halvings halve(width);
   FiniteCheck finite;
-  const Vector divisor = splat(static_cast<double>(width));
-  const size_t block = width / kLanes * kLanes;
+  const Divider divide(static_cast<double>(width));
   const size_t end = count + kLag;
-  Values suffixes(block);
-  double* HWY_RESTRICT suffix = suffixes.data();
+  const auto emit = [&](Vector coarse, size_t i) HWY_ATTR {
+    Vector result = halve(coarse, x + i);
+    if (HWY_UNLIKELY(i < kLag)) return;
+    if constexpr (fold == Fold::kAverage) result = divide(result);
+    if constexpr (fold == Fold::kSum || fold == Fold::kAverage) finite.add(result, end - i);
+    store(result, out + i - kLag);
+  };
 
-  // Windows narrower than a vector have no whole vectors to fold.
-  const size_t step = block == 0 ? end : block;
-  for (size_t begin = 0; begin < end; begin += step) {
-    Vector total = nothing<fold>();
-    for (size_t k = block; k > 0; k -= kLanes) {
-      total = combine<fold>(total, load(x + begin + k - kLanes));
-      store(total, suffix + k - kLanes);
+  const size_t block = width / kLanes * kLanes;
+  if (block <= kLanes) {
+    for (size_t i = 0; i < end; i += kLanes) emit(block == 0 ? nothing<fold>() : load(x + i), i);
+    return finite.passed();
+  }
+
+  Values scratch(2 * block);
+  double* suffixes = scratch.data();
+  double* next_suffixes = suffixes + block;
+  Vector suffix = nothing<fold>();
+  for (size_t k = block; k > 0; k -= kLanes) {
+    suffix = combine<fold>(suffix, load(x + k - kLanes));
+    store(suffix, suffixes + k - kLanes);
+  }
+  // The next block's suffixes are made alongside, so that two chains of additions run at once.
+  for (size_t begin = 0; begin < end; begin += block) {
+    const double* next = begin + block < end ? x + begin + block : x;
+    const size_t length = HWY_MIN(block, end - begin + kLanes - 1) / kLanes * kLanes;
+    Vector prefix = nothing<fold>();
+    suffix = prefix;
+    for (size_t k = 0; k < length; k += kLanes) {
+      emit(combine<fold>(load(suffixes + k), prefix), begin + k);
+      prefix = combine<fold>(prefix, load(x + begin + block + k));
+      suffix = combine<fold>(suffix, load(next + block - kLanes - k));
+      store(suffix, next_suffixes + block - kLanes - k);
     }
-    total = nothing<fold>();
-    for (size_t i = begin; i < HWY_MIN(begin + step, end); i += kLanes) {
-      Vector coarse = total;
-      if (block != 0) {
-        coarse = combine<fold>(load(suffix + (i - begin)), total);
-        total = combine<fold>(total, load(x + i + block));
-      }
-      Vector result = halve(coarse, x + i);
-      if (i < kLag) continue;
-      if constexpr (fold == Fold::kAverage) result = hn::Div(result, divisor);
-      if constexpr (fold == Fold::kSum || fold == Fold::kAverage) finite.add(result, end - i);
-      store(result, out + i - kLag);
-    }
+    std::swap(suffixes, next_suffixes);
   }
   return finite.passed();
 }

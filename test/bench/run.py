@@ -27,12 +27,16 @@ def load(market, database):
     seconds = time.perf_counter() - start
     (size,) = connection.execute("SELECT pg_table_size('prices')").fetchone()
     rows = len(market.frame)
-    print(f"\n== {market.name}: {rows:,} rows, loaded in {seconds:.1f} s, {size / rows:.1f} bytes a row")
+    print(
+        f"\n== {market.name}: {rows:,} rows, loaded in {seconds:.1f} s, {size / rows:.1f} bytes a row"
+    )
     return connection
 
 
 def copy_to_heap(connection, symbols):
-    connection.execute("CREATE TABLE heap AS SELECT * FROM prices WHERE symbol = ANY(%s)", [symbols])
+    connection.execute(
+        "CREATE TABLE heap AS SELECT * FROM prices WHERE symbol = ANY(%s)", [symbols]
+    )
     connection.execute("ALTER TABLE heap ADD PRIMARY KEY (symbol, date)")
     connection.execute("VACUUM ANALYZE")
     connection.execute("CHECKPOINT")
@@ -69,7 +73,10 @@ def measure(market, database):
     connection = load(market, database)
     symbols = list(market.stocks)
     copy_to_heap(connection, symbols[:HEAP_SYMBOLS])
-    scans = [cross_case("50 day average crosses above 200 day", None, 50, 200), breakout_case(252, 50)]
+    scans = [
+        cross_case("50 day average crosses above 200 day", None, 50, 200),
+        breakout_case(252, 50),
+    ]
     for case in scans:
         rivals = peers.in_memory(market.stocks, market.frame, case)
         compare(case.name, ours(connection, case.mimsy), rivals)

@@ -34,6 +34,10 @@ std::vector<Run> find_runs(Store& store, SymbolId symbol, DayRange range, Snapsh
 std::vector<Run> find_runs(Store& store, std::string_view symbol, DayRange range,
                            Snapshot snapshot);
 
+// All the runs of each symbol. Finding many at once lets the waits for their pages overlap.
+std::vector<std::vector<Run>> find_runs(Store& store, std::span<const Symbol> symbols,
+                                        Snapshot snapshot);
+
 // The last run that ends before `day`.
 std::optional<Run> run_before(Store& store, SymbolId symbol, Day day, Snapshot snapshot);
 
@@ -42,6 +46,8 @@ std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot
 
 // The view is valid until the next call. The run must have the column.
 packing::PackedColumn read_column(Store& store, const Run& run, size_t column, CellType type);
+
+void prefetch_column(Store& store, const Run& run, size_t column);
 
 // Rows [begin, end) of the run.
 Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin, size_t end);

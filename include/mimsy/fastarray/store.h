@@ -12,6 +12,7 @@
 // writers hold the table's writer lock (see batch.h).
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "mimsy/packing/bytes.h"
@@ -52,13 +53,21 @@ class Store {
   ~Store();
 
   BlockNumber pages() const;
-  OffsetNumber items_in(BlockNumber page);
+  // Where a page has, or has had, pieces.
+  std::vector<ItemPointerData> places_in(BlockNumber page);
 
   // Nothing unless `snapshot` sees the piece. `dead` tells whether no snapshot ever will.
   std::optional<Piece> fetch(ItemPointerData place, Snapshot snapshot, bool* dead = nullptr);
 
+  // Starts bringing in the page of a piece that will soon be fetched: from disk if it is not in
+  // shared buffers, and otherwise bytes [begin, end) of the piece into the CPU's cache.
+  void prefetch(ItemPointerData place, size_t begin, size_t end);
+
   void insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
   void remove(ItemPointerData place, CommandId command);
+
+  // Adds the index entry of a piece that is already in the heap.
+  void index(PieceKey key, ItemPointerData place);
 
  private:
   friend class PieceScan;
@@ -78,6 +87,9 @@ class PieceScan {
   PieceScan(const PieceScan&) = delete;
   ~PieceScan();
 
+  // Starts again on another owner, with the same keys.
+  void restart(uint32_t owner);
+
   bool next(ScanDirection direction = ForwardScanDirection);
   int32_t key() const { return key_; }
   ItemPointerData place() const { return scan_->xs_heaptid; }
@@ -87,8 +99,8 @@ class PieceScan {
 
  private:
   Store& store_;
+  std::array<ScanKeyData, 3> keys_;
   IndexScanDesc scan_ = nullptr;
-  uint32_t owner_;
   int32_t key_ = 0;
 };
 

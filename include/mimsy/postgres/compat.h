@@ -149,15 +149,6 @@ inline void list_columns(RangeTblEntry* entry, int index, List** columns) {
 #endif
 }
 
-inline void rebuild_index(Oid index, char persistence) {
-  ReindexParams params{};
-#if PG_VERSION_NUM >= 170000
-  reindex_index(nullptr, index, false, persistence, &params);
-#else
-  reindex_index(index, false, persistence, &params);
-#endif
-}
-
 inline void count_update(Relation table) {
 #if PG_VERSION_NUM >= 160000
   pgstat_count_heap_update(table, false, false);

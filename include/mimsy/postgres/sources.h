@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "mimsy/fastarray/column_reader.h"
+#include "mimsy/fastarray/run_finder.h"
 #include "mimsy/language/catalog.h"
 
 namespace mimsy::postgres {
@@ -49,6 +50,7 @@ class Sources final : public language::Catalog {
     Oid table;
     fastarray::StoreId store;
     std::vector<Property> properties;
+    mutable fastarray::RunFinder runs;
   };
 
   void add(Relation table);

@@ -29,7 +29,8 @@ size_t count_bits_before(std::span<const uint64_t> words, size_t i);
 size_t select_bit(std::span<const uint64_t> words, size_t rank);
 
 // For each bit of `some`, all of which are in `all`: `base` plus how many of `all` come before it.
-void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base, uint32_t* out);
+void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,
+               uint32_t* out);
 
 // The bits of `source` at the places set in `mask`, side by side.
 Bits extract_bits(std::span<const uint64_t> source, std::span<const uint64_t> mask);

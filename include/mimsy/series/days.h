@@ -12,7 +12,8 @@
 namespace mimsy {
 
 // One bit per calendar day, so that twenty years fit in 115 words and aligning two series is a
-// few word operations. Copies share their words. Word k always holds days 64k to 64k + 63, and the end words are never 0.
+// few word operations. Copies share their words. Word k always holds days 64k to 64k + 63, and the
+// end words are never 0.
 class Days {
  public:
   Days() = default;

@@ -24,6 +24,27 @@ HWY_INLINE Vector load(const double* from) { return hn::LoadU(kDoubles, from); }
 HWY_INLINE void store(Vector value, double* to) { hn::StoreU(value, kDoubles, to); }
 HWY_INLINE Vector splat(double value) { return hn::Set(kDoubles, value); }
 
+// Divides by a whole number under 2^43, or by a power of ten up to 10^18, exactly as Div() would.
+// The corrected product is within 2^-51 ulp of the quotient, and no such quotient lies that near
+// to a rounding boundary, so every CPU gets the same bits.
+class Divider {
+ public:
+  HWY_INLINE explicit Divider(double divisor)
+      : divisor_(splat(divisor)), inverse_(splat(1 / divisor)) {}
+
+  HWY_INLINE Vector operator()(Vector value) const {
+    if constexpr (HWY_NATIVE_FMA) {
+      const Vector guess = hn::Mul(value, inverse_);
+      return hn::MulAdd(hn::NegMulAdd(guess, divisor_, value), inverse_, guess);
+    }
+    return hn::Div(value, divisor_);
+  }
+
+ private:
+  Vector divisor_;
+  Vector inverse_;
+};
+
 // Notices infinities and NaNs by adding everything up. Huge finite values may also fail it.
 class FiniteCheck {
  public:

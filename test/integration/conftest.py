@@ -1,0 +1,41 @@
+"""Fixtures for tests that run beside the server that test/tools/with-server starts."""
+
+import itertools
+from pathlib import Path
+
+import psycopg
+import pytest
+
+NUMBERS = itertools.count()
+
+
+@pytest.fixture
+def connect():
+    """Makes connections to a new database that has the extension."""
+    name = f"test_{next(NUMBERS)}"
+    with psycopg.connect(autocommit=True) as admin:
+        admin.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+        admin.execute(f"CREATE DATABASE {name}")
+    opened = []
+
+    def new_connection(**options):
+        opened.append(psycopg.connect(**{"dbname": name, "autocommit": True} | options))
+        return opened[-1]
+
+    new_connection().execute("CREATE EXTENSION mimsy")
+    yield new_connection
+    for connection in opened:
+        connection.close()
+
+
+@pytest.fixture
+def db(connect):
+    return connect()
+
+
+@pytest.fixture
+def history():
+    folder = Path(__file__).parents[3] / "shared/data/history"
+    if not folder.is_dir():
+        pytest.skip("there is no ../shared/data/history")
+    return folder

@@ -1,0 +1,32 @@
+"""Helpers that several test files use."""
+
+import os
+import shlex
+import subprocess
+import time
+
+
+def one(connection, statement, *parameters):
+    return connection.execute(statement, parameters or None).fetchone()[0]
+
+
+def ask(connection, query):
+    statement = "SELECT date::text, value FROM mimsy(%s)"
+    return connection.execute(statement, [query]).fetchall()
+
+
+def run_client(connection, *arguments, stdin=None):
+    command = ["mimsy", "-d", connection.info.dbname, *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+
+
+def as_server(*command):
+    prefix = shlex.split(os.environ["MIMSY_AS_SERVER"])
+    subprocess.run([*prefix, *map(str, command)], check=True, stdout=subprocess.DEVNULL)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

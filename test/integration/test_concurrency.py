@@ -1,0 +1,102 @@
+"""Two sessions on one fastarray table."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from psycopg import errors
+from support import ask, one, wait_until
+
+
+@pytest.fixture
+def sessions(connect):
+    first, second = connect(), connect()
+    first.execute(
+        "CREATE TABLE prices (symbol text, date date, close float8) USING fastarray;"
+        "INSERT INTO prices VALUES ('A', '2020-01-01', 1), ('A', '2020-01-02', 2);"
+        "SELECT mimsy.attach('prices')"
+    )
+    return first, second
+
+
+def race(first, second, first_statement, second_statement):
+    """The second statement starts before the first commits, and has to wait for it."""
+    first.execute(f"BEGIN; {first_statement}")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(second.execute, second_statement)
+        wait_until(lambda: one(first, "SELECT count(*) FROM pg_locks WHERE NOT granted"))
+        first.execute("COMMIT")
+        waiting.result()
+
+
+def closes(session):
+    return [value for _, value in ask(session, "select close of a")]
+
+
+def test_readers_neither_wait_nor_see_uncommitted_rows(sessions):
+    first, second = sessions
+    first.execute("BEGIN; UPDATE prices SET close = 9")
+    assert closes(second) == [1, 2]
+    assert closes(first) == [9, 9]
+
+
+def test_two_inserts_of_one_key_leave_one_row(sessions):
+    insert = "INSERT INTO prices VALUES ('B', '2020-01-01', 1)"
+    with pytest.raises(errors.UniqueViolation):
+        race(*sessions, insert, insert)
+    assert one(sessions[0], "SELECT count(*) FROM prices WHERE symbol = 'B'") == 1
+
+
+def test_two_increments_both_count(sessions):
+    increment = "UPDATE prices SET close = close + 10 WHERE date = '2020-01-01'"
+    race(*sessions, increment, increment)
+    assert closes(sessions[0]) == [21, 2]
+
+
+def test_a_row_that_only_moved_is_still_updated(sessions):
+    append = "INSERT INTO prices VALUES ('A', '2020-01-03', 3)"
+    race(*sessions, append, "UPDATE prices SET close = 0 WHERE close = 1")
+    assert closes(sessions[0]) == [0, 2, 3]
+
+
+def test_an_update_of_a_row_whose_key_changed_is_refused(sessions):
+    with pytest.raises(errors.SerializationFailure):
+        race(*sessions, "UPDATE prices SET date = date + 7", "UPDATE prices SET close = 0")
+
+
+def test_an_old_snapshot_outlives_updates_and_vacuums(sessions):
+    first, second = sessions
+    first.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    second.execute("UPDATE prices SET close = 9")
+    second.execute("VACUUM prices")
+    second.execute("VACUUM FULL prices")
+    assert closes(first) == [1, 2]
+
+
+@pytest.mark.parametrize("change", ["UPDATE prices SET close = 9", "DELETE FROM prices"])
+def test_an_old_snapshot_cannot_write_over_what_it_does_not_see(sessions, change):
+    first, second = sessions
+    first.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    second.execute(change)
+    with pytest.raises(errors.SerializationFailure):
+        first.execute("INSERT INTO prices VALUES ('A', '2019-12-31', 0)")
+
+
+def test_a_cursor_does_not_see_later_writes(sessions):
+    first, _ = sessions
+    first.execute("BEGIN; DECLARE c CURSOR FOR SELECT value FROM mimsy('select close of a')")
+    first.execute("UPDATE prices SET close = 9")
+    assert closes(first) == [9, 9]
+    assert first.execute("FETCH ALL c").fetchall() == [(1,), (2,)]
+
+
+def test_a_long_query_can_be_cancelled(sessions):
+    first, _ = sessions
+    first.execute(
+        "INSERT INTO prices SELECT 'L', date '0001-01-01' + n, n FROM generate_series(0, 200000) n"
+    )
+    first.execute("SET statement_timeout = '20ms'")
+    terms = " + ".join(f"the {n} month sum of l" for n in range(1, 900))
+    with pytest.raises(errors.QueryCanceled):
+        ask(first, f"select {terms}")
+    first.execute("RESET statement_timeout")
+    assert closes(first) == [1, 2]

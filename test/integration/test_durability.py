@@ -1,0 +1,50 @@
+"""What was committed survives a crash, and a dump and restore."""
+
+import subprocess
+
+from support import as_server, ask, one
+
+FILL = (
+    "INSERT INTO {} SELECT 'S' || s, date '2000-01-01' + n, s + n / 100.0"
+    " FROM generate_series(1, 20) s, generate_series({}, {}) n"
+)
+DIGEST = "SELECT md5(string_agg(p::text, '' ORDER BY symbol, date)) FROM prices p"
+
+
+def make_prices(db):
+    db.execute("CREATE TABLE prices (symbol text, date date, close float8) USING fastarray")
+    db.execute("SELECT mimsy.attach('prices')")
+    db.execute(FILL.format("prices", 0, 9999))
+
+
+def test_a_crash_keeps_just_what_was_committed(connect):
+    db, unfinished = connect(), connect()
+    db.execute("CHECKPOINT")
+    make_prices(db)
+    db.execute("DELETE FROM prices WHERE date = '2000-02-01'")
+    db.execute("CREATE UNLOGGED TABLE scratch USING fastarray AS TABLE prices")
+    committed = one(db, DIGEST)
+    unfinished.execute("BEGIN; UPDATE prices SET close = 0;" + FILL.format("prices", 10000, 12000))
+    db.execute("CREATE TABLE flushes_the_log ()")
+
+    as_server("pg_ctl", "restart", "--mode=immediate", "--log=/dev/null")
+    db = connect()
+    assert one(db, DIGEST) == committed
+    assert db.execute(FILL.format("prices", 10000, 10000)).rowcount == 20
+    assert db.execute(FILL.format("scratch", 0, 0)).rowcount == one(
+        db, "SELECT count(*) FROM scratch"
+    )
+
+
+def test_a_dump_restores_rows_and_sources(connect):
+    db = connect()
+    make_prices(db)
+    copy = db.info.dbname + "_copy"
+    db.execute(f"CREATE DATABASE {copy}")
+    dump = subprocess.run(["pg_dump", db.info.dbname], capture_output=True, check=True).stdout
+    subprocess.run(["psql", "-qX", "-vON_ERROR_STOP=1", copy], input=dump, check=True)
+    restored = connect(dbname=copy)
+    assert one(restored, DIGEST) == one(db, DIGEST)
+    assert ask(restored, "select s7 when date is 2000-01-03") == [("2000-01-03", 7.02)]
+    restored.close()
+    db.execute(f"DROP DATABASE {copy} WITH (FORCE)")
