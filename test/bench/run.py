@@ -28,7 +28,8 @@ def load(market, database):
     (size,) = connection.execute("SELECT pg_table_size('prices')").fetchone()
     rows = len(market.frame)
     print(
-        f"\n== {market.name}: {rows:,} rows, loaded in {seconds:.1f} s, {size / rows:.1f} bytes a row"
+        f"\n== {market.name}: {rows:,} rows, loaded in {seconds:.1f} s, "
+        f"{size / rows:.1f} bytes a row"
     )
     return connection
 

@@ -171,8 +171,9 @@ class Generator:
             self.operator(),
             self.interval(),
         )
+        verb = self.pick("is ", "") if spelt[0].isalpha() else ""
         return self.test(
-            f"{x.text} {self.pick('is ', '') if spelt[0].isalpha() else ''}{spelt} {y.text}{suffix}",
+            f"{x.text} {verb}{spelt} {y.text}{suffix}",
             lambda scope: reference.comparison(op, x.meaning(scope), y.meaning(scope), interval),
         )
 

@@ -2,6 +2,7 @@
 
 import os
 import random
+from itertools import pairwise
 
 import pytest
 from random_queries import Generator, random_market
@@ -19,7 +20,7 @@ def store(db, rng, market):
     rows = [(symbol, day, *row) for symbol, days in market.items() for day, row in days.items()]
     rows.sort(key=lambda row: row[1])
     cuts = [0, len(rows) - rng.randint(100, 200), len(rows) - rng.randint(0, 99), len(rows)]
-    for begin, end in zip(cuts, cuts[1:]):
+    for begin, end in pairwise(cuts):
         with db.cursor().copy("COPY prices FROM STDIN") as copy:
             for row in rows[max(begin, 0) : max(end, 0)]:
                 copy.write_row(row)
