@@ -52,11 +52,16 @@ Day add_span(Day day, Span span);
 // From 1 to 12, for an English name or at least its first three letters.
 std::optional<int> month_named(std::string_view word);
 
+// From 1 for Monday to 7, likewise.
+std::optional<int> weekday_named(std::string_view word);
+inline int weekday_of(Day day) { return day % 7 + 1; }
+
 // The latest year that ends in these two digits and is not after `last_year`.
 inline int full_year(int two_digits, int last_year) {
   return last_year - (last_year - two_digits + 100) % 100;
 }
 
+inline int month_of(Day day) { return static_cast<int>(unsigned{to_date(day).month()}); }
 inline int year_of(Day day) { return static_cast<int>(to_date(day).year()); }
 
 std::string format_day(Day day);

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace mimsy {
 
@@ -23,6 +24,9 @@ bool same_word(std::string_view a, std::string_view b);
 
 std::string_view trim(std::string_view text);
 
+// The parts between any of the separators, leaving out empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
 // "Adj Close" as adj_close.
 std::string snake_case(std::string_view text);
 
@@ -34,6 +38,12 @@ std::string abbreviate(std::string_view text);
 
 // The whole text as a decimal number, which may be infinite or NaN.
 std::optional<double> parse_double(std::string_view text);
+
+inline std::vector<std::string> joined(std::vector<std::string> a,
+                                       const std::vector<std::string>& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
 
 // A hint that names the known name nearest to `name`; empty if none is near.
 std::string did_you_mean(std::string_view name, std::span<const std::string> known);

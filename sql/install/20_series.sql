@@ -26,6 +26,21 @@ CREATE AGGREGATE mimsy.series_agg(date, double precision) (
 );
 COMMENT ON AGGREGATE mimsy.series_agg(date, double precision) IS 'a series of the rows';
 
+CREATE FUNCTION mimsy.panel_agg_add(internal, text, date, double precision) RETURNS internal
+  AS 'MODULE_PATHNAME', 'mimsy_panel_agg_add' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+CREATE FUNCTION mimsy.panel_agg_finish(internal) RETURNS bytea
+  AS 'MODULE_PATHNAME', 'mimsy_panel_agg_finish' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+CREATE AGGREGATE mimsy.panel_agg(text, date, double precision) (
+  SFUNC = mimsy.panel_agg_add, STYPE = internal, FINALFUNC = mimsy.panel_agg_finish,
+  PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE mimsy.panel_agg(text, date, double precision) IS
+  'a series for each symbol, for mimsy.pick() in the same query';
+
+CREATE FUNCTION mimsy.pick(panel bytea, symbol text) RETURNS mimsy.series
+  AS 'MODULE_PATHNAME', 'mimsy_pick' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION mimsy.pick IS 'the series of one symbol, from mimsy.panel_agg()';
+
 CREATE FUNCTION mimsy.unnest(x mimsy.series) RETURNS TABLE (date date, value double precision)
   AS 'MODULE_PATHNAME', 'mimsy_unnest' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
 COMMENT ON FUNCTION mimsy.unnest IS 'a row for each day';
@@ -39,6 +54,12 @@ COMMENT ON FUNCTION mimsy.dates IS 'the days on which c is true';
 CREATE FUNCTION mimsy.values(x mimsy.series, c mimsy.series) RETURNS SETOF double precision
   AS 'MODULE_PATHNAME', 'mimsy_values' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 10;
 COMMENT ON FUNCTION mimsy.values IS 'the value of x, or NULL, on each day on which c is true';
+
+CREATE FUNCTION mimsy.repeat(events mimsy.series, anchor mimsy.series, VARIADIC attributes "any")
+  RETURNS TABLE (event date, step integer, date date, value double precision[])
+  AS 'MODULE_PATHNAME', 'mimsy_repeat' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 10;
+COMMENT ON FUNCTION mimsy.repeat IS
+  'rows around each true day of events; an attribute is a series or number, a start and a stop';
 
 CREATE FUNCTION mimsy.operations()
   RETURNS TABLE (name text, parameters text, is_aggregate boolean, summary text)

@@ -4,8 +4,8 @@ CREATE FUNCTION mimsy.planner_support(internal) RETURNS internal
 CREATE FUNCTION mimsy(query text, params jsonb DEFAULT NULL)
   RETURNS TABLE (date date, symbol text, attribute text, value double precision,
                  event date, step integer)
-  AS 'MODULE_PATHNAME', 'mimsy_query' LANGUAGE c STABLE SUPPORT mimsy.planner_support;
-COMMENT ON FUNCTION mimsy IS 'answers a Mimsy query, with a row for each value';
+  AS 'MODULE_PATHNAME', 'mimsy_query' LANGUAGE c VOLATILE SUPPORT mimsy.planner_support;
+COMMENT ON FUNCTION mimsy IS 'answers a Mimsy query, with a row for each value, or carries out a command';
 
 CREATE FUNCTION mimsy.sql(query text, params jsonb DEFAULT NULL) RETURNS text
   AS 'MODULE_PATHNAME', 'mimsy_sql' LANGUAGE c STABLE;

@@ -4,13 +4,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "mimsy/text.h"
 
 namespace mimsy {
 
 namespace chrono = std::chrono;
+
+namespace {
+
+std::optional<int> number_of(std::string_view word, std::initializer_list<std::string_view> names) {
+  const auto* found = std::ranges::find_if(names, [&](std::string_view name) {
+    return word.size() >= 3 && same_word(word, name.substr(0, word.size()));
+  });
+  return found == names.end() ? std::nullopt : std::optional<int>(found - names.begin() + 1);
+}
+
+}  // namespace
 
 std::optional<Day> make_day(int year, int month, int day) {
   if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31) return {};
@@ -35,13 +45,13 @@ Day add_span(Day day, Span span) {
 }
 
 std::optional<int> month_named(std::string_view word) {
-  static constexpr std::array<std::string_view, 12> kMonths{
-      "january", "february", "march",     "april",   "may",      "june",
-      "july",    "august",   "september", "october", "november", "december"};
-  for (size_t i = 0; i < kMonths.size() && word.size() >= 3; ++i) {
-    if (same_word(word, kMonths[i].substr(0, word.size()))) return i + 1;
-  }
-  return {};
+  return number_of(word, {"january", "february", "march", "april", "may", "june", "july", "august",
+                          "september", "october", "november", "december"});
+}
+
+std::optional<int> weekday_named(std::string_view word) {
+  return number_of(word,
+                   {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
 }
 
 std::string format_day(Day day) {

@@ -71,8 +71,9 @@ void Column::set(TupleTableSlot* slot, std::optional<Cell> cell) const {
 }
 
 Layout::Layout(TupleDesc attributes) {
-  for (AttrNumber number = 1; number <= attributes->natts; ++number) {
-    const FormData_pg_attribute* attribute = TupleDescAttr(attributes, number - 1);
+  for (int i = 0; i < attributes->natts; ++i) {
+    const auto number = static_cast<AttrNumber>(i + 1);
+    const FormData_pg_attribute* attribute = TupleDescAttr(attributes, i);
     const Oid type = attribute->attisdropped ? InvalidOid : attribute->atttypid;
     if ((type == TEXTOID || type == VARCHAROID) && symbol == InvalidAttrNumber) {
       symbol = number;

@@ -17,15 +17,26 @@ std::optional<std::string_view> find_aggregate(std::string_view word) {
   return {};
 }
 
-std::string_view require_aggregate(const Name& name) {
-  if (const std::optional<std::string_view> found = find_aggregate(name.text)) return *found;
-  std::vector<std::string> names;
-  for (const Operation& operation : operations()) {
-    if (operation.role == Role::kAggregate) names.emplace_back(operation.name);
+void resolve_aggregate(Aggregate& aggregate, const Catalog& catalog) {
+  std::string& name = aggregate.name.text;
+  if (const std::optional<std::string_view> built_in = find_aggregate(name)) {
+    name = *built_in;
+    return;
   }
-  throw Error(sqlstate::kUnknownFunction, "unknown aggregate \"{}\"", abbreviate(name.text))
-      .with_hint(did_you_mean(name.text, names))
-      .at(name.position);
+  const std::optional<NamedObject> object = catalog.find_object(ObjectKind::kAggregate, name);
+  if (!object) {
+    std::vector<std::string> names = catalog.object_names(ObjectKind::kAggregate);
+    for (const Operation& operation : operations()) {
+      if (operation.role == Role::kAggregate) names.emplace_back(operation.name);
+    }
+    throw Error(sqlstate::kUnknownFunction, "unknown aggregate \"{}\"", abbreviate(name))
+        .with_hint(did_you_mean(name, names));
+  }
+  aggregate.user = catalog.function_of(*object);
+  if (aggregate.user->takes_series &&
+      !(aggregate.period && std::holds_alternative<int>(*aggregate.period))) {
+    throw Error(sqlstate::kBadArgument, "aggregate \"{}\" needs a period in days", name);
+  }
 }
 
 }  // namespace mimsy::language

@@ -17,7 +17,21 @@ std::string require_property(const Catalog& catalog, std::string_view name) {
   if (std::optional<std::string> found = catalog.find_property(name)) return std::move(*found);
   catalog.explain_absence();
   throw Error(sqlstate::kUnknownProperty, "unknown property \"{}\"", abbreviate(name))
-      .with_hint(did_you_mean(name, catalog.properties()));
+      .with_hint(did_you_mean(name, all_properties(catalog)));
+}
+
+std::string require_portfolio(const Catalog& catalog, std::string_view name) {
+  if (auto found = catalog.find_object(ObjectKind::kPortfolio, name)) return std::move(found->name);
+  throw Error(sqlstate::kUnknownObject, "unknown portfolio \"{}\"", abbreviate(name))
+      .with_hint(did_you_mean(name, catalog.object_names(ObjectKind::kPortfolio)));
+}
+
+bool is_portfolio_function(std::string_view name) {
+  return same_word(name, "value") || same_word(name, "position");
+}
+
+std::vector<std::string> all_properties(const Catalog& catalog) {
+  return joined(catalog.properties(), catalog.object_names(ObjectKind::kDefinition));
 }
 
 }  // namespace mimsy::language

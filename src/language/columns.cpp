@@ -37,13 +37,14 @@ std::string unused_name(std::string_view text, std::set<std::string>& taken) {
 
 std::vector<Output> name_outputs(const Query& query) {
   std::set<std::string> taken{"date"};
-  if (query.for_each) taken.insert("symbol");
+  if (query.for_each || query.save) taken.insert("symbol");
+  if (query.repeats()) taken.insert({"event", "step"});
 
   std::vector<Output> outputs(query.attributes.size());
   for (size_t i = 0; i < outputs.size(); ++i) {
     const std::optional<Name>& name = query.attributes[i].name;
     if (!name) continue;
-    outputs[i].attribute = name->quoted ? name->text : lower(name->text);
+    outputs[i].attribute = name->text;
     outputs[i].column = prefix(outputs[i].attribute, kLongestName);
     if (!taken.insert(outputs[i].column).second) {
       throw Error(sqlstate::kDuplicateColumn, "the result already has a column named \"{}\"",

@@ -1,6 +1,7 @@
 // The grammar of "date is ...".
 #include "mimsy/language/date_conditions.h"
 
+#include "mimsy/language/dates.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/text.h"
 
@@ -9,7 +10,6 @@ namespace {
 
 using enum Token::Kind;
 
-// A string, or tokens with no space between them, as in 1990-01-02.
 Name parse_date_text(Tokens& tokens) {
   if (tokens.peek().kind == kSign || tokens.peek().kind == kEnd) throw tokens.expected("a date");
   const Token* last = &tokens.take();
@@ -25,61 +25,76 @@ Name parse_date_text(Tokens& tokens) {
   return date;
 }
 
-Day parse_date(Tokens& tokens) {
-  const Name date = parse_date_text(tokens);
-  if (const std::optional<Day> day = parse_iso_day(trim(date.text))) return *day;
-  throw Error(sqlstate::kBadDate, "\"{}\" is not a date", abbreviate(date.text))
-      .with_hint("Write a date as 1990-01-02.")
-      .at(date.position);
-}
-
-DayRange compared_with(Comparison op, Day day) {
+DayRange compared_with(Comparison op, DayRange date) {
   switch (op) {
-    case Comparison::kLess: return {kFirstDay, day - 1};
-    case Comparison::kAtMost: return {kFirstDay, day};
-    case Comparison::kAtLeast: return {day, kLastDay};
-    case Comparison::kGreater: return {day + 1, kLastDay};
-    default: return {day, day};
+    case Comparison::kLess: return {kFirstDay, date.first - 1};
+    case Comparison::kAtMost: return {kFirstDay, date.last};
+    case Comparison::kAtLeast: return {date.first, kLastDay};
+    case Comparison::kGreater: return {date.last + 1, kLastDay};
+    default: return date;
   }
 }
 
 // "after D", "before D", or the two joined by "and".
 DayRange parse_bounds(Tokens& tokens) {
   const bool after = tokens.take().is("after");
-  const Day day = parse_date(tokens);
-  DayRange range = compared_with(after ? Comparison::kGreater : Comparison::kLess, day);
-  if (after && tokens.accept("and before")) range.last = parse_date(tokens) - 1;
-  if (!after && tokens.accept("and after")) range.first = parse_date(tokens) + 1;
+  DayRange range =
+      compared_with(after ? Comparison::kGreater : Comparison::kLess, parse_date(tokens));
+  if (after && tokens.accept("and before")) range.last = parse_date(tokens).first - 1;
+  if (!after && tokens.accept("and after")) range.first = parse_date(tokens).last + 1;
   return range;
 }
 
-DayRange parse_range(Tokens& tokens) {
-  const size_t position = tokens.peek().begin;
-  if (!tokens.accept("from")) return parse_bounds(tokens);
-  const Day first = parse_date(tokens);
+DayRange parse_from_to(Tokens& tokens) {
+  const size_t position = tokens.take().begin;
+  const Day first = parse_date(tokens).first;
   tokens.expect("to");
-  const DayRange range{first, parse_date(tokens)};
+  const DayRange range{first, parse_date(tokens).last};
   if (range.empty()) {
     throw Error(sqlstate::kBadArgument, "this range ends before it starts").at(position);
   }
   return range;
 }
 
+// After "on" or "in", the name of a weekday or a month means every one of them.
+Node::Form parse_on_or_in(Tokens& tokens) {
+  tokens.take();
+  std::string_view word = trim(tokens.peek().text);
+  if (tokens.peek().touches(tokens.peek(1)) && tokens.peek(1).is_any({"-", "/"})) word = {};
+  const auto month = month_named(word);
+  const auto weekday =
+      weekday_named(lower(word).ends_with("days") ? word.substr(0, word.size() - 1) : word);
+  if (!month && !weekday) return DateIn{parse_date(tokens)};
+  tokens.take();
+  return DateField{month.has_value(), month ? *month : *weekday};
+}
+
 }  // namespace
 
-std::optional<DateCondition> accept_date_condition(Tokens& tokens) {
+DayRange parse_date(Tokens& tokens) {
+  const Name text = parse_date_text(tokens);
+  if (const std::optional<DayRange> date = parse_date(text.text, tokens.today())) return *date;
+  throw Error(sqlstate::kBadDate, "\"{}\" is not a date", abbreviate(text.text))
+      .with_hint(R"(Write a date as 1990-01-02, 1/2/90, "January 2, 1990" or "three days ago".)")
+      .at(text.position);
+}
+
+NodePtr accept_date_condition(Tokens& tokens) {
   if (!tokens.peek().is("date") ||
       !tokens.peek(1).is_any({"is", "=", "!=", "<>", "<", "<=", ">", ">="})) {
-    return {};
+    return nullptr;
   }
-  tokens.take();
+  const size_t position = tokens.take().begin;
   const bool negated = tokens.accept("is") && tokens.accept("not");
-  if (tokens.peek().is_any({"from", "after", "before"})) {
-    return DateCondition{DateIn{parse_range(tokens)}, negated};
-  }
+  const auto condition = [&](Node::Form form) {
+    return negate_if(negated, make_node(position, std::move(form)));
+  };
+  if (tokens.peek().is("from")) return condition(DateIn{parse_from_to(tokens)});
+  if (tokens.peek().is_any({"after", "before"})) return condition(DateIn{parse_bounds(tokens)});
+  if (tokens.peek().is_any({"on", "in"})) return condition(parse_on_or_in(tokens));
   const Comparison op = accept_comparison(tokens).value_or(Comparison::kEqual);
-  return DateCondition{DateIn{compared_with(op, parse_date(tokens))},
-                       negated != (op == Comparison::kUnequal)};
+  return negate_if(op == Comparison::kUnequal,
+                   condition(DateIn{compared_with(op, parse_date(tokens))}));
 }
 
 }  // namespace mimsy::language

@@ -5,9 +5,8 @@
 
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
-#include "mimsy/language/aggregates.h"
+#include "mimsy/language/sql_text.h"
 #include "mimsy/series/operands.h"
-#include "mimsy/text.h"
 
 namespace mimsy::language {
 namespace {
@@ -24,18 +23,16 @@ std::string_view function_for(Arithmetic op) {
   }
 }
 
-// Points an error from looking up `name` at it.
-template <class Lookup>
-auto located(const Name& name, Lookup lookup) {
-  try {
-    return lookup();
-  } catch (Error& error) {
-    throw std::move(error).at(name.position);
-  }
+Term stock(const std::optional<std::string>& symbol) {
+  return symbol ? Term(*symbol) : CurrentStock{};
 }
 
-bool is_backward(Period period) {
-  return std::visit([](auto length) { return length < decltype(length){}; }, period);
+std::string frame_of(std::optional<Period> period) {
+  if (!period) return "ROWS UNBOUNDED PRECEDING";
+  if (const auto* days = std::get_if<int>(&*period))
+    return fmt::format("ROWS {} PRECEDING", *days - 1);
+  const Span span = std::get<Span>(*period);
+  return fmt::format("RANGE {} PRECEDING", sql_period(Span{span.months, span.days - 1}));
 }
 
 }  // namespace
@@ -52,7 +49,7 @@ Term ExpressionPlanner::plan(const Node& node) {
         if constexpr (requires { this->plan(form); }) {
           return plan(form);
         } else {
-          throw std::logic_error("the parser let a condition into an expression");
+          throw std::logic_error("a condition or a name was left in an expression");
         }
       },
       node.form);
@@ -81,34 +78,46 @@ Ref ExpressionPlanner::shift(Ref series, Period distance) {
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): one of an overload set
 Term ExpressionPlanner::plan(const Number& number) { return number.value; }
 
-Term ExpressionPlanner::plan(const BareName& bare) {
-  return located(bare.name, [&] {
-    const std::string& name = bare.name.text;
-    const std::optional<std::string> property = catalog_.find_property(name);
-    // Quotes mark a symbol, if there is one.
-    const std::optional<std::string> symbol =
-        !property || bare.name.quoted ? catalog_.find_symbol(name) : std::nullopt;
-    if (symbol) return read(*symbol, require_property(catalog_, "close"));
-    if (!property) throw_unknown(bare.name);
-    if (plan_.for_each) return read(CurrentStock{}, *property);
-    throw Error(sqlstate::kSyntax, "property \"{}\" needs a symbol", name)
-        .with_hint(fmt::format(
-            R"(Write "{} of" and a symbol, or begin the query with "for each stock".)", name));
-  });
+Term ExpressionPlanner::plan(const Read& read) {
+  return plan_.steps.call(kRead, {stock(read.symbol), read.property},
+                          read.symbol ? read.property + " of " + *read.symbol : read.property);
 }
 
-Term ExpressionPlanner::plan(const PropertyOf& property) {
-  const std::string name = located(
-      property.property, [&] { return require_property(catalog_, property.property.text); });
-  return read(
-      located(property.symbol, [&] { return require_symbol(catalog_, property.symbol.text); }),
-      name);
+Term ExpressionPlanner::plan(const PortfolioRead& read) {
+  return plan_.steps.call(read.function, {plan_.steps.call("portfolio", {read.portfolio})});
+}
+
+Term ExpressionPlanner::plan(const Lookup& lookup) {
+  const Ref rows = plan_.steps.call(kVerbatim, {Sql{lookup.sql}}, "atom");
+  return lookup.by_symbol ? plan_.steps.call("pick", {rows, stock(lookup.symbol)}, "atom") : rows;
 }
 
 Term ExpressionPlanner::plan(const Aggregate& aggregate) {
-  std::vector<Term> arguments{plan_series(*aggregate.operand, "an aggregate")};
+  const Ref series = plan_series(*aggregate.operand, "an aggregate");
+  if (aggregate.user && !aggregate.user->takes_series) return plan_row_aggregate(aggregate, series);
+  if (aggregate.user) {
+    return plan_.steps.call(kVerbatim,
+                            {Sql{"coalesce(" + aggregate.user->sql_name + "("}, series, Sql{", "},
+                             *aggregate.period, Sql{"), '{}')"}},
+                            aggregate.name.text);
+  }
+  std::vector<Term> arguments{series};
   if (aggregate.period) arguments.emplace_back(*aggregate.period);
-  return plan_.steps.call(require_aggregate(aggregate.name), std::move(arguments));
+  return plan_.steps.call(aggregate.name.text, std::move(arguments));
+}
+
+Ref ExpressionPlanner::plan_row_aggregate(const Aggregate& aggregate, Ref series) {
+  const Sql before{
+      fmt::format("(SELECT mimsy.series_agg(date, CAST(result AS double precision)) FROM ("
+                  "SELECT date, {}(value) OVER (ORDER BY date {}) AS result FROM mimsy.unnest(",
+                  aggregate.user->sql_name, frame_of(aggregate.period))};
+  const Ref all =
+      plan_.steps.call(kVerbatim, {before, series, Sql{")) AS windows)"}}, aggregate.name.text);
+  if (!aggregate.period) return all;
+  // This is 1 on just the days whose windows are full.
+  const Ref full =
+      plan_.steps.call("known", {plan_.steps.call("max", {series, *aggregate.period})});
+  return plan_.steps.call("multiply", {all, full});
 }
 
 Term ExpressionPlanner::plan(const Offset& offset) {
@@ -118,22 +127,6 @@ Term ExpressionPlanner::plan(const Offset& offset) {
 Term ExpressionPlanner::plan(const Calculation& calculation) {
   const Term left = plan(*calculation.left);
   return calculate(calculation.op, left, plan(*calculation.right));
-}
-
-Ref ExpressionPlanner::read(const Term& symbol, const std::string& property) {
-  const auto* name = std::get_if<std::string>(&symbol);
-  return plan_.steps.call(kRead, {symbol, property},
-                          name != nullptr ? property + " of " + *name : property);
-}
-
-void ExpressionPlanner::throw_unknown(const Name& name) const {
-  catalog_.explain_absence();
-  std::vector<std::string> known = catalog_.properties();
-  const std::vector<std::string> symbols = catalog_.symbols();
-  known.insert(known.end(), symbols.begin(), symbols.end());
-  throw Error(sqlstate::kUnknownObject, "unknown {} \"{}\"",
-              plan_.for_each ? "property or symbol" : "symbol", abbreviate(name.text))
-      .with_hint(did_you_mean(name.text, known));
 }
 
 }  // namespace mimsy::language

@@ -1,48 +1,24 @@
 // The grammar of expressions and conditions.
 #include "mimsy/language/formula_parser.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "mimsy/language/aggregates.h"
+#include "mimsy/language/atoms.h"
 #include "mimsy/language/date_conditions.h"
 #include "mimsy/language/phrases.h"
-#include "mimsy/text.h"
 
 namespace mimsy::language {
 namespace {
 
 using enum Token::Kind;
 
-NodePtr make(size_t position, Node::Form form, std::initializer_list<NodePtr> children = {}) {
-  size_t height = 1;
-  for (const NodePtr& child : children) height = std::max(height, child->height + 1);
-  if (height > kTallestTree) {
-    throw Error(sqlstate::kTooComplex, "query chains more than {} operations", kTallestTree)
-        .at(position);
-  }
-  return std::make_shared<Node>(Node{std::move(form), position, height});
-}
-
-NodePtr as_expression(NodePtr node) {
-  if (!node->is_condition()) return node;
-  throw Error(sqlstate::kTypeMismatch, "expected a number or a series, but found a condition")
-      .at(node->position);
-}
-
 NodePtr calculation(Arithmetic op, const NodePtr& left, const NodePtr& right) {
-  return make(left->position, Calculation{op, as_expression(left), as_expression(right)},
-              {left, right});
-}
-
-NodePtr negate_if(bool negated, const NodePtr& condition) {
-  return negated ? make(condition->position, Not{condition}, {condition}) : condition;
+  return make_node(left->position, Calculation{op, as_expression(left), as_expression(right)});
 }
 
 // Words that go on with a query. After "of" even these are symbols.
 bool is_connective(const Token& token) {
   return token.is_any({"select", "when", "and", "or", "not", "is", "of", "as", "over", "from", "to",
-                       "crosses", "repeated"});
+                       "crosses", "repeated", "save"});
 }
 
 class FormulaParser {
@@ -50,6 +26,7 @@ class FormulaParser {
   explicit FormulaParser(Tokens& tokens) : tokens_(tokens) {}
 
   NodePtr expression() { return as_expression(sum()); }
+  NodePtr formula() { return disjunction(); }
   NodePtr condition() { return as_condition(disjunction()); }
 
  private:
@@ -67,16 +44,21 @@ class FormulaParser {
   // Call straight after parsing `node`, so that the error points to where a test should go on.
   NodePtr as_condition(NodePtr node) {
     if (node->is_condition()) return node;
+    const Token& next = tokens_.peek();
+    if (node->is<BareName, PropertyOf, PortfolioProperty>() &&
+        (next.kind == kEnd || next.is_any({"and", "or", ")", ";", "save"}))) {
+      return make_node(node->position, NamedCondition{node});
+    }
     throw tokens_.expected(R"(a comparison, "is up", "is down" or "crosses")");
   }
 
   NodePtr joined(std::string_view word, NodePtr (FormulaParser::*rule)()) {
     NodePtr left = (this->*rule)();
     while (tokens_.peek().is(word)) {
-      as_condition(left);
+      left = as_condition(left);
       tokens_.take();
       const NodePtr right = as_condition((this->*rule)());
-      left = make(left->position, Logic{word == "and", left, right}, {left, right});
+      left = make_node(left->position, Logic{word == "and", left, right});
     }
     return left;
   }
@@ -85,13 +67,10 @@ class FormulaParser {
   NodePtr conjunction() { return joined("and", &FormulaParser::negation); }
 
   NodePtr negation() {
-    const size_t position = tokens_.peek().begin;
     if (tokens_.accept("not")) {
       return negate_if(true, as_condition(nested(&FormulaParser::negation)));
     }
-    if (std::optional<DateCondition> date = accept_date_condition(tokens_)) {
-      return negate_if(date->negated, make(position, std::move(date->form)));
-    }
+    if (NodePtr date = accept_date_condition(tokens_)) return date;
     const NodePtr subject = sum();
     return subject->is_condition() ? subject : test(subject);
   }
@@ -106,9 +85,8 @@ class FormulaParser {
     if (!op && is) throw tokens_.expected(R"("up", "down" or a comparison)");
     if (!op) return subject;
     const NodePtr right = expression();
-    return make(subject->position,
-                Compare{is_not ? negated(*op) : *op, subject, right, accept_stretch(tokens_)},
-                {subject, right});
+    return make_node(subject->position,
+                     Compare{is_not ? negated(*op) : *op, subject, right, accept_stretch(tokens_)});
   }
 
   NodePtr change(const NodePtr& subject, bool is_not) {
@@ -119,14 +97,13 @@ class FormulaParser {
       throw tokens_.expected(R"(a comparison, such as "more than" or "at least")");
     }
     if (!op) {
-      return negate_if(is_not, make(subject->position,
-                                    Change{subject, up, {}, accept_stretch(tokens_)}, {subject}));
+      return negate_if(
+          is_not, make_node(subject->position, Change{subject, up, {}, accept_stretch(tokens_)}));
     }
     const NodePtr size = expression();
     const bool percent = tokens_.accept("%") || tokens_.accept("percent");
     const Change::Amount amount{is_not ? negated(*op) : *op, size, percent, by};
-    return make(subject->position, Change{subject, up, amount, accept_stretch(tokens_)},
-                {subject, size});
+    return make_node(subject->position, Change{subject, up, amount, accept_stretch(tokens_)});
   }
 
   NodePtr cross(const NodePtr& left) {
@@ -137,8 +114,8 @@ class FormulaParser {
                              : tokens_.accept("below") ? Cross::Side::kBelow
                                                        : Cross::Side::kEither;
     const NodePtr right = expression();
-    return negate_if(is_not, make(left->position, Cross{side, left, right, accept_stretch(tokens_)},
-                                  {left, right}));
+    return negate_if(is_not,
+                     make_node(left->position, Cross{side, left, right, accept_stretch(tokens_)}));
   }
 
   NodePtr sum() {
@@ -162,7 +139,7 @@ class FormulaParser {
   NodePtr signed_term() {
     if (tokens_.peek().is_any({"-", "+"})) {
       const Token& sign = tokens_.take();
-      const NodePtr factor = make(sign.begin, Number{sign.is("-") ? -1.0 : 1.0});
+      const NodePtr factor = make_node(sign.begin, Number{sign.is("-") ? -1.0 : 1.0});
       return calculation(Arithmetic::kMultiply, factor, nested(&FormulaParser::signed_term));
     }
     NodePtr base = shifted();
@@ -176,8 +153,8 @@ class FormulaParser {
       const Period length = parse_period(tokens_);
       const bool ago = tokens_.accept("ago");
       if (!ago && !tokens_.accept("later")) throw tokens_.expected(R"("ago" or "later")");
-      node = make(node->position, Offset{as_expression(node), ago ? reversed(length) : length},
-                  {node});
+      node =
+          make_node(node->position, Offset{as_expression(node), ago ? reversed(length) : length});
     }
     return node;
   }
@@ -191,47 +168,52 @@ class FormulaParser {
     }
     const bool the = tokens_.peek(1).kind != kSign && tokens_.peek(1).kind != kEnd &&
                      !is_connective(tokens_.peek(1)) && tokens_.accept("the");
-    const size_t period = period_length(tokens_);
-    if (tokens_.peek().kind == kNumber &&
-        (the || (period != 0 && !tokens_.peek(period).is_any({"ago", "later"})))) {
+    if ((the && tokens_.peek().kind == kNumber) || starts_aggregate(0)) {
       const Period length = parse_window(tokens_);
       return aggregate(position, parse_name(tokens_, "an aggregate, such as \"average\""), length);
     }
-    if (tokens_.peek().kind == kNumber) return number();
+    if (tokens_.peek().kind == kNumber)
+      return make_node(position, Number{parse_number(tokens_, "a number")});
     return named(position);
   }
 
-  NodePtr number() {
-    const Token& token = tokens_.take();
-    const double value = *parse_double(token.text);
-    if (!std::isfinite(value)) {
-      throw Error(sqlstate::kOutOfRange, "number {} is too large", abbreviate(token.text))
-          .at(token.begin);
-    }
-    return make(token.begin, Number{value});
+  // Whether a period comes `ahead` tokens on, and is not that of an offset.
+  bool starts_aggregate(size_t ahead) const {
+    const size_t period = period_length(tokens_, ahead);
+    return period != 0 && !tokens_.peek(ahead + period).is_any({"ago", "later"});
   }
 
   NodePtr named(size_t position) {
     constexpr std::string_view kOperand = "a series or a number";
     if (is_connective(tokens_.peek())) throw tokens_.expected(kOperand);
+    if (NodePtr atom = accept_atom(tokens_)) return atom;
+    if (tokens_.peek(2).is("of") && !is_connective(tokens_.peek(1)) &&
+        tokens_.peek(1).kind != kSign && tokens_.accept("portfolio")) {
+      Name property = parse_name(tokens_, "a property");
+      tokens_.take();
+      return make_node(position,
+                       PortfolioProperty{std::move(property), parse_name(tokens_, "a portfolio")});
+    }
     Name name = parse_name(tokens_, kOperand);
-    if (!tokens_.peek().is("of")) return make(position, BareName{std::move(name)});
+    if (!tokens_.peek().is("of")) return make_node(position, BareName{std::move(name)});
 
     // What follows may show that a word is meant as an aggregate, though none has that name.
+    const size_t after = tokens_.peek(1).is_any({"the", "portfolio"}) ? 2 : 1;
     const bool compound = tokens_.peek(1).is("(") || tokens_.peek(2).is("of") ||
-                          (tokens_.peek(1).is("the") && tokens_.peek(3).is("of"));
+                          (!is_connective(tokens_.peek(after)) &&
+                           tokens_.peek(after).kind != kSign && tokens_.peek(after + 1).is("of")) ||
+                          starts_aggregate(after);
     if (!name.quoted && (compound || find_aggregate(name.text))) {
       return aggregate(position, std::move(name), {});
     }
     tokens_.take();
-    return make(position, PropertyOf{std::move(name), parse_name(tokens_, "a symbol")});
+    return make_node(position, PropertyOf{std::move(name), parse_name(tokens_, "a symbol")});
   }
 
   NodePtr aggregate(size_t position, Name name, std::optional<Period> period) {
-    require_aggregate(name);
     tokens_.expect("of");
     const NodePtr inner = as_expression(nested(&FormulaParser::operand));
-    return make(position, Aggregate{std::move(name), period, inner}, {inner});
+    return make_node(position, Aggregate{std::move(name), period, inner, {}});
   }
 
   Tokens& tokens_;
@@ -241,6 +223,8 @@ class FormulaParser {
 }  // namespace
 
 NodePtr parse_expression(Tokens& tokens) { return FormulaParser(tokens).expression(); }
+
+NodePtr parse_formula(Tokens& tokens) { return FormulaParser(tokens).formula(); }
 
 NodePtr parse_condition(Tokens& tokens) { return FormulaParser(tokens).condition(); }
 

@@ -100,7 +100,10 @@ bool Token::is_any(std::initializer_list<std::string_view> words) const {
   return std::ranges::any_of(words, [&](std::string_view word) { return is(word); });
 }
 
-Tokens::Tokens(std::string_view text) : text_(text) {
+Tokens::Tokens(std::string_view text, Day today) : text_(text), today_(today) {
+  if (text.size() > kLongestQuery) {
+    throw Error(sqlstate::kLimit, "query is longer than {} bytes", kLongestQuery);
+  }
   Lexer lexer(text);
   do {
     tokens_.push_back(lexer.next());
@@ -130,6 +133,13 @@ bool Tokens::accept(std::string_view phrase) {
 
 void Tokens::expect(std::string_view phrase) {
   if (!accept(phrase)) throw expected(fmt::format("\"{}\"", phrase));
+}
+
+void Tokens::expect_end(std::string_view what) {
+  const bool ended = accept(";");
+  if (peek().kind == kEnd) return;
+  throw expected(ended || what.empty() ? "the end of the query"
+                                       : fmt::format("{} or the end of the query", what));
 }
 
 Error Tokens::expected(std::string_view what) const {

@@ -1,6 +1,7 @@
 // The small phrases of the grammar.
 #include "mimsy/language/phrases.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -146,6 +147,38 @@ std::optional<Stretch> accept_stretch(Tokens& tokens) {
     throw Error(sqlstate::kBadArgument, "this range ends before it starts").at(position);
   }
   return Stretch{from, to, false};
+}
+
+std::optional<Stretch> accept_repeat(Tokens& tokens) {
+  const size_t position = tokens.peek().begin;
+  if (!tokens.accept("repeated")) return {};
+  if (!tokens.peek().is_any({"for", "from"})) throw tokens.expected(R"("for" or "from")");
+  std::optional<Stretch> range = accept_stretch(tokens);
+  if (!range) {
+    tokens.take();
+    tokens.accept("the");
+    const Period end =
+        tokens.peek().kind == kNumber ? parse_period(tokens) : parse_range_end(tokens);
+    range = is_backward(end) ? Stretch{end, 0, false} : Stretch{0, end, false};
+  }
+  if (std::max(most_days_in(range->from), most_days_in(range->to)) > kLongestRepeat) {
+    throw Error(sqlstate::kLimit, "a repeat cannot reach more than {} days from its event",
+                kLongestRepeat)
+        .at(position);
+  }
+  return range;
+}
+
+double parse_number(Tokens& tokens, std::string_view what) {
+  const double sign = tokens.peek().is_any({"-", "+"}) && tokens.take().is("-") ? -1 : 1;
+  if (tokens.peek().kind != kNumber) throw tokens.expected(what);
+  const Token& token = tokens.take();
+  const double value = *parse_double(token.text);
+  if (!std::isfinite(value)) {
+    throw Error(sqlstate::kOutOfRange, "number {} is too large", abbreviate(token.text))
+        .at(token.begin);
+  }
+  return sign * value;
 }
 
 }  // namespace mimsy::language

@@ -13,25 +13,22 @@ namespace {
 
 class Planner {
  public:
-  Planner(const Query& query, const Catalog& catalog)
+  explicit Planner(const Query& query)
       : query_(query),
-        expressions_(catalog, plan_),
+        expressions_(plan_),
         range_(query.condition ? possible_dates(*query.condition) : DayRange{}) {
     plan_.for_each = query.for_each;
   }
 
   Plan run() {
     plan_.outputs = name_outputs(query_);
-    for (size_t i = 0; i < plan_.outputs.size(); ++i) {
-      Term value = expressions_.plan(*query_.attributes[i].expression);
-      if (is_series(value)) value = in_range(std::get<Ref>(value));
-      plan_.outputs[i].value = std::move(value);
-    }
+    for (size_t i = 0; i < plan_.outputs.size(); ++i)
+      plan_output(query_.attributes[i], plan_.outputs[i]);
     if (query_.condition) plan_tests(*query_.condition);
     candidates_ = plan_candidates();
     const MaybeAlways condition = query_.condition ? plan_logic(*query_.condition) : std::nullopt;
     plan_.rows = condition ? call("both", {*condition, candidates_}) : candidates_;
-    focus_reads(plan_.steps, range_);
+    focus_reads(plan_, range_);
     return std::move(plan_);
   }
 
@@ -52,13 +49,29 @@ class Planner {
     return range_ == DayRange{} ? series : call_on_range("between", series, range_);
   }
 
+  void plan_output(const Attribute& attribute, Output& output) {
+    if (attribute.repeat) {
+      if (!plan_.anchor) plan_.anchor = expressions_.plan_series(*attribute.expression, "a repeat");
+      output.from = attribute.repeat->from;
+      output.to = attribute.repeat->to;
+    }
+    output.value = expressions_.plan(*attribute.expression);
+    if (!is_series(output.value)) return;
+    attribute_days_.push_back(in_range(std::get<Ref>(output.value)));
+    if (!query_.repeats()) output.value = attribute_days_.back();
+  }
+
   void plan_tests(const Node& node) {
     if (const auto* logic = std::get_if<Logic>(&node.form)) {
       plan_tests(*logic->left);
       plan_tests(*logic->right);
     } else if (const auto* negation = std::get_if<Not>(&node.form)) {
       plan_tests(*negation->operand);
-    } else if (!node.is<DateIn>()) {
+    } else if (const auto* match = std::get_if<Match>(&node.form)) {
+      const Ref rows = std::get<Ref>(expressions_.plan(match->rows));
+      if (match->dated) series_tests_.push_back(in_range(rows));
+      tests_.emplace(&node, rows);
+    } else if (!node.is<DateIn, DateField>()) {
       Test test = plan_test(node, expressions_, plan_);
       if (const auto* series = std::get_if<Ref>(&test)) {
         test = series_tests_.emplace_back(in_range(*series));
@@ -67,16 +80,15 @@ class Planner {
     }
   }
 
-  // True on the dates that could give a row: those on which an attribute has a value. A constant
-  // has one on every date that the query considers, which then includes the days of its tests.
+  // True on the dates that could give a row: those on which an attribute has a value. With a
+  // constant or a repeat any date that the query considers could, so the days of its tests count.
   Ref plan_candidates() {
-    std::vector<Ref> sources;
-    bool has_constant = false;
-    for (const Output& output : plan_.outputs) {
-      if (is_series(output.value)) sources.push_back(std::get<Ref>(output.value));
-      has_constant = has_constant || std::holds_alternative<double>(output.value);
+    std::vector<Ref> sources = attribute_days_;
+    if (plan_.anchor || std::ranges::any_of(plan_.outputs, [](const Output& output) {
+          return std::holds_alternative<double>(output.value);
+        })) {
+      sources.insert(sources.end(), series_tests_.begin(), series_tests_.end());
     }
-    if (has_constant) sources.insert(sources.end(), series_tests_.begin(), series_tests_.end());
     if (sources.empty() && !series_tests_.empty()) {
       return call("not", {call("known", {series_tests_.front()})});
     }
@@ -110,7 +122,13 @@ class Planner {
       if (date->range.first <= range_.first && date->range.last >= range_.last) return {};
       return call_on_range("date_between", candidates_, date->range);
     }
+    if (const auto* field = std::get_if<DateField>(&node.form)) {
+      return call(field->month ? "in_month" : "on_weekday", {candidates_, Period(field->number)});
+    }
     const Test& test = tests_.at(&node);
+    if (const auto* match = std::get_if<Match>(&node.form)) {
+      return call(match->dated ? "among" : "if_any", {candidates_, std::get<Ref>(test)});
+    }
     if (const auto* series = std::get_if<Ref>(&test)) return *series;
     const Verdict verdict = std::get<Verdict>(test);
     if (!verdict) return call("exactly", {candidates_, NoValue{}});
@@ -124,12 +142,13 @@ class Planner {
   ExpressionPlanner expressions_;
   DayRange range_;
   std::map<const Node*, Test> tests_;
+  std::vector<Ref> attribute_days_;
   std::vector<Ref> series_tests_;
   Ref candidates_{};
 };
 
 }  // namespace
 
-Plan make_plan(const Query& query, const Catalog& catalog) { return Planner(query, catalog).run(); }
+Plan make_plan(const Query& query) { return Planner(query).run(); }
 
 }  // namespace mimsy::language

@@ -33,13 +33,6 @@ DayRange dates_when(const Node& node, bool truth) {
   return {std::min(a.first, b.first), std::max(a.last, b.last)};
 }
 
-// No series has more days in a period than this.
-int64_t most_days_in(Period period) {
-  if (const auto* days = std::get_if<int>(&period)) return std::abs(*days);
-  const Span span = std::get<Span>(period);
-  return int64_t{31} * std::abs(span.months) + std::abs(span.days);
-}
-
 // How many days of its inputs a step needs around the range, given how many are needed of it.
 int64_t margin_of_inputs(const Step& step, int64_t margin) {
   const Operation* operation = find_operation(step.function, step.arguments.size());
@@ -64,9 +57,15 @@ std::pair<Date, Date> ends_of(DayRange range) {
   return {Date{range.first}, Date{range.last}};
 }
 
-void focus_reads(Steps& steps, DayRange range) {
+void focus_reads(Plan& plan, DayRange range) {
   if (range == DayRange{}) return;
+  Steps& steps = plan.steps;
   std::vector<int64_t> margins(steps.size());
+  for (const Output& output : plan.outputs) {
+    // A repeat shows days outside the range.
+    if (const auto* value = std::get_if<Ref>(&output.value))
+      margins[value->step] = plan.anchor ? kEverything : 0;
+  }
   for (size_t i = steps.size(); i-- > 0;) {
     Step& step = steps[i];
     if (step.function == kRead && margins[i] < kEverything) {

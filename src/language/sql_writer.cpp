@@ -5,42 +5,19 @@
 
 #include <algorithm>
 
+#include "mimsy/language/sql_text.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
 namespace {
 
-std::string quoted(std::string_view text, char quote, std::string_view doubled) {
-  std::string result(1, quote);
-  for (const char c : text) result.append(doubled.find(c) == std::string_view::npos ? 1 : 2, c);
-  return result + quote;
-}
-
-// The E form reads the same whatever standard_conforming_strings says.
-std::string literal(const std::string& text) {
-  return (text.find('\\') == std::string::npos ? "" : "E") + quoted(text, '\'', "'\\");
-}
-
-// After AS, even a keyword needs no quotes.
-std::string alias(const std::string& name) {
-  const bool plain = !is_digit(name.front()) && std::ranges::all_of(name, [](char c) {
-    return (c >= 'a' && c <= 'z') || is_digit(c) || c == '_';
-  });
-  return plain ? name : quoted(name, '"', "\"");
-}
-
+std::string literal(const std::string& text) { return sql_string(text); }
 std::string literal(double number) { return fmt::format("{}", number); }
 std::string literal(NoValue /*none*/) { return "'NaN'::double precision"; }
 std::string literal(CurrentStock /*stock*/) { return "symbol"; }
-
-std::string literal(Date date) { return "'" + format_day(date.day) + "'"; }
-
-std::string literal(Period period) {
-  if (const auto* days = std::get_if<int>(&period)) return std::to_string(*days);
-  const Span span = std::get<Span>(period);
-  return span.months != 0 ? fmt::format("interval '{} months'", span.months)
-                          : fmt::format("interval '{} days'", span.days);
-}
+std::string literal(Date date) { return sql_string(format_day(date.day)); }
+std::string literal(Period period) { return sql_period(period); }
+std::string literal(const Sql& sql) { return sql.text; }
 
 class SqlWriter {
  public:
@@ -54,12 +31,8 @@ class SqlWriter {
     if (plan_.for_each) add_subquery({"mimsy.stocks() AS symbol"});
     add_levels(true);
 
-    const std::string rows = term(plan_.rows);
-    std::vector<std::string> columns{fmt::format("mimsy.dates({}) AS date", rows)};
+    std::vector<std::string> columns = plan_.anchor ? repeat_columns() : plain_columns();
     if (plan_.for_each) columns.insert(columns.begin(), "symbol");
-    for (const Output& output : plan_.outputs) {
-      columns.push_back(fmt::format("{} AS {}", value(output.value, rows), alias(output.column)));
-    }
     return fmt::format("WITH {}\nSELECT {}\nFROM step{}", fmt::join(subqueries_, ",\n"),
                        fmt::join(columns, ",\n       "), subqueries_.size());
   }
@@ -71,6 +44,33 @@ class SqlWriter {
     bool named() const { return uses > 1; }
   };
 
+  std::vector<std::string> plain_columns() const {
+    const std::string rows = term(plan_.rows);
+    std::vector<std::string> columns{fmt::format("mimsy.dates({}) AS date", rows)};
+    for (const Output& output : plan_.outputs) {
+      const std::string value = std::holds_alternative<Ref>(output.value)
+                                    ? fmt::format("mimsy.values({}, {})", term(output.value), rows)
+                                    : constant(output.value);
+      columns.push_back(fmt::format("{} AS {}", value, sql_alias(output.column)));
+    }
+    return columns;
+  }
+
+  std::vector<std::string> repeat_columns() {
+    std::string arguments = term(plan_.rows) + ", " + term(*plan_.anchor);
+    std::vector<std::string> columns{"(repeat).event", "(repeat).step", "(repeat).date"};
+    for (const Output& output : plan_.outputs) {
+      arguments += fmt::format(", {}, {}, {}",
+                               std::holds_alternative<double>(output.value) ? constant(output.value)
+                                                                            : term(output.value),
+                               literal(output.from), literal(output.to));
+      columns.push_back(
+          fmt::format("(repeat).value[{}] AS {}", columns.size() - 2, sql_alias(output.column)));
+    }
+    add_subquery({fmt::format("mimsy.repeat({}) AS repeat", arguments)});
+    return columns;
+  }
+
   void use(const Term& term, bool per_stock) {
     if (const auto* ref = std::get_if<Ref>(&term)) {
       // What is the same for every stock is computed once, before them.
@@ -80,6 +80,7 @@ class SqlWriter {
 
   void count_uses() {
     slots_[plan_.rows.step].uses = 2;
+    if (plan_.anchor) use(*plan_.anchor, plan_.for_each);
     for (const Output& output : plan_.outputs) use(output.value, plan_.for_each);
     for (size_t i = slots_.size(); i-- > 0;) {
       if (slots_[i].uses == 0) continue;
@@ -119,7 +120,8 @@ class SqlWriter {
   // The number keeps a name from being a keyword, or another's name.
   std::string name(size_t step) const {
     if (step == plan_.rows.step) return "days";
-    return alias(fmt::format("{}_{}", prefix(snake_case(plan_.steps[step].label), 50), step + 1));
+    return sql_alias(
+        fmt::format("{}_{}", prefix(snake_case(plan_.steps[step].label), 50), step + 1));
   }
 
   std::string call(size_t index) const {
@@ -127,6 +129,7 @@ class SqlWriter {
     std::vector<std::string> arguments;
     arguments.reserve(step.arguments.size());
     for (const Term& argument : step.arguments) arguments.push_back(term(argument));
+    if (step.function == kVerbatim) return fmt::format("{}", fmt::join(arguments, ""));
     return fmt::format("mimsy.{}({})", step.function, fmt::join(arguments, ", "));
   }
 
@@ -142,12 +145,9 @@ class SqlWriter {
         value);
   }
 
-  std::string value(const Term& output, const std::string& rows) const {
-    if (std::holds_alternative<Ref>(output)) {
-      return fmt::format("mimsy.values({}, {})", term(output), rows);
-    }
+  std::string constant(const Term& value) const {
     return fmt::format("CAST({} AS double precision)",
-                       std::holds_alternative<double>(output) ? term(output) : "NULL");
+                       std::holds_alternative<double>(value) ? term(value) : "NULL");
   }
 
   const Plan& plan_;

@@ -63,7 +63,7 @@ class TestPlanner {
     const Comparison op = test.up ? amount.op : mirrored(amount.op);
     const Term size = expressions_.plan(*amount.size);
     if (is_series(size) && !amount.percent && !amount.by) {
-      if (!amount.size->is<PropertyOf, BareName>()) suggest_by();
+      if (!amount.size->is<Read, PortfolioRead, Lookup>()) suggest_by();
       const Ends other = ends(std::get<Ref>(size), test);
       return both(both(moved, moves(other, test)), compare(op, move(subject), move(other)));
     }

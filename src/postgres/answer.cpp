@@ -1,9 +1,11 @@
 // The rows that answer a Mimsy query.
 #include "mimsy/postgres/answer.h"
 
+#include "mimsy/language/parser.h"
+#include "mimsy/postgres/commands.h"
+#include "mimsy/postgres/database.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
-#include "mimsy/postgres/sources.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -16,47 +18,81 @@ void check_columns(TupleDesc given, TupleDesc expected) {
     same = TupleDescAttr(given, i)->atttypid == TupleDescAttr(expected, i)->atttypid;
   }
   if (same) return;
-  std::vector<std::string> columns;
-  for (int i = 0; i < given->natts; ++i) {
-    const FormData_pg_attribute* column = TupleDescAttr(given, i);
-    columns.push_back(fmt::format("{} {}", quote_name(NameStr(column->attname)),
-                                  call([&] { return format_type_be(column->atttypid); })));
-  }
   throw Error(sqlstate::kTypeMismatch, "the column definition list does not match the query")
-      .with_hint(fmt::format("Write AS t({}).", fmt::join(columns, ", ")));
+      .with_hint(fmt::format("Write AS t({}).", column_definitions(given)));
+}
+
+// Nothing for a command, once `on_command` has had it.
+std::optional<language::Translation> take_statement(NullableDatum datum,
+                                                    void (*on_command)(const language::Statement&,
+                                                                       std::string_view)) {
+  if (datum.isnull) throw Error(sqlstate::kNullValue, "the query is null");
+  const std::string_view text = text_view(datum.value);
+  return language::about_text(text, [&]() -> std::optional<language::Translation> {
+    language::Statement statement = language::parse(text, today());
+    auto* query = std::get_if<language::Query>(&statement);
+    if (query != nullptr && !query->save) return translate(std::move(*query));
+    on_command(statement, text);
+    return {};
+  });
 }
 
 }  // namespace
 
-language::Translation translate(const NullableDatum* arguments) {
-  if (arguments[0].isnull) throw Error(sqlstate::kNullValue, "the query is null");
-  language::Translation translation =
-      language::translate(text_view(arguments[0].value), *Sources::current());
+std::string column_definitions(TupleDesc columns) {
+  std::vector<std::string> definitions;
+  for (int i = 0; i < columns->natts; ++i) {
+    const FormData_pg_attribute* column = TupleDescAttr(columns, i);
+    definitions.push_back(fmt::format("{} {}", quote_name(NameStr(column->attname)),
+                                      call([&] { return format_type_be(column->atttypid); })));
+  }
+  return fmt::format("{}", fmt::join(definitions, ", "));
+}
+
+language::Translation translate(language::Query query) {
+  language::Translation translation = language::translate(std::move(query), *Database::current());
   for (const std::string& message : translation.notices) notice(message);
   return translation;
 }
 
-Answer::Answer(const NullableDatum* arguments, Shape shape, TupleDesc columns)
-    : translation_(translate(arguments)), cursor_(translation_.sql), shape_(shape) {
-  if (shape == Shape::kWide) check_columns(cursor_.columns(), columns);
+language::Translation translate_text(NullableDatum text) {
+  return *take_statement(text, [](const language::Statement&, std::string_view) {
+    throw Error(sqlstate::kUnsupported, "this is a command, not a query")
+        .with_hint("Run it with mimsy().");
+  });
+}
+
+Answer::Answer(NullableDatum text, Shape shape, TupleDesc columns) : shape_(shape) {
+  auto translation =
+      shape == Shape::kLong ? take_statement(text, run_command) : translate_text(text);
+  if (!translation) return;
+  translation_ = std::move(*translation);
+  cursor_.emplace(translation_.sql);
+  if (shape == Shape::kWide) check_columns(cursor_->columns(), columns);
   for (const std::string& name : translation_.attributes) attributes_.push_back(text_datum(name));
 }
 
+void Answer::close() {
+  if (cursor_) cursor_->close();
+}
+
 bool Answer::next(Datum* values, bool* nulls) {
+  if (!cursor_) return false;
   if (shape_ == Shape::kLong) return next_long(values, nulls);
-  const TupleTableSlot* row = cursor_.next();
+  const TupleTableSlot* row = cursor_->next();
   if (row == nullptr) return false;
-  std::copy_n(row->tts_values, cursor_.columns()->natts, values);
-  std::copy_n(row->tts_isnull, cursor_.columns()->natts, nulls);
+  std::copy_n(row->tts_values, cursor_->columns()->natts, values);
+  std::copy_n(row->tts_isnull, cursor_->columns()->natts, nulls);
   return true;
 }
 
 bool Answer::next_long(Datum* values, bool* nulls) {
-  const size_t date = translation_.for_each ? 1 : 0;
+  const size_t event = translation_.for_each ? 1 : 0;
+  const size_t date = event + (translation_.repeats ? 2 : 0);
   size_t column = 0;
   do {
     if (wide_ == nullptr || attribute_ == attributes_.size()) {
-      wide_ = cursor_.next();
+      wide_ = cursor_->next();
       if (wide_ == nullptr) return false;
       attribute_ = 0;
     }
@@ -67,9 +103,10 @@ bool Answer::next_long(Datum* values, bool* nulls) {
   std::fill_n(nulls, kLongColumns, false);
   nulls[kSymbol] = !translation_.for_each;
   values[kSymbol] = wide_->tts_values[0];
-  values[kDate] = values[kEvent] = wide_->tts_values[date];
+  values[kDate] = wide_->tts_values[date];
+  values[kEvent] = wide_->tts_values[event];
   values[kValue] = wide_->tts_values[column];
-  values[kStep] = Int32GetDatum(0);
+  values[kStep] = translation_.repeats ? wide_->tts_values[event + 1] : Int32GetDatum(0);
   return true;
 }
 

@@ -18,6 +18,23 @@ std::string_view text_view(Datum datum) {
   return {VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
 }
 
+Period period_of(Datum datum, Oid type) {
+  if (type == INT4OID) return DatumGetInt32(datum);
+  if (type != INTERVALOID)
+    throw Error(sqlstate::kTypeMismatch, "a period must be an integer or an interval");
+  const Interval& interval = *DatumGetIntervalP(datum);
+  if (interval.time != 0) {
+    throw Error(sqlstate::kBadArgument, "an interval on a series must be whole days");
+  }
+  return Span{interval.month, interval.day};
+}
+
+MemoryContext aggregate_context(FunctionCallInfo fcinfo) {
+  MemoryContext context = nullptr;
+  if (AggCheckCallContext(fcinfo, &context) != 0) return context;
+  throw Error(sqlstate::kUnsupported, "this function can be called only by an aggregate");
+}
+
 Datum text_datum(std::string_view text) {
   if (text.size() > MaxAllocSize - VARHDRSZ) throw Error(sqlstate::kLimit, "value is over 1 GB");
   return call([&] {

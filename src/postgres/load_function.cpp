@@ -58,7 +58,7 @@ using namespace mimsy::postgres;
 MIMSY_FUNCTION(load) {
   call([] { PreventCommandIfReadOnly("mimsy.load()"); });
   feed::Options options = read_options(fcinfo);
-  const Oid target = find_or_create_target(PG_GETARG_DATUM(kTarget));
+  const Oid target = find_or_create_target(text_view(PG_GETARG_DATUM(kTarget)));
   options.known_columns = numeric_columns(target);
   feed::Prices prices = feed::read_prices(text_view(PG_GETARG_DATUM(kData)), options);
   add_columns(target, prices.columns);

@@ -15,7 +15,7 @@ namespace {
 Oid create_target(RangeVar* name) {
   // Two first loads take turns, and the second finds the table.
   const OpenRelation turn(catalog_table("source"), ShareUpdateExclusiveLock);
-  if (const Oid table = call([&] { return RangeVarGetRelid(name, AccessShareLock, true); })) {
+  if (const Oid table = relation_named(name)) {
     return table;
   }
   const Oid schema = creation_schema(name);
@@ -36,10 +36,9 @@ void require_privilege(Relation table, AclMode privilege) {
   });
 }
 
-Oid find_or_create_target(Datum name) {
-  RangeVar* parsed =
-      call([&] { return makeRangeVarFromNameList(textToQualifiedNameList(DatumGetTextPP(name))); });
-  Oid id = call([&] { return RangeVarGetRelid(parsed, AccessShareLock, true); });
+Oid find_or_create_target(std::string_view name) {
+  RangeVar* parsed = parse_relation_name(name);
+  Oid id = relation_named(parsed);
   if (id == InvalidOid) id = create_target(parsed);
 
   const OpenRelation table(id, AccessShareLock);

@@ -4,7 +4,7 @@
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
 #include "mimsy/interrupt.h"
-#include "mimsy/postgres/sources.h"
+#include "mimsy/postgres/database.h"
 #include "mimsy/postgres/streaming.h"
 
 extern "C" {
@@ -16,7 +16,8 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   mimsy::fastarray::install_pending_hooks();
   mimsy::fastarray::install_row_id_hooks();
   mimsy::fastarray::install_shape_hook();
-  mimsy::postgres::install_source_hooks();
+  mimsy::postgres::install_database_hooks();
+  mimsy::postgres::define_market_setting();
   mimsy::postgres::install_streaming_hook();
 }
 }

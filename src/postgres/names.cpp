@@ -1,7 +1,8 @@
-// Names of database objects.
+// Finding and naming database objects.
 #include "mimsy/postgres/names.h"
 
-#include "mimsy/postgres/boundary.h"
+#include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/relation.h"
 
 namespace mimsy::postgres {
 
@@ -20,6 +21,31 @@ std::string qualified_name(Oid relation) {
 
 Oid catalog_table(const char* name) {
   return call([&] { return get_relname_relid(name, get_namespace_oid("mimsy", false)); });
+}
+
+void scan_catalog_table(const char* name, int columns,
+                        const std::function<void(const Datum*)>& visit) {
+  const OpenRelation table(catalog_table(name), AccessShareLock);
+  call([&] {
+    TupleTableSlot* slot = table_slot_create(table, nullptr);
+    TableScanDesc scan = table_beginscan(table, GetActiveSnapshot(), 0, nullptr);
+    while (table_scan_getnextslot(scan, ForwardScanDirection, slot)) {
+      slot_getsomeattrs(slot, columns);
+      visit(slot->tts_values);
+    }
+    table_endscan(scan);
+    ExecDropSingleTupleTableSlot(slot);
+  });
+}
+
+RangeVar* parse_relation_name(std::string_view name) {
+  const Datum written = text_datum(name);
+  return call(
+      [&] { return makeRangeVarFromNameList(textToQualifiedNameList(DatumGetTextPP(written))); });
+}
+
+Oid relation_named(RangeVar* name) {
+  return call([&] { return RangeVarGetRelid(name, AccessShareLock, true); });
 }
 
 Oid creation_schema(RangeVar* name) {

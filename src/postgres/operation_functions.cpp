@@ -31,19 +31,11 @@ const Binding& binding_of(FmgrInfo* function) {
   return *static_cast<Binding*>(function->fn_extra);
 }
 
-Period period_of(Datum datum) {
-  const Interval& interval = *DatumGetIntervalP(datum);
-  if (interval.time != 0) {
-    throw Error(sqlstate::kBadArgument, "an interval on a series must be whole days");
-  }
-  return Span{interval.month, interval.day};
-}
-
 Argument argument_of(Datum datum, Oid type) {
   switch (type) {
     case FLOAT8OID: return DatumGetFloat8(datum);
-    case INT4OID: return Period(DatumGetInt32(datum));
-    case INTERVALOID: return period_of(datum);
+    case INT4OID:
+    case INTERVALOID: return period_of(datum, type);
     case DATEOID: return Date{clamped_day(datum)};
     default: return value_of(datum);
   }
@@ -53,6 +45,7 @@ std::vector<std::string_view> types_for(Kind kind) {
   switch (kind) {
     case Kind::kSeries: return {"mimsy.series"};
     case Kind::kOperand: return {"mimsy.series", "double precision"};
+    case Kind::kInteger: return {"integer"};
     case Kind::kDate: return {"date"};
     default: return {"integer", "interval"};
   }

@@ -17,7 +17,7 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
   const ReturnSetInfo* result = call([&] { return compat::materialize(fcinfo); });
   TupleTableSlot* row =
       call([&] { return MakeSingleTupleTableSlot(result->setDesc, &TTSOpsVirtual); });
-  Answer answer(fcinfo->args, shape, result->setDesc);
+  Answer answer(fcinfo->args[0], shape, result->setDesc);
   while (answer.next(row->tts_values, row->tts_isnull)) {
     call([&] {
       tuplestore_putvalues(result->setResult, result->setDesc, row->tts_values, row->tts_isnull);
@@ -30,7 +30,7 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
 
 }  // namespace
 
-MIMSY_FUNCTION(sql) { return text_datum(translate(fcinfo->args).sql); }
+MIMSY_FUNCTION(sql) { return text_datum(translate_text(fcinfo->args[0]).sql); }
 MIMSY_FUNCTION(query) { return store_answer(fcinfo, Shape::kLong); }
 MIMSY_FUNCTION(rows) { return store_answer(fcinfo, Shape::kWide); }
 

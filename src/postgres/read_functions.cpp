@@ -1,53 +1,38 @@
-// mimsy.series(symbol, property) and mimsy.stocks(): what generated SQL reads through.
+// The functions that read the sources: mimsy.series(symbol, property), and the lists of names.
+#include "mimsy/postgres/database.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
 #include "mimsy/postgres/set_returning.h"
-#include "mimsy/postgres/sources.h"
 
-namespace mimsy::postgres {
+using namespace mimsy;
+using namespace mimsy::postgres;
+
 namespace {
-
-ValuePtr read_value(std::string_view symbol, std::string_view property, fastarray::Focus focus);
-
-// The rest must come from the same state of the database as the excerpt did.
-ValuePtr read_rest(const SnapshotMark& mark, const std::string& symbol,
-                   const std::string& property) {
-  if (mark != current_snapshot_mark()) {
-    throw Error(sqlstate::kWrongState, "a series read with a margin has outlived its query");
-  }
-  return read_value(symbol, property, {});
-}
-
-ValuePtr read_value(std::string_view symbol, std::string_view property, fastarray::Focus focus) {
-  check_for_interrupts();
-  const std::shared_ptr<const Sources> sources = Sources::current();
-  std::optional<fastarray::ColumnExcerpt> found = sources->read(symbol, property, focus);
-  if (!found) {
-    const std::string stored_property = language::require_property(*sources, property);
-    found = sources->read(language::require_symbol(*sources, symbol), stored_property, focus);
-  }
-  if (!found) return make_value(Series());
-  ValuePtr value = make_value(std::move(found->series));
-  if (found->cuts.any()) {
-    value->mark_excerpt(found->cuts, std::bind_front(read_rest, current_snapshot_mark(),
-                                                     std::string(symbol), std::string(property)));
-  }
-  return value;
-}
 
 Datums list_stocks(FunctionCallInfo /*fcinfo*/) {
   Datums symbols;
-  for (const std::string& symbol : Sources::current()->symbols()) {
+  for (const std::string& symbol : Database::current()->sources().stocks()) {
     symbols.push_back({text_datum(symbol), false});
   }
   return symbols;
 }
 
-}  // namespace
-}  // namespace mimsy::postgres
+Datums list_properties(FunctionCallInfo fcinfo) {
+  const std::shared_ptr<const Database> database = Database::current();
+  std::map<std::string, std::string_view> kinds;
+  for (const std::string& name : database->sources().columns()) kinds.emplace(name, "stored");
+  for (const std::string& name : database->sources().saved_names(kSavedProperty))
+    kinds.emplace(name, "saved");
+  for (const std::string& name : derived_properties()) kinds.emplace(name, "derived");
+  TupleDesc row_type = result_row_type(fcinfo);
+  Datums rows;
+  for (const auto& [name, kind] : kinds) {
+    rows.push_back({row_datum(row_type, {text_datum(name), text_datum(kind)}), false});
+  }
+  return rows;
+}
 
-using namespace mimsy;
-using namespace mimsy::postgres;
+}  // namespace
 
 MIMSY_FUNCTION(read) {
   fastarray::Focus focus;
@@ -55,8 +40,16 @@ MIMSY_FUNCTION(read) {
     focus = {{clamped_day(PG_GETARG_DATUM(2)), clamped_day(PG_GETARG_DATUM(3))},
              static_cast<size_t>(std::max(PG_GETARG_INT32(4), 0))};
   }
-  return series_datum(
-      read_value(text_view(PG_GETARG_DATUM(0)), text_view(PG_GETARG_DATUM(1)), focus));
+  return series_datum(Database::current()->read(text_view(PG_GETARG_DATUM(0)),
+                                                text_view(PG_GETARG_DATUM(1)), focus));
+}
+
+MIMSY_FUNCTION(days) {
+  const Days days = Database::current()->sources().days_of(text_view(PG_GETARG_DATUM(0)));
+  if (days.empty()) PG_RETURN_NULL();
+  return row_datum(result_row_type(fcinfo),
+                   {date_datum(days.first()), date_datum(days.last()), Int32GetDatum(days.size())});
 }
 
 MIMSY_FUNCTION(stocks) { return return_each(fcinfo, list_stocks); }
+MIMSY_FUNCTION(property_names) { return return_each(fcinfo, list_properties); }

@@ -1,4 +1,4 @@
-// Making a mimsy.series from text, from the wire or from rows, and writing one out.
+// Making a mimsy.series from text or from the wire, and writing one out.
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
 #include "mimsy/series/points.h"
@@ -44,22 +44,4 @@ MIMSY_FUNCTION(series_send) {
     });
     return PointerGetDatum(pq_endtypsend(&message));
   });
-}
-
-MIMSY_FUNCTION(series_agg_add) {
-  MemoryContext context = nullptr;
-  if (AggCheckCallContext(fcinfo, &context) == 0) {
-    throw Error(sqlstate::kUnsupported, "series_agg_add can be called only as an aggregate");
-  }
-  auto* points = PG_ARGISNULL(0) ? make_in<std::vector<Point>>(context)
-                                 : reinterpret_cast<std::vector<Point>*>(PG_GETARG_POINTER(0));
-  if (!PG_ARGISNULL(1) && !PG_ARGISNULL(2)) {
-    points->push_back({checked_day(PG_GETARG_DATUM(1)), PG_GETARG_FLOAT8(2)});
-  }
-  return PointerGetDatum(points);
-}
-
-MIMSY_FUNCTION(series_agg_finish) {
-  const auto* points = reinterpret_cast<std::vector<Point>*>(PG_GETARG_POINTER(0));
-  return series_datum(make_value(PG_ARGISNULL(0) ? Series() : series_of(*points)));
 }

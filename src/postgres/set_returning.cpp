@@ -8,6 +8,7 @@ namespace {
 
 // Unlike the SRF_ macros, which make a memory context for each set, this lasts for the query.
 // A whole-market query starts several sets for every stock, and most are nearly empty.
+template <class Set>
 class SetState {
  public:
   explicit SetState(FunctionCallInfo fcinfo)
@@ -16,22 +17,26 @@ class SetState {
           return AllocSetContextCreate(fcinfo->flinfo->fn_mcxt, "mimsy set", ALLOCSET_SMALL_SIZES);
         })) {}
 
-  const NullableDatum* next(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo)) {
+  std::optional<NullableDatum> next(FunctionCallInfo fcinfo, Set (*make)(FunctionCallInfo)) {
     if (!started_) start(fcinfo, make);
-    if (next_ < datums_.size()) return &datums_[next_++];
+    if constexpr (std::is_same_v<Set, Datums>) {
+      if (next_ < set_.size()) return set_[next_++];
+    } else if (const std::optional<NullableDatum> datum = set_()) {
+      return datum;
+    }
     started_ = false;
-    return nullptr;
+    return {};
   }
 
  private:
-  void start(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo)) {
+  void start(FunctionCallInfo fcinfo, Set (*make)(FunctionCallInfo)) {
     // The executor calls this when it abandons a set, to rescan or to end.
     if (!registered_)
       call([&] { RegisterExprContextCallback(expression_, abandon, PointerGetDatum(this)); });
     registered_ = true;
     MemoryContextReset(memory_);
     const InContext context(memory_);
-    datums_ = make(fcinfo);
+    set_ = make(fcinfo);
     next_ = 0;
     started_ = true;
   }
@@ -44,25 +49,33 @@ class SetState {
 
   ExprContext* expression_;
   MemoryContext memory_;
-  Datums datums_;
+  Set set_;
   size_t next_ = 0;
   bool started_ = false;
   bool registered_ = false;
 };
 
-}  // namespace
-
-Datum return_each(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo)) {
+template <class Set>
+Datum return_next(FunctionCallInfo fcinfo, Set (*make)(FunctionCallInfo)) {
   auto* result = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
   if (result == nullptr || !IsA(result, ReturnSetInfo)) {
     throw Error(sqlstate::kUnsupported, "set-valued function called where a set is not allowed");
   }
   void*& state = fcinfo->flinfo->fn_extra;
-  if (state == nullptr) state = make_in<SetState>(fcinfo->flinfo->fn_mcxt, fcinfo);
-  const NullableDatum* next = static_cast<SetState*>(state)->next(fcinfo, make);
-  result->isDone = next != nullptr ? ExprMultipleResult : ExprEndResult;
-  fcinfo->isnull = next == nullptr || next->isnull;
-  return next != nullptr ? next->value : 0;
+  if (state == nullptr) state = make_in<SetState<Set>>(fcinfo->flinfo->fn_mcxt, fcinfo);
+  const std::optional<NullableDatum> next = static_cast<SetState<Set>*>(state)->next(fcinfo, make);
+  result->isDone = next ? ExprMultipleResult : ExprEndResult;
+  fcinfo->isnull = !next || next->isnull;
+  return next ? next->value : 0;
+}
+
+}  // namespace
+
+Datum return_each(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo)) {
+  return return_next(fcinfo, make);
+}
+Datum return_each(FunctionCallInfo fcinfo, Generator (*make)(FunctionCallInfo)) {
+  return return_next(fcinfo, make);
 }
 
 TupleDesc result_row_type(FunctionCallInfo fcinfo) {

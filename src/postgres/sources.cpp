@@ -5,43 +5,11 @@
 
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/pending.h"
-#include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
-#include "mimsy/text.h"
+#include "mimsy/postgres/properties.h"
 
 namespace mimsy::postgres {
 namespace {
-
-// Advances whenever locks may have been released, or a table, privilege or role has changed.
-uint64_t generation = 0;
-
-struct Circumstances {
-  uint64_t generation;
-  Oid user;
-  SnapshotMark snapshot;
-
-  bool operator==(const Circumstances&) const = default;
-};
-
-// In the order in which they were attached.
-std::vector<Oid> attached_tables() {
-  const OpenRelation catalog(catalog_table("source"), AccessShareLock);
-  std::vector<std::pair<int64, Oid>> rows;
-  call([&] {
-    TupleTableSlot* slot = table_slot_create(catalog, nullptr);
-    TableScanDesc scan = table_beginscan(catalog, GetActiveSnapshot(), 0, nullptr);
-    while (table_scan_getnextslot(scan, ForwardScanDirection, slot)) {
-      slot_getallattrs(slot);
-      rows.emplace_back(DatumGetInt64(slot->tts_values[1]), DatumGetObjectId(slot->tts_values[0]));
-    }
-    table_endscan(scan);
-    ExecDropSingleTupleTableSlot(slot);
-  });
-  std::ranges::sort(rows);
-  std::vector<Oid> tables(rows.size());
-  std::ranges::transform(rows, tables.begin(), [](const auto& row) { return row.second; });
-  return tables;
-}
 
 bool may_read(Relation table, AttrNumber column) {
   return call([&] {
@@ -77,83 +45,113 @@ void sort_unique(std::vector<std::string>& names) {
 
 }  // namespace
 
-SnapshotMark current_snapshot_mark() {
-  if (!ActiveSnapshotSet()) throw Error(sqlstate::kWrongState, "cannot read without a snapshot");
-  const SnapshotData& snapshot = *GetActiveSnapshot();
-  return {snapshot.xmin, snapshot.xmax, snapshot.xcnt, snapshot.subxcnt, snapshot.curcid};
+bool may_read_any_column(Relation table) {
+  return call([&] {
+    return pg_class_aclcheck(table->rd_id, GetUserId(), ACL_SELECT) == ACLCHECK_OK ||
+           pg_attribute_aclcheck_all(table->rd_id, GetUserId(), ACL_SELECT, ACLMASK_ANY) ==
+               ACLCHECK_OK;
+  });
 }
 
-std::shared_ptr<const Sources> Sources::current() {
-  static std::shared_ptr<const Sources> cached;
-  static Circumstances cached_in{};
-  const Circumstances now{generation, GetUserId(), current_snapshot_mark()};
-  if (!cached || now != cached_in) {
-    auto sources = std::make_shared<Sources>();
-    for (const Oid id : attached_tables()) {
-      const auto table = OpenRelation::if_exists(id, AccessShareLock);
-      if (table != nullptr && !RELATION_IS_OTHER_TEMP(table)) sources->add(table);
-    }
-    cached = std::move(sources);
-    cached_in = now;
-  }
-  return cached;
+Error denial_for(Relation table) {
+  return Error(sqlstate::kDenied, "permission denied for table {}", name_of(table))
+      .with_hint(fmt::format(
+          "Mimsy reads with your rights, even in a view. You need GRANT SELECT ON {} TO {}.",
+          qualified_name(table->rd_id),
+          quote_name(call([] { return GetUserNameFromId(GetUserId(), false); }))));
 }
 
-void Sources::add(Relation table) {
-  const auto deny = [&] {
-    if (denial_) return;
-    denial_ = Error(sqlstate::kDenied, "permission denied for table {}", name_of(table))
-                  .with_hint("Mimsy reads with your rights. You need SELECT on the table.");
-  };
-  if (call([&] {
-        return pg_class_aclcheck(table->rd_id, GetUserId(), ACL_SELECT) != ACLCHECK_OK &&
-               pg_attribute_aclcheck_all(table->rd_id, GetUserId(), ACL_SELECT, ACLMASK_ANY) !=
-                   ACLCHECK_OK;
-      })) {
-    return deny();
+Sources::Sources(const Objects& objects) : objects_(objects) {
+  std::multimap<int64, Oid> by_precedence;
+  scan_catalog_table("source", 2, [&](const Datum* values) {
+    by_precedence.emplace(DatumGetInt64(values[1]), DatumGetObjectId(values[0]));
+  });
+  for (const auto& [precedence, id] : by_precedence) {
+    const auto table = OpenRelation::if_exists(id, AccessShareLock);
+    if (table == nullptr || RELATION_IS_OTHER_TEMP(table)) continue;
+    std::optional<Source> source = describe(table);
+    if (!denial_ && (!source || source->hides_columns)) denial_ = denial_for(table);
+    if (source) attached_.push_back(std::move(*source));
   }
+}
+
+// Nothing if the user may not read its key.
+std::optional<Sources::Source> Sources::describe(Relation table) {
+  if (!may_read_any_column(table)) return {};
   refuse_unreadable_kinds(table);
   const fastarray::Layout layout(RelationGetDescr(table));
-  if (!may_read(table, layout.symbol) || !may_read(table, layout.date)) return deny();
+  if (!may_read(table, layout.symbol) || !may_read(table, layout.date)) return {};
 
-  Source source{table->rd_id, fastarray::lock_store(table, AccessShareLock), {}, {}};
+  Source source{table->rd_id,
+                table->rd_rel->relowner,
+                fastarray::lock_store(table, AccessShareLock),
+                {},
+                false,
+                {}};
   for (size_t i = 0; i < layout.columns.size(); ++i) {
     const fastarray::Column& column = layout.columns[i];
     if (column.type == InvalidOid) continue;
     if (may_read(table, column.number)) {
       source.properties.push_back({column_name(table, column.number), i, column});
     } else {
-      deny();
+      source.hides_columns = true;
     }
   }
-  sources_.push_back(std::move(source));
+  return source;
 }
 
-fastarray::Store Sources::open(const Source& source) {
-  fastarray::write_pending_for(GetActiveSnapshot(), source.table);
-  return fastarray::Store(source.store);
+const Object* Sources::find_saved(std::string_view name, std::string_view body) const {
+  const Object* saved = objects_.find(ObjectKind::kSaved, name);
+  return saved != nullptr && saved->body == body ? saved : nullptr;
+}
+
+const Sources::Source& Sources::open_saved(const Object& saved) const {
+  if (const auto found = saved_.find(saved.relation); found != saved_.end()) return found->second;
+  const OpenRelation table(saved.relation, AccessShareLock);
+  std::optional<Source> source = describe(table);
+  if (!source || source->hides_columns) throw denial_for(table);
+  // Its first column of numbers is the series.
+  source->properties.resize(std::min<size_t>(source->properties.size(), 1));
+  for (Property& property : source->properties)
+    property.name = saved.body == kSavedSeries ? "close" : saved.name;
+  return saved_.emplace(saved.relation, std::move(*source)).first->second;
+}
+
+fastarray::Store Sources::Source::open() const {
+  fastarray::write_pending_for(GetActiveSnapshot(), table);
+  return fastarray::Store(store);
 }
 
 std::optional<std::string> Sources::find_symbol(std::string_view name) const {
   std::vector<std::string> spellings;
-  for (const Source& source : sources_) {
-    fastarray::Store store = open(source);
-    std::ranges::move(fastarray::find_spellings(store, name, GetActiveSnapshot()),
-                      std::back_inserter(spellings));
+  for (const Source& source : attached_) {
+    fastarray::Store store = source.open();
+    spellings =
+        joined(std::move(spellings), fastarray::find_spellings(store, name, GetActiveSnapshot()));
   }
+  if (const Object* saved = spellings.empty() ? find_saved(name, kSavedSeries) : nullptr)
+    return saved->name;
   return choose_spelling(name, std::move(spellings));
 }
 
 std::optional<std::string> Sources::find_property(std::string_view name) const {
-  std::vector<std::string> spellings = properties();
-  std::erase_if(spellings, [&](const std::string& other) { return !same_word(other, name); });
-  return choose_spelling(name, std::move(spellings));
+  std::vector<std::string> spellings;
+  for (const Source& source : attached_) {
+    for (const Property& property : source.properties) {
+      if (same_word(property.name, name)) spellings.push_back(property.name);
+    }
+  }
+  if (!spellings.empty()) return choose_spelling(name, std::move(spellings));
+  if (const Object* saved = find_saved(name, kSavedProperty)) return saved->name;
+  // A saved series has a close even if no table does.
+  if (same_word(name, "close") && !saved_names(kSavedSeries).empty()) return "close";
+  return {};
 }
 
-std::vector<std::string> Sources::symbols() const {
+std::vector<std::string> Sources::stocks() const {
   std::vector<std::string> names;
-  for (const Source& source : sources_) {
-    fastarray::Store store = open(source);
+  for (const Source& source : attached_) {
+    fastarray::Store store = source.open();
     for (const fastarray::Symbol& symbol : source.runs.symbols(store, GetActiveSnapshot())) {
       names.push_back(symbol.name);
     }
@@ -162,41 +160,94 @@ std::vector<std::string> Sources::symbols() const {
   return names;
 }
 
-std::vector<std::string> Sources::properties() const {
+std::vector<std::string> Sources::columns() const {
   std::vector<std::string> names;
-  for (const Source& source : sources_) {
+  for (const Source& source : attached_) {
     for (const Property& property : source.properties) names.push_back(property.name);
   }
   sort_unique(names);
   return names;
 }
 
+Days Sources::days_of(std::string_view symbol) const {
+  Days days;
+  for (const Source& source : attached_) {
+    fastarray::Store store = source.open();
+    for (const fastarray::Run& run : source.runs.find(store, symbol, GetActiveSnapshot()))
+      days = days | run.days();
+  }
+  return days;
+}
+
+std::vector<std::string> Sources::saved_names(std::string_view body) const {
+  std::vector<std::string> names;
+  for (const Object* saved : objects_.all(ObjectKind::kSaved)) {
+    if (saved->body == body) names.push_back(saved->name);
+  }
+  return names;
+}
+
+std::vector<Oid> Sources::tables_for(const language::Uses& uses) const {
+  std::vector<Oid> tables;
+  const bool derives = std::ranges::any_of(
+      derived_properties(), [&](const auto& name) { return uses.properties.contains(name); });
+  for (const Source& source : attached_) {
+    if (std::ranges::any_of(source.properties, [&](const Property& property) {
+          return uses.properties.contains(property.name) || (derives && property.name == "close");
+        })) {
+      tables.push_back(source.table);
+    }
+  }
+  return tables;
+}
+
+bool Sources::all_belong_to(Oid role) const {
+  return std::ranges::all_of(attached_, [&](const Source& source) {
+    return call([&] { return has_privs_of_role(role, source.owner); });
+  });
+}
+
 void Sources::explain_absence() const {
   if (denial_) throw Error(*denial_);
-  if (sources_.empty()) {
+  if (attached_.empty()) {
     throw Error(sqlstate::kWrongState, "there are no prices to query")
         .with_hint("Load some with \"mimsy load\" or mimsy.load(), or call mimsy.attach().");
   }
+}
+
+std::optional<fastarray::ColumnExcerpt> Sources::Source::read(std::string_view symbol,
+                                                              std::string_view property,
+                                                              fastarray::Focus focus) const {
+  const auto found = std::ranges::find(properties, property, &Property::name);
+  if (found == properties.end()) return {};
+  fastarray::Store pieces = open();
+  const std::span symbol_runs = runs.find(pieces, symbol, GetActiveSnapshot());
+  if (symbol_runs.empty()) return {};
+  fastarray::ColumnExcerpt excerpt =
+      read_series(pieces, symbol_runs, found->index, found->column, focus);
+  runs.prefetch_next(pieces, found->index);
+  return excerpt;
 }
 
 std::optional<fastarray::ColumnExcerpt> Sources::read(std::string_view symbol,
                                                       std::string_view property,
                                                       fastarray::Focus focus) const {
   std::optional<fastarray::ColumnExcerpt> result;
-  for (const Source& source : sources_) {
-    const auto found = std::ranges::find(source.properties, property, &Property::name);
-    if (found == source.properties.end()) continue;
-    fastarray::Store store = open(source);
-    const std::span runs = source.runs.find(store, symbol, GetActiveSnapshot());
-    if (runs.empty()) continue;
+  for (const Source& source : attached_) {
+    std::optional<fastarray::ColumnExcerpt> next = source.read(symbol, property, focus);
+    if (!next) continue;
     // Excerpts of two sources would not make an excerpt of their union.
     if (result && focus.range != DayRange{}) return read(symbol, property, {});
-    fastarray::ColumnExcerpt next = read_series(store, runs, found->index, found->column, focus);
-    source.runs.prefetch_next(store, found->index);
-    if (result) next.series = fill_gaps(result->series, next.series);
+    if (result) next->series = fill_gaps(result->series, next->series);
     result = std::move(next);
   }
-  return result;
+  if (result) return result;
+  // What is loaded later takes the name from a saved series.
+  const Object* saved = find_saved(property, kSavedProperty);
+  if (saved != nullptr && std::ranges::any_of(columns(), std::bind_front(same_word, property)))
+    saved = nullptr;
+  if (saved == nullptr) saved = find_saved(symbol, kSavedSeries);
+  return saved == nullptr ? std::nullopt : open_saved(*saved).read(symbol, property, focus);
 }
 
 std::optional<std::string> choose_spelling(std::string_view name,
@@ -209,17 +260,6 @@ std::optional<std::string> choose_spelling(std::string_view name,
         .with_hint("Write it in the case in which it is stored.");
   }
   return spellings.empty() ? std::nullopt : std::optional(spellings.front());
-}
-
-void install_source_hooks() {
-  CacheRegisterRelcacheCallback([](Datum, Oid) { ++generation; }, 0);
-  for (const int cache : {AUTHOID, AUTHMEMROLEMEM, NAMESPACEOID}) {
-    CacheRegisterSyscacheCallback(
-        cache, [](Datum, int, uint32) { ++generation; }, 0);
-  }
-  RegisterXactCallback([](XactEvent, void*) { ++generation; }, nullptr);
-  RegisterSubXactCallback(
-      [](SubXactEvent, SubTransactionId, SubTransactionId, void*) { ++generation; }, nullptr);
 }
 
 }  // namespace mimsy::postgres

@@ -1,8 +1,6 @@
 // Streams the rows of mimsy() and mimsy.rows() through a custom scan.
 #include "mimsy/postgres/streaming.h"
 
-#include <array>
-
 #include "mimsy/postgres/answer.h"
 
 namespace mimsy::postgres {
@@ -28,15 +26,10 @@ void begin(CustomScanState* node, EState* /*executor*/, int /*flags*/) {
 Answer* open_answer(StreamState& state) {
   const PlanState& node = state.base.ss.ps;
   const InContext context(node.state->es_query_cxt);
-  std::array<NullableDatum, 2> arguments{};
-  call([&] {
-    for (int i = 0; i < std::ssize(arguments); ++i) {
-      auto* argument = static_cast<ExprState*>(list_nth(state.function->args, i));
-      arguments[i].value = ExecEvalExpr(argument, node.ps_ExprContext, &arguments[i].isnull);
-    }
-  });
-  return make_in<Answer>(CurrentMemoryContext, arguments.data(),
-                         shape_of(state.function->func.fn_addr).value(),
+  auto* argument = static_cast<ExprState*>(linitial(state.function->args));
+  NullableDatum text{};
+  call([&] { text.value = ExecEvalExpr(argument, node.ps_ExprContext, &text.isnull); });
+  return make_in<Answer>(CurrentMemoryContext, text, shape_of(state.function->func.fn_addr).value(),
                          state.base.ss.ss_ScanTupleSlot->tts_tupleDescriptor);
 }
 

@@ -6,19 +6,6 @@
 namespace mimsy {
 namespace {
 
-void check_period(const Parameter& parameter, Period period) {
-  const Span length =
-      std::holds_alternative<int>(period) ? Span{0, std::get<int>(period)} : std::get<Span>(period);
-  const auto too_long = [](int count) { return count < -kLastDay || count > kLastDay; };
-  if (too_long(length.months) || too_long(length.days)) {
-    throw Error(sqlstate::kOutOfRange, "{} is longer than the calendar", parameter.name);
-  }
-  if (parameter.kind == Kind::kWindow &&
-      (length.months < 0 || length.days < 0 || length == Span{})) {
-    throw Error(sqlstate::kBadArgument, "{} must be positive", parameter.name);
-  }
-}
-
 std::vector<Argument> made_whole(std::vector<Argument> arguments) {
   for (Argument& argument : arguments) {
     if (auto* value = std::get_if<ValuePtr>(&argument)) *value = whole(*value);
@@ -28,12 +15,24 @@ std::vector<Argument> made_whole(std::vector<Argument> arguments) {
 
 }  // namespace
 
+void check_period(std::string_view name, Kind kind, Period period) {
+  const Span length =
+      std::holds_alternative<int>(period) ? Span{0, std::get<int>(period)} : std::get<Span>(period);
+  const auto too_long = [](int count) { return count < -kLastDay || count > kLastDay; };
+  if (too_long(length.months) || too_long(length.days)) {
+    throw Error(sqlstate::kOutOfRange, "{} is longer than the calendar", name);
+  }
+  if (kind == Kind::kWindow && (length.months < 0 || length.days < 0 || length == Span{})) {
+    throw Error(sqlstate::kBadArgument, "{} must be positive", name);
+  }
+}
+
 ValuePtr apply(const Operation& operation, std::vector<Argument> arguments) {
   check_interrupt();
   Cuts cuts;
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (const auto* period = std::get_if<Period>(&arguments[i])) {
-      check_period(operation.parameters[i], *period);
+      check_period(operation.parameters[i].name, operation.parameters[i].kind, *period);
     } else if (const auto* value = std::get_if<ValuePtr>(&arguments[i])) {
       cuts.start |= (*value)->cuts().start;
       cuts.end |= (*value)->cuts().end;

@@ -87,6 +87,25 @@ ValuePtr run_date_between(Arguments a) {
   return make_value(Condition{days, days.between(range(a[1], a[2]))});
 }
 
+template <int (*field)(Day)>
+ValuePtr run_date_field(Arguments a) {
+  const Days& days = value(a[0])->days();
+  std::vector<Day> chosen = days.list();
+  std::erase_if(chosen,
+                [wanted = std::get<int>(period(a[1]))](Day day) { return field(day) != wanted; });
+  return make_value(Condition{days, Days::of(chosen)});
+}
+
+ValuePtr run_among(Arguments a) {
+  const Days& days = value(a[0])->days();
+  return make_value(Condition{days, days & value(a[1])->days()});
+}
+
+ValuePtr run_if_any(Arguments a) {
+  const Days& days = value(a[0])->days();
+  return make_value(Condition{days, value(a[1])->days().empty() ? Days() : days});
+}
+
 std::vector<Operation> make_table() {
   using enum Arithmetic;
   using enum Comparison;
@@ -96,6 +115,8 @@ std::vector<Operation> make_table() {
   const Parameter a{"a", Kind::kOperand};
   const Parameter b{"b", Kind::kOperand};
   const Parameter x{"x", Kind::kSeries};
+  const Parameter y{"y", Kind::kSeries};
+  const Parameter n{"n", Kind::kInteger};
   const Parameter c{"c", Kind::kSeries};
   const Parameter d{"d", Kind::kSeries};
   const Parameter period{"period", Kind::kWindow};
@@ -154,6 +175,10 @@ std::vector<Operation> make_table() {
 
     {"between", {x, first, last}, kItsOwn, kFunction, run_between, "x on its days from first to last"},
     {"date_between", {x, first, last}, kNearbyDays, kFunction, run_date_between, "on each day of x, whether it lies from first to last"},
+    {"on_weekday", {x, n}, kNearbyDays, kFunction, run_date_field<weekday_of>, "on each day of x, whether it is weekday n, from 1 for Monday"},
+    {"in_month", {x, n}, kNearbyDays, kFunction, run_date_field<month_of>, "on each day of x, whether it is in month n"},
+    {"among", {x, y}, kAllDays, kFunction, run_among, "on each day of x, whether it is a day of y"},
+    {"if_any", {x, y}, kAllDays, kFunction, run_if_any, "on each day of x, whether y has any day at all"},
   };
   // clang-format on
 }

@@ -74,6 +74,16 @@ Period reversed(Period period) {
   return std::visit([](auto length) -> Period { return -length; }, period);
 }
 
+bool is_backward(Period period) {
+  return std::visit([](auto length) { return length < decltype(length){}; }, period);
+}
+
+int64_t most_days_in(Period period) {
+  if (const auto* days = std::get_if<int>(&period)) return std::abs(*days);
+  const Span span = std::get<Span>(period);
+  return int64_t{31} * std::abs(span.months) + std::abs(span.days);
+}
+
 Reach reach(const Days& days, Period period) {
   if (const auto* span = std::get_if<Span>(&period)) return reach_span(days, *span);
   const auto [begin, end] = indexes_reaching(days.size(), std::get<int>(period));

@@ -9,8 +9,10 @@ namespace {
 // Folds, for each index from `begin` on, the size_at(index) values that end there.
 template <class Combine, class SizeAt>
 Series slide_with(const Series& series, size_t begin, bool average, SizeAt size_at) {
+  if (begin == series.size()) return {};
   Values result(series.size() - begin);
-  Sliding<Combine> window;
+  Sliding<Combine> window(size_at(series.size() - 1) == series.size() ? Frame::kGrowing
+                                                                      : Frame::kSliding);
   for (size_t i = 0; i < series.size(); ++i) {
     window.push(series.values[i]);
     if (i < begin) continue;

@@ -1,14 +1,14 @@
-"""Random markets, and random queries that can both spell themselves and say what they mean."""
+"""Random queries that can both spell themselves and say what they mean."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import timedelta
 
 import reference
+from random_market import DERIVED, PORTFOLIOS, SYMBOLS, Market
+from reference_finance import in_repeat, steps_around
 
-FIRST_DAY = date(2019, 12, 2)
-SYMBOLS = ["A", "BRK.B", "LOW", "ON", "^GSPC"]
-PROPERTIES = ["close", "low", "volume"]
+TODAY_ONLY = (0, "day"), (0, "day")
 SPELLINGS = {
     "<": ["<", "less than"],
     "<=": ["<=", "at most"],
@@ -20,35 +20,14 @@ SPELLINGS = {
 OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
-def random_market(rng):
-    """{symbol: {date: row}}, with late listings, halts, seven-day weeks, NULLs, zeros and ties."""
-    market = {}
-    for symbol in SYMBOLS:
-        first, length = rng.choice([0, 0, 40, 200]), rng.choice([3, 120, 260, 450])
-        gaps, nulls = rng.choice([0, 0.05, 0.5]), rng.choice([0, 0, 0.1])
-        tick, weekends = rng.choice([0.25, 0.01]), rng.random() < 0.3
-        price, rows = rng.choice([2, 40, 400]), {}
-        for day in (FIRST_DAY + timedelta(first + i) for i in range(length)):
-            price += rng.randint(-3, 3)
-            if rows and (rng.random() < gaps or (day.weekday() > 4 and not weekends)):
-                continue
-            values = [round(price * tick, 2), round((price - rng.randint(0, 2)) * tick, 2)]
-            values.append(rng.randint(0, 5) * 100)
-            rows[day] = [None if rng.random() < nulls else value for value in values]
-        market[symbol] = rows
-    return market
-
-
 @dataclass
 class Scope:
-    market: dict
+    market: Market
     stock: str | None
     known: set = field(default_factory=set)  # the dates on which some test is known
 
-    def read(self, symbol, name):
-        column = PROPERTIES.index(name)
-        rows = self.market[symbol or self.stock].items()
-        return {day: float(row[column]) for day, row in rows if row[column] is not None}
+    def applied_to(self, symbol):
+        return Scope(self.market, symbol or self.stock, self.known)
 
 
 @dataclass
@@ -60,9 +39,13 @@ class Phrase:
 
 
 class Generator:
-    def __init__(self, rng):
-        self.rng = rng
-        self.for_each = rng.random() < 0.5
+    """`commands` must run before the query. `name` keeps what they make apart from other queries'."""
+
+    def __init__(self, market, name):
+        self.rng, self.market, self.name = market.rng, market, name
+        self.for_each = self.rng.random() < 0.5
+        self.commands = []
+        self.atoms = []  # to be listed among the attributes
 
     def pick(self, *choices):
         return self.rng.choice(choices)
@@ -86,26 +69,78 @@ class Generator:
     def operand(self, depth):
         return self.constant() if self.rng.random() < 0.35 else self.series(depth)
 
+    def stock(self):
+        """None for the current one."""
+        return None if self.for_each and self.rng.random() < 0.8 else self.pick(*SYMBOLS)
+
+    def of(self, name, symbol):
+        return f"{name} of {self.pick(symbol, symbol.lower(), repr(symbol))}" if symbol else name
+
     def read(self):
-        name = self.pick("close", *PROPERTIES)
-        if self.for_each and self.rng.random() < 0.8:
-            return Phrase(name, lambda scope: scope.read(None, name))
-        symbol = self.pick(*SYMBOLS)
-        spelt = self.pick(symbol, symbol.lower(), f'"{symbol}"')
-        text = f'"{symbol}"' if name == "close" and self.pick(0, 1) else f"{name} of {spelt}"
-        return Phrase(text, lambda scope: scope.read(symbol, name))
+        name = self.pick("close", "close", "close", "low", "volume", self.pick(*DERIVED))
+        symbol = self.stock()
+        bare = symbol and name == "close" and self.pick(False, True)
+        return Phrase(
+            f'"{symbol}"' if bare else self.of(name, symbol),
+            lambda scope: scope.market.read(symbol or scope.stock, name),
+        )
+
+    def portfolio(self):
+        name, word = self.pick(*PORTFOLIOS), self.pick("value", "position")
+        return Phrase(
+            f"portfolio {word} of {name}",
+            lambda scope: scope.market.portfolio(name, word == "position"),
+        )
+
+    def news(self, last_argument):
+        symbol = self.stock()
+        return Phrase(
+            f'"news({repr(symbol) if symbol else "Symbol"}, Date, {last_argument})"',
+            lambda scope: dict(sorted(scope.market.news[symbol or scope.stock].items())),
+        )
+
+    def variable(self):
+        if self.atoms is None:
+            return self.read()
+        name = f"tone{len(self.atoms)}"
+        atom = self.news(name)
+        self.atoms.append(atom.text)
+        return Phrase(name, atom.meaning)
+
+    def named(self, make, command):
+        """Makes a phrase for each stock, gives it a name, and uses that."""
+        outer = self.for_each, self.atoms
+        self.for_each, self.atoms = True, None
+        body = make()
+        self.for_each, self.atoms = outer
+        name, symbol = f"{self.name}_{len(self.commands)}", self.stock()
+        self.commands.append(command.format(name=name, body=body.text))
+        return Phrase(self.of(name, symbol), lambda scope: body.meaning(scope.applied_to(symbol)))
+
+    def defined(self, depth):
+        return self.named(
+            lambda: self.series(depth),
+            self.pick("define {name} as {body}", "for each stock select {body} save as {name}"),
+        )
 
     def series(self, depth):
-        if depth == 0:
-            return self.read()
-        make = self.pick(self.read, self.aggregate, self.aggregate, self.offset, self.arithmetic)
-        return make() if make == self.read else make(depth - 1)
+        if depth == 0 or self.rng.random() < 0.2:
+            return self.pick(*[self.read] * 8, self.portfolio, self.variable)()
+        makers = [self.aggregate, self.aggregate, self.offset, self.arithmetic]
+        return self.pick(*makers * 4, self.defined)(depth - 1)
 
     def aggregate(self, depth):
-        name = self.pick("average", "sum", "min", "max", "move", "pcmove")
+        name = self.pick(
+            *["average", "sum", "min", "max", "move", "pcmove"] * 3, "range", "highest"
+        )
         period = self.period() if self.rng.random() < 0.85 else None
+        period = (self.pick(2, 9), "day") if name == "range" else period
         x = self.series(depth)
-        inner = f"({x.text})" if x.text.endswith(("ago", "later")) else x.text
+        inner = (
+            f"({x.text})"
+            if x.text.endswith(("ago", "later")) or (name == "highest" and not period)
+            else x.text
+        )
         return Phrase(
             f"{self.pick('the ', '')}{self.spell(period) + ' ' if period else ''}{name} of {inner}",
             lambda scope: reference.aggregate(name, x.meaning(scope), period),
@@ -206,10 +241,16 @@ class Generator:
         )
 
     def dates(self):
-        a = FIRST_DAY + timedelta(self.rng.randint(0, 450))
+        a = self.market.day()
         b = a + timedelta(self.pick(0, 10, 90))
         text, truth = self.pick(
             (f"is {a}", lambda day: day == a),
+            (f"is '{a:%B %d, %Y}'", lambda day: day == a),
+            (f"is from {a:%m/%d/%y} to '{b:%d-%b-%y} 14:23'", lambda day: a <= day <= b),
+            (f"is before 'two weeks after {a:%d %B %Y}'", lambda day: day < a + timedelta(14)),
+            (f"is on {a:%A}", lambda day: day.weekday() == a.weekday()),
+            (f"is not in '{a:%b}'", lambda day: day.month != a.month),
+            (f"is in {a.year}", lambda day: day.year == a.year),
             (f"is not '{a}'", lambda day: day != a),
             (f"is after {a}", lambda day: day > a),
             (f'is before "{a}"', lambda day: day < a),
@@ -217,6 +258,20 @@ class Generator:
             (f"is after {a} and before {b}", lambda day: a < day < b),
         )
         return Phrase(f"date {text}", lambda _: truth)
+
+    def atom(self):
+        tone = self.pick("_", 0, -1)
+        atom = self.news(tone)
+
+        def meaning(scope):
+            days = {day for day, value in atom.meaning(scope).items() if tone in ("_", value)}
+            scope.known |= days
+            return lambda day: day in days
+
+        return Phrase(atom.text, meaning)
+
+    def defined_condition(self):
+        return self.named(lambda: self.condition(1), "define {name} as {body}")
 
     def logic(self, word, a, b):
         def meaning(scope):
@@ -228,7 +283,8 @@ class Generator:
     def condition(self, depth):
         kind = self.pick("test", "test", "and", "or", "not") if depth else "test"
         if kind == "test":
-            return self.pick(self.comparison, self.cross, self.change, self.dates)()
+            tests = [self.comparison, self.cross, self.change, self.dates]
+            return self.pick(*tests * 4, self.atom, self.defined_condition)()
         a = self.condition(depth - 1)
         if kind != "not":
             return self.logic(kind, a, self.condition(depth - 1))
@@ -239,22 +295,44 @@ class Generator:
 
         return Phrase(f"not {a.text}", meaning)
 
+    def repeat(self):
+        """Its text and its two ends."""
+        start, stop = self.range_end("previous"), self.range_end("next")
+        if (1, "year") in (reference.back(start[1]), stop[1]):
+            return "", None
+        return self.pick(
+            (f" repeated from {start[0]} to {stop[0]}", (start[1], stop[1])),
+            (f" repeated for {start[0]}", (start[1], (0, "day"))),
+            (
+                f" repeated for {stop[0].replace('next ', self.pick('next ', ''))}",
+                ((0, "day"), stop[1]),
+            ),
+        )
+
     def query(self):
         """Its meaning takes a market, and gives the rows of mimsy() in order."""
         attributes = [self.series(3)] + [self.operand(2) for _ in range(self.pick(0, 0, 1, 2))]
+        repeats = [("", None)] * len(attributes)
+        if self.rng.random() < 0.25 and (first := self.repeat())[1]:
+            repeats = [first] + [self.pick(self.repeat(), ("", None)) for _ in attributes[1:]]
         condition = self.condition(2) if self.rng.random() < 0.9 else None
         if self.rng.random() < 0.4:
             condition = self.logic("and", self.dates(), condition) if condition else self.dates()
-        text = "for each stock select " if self.for_each else "select "
-        text += ", ".join(f"{x.text} as a{i}" for i, x in enumerate(attributes))
+        shown = [f"{x.text} as a{i}{repeats[i][0]}" for i, x in enumerate(attributes)]
+        text = f"{'for each stock ' if self.for_each else ''}select {', '.join(shown + self.atoms)}"
 
         def rows_of(scope):
             values = [x.meaning(scope) for x in attributes]
             truth = condition.meaning(scope) if condition else lambda _: True
-            for day in sorted(scope.known.union(*(x for x in values if isinstance(x, dict)))):
-                for i, x in enumerate(values if truth(day) else []):
-                    if (value := x.get(day) if isinstance(x, dict) else x) is not None:
-                        yield day, scope.stock, f"a{i}", day, 0, value
+            considered = scope.known.union(*(x for x in values if isinstance(x, dict)))
+            for event in filter(truth, sorted(considered)):
+                for step, day in steps_around(event, values[0]) if repeats[0][1] else [(0, event)]:
+                    for i, x in enumerate(values):
+                        value = x.get(day) if isinstance(x, dict) else x
+                        if value is not None and in_repeat(
+                            event, step, day, *repeats[i][1] or TODAY_ONLY
+                        ):
+                            yield day, scope.stock, f"a{i}", event, step, value
 
         stocks = sorted(SYMBOLS) if self.for_each else [None]
         return Phrase(

@@ -122,7 +122,15 @@ def aggregate(name, series, period):
         if name == "move":
             return move
         return pointwise(lambda m, b: calculate("/", 100 * m, abs(b)), move, before)
-    fold = {"sum": total, "average": lambda v: total(v) / len(v), "min": min, "max": max}[name]
+    fold = {
+        "sum": total,
+        "average": lambda v: total(v) / len(v),
+        "min": min,
+        "max": max,
+        # These two are added by the tests, as a user would add them.
+        "highest": max,
+        "range": lambda v: calculate("-", max(v), min(v)),
+    }[name]
     return {day: fold(values) for day, values in windows(series, period).items()}
 
 

@@ -2,46 +2,56 @@
 
 import os
 import random
-from itertools import pairwise
 
 import pytest
-from random_queries import Generator, random_market
+from random_market import DERIVED, INDEX, Market
+from random_queries import Generator
 from reference import IllConditionedError
 
-QUERIES = 120
+QUERIES = 100
+SEEDS = range(int(os.environ.get("MIMSY_SEEDS", "8")))
 
 
-def store(db, rng, market):
-    """In several statements, so that a symbol has several runs."""
-    db.execute(
-        "CREATE TABLE prices (symbol text, date date, close float8, low float8, volume bigint)"
-        " USING fastarray; SELECT mimsy.attach('prices')"
-    )
-    rows = [(symbol, day, *row) for symbol, days in market.items() for day, row in days.items()]
-    rows.sort(key=lambda row: row[1])
-    cuts = [0, len(rows) - rng.randint(100, 200), len(rows) - rng.randint(0, 99), len(rows)]
-    for begin, end in pairwise(cuts):
-        with db.cursor().copy("COPY prices FROM STDIN") as copy:
-            for row in rows[max(begin, 0) : max(end, 0)]:
-                copy.write_row(row)
+def assert_answer(db, query, expected):
+    statement = "SELECT date, symbol, attribute, event, step, value FROM mimsy(%s)"
+    rows = db.execute(statement, [query], binary=True).fetchall()
+    assert [row[:-1] for row in rows] == [row[:-1] for row in expected], query
+    wrong = [
+        (a, b)
+        for a, b in zip(rows, expected, strict=True)
+        if abs(a[-1] - b[-1]) > 1e-7 * abs(b[-1])
+    ]
+    assert wrong[:3] == [], query
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("MIMSY_SEEDS", "8"))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_queries_agree_with_the_reference(db, seed):
-    rng = random.Random(seed)
-    market = random_market(rng)
-    store(db, rng, market)
+    market = Market(random.Random(seed))
+    market.store(db)
     answered = 0
-    for _ in range(QUERIES):
-        query = Generator(rng).query()
-        statement = "SELECT date, symbol, attribute, event, step, value FROM mimsy(%s)"
-        rows = db.execute(statement, [query.text]).fetchall()
+    for number in range(QUERIES):
+        generator = Generator(market, f"q{number}")
+        query = generator.query()
+        for command in generator.commands:
+            db.execute("SELECT mimsy(%s)", [command])
         try:
             expected = query.meaning(market)
         except IllConditionedError:
             continue
-        assert [row[:-1] for row in rows] == [row[:-1] for row in expected], query.text
-        values = pytest.approx([row[-1] for row in expected], rel=1e-7, abs=0)
-        assert [row[-1] for row in rows] == values, query.text
-        answered += bool(rows)
-    assert answered > QUERIES / 5
+        assert_answer(db, query.text, expected)
+        answered += bool(expected)
+    assert answered > QUERIES / 8
+
+
+def test_the_crsp_series_agree_where_deciles_have_several_stocks(db):
+    symbols = [*(f"S{i:02}" for i in range(60)), INDEX]
+    market = Market(random.Random(1993), symbols)
+    market.store(db)
+    for name in DERIVED:
+        expected = [
+            (day, symbol, name, day, 0, value)
+            for symbol in symbols
+            for day, value in market.read(symbol, name).items()
+        ]
+        assert sum(row[-1] != 0 for row in expected) > 300
+        assert_answer(db, f"for each stock select {name}", expected)

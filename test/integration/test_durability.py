@@ -2,6 +2,7 @@
 
 import subprocess
 
+import pytest
 from support import as_server, ask, one
 
 FILL = (
@@ -36,9 +37,23 @@ def test_a_crash_keeps_just_what_was_committed(connect):
     )
 
 
-def test_a_dump_restores_rows_and_sources(connect):
+def test_a_dump_restores_rows_and_all_that_was_named(connect):
     db = connect()
     make_prices(db)
+    db.execute("CREATE TABLE news AS SELECT date '2000-01-03' AS date")
+    db.execute("SELECT mimsy.define_aggregate('mid', 'mimsy.median(float8)')")
+    for command in [
+        "create p (s1 10 1, s2 -1 2 on 2000-01-02)",
+        'define newsworthy as close > 0 and "news(Date)"',
+        "define portfolio half as value / 2",
+        "select s1 + s2 save as pair",
+        "for each stock select close * 2 save as twice",
+        "select s1, s2 save as gone",
+        "select portfolio half of p, pair, twice of s3, the 3 day mid of s1"
+        " when newsworthy of s1 save as view live",
+    ]:
+        db.execute("SELECT mimsy(%s)", [command])
+    db.execute("DROP TABLE gone")
     copy = db.info.dbname + "_copy"
     db.execute(f"CREATE DATABASE {copy}")
     dump = subprocess.run(["pg_dump", db.info.dbname], capture_output=True, check=True).stdout
@@ -46,5 +61,8 @@ def test_a_dump_restores_rows_and_sources(connect):
     restored = connect(dbname=copy)
     assert one(restored, DIGEST) == one(db, DIGEST)
     assert ask(restored, "select s7 when date is 2000-01-03") == [("2000-01-03", 7.02)]
+    (row,) = restored.execute("TABLE live").fetchall()
+    assert row[1:] == pytest.approx((4.09, 3.04, 6.04, 1.01))
+    assert one(restored, "SELECT count(*) FROM mimsy.object") == 7
     restored.close()
     db.execute(f"DROP DATABASE {copy} WITH (FORCE)")

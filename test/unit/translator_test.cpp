@@ -1,6 +1,7 @@
 // The translator, on a catalog in memory. What queries answer is tested in the server.
 #include "mimsy/language/translator.h"
 
+#include "mimsy/language/parser.h"
 #include "mimsy/text.h"
 #include "support.h"
 
@@ -21,6 +22,22 @@ class SmallCatalog final : public Catalog {
   std::vector<std::string> symbols() const override { return {"IBM", "SP500", "O'\\X"}; }
   std::vector<std::string> properties() const override { return {"close", "low", "volume"}; }
   void explain_absence() const override {}
+  Day today() const override { return day("1993-05-12"); }
+
+  // dN is d(N-1) + d(N-1), and d0 is close.
+  std::optional<NamedObject> find_object(ObjectKind kind, std::string_view name) const override {
+    if (kind != ObjectKind::kDefinition || name.size() < 2 || name[0] != 'd' || !is_digit(name[1]))
+      return {};
+    const int n = std::stoi(std::string(name.substr(1)));
+    return NamedObject{std::string(name), n == 0 ? "close" : fmt::format("d{0} + d{0}", n - 1)};
+  }
+  std::optional<RelationShape> find_relation(std::string_view /*name*/) const override {
+    using enum RelationColumn::Type;
+    return RelationShape{"public.t", {{"note", kOther}, {"day", kDate}}, false};
+  }
+  UserAggregate function_of(const NamedObject& /*aggregate*/) const override { return {}; }
+  bool may_hide_symbol(const NamedObject& /*definition*/) const override { return true; }
+  std::vector<std::string> object_names(ObjectKind /*kind*/) const override { return {}; }
 
  private:
   static std::optional<std::string> find(std::string_view name,
@@ -32,7 +49,10 @@ class SmallCatalog final : public Catalog {
   }
 };
 
-std::string sql(std::string_view query) { return translate(query, SmallCatalog()).sql; }
+std::string sql(std::string_view query) {
+  const SmallCatalog catalog;
+  return translate(std::get<Query>(parse(query, catalog.today())), catalog).sql;
+}
 
 size_t count(const std::string& text, const std::string& part) {
   size_t found = 0;
@@ -83,6 +103,14 @@ TEST(Translator, QuotesEveryName) {
   EXPECT_THAT(sql(R"(select "O'\X" as 'a"b')"), HasSubstr(R"(AS "a""b")"));
 }
 
+TEST(Translator, PastesNoPartOfAnAtomIntoSql) {
+  const std::string text = sql(R"x(select ibm when "t; drop table t('a''); drop', Date)")x");
+  EXPECT_THAT(
+      text,
+      HasSubstr("FROM public.t AS source WHERE source.note OPERATOR(pg_catalog.=) 'a''); drop')"));
+  EXPECT_THAT(text, Not(HasSubstr("drop table")));
+}
+
 TEST(Translator, RefusesWhatIsPastItsLimits) {
   const auto code = [](const std::string& query) {
     return error_from([&] { sql(query); }).state.code;
@@ -95,15 +123,22 @@ TEST(Translator, RefusesWhatIsPastItsLimits) {
   EXPECT_STREQ(code("select ibm when " + repeat("not ", 10'000) + "ibm is up"), "54001");
   EXPECT_STREQ(code("select ibm" + repeat("+ibm", 10'000)), "54001");
   EXPECT_STREQ(code("select ibm" + repeat("+ibm", 900)), "00000");
+  EXPECT_STREQ(code("select d10 of ibm"), "00000");
+  EXPECT_STREQ(code("select d60 of ibm"), "54001");
+  EXPECT_STREQ(code("select d5000 of ibm"), "54001");
+  EXPECT_STREQ(code("select ibm repeated for 20001 days"), "54000");
+  EXPECT_STREQ(code("select ibm repeated for 1 day" + repeat(",1", 32)), "54000");
   EXPECT_STREQ(code("select ibm 100001 days ago"), "22003");
 }
 
 TEST(Translator, AnswersShuffledWordsWithSqlOrAPositionedError) {
   const std::vector<std::string> words{
-      "the", "3",    "day",     "month", "average", "of", "close", "ibm",      "when",       "is",
-      "up",  "not",  "crosses", "above", "and",     "or", "(",     ")",        "over",       "from",
-      "to",  "next", "ago",     "date",  "%",       "-",  "^",     ">",        "2020-01-01", "as",
-      ",",   "\"\"", "'",       "1e999", "0",       "é",  "by",    "more than"};
+      "the",       "3",     "day",  "month", "average",    "of",          "close",    "ibm",
+      "when",      "is",    "up",   "not",   "crosses",    "above",       "and",      "or",
+      "(",         ")",     "over", "from",  "to",         "next",        "ago",      "date",
+      "%",         "-",     "^",    ">",     "2020-01-01", "as",          ",",        "\"\"",
+      "'",         "1e999", "0",    "é",     "by",         "more than",   "repeated", "for",
+      "portfolio", "d1",    "on",   "in",    "save",       "'t(_, Date)'"};
   std::mt19937 random(1993);  // NOLINT(cert-msc51-cpp): tests repeat
   for (int round = 0; round < 20'000; ++round) {
     std::string query = round % 2 == 0 ? "select" : "for each stock select close when close";

@@ -1,23 +1,53 @@
 // What the translator asks of the database.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "mimsy/error.h"
+#include "mimsy/language/syntax.h"
 
 namespace mimsy::language {
+
+// The kinds of thing that users name. Within a kind, names ignore case.
+enum class ObjectKind { kDefinition, kPortfolio, kPortfolioProperty, kAggregate, kSaved };
+
+struct NamedObject {
+  std::string name;
+  std::string body;  // of a definition
+};
+
+// Names that start with sql_ are ready to be written into SQL.
+struct RelationColumn {
+  enum class Type { kDate, kNumber, kBoolean, kOther };
+
+  std::string sql_name;
+  Type type;
+};
+
+struct RelationShape {
+  std::string sql_name;
+  std::vector<RelationColumn> columns;
+  bool is_saved_series;  // its first column is then only its name
+};
 
 class Catalog {
  public:
   virtual ~Catalog() = default;
 
+  virtual Day today() const = 0;
+
   // The stored spelling of a name that may differ from it in case.
   virtual std::optional<std::string> find_symbol(std::string_view name) const = 0;
   virtual std::optional<std::string> find_property(std::string_view name) const = 0;
+  virtual std::optional<NamedObject> find_object(ObjectKind kind, std::string_view name) const = 0;
+  // `name` is as SQL would write it.
+  virtual std::optional<RelationShape> find_relation(std::string_view name) const = 0;
+  virtual UserAggregate function_of(const NamedObject& aggregate) const = 0;
+
+  // Whether a bare word may mean this definition although it is also a symbol.
+  virtual bool may_hide_symbol(const NamedObject& definition) const = 0;
 
   virtual std::vector<std::string> symbols() const = 0;
   virtual std::vector<std::string> properties() const = 0;
+  virtual std::vector<std::string> object_names(ObjectKind kind) const = 0;
 
   // Throws a better error than "unknown name", if there is one: nothing has been loaded, or the
   // user may not read it.
@@ -27,5 +57,22 @@ class Catalog {
 // These throw an error that suggests the nearest name.
 std::string require_symbol(const Catalog& catalog, std::string_view name);
 std::string require_property(const Catalog& catalog, std::string_view name);
+std::string require_portfolio(const Catalog& catalog, std::string_view name);
+
+// "value" and "position", the portfolio properties that need no definition.
+bool is_portfolio_function(std::string_view name);
+
+// Stored and defined.
+std::vector<std::string> all_properties(const Catalog& catalog);
+
+// Points any error from `action` at `position`.
+template <class Action>
+auto located(size_t position, Action action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    throw std::move(error).at(position);
+  }
+}
 
 }  // namespace mimsy::language

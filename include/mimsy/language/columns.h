@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mimsy/language/plan.h"
-#include "mimsy/language/syntax.h"
+#include "mimsy/language/statement.h"
 
 namespace mimsy::language {
 

@@ -6,12 +6,10 @@
 
 namespace mimsy::language {
 
-struct DateCondition {
-  Node::Form form;
-  bool negated;
-};
+// A string, or tokens with no space between them, as in 1990-01-02.
+DayRange parse_date(Tokens& tokens);
 
-// Nothing, and no token taken, unless a date condition comes next.
-std::optional<DateCondition> accept_date_condition(Tokens& tokens);
+// Null, and no token taken, unless a date condition comes next.
+NodePtr accept_date_condition(Tokens& tokens);
 
 }  // namespace mimsy::language

@@ -1,7 +1,6 @@
-// Turns expressions into steps.
+// Turns resolved expressions into steps.
 #pragma once
 
-#include "mimsy/language/catalog.h"
 #include "mimsy/language/plan.h"
 #include "mimsy/language/syntax.h"
 
@@ -14,7 +13,7 @@ double constant_of(const Term& term);
 
 class ExpressionPlanner {
  public:
-  ExpressionPlanner(const Catalog& catalog, Plan& plan) : catalog_(catalog), plan_(plan) {}
+  explicit ExpressionPlanner(Plan& plan) : plan_(plan) {}
 
   // A Ref, a double or NoValue.
   Term plan(const Node& node);
@@ -22,21 +21,20 @@ class ExpressionPlanner {
   // `need` completes "... needs a series, not a constant".
   Ref plan_series(const Node& node, std::string_view need);
 
+  Term plan(const Lookup& lookup);
   Term calculate(Arithmetic op, const Term& left, const Term& right);
   Ref shift(Ref series, Period distance);
 
  private:
   Term plan(const Number& number);
-  Term plan(const BareName& bare);
-  Term plan(const PropertyOf& property);
+  Term plan(const Read& read);
+  Term plan(const PortfolioRead& read);
   Term plan(const Aggregate& aggregate);
   Term plan(const Offset& offset);
   Term plan(const Calculation& calculation);
 
-  Ref read(const Term& symbol, const std::string& property);
-  [[noreturn]] void throw_unknown(const Name& name) const;
+  Ref plan_row_aggregate(const Aggregate& aggregate, Ref series);
 
-  const Catalog& catalog_;
   Plan& plan_;
 };
 

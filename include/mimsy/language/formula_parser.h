@@ -9,6 +9,7 @@
 //   shifted    := operand { period ("ago" | "later") }
 //   operand    := number | "(" or ")" | ["the"] [period] aggregate "of" operand
 //               | ["the"] property "of" symbol | ["the"] name
+//               | ["the"] "portfolio" property "of" portfolio | atom
 //
 // One grammar serves both, so a parenthesis needs no guess at what it holds. Each rule checks
 // afterwards that it got the kind that it needs.
@@ -20,9 +21,10 @@
 namespace mimsy::language {
 
 inline constexpr size_t kDeepestNesting = 100;
-inline constexpr size_t kTallestTree = 1000;
 
 NodePtr parse_expression(Tokens& tokens);
 NodePtr parse_condition(Tokens& tokens);
+// Either one.
+NodePtr parse_formula(Tokens& tokens);
 
 }  // namespace mimsy::language

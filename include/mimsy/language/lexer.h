@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mimsy/day.h"
 #include "mimsy/error.h"
 
 namespace mimsy::language {
@@ -29,7 +30,10 @@ struct Token {
 
 class Tokens {
  public:
-  explicit Tokens(std::string_view text);
+  Tokens(std::string_view text, Day today);
+
+  // What relative dates in the text count from.
+  Day today() const { return today_; }
 
   const Token& peek(size_t ahead = 0) const;
   const Token& take();
@@ -37,6 +41,9 @@ class Tokens {
   // Takes the words of `phrase` if they all come next.
   bool accept(std::string_view phrase);
   void expect(std::string_view phrase);
+
+  // Takes a final semicolon, if any. `what` says what else could have come next.
+  void expect_end(std::string_view what = {});
 
   // "expected <what>, but found <the next token>"
   [[nodiscard]] Error expected(std::string_view what) const;
@@ -47,6 +54,7 @@ class Tokens {
 
  private:
   std::string_view text_;
+  Day today_;
   std::vector<Token> tokens_;
   size_t index_ = 0;
 };

@@ -7,6 +7,7 @@
 namespace mimsy::language {
 
 inline constexpr int kLongestPeriod = 100'000;
+inline constexpr int kLongestRepeat = 20'000;  // in days, either side of the event
 
 // Any word or string: ibm, brk.b, 7203.t, ^gspc, "BRK-B".
 Name parse_name(Tokens& tokens, std::string_view what);
@@ -21,5 +22,11 @@ std::optional<Comparison> accept_comparison(Tokens& tokens);
 
 // "over 3 days", or "from the previous 3 days to the next 2 weeks".
 std::optional<Stretch> accept_stretch(Tokens& tokens);
+
+// "repeated for the next 10 days", or "repeated from previous 2 days to next 3 days".
+std::optional<Stretch> accept_repeat(Tokens& tokens);
+
+// May have a sign.
+double parse_number(Tokens& tokens, std::string_view what);
 
 }  // namespace mimsy::language

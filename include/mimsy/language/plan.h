@@ -27,10 +27,16 @@ struct NoValue {
   auto operator<=>(const NoValue&) const = default;
 };
 
-using Term = std::variant<Ref, double, NoValue, Period, Date, std::string, CurrentStock>;
+// Text that is written as it is.
+struct Sql {
+  std::string text;
+  auto operator<=>(const Sql&) const = default;
+};
+
+using Term = std::variant<Ref, double, NoValue, Period, Date, std::string, CurrentStock, Sql>;
 
 struct Step {
-  std::string function;  // in the schema mimsy
+  std::string function;  // in the schema mimsy, or kVerbatim
   std::vector<Term> arguments;
   std::string label;
   bool per_stock;
@@ -38,6 +44,9 @@ struct Step {
 
 // The function that reads a stored property.
 inline constexpr std::string_view kRead = "series";
+
+// For a step that is not a call: its arguments are written one after another.
+inline constexpr std::string_view kVerbatim = "";
 
 // Steps, each after those that it uses. Asking for the same call twice gives the same step.
 class Steps {
@@ -57,12 +66,16 @@ struct Output {
   std::string attribute;  // as mimsy() reports it
   std::string column;
   Term value;
+  // The steps of a repeat at which it shows.
+  Period from = 0;
+  Period to = 0;
 };
 
 struct Plan {
   Steps steps;
   bool for_each = false;
-  Ref rows{};  // a condition that is true on the dates of the rows
+  Ref rows{};  // a condition that is true on the dates of the rows, or of a repeat's events
+  std::optional<Ref> anchor;  // the series whose days a repeat counts
   std::vector<Output> outputs;
   std::vector<std::string> notices;
 };

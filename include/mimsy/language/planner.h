@@ -1,12 +1,12 @@
 // Turns a query into a plan.
 #pragma once
 
-#include "mimsy/language/catalog.h"
 #include "mimsy/language/plan.h"
-#include "mimsy/language/syntax.h"
+#include "mimsy/language/statement.h"
 
 namespace mimsy::language {
 
-Plan make_plan(const Query& query, const Catalog& catalog);
+// The query must have been resolved.
+Plan make_plan(const Query& query);
 
 }  // namespace mimsy::language

@@ -11,7 +11,7 @@ DayRange possible_dates(const Node& condition);
 
 // Tells each read the range and a margin of days around it. This is advice, and cannot change an
 // answer (see Value).
-void focus_reads(Steps& steps, DayRange range);
+void focus_reads(Plan& plan, DayRange range);
 
 std::pair<Date, Date> ends_of(DayRange range);
 

@@ -1,4 +1,5 @@
-// The syntax tree of a query. Names are not yet resolved.
+// The syntax tree of expressions and conditions. The parser gives the forms that hold a Name, and
+// the resolver replaces those with what they stand for.
 #pragma once
 
 #include <memory>
@@ -37,10 +38,40 @@ struct PropertyOf {
   Name symbol;
 };
 
+struct PortfolioProperty {
+  Name property;
+  Name portfolio;
+};
+
+// Resolved: a property of a symbol, or of the current stock.
+struct Read {
+  std::optional<std::string> symbol;
+  std::string property;
+};
+
+// Resolved: "value" or "position".
+struct PortfolioRead {
+  std::string function;
+  std::string portfolio;
+};
+
+// Resolved: a series from an atom. The SQL gives a series or, by symbol, a panel.
+struct Lookup {
+  std::string sql;
+  bool by_symbol;
+  std::optional<std::string> symbol;
+};
+
+struct UserAggregate {
+  std::string sql_name;
+  bool takes_series;  // or else it is a PostgreSQL aggregate
+};
+
 struct Aggregate {
   Name name;
   std::optional<Period> period;
   NodePtr operand;
+  std::optional<UserAggregate> user;  // set by the resolver
 };
 
 struct Offset {
@@ -98,6 +129,38 @@ struct DateIn {
   DayRange range;
 };
 
+// Every Friday, or every March.
+struct DateField {
+  bool month;
+  int number;
+};
+
+// A name where a condition belongs, which had better be a defined one.
+struct NamedCondition {
+  NodePtr name;
+};
+
+// A string such as "earnings(Symbol, Date, Surprise)".
+struct Atom {
+  struct Argument {
+    enum class Kind { kDate, kSymbol, kAnything, kConstant, kVariable };
+
+    Kind kind;
+    std::string text;
+  };
+
+  std::string relation;
+  std::vector<Argument> arguments;
+  std::string brackets;  // the text from the opening one on
+  size_t end;            // of the string in the query
+};
+
+// Resolved: an atom as a condition. If it has no Date, any row matches on every date.
+struct Match {
+  Lookup rows;
+  bool dated;
+};
+
 struct Logic {
   bool conjunction;
   NodePtr left;
@@ -109,31 +172,48 @@ struct Not {
 };
 
 struct Node {
-  using Form = std::variant<Number, BareName, PropertyOf, Aggregate, Offset, Calculation, Compare,
-                            Change, Cross, DateIn, Logic, Not>;
+  using Form = std::variant<Number, BareName, PropertyOf, PortfolioProperty, Read, PortfolioRead,
+                            Lookup, Aggregate, Offset, Calculation, Compare, Change, Cross, DateIn,
+                            DateField, NamedCondition, Atom, Match, Logic, Not>;
 
   template <class... Forms>
   bool is() const {
     return (std::holds_alternative<Forms>(form) || ...);
   }
-  bool is_condition() const { return is<Compare, Change, Cross, DateIn, Logic, Not>(); }
+  bool is_condition() const {
+    return is<Compare, Change, Cross, DateIn, DateField, NamedCondition, Atom, Match, Logic, Not>();
+  }
 
   Form form;
   size_t position;
   size_t height;
 };
 
-struct Attribute {
-  NodePtr expression;
-  std::string text;
-  std::optional<Name> name;
-};
+inline constexpr size_t kTallestTree = 1000;
 
-struct Query {
-  bool for_each = false;
-  std::vector<Attribute> attributes;
-  NodePtr condition;  // may be null
-};
+// Calls `visit` on each NodePtr in a form, in the order of the text.
+template <class Form, class Visit>
+void for_each_child(Form& form, Visit visit) {
+  std::visit(
+      [&](auto& parts) {
+        if constexpr (requires { parts.operand; }) visit(parts.operand);
+        if constexpr (requires { parts.left; }) {
+          visit(parts.left);
+          visit(parts.right);
+        }
+        if constexpr (requires { parts.subject; }) {
+          visit(parts.subject);
+          if (parts.amount) visit(parts.amount->size);
+        }
+      },
+      form);
+}
+
+NodePtr make_node(size_t position, Node::Form form);
+NodePtr negate_if(bool negated, const NodePtr& condition);
+
+// The node itself, or an error if it is a condition.
+NodePtr as_expression(NodePtr node);
 
 // The comparison that is true just when `op` is false.
 Comparison negated(Comparison op);

@@ -1,18 +1,37 @@
-// Mimsy text to SQL text: parser, planner and SQL writer in turn.
+// A query to SQL text: resolver, planner and SQL writer in turn.
 #pragma once
 
-#include "mimsy/language/catalog.h"
+#include "mimsy/language/resolver.h"
 
 namespace mimsy::language {
 
 struct Translation {
-  // Its columns are [symbol,] date, and one for each attribute.
+  // Its columns are [symbol,] [event, step,] date, and one for each attribute.
   std::string sql;
-  bool for_each;
+  bool for_each = false;
+  bool repeats = false;
   std::vector<std::string> attributes;
   std::vector<std::string> notices;
+  Uses uses;
 };
 
-Translation translate(std::string_view text, const Catalog& catalog);
+Translation translate(Query query, const Catalog& catalog);
+
+// Finds its mistakes now, and not when it is first used.
+Uses check_definition(Define define, const Catalog& catalog);
+
+// Bytes [begin, end) of a statement's text, in a form that means the same under any search path.
+std::string text_to_store(std::string_view text, size_t begin, size_t end, const Uses& uses);
+
+// Runs `action`, and gives any error with a position the text that it points into.
+template <class Action>
+auto about_text(std::string_view text, Action action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    if (error.position) error.query = text;
+    throw;
+  }
+}
 
 }  // namespace mimsy::language

@@ -11,23 +11,30 @@ enum class Shape {
   kWide,  // mimsy.rows(): the columns of the SQL
 };
 
-// Also gives the translator's notices. The arguments are those of mimsy().
-language::Translation translate(const NullableDatum* arguments);
+// Also gives the translator's notices.
+language::Translation translate(language::Query query);
+
+// The SQL for a query that changes nothing. Any other statement is an error.
+language::Translation translate_text(NullableDatum text);
+
+// "date date, close double precision"
+std::string column_definitions(TupleDesc columns);
 
 // Lives in the current memory context, like its Cursor.
 class Answer {
  public:
-  Answer(const NullableDatum* arguments, Shape shape, TupleDesc columns);
+  // With the long shape the text may also be a command, which is carried out and has no rows.
+  Answer(NullableDatum text, Shape shape, TupleDesc columns);
 
   // Fills a row of the columns, which is valid until the next call.
   bool next(Datum* values, bool* nulls);
-  void close() { cursor_.close(); }
+  void close();
 
  private:
   bool next_long(Datum* values, bool* nulls);
 
   language::Translation translation_;
-  Cursor cursor_;
+  std::optional<Cursor> cursor_;
   Shape shape_;
   std::vector<Datum> attributes_;
   TupleTableSlot* wide_ = nullptr;

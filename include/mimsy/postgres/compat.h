@@ -52,12 +52,14 @@ extern "C" {
 #include <storage/procarray.h>
 #include <tcop/utility.h>
 #include <utils/acl.h>
+#include <utils/array.h>
 #include <utils/builtins.h>
 #include <utils/date.h>
 #include <utils/datetime.h>
 #include <utils/expandeddatum.h>
 #include <utils/float.h>
 #include <utils/fmgroids.h>
+#include <utils/guc.h>
 #include <utils/inval.h>
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>

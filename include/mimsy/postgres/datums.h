@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <string_view>
 
-#include "mimsy/day.h"
 #include "mimsy/postgres/boundary.h"
+#include "mimsy/series/period.h"
 
 namespace mimsy::postgres {
 
@@ -31,6 +31,12 @@ inline Day today() {
 std::string_view text_view(Datum datum);
 
 Datum text_datum(std::string_view text);
+
+// An integer or an interval.
+Period period_of(Datum datum, Oid type);
+
+// Where an aggregate's state must live.
+MemoryContext aggregate_context(FunctionCallInfo fcinfo);
 
 // Nothing if the argument is null.
 inline std::optional<std::string> text_argument(FunctionCallInfo fcinfo, int number) {

@@ -11,7 +11,7 @@ namespace mimsy::postgres {
 
 // Finds the table by a name as SQL writes it, or creates and attaches it. The user must be able to
 // select from it and insert into it.
-Oid find_or_create_target(Datum name);
+Oid find_or_create_target(std::string_view name);
 
 std::vector<std::string> numeric_columns(Oid table);
 

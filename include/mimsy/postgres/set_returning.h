@@ -1,6 +1,8 @@
 // Functions that return a set, one datum per call.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "mimsy/postgres/boundary.h"
@@ -9,9 +11,13 @@ namespace mimsy::postgres {
 
 using Datums = std::vector<NullableDatum>;
 
-// Returns the next of the datums that `make` gives at the start of each set. Datums that point to
-// memory must be allocated in the context that is current while `make` runs.
+// Gives a set's datums in turn, then nothing.
+using Generator = std::function<std::optional<NullableDatum>()>;
+
+// Returns the next datum of the set that `make` starts. What `make` allocates in the current memory
+// context lasts for the set, and what its generator allocates there lasts for one datum.
 Datum return_each(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo));
+Datum return_each(FunctionCallInfo fcinfo, Generator (*make)(FunctionCallInfo));
 
 // A datum of the function's own row type.
 Datum row_datum(TupleDesc row_type, std::initializer_list<Datum> values);

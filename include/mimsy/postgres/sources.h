@@ -1,41 +1,38 @@
-// The tables that queries read, as the current user and snapshot see them.
+// The tables that queries read: those attached, and saved series.
 #pragma once
-
-#include <memory>
 
 #include "mimsy/fastarray/column_reader.h"
 #include "mimsy/fastarray/run_finder.h"
-#include "mimsy/language/catalog.h"
+#include "mimsy/language/resolver.h"
+#include "mimsy/postgres/objects.h"
+#include "mimsy/text.h"
 
 namespace mimsy::postgres {
 
-// Equal for two snapshots of one transaction only if they see the same.
-struct SnapshotMark {
-  TransactionId xmin;
-  TransactionId xmax;
-  uint32 running;
-  int32 running_subtransactions;
-  CommandId command;
-
-  bool operator==(const SnapshotMark&) const = default;
-};
-
-SnapshotMark current_snapshot_mark();
-
-// Reads go straight to storage and not through the executor, so privileges are checked here. A
-// table or column that the user may not read is treated as absent.
-class Sources final : public language::Catalog {
+// Reads go straight to storage and not through the executor, so privileges are checked here. An
+// attached table or column that the user may not read is treated as absent.
+class Sources {
  public:
-  // Reused only while the user, the snapshot and the catalogs stay the same.
-  static std::shared_ptr<const Sources> current();
+  explicit Sources(const Objects& objects);
 
-  std::optional<std::string> find_symbol(std::string_view name) const override;
-  std::optional<std::string> find_property(std::string_view name) const override;
-  std::vector<std::string> symbols() const override;
-  std::vector<std::string> properties() const override;
-  void explain_absence() const override;
+  bool empty() const { return attached_.empty(); }
 
-  // Both names must be spelt as stored. Nothing if no source has the two together.
+  // The stored spelling of a name that may differ from it in case.
+  std::optional<std::string> find_symbol(std::string_view name) const;
+  std::optional<std::string> find_property(std::string_view name) const;
+
+  // Of the attached tables, in byte order.
+  std::vector<std::string> stocks() const;
+  std::vector<std::string> columns() const;
+  // The dates on which a stock has a row.
+  Days days_of(std::string_view symbol) const;
+
+  std::vector<std::string> saved_names(std::string_view body) const;
+  std::vector<Oid> tables_for(const language::Uses& uses) const;
+  bool all_belong_to(Oid role) const;
+  void explain_absence() const;
+
+  // Both names must be spelt as stored. Nothing if no table has the two together.
   std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
                                                fastarray::Focus focus) const;
 
@@ -47,16 +44,26 @@ class Sources final : public language::Catalog {
   };
 
   struct Source {
+    fastarray::Store open() const;
+    std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
+                                                 fastarray::Focus focus) const;
+
     Oid table;
+    Oid owner;
     fastarray::StoreId store;
     std::vector<Property> properties;
+    bool hides_columns;
     mutable fastarray::RunFinder runs;
   };
 
-  void add(Relation table);
-  static fastarray::Store open(const Source& source);
+  static std::optional<Source> describe(Relation table);
+  const Object* find_saved(std::string_view name, std::string_view body) const;
+  // Opened only when a query names it, so that queries do not hold locks on all of them.
+  const Source& open_saved(const Object& saved) const;
 
-  std::vector<Source> sources_;
+  const Objects& objects_;
+  std::vector<Source> attached_;
+  mutable std::map<Oid, Source> saved_;
   std::optional<Error> denial_;
 };
 
@@ -64,6 +71,7 @@ class Sources final : public language::Catalog {
 std::optional<std::string> choose_spelling(std::string_view name,
                                            std::vector<std::string> spellings);
 
-void install_source_hooks();
+bool may_read_any_column(Relation table);
+Error denial_for(Relation table);
 
 }  // namespace mimsy::postgres

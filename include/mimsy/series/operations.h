@@ -17,6 +17,7 @@ enum class Kind {
   kWindow,   // a positive period
   kOffset,   // any period
   kDate,
+  kInteger,
 };
 
 struct Parameter {
@@ -54,6 +55,8 @@ struct Operation {
 std::span<const Operation> operations();
 
 const Operation* find_operation(std::string_view name, size_t arity);
+
+void check_period(std::string_view name, Kind kind, Period period);
 
 // Checks the arguments, and runs the operation.
 ValuePtr apply(const Operation& operation, std::vector<Argument> arguments);

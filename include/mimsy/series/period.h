@@ -12,6 +12,10 @@ namespace mimsy {
 using Period = std::variant<int, Span>;
 
 Period reversed(Period period);
+bool is_backward(Period period);
+
+// No series has more days in the period than this.
+int64_t most_days_in(Period period);
 
 // For each day whose index is in [begin, end), the index of the day that lies a period from it.
 // The other days have none.

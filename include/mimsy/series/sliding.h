@@ -28,6 +28,9 @@ struct MaxFold {
   static Total combine(Total a, Total b) { return std::max(a, b); }
 };
 
+// Whether values ever leave a window. One that only grows need not keep them.
+enum class Frame { kGrowing, kSliding };
+
 // Folds the window in amortised O(1) without ever subtracting, so a value that has left leaves no
 // trace. The older values hold totals from themselves to a split; the newer share one total.
 template <class Fold>
@@ -35,24 +38,28 @@ class Sliding {
  public:
   using Total = typename Fold::Total;
 
-  size_t size() const { return older_.size() + newer_.size(); }
+  explicit Sliding(Frame frame) : frame_(frame) {}
 
-  void push(double value) {
-    newer_.push_back(value);
-    newer_total_ = Fold::combine(newer_total_, Total(value));
+  size_t size() const { return size_; }
+
+  void push(Total value) {
+    ++size_;
+    if (frame_ == Frame::kSliding) newer_.push_back(value);
+    newer_total_ = Fold::combine(newer_total_, value);
   }
 
   void pop() {
     if (older_.empty()) {
       Total total = Fold::kNothing;
       for (auto value = newer_.rbegin(); value != newer_.rend(); ++value) {
-        total = Fold::combine(Total(*value), total);
+        total = Fold::combine(*value, total);
         older_.push_back(total);
       }
       newer_.clear();
       newer_total_ = Fold::kNothing;
     }
     older_.pop_back();
+    --size_;
   }
 
   Total total() const {
@@ -60,8 +67,10 @@ class Sliding {
   }
 
  private:
+  Frame frame_;
+  size_t size_ = 0;
   std::vector<Total> older_;  // oldest last
-  std::vector<double> newer_;
+  std::vector<Total> newer_;
   Total newer_total_ = Fold::kNothing;
 };
 

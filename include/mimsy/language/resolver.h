@@ -1,0 +1,33 @@
+// Replaces the names in a tree with what they stand for, and writes out definitions in full.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "mimsy/language/catalog.h"
+#include "mimsy/language/statement.h"
+
+namespace mimsy::language {
+
+// With definitions written out.
+inline constexpr size_t kMostNodes = 100'000;
+
+// What a statement was found to use.
+struct Uses {
+  struct Respelling {
+    size_t end;
+    std::string text;
+  };
+
+  std::set<std::string> properties;
+  std::set<std::string> relations;  // of atoms, as SQL names
+  // Its own atoms with their schemas, by position, so that stored text needs no search path.
+  std::map<size_t, Respelling> atoms;
+};
+
+Uses resolve(Query& query, const Catalog& catalog);
+
+// Resolves the body as if the definition had been made, and was applied to each stock.
+Uses resolve(Define& define, const Catalog& catalog);
+
+}  // namespace mimsy::language

@@ -1,0 +1,45 @@
+// Everything that a query can name, as the current user and snapshot see it.
+#pragma once
+
+#include <memory>
+
+#include "mimsy/postgres/properties.h"
+
+namespace mimsy::postgres {
+
+class Database final : public language::Catalog {
+ public:
+  // Reused only while the user, the snapshot, the settings and the catalogs stay the same.
+  static std::shared_ptr<const Database> current();
+
+  Database() = default;
+  Database(const Database&) = delete;
+
+  const Objects& objects() const { return objects_; }
+  const Sources& sources() const { return sources_; }
+
+  // The names may be in any case, and an unknown one is an error. May give an excerpt.
+  ValuePtr read(std::string_view symbol, std::string_view property, fastarray::Focus focus) const;
+
+  Day today() const override;
+  std::optional<std::string> find_symbol(std::string_view name) const override;
+  std::optional<std::string> find_property(std::string_view name) const override;
+  std::optional<language::NamedObject> find_object(ObjectKind kind,
+                                                   std::string_view name) const override;
+  std::optional<language::RelationShape> find_relation(std::string_view name) const override;
+  language::UserAggregate function_of(const language::NamedObject& aggregate) const override;
+  bool may_hide_symbol(const language::NamedObject& definition) const override;
+  std::vector<std::string> symbols() const override;
+  std::vector<std::string> properties() const override;
+  std::vector<std::string> object_names(ObjectKind kind) const override;
+  void explain_absence() const override;
+
+ private:
+  Objects objects_;
+  Sources sources_{objects_};
+  Properties properties_{sources_, *this};
+};
+
+void install_database_hooks();
+
+}  // namespace mimsy::postgres

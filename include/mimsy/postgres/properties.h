@@ -1,0 +1,40 @@
+// Reads a property of a symbol: the stored column if it has values, and otherwise for the CRSP
+// series (ret, cap, stdev, beta, betaret) one derived from others.
+#pragma once
+
+#include "mimsy/postgres/sources.h"
+#include "mimsy/series/deciles.h"
+#include "mimsy/series/returns.h"
+
+namespace mimsy::postgres {
+
+// The setting mimsy.market.
+std::string_view market_symbol();
+void define_market_setting();
+
+std::span<const std::string> derived_properties();
+
+// Names must be spelt as stored.
+class Properties {
+ public:
+  Properties(const Sources& sources, const language::Catalog& catalog)
+      : sources_(sources), catalog_(catalog) {}
+
+  // Nothing if it is neither stored nor derived for that symbol.
+  std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
+                                               fastarray::Focus focus) const;
+
+ private:
+  Series whole(std::string_view symbol, std::string_view property) const;
+  Series derive(std::string_view symbol, std::string_view property) const;
+  const MarketReturns& market() const;
+  const DecileMeans& beta_deciles() const;
+
+  const Sources& sources_;
+  const language::Catalog& catalog_;
+  // These serve every stock of a query.
+  mutable std::optional<MarketReturns> market_;
+  mutable std::optional<DecileMeans> beta_deciles_;
+};
+
+}  // namespace mimsy::postgres

@@ -1,0 +1,43 @@
+// The fold for deviations.
+#pragma once
+
+#include <cmath>
+#include <optional>
+
+#include "mimsy/series/operands.h"
+#include "mimsy/series/sliding.h"
+
+namespace mimsy {
+
+// Merges means and squared deviations (Chan, Golub and LeVeque), which loses nothing to a large
+// mean.
+struct SpreadFold {
+  struct Total {
+    double count;
+    long double mean;
+    long double squares;
+    double least;
+    double most;
+
+    // The sample deviation. It is 0 where the extremes tie, and one value has none.
+    std::optional<double> deviation() const {
+      if (count < 2) return {};
+      if (compare_constants(Comparison::kEqual, least, most) == true) return 0;
+      return static_cast<double>(std::sqrt(squares / (count - 1)));
+    }
+  };
+
+  static constexpr Total kNothing{0, 0, 0, MinFold::kNothing, MaxFold::kNothing};
+  static Total of(double value) { return {1, value, 0, value, value}; }
+
+  static Total combine(const Total& a, const Total& b) {
+    if (a.count == 0 || b.count == 0) return a.count == 0 ? b : a;
+    const double count = a.count + b.count;
+    const long double gap = b.mean - a.mean;
+    const long double step = gap * b.count / count;
+    return {count, a.mean + step, a.squares + b.squares + gap * step * a.count,
+            MinFold::combine(a.least, b.least), MaxFold::combine(a.most, b.most)};
+  }
+};
+
+}  // namespace mimsy

@@ -1,0 +1,32 @@
+-- The functions in these views run as the caller, and show only what the caller may read.
+CREATE VIEW mimsy.symbols AS
+SELECT symbol, first_date, last_date, days FROM mimsy.stocks() AS symbol, mimsy.days(symbol);
+
+CREATE VIEW mimsy.definitions AS
+SELECT name, kind = 'portfolio property' AS of_portfolio, body AS definition, owner
+FROM mimsy.object WHERE kind IN ('definition', 'portfolio property');
+
+CREATE VIEW mimsy.properties AS
+SELECT name, kind FROM mimsy.property_names()
+UNION ALL
+SELECT name, 'defined' FROM mimsy.object WHERE kind = 'definition';
+
+CREATE VIEW mimsy.aggregates AS
+SELECT DISTINCT name, NULL::text AS function, NULL::name AS owner FROM mimsy.operations() WHERE is_aggregate
+UNION ALL
+SELECT name, body, owner FROM mimsy.object WHERE kind = 'aggregate';
+
+CREATE VIEW mimsy.portfolios AS
+SELECT name, owner, ROW(name, holdings)::mimsy.portfolio AS portfolio
+FROM mimsy.object WHERE kind = 'portfolio';
+
+CREATE VIEW mimsy.holdings AS
+SELECT o.name AS portfolio, h.symbol, h.shares, h.price, h.date
+FROM mimsy.object o, pg_catalog.unnest(o.holdings) AS h WHERE o.kind = 'portfolio';
+
+CREATE VIEW mimsy.saved AS
+SELECT o.name, o.body AS kind, o.relation, pg_catalog.pg_get_userbyid(c.relowner) AS owner
+FROM mimsy.object o JOIN pg_catalog.pg_class c ON c.oid = o.relation AND c.relname = o.name;
+
+GRANT SELECT ON mimsy.symbols, mimsy.definitions, mimsy.properties, mimsy.aggregates,
+  mimsy.portfolios, mimsy.holdings, mimsy.saved TO PUBLIC;

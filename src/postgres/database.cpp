@@ -1,0 +1,189 @@
+// Everything that a query can name.
+#include "mimsy/postgres/database.h"
+
+#include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/names.h"
+
+namespace mimsy::postgres {
+namespace {
+
+// Equal for two snapshots of one transaction only if they see the same.
+struct SnapshotMark {
+  TransactionId xmin;
+  TransactionId xmax;
+  uint32 running;
+  int32 running_subtransactions;
+  CommandId command;
+
+  bool operator==(const SnapshotMark&) const = default;
+};
+
+SnapshotMark current_snapshot_mark() {
+  if (!ActiveSnapshotSet()) throw Error(sqlstate::kWrongState, "cannot read without a snapshot");
+  const SnapshotData& snapshot = *GetActiveSnapshot();
+  return {snapshot.xmin, snapshot.xmax, snapshot.xcnt, snapshot.subxcnt, snapshot.curcid};
+}
+
+// Advances whenever locks may have been released, or a table, privilege or role has changed.
+uint64_t generation = 0;
+
+struct Circumstances {
+  uint64_t generation;
+  Oid user;
+  SnapshotMark snapshot;
+  std::string market;
+
+  bool operator==(const Circumstances&) const = default;
+};
+
+std::shared_ptr<const Database> cached;
+Circumstances cached_in{};
+
+void forget() {
+  ++generation;
+  cached.reset();
+}
+
+// The rest must come from the same state of the database as the excerpt did.
+ValuePtr read_rest(const SnapshotMark& mark, const std::string& symbol,
+                   const std::string& property) {
+  if (mark != current_snapshot_mark()) {
+    throw Error(sqlstate::kWrongState, "a series read with a margin has outlived its query");
+  }
+  return Database::current()->read(symbol, property, {});
+}
+
+language::RelationColumn::Type type_of(Oid type) {
+  using enum language::RelationColumn::Type;
+  switch (call([&] { return getBaseType(type); })) {
+    case DATEOID:
+    case TIMESTAMPOID:
+    case TIMESTAMPTZOID: return kDate;
+    case INT2OID:
+    case INT4OID:
+    case INT8OID:
+    case FLOAT4OID:
+    case FLOAT8OID:
+    case NUMERICOID: return kNumber;
+    case BOOLOID: return kBoolean;
+    default: return kOther;
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Database> Database::current() {
+  Circumstances now{generation, GetUserId(), current_snapshot_mark(), std::string(market_symbol())};
+  if (!cached || now != cached_in) {
+    cached = std::make_shared<Database>();
+    cached_in = std::move(now);
+  }
+  return cached;
+}
+
+ValuePtr Database::read(std::string_view symbol, std::string_view property,
+                        fastarray::Focus focus) const {
+  check_for_interrupts();
+  std::optional<fastarray::ColumnExcerpt> found = properties_.read(symbol, property, focus);
+  if (!found) {
+    const std::string stored_property = language::require_property(*this, property);
+    found = properties_.read(language::require_symbol(*this, symbol), stored_property, focus);
+  }
+  if (!found) return make_value(Series());
+  ValuePtr value = make_value(std::move(found->series));
+  if (found->cuts.any()) {
+    value->mark_excerpt(found->cuts, std::bind_front(read_rest, current_snapshot_mark(),
+                                                     std::string(symbol), std::string(property)));
+  }
+  return value;
+}
+
+Day Database::today() const { return postgres::today(); }
+
+std::optional<std::string> Database::find_symbol(std::string_view name) const {
+  return sources_.find_symbol(name);
+}
+
+std::optional<std::string> Database::find_property(std::string_view name) const {
+  if (std::optional<std::string> stored = sources_.find_property(name)) return stored;
+  if (std::ranges::count(derived_properties(), lower(name)) == 0) return {};
+  return sources_.empty() ? std::nullopt : std::optional(lower(name));
+}
+
+std::optional<language::NamedObject> Database::find_object(ObjectKind kind,
+                                                           std::string_view name) const {
+  const Object* object = objects_.find(kind, name);
+  if (object == nullptr) return {};
+  return language::NamedObject{object->name, object->body};
+}
+
+std::optional<language::RelationShape> Database::find_relation(std::string_view name) const {
+  const Oid id = relation_named(parse_relation_name(name));
+  if (id == InvalidOid) return {};
+  const OpenRelation relation(id, NoLock);
+  // The atom's errors would otherwise describe the columns.
+  if (!may_read_any_column(relation)) throw denial_for(relation);
+
+  const Object* saved = objects_.find(ObjectKind::kSaved, name_of(relation));
+  language::RelationShape shape{
+      qualified_name(id),
+      {},
+      saved != nullptr && saved->relation == id && saved->body == kSavedSeries};
+  for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) {
+    const FormData_pg_attribute* column = TupleDescAttr(RelationGetDescr(relation), i);
+    if (!column->attisdropped)
+      shape.columns.push_back({quote_name(NameStr(column->attname)), type_of(column->atttypid)});
+  }
+  return shape;
+}
+
+language::UserAggregate Database::function_of(const language::NamedObject& aggregate) const {
+  const Oid function = call([&] {
+    return DatumGetObjectId(
+        DirectFunctionCall1(regprocedurein, CStringGetDatum(aggregate.body.c_str())));
+  });
+  const char* name = call([&] { return get_func_name(function); });
+  if (name == nullptr)
+    throw Error(sqlstate::kUnknownFunction, "aggregate \"{}\" has no function", aggregate.name);
+  return {qualified_name(call([&] { return get_func_namespace(function); }), name),
+          call([&] { return get_func_prokind(function); }) != PROKIND_AGGREGATE};
+}
+
+// Otherwise anyone could change what a ticker means in other people's queries.
+bool Database::may_hide_symbol(const language::NamedObject& definition) const {
+  const Object* object = objects_.find(ObjectKind::kDefinition, definition.name);
+  const Oid owner = object == nullptr
+                        ? GetUserId()
+                        : call([&] { return get_role_oid(object->owner.c_str(), true); });
+  return owner == GetUserId() || (owner != InvalidOid && sources_.all_belong_to(owner));
+}
+
+std::vector<std::string> Database::symbols() const {
+  return joined(sources_.stocks(), sources_.saved_names(kSavedSeries));
+}
+
+std::vector<std::string> Database::properties() const {
+  return joined(joined(sources_.columns(), sources_.saved_names(kSavedProperty)),
+                {derived_properties().begin(), derived_properties().end()});
+}
+
+std::vector<std::string> Database::object_names(ObjectKind kind) const {
+  std::vector<std::string> names;
+  for (const Object* object : objects_.all(kind)) names.push_back(object->name);
+  return names;
+}
+
+void Database::explain_absence() const { sources_.explain_absence(); }
+
+void install_database_hooks() {
+  CacheRegisterRelcacheCallback([](Datum, Oid) { ++generation; }, 0);
+  for (const int cache : {AUTHOID, AUTHMEMROLEMEM, NAMESPACEOID}) {
+    CacheRegisterSyscacheCallback(
+        cache, [](Datum, int, uint32) { ++generation; }, 0);
+  }
+  RegisterXactCallback([](XactEvent, void*) { forget(); }, nullptr);
+  RegisterSubXactCallback([](SubXactEvent, SubTransactionId, SubTransactionId, void*) { forget(); },
+                          nullptr);
+}
+
+}  // namespace mimsy::postgres

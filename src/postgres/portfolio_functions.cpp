@@ -1,0 +1,66 @@
+// mimsy.value(portfolio) and mimsy.position(portfolio).
+#include <cmath>
+
+#include "mimsy/postgres/database.h"
+#include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/series_datum.h"
+#include "mimsy/series/portfolio.h"
+
+using namespace mimsy;
+using namespace mimsy::postgres;
+
+namespace {
+
+enum HoldingField : AttrNumber { kSymbol = 1, kShares, kPrice, kDate };
+constexpr AttrNumber kHoldingsField = 2;
+
+std::optional<Datum> field(Datum row, AttrNumber number) {
+  bool null = true;
+  const Datum value =
+      call([&] { return GetAttributeByNum(DatumGetHeapTupleHeader(row), number, &null); });
+  return null ? std::nullopt : std::optional(value);
+}
+
+Holding read_holding(const Database& database, Datum row) {
+  const std::optional<Datum> symbol = field(row, kSymbol);
+  const std::optional<Datum> shares = field(row, kShares);
+  if (!symbol || !shares)
+    throw Error(sqlstate::kNullValue, "a holding needs a symbol and a number of shares");
+  const std::optional<Datum> price = field(row, kPrice);
+  const std::optional<Datum> date = field(row, kDate);
+  return {database.read(text_view(*symbol), "close", {})->series(), DatumGetFloat8(*shares),
+          price ? DatumGetFloat8(*price) : NAN,
+          date ? std::optional(checked_day(*date)) : std::nullopt};
+}
+
+std::vector<Holding> read_holdings(Datum portfolio) {
+  const std::optional<Datum> list = field(portfolio, kHoldingsField);
+  if (!list) return {};
+  Datum* rows = nullptr;
+  int count = 0;
+  call([&] {
+    ArrayType* array = DatumGetArrayTypeP(*list);
+    deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_DOUBLE, &rows, nullptr,
+                      &count);
+  });
+  const std::shared_ptr<const Database> database = Database::current();
+  std::vector<Holding> holdings;
+  holdings.reserve(count);
+  for (const Datum row : std::span(rows, count)) holdings.push_back(read_holding(*database, row));
+  return holdings;
+}
+
+}  // namespace
+
+MIMSY_FUNCTION(value) {
+  return series_datum(make_value(portfolio_value(read_holdings(PG_GETARG_DATUM(0)))));
+}
+MIMSY_FUNCTION(position) {
+  return series_datum(make_value(portfolio_position(read_holdings(PG_GETARG_DATUM(0)))));
+}
+
+// For mimsy.portfolio(), so that an unknown name gets the same error as in a query.
+MIMSY_FUNCTION(portfolio_key) {
+  return text_datum(
+      lower(language::require_portfolio(*Database::current(), text_view(PG_GETARG_DATUM(0)))));
+}

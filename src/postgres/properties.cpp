@@ -1,0 +1,88 @@
+// Reads a property of a symbol, stored or derived.
+#include "mimsy/postgres/properties.h"
+
+#include "mimsy/series/operands.h"
+
+namespace mimsy::postgres {
+namespace {
+
+char* market_setting = nullptr;
+
+}  // namespace
+
+std::string_view market_symbol() { return market_setting; }
+
+void define_market_setting() {
+  DefineCustomStringVariable("mimsy.market", "The symbol against which beta is derived.", nullptr,
+                             &market_setting, "sp500", PGC_USERSET, 0, nullptr, nullptr, nullptr);
+  MarkGUCPrefixReserved("mimsy");
+}
+
+std::span<const std::string> derived_properties() {
+  static const std::vector<std::string> names{"ret", "cap", "stdev", "beta", "betaret"};
+  return names;
+}
+
+std::optional<fastarray::ColumnExcerpt> Properties::read(std::string_view symbol,
+                                                         std::string_view property,
+                                                         fastarray::Focus focus) const {
+  const auto derived =
+      std::ranges::find_if(derived_properties(), std::bind_front(same_word, property));
+  if (derived == derived_properties().end()) return sources_.read(symbol, property, focus);
+  // Whether the stored column wins must not depend on the dates asked for.
+  std::optional<fastarray::ColumnExcerpt> stored = sources_.read(symbol, property, {});
+  if (stored && stored->series.size() != 0) return stored;
+  Series series = derive(symbol, *derived);
+  if (series.size() == 0) return stored;
+  return fastarray::ColumnExcerpt{std::move(series), {}};
+}
+
+Series Properties::whole(std::string_view symbol, std::string_view property) const {
+  check_for_interrupts();
+  const std::optional<std::string> name = catalog_.find_property(property);
+  std::optional<fastarray::ColumnExcerpt> found = name ? read(symbol, *name, {}) : std::nullopt;
+  return found ? std::move(found->series) : Series();
+}
+
+Series Properties::derive(std::string_view symbol, std::string_view property) const {
+  if (property == "cap") {
+    if (!catalog_.find_property("shares") && !sources_.find_property("cap")) {
+      catalog_.explain_absence();
+      throw Error(sqlstate::kUnknownProperty, R"(property "cap" needs a stored "shares" or "cap")");
+    }
+    const Series shares = whole(symbol, "shares");
+    const Series close = whole(symbol, "close");
+    return calculate(Arithmetic::kMultiply, &shares, &close);
+  }
+  if (property == "ret") {
+    const Series adjusted = whole(symbol, "adj_close");
+    return returns_of(adjusted.size() != 0 ? adjusted : whole(symbol, "close"));
+  }
+  const Series returns = whole(symbol, "ret");
+  if (returns.size() == 0) return {};
+  if (property == "stdev") return yearly_deviation(returns);
+  if (property == "beta") return yearly_beta(returns, market());
+  const Series peers = beta_deciles().mean_for(whole(symbol, "beta"));
+  return calculate(Arithmetic::kSubtract, &returns, &peers);
+}
+
+const MarketReturns& Properties::market() const {
+  if (market_) return *market_;
+  const std::optional<std::string> symbol = catalog_.find_symbol(market_symbol());
+  if (!symbol && !sources_.find_property("beta")) {
+    throw Error(sqlstate::kUnknownObject, "beta needs the market, but there is no symbol \"{}\"",
+                market_symbol())
+        .with_hint("Load it, or name another with SET mimsy.market.");
+  }
+  return market_.emplace(symbol ? whole(*symbol, "ret") : Series());
+}
+
+const DecileMeans& Properties::beta_deciles() const {
+  if (beta_deciles_) return *beta_deciles_;
+  const std::vector<std::string> stocks = sources_.stocks();
+  return beta_deciles_.emplace(
+      stocks.size(), [&](size_t stock) { return whole(stocks[stock], "beta"); },
+      [&](size_t stock) { return whole(stocks[stock], "ret"); });
+}
+
+}  // namespace mimsy::postgres

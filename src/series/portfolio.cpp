@@ -1,0 +1,84 @@
+// The value of holdings, day by day.
+#include "mimsy/series/portfolio.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "mimsy/interrupt.h"
+#include "mimsy/series/operands.h"
+
+namespace mimsy {
+namespace {
+
+// Past the calendar if it never has a price.
+Day counts_from(const Holding& holding) {
+  if (holding.close.days.empty()) return kLastDay + 1;
+  return std::max(holding.close.days.first(), holding.bought.value_or(kFirstDay));
+}
+
+Days portfolio_days(std::span<const Holding> holdings) {
+  Days days;
+  Day earliest = kLastDay + 1;
+  Day all_priced = kFirstDay;
+  for (const Holding& holding : holdings) {
+    days = days | holding.close.days;
+    earliest = std::min(earliest, counts_from(holding));
+    if (!holding.bought) all_priced = std::max(all_priced, counts_from(holding));
+  }
+  return days.between({std::max(earliest, all_priced), kLastDay});
+}
+
+// Adds shares * the last close to `totals`, which has a place for each of `days`.
+void add_holding(const Holding& holding, const Days& days, double* totals) {
+  const size_t begin = days.count_before(counts_from(holding));
+  if (begin == days.size()) return;
+  const Bits priced = days.mark(holding.close.days);
+  const double shares = holding.shares;
+  const double* next =
+      holding.close.values.data() + holding.close.days.count_before(days.at(begin));
+  for (size_t i = begin; i < days.size();) {
+    // Most stretches have a price on every day, and are then a plain vector loop.
+    if (i % 64 == 0 && priced[i / 64] == ~uint64_t{0}) {
+      for (size_t k = 0; k < 64; ++k) totals[i + k] += shares * next[k];
+      next += 64;
+      i += 64;
+    } else {
+      if (test_bit(priced, i)) ++next;
+      totals[i++] += shares * next[-1];
+    }
+  }
+}
+
+Values zeros(size_t size) {
+  Values values(size);
+  std::fill_n(values.data(), size, 0);
+  return values;
+}
+
+}  // namespace
+
+Series portfolio_value(std::span<const Holding> holdings) {
+  const Days days = portfolio_days(holdings);
+  // Long and short are summed apart, so that a perfect hedge is worth exactly nothing.
+  Values long_side = zeros(days.size());
+  Values short_side = zeros(days.size());
+  for (const Holding& holding : holdings) {
+    check_interrupt();
+    add_holding(holding, days, (holding.shares < 0 ? short_side : long_side).data());
+  }
+  return keep_finite(days, calculate(Arithmetic::kAdd, long_side, short_side, days.size()).values);
+}
+
+Series portfolio_position(std::span<const Holding> holdings) {
+  const Series value = portfolio_value(holdings);
+  Values paid = zeros(value.size());
+  for (const Holding& holding : holdings) {
+    const size_t begin = value.days.count_before(counts_from(holding));
+    if (begin < paid.size()) paid[begin] += holding.shares * holding.price;
+  }
+  std::partial_sum(paid.data(), paid.data() + paid.size(), paid.data());
+  const Series cost = keep_finite(value.days, paid);
+  return calculate(Arithmetic::kSubtract, &value, &cost);
+}
+
+}  // namespace mimsy
