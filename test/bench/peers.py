@@ -30,13 +30,12 @@ def through_libpq(connection, statement, symbol=None):
 
 
 def mimsy(connection, query, symbol=None):
-    statement = sql.SQL("SELECT * FROM mimsy({})").format(query).as_string(connection)
-    return through_libpq(connection, statement, symbol)
-
-
-def mimsy_sql(connection, query, symbol=None):
+    call = sql.SQL("SELECT * FROM mimsy({})").format(query).as_string(connection)
     (statement,) = connection.execute("SELECT mimsy.sql(%s)", [query]).fetchone()
-    return through_libpq(connection, statement, symbol)
+    return {
+        "mimsy()": through_libpq(connection, call, symbol),
+        "mimsy.sql's statement": through_libpq(connection, statement, symbol),
+    }
 
 
 def per_symbol(stocks, case, mean, maximum):

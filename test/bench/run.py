@@ -11,7 +11,10 @@ import peers
 import polars as pl
 import psycopg
 from cases import as_sql, breakout_case, cross_case
+from portfolio import measure_portfolio
 from timing import compare
+from windows import measure_window_aggregates
+from writes import measure_writes
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
 HEAP_SYMBOLS = 30
@@ -41,13 +44,6 @@ def copy_to_heap(connection, symbols):
     connection.execute("ALTER TABLE heap ADD PRIMARY KEY (symbol, date)")
     connection.execute("VACUUM ANALYZE")
     connection.execute("CHECKPOINT")
-
-
-def ours(connection, query, symbol=None):
-    return {
-        "mimsy()": peers.mimsy(connection, query, symbol),
-        "mimsy.sql's statement": peers.mimsy_sql(connection, query, symbol),
-    }
 
 
 def scan_memory(database, query):
@@ -80,20 +76,26 @@ def measure(market, database):
     ]
     for case in scans:
         rivals = peers.in_memory(market.stocks, market.frame, case)
-        compare(case.name, ours(connection, case.mimsy), rivals)
+        compare(case.name, peers.mimsy(connection, case.mimsy), rivals)
     print(f"\nMemory of the last scan: {scan_memory(database, scans[-1].mimsy):,} kB")
 
     symbol = max(symbols[:HEAP_SYMBOLS], key=lambda name: len(market.stocks[name]["date"]))
     case = cross_case(f"{symbol} crosses above its 30 day average", symbol, 1, 30)
     heap = peers.through_libpq(connection, as_sql(case, "heap", f"WHERE symbol = '{symbol}'"))
-    compare(f"{case.name}, in SQL", ours(connection, case.mimsy, symbol), {"heap SQL": heap})
+    compare(f"{case.name}, in SQL", peers.mimsy(connection, case.mimsy, symbol), {"heap SQL": heap})
     stock = {symbol: market.stocks[symbol]}
     rivals = peers.in_memory(stock, market.frame.filter(pl.col("symbol") == symbol), case)
-    compare(f"{case.name}, in memory", ours(connection, case.mimsy, symbol), rivals)
+    compare(f"{case.name}, in memory", peers.mimsy(connection, case.mimsy, symbol), rivals)
 
     if len(symbols) <= HEAP_SYMBOLS:
         heap = peers.through_libpq(connection, as_sql(scans[0], "heap"))
-        compare(f"{scans[0].name}, in SQL", ours(connection, scans[0].mimsy), {"heap SQL": heap})
+        compare(
+            f"{scans[0].name}, in SQL", peers.mimsy(connection, scans[0].mimsy), {"heap SQL": heap}
+        )
+        measure_window_aggregates(connection)
+    else:
+        measure_portfolio(connection, market)
+        measure_writes(connection, scans[0].mimsy)
 
 
 def main():

@@ -21,17 +21,17 @@ def medians(runners):
     return {name: 1000 * statistics.median(samples) for name, samples in times.items()}
 
 
-def compare(title, ours, peers):
+def compare(title, ours, peers, slack=0.01):
     """Prints a table. Peers let rounding decide exact ties, so a few of their rows may differ."""
     runners = ours | peers
     answers = {name: keys(run()) for name, (run, keys) in runners.items()}
     expected = answers[next(iter(ours))]
     times = medians(runners)
     fastest = min(peers, key=times.get)
-    print(f"\n{title}: {len(expected):,} rows")
+    print(f"\n{title}: {len(expected):,} row{'s' * (len(expected) != 1)}")
     for name, milliseconds in times.items():
         differing = len(answers[name] ^ expected)
-        if differing > (0 if name in ours else 2 + len(expected) // 100):
+        if differing > (0 if name in ours else slack * (len(expected) + 200)):
             raise SystemExit(f"{name} differs in {differing} of {len(expected)} rows")
         note = f"{times[fastest] / milliseconds:.2f}x {fastest}" if name in ours else ""
         note += f"{differing} rows differ" if differing else ""

@@ -1,4 +1,4 @@
-"""A random ragged market with portfolios, a side table and extensions, in Python and in a database."""
+"""A random ragged market with portfolios and a side table, in Python and in a database."""
 
 from datetime import date, timedelta
 from itertools import pairwise

@@ -39,7 +39,7 @@ class Phrase:
 
 
 class Generator:
-    """`commands` must run before the query. `name` keeps what they make apart from other queries'."""
+    """`commands` must run before the query. What they make is named after `name`."""
 
     def __init__(self, market, name):
         self.rng, self.market, self.name = market.rng, market, name

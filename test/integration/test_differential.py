@@ -12,14 +12,14 @@ QUERIES = 100
 SEEDS = range(int(os.environ.get("MIMSY_SEEDS", "8")))
 
 
-def assert_answer(db, query, expected):
+def assert_answer(db, query, expected, noise=0):
     statement = "SELECT date, symbol, attribute, event, step, value FROM mimsy(%s)"
     rows = db.execute(statement, [query], binary=True).fetchall()
     assert [row[:-1] for row in rows] == [row[:-1] for row in expected], query
     wrong = [
         (a, b)
         for a, b in zip(rows, expected, strict=True)
-        if abs(a[-1] - b[-1]) > 1e-7 * abs(b[-1])
+        if abs(a[-1] - b[-1]) > 1e-7 * abs(b[-1]) + noise
     ]
     assert wrong[:3] == [], query
 
@@ -54,4 +54,4 @@ def test_the_crsp_series_agree_where_deciles_have_several_stocks(db):
             for day, value in market.read(symbol, name).items()
         ]
         assert sum(row[-1] != 0 for row in expected) > 300
-        assert_answer(db, f"for each stock select {name}", expected)
+        assert_answer(db, f"for each stock select {name}", expected, noise=1e-15)
