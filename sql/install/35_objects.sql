@@ -1,7 +1,7 @@
 CREATE TYPE mimsy.holding AS (symbol text, shares double precision, price double precision, date date);
 CREATE TYPE mimsy.portfolio AS (name text, holdings mimsy.holding[]);
 
--- What users have named. The library reads the first five columns by position. The owner is a name
+-- What users have named. The library reads the first six columns by position. The owner is a name
 -- and not a regrole, so that a dump restores where that role does not exist.
 CREATE TABLE mimsy.object (
   kind text NOT NULL
@@ -10,7 +10,7 @@ CREATE TABLE mimsy.object (
   owner name NOT NULL DEFAULT current_user,
   body text NOT NULL,
   relation regclass CHECK ((relation IS NOT NULL) = (kind = 'saved')),
-  holdings mimsy.holding[],
+  holdings mimsy.holding[] CHECK ((holdings IS NOT NULL) = (kind = 'portfolio')),
   key text GENERATED ALWAYS AS (pg_catalog.lower(name COLLATE "C")) STORED,
   PRIMARY KEY (kind, key)
 ) USING heap;
@@ -41,15 +41,8 @@ $$;
 CREATE TRIGGER guard BEFORE INSERT OR DELETE ON mimsy.object
   FOR EACH ROW EXECUTE FUNCTION mimsy.guard_object();
 
-CREATE FUNCTION mimsy.portfolio_key(name text) RETURNS text
-  AS 'MODULE_PATHNAME', 'mimsy_portfolio_key' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-
 CREATE FUNCTION mimsy.portfolio(name text) RETURNS mimsy.portfolio
-LANGUAGE sql STABLE STRICT PARALLEL RESTRICTED
-RETURN (SELECT ROW(o.name, o.holdings)::mimsy.portfolio
-        FROM (SELECT mimsy.portfolio_key($1) AS key OFFSET 0) AS wanted
-        LEFT JOIN mimsy.object o ON o.kind = 'portfolio' AND o.key = wanted.key
-        WHERE wanted.key IS NOT NULL);
+  AS 'MODULE_PATHNAME', 'mimsy_portfolio' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
 COMMENT ON FUNCTION mimsy.portfolio IS 'a stored portfolio';
 
 CREATE FUNCTION mimsy.value(mimsy.portfolio) RETURNS mimsy.series

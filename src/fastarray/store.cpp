@@ -132,6 +132,9 @@ void Store::remove(ItemPointerData place, CommandId command) {
   const TM_Result result = call(
       [&] { return heap_delete(heap_, &place, command, InvalidSnapshot, true, &failure, false); });
   if (result != TM_Ok) packing::throw_corrupt("a piece changed under the writer lock");
+  // Its replacement tries the same page, where pruning has freed the version before. Daily appends
+  // then reuse their space without waiting for a vacuum.
+  call([&] { RelationSetTargetBlock(heap_, ItemPointerGetBlockNumber(&place)); });
 }
 
 PieceScan::PieceScan(Store& store, uint32_t owner, int32_t first_key, int32_t last_key,

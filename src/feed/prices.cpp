@@ -35,6 +35,9 @@ class PriceReader {
         layout_(find_layout(text, options)),
         only_symbol_(only_symbol(layout_, options)) {
     for (const NumberColumn& column : layout_.numbers) prices_.columns.push_back(column.name);
+    // Growing by doubling would need three times the memory.
+    const size_t lines = std::ranges::count(text, '\n');
+    prices_.values.reserve(std::min(lines * prices_.columns.size(), text.size()));
     prices_.ignored_columns = layout_.ignored;
     prices_.has_symbol_column = layout_.symbol.has_value();
     const auto last = std::find_if(layout_.header.rbegin(), layout_.header.rend(),

@@ -26,7 +26,7 @@ class Planner {
       plan_output(query_.attributes[i], plan_.outputs[i]);
     if (query_.condition) plan_tests(*query_.condition);
     candidates_ = plan_candidates();
-    const MaybeAlways condition = query_.condition ? plan_logic(*query_.condition) : std::nullopt;
+    const MaybeAlways condition = query_.condition ? plan_logic(*query_.condition, false) : std::nullopt;
     plan_.rows = condition ? call("both", {*condition, candidates_}) : candidates_;
     focus_reads(plan_, range_);
     return std::move(plan_);
@@ -106,16 +106,17 @@ class Planner {
     return call("or", {first_half, union_of(series.subspan(series.size() / 2))});
   }
 
-  MaybeAlways plan_logic(const Node& node) {
+  // Only under a "not" does false differ from unknown. Elsewhere "both" serves, and costs less.
+  MaybeAlways plan_logic(const Node& node, bool under_not) {
     if (const auto* logic = std::get_if<Logic>(&node.form)) {
-      const MaybeAlways left = plan_logic(*logic->left);
-      const MaybeAlways right = plan_logic(*logic->right);
-      if (left && right) return call(logic->conjunction ? "and" : "or", {*left, *right});
+      const MaybeAlways left = plan_logic(*logic->left, under_not);
+      const MaybeAlways right = plan_logic(*logic->right, under_not);
+      if (left && right) return call(!logic->conjunction ? "or" : under_not ? "and" : "both", {*left, *right});
       if (!logic->conjunction) return {};
       return left ? left : right;
     }
     if (const auto* negation = std::get_if<Not>(&node.form)) {
-      const MaybeAlways operand = plan_logic(*negation->operand);
+      const MaybeAlways operand = plan_logic(*negation->operand, true);
       return operand ? call("not", {*operand}) : never();
     }
     if (const auto* date = std::get_if<DateIn>(&node.form)) {

@@ -16,9 +16,12 @@ using packing::Block;
 using packing::Cell;
 using packing::kStreamLanes;
 
-template <bool decimal>
-HWY_INLINE void unpack_block(const Block& block, const uint64_t* stream, size_t bit, size_t count,
+enum class Form { kDecimal, kWholeDecimal, kShifted };
+
+template <Form form>
+void unpack_block(const Block& block, const uint64_t* stream, size_t bit, size_t count,
                              Cell* HWY_RESTRICT out) {
+  constexpr bool decimal = form != Form::kShifted;
   const hn::RebindToUnsigned<Doubles> words;
   const size_t width = block.width;
   const auto mask = hn::Set(words, width == 0 ? 0 : ~uint64_t{0} >> (64 - width));
@@ -37,7 +40,7 @@ HWY_INLINE void unpack_block(const Block& block, const uint64_t* stream, size_t 
       const auto integer = hn::Add(hn::And(hn::Or(low, high), mask), least);
       if constexpr (decimal) {
         const Vector whole = hn::Sub(hn::BitCast(kDoubles, integer), splat(packing::kIntegerBias));
-        hn::StoreU(hn::BitCast(words, divide(whole)), words, out + i + lane);
+        hn::StoreU(hn::BitCast(words, form == Form::kDecimal ? divide(whole) : whole), words, out + i + lane);
       } else {
         hn::StoreU(hn::ShiftLeftSame(integer, scale), words, out + i + lane);
       }
@@ -57,10 +60,9 @@ void unpack_kernel(packing::ByteView packed, size_t count, size_t begin, size_t 
     const Block block = Block::read(blocks);
     const size_t cells = std::min(kBlockCells, end - first);
     if (bit + block.lane_bits(cells) > lane_bits) packing::throw_corrupt("a block ends early");
-    if (first >= begin && block.decimal) {
-      unpack_block<true>(block, stream, bit, cells, out + (first - begin));
-    } else if (first >= begin) {
-      unpack_block<false>(block, stream, bit, cells, out + (first - begin));
+    if (first >= begin) {
+      const auto unpack = !block.decimal ? unpack_block<Form::kShifted> : block.scale == 0 ? unpack_block<Form::kWholeDecimal> : unpack_block<Form::kDecimal>;
+      unpack(block, stream, bit, cells, out + (first - begin));
     }
     bit += block.lane_bits(cells);
   }

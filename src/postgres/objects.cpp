@@ -14,7 +14,7 @@ namespace {
 
 using language::sql_string;
 
-enum ObjectColumn { kKind, kName, kOwner, kBody, kRelation, kColumnsRead };
+enum ObjectColumn { kKind, kName, kOwner, kBody, kRelation, kHoldings };
 
 // In the order of ObjectKind.
 constexpr std::array<std::string_view, 5> kKindNames{"definition", "portfolio",
@@ -22,6 +22,10 @@ constexpr std::array<std::string_view, 5> kKindNames{"definition", "portfolio",
 
 std::string kind_literal(ObjectKind kind) {
   return sql_string(kKindNames.at(static_cast<size_t>(kind)));
+}
+
+ObjectKind kind_of(const Datum* values) {
+  return static_cast<ObjectKind>(std::ranges::find(kKindNames, text_view(values[kKind])) - kKindNames.begin());
 }
 
 bool still_exists(const Object& saved) {
@@ -32,9 +36,8 @@ bool still_exists(const Object& saved) {
 }  // namespace
 
 Objects::Objects() {
-  scan_catalog_table("object", kColumnsRead, [&](const Datum* values) {
-    const auto kind = static_cast<ObjectKind>(
-        std::ranges::find(kKindNames, text_view(values[kKind])) - kKindNames.begin());
+  scan_catalog_table("object", kRelation + 1, [&](const Datum* values) {
+    const ObjectKind kind = kind_of(values);
     Object object{{std::string(text_view(values[kName])), std::string(text_view(values[kBody]))},
                   NameStr(*DatumGetName(values[kOwner])),
                   kind == ObjectKind::kSaved ? DatumGetObjectId(values[kRelation]) : InvalidOid};
@@ -54,6 +57,16 @@ std::vector<const Object*> Objects::all(ObjectKind kind) const {
     if (key.first == kind && find(kind, key.second) != nullptr) objects.push_back(&object);
   }
   return objects;
+}
+
+Datum holdings_of(std::string_view name) {
+  Datum holdings = 0;
+  scan_catalog_table("object", kHoldings + 1, [&](const Datum* values) {
+    if (kind_of(values) == ObjectKind::kPortfolio && text_view(values[kName]) == name) {
+      holdings = call([&] { return PointerGetDatum(PG_DETOAST_DATUM_COPY(values[kHoldings])); });
+    }
+  });
+  return holdings;
 }
 
 void put_object(ObjectKind kind, const language::NamedObject& object, Oid relation,

@@ -1,9 +1,10 @@
-// mimsy.value(portfolio) and mimsy.position(portfolio).
+// mimsy.portfolio(name), mimsy.value(portfolio) and mimsy.position(portfolio).
 #include <cmath>
 
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
+#include "mimsy/postgres/set_returning.h"
 #include "mimsy/series/portfolio.h"
 
 using namespace mimsy;
@@ -59,8 +60,7 @@ MIMSY_FUNCTION(position) {
   return series_datum(make_value(portfolio_position(read_holdings(PG_GETARG_DATUM(0)))));
 }
 
-// For mimsy.portfolio(), so that an unknown name gets the same error as in a query.
-MIMSY_FUNCTION(portfolio_key) {
-  return text_datum(
-      lower(language::require_portfolio(*Database::current(), text_view(PG_GETARG_DATUM(0)))));
+MIMSY_FUNCTION(portfolio) {
+  const std::string name = language::require_portfolio(*Database::current(), text_view(PG_GETARG_DATUM(0)));
+  return row_datum(result_row_type(fcinfo), {text_datum(name), holdings_of(name)});
 }

@@ -18,7 +18,7 @@ void Days::adopt(size_t first_word, Bits words) {
   const auto first = std::ranges::find_if(used, [](uint64_t word) { return word != 0; });
   first_word_ = first_word + (first - used.begin());
   words_ = {first, used.end()};
-  storage_ = std::make_shared<const Bits>(std::move(words));
+  storage_ = make_pooled<Bits>(std::move(words));
 }
 
 Days Days::of(std::span<const Day> days) {
@@ -92,7 +92,7 @@ Days Days::pick(std::span<const uint64_t> marks, size_t skip) const {
 // Words [begin, end) of the whole calendar.
 Bits Days::words_in(size_t begin, size_t end) const {
   const auto word = [&](size_t i) { return words_.data() + (i - first_word_); };
-  if (begin >= first_word_ && end <= end_word()) return {word(begin), word(end)};
+  if (begin >= first_word_ && end <= end_word()) return Bits(word(begin), word(end));
   Bits result(end - begin);
   const size_t from = std::max(begin, first_word_);
   const size_t to = std::min(end, end_word());

@@ -104,6 +104,14 @@ bool calculate_kernel(Arithmetic op, const Numbers& a, const Numbers& b, size_t 
   return false;
 }
 
+void add_scaled_kernel(std::span<const double> values, double factor, double* totals) {
+  size_t i = 0;
+  for (; i + kLanes <= values.size(); i += kLanes) {
+    store(hn::Add(load(totals + i), hn::Mul(splat(factor), load(&values[i]))), totals + i);
+  }
+  for (; i < values.size(); ++i) totals[i] += factor * values[i];
+}
+
 enum class Test { kGreater, kUnequal, kFinite };
 
 template <Test test>
@@ -178,6 +186,7 @@ HWY_AFTER_NAMESPACE();
 namespace mimsy {
 
 HWY_EXPORT(calculate_kernel);
+HWY_EXPORT(add_scaled_kernel);
 HWY_EXPORT(compare_kernel);
 HWY_EXPORT(finite_kernel);
 HWY_EXPORT(compress_kernel);
@@ -187,6 +196,10 @@ Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t c
   Values values(count);
   const bool finite = HWY_DYNAMIC_DISPATCH(calculate_kernel)(op, a, b, count, values.data());
   return {std::move(values), finite};
+}
+
+void add_scaled(std::span<const double> values, double factor, double* totals) {
+  HWY_DYNAMIC_DISPATCH(add_scaled_kernel)(values, factor, totals);
 }
 
 Bits mark_where(Comparison op, const Numbers& a, const Numbers& b, size_t count) {

@@ -30,23 +30,21 @@ Days portfolio_days(std::span<const Holding> holdings) {
 
 // Adds shares * the last close to `totals`, which has a place for each of `days`.
 void add_holding(const Holding& holding, const Days& days, double* totals) {
-  const size_t begin = days.count_before(counts_from(holding));
-  if (begin == days.size()) return;
-  const Bits priced = days.mark(holding.close.days);
-  const double shares = holding.shares;
-  const double* next =
-      holding.close.values.data() + holding.close.days.count_before(days.at(begin));
-  for (size_t i = begin; i < days.size();) {
-    // Most stretches have a price on every day, and are then a plain vector loop.
-    if (i % 64 == 0 && priced[i / 64] == ~uint64_t{0}) {
-      for (size_t k = 0; k < 64; ++k) totals[i + k] += shares * next[k];
-      next += 64;
-      i += 64;
-    } else {
-      if (test_bit(priced, i)) ++next;
-      totals[i++] += shares * next[-1];
-    }
+  const Day first = counts_from(holding);
+  const Series& close = holding.close;
+  size_t total = days.count_before(first);
+  if (total == days.size()) return;
+  size_t price = close.days.count_before(days.at(total));
+  const auto add_priced_days = [&](size_t end) {
+    add_scaled(close.values.span().subspan(price, end - total), holding.shares, totals + total);
+    price += end - total;
+    total = end;
+  };
+  for (const uint32_t gap : days.indexes_of((days - close.days).between({first, kLastDay}))) {
+    if (gap > total) add_priced_days(gap);
+    totals[total++] += holding.shares * close.values[price - 1];
   }
+  add_priced_days(days.size());
 }
 
 Values zeros(size_t size) {

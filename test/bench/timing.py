@@ -3,8 +3,8 @@
 import statistics
 import time
 
-SECONDS_EACH = 1.5
-ROUNDS = 5
+SECONDS_EACH = 1
+ROUNDS = 10
 
 
 def medians(runners):
@@ -12,7 +12,7 @@ def medians(runners):
     times = {name: [] for name in runners}
     for _ in range(ROUNDS):
         for name, (run, _) in runners.items():
-            if sum(times[name]) > 2 * SECONDS_EACH:
+            if sum(times[name]) > 1.9 * SECONDS_EACH:
                 continue
             deadline = time.perf_counter() + SECONDS_EACH / ROUNDS
             while (start := time.perf_counter()) < deadline:

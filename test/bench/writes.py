@@ -7,7 +7,8 @@ import peers
 from timing import medians
 
 APPENDS = 250
-ROW = "INSERT INTO prices SELECT symbol, date + {}, open, high, low, close + {} / 100.0, volume FROM last"
+ROW = """INSERT INTO prices
+  SELECT symbol, date + {}, open, high, low, close + {} / 100.0, volume FROM last"""
 
 
 def measure_writes(connection, scan):

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "mimsy/series/bits.h"
+
 namespace mimsy::packing {
 
 static_assert(std::endian::native == std::endian::little);
@@ -49,9 +51,9 @@ class ByteReader {
     return result;
   }
 
-  std::vector<uint64_t> words(size_t count) {
+  Bits words(size_t count) {
     const ByteView taken = take(count * sizeof(uint64_t));
-    std::vector<uint64_t> result(count);
+    Bits result(count);
     if (count != 0) std::memcpy(result.data(), taken.data(), taken.size());
     return result;
   }

@@ -50,6 +50,7 @@ extern "C" {
 #include <storage/bufmgr.h>
 #include <storage/lmgr.h>
 #include <storage/procarray.h>
+#include <storage/smgr.h>
 #include <tcop/utility.h>
 #include <utils/acl.h>
 #include <utils/array.h>

@@ -33,6 +33,9 @@ class Objects {
   std::map<std::pair<ObjectKind, std::string>, Object> by_lower_name_;
 };
 
+// The mimsy.holding[] of a portfolio that exists.
+Datum holdings_of(std::string_view name);
+
 // Replaces any object of that kind and name. `holdings` is SQL.
 void put_object(ObjectKind kind, const language::NamedObject& object, Oid relation = InvalidOid,
                 std::string_view holdings = "NULL");

@@ -6,9 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "mimsy/series/pool.h"
+
 namespace mimsy {
 
-using Bits = std::vector<uint64_t>;
+using Bits = std::vector<uint64_t, Pooled<uint64_t>>;
 
 inline constexpr size_t words_for(size_t bits) { return (bits + 63) / 64; }
 

@@ -33,6 +33,9 @@ struct Calculated {
 
 Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t count);
 
+// Adds factor * values[i] to totals[i]. Unlike the other kernels it writes nothing past the end.
+void add_scaled(std::span<const double> values, double factor, double* totals);
+
 // Bits past `count` are unspecified, here and in mark_finite().
 Bits mark_where(Comparison op, const Numbers& a, const Numbers& b, size_t count);
 Bits mark_finite(const Values& values);

@@ -54,7 +54,7 @@ class Value {
 
 template <class Content>
 ValuePtr make_value(Content content) {
-  return std::make_shared<Value>(std::move(content));
+  return make_pooled<Value>(std::move(content));
 }
 
 }  // namespace mimsy

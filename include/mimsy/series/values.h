@@ -17,7 +17,6 @@ class Values {
   Values() : Values(0) {}
   // Uninitialised.
   explicit Values(size_t size);
-  static Values of(std::span<const double> numbers);
 
   size_t size() const { return size_; }
   double* data() { return data_; }

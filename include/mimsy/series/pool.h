@@ -1,0 +1,66 @@
+// Memory that is reused from one stock to the next.
+//
+// A scan makes and frees the same few buffers for every stock. Handing large ones back to malloc
+// makes it shrink and regrow the heap, and small ones of ever-changing sizes miss its fast paths.
+// Reusing the block freed last also keeps the work in cache. There is no lock: Mimsy has no threads.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <new>
+#include <utility>
+
+namespace mimsy {
+
+class Pool {
+ public:
+  void* take(size_t bytes) {
+    const size_t size_class = class_of(bytes);
+    Free*& list = lists_[size_class];
+    if (list == nullptr) return operator new(size_t{1} << size_class, kAlignment);
+    idle_bytes_ -= size_t{1} << size_class;
+    return std::exchange(list, list->next);
+  }
+
+  void give(void* block, size_t bytes) {
+    const size_t size_class = class_of(bytes);
+    if (idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes) return operator delete(block, kAlignment);
+    idle_bytes_ += size_t{1} << size_class;
+    lists_[size_class] = new (block) Free{lists_[size_class]};
+  }
+
+ private:
+  struct Free {
+    Free* next;
+  };
+
+  static constexpr std::align_val_t kAlignment{64};
+  static constexpr size_t kMostIdleBytes = size_t{8} << 20;
+  static size_t class_of(size_t bytes) { return std::bit_width((bytes - 1) | 63) % 64; }
+
+  std::array<Free*, 64> lists_{};
+  size_t idle_bytes_ = 0;
+};
+
+inline constinit Pool pool;
+
+template <class T>
+struct Pooled {
+  using value_type = T;
+
+  Pooled() = default;
+  template <class Other>
+  Pooled(const Pooled<Other>& /*other*/) {}
+
+  T* allocate(size_t count) { return static_cast<T*>(pool.take(count * sizeof(T))); }
+  void deallocate(T* block, size_t count) { pool.give(block, count * sizeof(T)); }
+  bool operator==(const Pooled&) const = default;
+};
+
+template <class T, class... Arguments>
+std::shared_ptr<T> make_pooled(Arguments&&... arguments) {
+  return std::allocate_shared<T>(Pooled<T>(), std::forward<Arguments>(arguments)...);
+}
+
+}  // namespace mimsy
