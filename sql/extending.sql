@@ -45,7 +45,7 @@ SELECT mimsy('select a when spread of a');
 -- Atoms.
 CREATE TABLE "Odd news" (ticker varchar, at timestamp, tone int, source text);
 INSERT INTO "Odd news" VALUES ('a', '2020-01-02 16:30', 3, 'it''s'), ('B', '2020-01-01', -1, 'wire'),
-  ('B', '2020-01-01', -2, 'desk');
+  ('B', '2020-01-01', -2, 'desk'), ('B', 'infinity', 0, 'desk');
 CREATE VIEW watchlist AS SELECT 'B' AS symbol;
 SELECT answer($$for each stock select close when '"Odd news"(Symbol, Date, _, _)'$$),
        answer($$select a + tone, """Odd news""(_, Date, Tone, 'it''s')"$$),
@@ -79,6 +79,16 @@ SELECT mimsy.sql('select a save as c');
 SELECT mimsy('drop prices');
 DROP VIEW watchlist;
 
+-- With the same columns, replacing keeps the table or view, and so what depends on it.
+CREATE VIEW dependent AS SELECT r.symbol, count(*) FROM "Ratio" r, live, "both" GROUP BY 1;
+SELECT mimsy(command) FROM unnest(ARRAY[
+  'select ratio * 2 as ratio_times_100 when date is 2020-01-01 save as "Ratio" replacing',
+  'select a, b when a > 11 save as "both" replacing',
+  'for each stock select spread when date is 2020-01-06 save as view live replacing']) AS command;
+SELECT answer('select ratio'), * FROM dependent;
+DROP VIEW dependent;
+SELECT mimsy('select both');
+
 -- A saved table that is dropped by hand frees its name.
 DROP TABLE "both";
 SELECT mimsy('select b, a save as "both"');
@@ -99,10 +109,13 @@ SELECT mimsy('select beta of a');
 
 -- Only an owner changes a thing, and a stranger's definition does not hide a symbol.
 CREATE ROLE regress_stranger;
+\set VERBOSITY terse
+SET ROLE regress_stranger;
+SELECT mimsy('for each stock select close');
+RESET ROLE;
 GRANT SELECT ON prices TO regress_stranger;
 SET ROLE regress_stranger;
-\set VERBOSITY terse
-SELECT answer('select portfolio value of p');
+SELECT answer('select value of p');
 SELECT mimsy('drop portfolio p');
 SELECT mimsy('create p (a 1 1) replacing');
 SELECT mimsy('define spread as 1');
@@ -111,6 +124,7 @@ SELECT mimsy('select ratio');
 SELECT mimsy.define_aggregate('sd', 'sum(float8)');
 INSERT INTO mimsy.object (kind, name, body, relation) VALUES ('saved', 'prices', 'table', 'prices');
 SELECT mimsy('define a as b');
+INSERT INTO mimsy.object (kind, name, owner, body) VALUES ('definition', 'x', 'other', '1') RETURNING owner;
 RESET ROLE;
 SELECT answer('select a');
 

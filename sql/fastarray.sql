@@ -63,6 +63,13 @@ ALTER TABLE t ADD note text;
 ALTER TABLE t DROP date;
 CREATE INDEX ON t (date);
 SELECT FROM t TABLESAMPLE system (1);
+INSERT INTO t VALUES ('new', '2020-01-01') ON CONFLICT DO NOTHING;
+CREATE TABLE master (symbol text PRIMARY KEY);
+CREATE TABLE bad (symbol text REFERENCES master, date date) USING fastarray;
+CREATE TABLE converted (symbol text REFERENCES master, date date);
+ALTER TABLE converted SET ACCESS METHOD fastarray;
+INSERT INTO converted VALUES ('orphan', '2020-01-01');
+DROP TABLE master, converted;
 
 -- Triggers see their rows.
 CREATE FUNCTION report() RETURNS trigger LANGUAGE plpgsql AS $$

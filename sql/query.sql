@@ -71,6 +71,7 @@ SELECT * FROM mimsy('select ibm when ibm');
 SELECT * FROM mimsy('select ibm when ibm is up 10%');
 SELECT * FROM mimsy('select ibm when date is 2020-02-30');
 SELECT * FROM mimsy('select ibm when date is from 2020-02-01 to 2020-01-01');
+SELECT * FROM mimsy('select ibm when date is after 2021 and before 2020');
 SELECT * FROM mimsy('select the 0 day max of ibm');
 SELECT * FROM mimsy('select 000001');
 SELECT * FROM mimsy('select ibm as date');
@@ -88,6 +89,12 @@ PREPARE ask (text) AS SELECT max(value) FROM mimsy($1);
 BEGIN READ ONLY;
 EXECUTE ask('select ibm');
 COMMIT;
+
+-- A source with child tables is refused only while it has them.
+CREATE TABLE child () INHERITS (prices);
+SELECT answer('select gap');
+DROP TABLE child;
+SELECT answer('select gap');
 
 -- The source attached first wins, and later ones fill its gaps.
 CREATE TABLE more (day date, ticker varchar(8), close int, "P/E" real) USING fastarray;

@@ -4,7 +4,8 @@ CREATE TABLE mimsy.source (
   precedence bigint NOT NULL
 ) USING heap;
 SELECT pg_catalog.pg_extension_config_dump('mimsy.source',
-  'WHERE relation IN (SELECT oid FROM pg_catalog.pg_class WHERE relpersistence <> ''t'')');
+  'WHERE relation IN (SELECT c.oid FROM pg_catalog.pg_class c JOIN pg_catalog.pg_am a ON a.oid = relam
+     WHERE amname = ''fastarray'' AND relpersistence <> ''t'')');
 GRANT SELECT, INSERT, DELETE ON mimsy.source TO PUBLIC;
 
 -- Anyone may write to the table, so this is what keeps a source in its owner's hands. It also

@@ -33,6 +33,10 @@ BEGIN
       OR (SELECT rolsuper FROM pg_roles WHERE rolname = current_user)
       OR (owner IS NULL AND object.kind = 'saved' AND TG_OP = 'DELETE') THEN
     RETURN object;
+  ELSIF TG_OP = 'INSERT' AND object.kind <> 'saved' THEN
+    -- As with pg_restore --no-owner, it goes to whoever restores it.
+    object.owner := current_user;
+    RETURN object;
   END IF;
   RAISE insufficient_privilege USING MESSAGE = format('must be owner of %s "%s"',
     CASE object.kind WHEN 'saved' THEN 'saved result' ELSE object.kind END, object.name);

@@ -63,7 +63,8 @@ std::string read_file(const std::string& path) {
   if (file == nullptr) throw std::system_error(errno, std::generic_category(), path);
 
   std::string contents;
-  if (fs::is_regular_file(path)) contents.reserve(std::min<size_t>(fs::file_size(path), kLargestFile));
+  if (fs::is_regular_file(path))
+    contents.reserve(std::min<size_t>(fs::file_size(path), kLargestFile));
   std::array<char, 1 << 16> buffer{};
   while (const size_t size = std::fread(buffer.data(), 1, buffer.size(), file)) {
     // libpq would end the text at a NUL.

@@ -3,6 +3,8 @@
 
 #include <list>
 
+#include "mimsy/fastarray/access_method.h"
+
 namespace mimsy::fastarray {
 
 using postgres::call;
@@ -57,18 +59,6 @@ bool take_writer_lock(Relation table, bool wait) {
   SET_LOCKTAG_OBJECT(tag, MyDatabaseId, RelationRelationId, RelationGetRelid(table), 0);
   return call([&] { return LockAcquire(&tag, ExclusiveLock, false, !wait); }) !=
          LOCKACQUIRE_NOT_AVAIL;
-}
-
-void refuse_if_published(Relation table) {
-  PublicationDesc description;
-  call([&] { RelationBuildPublicationDesc(table, &description); });
-  const PublicationActions& actions = description.pubactions;
-  if (actions.pubinsert || actions.pubupdate || actions.pubdelete) {
-    throw Error(sqlstate::kUnsupported, "fastarray table \"{}\" cannot be written while published",
-                postgres::name_of(table))
-        .with_detail("Logical replication would not send its rows.")
-        .with_hint("Remove it from the publication, and use physical replication.");
-  }
 }
 
 // A command cannot delete what it inserted, so no two batches of a table may share one.
@@ -137,12 +127,6 @@ void process_utility(PlannedStmt* statement, const char* text, bool read_only_tr
   if (can_write) entry(write_all);
 }
 
-template <class Hook>
-void chain(Hook& hook, Hook& next, Hook ours) {
-  if (hook != nullptr) next = hook;
-  hook = ours;
-}
-
 }  // namespace
 
 Batch& batch_for(Relation table, CommandId statement) {
@@ -154,6 +138,7 @@ Batch& batch_for(Relation table, CommandId statement) {
   }
   write_pending(RelationGetRelid(table));
   refuse_if_published(table);
+  refuse_foreign_keys(table);
   take_writer_lock(table, true);
   return pending.emplace_back(table, statement, unwritten_command()).batch;
 }
@@ -179,9 +164,9 @@ void write_pending_for(Snapshot reader, Oid table) {
 void install_pending_hooks() {
   RegisterXactCallback(postgres::entry_point<on_transaction>, nullptr);
   RegisterSubXactCallback(postgres::entry_point<on_subtransaction>, nullptr);
-  chain(ExecutorStart_hook, next_executor_start, executor_start);
-  chain(ExecutorFinish_hook, next_executor_finish, executor_finish);
-  chain(ProcessUtility_hook, next_process_utility, process_utility);
+  postgres::chain_hook(ExecutorStart_hook, next_executor_start, executor_start);
+  postgres::chain_hook(ExecutorFinish_hook, next_executor_finish, executor_finish);
+  postgres::chain_hook(ProcessUtility_hook, next_process_utility, process_utility);
 }
 
 }  // namespace mimsy::fastarray

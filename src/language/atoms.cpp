@@ -81,7 +81,10 @@ BoundAtom::BoundAtom(const Atom& atom, const Catalog& catalog, std::optional<std
         .with_hint("Write _ for a column that does not matter.");
   }
   for (size_t i = 0; i < columns.size(); ++i) bind(atom.arguments[i], columns[i]);
-  if (date_column_.empty() && !variables_.empty()) {
+  if (!date_column_.empty()) {
+    // A row at infinity matches no date.
+    filters_.push_back(fmt::format("pg_catalog.isfinite({})", date_column_));
+  } else if (!variables_.empty()) {
     throw Error(sqlstate::kSyntax, "an atom needs Date to make a series of \"{}\"",
                 variables_.front().first);
   }

@@ -35,13 +35,19 @@ DayRange compared_with(Comparison op, DayRange date) {
   }
 }
 
+[[noreturn]] void throw_backward(size_t position) {
+  throw Error(sqlstate::kBadArgument, "this range ends before it starts").at(position);
+}
+
 // "after D", "before D", or the two joined by "and".
 DayRange parse_bounds(Tokens& tokens) {
+  const size_t position = tokens.peek().begin;
   const bool after = tokens.take().is("after");
   DayRange range =
       compared_with(after ? Comparison::kGreater : Comparison::kLess, parse_date(tokens));
   if (after && tokens.accept("and before")) range.last = parse_date(tokens).first - 1;
   if (!after && tokens.accept("and after")) range.first = parse_date(tokens).last + 1;
+  if (range.first > range.last + 2) throw_backward(position);
   return range;
 }
 
@@ -50,9 +56,7 @@ DayRange parse_from_to(Tokens& tokens) {
   const Day first = parse_date(tokens).first;
   tokens.expect("to");
   const DayRange range{first, parse_date(tokens).last};
-  if (range.empty()) {
-    throw Error(sqlstate::kBadArgument, "this range ends before it starts").at(position);
-  }
+  if (range.empty()) throw_backward(position);
   return range;
 }
 

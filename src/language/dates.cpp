@@ -55,9 +55,7 @@ std::optional<int> ordinal(std::string_view word) {
 
 std::optional<Span> unit(std::string_view word, int count) {
   if (word.ends_with('s')) word.remove_suffix(1);
-  if (word == "day" || word == "week" || word == "fortnight") {
-    return Span{0, count * (word == "day" ? 1 : word == "week" ? 7 : 14)};
-  }
+  if (word == "day" || word == "week") return Span{0, count * (word == "day" ? 1 : 7)};
   if (word == "month" || word == "quarter" || word == "year") {
     return Span{count * (word == "month" ? 1 : word == "quarter" ? 3 : 12), 0};
   }
@@ -84,7 +82,11 @@ std::vector<std::string> words_of(std::string_view text) {
     const std::string_view next = i + 1 < all.size() ? all[i + 1] : "";
     const bool hour =
         digits_value(all[i]) && (next == "am" || next == "pm" || (i > 0 && all[i - 1] == "at"));
-    if (hour || is_time(all[i]) ||
+    // EST, CEST and the like.
+    const bool zone = i > 0 && is_time(all[i - 1]) && all[i].size() <= 4 && all[i].ends_with('t') &&
+                      !month_named(all[i]) && !weekday_named(all[i]) &&
+                      !is_one_of(all[i], {"next", "last"}) && !is_digit(all[i][0]);
+    if (hour || zone || is_time(all[i]) ||
         is_one_of(all[i], {"morning", "afternoon", "evening", "tonight"})) {
       any_time = true;
     } else if (!is_one_of(all[i], {"at", "the", "of", "on", "this"})) {
@@ -93,6 +95,15 @@ std::vector<std::string> words_of(std::string_view text) {
   }
   if (words.empty() && any_time) words.emplace_back("today");
   return words;
+}
+
+// The day, week, month, quarter or year in which `day` falls.
+DayRange whole_period(Day day, Span length) {
+  const Day first =
+      length.months != 0
+          ? *make_day(year_of(day), month_of(day) - (month_of(day) - 1) % length.months, 1)
+          : day - day % length.days;
+  return {first, add_span(first, length) - 1};
 }
 
 // The parts of a date that the text gives.
@@ -128,8 +139,7 @@ class Fields {
     if (!day && year_) day = latest_match(*end_of_year, 366);
     if (!day) return {};
     if (day_ || weekday_) return DayRange{*day, *day};
-    const Day first = *make_day(year_of(*day), month_.value_or(1), 1);
-    return DayRange{first, add_span(first, {month_ ? 1 : 12, 0}) - 1};
+    return whole_period(*day, {month_ ? 1 : 12, 0});
   }
 
  private:
@@ -213,7 +223,9 @@ std::optional<DayRange> parse_words(Words words, Day today) {
       return parse_relative(words, i, today);
   }
   if (words.size() == 2 && is_one_of(words[0], {"next", "last"})) {
-    return step(today, words[0] == "next" ? 1 : -1, words[1]);
+    const std::optional<DayRange> day = step(today, words[0] == "next" ? 1 : -1, words[1]);
+    const std::optional<Span> span = unit(words[1], 1);
+    return day && span ? whole_period(day->first, *span) : day;
   }
   if (words.size() == 1) {
     if (words[0] == "now") return just(today);

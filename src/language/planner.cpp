@@ -26,7 +26,8 @@ class Planner {
       plan_output(query_.attributes[i], plan_.outputs[i]);
     if (query_.condition) plan_tests(*query_.condition);
     candidates_ = plan_candidates();
-    const MaybeAlways condition = query_.condition ? plan_logic(*query_.condition, false) : std::nullopt;
+    const MaybeAlways condition =
+        query_.condition ? plan_logic(*query_.condition, false) : std::nullopt;
     plan_.rows = condition ? call("both", {*condition, candidates_}) : candidates_;
     focus_reads(plan_, range_);
     return std::move(plan_);
@@ -111,7 +112,8 @@ class Planner {
     if (const auto* logic = std::get_if<Logic>(&node.form)) {
       const MaybeAlways left = plan_logic(*logic->left, under_not);
       const MaybeAlways right = plan_logic(*logic->right, under_not);
-      if (left && right) return call(!logic->conjunction ? "or" : under_not ? "and" : "both", {*left, *right});
+      if (left && right)
+        return call(!logic->conjunction ? "or" : under_not ? "and" : "both", {*left, *right});
       if (!logic->conjunction) return {};
       return left ? left : right;
     }

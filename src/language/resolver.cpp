@@ -171,6 +171,10 @@ class Resolver {
     if (!stored && !definition && catalog_.find_object(ObjectKind::kAggregate, name)) {
       return resolve(Aggregate{form.property, {}, place.make(BareName{form.symbol}), {}}, place);
     }
+    if (!stored && !definition && catalog_.find_object(ObjectKind::kPortfolio, form.symbol.text) &&
+        !catalog_.find_symbol(form.symbol.text)) {
+      return resolve(PortfolioProperty{form.property, form.symbol}, place);
+    }
     const std::string property =
         definition ? "" : place.at(form.property, [&] { return require_property(catalog_, name); });
     const std::string symbol =
@@ -234,12 +238,16 @@ class Resolver {
     std::vector<std::string> known = joined(
         scope.portfolio ? portfolio_properties() : all_properties(catalog_), catalog_.symbols());
     for (const auto& [variable, series] : scope.variables) known.push_back(variable);
-    const bool portfolio = catalog_.find_object(ObjectKind::kPortfolio, name).has_value();
+    std::string hint = did_you_mean(name, known);
+    if (catalog_.find_object(ObjectKind::kPortfolio, name)) {
+      hint = fmt::format("Did you mean \"portfolio value of {}\"?", name);
+    } else if (catalog_.find_object(ObjectKind::kSaved, name)) {
+      hint = "That saved result is not one series. Read it with an atom, or with SQL.";
+    }
     throw Error(sqlstate::kUnknownObject, "unknown {} \"{}\"",
                 scope.has_stock() || scope.portfolio ? "property or symbol" : "symbol",
                 abbreviate(name))
-        .with_hint(portfolio ? fmt::format("Did you mean \"portfolio value of {}\"?", name)
-                             : did_you_mean(name, known));
+        .with_hint(hint);
   }
 
   const Catalog& catalog_;

@@ -20,7 +20,7 @@ enum class Form { kDecimal, kWholeDecimal, kShifted };
 
 template <Form form>
 void unpack_block(const Block& block, const uint64_t* stream, size_t bit, size_t count,
-                             Cell* HWY_RESTRICT out) {
+                  Cell* HWY_RESTRICT out) {
   constexpr bool decimal = form != Form::kShifted;
   const hn::RebindToUnsigned<Doubles> words;
   const size_t width = block.width;
@@ -40,7 +40,8 @@ void unpack_block(const Block& block, const uint64_t* stream, size_t bit, size_t
       const auto integer = hn::Add(hn::And(hn::Or(low, high), mask), least);
       if constexpr (decimal) {
         const Vector whole = hn::Sub(hn::BitCast(kDoubles, integer), splat(packing::kIntegerBias));
-        hn::StoreU(hn::BitCast(words, form == Form::kDecimal ? divide(whole) : whole), words, out + i + lane);
+        hn::StoreU(hn::BitCast(words, form == Form::kDecimal ? divide(whole) : whole), words,
+                   out + i + lane);
       } else {
         hn::StoreU(hn::ShiftLeftSame(integer, scale), words, out + i + lane);
       }
@@ -61,7 +62,9 @@ void unpack_kernel(packing::ByteView packed, size_t count, size_t begin, size_t 
     const size_t cells = std::min(kBlockCells, end - first);
     if (bit + block.lane_bits(cells) > lane_bits) packing::throw_corrupt("a block ends early");
     if (first >= begin) {
-      const auto unpack = !block.decimal ? unpack_block<Form::kShifted> : block.scale == 0 ? unpack_block<Form::kWholeDecimal> : unpack_block<Form::kDecimal>;
+      const auto unpack = !block.decimal     ? unpack_block<Form::kShifted>
+                          : block.scale == 0 ? unpack_block<Form::kWholeDecimal>
+                                             : unpack_block<Form::kDecimal>;
       unpack(block, stream, bit, cells, out + (first - begin));
     }
     bit += block.lane_bits(cells);

@@ -50,7 +50,9 @@ std::string column_definitions(TupleDesc columns) {
 }
 
 language::Translation translate(language::Query query) {
-  language::Translation translation = language::translate(std::move(query), *Database::current());
+  const std::shared_ptr<const Database> database = Database::current();
+  if (query.for_each && database->sources().empty()) database->explain_absence();
+  language::Translation translation = language::translate(std::move(query), *database);
   for (const std::string& message : translation.notices) notice(message);
   return translation;
 }

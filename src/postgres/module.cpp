@@ -5,6 +5,7 @@
 #include "mimsy/fastarray/row_id.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/postgres/database.h"
+#include "mimsy/postgres/row_sender.h"
 #include "mimsy/postgres/streaming.h"
 
 extern "C" {
@@ -15,9 +16,10 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   mimsy::check_interrupt = mimsy::postgres::check_for_interrupts;
   mimsy::fastarray::install_pending_hooks();
   mimsy::fastarray::install_row_id_hooks();
-  mimsy::fastarray::install_shape_hook();
+  mimsy::fastarray::install_refusal_hooks();
   mimsy::postgres::install_database_hooks();
   mimsy::postgres::define_market_setting();
   mimsy::postgres::install_streaming_hook();
+  mimsy::postgres::install_row_sender_hook();
 }
 }

@@ -25,7 +25,8 @@ std::string kind_literal(ObjectKind kind) {
 }
 
 ObjectKind kind_of(const Datum* values) {
-  return static_cast<ObjectKind>(std::ranges::find(kKindNames, text_view(values[kKind])) - kKindNames.begin());
+  return static_cast<ObjectKind>(std::ranges::find(kKindNames, text_view(values[kKind])) -
+                                 kKindNames.begin());
 }
 
 bool still_exists(const Object& saved) {

@@ -61,6 +61,7 @@ MIMSY_FUNCTION(position) {
 }
 
 MIMSY_FUNCTION(portfolio) {
-  const std::string name = language::require_portfolio(*Database::current(), text_view(PG_GETARG_DATUM(0)));
+  const std::string name =
+      language::require_portfolio(*Database::current(), text_view(PG_GETARG_DATUM(0)));
   return row_datum(result_row_type(fcinfo), {text_datum(name), holdings_of(name)});
 }

@@ -39,40 +39,69 @@ void check_name(const Query& query, const Object* old, Oid schema, const Databas
   }
 }
 
+std::string columns_of(const std::string& sql) {
+  Cursor cursor(sql);
+  std::string columns = column_definitions(cursor.columns());
+  cursor.close();
+  return columns;
+}
+
 // The view holds the Mimsy text, so that "today", definitions and new symbols stay live. Its WHERE
 // clause tells PostgreSQL which tables it needs.
 std::string view_query(const Query& query, std::string_view text, const Translation& translation,
                        const Database& database) {
-  Cursor cursor(translation.sql);
-  const std::string columns = column_definitions(cursor.columns());
-  cursor.close();
-
   std::set<std::string> relations = translation.uses.relations;
   for (const Oid table : database.sources().tables_for(translation.uses))
     relations.insert(qualified_name(table));
-  std::string sql = fmt::format(
-      "SELECT * FROM mimsy.rows({}) AS t({}) WHERE true",
-      sql_string(text_to_store(text, 0, query.save->position, translation.uses)), columns);
+  std::string sql =
+      fmt::format("SELECT * FROM mimsy.rows({}) AS t({}) WHERE true",
+                  sql_string(text_to_store(text, 0, query.save->position, translation.uses)),
+                  columns_of(translation.sql));
   for (const std::string& relation : relations) {
     sql += fmt::format(" AND {}::pg_catalog.regclass IS NOT NULL", sql_string(relation));
   }
   return sql;
 }
 
-// The old table goes only once the new one is made, since the query may read it.
-void create_table(const Query& query, const Translation& translation, const Object* old,
-                  Oid schema) {
+std::string table_query(const Query& query, const Translation& translation) {
+  if (form_of(query) != kSavedSeries) return translation.sql;
+  return fmt::format("SELECT CAST({} AS pg_catalog.text) AS symbol, * FROM ({}) AS result",
+                     sql_string(query.save->name.text), translation.sql);
+}
+
+// This keeps its grants, and the views that depend on it.
+bool replace_in_place(const Query& query, const std::string& sql, const Object& old) {
+  const std::string relation = qualified_name(old.relation);
+  if (old.name != query.save->name.text || old.body != form_of(query) ||
+      column_definitions(RelationGetDescr(OpenRelation(old.relation, AccessShareLock))) !=
+          columns_of(sql)) {
+    return false;
+  }
+  // This checks ownership, and makes two replacements take turns.
+  put_object(ObjectKind::kSaved, old, old.relation);
+  execute(query.save->view
+              ? fmt::format("CREATE OR REPLACE VIEW {} AS {}", relation, sql)
+              : fmt::format(
+                    "WITH gone AS (DELETE FROM {0}) INSERT INTO {0} SELECT * FROM ({1}) AS result",
+                    relation, sql));
+  return true;
+}
+
+// The old one goes only once the new one is made, since the query may read it.
+void create(const Query& query, const std::string& sql, const Object* old, Oid schema) {
   const std::string& name = query.save->name.text;
-  const std::string_view form = form_of(query);
   const std::string interim = old == nullptr ? name : fmt::format("mimsy_saving_{}", MyProcPid);
-  execute(fmt::format(
-      "CREATE TABLE {} USING {} AS SELECT {}* FROM ({}) AS result",
-      qualified_name(schema, interim.c_str()), form == kSavedTable ? "heap" : "fastarray",
-      form == kSavedSeries ? sql_string(name) + " AS symbol, " : "", translation.sql));
-  if (old == nullptr) return;
-  drop_saved(*old);
-  execute(fmt::format("ALTER TABLE {} RENAME TO {}", qualified_name(schema, interim.c_str()),
-                      quote_name(name)));
+  const std::string relation = qualified_name(schema, interim.c_str());
+  execute(query.save->view
+              ? fmt::format("CREATE VIEW {} AS {}", relation, sql)
+              : fmt::format("CREATE TABLE {} USING {} AS {}", relation,
+                            form_of(query) == kSavedTable ? "heap" : "fastarray", sql));
+  if (old != nullptr) {
+    drop_saved(*old);
+    execute(fmt::format("ALTER TABLE {} RENAME TO {}", relation, quote_name(name)));
+  }
+  put_object(ObjectKind::kSaved, {name, std::string(form_of(query))},
+             call([&] { return get_relname_relid(name.c_str(), schema); }));
 }
 
 }  // namespace
@@ -84,18 +113,13 @@ void save(const Query& query, std::string_view text, const Database& database) {
       creation_schema(call([&] { return makeRangeVar(nullptr, pstrdup(name.c_str()), -1); }));
   language::located(query.save->name.position, [&] { check_name(query, old, schema, database); });
   const Translation translation = translate(query);
-  if (query.save->view) {
-    if (old != nullptr && translation.uses.relations.contains(qualified_name(old->relation))) {
-      throw Error(sqlstate::kCycle, "view \"{}\" would be defined in terms of itself", name);
-    }
-    const std::string sql = view_query(query, text, translation, database);
-    if (old != nullptr) drop_saved(*old);
-    execute(fmt::format("CREATE VIEW {} AS {}", qualified_name(schema, name.c_str()), sql));
-  } else {
-    create_table(query, translation, old, schema);
+  if (query.save->view && old != nullptr &&
+      translation.uses.relations.contains(qualified_name(old->relation))) {
+    throw Error(sqlstate::kCycle, "view \"{}\" would be defined in terms of itself", name);
   }
-  put_object(ObjectKind::kSaved, {name, std::string(form_of(query))},
-             call([&] { return get_relname_relid(name.c_str(), schema); }));
+  const std::string sql = query.save->view ? view_query(query, text, translation, database)
+                                           : table_query(query, translation);
+  if (old == nullptr || !replace_in_place(query, sql, *old)) create(query, sql, old, schema);
 }
 
 void drop_saved(const Object& saved) {

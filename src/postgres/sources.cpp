@@ -26,7 +26,7 @@ void refuse_unreadable_kinds(Relation table) {
   } else if (call([&] { return check_enable_rls(table->rd_id, InvalidOid, true); }) ==
              RLS_ENABLED) {
     why = "has row security";
-  } else if (table->rd_rel->relhassubclass) {
+  } else if (call([&] { return find_inheritance_children(table->rd_id, NoLock); }) != NIL) {
     why = "has child tables";
   } else if (RecoveryInProgress() && !RelationIsPermanent(table)) {
     why = "is unlogged, and this server is a standby";

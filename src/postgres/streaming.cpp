@@ -125,6 +125,18 @@ void replace_path(PlannerInfo* planner, RelOptInfo* relation, Index index, Range
 
 }  // namespace
 
+bool is_plain_stream(const PlanState* node) {
+  if (!IsA(node, CustomScanState) || node->qual != nullptr ||
+      reinterpret_cast<const CustomScanState*>(node)->methods != &kExecMethods) {
+    return false;
+  }
+  for (int i = 0; i < list_length(node->plan->targetlist); ++i) {
+    if (!IsA(static_cast<TargetEntry*>(list_nth(node->plan->targetlist, i))->expr, Var))
+      return false;
+  }
+  return true;
+}
+
 void install_streaming_hook() { next_hook = std::exchange(set_rel_pathlist_hook, replace_path); }
 
 }  // namespace mimsy::postgres

@@ -107,7 +107,8 @@ TEST(Translator, PastesNoPartOfAnAtomIntoSql) {
   const std::string text = sql(R"x(select ibm when "t; drop table t('a''); drop', Date)")x");
   EXPECT_THAT(
       text,
-      HasSubstr("FROM public.t AS source WHERE source.note OPERATOR(pg_catalog.=) 'a''); drop')"));
+      HasSubstr(
+          "FROM public.t AS source WHERE source.note OPERATOR(pg_catalog.=) 'a''); drop' AND"));
   EXPECT_THAT(text, Not(HasSubstr("drop table")));
 }
 

@@ -11,6 +11,10 @@ void add_maintenance_callbacks(TableAmRoutine& routine);
 
 bool is_fastarray(Relation relation);
 
-void install_shape_hook();
+// These throw for a table that has what fastarray cannot honour.
+void refuse_if_published(Relation table);
+void refuse_foreign_keys(Relation table);
+
+void install_refusal_hooks();
 
 }  // namespace mimsy::fastarray

@@ -99,6 +99,13 @@ class InContext {
   MemoryContext previous_;
 };
 
+// Installs `ours`. It must call `next`, which starts as PostgreSQL's standard function.
+template <class Hook>
+void chain_hook(Hook& hook, Hook& next, std::type_identity_t<Hook> ours) {
+  if (hook != nullptr) next = hook;
+  hook = ours;
+}
+
 void notice(const std::string& message);
 
 }  // namespace mimsy::postgres

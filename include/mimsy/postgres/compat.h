@@ -23,6 +23,8 @@ extern "C" {
 #include <catalog/namespace.h>
 #include <catalog/objectaccess.h>
 #include <catalog/pg_am.h>
+#include <catalog/pg_constraint.h>
+#include <catalog/pg_inherits.h>
 #include <catalog/pg_namespace.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_publication.h>
@@ -45,12 +47,14 @@ extern "C" {
 #include <optimizer/restrictinfo.h>
 #include <optimizer/tlist.h>
 #include <parser/parse_relation.h>
+#include <parser/parsetree.h>
 #include <pgstat.h>
 #include <rewrite/rewriteHandler.h>
 #include <storage/bufmgr.h>
 #include <storage/lmgr.h>
 #include <storage/procarray.h>
 #include <storage/smgr.h>
+#include <tcop/pquery.h>
 #include <tcop/utility.h>
 #include <utils/acl.h>
 #include <utils/array.h>
@@ -70,6 +74,10 @@ extern "C" {
 #include <utils/syscache.h>
 #include <utils/timestamp.h>
 #include <utils/varlena.h>
+// These only add fields to a Port, which Mimsy never touches, and need two more -dev packages.
+#undef ENABLE_GSS
+#undef USE_OPENSSL
+#include <libpq/libpq.h>
 #if PG_VERSION_NUM >= 170000
 #include <storage/read_stream.h>
 #endif
@@ -149,6 +157,14 @@ inline void list_columns(RangeTblEntry* entry, int index, List** columns) {
   expandRTE(entry, index, 0, VAR_RETURNING_DEFAULT, -1, false, nullptr, columns);
 #else
   expandRTE(entry, index, 0, -1, false, nullptr, columns);
+#endif
+}
+
+inline void send_counted_text(StringInfo message, const char* text) {
+#if PG_VERSION_NUM >= 170000
+  pq_sendcountedtext(message, text, static_cast<int>(strlen(text)));
+#else
+  pq_sendcountedtext(message, text, static_cast<int>(strlen(text)), false);
 #endif
 }
 

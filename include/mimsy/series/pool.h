@@ -2,7 +2,8 @@
 //
 // A scan makes and frees the same few buffers for every stock. Handing large ones back to malloc
 // makes it shrink and regrow the heap, and small ones of ever-changing sizes miss its fast paths.
-// Reusing the block freed last also keeps the work in cache. There is no lock: Mimsy has no threads.
+// Reusing the block freed last also keeps the work in cache. There is no lock: Mimsy has no
+// threads.
 #pragma once
 
 #include <array>
@@ -18,14 +19,15 @@ class Pool {
   void* take(size_t bytes) {
     const size_t size_class = class_of(bytes);
     Free*& list = lists_[size_class];
-    if (list == nullptr) return operator new(size_t{1} << size_class, kAlignment);
+    if (list == nullptr) return operator new (size_t{1} << size_class, kAlignment);
     idle_bytes_ -= size_t{1} << size_class;
     return std::exchange(list, list->next);
   }
 
   void give(void* block, size_t bytes) {
     const size_t size_class = class_of(bytes);
-    if (idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes) return operator delete(block, kAlignment);
+    if (idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes)
+      return operator delete(block, kAlignment);
     idle_bytes_ += size_t{1} << size_class;
     lists_[size_class] = new (block) Free{lists_[size_class]};
   }

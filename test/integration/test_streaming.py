@@ -1,0 +1,51 @@
+"""Streamed rows reach the client as the same bytes as stored ones, by every route."""
+
+import pytest
+from psycopg import errors
+
+CALL = "mimsy('for each stock select close, close * 2 as déjà repeated for 1 day')"
+STREAMED = f"SELECT * FROM {CALL}"
+STORED = f"SELECT * FROM ({STREAMED} OFFSET 0) AS stored"
+
+
+@pytest.fixture(autouse=True)
+def prices(db):
+    db.execute(
+        "CREATE TABLE prices USING fastarray AS"
+        " SELECT symbol, date '1990-01-01' + 8 * n AS date, n / 7.0::float8 AS close"
+        " FROM unnest(ARRAY['', 'A', 'Ünïcode']) AS symbol, generate_series(0, 1100) AS n;"
+        "SELECT mimsy.attach('prices')"
+    )
+
+
+def cells(db, statement, result_format):
+    result = db.pgconn.exec_params(
+        statement.encode(db.info.encoding), [], result_format=result_format
+    )
+    assert result.ntuples > 3000, result.error_message
+    return [[result.get_value(i, j) for j in range(result.nfields)] for i in range(result.ntuples)]
+
+
+@pytest.mark.parametrize("result_format", [0, 1])
+@pytest.mark.parametrize(
+    "setting", ["DateStyle = German", "client_encoding = LATIN1", "extra_float_digits = -9"]
+)
+def test_settings_and_formats_apply(db, setting, result_format):
+    db.execute(f"SET {setting}")
+    assert cells(db, STREAMED, result_format) == cells(db, STORED, result_format)
+
+
+def test_chosen_columns_and_cursors_work(db):
+    stored = db.execute(STORED).fetchall()
+    assert db.execute(f"SELECT step, date FROM {CALL}").fetchall() == [
+        (row[5], row[0]) for row in stored
+    ]
+    with db.transaction(), db.cursor("pages") as cursor:
+        assert list(cursor.execute(STREAMED)) == stored
+
+
+def test_an_error_keeps_its_state_and_the_session(db):
+    with pytest.raises(errors.UndefinedObject) as raised:
+        db.execute("SELECT * FROM mimsy('select close of b')")
+    assert raised.value.diag.internal_position == "17"
+    assert db.execute("SELECT symbol FROM mimsy('select a')").fetchone() == (None,)
