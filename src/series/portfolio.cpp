@@ -40,11 +40,13 @@ void add_holding(const Holding& holding, const Days& days, double* totals) {
     price += end - total;
     total = end;
   };
-  for (const uint32_t gap : days.indexes_of((days - close.days).between({first, kLastDay}))) {
+  for (const uint32_t gap : days.indexes_of((days - close.days).between({first, close.days.last()}))) {
     if (gap > total) add_priced_days(gap);
     totals[total++] += holding.shares * close.values[price - 1];
   }
-  add_priced_days(days.size());
+  add_priced_days(std::max(total, days.count_before(close.days.last() + 1)));
+  const double last_value = holding.shares * close.values[close.size() - 1];
+  for (double& later : std::span(totals + total, days.size() - total)) later += last_value;
 }
 
 Values zeros(size_t size) {
