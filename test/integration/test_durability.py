@@ -1,9 +1,12 @@
-"""What was committed survives a crash, and a dump and restore."""
+"""What was committed survives a crash and a dump, and reaches a standby."""
 
+import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
-from support import as_server, ask, one
+from support import as_server, ask, one, wait_until
 
 FILL = (
     "INSERT INTO {} SELECT 'S' || s, date '2000-01-01' + n, s + n / 100.0"
@@ -66,3 +69,30 @@ def test_a_dump_restores_rows_and_all_that_was_named(connect):
     assert one(restored, "SELECT count(*) FROM mimsy.object") == 7
     restored.close()
     db.execute(f"DROP DATABASE {copy} WITH (FORCE)")
+
+
+def test_a_standby_gives_the_primarys_answers(connect):
+    db = connect()
+    folder, port = Path(os.environ["PGDATA"]).with_name("standby"), 5433
+    as_server(
+        "pg_basebackup",
+        "--pgdata",
+        folder,
+        "--write-recovery-conf",
+        "--checkpoint=fast",
+        "--no-sync",
+    )
+    as_server("pg_ctl", "start", "--pgdata", folder, f"--options=-p {port}", "--log=/dev/null")
+    try:
+        make_prices(db)
+        db.execute("UPDATE prices SET close = -1 WHERE date = '2001-01-01'")
+        db.execute("SELECT mimsy('create p (s1 10 1, s2 5 2)')")
+        written = one(db, "SELECT pg_current_wal_lsn()::text")
+        standby = connect(port=port)
+        wait_until(lambda: one(standby, "SELECT pg_last_wal_replay_lsn() >= %s::pg_lsn", written))
+        query = "for each stock select close, portfolio value of p when close is down"
+        assert len(ask(db, query)) == 40
+        assert ask(standby, query) == ask(db, query)
+    finally:
+        as_server("pg_ctl", "stop", "--pgdata", folder, "--mode=immediate")
+        shutil.rmtree(folder)
