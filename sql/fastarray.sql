@@ -48,11 +48,17 @@ UPDATE t SET i2 = 1 WHERE CURRENT OF c;
 FETCH c;
 UPDATE t SET i2 = 2 WHERE CURRENT OF c;
 SELECT date, i2 FROM t WHERE symbol = 'a';
+UPDATE t SET date = date + 1 WHERE symbol = 'a';
+DELETE FROM t WHERE CURRENT OF c;
 ROLLBACK;
 
 -- Columns come and go. Older rows take a new column's default.
 ALTER TABLE t DROP f4, DROP i4, DROP i2, ADD added int DEFAULT 7;
 INSERT INTO t (symbol, date, added) VALUES ('a', '2020-01-04', NULL);
+ALTER TABLE t ADD tenth real DEFAULT 0.1, ADD low bigint NOT NULL DEFAULT -9223372036854775807;
+VACUUM FULL t;
+SELECT DISTINCT added, tenth, low FROM t ORDER BY added;
+ALTER TABLE t DROP tenth, DROP low;
 ALTER TABLE t ALTER added TYPE float8 USING added / 2.0;
 TABLE t;
 
@@ -97,6 +103,10 @@ EXCEPTION WHEN division_by_zero THEN
 END $$;
 INSERT INTO t SELECT 'p', date '2020-01-01' + n, peek() FROM generate_series(0, 2) n;
 SELECT symbol, date, f8 FROM t;
+
+-- A statement still changes each row once, though a function reads the table as it goes.
+UPDATE t SET f8 = f8 + peek() FROM generate_series(1, 2) RETURNING date, f8;
+UPDATE t SET f8 = f8 + 0 * peek() FROM generate_series(1, 2) RETURNING date, f8;
 DROP FUNCTION peek;
 
 -- Daily appends merge into a few runs by themselves.

@@ -9,6 +9,14 @@ SELECT * FROM mimsy.load(E'Symbol,Date,Close\nA,2023-04-14,1\nA,2023-04-17,3\nNA
 TABLE prices;
 SELECT date, value FROM mimsy('select adj_close of a');
 
+-- Several loads in one statement each see the one before, and leave few dead pieces.
+SELECT mimsy.load('Date,Close' || rows, 'M', 'many')
+FROM (SELECT string_agg(format(E'\n%s,%s', date '2000-01-01' + n, n * factor), '') AS rows
+      FROM generate_series(1, 2) AS factor, generate_series(1, 3000) AS n
+      GROUP BY factor ORDER BY factor) AS files;
+SELECT sum(close), pg_table_size('many') < 100000 AS small FROM many;
+DROP TABLE many;
+
 -- Bad rows load nothing, unless they are to be skipped.
 \set bad 'Date,Close,New\n2024-01-01,x,1\n2024-01-02,1,1\n2024-13-01,1,1'
 SELECT * FROM mimsy.load(:'bad', 'B');

@@ -12,7 +12,7 @@ Batch::Edits& Batch::edits_of(std::string_view symbol) {
   if (latest_ == nullptr || latest_->first != symbol) {
     auto found = edits_.find(symbol);
     if (found == edits_.end()) {
-      found = edits_.emplace(symbol, Edits{Rows(layout_.columns.size()), {}, {}}).first;
+      found = edits_.emplace(symbol, Edits{Rows(layout_.columns.size()), {}}).first;
     }
     latest_ = &*found;
   }
@@ -26,16 +26,9 @@ void Batch::add(TupleTableSlot* slot) {
   bytes_in_memory_ += rows.words(0).size_bytes();
 }
 
-void Batch::remove(std::string_view symbol, Day day) {
-  edits_of(symbol).removed[day / 64] |= uint64_t{1} << (day % 64);
-}
-
-bool Batch::has_removed(std::string_view symbol, Day day) const {
-  const auto edits = edits_.find(symbol);
-  if (edits == edits_.end()) return false;
-  const auto& removed = edits->second.removed;
-  const auto word = removed.find(day / 64);
-  return word != removed.end() && test_bit({&word->second, 1}, day % 64);
+void Batch::remove(const std::string& symbol, Day day) {
+  edits_of(symbol);
+  removed_.add(symbol, day);
 }
 
 void Batch::spill() {
@@ -47,16 +40,11 @@ void Batch::spill() {
   bytes_in_memory_ = 0;
 }
 
-Changes Batch::collect(const Edits& edits) const {
-  Changes changes{{}, Rows(layout_.columns.size())};
+Changes Batch::collect(const std::string& symbol) const {
+  const Edits& edits = edits_.at(symbol);
+  Changes changes{removed_.days_of(symbol), Rows(layout_.columns.size())};
   for (const Spill::Extent& extent : edits.spilled) changes.added.append(spill_.read(extent));
   changes.added.append(edits.added.words());
-  if (!edits.removed.empty()) {
-    const Day first = edits.removed.begin()->first;
-    Bits words(edits.removed.rbegin()->first - first + 1);
-    for (const auto& [number, word] : edits.removed) words[number - first] = word;
-    changes.removed = Days(first, std::move(words));
-  }
   return changes;
 }
 
@@ -70,10 +58,15 @@ void Batch::write() const {
   const postgres::OpenRelation table(table_, RowExclusiveLock);
   Store store(table, RowExclusiveLock);
   // New symbols go first, so that they share a few pages, which every scan starts by reading.
-  for (Symbol& symbol : symbols) symbol.id = find_or_add_symbol(store, symbol.name, command_);
+  for (Symbol& symbol : symbols) {
+    if (const auto ours = transaction_snapshot();
+        ours && !sees_latest_entries(store, symbol.name, *ours))
+      throw_conflict();
+    symbol.id = find_or_add_symbol(store, symbol.name, command_);
+  }
   std::vector<std::string_view> emptied;
   for (const Symbol& symbol : symbols) {
-    if (!rewrite_symbol(table, store, layout_, symbol, collect(edits_.at(symbol.name)), command_)) {
+    if (!rewrite_symbol(table, store, layout_, symbol, collect(symbol.name), command_)) {
       emptied.emplace_back(symbol.name);
     }
   }

@@ -61,10 +61,40 @@ void vacuum_table(Relation table, VacuumParams* /*options*/, BufferAccessStrateg
   compat::record_vacuum(table, GetOldestNonRemovableTransactionId(table), GetOldestMultiXactId());
 }
 
+// VACUUM FULL takes it that every row now has every column, and forgets what older rows hold in the
+// columns added since. Runs are copied as they are, so those values are put back before it commits.
+struct MissingValue {
+  Oid table;
+  std::string column;
+  std::string array;
+};
+std::vector<MissingValue> missing_values;
+
+void remember_missing_values(Relation table) {
+  for (const Column& column : Layout(RelationGetDescr(table)).columns) {
+    if (!column.missing) continue;
+    missing_values.push_back({RelationGetRelid(table), postgres::column_name(table, column.number),
+                              column.cell_type() == CellType::kFloat
+                                  ? fmt::format("{{{}}}", std::bit_cast<double>(*column.missing))
+                                  : fmt::format("{{{}}}", static_cast<int64_t>(*column.missing))});
+  }
+}
+
+void restore_missing_values(XactEvent event, void* /*argument*/) {
+  for (MissingValue& value : std::exchange(missing_values, {})) {
+    if (event != XACT_EVENT_PRE_COMMIT) return;
+    call([&] {
+      CommandCounterIncrement();
+      SetAttrMissing(value.table, value.column.data(), value.array.data());
+    });
+  }
+}
+
 // VACUUM FULL copies the store as a heap, so that old snapshots still find their versions.
 void copy_table(Relation from, Relation to, Relation /*index*/, bool /*sort*/, TransactionId oldest,
                 TransactionId* frozen, MultiXactId* oldest_multi, double* rows, double* removed,
                 double* recently_dead) {
+  remember_missing_values(from);
   const StoreId target = lock_store(to, AccessExclusiveLock);
   {
     const postgres::OpenRelation old_store(from->rd_rel->reltoastrelid, AccessExclusiveLock);
@@ -94,6 +124,10 @@ std::pair<BlockNumber, BlockNumber> pages_of_block(const Store& store, BlockNumb
     return static_cast<BlockNumber>(std::min<uint64>(index * pages_per_block(pages), pages));
   };
   return {start(block), start(uint64{block} + 1)};
+}
+
+void install_maintenance_hook() {
+  RegisterXactCallback(entry_point<restore_missing_values>, nullptr);
 }
 
 void add_maintenance_callbacks(TableAmRoutine& routine) {

@@ -1,6 +1,4 @@
 // INSERT, UPDATE, DELETE and row locks on a fastarray table.
-#include <algorithm>
-
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
@@ -14,38 +12,29 @@ namespace {
 
 struct Claim {
   TM_Result result;
-  std::optional<StoredRow> latest;  // unless the result is TM_SelfModified
+  std::optional<StoredRow> row;  // if the result is TM_Ok
 };
 
-// What has become of the row that a statement read as `id`, now that it has the writer lock.
-// A row whose run was replaced for a neighbour's sake has merely moved, and is still ours to
-// change.
-Claim claim(Relation table, Batch& batch, ItemPointer id, CommandId statement,
+// What has become of the row that a statement read as `id`, now that it has the writer lock. If it
+// has merely moved, `id` follows it, because only that version is sure to last for AFTER triggers.
+Claim claim(Relation table, const Batch& batch, ItemPointer id, CommandId statement,
             TM_FailureData* failure) {
   *failure = {.ctid = *id, .xmax = InvalidTransactionId, .cmax = statement, .traversed = false};
-  std::optional<StoredRow> row = find_row(table, *id, SnapshotSelf);
-  bool changed = false;
-  if (!row) {
-    const std::optional<StoredRow> old = find_row(table, *id, SnapshotAny);
-    if (!old) return {TM_Invisible, {}};
-    const std::vector<uint64_t> old_words(old->words().begin(), old->words().end());
-    const ItemPointerData old_run = old->run->place();
-    row = find_row(table, *old, SnapshotSelf);
-    changed = !row || !std::ranges::equal(row->words(), old_words);
-    if (changed) {
-      failure->xmax = Store(table, AccessShareLock).fetch(old_run, SnapshotAny).value().deleter;
-      if (call([&] { return TransactionIdIsCurrentTransactionId(failure->xmax); })) {
-        failure->cmax = batch.command();
-        return {TM_SelfModified, {}};
-      }
-    }
-    // The row may have been deleted, or live on under another key. Skipping it could lose an
-    // update.
-    if (!row) throw_conflict();
+  const std::optional<StoredRow> current = find_row(table, *id, SnapshotSelf);
+  const std::optional<StoredRow> read = current ? current : find_row(table, *id, SnapshotAny);
+  if (!read) return {TM_Invisible, {}};
+  if (changed_by(table, statement).contains(read->symbol(), read->day()))
+    return {TM_SelfModified, {}};
+  if (const std::optional<StoredRow> row =
+          current ? current : find_moved_row(table, *read, SnapshotSelf)) {
+    *id = row->id;
+    return {TM_Ok, row};
   }
-  if (batch.has_removed(row->symbol(), row->day())) return {TM_SelfModified, {}};
-  failure->ctid = row->id;
-  return {changed ? TM_Updated : TM_Ok, row};
+  failure->xmax = Store(table, AccessShareLock).fetch(run_place(*id), SnapshotAny).value().deleter;
+  if (!call([&] { return TransactionIdIsCurrentTransactionId(failure->xmax); })) throw_conflict();
+  // By a later command, such as a trigger's.
+  failure->cmax = batch.command();
+  return {TM_SelfModified, {}};
 }
 
 void add_row(Relation table, Batch& batch, TupleTableSlot* slot) {
@@ -69,7 +58,10 @@ void insert_row(Relation table, TupleTableSlot* slot, CommandId statement, int o
 TM_Result remove_row(Relation table, Batch& batch, ItemPointer id, CommandId statement,
                      TM_FailureData* failure) {
   const Claim claimed = claim(table, batch, id, statement, failure);
-  if (claimed.result == TM_Ok) batch.remove(claimed.latest->symbol(), claimed.latest->day());
+  if (claimed.row) {
+    batch.remove(claimed.row->symbol(), claimed.row->day());
+    changed_by(table, statement).add(claimed.row->symbol(), claimed.row->day());
+  }
   return claimed.result;
 }
 
@@ -97,22 +89,17 @@ TM_Result update_row(Relation table, ItemPointer id, TupleTableSlot* slot, Comma
 
 // Every row lock is the table's writer lock.
 TM_Result lock_row(Relation table, ItemPointer id, Snapshot /*snapshot*/, TupleTableSlot* slot,
-                   CommandId statement, LockTupleMode /*mode*/, LockWaitPolicy wait, uint8 flags,
-                   TM_FailureData* failure) {
+                   CommandId statement, LockTupleMode /*mode*/, LockWaitPolicy wait,
+                   uint8 /*flags*/, TM_FailureData* failure) {
   if (wait != LockWaitBlock && !try_writer_lock(table)) {
     if (wait == LockWaitSkip) return TM_WouldBlock;
     throw Error(sqlstate::kLocked, "could not obtain lock on row in relation \"{}\"",
                 postgres::name_of(table));
   }
   const Claim claimed = claim(table, batch_for(table, statement), id, statement, failure);
-  if (!claimed.latest) return claimed.result;
-  if (claimed.result == TM_Updated && (flags & TUPLE_LOCK_FLAG_FIND_LAST_VERSION) == 0) {
-    return TM_Updated;
-  }
-  failure->traversed = claimed.result == TM_Updated;
-  claimed.latest->store_in(slot);
+  if (!claimed.row) return claimed.result;
+  claimed.row->store_in(slot);
   slot->tts_tableOid = RelationGetRelid(table);
-  *id = claimed.latest->id;
   return TM_Ok;
 }
 

@@ -26,6 +26,15 @@ struct Pending {
 
 // Oldest first. Never destroyed, since at exit the files are no longer ours to close.
 std::list<Pending>& pending = *new std::list<Pending>();
+
+struct Changed {
+  Oid table;
+  CommandId statement;
+  int level;
+  KeySet keys;
+};
+std::list<Changed> changed;
+
 CommandId first_unwritten = FirstCommandId;
 
 void drop_settled() {
@@ -74,6 +83,7 @@ void on_transaction(XactEvent event, void* /*argument*/) {
     write_all();
   } else {
     pending.clear();
+    changed.clear();
     first_unwritten = FirstCommandId;
   }
 }
@@ -89,6 +99,7 @@ void on_subtransaction(SubXactEvent event, SubTransactionId /*id*/, SubTransacti
     drop_settled();
   } else if (event == SUBXACT_EVENT_ABORT_SUB) {
     pending.remove_if([&](const Pending& item) { return item.level >= level; });
+    changed.remove_if([&](const Changed& item) { return item.level >= level; });
     for (Pending& item : pending) {
       if (item.written_at_level >= level) item.written_at_level = 0;
     }
@@ -112,6 +123,7 @@ void executor_finish(QueryDesc* query) {
   if (plan->commandType == CMD_SELECT && !plan->hasModifyingCTE && plan->rowMarks == NIL) return;
   const CommandId statement = query->estate->es_output_cid;
   entry([&] { write_where([&](const Pending& item) { return item.statement >= statement; }); });
+  changed.remove_if([&](const Changed& item) { return item.statement >= statement; });
 }
 
 void process_utility(PlannedStmt* statement, const char* text, bool read_only_tree,
@@ -141,6 +153,16 @@ Batch& batch_for(Relation table, CommandId statement) {
   refuse_foreign_keys(table);
   take_writer_lock(table, true);
   return pending.emplace_back(table, statement, unwritten_command()).batch;
+}
+
+KeySet& changed_by(Relation table, CommandId statement) {
+  for (Changed& item : changed) {
+    if (item.table == RelationGetRelid(table) && item.statement == statement) return item.keys;
+  }
+  return changed
+      .emplace_back(
+          Changed{RelationGetRelid(table), statement, GetCurrentTransactionNestLevel(), {}})
+      .keys;
 }
 
 bool try_writer_lock(Relation table) { return take_writer_lock(table, false); }

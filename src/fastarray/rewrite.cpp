@@ -99,20 +99,11 @@ class Rewriter {
                                            previous.size() + rows <= capacity_);
   }
 
-  // A transaction with one snapshot would otherwise see both its own new run and the old one that
-  // another transaction has replaced since.
   void check_snapshot(DayRange range) {
-    if (!IsolationUsesXactSnapshot()) return;
-    SnapshotData ours = *postgres::call([] { return GetTransactionSnapshot(); });
-    ours.curcid = InvalidCommandId;
-    const auto same_run = [](const Run& a, const Run& b) {
-      ItemPointerData place = a.place();
-      ItemPointerData other = b.place();
-      return ItemPointerEquals(&place, &other);
-    };
-    if (find_symbol(store_, symbol_, &ours) != id_ ||
-        !std::ranges::equal(find_runs(store_, id_, range, &ours),
-                            find_runs(store_, id_, range, SnapshotSelf), same_run)) {
+    std::optional<SnapshotData> ours = transaction_snapshot();
+    if (ours && !std::ranges::equal(find_runs(store_, id_, range, &*ours),
+                                    find_runs(store_, id_, range, SnapshotSelf), same_place,
+                                    &Run::place, &Run::place)) {
       throw_conflict();
     }
   }
@@ -175,6 +166,13 @@ class Rewriter {
 bool rewrite_symbol(Relation table, Store& store, const Layout& layout, const Symbol& symbol,
                     Changes changes, CommandId command) {
   return Rewriter(table, store, layout, symbol, std::move(changes), command).run();
+}
+
+std::optional<SnapshotData> transaction_snapshot() {
+  if (!IsolationUsesXactSnapshot()) return {};
+  SnapshotData snapshot = *postgres::call([] { return GetTransactionSnapshot(); });
+  snapshot.curcid = InvalidCommandId;
+  return snapshot;
 }
 
 void throw_conflict() {

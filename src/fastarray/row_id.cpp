@@ -68,9 +68,8 @@ void remember(Run run) {
 }
 
 bool is_remembered(Relation table, ItemPointerData place, const Piece& piece) {
-  if (unpacked.table != RelationGetRelid(table) || piece.stamp != unpacked.run.stamp) return false;
-  ItemPointerData remembered = unpacked.run.place();
-  return ItemPointerEquals(&place, &remembered);
+  return unpacked.table == RelationGetRelid(table) && piece.stamp == unpacked.run.stamp &&
+         same_place(place, unpacked.run.place());
 }
 
 bool fetch_kept_row(Relation table, Parts parts, TupleTableSlot* slot) {
@@ -134,13 +133,15 @@ std::optional<StoredRow> find_row(Relation table, ItemPointerData id, Snapshot s
   return row_of(table, store, parts.row);
 }
 
-std::optional<StoredRow> find_row(Relation table, const StoredRow& old, Snapshot snapshot) {
+std::optional<StoredRow> find_moved_row(Relation table, const StoredRow& old, Snapshot snapshot) {
+  const std::vector<uint64_t> words(old.words().begin(), old.words().end());
   const Day day = old.day();
   Store store(table, AccessShareLock);
   std::vector<Run> runs = find_runs(store, old.symbol(), {day, day}, snapshot);
   if (runs.empty() || !runs.front().days().contains(day)) return {};
   remember(std::move(runs.front()));
-  return row_of(table, store, unpacked.run.days().count_before(day));
+  const StoredRow row = row_of(table, store, unpacked.run.days().count_before(day));
+  return std::ranges::equal(row.words(), words) ? std::optional(row) : std::nullopt;
 }
 
 bool fetch_row(Relation table, ItemPointer id, Snapshot snapshot, TupleTableSlot* slot) {

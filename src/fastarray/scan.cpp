@@ -181,9 +181,9 @@ bool is_possible_id(TableScanDesc scan, ItemPointer id) {
 void find_latest_id(TableScanDesc scan, ItemPointer id) {
   const std::optional<StoredRow> old = find_row(scan->rs_rd, *id, SnapshotAny);
   if (!old) return;
-  if (const auto row = find_row(scan->rs_rd, *old, scan->rs_snapshot)) {
-    *id = row->id;
-  }
+  const std::optional<StoredRow> row = find_moved_row(scan->rs_rd, *old, scan->rs_snapshot);
+  if (!row) throw Error(sqlstate::kConflict, "the cursor's row has changed since it was fetched");
+  *id = row->id;
 }
 
 bool is_visible(Relation table, TupleTableSlot* slot, Snapshot snapshot) {

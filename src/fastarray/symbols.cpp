@@ -99,6 +99,12 @@ std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot) {
   return sorted_by_name(std::move(symbols));
 }
 
+bool sees_latest_entries(Store& store, std::string_view name, SnapshotData snapshot) {
+  return std::ranges::equal(neighbours(store, name, &snapshot),
+                            neighbours(store, name, SnapshotSelf), same_place, &Entry::place,
+                            &Entry::place);
+}
+
 SymbolId find_or_add_symbol(Store& store, std::string_view name, CommandId command) {
   SymbolId id = likely_id(name);
   for (const Entry& entry : neighbours(store, name, SnapshotSelf)) {

@@ -178,6 +178,8 @@ void reject_misfits(Relation table, const feed::Options& options, feed::Prices& 
 }
 
 LoadCounts upsert(Relation table, const feed::Prices& prices) {
+  // A command of its own keeps the rows in one batch, even when a statement loads several files.
+  call([] { CommandCounterIncrement(); });
   return Upserter(table, prices).run();
 }
 

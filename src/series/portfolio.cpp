@@ -40,7 +40,8 @@ void add_holding(const Holding& holding, const Days& days, double* totals) {
     price += end - total;
     total = end;
   };
-  for (const uint32_t gap : days.indexes_of((days - close.days).between({first, close.days.last()}))) {
+  for (const uint32_t gap :
+       days.indexes_of((days - close.days).between({first, close.days.last()}))) {
     if (gap > total) add_priced_days(gap);
     totals[total++] += holding.shares * close.values[price - 1];
   }

@@ -46,9 +46,11 @@ def test_two_inserts_of_one_key_leave_one_row(sessions):
     assert one(sessions[0], "SELECT count(*) FROM prices WHERE symbol = 'B'") == 1
 
 
-def test_two_increments_both_count(sessions):
+def test_the_second_of_two_increments_must_retry(sessions):
     increment = "UPDATE prices SET close = close + 10 WHERE date = '2020-01-01'"
-    race(*sessions, increment, increment)
+    with pytest.raises(errors.SerializationFailure):
+        race(*sessions, increment, increment)
+    sessions[1].execute(increment)
     assert closes(sessions[0]) == [21, 2]
 
 
@@ -58,9 +60,26 @@ def test_a_row_that_only_moved_is_still_updated(sessions):
     assert closes(sessions[0]) == [0, 2, 3]
 
 
-def test_an_update_of_a_row_whose_key_changed_is_refused(sessions):
+@pytest.mark.parametrize("days", [-1, 7])
+def test_an_update_of_a_row_whose_key_changed_is_refused(sessions, days):
+    shift = f"UPDATE prices SET date = date - {days}"
     with pytest.raises(errors.SerializationFailure):
-        race(*sessions, "UPDATE prices SET date = date + 7", "UPDATE prices SET close = 0")
+        race(*sessions, shift, "UPDATE prices SET close = 0 WHERE close = 2")
+
+
+def test_a_deferred_trigger_gets_the_old_values_of_a_row_that_moved(sessions):
+    first, second = sessions
+    first.execute(
+        "CREATE TABLE log (close float8); CREATE FUNCTION log() RETURNS trigger LANGUAGE plpgsql"
+        " AS 'BEGIN INSERT INTO log VALUES (OLD.close); RETURN NULL; END';"
+        "CREATE CONSTRAINT TRIGGER log AFTER UPDATE ON prices INITIALLY DEFERRED"
+        " FOR EACH ROW EXECUTE FUNCTION log()"
+    )
+    update = "UPDATE prices SET close = 0 WHERE close = "
+    race(first, second, f"{update} 1", f"BEGIN; {update} 2")
+    first.execute("VACUUM prices")
+    second.execute("COMMIT")
+    assert first.execute("TABLE log").fetchall() == [(1,), (2,)]
 
 
 def test_an_old_snapshot_outlives_updates_and_vacuums(sessions):
@@ -79,6 +98,19 @@ def test_an_old_snapshot_cannot_write_over_what_it_does_not_see(sessions, change
     second.execute(change)
     with pytest.raises(errors.SerializationFailure):
         first.execute("INSERT INTO prices VALUES ('A', '2019-12-31', 0)")
+
+
+@pytest.mark.parametrize(
+    "write",
+    ["INSERT INTO prices VALUES ('a', '2030-01-01', 0)", "DELETE FROM prices WHERE close < 5"],
+)
+def test_an_old_snapshot_cannot_write_beside_a_symbol_that_has_gone(sessions, write):
+    first, second = sessions
+    first.execute("INSERT INTO prices VALUES ('a', '2020-01-01', 5)")
+    first.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    second.execute("DELETE FROM prices WHERE symbol = 'a'")
+    with pytest.raises(errors.SerializationFailure):
+        first.execute(write)
 
 
 def test_a_cursor_does_not_see_later_writes(sessions):

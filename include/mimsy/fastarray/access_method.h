@@ -15,6 +15,7 @@ bool is_fastarray(Relation relation);
 void refuse_if_published(Relation table);
 void refuse_foreign_keys(Relation table);
 
+void install_maintenance_hook();
 void install_refusal_hooks();
 
 }  // namespace mimsy::fastarray

@@ -1,9 +1,9 @@
 // The changes that one statement makes to one table, gathered so that runs are written once.
 #pragma once
 
-#include <map>
 #include <unordered_map>
 
+#include "mimsy/fastarray/key_set.h"
 #include "mimsy/fastarray/rewrite.h"
 #include "mimsy/fastarray/spill.h"
 
@@ -20,8 +20,7 @@ class Batch {
   const Layout& layout() const { return layout_; }
 
   void add(TupleTableSlot* slot);
-  void remove(std::string_view symbol, Day day);
-  bool has_removed(std::string_view symbol, Day day) const;
+  void remove(const std::string& symbol, Day day);
 
   // Added rows can move to a temporary file.
   size_t bytes_in_memory() const { return bytes_in_memory_; }
@@ -34,7 +33,6 @@ class Batch {
   struct Edits {
     Rows added;
     std::vector<Spill::Extent> spilled;
-    std::map<Day, uint64_t> removed;  // the words of a Days, by their number
   };
   struct Hash : std::hash<std::string_view> {
     using is_transparent = void;
@@ -42,12 +40,13 @@ class Batch {
   using BySymbol = std::unordered_map<std::string, Edits, Hash, std::equal_to<>>;
 
   Edits& edits_of(std::string_view symbol);
-  Changes collect(const Edits& edits) const;
+  Changes collect(const std::string& symbol) const;
 
   Oid table_;
   CommandId command_;
   Layout layout_;
-  BySymbol edits_;
+  BySymbol edits_;  // has every symbol that is changed
+  KeySet removed_;
   BySymbol::value_type* latest_ = nullptr;
   size_t bytes_in_memory_ = 0;
   Spill spill_;

@@ -13,6 +13,9 @@ namespace mimsy::fastarray {
 // The batch of the statement whose command id is `statement`. Waits for the writer lock.
 Batch& batch_for(Relation table, CommandId statement);
 
+// The keys that the statement has deleted or updated, even in batches that have been written.
+KeySet& changed_by(Relation table, CommandId statement);
+
 // Takes the writer lock only if it is free.
 bool try_writer_lock(Relation table);
 

@@ -15,6 +15,10 @@ struct Changes {
 bool rewrite_symbol(Relation table, Store& store, const Layout& layout, const Symbol& symbol,
                     Changes changes, CommandId command);
 
+// In a transaction that has one snapshot, that snapshot with all its own writes. Such a transaction
+// must not replace what it cannot see: it would then see both its own version and the old one.
+std::optional<SnapshotData> transaction_snapshot();
+
 [[noreturn]] void throw_conflict();
 
 }  // namespace mimsy::fastarray

@@ -24,15 +24,16 @@ struct StoredRow {
   size_t index;  // in `rows`
   ItemPointerData id;
 
-  std::string_view symbol() const { return run->header.symbol; }
+  const std::string& symbol() const { return run->header.symbol; }
   Day day() const { return rows->day(index); }
   std::span<const uint64_t> words() const { return rows->words(index); }
   void store_in(TupleTableSlot* slot) const;
 };
 
 std::optional<StoredRow> find_row(Relation table, ItemPointerData id, Snapshot snapshot);
-// The row with the same key as `old`, which this call invalidates.
-std::optional<StoredRow> find_row(Relation table, const StoredRow& old, Snapshot snapshot);
+// The row that equals `old`, whose run may have been replaced for a neighbour's sake. One with the
+// same key and other values will not do, since keys can pass from row to row.
+std::optional<StoredRow> find_moved_row(Relation table, const StoredRow& old, Snapshot snapshot);
 
 ItemPointerData run_place(ItemPointerData id);
 

@@ -38,6 +38,8 @@ struct Piece {
 // The most bytes for which a piece fits a page.
 inline constexpr size_t kPieceBytes = MaxHeapTupleSize - MAXALIGN(SizeofHeapTupleHeader) - 20;
 
+inline bool same_place(ItemPointerData a, ItemPointerData b) { return ItemPointerEquals(&a, &b); }
+
 struct StoreId {
   Oid heap;
   Oid index;

@@ -32,6 +32,9 @@ std::vector<std::string> find_spellings(Store& store, std::string_view name, Sna
 // In byte order.
 std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot);
 
+// Whether the snapshot sees the same entries as SnapshotSelf, on the way to `name` and past it.
+bool sees_latest_entries(Store& store, std::string_view name, SnapshotData snapshot);
+
 // These need the writer lock.
 SymbolId find_or_add_symbol(Store& store, std::string_view name, CommandId command);
 void remove_symbol(Store& store, std::string_view name, CommandId command);

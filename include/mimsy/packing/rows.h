@@ -22,7 +22,6 @@ class Rows {
   explicit Rows(size_t columns = 0)
       : columns_(columns), first_cell_(1 + words_for(columns)), stride_(first_cell_ + columns) {}
 
-  size_t columns() const { return columns_; }
   size_t size() const { return words_.size() / stride_; }
   bool empty() const { return words_.empty(); }
 
