@@ -48,8 +48,9 @@ std::vector<std::string> list_files(const std::vector<std::string>& paths) {
     for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
       if (is_data_file(entry)) files.push_back(entry.path().string());
     }
-    if (std::ssize(files) == first)
+    if (std::ssize(files) == first) {
       throw std::runtime_error(path + " has no .csv, .tsv or .txt files");
+    }
     std::sort(files.begin() + first, files.end());
   }
   return files;
@@ -63,8 +64,9 @@ std::string read_file(const std::string& path) {
   if (file == nullptr) throw std::system_error(errno, std::generic_category(), path);
 
   std::string contents;
-  if (fs::is_regular_file(path))
+  if (fs::is_regular_file(path)) {
     contents.reserve(std::min<size_t>(fs::file_size(path), kLargestFile));
+  }
   std::array<char, 1 << 16> buffer{};
   while (const size_t size = std::fread(buffer.data(), 1, buffer.size(), file)) {
     // libpq would end the text at a NUL.
@@ -107,8 +109,9 @@ void load(const ConnectionOptions& connection, const LoadOptions& options) {
   std::array<long long, 4> totals{};
   for (const std::string& file : files) {
     const pqxx::row counts = load_file(transaction, file, options);
-    for (size_t i = 0; i < totals.size(); ++i)
+    for (size_t i = 0; i < totals.size(); ++i) {
       totals[i] += counts[static_cast<int>(i)].as<long long>();
+    }
   }
   transaction.commit();
   if (options.quiet) return;

@@ -23,8 +23,9 @@ Claim claim(Relation table, const Batch& batch, ItemPointer id, CommandId statem
   const std::optional<StoredRow> current = find_row(table, *id, SnapshotSelf);
   const std::optional<StoredRow> read = current ? current : find_row(table, *id, SnapshotAny);
   if (!read) return {TM_Invisible, {}};
-  if (changed_by(table, statement).contains(read->symbol(), read->day()))
+  if (changed_by(table, statement).contains(read->symbol(), read->day())) {
     return {TM_SelfModified, {}};
+  }
   if (const std::optional<StoredRow> row =
           current ? current : find_moved_row(table, *read, SnapshotSelf)) {
     *id = row->id;

@@ -94,8 +94,9 @@ void on_subtransaction(SubXactEvent event, SubTransactionId /*id*/, SubTransacti
   if (event == SUBXACT_EVENT_PRE_COMMIT_SUB) {
     write_where([&](const Pending& item) { return item.level >= level; });
   } else if (event == SUBXACT_EVENT_COMMIT_SUB) {
-    for (Pending& item : pending)
+    for (Pending& item : pending) {
       item.written_at_level = std::min(item.written_at_level, level - 1);
+    }
     drop_settled();
   } else if (event == SUBXACT_EVENT_ABORT_SUB) {
     pending.remove_if([&](const Pending& item) { return item.level >= level; });

@@ -74,8 +74,9 @@ void check_on_conflict(const PlannedStmt* statement, const void* plan) {
   const postgres::OpenRelation table(rt_fetch(insert->nominalRelation, statement->rtable)->relid,
                                      NoLock);
   // With no index to consult, PostgreSQL would skip this callback, which raises the error.
-  if (is_fastarray(table))
+  if (is_fastarray(table)) {
     call([&] { table->rd_tableam->tuple_insert_speculative(table, nullptr, 0, 0, nullptr, 0); });
+  }
 }
 
 void executor_start(QueryDesc* query, int flags) {
@@ -83,8 +84,9 @@ void executor_start(QueryDesc* query, int flags) {
   if (statement->commandType == CMD_INSERT || statement->hasModifyingCTE) {
     postgres::entry([&] {
       check_on_conflict(statement, statement->planTree);
-      for (int i = 0; i < list_length(statement->subplans); ++i)
+      for (int i = 0; i < list_length(statement->subplans); ++i) {
         check_on_conflict(statement, list_nth(statement->subplans, i));
+      }
     });
   }
   next_executor_start(query, flags);

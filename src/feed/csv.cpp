@@ -27,8 +27,9 @@ bool CsvReader::read_record() {
   if (!unescaped_.empty()) unescaped_.clear();
   fault_ = nullptr;
   line_ = next_line_++;
-  if (rest_.front() == '#')
+  if (rest_.front() == '#') {
     rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
+  }
 
   bool content = false;
   for (char end = delimiter_; end == delimiter_;) {

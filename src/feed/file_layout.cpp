@@ -124,8 +124,9 @@ Evidence<Convention> weigh(const FileLayout& layout, const std::vector<size_t>& 
       const auto first = read(cell, Convention{0});
       const auto second = read(cell, Convention{1});
       if (first.has_value() != second.has_value()) return {Convention{first ? 0 : 1}, {}};
-      if (first != second && evidence.doubt.empty())
+      if (first != second && evidence.doubt.empty()) {
         evidence = {{}, std::string(cell), reader.line()};
+      }
     }
   }
   return evidence;

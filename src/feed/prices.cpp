@@ -86,8 +86,9 @@ class PriceReader {
     const size_t first_value = prices_.values.size();
     for (const NumberColumn& column : layout_.numbers) {
       const std::optional<double> number = read_number(cells[column.cell], layout_.decimal_mark);
-      if (!number && !is_missing(cells[column.cell]))
+      if (!number && !is_missing(cells[column.cell])) {
         return complaint(column.cell, "is not a number");
+      }
       prices_.values.push_back(number.value_or(NAN));
     }
     rows_of(symbol).push_back({*day, static_cast<uint32_t>(reader.line()), first_value});
@@ -97,8 +98,9 @@ class PriceReader {
   std::vector<Row>& rows_of(std::string_view symbol) {
     if (latest_ == nullptr || latest_->first != symbol) {
       auto found = prices_.stocks.find(symbol);
-      if (found == prices_.stocks.end())
+      if (found == prices_.stocks.end()) {
         found = prices_.stocks.try_emplace(std::string(symbol)).first;
+      }
       latest_ = &*found;
     }
     return latest_->second;
@@ -140,8 +142,9 @@ class PriceReader {
 }  // namespace
 
 void BadRows::add(const Options& options, size_t line, std::string_view cause) {
-  if (++count_ <= kMostReports)
+  if (++count_ <= kMostReports) {
     reports_.push_back(fmt::format("{}: {}", place_in(options, line), cause));
+  }
 }
 
 void BadRows::refuse_any() const {

@@ -69,12 +69,14 @@ NodePtr accept_atom(Tokens& tokens) {
 BoundAtom::BoundAtom(const Atom& atom, const Catalog& catalog, std::optional<std::string> symbol)
     : symbol_(std::move(symbol)) {
   const std::optional<RelationShape> shape = catalog.find_relation(atom.relation);
-  if (!shape)
+  if (!shape) {
     throw Error(sqlstate::kUnknownTable, "unknown table or view \"{}\"", abbreviate(atom.relation));
+  }
   relation_ = shape->sql_name;
   std::span columns(shape->columns);
-  if (shape->is_saved_series && atom.arguments.size() + 1 == columns.size())
+  if (shape->is_saved_series && atom.arguments.size() + 1 == columns.size()) {
     columns = columns.subspan(1);
+  }
   if (atom.arguments.size() != columns.size()) {
     throw Error(sqlstate::kSyntax, "{} has {} columns, but the atom has {} arguments", relation_,
                 columns.size(), atom.arguments.size())

@@ -160,9 +160,10 @@ class Fields {
     if (const auto day = ordinal(part)) return set(day_, day);
     const std::optional<int> number = digits_value(part);
     if (!number) return false;
-    if (part.size() == 8)
+    if (part.size() == 8) {
       return set(year_, *number / 10000) && set(month_, *number / 100 % 100) &&
              set(day_, *number % 100);
+    }
     return part.size() <= 2 && *number <= 31 && !day_ ? set(day_, number) : set_year(part);
   }
 
@@ -219,8 +220,9 @@ std::optional<DayRange> parse_relative(Words words, size_t link, Day today) {
 std::optional<DayRange> parse_words(Words words, Day today) {
   if (words.empty()) return {};
   for (size_t i = 0; i < words.size(); ++i) {
-    if (is_one_of(words[i], {"ago", "before", "after", "from"}))
+    if (is_one_of(words[i], {"ago", "before", "after", "from"})) {
       return parse_relative(words, i, today);
+    }
   }
   if (words.size() == 2 && is_one_of(words[0], {"next", "last"})) {
     const std::optional<DayRange> day = step(today, words[0] == "next" ? 1 : -1, words[1]);
@@ -229,12 +231,14 @@ std::optional<DayRange> parse_words(Words words, Day today) {
   }
   if (words.size() == 1) {
     if (words[0] == "now") return just(today);
-    if (const auto place = place_among(words[0], {"yesterday", "today", "tomorrow"}))
+    if (const auto place = place_among(words[0], {"yesterday", "today", "tomorrow"})) {
       return just(today + *place - 2);
+    }
   }
   Fields fields(today);
-  if (!std::ranges::all_of(words, [&](const std::string& word) { return fields.add(word); }))
+  if (!std::ranges::all_of(words, [&](const std::string& word) { return fields.add(word); })) {
     return {};
+  }
   return fields.resolve();
 }
 

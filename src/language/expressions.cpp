@@ -29,8 +29,9 @@ Term stock(const std::optional<std::string>& symbol) {
 
 std::string frame_of(std::optional<Period> period) {
   if (!period) return "ROWS UNBOUNDED PRECEDING";
-  if (const auto* days = std::get_if<int>(&*period))
+  if (const auto* days = std::get_if<int>(&*period)) {
     return fmt::format("ROWS {} PRECEDING", *days - 1);
+  }
   const Span span = std::get<Span>(*period);
   return fmt::format("RANGE {} PRECEDING", sql_period(Span{span.months, span.days - 1}));
 }

@@ -172,8 +172,9 @@ class FormulaParser {
       const Period length = parse_window(tokens_);
       return aggregate(position, parse_name(tokens_, "an aggregate, such as \"average\""), length);
     }
-    if (tokens_.peek().kind == kNumber)
+    if (tokens_.peek().kind == kNumber) {
       return make_node(position, Number{parse_number(tokens_, "a number")});
+    }
     return named(position);
   }
 

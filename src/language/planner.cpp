@@ -22,8 +22,9 @@ class Planner {
 
   Plan run() {
     plan_.outputs = name_outputs(query_);
-    for (size_t i = 0; i < plan_.outputs.size(); ++i)
+    for (size_t i = 0; i < plan_.outputs.size(); ++i) {
       plan_output(query_.attributes[i], plan_.outputs[i]);
+    }
     if (query_.condition) plan_tests(*query_.condition);
     candidates_ = plan_candidates();
     const MaybeAlways condition =
@@ -112,8 +113,9 @@ class Planner {
     if (const auto* logic = std::get_if<Logic>(&node.form)) {
       const MaybeAlways left = plan_logic(*logic->left, under_not);
       const MaybeAlways right = plan_logic(*logic->right, under_not);
-      if (left && right)
+      if (left && right) {
         return call(!logic->conjunction ? "or" : under_not ? "and" : "both", {*left, *right});
+      }
       if (!logic->conjunction) return {};
       return left ? left : right;
     }

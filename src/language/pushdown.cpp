@@ -63,8 +63,9 @@ void focus_reads(Plan& plan, DayRange range) {
   std::vector<int64_t> margins(steps.size());
   for (const Output& output : plan.outputs) {
     // A repeat shows days outside the range.
-    if (const auto* value = std::get_if<Ref>(&output.value))
+    if (const auto* value = std::get_if<Ref>(&output.value)) {
       margins[value->step] = plan.anchor ? kEverything : 0;
+    }
   }
   for (size_t i = steps.size(); i-- > 0;) {
     Step& step = steps[i];

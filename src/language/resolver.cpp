@@ -35,8 +35,9 @@ class Resolver {
   // A variable can be used before the atom that gives it, so atoms are bound first.
   void bind_atoms(const NodePtr& node, Scope& scope) {
     for_each_child(node->form, [&](const NodePtr& child) { bind_atoms(child, scope); });
-    if (node->is<Atom>())
+    if (node->is<Atom>()) {
       located(scope.position.value_or(node->position), [&] { bind_atom(*node, scope); });
+    }
   }
 
   NodePtr resolve(const NodePtr& node, const Scope& scope) {
@@ -104,8 +105,9 @@ class Resolver {
     }
     scope.atoms.emplace(&node, bound.match());
     uses_.relations.insert(bound.relation());
-    if (!scope.position)
+    if (!scope.position) {
       uses_.atoms[node.position] = {atom.end, mimsy_string(bound.relation() + atom.brackets)};
+    }
   }
 
   template <class Form>
@@ -151,9 +153,10 @@ class Resolver {
     if (const auto symbol = hidden ? std::nullopt : catalog_.find_symbol(name.text)) {
       return read(symbol, require_property(catalog_, "close"), place);
     }
-    if (definition)
+    if (definition) {
       return apply(ObjectKind::kDefinition, *definition,
                    {scope.for_each, scope.symbol, {}, {}, {}, {}}, place);
+    }
     if (!property) throw_unknown(name.text, scope);
     if (scope.has_stock()) return read(scope.symbol, *property, place);
     const std::string& needy =
@@ -224,8 +227,9 @@ class Resolver {
   }
 
   std::optional<NamedObject> find(ObjectKind kind, std::string_view name) const {
-    if (assumed_ && assumed_->first == kind && same_word(assumed_->second.name, name))
+    if (assumed_ && assumed_->first == kind && same_word(assumed_->second.name, name)) {
       return assumed_->second;
+    }
     return catalog_.find_object(kind, name);
   }
 

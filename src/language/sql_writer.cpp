@@ -92,8 +92,9 @@ class SqlWriter {
     for (size_t i = 0; i < slots_.size(); ++i) {
       for (const Term& argument : plan_.steps[i].arguments) {
         const auto* ref = std::get_if<Ref>(&argument);
-        if (ref == nullptr || plan_.steps[ref->step].per_stock != plan_.steps[i].per_stock)
+        if (ref == nullptr || plan_.steps[ref->step].per_stock != plan_.steps[i].per_stock) {
           continue;
+        }
         const Slot& input = slots_[ref->step];
         slots_[i].level = std::max(slots_[i].level, input.level + (input.named() ? 1 : 0));
       }

@@ -71,8 +71,9 @@ Series series_in_panel(ByteView panel, std::string_view symbol) {
   }
   size_t end = first;
   for (; end < count && same_word(entry_at(panel, end).symbol, symbol); ++end) {
-    if (const Entry entry = entry_at(panel, end); entry.symbol == symbol)
+    if (const Entry entry = entry_at(panel, end); entry.symbol == symbol) {
       return unflatten(entry.series);
+    }
   }
   return end == first + 1 ? unflatten(entry_at(panel, first).series) : Series();
 }

@@ -61,9 +61,10 @@ void run(const language::StoreOrDrop& statement, std::string_view /*text*/,
   std::vector<std::string> known;
   for (const ObjectKind kind : kinds) {
     if (const Object* object = database.objects().find(kind, statement.name.text)) {
-      if (!statement.drop)
+      if (!statement.drop) {
         return notice(fmt::format("\"{}\" exists, and is durable once its transaction commits",
                                   object->name));
+      }
       return kind == kSaved ? drop_saved(*object) : delete_object(kind, object->name);
     }
     known = joined(std::move(known), database.object_names(kind));

@@ -131,8 +131,9 @@ std::optional<language::RelationShape> Database::find_relation(std::string_view 
       saved != nullptr && saved->relation == id && saved->body == kSavedSeries};
   for (int i = 0; i < RelationGetNumberOfAttributes(relation); ++i) {
     const FormData_pg_attribute* column = TupleDescAttr(RelationGetDescr(relation), i);
-    if (!column->attisdropped)
+    if (!column->attisdropped) {
       shape.columns.push_back({quote_name(NameStr(column->attname)), type_of(column->atttypid)});
+    }
   }
   return shape;
 }
@@ -143,8 +144,9 @@ language::UserAggregate Database::function_of(const language::NamedObject& aggre
         DirectFunctionCall1(regprocedurein, CStringGetDatum(aggregate.body.c_str())));
   });
   const char* name = call([&] { return get_func_name(function); });
-  if (name == nullptr)
+  if (name == nullptr) {
     throw Error(sqlstate::kUnknownFunction, "aggregate \"{}\" has no function", aggregate.name);
+  }
   return {qualified_name(call([&] { return get_func_namespace(function); }), name),
           call([&] { return get_func_prokind(function); }) != PROKIND_AGGREGATE};
 }

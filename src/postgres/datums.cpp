@@ -20,8 +20,9 @@ std::string_view text_view(Datum datum) {
 
 Period period_of(Datum datum, Oid type) {
   if (type == INT4OID) return DatumGetInt32(datum);
-  if (type != INTERVALOID)
+  if (type != INTERVALOID) {
     throw Error(sqlstate::kTypeMismatch, "a period must be an integer or an interval");
+  }
   const Interval& interval = *DatumGetIntervalP(datum);
   if (interval.time != 0) {
     throw Error(sqlstate::kBadArgument, "an interval on a series must be whole days");

@@ -69,8 +69,9 @@ void add_columns(Oid table, std::span<const std::string> names) {
   const std::vector<std::string> existing = numeric_columns(table);
   std::vector<std::string> clauses;
   for (const std::string& name : names) {
-    if (std::ranges::any_of(existing, [&](const auto& other) { return same_word(other, name); }))
+    if (std::ranges::any_of(existing, [&](const auto& other) { return same_word(other, name); })) {
       continue;
+    }
     clauses.push_back(fmt::format("ADD IF NOT EXISTS {} double precision", quote_name(name)));
   }
   if (clauses.empty()) return;

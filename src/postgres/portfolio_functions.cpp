@@ -25,8 +25,9 @@ std::optional<Datum> field(Datum row, AttrNumber number) {
 Holding read_holding(const Database& database, Datum row) {
   const std::optional<Datum> symbol = field(row, kSymbol);
   const std::optional<Datum> shares = field(row, kShares);
-  if (!symbol || !shares)
+  if (!symbol || !shares) {
     throw Error(sqlstate::kNullValue, "a holding needs a symbol and a number of shares");
+  }
   const std::optional<Datum> price = field(row, kPrice);
   const std::optional<Datum> date = field(row, kDate);
   return {database.read(text_view(*symbol), "close", {})->series(), DatumGetFloat8(*shares),

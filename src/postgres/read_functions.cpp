@@ -21,8 +21,9 @@ Datums list_properties(FunctionCallInfo fcinfo) {
   const std::shared_ptr<const Database> database = Database::current();
   std::map<std::string, std::string_view> kinds;
   for (const std::string& name : database->sources().columns()) kinds.emplace(name, "stored");
-  for (const std::string& name : database->sources().saved_names(kSavedProperty))
+  for (const std::string& name : database->sources().saved_names(kSavedProperty)) {
     kinds.emplace(name, "saved");
+  }
   for (const std::string& name : derived_properties()) kinds.emplace(name, "derived");
   TupleDesc row_type = result_row_type(fcinfo);
   Datums rows;

@@ -51,8 +51,9 @@ std::string columns_of(const std::string& sql) {
 std::string view_query(const Query& query, std::string_view text, const Translation& translation,
                        const Database& database) {
   std::set<std::string> relations = translation.uses.relations;
-  for (const Oid table : database.sources().tables_for(translation.uses))
+  for (const Oid table : database.sources().tables_for(translation.uses)) {
     relations.insert(qualified_name(table));
+  }
   std::string sql =
       fmt::format("SELECT * FROM mimsy.rows({}) AS t({}) WHERE true",
                   sql_string(text_to_store(text, 0, query.save->position, translation.uses)),

@@ -35,8 +35,9 @@ MIMSY_FUNCTION(series_agg_finish) {
 
 MIMSY_FUNCTION(panel_agg_add) {
   auto* panel = state_of<packing::PanelPoints>(fcinfo);
-  if (const std::optional<std::string> symbol = text_argument(fcinfo, 1))
+  if (const std::optional<std::string> symbol = text_argument(fcinfo, 1)) {
     add_point(fcinfo, (*panel)[*symbol]);
+  }
   return PointerGetDatum(panel);
 }
 

@@ -31,8 +31,9 @@ class SetState {
  private:
   void start(FunctionCallInfo fcinfo, Set (*make)(FunctionCallInfo)) {
     // The executor calls this when it abandons a set, to rescan or to end.
-    if (!registered_)
+    if (!registered_) {
       call([&] { RegisterExprContextCallback(expression_, abandon, PointerGetDatum(this)); });
+    }
     registered_ = true;
     MemoryContextReset(memory_);
     const InContext context(memory_);

@@ -112,8 +112,9 @@ const Sources::Source& Sources::open_saved(const Object& saved) const {
   if (!source || source->hides_columns) throw denial_for(table);
   // Its first column of numbers is the series.
   source->properties.resize(std::min<size_t>(source->properties.size(), 1));
-  for (Property& property : source->properties)
+  for (Property& property : source->properties) {
     property.name = saved.body == kSavedSeries ? "close" : saved.name;
+  }
   return saved_.emplace(saved.relation, std::move(*source)).first->second;
 }
 
@@ -129,8 +130,9 @@ std::optional<std::string> Sources::find_symbol(std::string_view name) const {
     spellings =
         joined(std::move(spellings), fastarray::find_spellings(store, name, GetActiveSnapshot()));
   }
-  if (const Object* saved = spellings.empty() ? find_saved(name, kSavedSeries) : nullptr)
+  if (const Object* saved = spellings.empty() ? find_saved(name, kSavedSeries) : nullptr) {
     return saved->name;
+  }
   return choose_spelling(name, std::move(spellings));
 }
 
@@ -173,8 +175,9 @@ Days Sources::days_of(std::string_view symbol) const {
   Days days;
   for (const Source& source : attached_) {
     fastarray::Store store = source.open();
-    for (const fastarray::Run& run : source.runs.find(store, symbol, GetActiveSnapshot()))
+    for (const fastarray::Run& run : source.runs.find(store, symbol, GetActiveSnapshot())) {
       days = days | run.days();
+    }
   }
   return days;
 }
@@ -244,8 +247,9 @@ std::optional<fastarray::ColumnExcerpt> Sources::read(std::string_view symbol,
   if (result) return result;
   // What is loaded later takes the name from a saved series.
   const Object* saved = find_saved(property, kSavedProperty);
-  if (saved != nullptr && std::ranges::any_of(columns(), std::bind_front(same_word, property)))
+  if (saved != nullptr && std::ranges::any_of(columns(), std::bind_front(same_word, property))) {
     saved = nullptr;
+  }
   if (saved == nullptr) saved = find_saved(symbol, kSavedSeries);
   return saved == nullptr ? std::nullopt : open_saved(*saved).read(symbol, property, focus);
 }

@@ -131,8 +131,9 @@ bool is_plain_stream(const PlanState* node) {
     return false;
   }
   for (int i = 0; i < list_length(node->plan->targetlist); ++i) {
-    if (!IsA(static_cast<TargetEntry*>(list_nth(node->plan->targetlist, i))->expr, Var))
+    if (!IsA(static_cast<TargetEntry*>(list_nth(node->plan->targetlist, i))->expr, Var)) {
       return false;
+    }
   }
   return true;
 }

@@ -37,8 +37,9 @@ State* start(FunctionCallInfo fcinfo) {
     throw Error(sqlstate::kUnknownFunction, "Mimsy has no transition function \"{}\"", name);
   }
   const int period = function->second == Second::kPeriod ? period_argument(fcinfo) : 1;
-  if (period < 1)
+  if (period < 1) {
     throw Error(sqlstate::kBadArgument, "the period of {} must be positive", function->name);
+  }
   const Frame frame = name.ends_with("_slide") ? Frame::kSliding : Frame::kGrowing;
   return make_in<State>(aggregate_context(fcinfo),
                         State{function->make(frame, period), function->second, period});

@@ -62,8 +62,9 @@ Series returns_of(const Series& prices) {
 Series yearly_deviation(const Series& returns) {
   return from_year_before(returns.days, returns.days, [&](size_t begin, size_t end) {
     SpreadFold::Total total = SpreadFold::kNothing;
-    for (size_t i = begin; i < end; ++i)
+    for (size_t i = begin; i < end; ++i) {
       total = SpreadFold::combine(total, SpreadFold::of(returns.values[i]));
+    }
     return total.deviation().value_or(NAN);
   });
 }

@@ -29,8 +29,8 @@ ValuePtr between(const ValuePtr& value, DayRange range) {
   const bool short_at_start = value->cuts_.start && (days.empty() || days.first() > range.first);
   const bool short_at_end = value->cuts_.end && (days.empty() || days.last() < range.last);
   const ValuePtr enough = short_at_start || short_at_end ? whole(value) : value;
-  return enough->numeric_ ? make_value(enough->series().between(range))
-                          : make_value(enough->condition().between(range));
+  if (enough->numeric_) return make_value(enough->series().between(range));
+  return make_value(enough->condition().between(range));
 }
 
 }  // namespace mimsy

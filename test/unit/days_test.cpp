@@ -13,8 +13,9 @@ TEST_P(DaySets, AgreeWithPlainSets) {
     std::set<Day> days;
     const size_t start = below(300);
     const size_t span = 1 + below(400);
-    for (size_t n = below(3) * below(300); n > 0; --n)
+    for (size_t n = below(3) * below(300); n > 0; --n) {
       days.insert(static_cast<Day>(start + below(span)));
+    }
     return std::vector(days.begin(), days.end());
   };
   for (int round = 0; round < 300; ++round) {

@@ -26,8 +26,10 @@ class SmallCatalog final : public Catalog {
 
   // dN is d(N-1) + d(N-1), and d0 is close.
   std::optional<NamedObject> find_object(ObjectKind kind, std::string_view name) const override {
-    if (kind != ObjectKind::kDefinition || name.size() < 2 || name[0] != 'd' || !is_digit(name[1]))
+    if (kind != ObjectKind::kDefinition || name.size() < 2 || name[0] != 'd' ||
+        !is_digit(name[1])) {
       return {};
+    }
     const int n = std::stoi(std::string(name.substr(1)));
     return NamedObject{std::string(name), n == 0 ? "close" : fmt::format("d{0} + d{0}", n - 1)};
   }

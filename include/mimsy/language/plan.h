@@ -46,7 +46,7 @@ struct Step {
 inline constexpr std::string_view kRead = "series";
 
 // For a step that is not a call: its arguments are written one after another.
-inline constexpr std::string_view kVerbatim = "";
+inline constexpr std::string_view kVerbatim;
 
 // Steps, each after those that it uses. Asking for the same call twice gives the same step.
 class Steps {

@@ -26,8 +26,9 @@ class Pool {
 
   void give(void* block, size_t bytes) {
     const size_t size_class = class_of(bytes);
-    if (idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes)
+    if (idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes) {
       return operator delete(block, kAlignment);
+    }
     idle_bytes_ += size_t{1} << size_class;
     lists_[size_class] = new (block) Free{lists_[size_class]};
   }
