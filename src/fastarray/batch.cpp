@@ -57,11 +57,10 @@ void Batch::write() const {
 
   const postgres::OpenRelation table(table_, RowExclusiveLock);
   Store store(table, RowExclusiveLock);
+  const std::optional<SnapshotData> ours = transaction_snapshot();
   // New symbols go first, so that they share a few pages, which every scan starts by reading.
   for (Symbol& symbol : symbols) {
-    if (const auto ours = transaction_snapshot();
-        ours && !sees_latest_entries(store, symbol.name, *ours))
-      throw_conflict();
+    if (ours && !sees_latest_entries(store, symbol.name, *ours)) throw_conflict();
     symbol.id = find_or_add_symbol(store, symbol.name, command_);
   }
   std::vector<std::string_view> emptied;

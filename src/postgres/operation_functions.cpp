@@ -75,10 +75,9 @@ Datums list_operations(FunctionCallInfo fcinfo) {
   Datums rows;
   for (const Operation& operation : operations()) {
     for (const std::string& signature : signatures(operation)) {
-      rows.push_back({row_datum(row_type, {text_datum(operation.name), text_datum(signature),
-                                           BoolGetDatum(operation.role == Role::kAggregate),
-                                           text_datum(operation.summary)}),
-                      false});
+      add_row(rows, row_type,
+              {text_datum(operation.name), text_datum(signature),
+               BoolGetDatum(operation.role == Role::kAggregate), text_datum(operation.summary)});
     }
   }
   return rows;

@@ -28,7 +28,7 @@ Datums list_properties(FunctionCallInfo fcinfo) {
   TupleDesc row_type = result_row_type(fcinfo);
   Datums rows;
   for (const auto& [name, kind] : kinds) {
-    rows.push_back({row_datum(row_type, {text_datum(name), text_datum(kind)}), false});
+    add_row(rows, row_type, {text_datum(name), text_datum(kind)});
   }
   return rows;
 }

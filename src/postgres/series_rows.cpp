@@ -45,7 +45,7 @@ Datums points(FunctionCallInfo fcinfo) {
   series.days.for_each([&](Day day) {
     check_for_interrupts();
     const Datum number = Float8GetDatum(series.values[rows.size()]);
-    rows.push_back({row_datum(row_type, {date_datum(day), number}), false});
+    add_row(rows, row_type, {date_datum(day), number});
   });
   return rows;
 }

@@ -64,11 +64,9 @@ Datums list_functions(FunctionCallInfo fcinfo) {
     const char* second = function.second == Second::kNone     ? ""
                          : function.second == Second::kPeriod ? ", n integer"
                                                               : ", y double precision";
-    rows.push_back({row_datum(row_type, {text_datum(function.name),
-                                         text_datum(fmt::format("x double precision{}", second)),
-                                         BoolGetDatum(function.second == Second::kNumber),
-                                         text_datum(function.summary)}),
-                    false});
+    add_row(rows, row_type,
+            {text_datum(function.name), text_datum(fmt::format("x double precision{}", second)),
+             BoolGetDatum(function.second == Second::kNumber), text_datum(function.summary)});
   }
   return rows;
 }

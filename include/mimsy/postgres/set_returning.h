@@ -23,4 +23,8 @@ Datum return_each(FunctionCallInfo fcinfo, Generator (*make)(FunctionCallInfo));
 Datum row_datum(TupleDesc row_type, std::initializer_list<Datum> values);
 TupleDesc result_row_type(FunctionCallInfo fcinfo);
 
+inline void add_row(Datums& rows, TupleDesc row_type, std::initializer_list<Datum> values) {
+  rows.push_back({row_datum(row_type, values), false});
+}
+
 }  // namespace mimsy::postgres
