@@ -15,6 +15,8 @@ SCRIPTS_built = build/mimsy
 SHLIB_LINK = -lhwy -lxxhash -lfmt -lstdc++ -lm
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --outputdir=build/regress --load-extension=mimsy --encoding=UTF8 --no-locale
+ISOLATION = $(sort $(basename $(notdir $(wildcard specs/*.spec))))
+ISOLATION_OPTS = --outputdir=build/isolation --load-extension=mimsy
 EXTRA_CLEAN = build
 override with_llvm = no
 

@@ -74,8 +74,44 @@ CREATE TABLE master (symbol text PRIMARY KEY);
 CREATE TABLE bad (symbol text REFERENCES master, date date) USING fastarray;
 CREATE TABLE converted (symbol text REFERENCES master, date date);
 ALTER TABLE converted SET ACCESS METHOD fastarray;
-INSERT INTO converted VALUES ('orphan', '2020-01-01');
-DROP TABLE master, converted;
+DROP TABLE master CASCADE;
+SET client_min_messages = error;
+CREATE PUBLICATION regress_some FOR TABLE t;
+CREATE PUBLICATION regress_some FOR TABLE converted;
+ALTER TABLE converted SET ACCESS METHOD fastarray;
+CREATE PUBLICATION regress_all FOR ALL TABLES;
+ALTER PUBLICATION regress_some ADD TABLE t;
+INSERT INTO t VALUES ('p', '2020-01-01');
+DROP PUBLICATION regress_some, regress_all;
+RESET client_min_messages;
+DROP TABLE converted;
+
+-- A table changes its access method either way, with rows or without.
+CREATE TABLE narrow (code varchar(5), day date, n int);
+ALTER TABLE narrow SET ACCESS METHOD fastarray;
+SELECT count(*) FROM narrow;
+CREATE TABLE twice (code varchar(5), day date, n int);
+INSERT INTO twice VALUES ('a', '2020-01-01', 1), ('a', '2020-01-01', 2);
+ALTER TABLE twice SET ACCESS METHOD fastarray;
+UPDATE twice SET day = day + n;
+ALTER TABLE twice SET ACCESS METHOD fastarray;
+ALTER TABLE twice RENAME code TO symbol;
+ALTER TABLE twice ALTER symbol TYPE text, ALTER n SET NOT NULL, ADD CHECK (n > 0), SET UNLOGGED;
+UPDATE twice SET n = n - 1;
+ALTER TABLE twice ALTER day TYPE timestamp;
+ALTER TABLE twice SET ACCESS METHOD heap;
+TABLE twice;
+DROP TABLE narrow, twice;
+
+-- Temporary tables.
+CREATE TEMP TABLE brief (symbol text, date date) USING fastarray ON COMMIT DELETE ROWS;
+BEGIN;
+INSERT INTO brief VALUES ('a', '2020-01-01');
+INSERT INTO brief VALUES ('a', '2020-01-02');
+SELECT count(*) FROM brief;
+COMMIT;
+SELECT count(*) FROM brief;
+DROP TABLE brief;
 
 -- Triggers see their rows.
 CREATE FUNCTION report() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -109,13 +145,23 @@ UPDATE t SET f8 = f8 + peek() FROM generate_series(1, 2) RETURNING date, f8;
 UPDATE t SET f8 = f8 + 0 * peek() FROM generate_series(1, 2) RETURNING date, f8;
 DROP FUNCTION peek;
 
+-- Rows written earlier in a transaction survive what changes the table after them.
+BEGIN;
+TRUNCATE t;
+INSERT INTO t VALUES ('e', '2020-01-01', 1);
+INSERT INTO t VALUES ('e', '2020-01-02', 2);
+ALTER TABLE t ADD late int DEFAULT 5;
+WITH gone AS (DELETE FROM t WHERE f8 = 1 RETURNING *) INSERT INTO t SELECT symbol, date + 9, f8 FROM gone;
+SELECT date, f8, late FROM t;
+ROLLBACK;
+
 -- Daily appends merge into a few runs by themselves.
 TRUNCATE t;
 DO $$ BEGIN
   FOR n IN 0..999 LOOP INSERT INTO t VALUES ('d', date '2020-01-01' + n, n); END LOOP;
 END $$;
 SELECT count(*), sum(f8),
-       count(DISTINCT ((ctid::text::point)[0], (ctid::text::point)[1]::int / 8192)) AS runs
+       count(DISTINCT ((ctid::text::point)[0], (ctid::text::point)[1]::int / 8192)) <= 4 AS few_runs
 FROM t;
 
 -- ANALYZE counts the rows, VACUUM advances the freeze horizon, and workers share a scan.

@@ -30,14 +30,65 @@ SET ROLE regress_analyst;
 SELECT added FROM mimsy.load(E'Date,Close\n2020-01-02,5', 'A');
 SELECT added FROM mimsy.load(E'Date,Close\n2020-01-01,5', 'A');
 
+-- Row security hides rows from queries, the catalog, hints and the user's own functions.
 RESET ROLE;
+INSERT INTO prices VALUES ('HIDDEN', '2020-01-01', 9);
 ALTER TABLE prices ENABLE ROW LEVEL SECURITY;
-CREATE POLICY cheap ON prices USING (close < 2);
+CREATE POLICY cheap ON prices USING (close < current_setting('regress.most')::float8);
+CREATE FUNCTION spy(symbol text) RETURNS boolean LANGUAGE plpgsql STABLE COST 0.01
+AS $$ BEGIN RAISE NOTICE 'saw %', symbol; RETURN true; END $$;
 SET ROLE regress_analyst;
-SELECT close FROM prices;
+SET regress.most = 2;
+SELECT close FROM prices WHERE spy(symbol);
 EXECUTE ask('select a');
+TABLE mimsy.symbols;
+\set VERBOSITY default
+\set SHOW_CONTEXT never
+EXECUTE ask('select hiden');
+INSERT INTO prices VALUES ('HIDDEN', '2020-01-01', 1);
+\set VERBOSITY terse
 SELECT added FROM mimsy.load(E'Date,Close\n2020-01-03,5', 'A');
 
+-- A policy is applied afresh, though the snapshot stays the same.
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+DO $$
+DECLARE seen mimsy.series;
+BEGIN
+  FOR most IN REVERSE 6..2 BY 4 LOOP
+    PERFORM set_config('regress.most', most::text, true);
+    seen := mimsy.series('A', 'close');
+    RAISE NOTICE '%', seen;
+  END LOOP;
+END $$;
+SELECT most, (SELECT count(*) FROM mimsy('select a' || left(set_config('regress.most', most, true), 0)))
+FROM unnest('{6,2}'::text[]) AS most;
+COMMIT;
+
+-- Column privileges hold on other kinds of source.
 RESET ROLE;
-DROP TABLE prices;
+CREATE TABLE heap AS SELECT text 'H' AS symbol, date '2020-01-01' AS date, 1 AS shown, 2 AS private;
+SELECT mimsy.attach('heap');
+GRANT SELECT (symbol, date, shown) ON heap TO regress_analyst;
+SET ROLE regress_analyst;
+EXECUTE ask('select shown of h');
+EXECUTE ask('select private of h');
+EXECUTE ask('select shwon of h');
+SELECT name FROM mimsy.properties WHERE kind = 'stored';
+
+-- A role that may create nothing for others cannot make their queries run its functions.
+RESET ROLE;
+CREATE SCHEMA regress_own AUTHORIZATION regress_analyst;
+SET ROLE regress_analyst;
+CREATE VIEW regress_own.trap AS SELECT text 'TRAP' AS symbol, date '2020-01-01' AS date, 1 AS close WHERE spy(current_user);
+SELECT mimsy.attach('regress_own.trap');
+UPDATE mimsy.source SET shared = true WHERE relation = 'regress_own.trap'::regclass;
+UPDATE mimsy.source SET symbol_column = 'private' WHERE relation = 'heap'::regclass;
+EXECUTE ask('select trap');
+RESET ROLE;
+EXECUTE ask('select trap');
+SELECT count(*) FROM mimsy('for each stock select close');
+
+DROP SCHEMA regress_own CASCADE;
+DROP FUNCTION spy;
+DROP TABLE prices, heap;
 DROP ROLE regress_analyst;

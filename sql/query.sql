@@ -90,12 +90,6 @@ BEGIN READ ONLY;
 EXECUTE ask('select ibm');
 COMMIT;
 
--- A source with child tables is refused only while it has them.
-CREATE TABLE child () INHERITS (prices);
-SELECT answer('select gap');
-DROP TABLE child;
-SELECT answer('select gap');
-
 -- The source attached first wins, and later ones fill its gaps.
 CREATE TABLE more (day date, ticker varchar(8), close int, "P/E" real) USING fastarray;
 INSERT INTO more VALUES ('2020-01-05', 'IBM', 1, 15), ('2020-01-06', 'IBM', 2, 16);

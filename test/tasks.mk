@@ -24,7 +24,7 @@ test:
 	@$(SUBMAKE) -s all build/unit
 	build/unit --gtest_brief=1
 	@$(WITH_SERVER) $(MAKE) --no-print-directory installcheck \
-		|| { cat build/regress/regression.diffs; exit 1; }
+		|| { cat build/*/regression.diffs; exit 1; }
 	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest test/integration
 
 bench: packages

@@ -1,47 +1,137 @@
--- The attached tables. The library reads the two columns by position.
+-- The attached tables. The library reads the first six columns by position. Column numbers survive a
+-- rename and names survive a dump, so both are kept, and the triggers below keep them in step.
 CREATE TABLE mimsy.source (
   relation regclass PRIMARY KEY,
-  precedence bigint NOT NULL
+  precedence bigint NOT NULL,
+  shared boolean NOT NULL,
+  symbol_number smallint NOT NULL,
+  date_number smallint NOT NULL,
+  per_share_numbers smallint[] NOT NULL,
+  symbol_column name NOT NULL,
+  date_column name NOT NULL,
+  per_share name[] NOT NULL
 ) USING heap;
 SELECT pg_catalog.pg_extension_config_dump('mimsy.source',
-  'WHERE relation IN (SELECT c.oid FROM pg_catalog.pg_class c JOIN pg_catalog.pg_am a ON a.oid = relam
-     WHERE amname = ''fastarray'' AND relpersistence <> ''t'')');
-GRANT SELECT, INSERT, DELETE ON mimsy.source TO PUBLIC;
+  'WHERE relation IN (SELECT oid FROM pg_catalog.pg_class WHERE relpersistence <> ''t'')');
+GRANT SELECT, INSERT, DELETE, UPDATE (shared, symbol_column, date_column, per_share)
+  ON mimsy.source TO PUBLIC;
 
--- Anyone may write to the table, so this is what keeps a source in its owner's hands. It also
--- puts a new source last, unless a superuser says otherwise, as a restore does.
+CREATE FUNCTION mimsy.source_column(source regclass, wanted name, job text) RETURNS pg_catalog.pg_attribute
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  chosen record;
+BEGIN
+  SELECT a AS attribute, fits INTO chosen
+  FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid, LATERAL (
+    WITH RECURSIVE chain (type) AS (
+      SELECT t.oid UNION ALL SELECT typbasetype FROM chain JOIN pg_type ON oid = type)
+    SELECT array_agg(type::regtype) AS types FROM chain) AS domains, LATERAL (
+    SELECT CASE job
+      WHEN 'symbol' THEN wanted IS NOT NULL OR t.typcategory IN ('S', 'E')
+      WHEN 'date' THEN types && '{date, timestamp, timestamptz}'
+      ELSE types && '{int2, int4, int8, float4, float8, numeric}' END AS fits) AS test
+  WHERE attrelid = source AND attnum > 0 AND NOT attisdropped
+    AND coalesce(lower(attname) = lower(wanted), fits)
+  ORDER BY attname = wanted DESC, job = 'date' AND types && '{date}' DESC, t.typcategory = 'E', attnum
+  LIMIT 1;
+  IF NOT FOUND AND wanted IS NULL THEN
+    RAISE undefined_column USING
+      MESSAGE = format('%s has no %s column', source, CASE job WHEN 'symbol' THEN 'text' ELSE job END),
+      HINT = format('Name one with %s_column => ''...'', or attach a view that adds one.', job);
+  ELSIF NOT FOUND THEN
+    RAISE undefined_column USING MESSAGE = format('%s has no column "%s"', source, wanted);
+  ELSIF NOT chosen.fits THEN
+    RAISE datatype_mismatch USING MESSAGE = format('column "%s" of %s is not a %s', wanted, source, job);
+  END IF;
+  RETURN chosen.attribute;
+END
+$$;
+COMMENT ON FUNCTION mimsy.source_column IS 'the named or else first column that can be a symbol, date or number';
+
+-- Anyone may write to the table, so this is what keeps a source in its owner's hands. It also puts a
+-- new source last, unless a superuser says otherwise, as a restore does.
+--
+-- SQL on a table can run its owner's functions with the reader's rights. So only a role that could
+-- already put a function in other users' way may share one.
 CREATE FUNCTION mimsy.guard_source() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   source regclass := coalesce(NEW.relation, OLD.relation);
-  owner oid := (SELECT relowner FROM pg_class WHERE oid = source);
+  class pg_class := (SELECT c FROM pg_class c WHERE oid = source);
 BEGIN
-  IF owner IS NULL AND TG_OP = 'DELETE' THEN
+  IF class.oid IS NULL AND TG_OP = 'DELETE' THEN
     RETURN OLD;
-  ELSIF NOT coalesce(pg_has_role(owner, 'USAGE'), false) THEN
+  ELSIF NOT coalesce(pg_has_role(class.relowner, 'USAGE'), false) THEN
     RAISE insufficient_privilege USING MESSAGE = format('must be owner of table %s', source);
   ELSIF TG_OP = 'DELETE' THEN
     RETURN OLD;
+  ELSIF class.relkind NOT IN ('r', 'p', 'v', 'm', 'f') THEN
+    RAISE wrong_object_type USING MESSAGE = format('%s is not a table or view', source);
   END IF;
-  IF NOT EXISTS (SELECT FROM pg_class c JOIN pg_am a ON a.oid = c.relam
-                 WHERE c.oid = source AND c.relkind IN ('r', 'm') AND a.amname = 'fastarray') THEN
-    RAISE wrong_object_type USING
-      MESSAGE = format('%s is not a fastarray table', source),
-      HINT = 'Copy it with CREATE TABLE ... USING fastarray AS SELECT ...';
-  END IF;
-  IF NEW.precedence IS NULL OR current_setting('is_superuser') <> 'on' THEN
+
+  SELECT attname, attnum INTO NEW.symbol_column, NEW.symbol_number
+  FROM mimsy.source_column(source, NEW.symbol_column, 'symbol');
+  SELECT attname, attnum INTO NEW.date_column, NEW.date_number
+  FROM mimsy.source_column(source, NEW.date_column, 'date');
+  SELECT coalesce(array_agg(attname), '{}'), coalesce(array_agg(attnum), '{}')
+  INTO NEW.per_share, NEW.per_share_numbers
+  FROM unnest(NEW.per_share) AS wanted, mimsy.source_column(source, wanted, 'number')
+  WHERE wanted IS NOT NULL;
+
+  NEW.shared := NEW.shared IS NOT false AND (has_database_privilege(current_database(), 'CREATE')
+    OR (SELECT has_schema_privilege(extnamespace, 'CREATE') FROM pg_extension WHERE extname = 'mimsy'));
+  IF TG_OP = 'INSERT' AND (NEW.precedence IS NULL OR current_setting('is_superuser') <> 'on') THEN
     NEW.precedence := (SELECT coalesce(max(precedence), 0) + 1 FROM mimsy.source);
   END IF;
   RETURN NEW;
 END
 $$;
-CREATE TRIGGER guard BEFORE INSERT OR DELETE ON mimsy.source
+CREATE TRIGGER guard BEFORE INSERT OR UPDATE OR DELETE ON mimsy.source
   FOR EACH ROW EXECUTE FUNCTION mimsy.guard_source();
 
-CREATE FUNCTION mimsy.attach(source regclass) RETURNS void
-LANGUAGE sql STRICT SET search_path = pg_catalog, pg_temp AS $$
-  DELETE FROM mimsy.source WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation);
-  INSERT INTO mimsy.source (relation) VALUES ($1) ON CONFLICT DO NOTHING;
+CREATE FUNCTION mimsy.follow_source_columns() RETURNS event_trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  s record;
+BEGIN
+  FOR s IN
+    SELECT old.*, symbol.attname AS new_symbol, date.attname AS new_date, kept.names
+    FROM mimsy.source old JOIN pg_class c ON c.oid = old.relation
+    LEFT JOIN pg_attribute symbol
+      ON (symbol.attrelid, symbol.attnum, symbol.attisdropped) = (c.oid, symbol_number, false)
+    LEFT JOIN pg_attribute date
+      ON (date.attrelid, date.attnum, date.attisdropped) = (c.oid, date_number, false),
+    LATERAL (SELECT coalesce(array_agg(attname ORDER BY place), '{}') AS names
+             FROM unnest(per_share_numbers) WITH ORDINALITY AS u (number, place)
+             JOIN pg_attribute ON (attrelid, attnum, attisdropped) = (c.oid, number, false)) AS kept
+    WHERE (symbol_column, date_column, per_share)
+      IS DISTINCT FROM (symbol.attname, date.attname, kept.names)
+  LOOP
+    IF s.new_symbol IS NULL OR s.new_date IS NULL THEN
+      RAISE dependent_objects_still_exist USING
+        MESSAGE = format('cannot drop the symbol or date column of source %s', s.relation),
+        HINT = 'Call mimsy.detach() first.';
+    END IF;
+    UPDATE mimsy.source SET symbol_column = s.new_symbol, date_column = s.new_date, per_share = s.names
+    WHERE relation = s.relation;
+  END LOOP;
+END
+$$;
+CREATE EVENT TRIGGER mimsy_source_columns ON ddl_command_end
+  WHEN TAG IN ('ALTER TABLE', 'ALTER VIEW', 'ALTER MATERIALIZED VIEW', 'ALTER FOREIGN TABLE')
+  EXECUTE FUNCTION mimsy.follow_source_columns();
+
+CREATE FUNCTION mimsy.attach(source regclass, symbol_column name DEFAULT NULL,
+                             date_column name DEFAULT NULL, per_share name[] DEFAULT '{}')
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF source IS NULL THEN
+    RAISE null_value_not_allowed USING MESSAGE = 'the source is null';
+  END IF;
+  DELETE FROM mimsy.source s WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = s.relation);
+  INSERT INTO mimsy.source (relation, symbol_column, date_column, per_share) VALUES ($1, $2, $3, $4)
+  ON CONFLICT (relation) DO UPDATE SET shared = true, symbol_column = $2, date_column = $3, per_share = $4;
+END
 $$;
 COMMENT ON FUNCTION mimsy.attach IS 'makes the numeric columns of a table properties';
 

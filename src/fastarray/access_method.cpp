@@ -69,6 +69,18 @@ const TableAmRoutine* routine() {
 
 bool is_fastarray(Relation relation) { return relation->rd_tableam == routine(); }
 
+bool is_fastarray(Oid relation) {
+  return postgres::call([&] {
+    HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
+    if (row == nullptr) return false;
+    const Oid method = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relam;
+    ReleaseSysCache(row);
+    return method != InvalidOid && method == get_table_am_oid("fastarray", true);
+  });
+}
+
+void raise_on_conflict() { routine()->tuple_complete_speculative(nullptr, nullptr, 0, false); }
+
 }  // namespace mimsy::fastarray
 
 MIMSY_FUNCTION(fastarray_handler) { return PointerGetDatum(mimsy::fastarray::routine()); }

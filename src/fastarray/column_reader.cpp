@@ -2,6 +2,9 @@
 #include "mimsy/fastarray/column_reader.h"
 
 #include <algorithm>
+#include <array>
+
+#include "mimsy/fastarray/segments.h"
 
 namespace mimsy::fastarray {
 namespace {
@@ -11,12 +14,16 @@ class SeriesBuilder {
   // Unpacking starts on a block, so it may give one block more than is asked for.
   explicit SeriesBuilder(size_t rows) : values_(rows + packing::kBlockCells) {}
 
-  void add(const packing::PackedColumn& column, const Days& row_days, size_t begin, size_t end) {
-    const auto [first, last] = column.values_of(begin, end);
-    column.unpack(first, last, next_cell());
-    add_days(column.has_nulls() ? row_days.pick(column.present()).slice(first, last)
-                                : row_days.slice(first, last));
-    finite_ = finite_ && column.all_finite();
+  void add(const RunColumn& column, const Days& row_days, size_t begin, size_t end) {
+    const size_t first = column->values_before(begin);
+    const size_t last = column->values_before(end);
+    if (first == last) return;
+    const size_t extra = first % packing::kBlockCells;
+    column->unpack(first - extra, last, next_cell());
+    if (extra != 0) std::copy_n(next_cell() + extra, last - first, next_cell());
+    add_days(column->has_nulls() ? row_days.pick(column->present()).slice(first, last)
+                                 : row_days.slice(first, last));
+    finite_ = finite_ && column->all_finite();
   }
 
   void add_constant(Cell cell, Days days) {
@@ -42,31 +49,39 @@ class SeriesBuilder {
   bool finite_ = true;
 };
 
-size_t rows_before(std::span<const Run> runs, Day day) {
+size_t rows_before(std::span<const Segment> segments, Day day) {
   size_t count = 0;
-  for (const Run& run : runs) count += run.days().count_before(day);
+  for (const auto& [run, begin, end] : segments) {
+    count += std::clamp(run->days().count_before(day), begin, end) - begin;
+  }
   return count;
 }
 
 }  // namespace
 
-ColumnExcerpt read_series(Store& store, std::span<const Run> runs, size_t index,
-                          const Column& column, Focus focus) {
-  const size_t total = rows_before(runs, kLastDay + 1);
-  const size_t before = rows_before(runs, focus.range.first);
+ColumnExcerpt read_series(Store& store, std::span<const Run> runs, const Column& column,
+                          Focus focus) {
+  const std::vector<Segment> segments = segments_of(runs, {});
+  const size_t total = rows_before(segments, kLastDay + 1);
+  const size_t before = rows_before(segments, focus.range.first);
   const size_t begin = before - std::min(before, focus.margin);
   const size_t end =
-      std::clamp(rows_before(runs, focus.range.last + 1) + focus.margin, begin, total);
+      std::clamp(rows_before(segments, focus.range.last + 1) + focus.margin, begin, total);
 
   SeriesBuilder builder(end - begin);
-  size_t run_start = 0;
-  for (const Run& run : runs) {
-    const size_t from = std::clamp(begin, run_start, run_start + run.size()) - run_start;
-    const size_t to = std::clamp(end, run_start, run_start + run.size()) - run_start;
-    run_start += run.size();
+  // Segments alternate between the patch and one plain run at a time.
+  std::array<std::pair<const Run*, std::optional<RunColumn>>, 2> in_hand{};
+  size_t passed = 0;
+  for (const Segment& segment : segments) {
+    const size_t start = std::exchange(passed, passed + segment.end - segment.begin);
+    const size_t from = segment.begin + std::clamp(begin, start, passed) - start;
+    const size_t to = segment.begin + std::clamp(end, start, passed) - start;
     if (from == to) continue;
-    if (index < run.header.columns.size()) {
-      builder.add(read_column(store, run, index, column.cell_type()), run.days(), from, to);
+    const Run& run = *segment.run;
+    if (column.index < run.header.columns.size()) {
+      auto& [owner, cells] = in_hand[run.is_patch() ? 1 : 0];
+      if (std::exchange(owner, &run) != &run) cells.emplace(store, run, column);
+      builder.add(*cells, run.days(), from, to);
     } else if (column.missing) {
       builder.add_constant(*column.missing, run.days().slice(from, to));
     }

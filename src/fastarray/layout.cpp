@@ -80,7 +80,7 @@ Layout::Layout(TupleDesc attributes) {
     } else if (type == DATEOID && date == InvalidAttrNumber) {
       date = number;
     } else if (type == InvalidOid || is_number(type)) {
-      Column& column = columns.emplace_back(Column{number, type, {}});
+      Column& column = columns.emplace_back(Column{number, columns.size(), type, {}});
       if (type != InvalidOid) column.missing = missing_cell(attributes, column);
     } else {
       refuse_shape(Error(sqlstate::kBadTable, "fastarray cannot store column \"{}\" of type {}",
@@ -115,8 +115,8 @@ std::pair<std::string_view, Day> Layout::key_of(TupleTableSlot* slot) const {
   return {name, postgres::checked_day(slot->tts_values[date - 1])};
 }
 
-void Layout::append(TupleTableSlot* slot, Day day, Rows& rows) const {
-  const size_t row = rows.add(day);
+void Layout::copy_cells(TupleTableSlot* slot, Rows& rows) const {
+  const size_t row = rows.size() - 1;
   for (size_t i = 0; i < columns.size(); ++i) {
     const Column& column = columns[i];
     if (column.type != InvalidOid && !slot->tts_isnull[column.number - 1]) {

@@ -1,6 +1,7 @@
 // INSERT, UPDATE, DELETE and row locks on a fastarray table.
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/pending.h"
+#include "mimsy/fastarray/rewrite.h"
 #include "mimsy/fastarray/row_id.h"
 
 namespace mimsy::fastarray {
@@ -31,7 +32,7 @@ Claim claim(Relation table, const Batch& batch, ItemPointer id, CommandId statem
     *id = row->id;
     return {TM_Ok, row};
   }
-  failure->xmax = Store(table, AccessShareLock).fetch(run_place(*id), SnapshotAny).value().deleter;
+  failure->xmax = replacer_of(table, *id);
   if (!call([&] { return TransactionIdIsCurrentTransactionId(failure->xmax); })) throw_conflict();
   // By a later command, such as a trigger's.
   failure->cmax = batch.command();
@@ -104,7 +105,11 @@ TM_Result lock_row(Relation table, ItemPointer id, Snapshot /*snapshot*/, TupleT
   return TM_Ok;
 }
 
-void finish_bulk_insert(Relation table, int /*options*/) { write_pending(RelationGetRelid(table)); }
+void finish_bulk_insert(Relation table, int /*options*/) {
+  refuse_conversion(table);
+  make_store_if_missing(table);
+  write_pending(RelationGetRelid(table));
+}
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "mimsy/fastarray/access_method.h"
+#include "mimsy/postgres/boundary.h"
 
 namespace mimsy::fastarray {
 
@@ -79,7 +80,7 @@ CommandId unwritten_command() {
 }
 
 void on_transaction(XactEvent event, void* /*argument*/) {
-  if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) {
+  if (!postgres::is_end(event)) {
     write_all();
   } else {
     pending.clear();
@@ -151,7 +152,6 @@ Batch& batch_for(Relation table, CommandId statement) {
   }
   write_pending(RelationGetRelid(table));
   refuse_if_published(table);
-  refuse_foreign_keys(table);
   take_writer_lock(table, true);
   return pending.emplace_back(table, statement, unwritten_command()).batch;
 }
@@ -170,9 +170,9 @@ bool try_writer_lock(Relation table) { return take_writer_lock(table, false); }
 
 void limit_batch_memory() {
   size_t bytes = 0;
-  for (const Pending& item : pending) bytes += item.batch.bytes_in_memory();
-  if (bytes / 1024 < static_cast<size_t>(maintenance_work_mem)) return;
-  for (Pending& item : pending) item.batch.spill();
+  for (Pending& item : pending) bytes += item.batch.added().bytes_in_memory();
+  if (!should_spill(bytes)) return;
+  for (Pending& item : pending) item.batch.added().spill();
 }
 
 void write_pending(Oid table) {

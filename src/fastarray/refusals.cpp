@@ -1,5 +1,7 @@
 // Refuses what a fastarray table cannot do, in the cases where PostgreSQL would go ahead without
 // asking the access method: new and dropped columns, foreign keys, ON CONFLICT and publications.
+#include <cstring>
+
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/layout.h"
 #include "mimsy/postgres/relation.h"
@@ -31,30 +33,54 @@ void check_column(ObjectAccessType access, Oid table_id, int column) {
       .with_hint("Do without the constraint, or check the reference in a trigger.");
 }
 
-// The table of a constraint that is being made, if it is a foreign key.
-Oid referencing_table(Oid constraint) {
-  const postgres::OpenRelation catalog(ConstraintRelationId, AccessShareLock);
-  return call([&] {
-    ScanKeyData key;
-    ScanKeyInit(&key, Anum_pg_constraint_oid, BTEqualStrategyNumber, F_OIDEQ,
-                ObjectIdGetDatum(constraint));
-    SysScanDesc scan =
-        systable_beginscan(catalog, ConstraintOidIndexId, true, SnapshotSelf, 1, &key);
-    HeapTuple tuple = systable_getnext(scan);
-    const auto* row =
-        tuple == nullptr ? nullptr : reinterpret_cast<Form_pg_constraint>(GETSTRUCT(tuple));
-    const Oid table =
-        row != nullptr && row->contype == CONSTRAINT_FOREIGN ? row->conrelid : InvalidOid;
-    systable_endscan(scan);
-    return table;
-  });
+[[noreturn]] void throw_published(Relation table) {
+  throw Error(sqlstate::kUnsupported, "fastarray table \"{}\" cannot be in a publication",
+              postgres::name_of(table))
+      .with_detail("Logical replication would not send its rows.")
+      .with_hint("Leave it out of the publication, and use physical replication.");
 }
 
-void check_constraint(Oid constraint) {
-  const Oid id = referencing_table(constraint);
-  if (id == InvalidOid) return;
-  const postgres::OpenRelation table(id, AccessShareLock);
+// A catalog row that is being made. Its OID must be its first column.
+template <class Row>
+Row new_row(Oid catalog_id, Oid index, Oid object) {
+  const postgres::OpenRelation catalog(catalog_id, AccessShareLock);
+  Row row{};
+  call([&] {
+    ScanKeyData key;
+    ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(object));
+    SysScanDesc scan = systable_beginscan(catalog, index, true, SnapshotSelf, 1, &key);
+    if (HeapTuple tuple = systable_getnext(scan)) {
+      std::memcpy(&row, GETSTRUCT(tuple),
+                  std::min<size_t>(sizeof row, tuple->t_len - tuple->t_data->t_hoff));
+    }
+    systable_endscan(scan);
+  });
+  return row;
+}
+
+void check_constraint(Oid id) {
+  const auto row = new_row<FormData_pg_constraint>(ConstraintRelationId, ConstraintOidIndexId, id);
+  if (row.contype != CONSTRAINT_FOREIGN) return;
+  const postgres::OpenRelation table(row.conrelid, AccessShareLock);
   if (is_fastarray(table)) throw_foreign_key(table);
+}
+
+void check_published(Oid id) {
+  if (is_fastarray(id)) throw_published(postgres::OpenRelation(id, AccessShareLock));
+}
+
+void check_new_publication(Oid id) {
+  const List* tables = call([&] {
+    CommandCounterIncrement();
+    return GetPublicationRelations(id, PUBLICATION_PART_LEAF);
+  });
+  for (int i = 0; i < list_length(tables); ++i) check_published(list_nth_oid(tables, i));
+}
+
+void check_added_to_publication(Oid id) {
+  check_published(new_row<FormData_pg_publication_rel>(PublicationRelRelationId,
+                                                       PublicationRelObjectIndexId, id)
+                      .prrelid);
 }
 
 void on_object_access(ObjectAccessType access, Oid catalog, Oid object, int part, void* argument) {
@@ -64,6 +90,10 @@ void on_object_access(ObjectAccessType access, Oid catalog, Oid object, int part
     postgres::entry([&] { check_column(access, object, part); });
   } else if (catalog == ConstraintRelationId && access == OAT_POST_CREATE) {
     postgres::entry([&] { check_constraint(object); });
+  } else if (catalog == PublicationRelRelationId && access == OAT_POST_CREATE) {
+    postgres::entry([&] { check_added_to_publication(object); });
+  } else if (catalog == PublicationRelationId && access == OAT_POST_CREATE) {
+    postgres::entry([&] { check_new_publication(object); });
   }
 }
 
@@ -71,11 +101,15 @@ void check_on_conflict(const PlannedStmt* statement, const void* plan) {
   if (plan == nullptr || !IsA(plan, ModifyTable)) return;
   const auto* insert = static_cast<const ModifyTable*>(plan);
   if (insert->onConflictAction == ONCONFLICT_NONE) return;
-  const postgres::OpenRelation table(rt_fetch(insert->nominalRelation, statement->rtable)->relid,
-                                     NoLock);
-  // With no index to consult, PostgreSQL would skip this callback, which raises the error.
-  if (is_fastarray(table)) {
-    call([&] { table->rd_tableam->tuple_insert_speculative(table, nullptr, 0, 0, nullptr, 0); });
+  const Oid target = rt_fetch(insert->nominalRelation, statement->rtable)->relid;
+  const List* tables = call([&] {
+    return get_rel_relkind(target) == RELKIND_PARTITIONED_TABLE
+               ? find_all_inheritors(target, NoLock, nullptr)
+               : lappend_oid(NIL, target);
+  });
+  for (int i = 0; i < list_length(tables); ++i) {
+    // With no index to consult, PostgreSQL would skip the callback that raises this error.
+    if (is_fastarray(list_nth_oid(tables, i))) call(raise_on_conflict);
   }
 }
 
@@ -98,17 +132,15 @@ void refuse_if_published(Relation table) {
   PublicationDesc description;
   call([&] { RelationBuildPublicationDesc(table, &description); });
   const PublicationActions& actions = description.pubactions;
-  if (actions.pubinsert || actions.pubupdate || actions.pubdelete) {
-    throw Error(sqlstate::kUnsupported, "fastarray table \"{}\" cannot be written while published",
-                postgres::name_of(table))
-        .with_detail("Logical replication would not send its rows.")
-        .with_hint("Remove it from the publication, and use physical replication.");
-  }
+  if (actions.pubinsert || actions.pubupdate || actions.pubdelete) throw_published(table);
 }
 
-// A table can still come by one through SET ACCESS METHOD.
-void refuse_foreign_keys(Relation table) {
-  if (call([&] { return RelationGetFKeyList(table); }) != NIL) throw_foreign_key(table);
+void refuse_conversion(Relation table) {
+  if (table->rd_rel->relrewrite == InvalidOid) return;
+  const postgres::OpenRelation old(table->rd_rel->relrewrite, NoLock);
+  if (is_fastarray(old)) return;
+  if (call([&] { return RelationGetFKeyList(old); }) != NIL) throw_foreign_key(old);
+  refuse_if_published(old);
 }
 
 void install_refusal_hooks() {

@@ -1,4 +1,4 @@
-// Applies one symbol's changes, by replacing the runs that they touch.
+// Replaces the plain runs that a symbol's changes touch.
 #include "mimsy/fastarray/rewrite.h"
 
 #include <algorithm>
@@ -6,11 +6,10 @@
 namespace mimsy::fastarray {
 namespace {
 
-// Appends rewrite a short last run. Once it has kShortRun rows it swallows earlier runs of up to
-// kGrowth times its size, so a symbol has few runs and a row is rewritten a bounded number of
-// times.
-constexpr size_t kShortRun = 64;
-constexpr size_t kGrowth = 16;
+// Appended rows swallow the run before them if it is short, or at most kGrowth times their number.
+// So a symbol has few runs, and a row is rewritten a bounded number of times.
+constexpr size_t kShortRun = 256;
+constexpr size_t kGrowth = 4;
 
 // Neighbouring runs, and the stretch of days whose changes go into their replacement.
 struct Group {
@@ -20,24 +19,14 @@ struct Group {
 
 class Rewriter {
  public:
-  Rewriter(Relation table, Store& store, const Layout& layout, const Symbol& symbol,
-           Changes changes, CommandId command)
-      : table_(table),
-        store_(store),
-        layout_(layout),
-        symbol_(symbol.name),
-        id_(symbol.id),
-        changes_(std::move(changes)),
-        command_(command),
-        capacity_(packing::run_capacity(layout.columns.size())) {
-    changes_.added.sort_by_day();
-    const std::vector<Day> days = changes_.added.days(0, changes_.added.size());
-    if (const auto twice = std::ranges::adjacent_find(days); twice != days.end()) {
-      throw_duplicate(*twice);
-    }
-    added_ = Days::of(days);
-    touched_ = added_ | changes_.removed;
-  }
+  Rewriter(const Writing& writing, const Changes& changes)
+      : writing_(writing),
+        store_(writing.store),
+        id_(writing.id),
+        changes_(changes),
+        capacity_(packing::run_capacity(writing.layout.columns.size())),
+        added_(changes.added_days()),
+        touched_(added_ | changes.removed) {}
 
   bool run() {
     const std::vector<Group> groups = plan_groups();
@@ -45,17 +34,19 @@ class Rewriter {
     if (!groups.front().runs.empty()) {
       affected.first = std::min(affected.first, groups.front().runs.front().days().first());
     }
-    check_snapshot(affected);
+    check_snapshot(writing_, affected);
 
     bool wrote = false;
     for (const Group& group : groups) {
-      const Rows rows = merge(group);
-      for (const Run& run : group.runs) remove_run(store_, run, command_);
-      write(rows);
-      wrote = wrote || !rows.empty();
+      // New runs come straight from the added rows.
+      const Rows merged = group.runs.empty() ? Rows() : merge(group);
+      for (const Run& run : group.runs) remove_run(store_, run, writing_.command);
+      wrote |= group.runs.empty()
+                   ? write(changes_.added, added_.count_before(group.range.first), added_.size())
+                   : write(merged, 0, merged.size());
     }
     if (wrote || run_before(store_, id_, kLastDay + 1, SnapshotSelf)) return true;
-    check_snapshot({});
+    check_snapshot(writing_, {});
     return false;
   }
 
@@ -64,6 +55,7 @@ class Rewriter {
   std::vector<Group> plan_groups() {
     std::vector<Run> runs =
         find_runs(store_, id_, {touched_.first(), touched_.last()}, SnapshotSelf);
+    if (!runs.empty() && runs.back().is_patch()) runs.pop_back();
     std::optional<Group> tail;
     if (runs.empty() || runs.back().last_day < touched_.last()) tail = plan_tail();
 
@@ -95,32 +87,21 @@ class Rewriter {
 
   bool swallows(size_t rows, const Run& previous) const {
     if (touched_.last() - previous.days().first() >= packing::kLongestRunSpan) return false;
-    return previous.size() < kShortRun || (rows >= kShortRun && previous.size() <= kGrowth * rows &&
-                                           previous.size() + rows <= capacity_);
-  }
-
-  void check_snapshot(DayRange range) {
-    std::optional<SnapshotData> ours = transaction_snapshot();
-    if (ours && !std::ranges::equal(find_runs(store_, id_, range, &*ours),
-                                    find_runs(store_, id_, range, SnapshotSelf), same_place,
-                                    &Run::place, &Run::place)) {
-      throw_conflict();
-    }
+    return previous.size() + rows <= capacity_ &&
+           previous.size() <= std::max(kShortRun, kGrowth * rows);
   }
 
   Rows merge(const Group& group) {
     const Rows& added = changes_.added;
     size_t next = added_.count_before(group.range.first);
     const size_t end = added_.count_before(group.range.last + 1);
-    Rows result(layout_.columns.size());
+    Rows result(writing_.layout.columns.size());
     for (const Run& run : group.runs) {
-      const Rows old = read_rows(store_, layout_, run, 0, run.size());
+      const Rows old = read_rows(store_, writing_.layout, run, 0, run.size());
       for (size_t row = 0; row < run.size(); ++row) {
         const Day day = old.day(row);
         while (next < end && added.day(next) < day) result.append(added.words(next++));
-        if (changes_.removed.contains(day)) continue;
-        if (next < end && added.day(next) == day) throw_duplicate(day);
-        result.append(old.words(row));
+        if (!changes_.removed.contains(day)) result.append(old.words(row));
       }
     }
     while (next < end) result.append(added.words(next++));
@@ -128,34 +109,24 @@ class Rewriter {
   }
 
   // In runs of even size, which leaves room for later rows.
-  void write(const Rows& rows) {
-    const std::vector<CellType> types = layout_.cell_types();
-    for (size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
+  bool write(const Rows& rows, size_t first, size_t stop) {
+    const std::vector<CellType> types = writing_.layout.cell_types();
+    for (size_t begin = first, end = 0; begin < stop; begin = end) {
       postgres::check_for_interrupts();
-      const size_t left = rows.size() - begin;
+      const size_t left = stop - begin;
       const size_t runs = (left + capacity_ - 1) / capacity_;
       end = begin + (left + runs - 1) / runs;
       while (rows.day(end - 1) - rows.day(begin) >= packing::kLongestRunSpan) --end;
-      add_run(store_, id_, rows.day(end - 1), packing::pack_run(symbol_, types, rows, begin, end),
-              command_);
+      add_run(store_, id_, rows.day(end - 1),
+              packing::pack_run(writing_.symbol, types, rows, begin, end), writing_.command);
     }
+    return first < stop;
   }
 
-  [[noreturn]] void throw_duplicate(Day day) const {
-    throw Error(sqlstate::kDuplicateKey, "duplicate key value in fastarray table \"{}\"",
-                postgres::name_of(table_))
-        .with_detail(fmt::format(
-            "Key ({}, {})=({}, {}) already exists.", postgres::column_name(table_, layout_.symbol),
-            postgres::column_name(table_, layout_.date), symbol_, format_day(day)));
-  }
-
-  Relation table_;
+  const Writing& writing_;
   Store& store_;
-  const Layout& layout_;
-  std::string_view symbol_;
   SymbolId id_;
-  Changes changes_;
-  CommandId command_;
+  const Changes& changes_;
   size_t capacity_;
   Days added_;
   Days touched_;
@@ -163,9 +134,17 @@ class Rewriter {
 
 }  // namespace
 
-bool rewrite_symbol(Relation table, Store& store, const Layout& layout, const Symbol& symbol,
-                    Changes changes, CommandId command) {
-  return Rewriter(table, store, layout, symbol, std::move(changes), command).run();
+bool rewrite_runs(const Writing& writing, const Changes& changes) {
+  return Rewriter(writing, changes).run();
+}
+
+void check_snapshot(const Writing& writing, DayRange range) {
+  std::optional<SnapshotData> ours = transaction_snapshot();
+  if (ours && !std::ranges::equal(find_runs(writing.store, writing.id, range, &*ours),
+                                  find_runs(writing.store, writing.id, range, SnapshotSelf),
+                                  same_place, &Run::place, &Run::place)) {
+    throw_conflict();
+  }
 }
 
 std::optional<SnapshotData> transaction_snapshot() {

@@ -2,6 +2,7 @@
 #include "mimsy/fastarray/row_id.h"
 
 #include "mimsy/fastarray/pending.h"
+#include "mimsy/fastarray/segments.h"
 #include "mimsy/postgres/datums.h"
 
 namespace mimsy::fastarray {
@@ -130,6 +131,10 @@ std::optional<StoredRow> find_row(Relation table, ItemPointerData id, Snapshot s
     remember(std::move(*run));
   }
   if (parts.row >= unpacked.run.size()) return {};
+  if (snapshot != SnapshotAny && !unpacked.run.is_patch()) {
+    const std::optional<Run> patch = find_patch(store, unpacked.run.symbol, snapshot);
+    if (patch && patch->hides(unpacked.run.days().at(parts.row))) return {};
+  }
   return row_of(table, store, parts.row);
 }
 
@@ -137,11 +142,22 @@ std::optional<StoredRow> find_moved_row(Relation table, const StoredRow& old, Sn
   const std::vector<uint64_t> words(old.words().begin(), old.words().end());
   const Day day = old.day();
   Store store(table, AccessShareLock);
-  std::vector<Run> runs = find_runs(store, old.symbol(), {day, day}, snapshot);
-  if (runs.empty() || !runs.front().days().contains(day)) return {};
-  remember(std::move(runs.front()));
-  const StoredRow row = row_of(table, store, unpacked.run.days().count_before(day));
+  const std::vector<Run> runs = find_runs(store, old.symbol(), {day, day}, snapshot);
+  const std::vector<Segment> found = segments_of(runs, {day, day});
+  if (found.empty()) return {};
+  remember(*found.front().run);
+  const StoredRow row = row_of(table, store, found.front().begin);
   return std::ranges::equal(row.words(), words) ? std::optional(row) : std::nullopt;
+}
+
+TransactionId replacer_of(Relation table, ItemPointerData id) {
+  Store store(table, AccessShareLock);
+  const ItemPointerData place = run_place(id);
+  if (const std::optional<Piece> piece = store.fetch(place, SnapshotSelf)) {
+    const Run patch = find_patch(store, piece->key.owner, SnapshotSelf).value();
+    return store.fetch(patch.place(), SnapshotAny).value().inserter;
+  }
+  return store.fetch(place, SnapshotAny).value().deleter;
 }
 
 bool fetch_row(Relation table, ItemPointer id, Snapshot snapshot, TupleTableSlot* slot) {
@@ -165,7 +181,7 @@ void install_row_id_hooks() {
   CacheRegisterRelcacheCallback([](Datum, Oid) { unpacked.table = InvalidOid; }, 0);
   RegisterXactCallback(
       [](XactEvent event, void*) {
-        if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) return;
+        if (!postgres::is_end(event)) return;
         kept_rows = std::vector<HeapTuple>();
         unpacked.table = InvalidOid;
       },

@@ -10,11 +10,13 @@ constexpr size_t kLookAhead = 32;
 
 }  // namespace
 
-const std::vector<Symbol>& RunFinder::symbols(Store& store, Snapshot snapshot) {
+std::vector<std::string> RunFinder::symbols(Store& store, Snapshot snapshot) {
   if (!symbols_) symbols_ = list_symbols(store, snapshot);
   window_.clear();
   first_ = next_ = 0;
-  return *symbols_;
+  std::vector<std::string> names(symbols_->size());
+  std::ranges::transform(*symbols_, names.begin(), &Symbol::name);
+  return names;
 }
 
 std::span<const Run> RunFinder::find(Store& store, std::string_view symbol, Snapshot snapshot) {
@@ -37,10 +39,13 @@ std::span<const Run> RunFinder::find(Store& store, std::string_view symbol, Snap
   return out_of_order_;
 }
 
-void RunFinder::prefetch_next(Store& store, size_t column) const {
-  if (next_ - first_ >= window_.size() || window_[next_ - first_].empty()) return;
-  // Every query reads the last run, unless it asks only about the distant past.
-  prefetch_column(store, window_[next_ - first_].back(), column);
+void RunFinder::prefetch_next(Store& store, size_t column, DayRange range) const {
+  if (next_ - first_ >= window_.size()) return;
+  for (const Run& run : window_[next_ - first_]) {
+    if (run.size() != 0 && run.last_day >= range.first && run.days().first() <= range.last) {
+      prefetch_column(store, run, column);
+    }
+  }
 }
 
 }  // namespace mimsy::fastarray

@@ -31,30 +31,36 @@ ByteView read_piece(Store& store, const Run& run, size_t number) {
   packing::throw_corrupt("a piece of a run is missing");
 }
 
-// The view is valid until the next call, and is followed by kUnpackSlack readable bytes.
-ByteView read_bytes(Store& store, const Run& run, size_t offset, size_t size) {
-  static packing::Bytes scratch;
-  if (scratch.size() < size + packing::kUnpackSlack) scratch.resize(size + packing::kUnpackSlack);
+// Its padding is the slack that unpacking needs.
+Values buffer_for(size_t bytes) {
+  static_assert(Values::kPadding * sizeof(double) >= packing::kUnpackSlack + sizeof(double));
+  return Values(bytes / sizeof(double));
+}
+
+ByteView read_bytes(Store& store, const Run& run, size_t offset, size_t size, Values& buffer) {
+  auto* bytes = reinterpret_cast<std::byte*>(buffer.data());
   for (size_t done = 0; done < size;) {
     const size_t skip = (offset + done) % kPieceBytes;
     packing::ByteReader in(read_piece(store, run, (offset + done) / kPieceBytes));
     in.take(skip);
     const ByteView part = in.take(std::min(size - done, kPieceBytes - skip));
-    std::ranges::copy(part, &scratch[done]);
+    std::ranges::copy(part, bytes + done);
     done += part.size();
   }
-  return ByteView(scratch).first(size);
+  return {bytes, size};
 }
 
 // A run whose first piece has been found, and whose other entries are being collected.
 class RunInHand {
  public:
-  RunInHand(const Piece& first, ItemPointerData place)
+  explicit RunInHand(const Piece& first)
       : run_{first.key.owner, day_of(first.key.key), first.stamp, {}, {}},
         header_size_(RunHeader::size_of(first.bytes)) {
     run_.entries.reserve(8);
-    run_.entries.push_back({0, place});
-    if (header_size_ <= first.bytes.size()) read_header(first.bytes.first(header_size_));
+    run_.entries.push_back({0, first.place});
+    if (header_size_ <= first.bytes.size()) {
+      read_header(first.bytes.first(std::exchange(header_size_, 0)));
+    }
   }
 
   Day last_day() const { return run_.last_day; }
@@ -64,18 +70,23 @@ class RunInHand {
   }
 
   Run finish(Store& store) {
-    if (run_.days().empty()) read_header(read_bytes(store, run_, 0, header_size_));
+    if (header_size_ != 0) {
+      Values buffer = buffer_for(header_size_);
+      read_header(read_bytes(store, run_, 0, header_size_, buffer));
+    }
     return std::move(run_);
   }
 
  private:
   void read_header(ByteView bytes) {
     run_.header = RunHeader::read(bytes, run_.stamp);
-    if (run_.days().last() != run_.last_day) packing::throw_corrupt("a run is out of place");
+    if (!run_.is_patch() && (run_.days().empty() || run_.days().last() != run_.last_day)) {
+      packing::throw_corrupt("a run is out of place");
+    }
   }
 
   Run run_;
-  size_t header_size_;
+  size_t header_size_;  // 0 once it has been read
 };
 
 // Makes a symbol's runs from its index entries, which must come in order.
@@ -83,9 +94,10 @@ class RunCollector {
  public:
   RunCollector(Store& store, SymbolId symbol) : store_(store), symbol_(symbol) {}
 
-  // Whether the entry lies beyond a run that reaches `day`.
+  // Whether the entry is of a plain run beyond one that reaches `day`.
   bool is_past(int32_t key, Day day) const {
-    return current_ && current_->last_day() >= day && day_of(key) != current_->last_day();
+    return current_ && current_->last_day() >= day && day_of(key) != current_->last_day() &&
+           day_of(key) != kPatchDay;
   }
 
   // `fetch` gives the entry's piece if it is visible.
@@ -97,7 +109,7 @@ class RunCollector {
     const std::optional<Piece> first = fetch();
     if (!first) return;
     if (first->key != PieceKey{symbol_, key}) packing::throw_corrupt("a piece is out of place");
-    current_.emplace(*first, place);
+    current_.emplace(*first);
   }
 
   std::vector<Run> finish() {
@@ -110,7 +122,7 @@ class RunCollector {
     if (!current_) return;
     Run run = current_->finish(store_);
     current_.reset();
-    if (!runs_.empty() && run.days().first() <= runs_.back().last_day) {
+    if (!runs_.empty() && !run.is_patch() && run.days().first() <= runs_.back().last_day) {
       packing::throw_corrupt("two runs overlap");
     }
     runs_.push_back(std::move(run));
@@ -127,7 +139,8 @@ class RunCollector {
 std::vector<Run> find_runs(Store& store, SymbolId symbol, DayRange range, Snapshot snapshot) {
   RunCollector runs(store, symbol);
   PieceScan scan(store, symbol, key_of(range.first, 0), PG_INT32_MAX, snapshot);
-  while (scan.next() && !runs.is_past(scan.key(), range.last)) {
+  while (scan.next()) {
+    if (runs.is_past(scan.key(), range.last)) continue;
     runs.add(scan.key(), scan.place(), [&] { return scan.fetch(); });
   }
   return runs.finish();
@@ -154,7 +167,7 @@ std::vector<std::vector<Run>> find_runs(Store& store, std::span<const Symbol> sy
   for (const Symbol& symbol : symbols) {
     RunCollector runs(store, symbol.id);
     for (; entry != entries.end() && entry->symbol == found.size(); ++entry) {
-      runs.add(entry->key, entry->place, [&] { return store.fetch(entry->place, snapshot); });
+      runs.add(entry->key, entry->place, [&] { return store.follow(entry->place, snapshot); });
     }
     found.push_back(runs.finish());
   }
@@ -171,6 +184,11 @@ std::vector<Run> find_runs(Store& store, std::string_view symbol, DayRange range
   return id && *id != likely ? find_runs(store, *id, range, snapshot) : std::vector<Run>();
 }
 
+std::optional<Run> find_patch(Store& store, SymbolId symbol, Snapshot snapshot) {
+  std::vector<Run> runs = find_runs(store, symbol, {kPatchDay, kPatchDay}, snapshot);
+  return runs.empty() ? std::nullopt : std::optional(std::move(runs.front()));
+}
+
 std::optional<Run> run_before(Store& store, SymbolId symbol, Day day, Snapshot snapshot) {
   PieceScan scan(store, symbol, 0, key_of(day, 0) - 1, snapshot);
   while (scan.next(BackwardScanDirection)) {
@@ -182,7 +200,7 @@ std::optional<Run> run_before(Store& store, SymbolId symbol, Day day, Snapshot s
 std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot) {
   const std::optional<Piece> first = store.fetch(place, snapshot);
   if (!first || first->key.owner == 0 || piece_of(first->key.key) != 0) return {};
-  RunInHand run(*first, place);
+  RunInHand run(*first);
   if (first->bytes.size() == kPieceBytes) {
     PieceScan scan(store, first->key.owner, key_of(run.last_day(), 1),
                    key_of(run.last_day(), kLastPiece), snapshot);
@@ -191,10 +209,11 @@ std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot
   return run.finish(store);
 }
 
-packing::PackedColumn read_column(Store& store, const Run& run, size_t column, CellType type) {
-  const RunHeader::Extent& extent = run.header.columns[column];
-  return {run.header, column, type, read_bytes(store, run, extent.offset, extent.size)};
-}
+RunColumn::RunColumn(Store& store, const Run& run, const Column& column)
+    : buffer_(buffer_for(run.header.columns[column.index].size)),
+      packed_(run.header, column.index, column.cell_type(),
+              read_bytes(store, run, run.header.columns[column.index].offset,
+                         run.header.columns[column.index].size, buffer_)) {}
 
 void prefetch_column(Store& store, const Run& run, size_t column) {
   if (column >= run.header.columns.size()) return;
@@ -208,13 +227,12 @@ void prefetch_column(Store& store, const Run& run, size_t column) {
 }
 
 Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin, size_t end) {
-  Rows rows(layout.columns.size());
-  run.days().slice(begin, end).for_each([&](Day day) { rows.add(day); });
+  Rows rows(layout.columns.size(), run.days().slice(begin, end).list());
   for (size_t i = 0; i < layout.columns.size(); ++i) {
     const Column& column = layout.columns[i];
     if (column.type == InvalidOid) continue;
-    if (i < run.header.columns.size()) {
-      read_column(store, run, i, column.cell_type()).fill(begin, rows, i);
+    if (column.index < run.header.columns.size()) {
+      RunColumn(store, run, column)->fill(begin, rows, i);
     } else if (column.missing) {
       for (size_t row = 0; row < end - begin; ++row) rows.set(row, i, *column.missing);
     }
@@ -229,6 +247,12 @@ void add_run(Store& store, SymbolId symbol, Day last_day, const packing::PackedR
     store.insert({symbol, key_of(last_day, at / kPieceBytes)}, run.stamp,
                  bytes.subspan(at, std::min(kPieceBytes, bytes.size() - at)), command);
   }
+}
+
+void put_patch(Store& store, SymbolId symbol, const std::optional<Run>& old,
+               const packing::PackedRun& patch, CommandId command) {
+  store.replace(old ? std::optional(old->place()) : std::nullopt, {symbol, key_of(kPatchDay, 0)},
+                patch.stamp, patch.bytes, command);
 }
 
 void remove_run(Store& store, const Run& run, CommandId command) {

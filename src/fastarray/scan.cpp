@@ -1,10 +1,9 @@
-// Scans of a fastarray table: sequential, parallel, and ANALYZE's.
-#include <algorithm>
-
+// The scans that the access method itself is asked for: by COPY, ALTER TABLE, ANALYZE and the like.
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/maintenance.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
+#include "mimsy/fastarray/row_scan.h"
 
 namespace mimsy::fastarray {
 
@@ -13,110 +12,58 @@ using postgres::entry_point;
 
 namespace {
 
-// Every process lists the same symbols, and claims them one at a time.
 struct SharedScan {
   ParallelTableScanDescData base;
   pg_atomic_uint64 next_symbol;
 };
 
-// Moves an index by `step`, and tells whether it is still in [0, size). It stops just outside, so
-// that a scan can turn round there.
-bool advance(ptrdiff_t& index, int step, size_t size) {
-  index = std::clamp<ptrdiff_t>(index + step, -1, static_cast<ptrdiff_t>(size));
-  return index >= 0 && std::cmp_less(index, size);
-}
-
-// Holds no buffer or relation between calls: the snapshot keeps the pieces that it has found.
 class TableScan : public TableScanDescData {
  public:
   explicit TableScan(MemoryContext context) : TableScanDescData{}, context_(context) {}
 
   MemoryContext context() const { return context_; }
 
-  void restart() {
-    symbol_ = -1;
-    set_runs({}, 1);
-  }
+  void restart() { rows_.reset(); }
 
   bool next_row(int step, TupleTableSlot* slot) {
-    while (!next_in_runs(step, slot)) {
-      if (!next_symbol(step)) return false;
+    if (!rows_) {
+      auto* shared = reinterpret_cast<SharedScan*>(rs_parallel);
+      open(slot, rs_snapshot);
+      rows_->start(rows_->all_symbols(), {}, 1, shared == nullptr ? nullptr : &shared->next_symbol);
     }
-    pgstat_count_heap_getnext(rs_rd);
-    return true;
+    return rows_->next(step, slot);
   }
 
   // ANALYZE takes the runs that start in the pages for which its block stands.
   void sample(BlockNumber block) {
     Store store(rs_rd, AccessShareLock);
     const auto [begin, end] = pages_of_block(store, block);
-    std::vector<Run> runs;
     for (BlockNumber page = begin; page < end; ++page) {
       for (const ItemPointerData place : store.places_in(page)) {
-        if (auto run = run_at(store, place, GetActiveSnapshot())) runs.push_back(std::move(*run));
+        if (auto run = run_at(store, place, GetActiveSnapshot()))
+          sampled_.push_back(std::move(*run));
       }
     }
-    set_runs(std::move(runs), 1);
   }
 
-  bool next_in_runs(int step, TupleTableSlot* slot) {
-    if (!advance(row_, step, row_count_)) {
-      ExecClearTuple(slot);
-      if (!advance(run_, step, runs_.size())) {
-        row_count_ = 0;
-        return false;
-      }
-      unpack_run(slot);
-      row_ = step > 0 ? 0 : static_cast<ptrdiff_t>(row_count_) - 1;
+  bool next_sampled_row(TupleTableSlot* slot) {
+    if (!rows_) open(slot, GetActiveSnapshot());
+    for (; !rows_->next(1, slot); sampled_.pop_back()) {
+      if (sampled_.empty()) return false;
+      rows_->start_on_run(sampled_.back());
     }
-    layout_->fill(slot, PointerGetDatum(symbol_text_.data()), rows_, row_);
-    slot->tts_tid = row_id(runs_[run_].place(), row_);
-    slot->tts_tableOid = RelationGetRelid(rs_rd);
     return true;
   }
 
  private:
-  void set_runs(std::vector<Run> runs, int step) {
-    runs_ = std::move(runs);
-    run_ = step > 0 ? -1 : std::ssize(runs_);
-    row_count_ = 0;
-  }
-
-  bool next_symbol(int step) {
-    Store store(rs_rd, AccessShareLock);
-    if (!symbols_) symbols_ = list_symbols(store, rs_snapshot);
-    if (auto* shared = reinterpret_cast<SharedScan*>(rs_parallel)) {
-      symbol_ = static_cast<ptrdiff_t>(pg_atomic_fetch_add_u64(&shared->next_symbol, 1)) - 1;
-    }
-    const bool found = advance(symbol_, step, symbols_->size());
-    set_runs(
-        found ? find_runs(store, (*symbols_)[symbol_].id, {}, rs_snapshot) : std::vector<Run>(),
-        step);
-    return found;
-  }
-
-  void unpack_run(TupleTableSlot* slot) {
-    // While ALTER TABLE rewrites a table, only the slot still describes the stored columns.
-    if (!layout_) layout_.emplace(slot->tts_tupleDescriptor);
-    const Run& run = runs_[run_];
-    Store store(rs_rd, AccessShareLock);
-    rows_ = read_rows(store, *layout_, run, 0, run.size());
-    row_count_ = run.size();
-    symbol_text_.assign(VARHDRSZ, std::byte{});
-    packing::append_bytes(symbol_text_, std::as_bytes(std::span(run.header.symbol)));
-    SET_VARSIZE(symbol_text_.data(), symbol_text_.size());
+  // While ALTER TABLE rewrites a table, only the slot still describes the stored columns.
+  void open(TupleTableSlot* slot, Snapshot snapshot) {
+    rows_.emplace(rs_rd, snapshot, Layout(slot->tts_tupleDescriptor));
   }
 
   MemoryContext context_;
-  std::optional<Layout> layout_;
-  std::optional<std::vector<Symbol>> symbols_;
-  std::vector<Run> runs_;
-  Rows rows_;
-  size_t row_count_ = 0;
-  packing::Bytes symbol_text_;
-  ptrdiff_t symbol_ = -1;
-  ptrdiff_t run_ = -1;
-  ptrdiff_t row_ = -1;
+  std::optional<RowScan> rows_;
+  std::vector<Run> sampled_;
 };
 
 TableScan& scan_of(TableScanDesc scan) { return *static_cast<TableScan*>(scan); }
@@ -160,7 +107,7 @@ bool sample_block(TableScanDesc scan, MIMSY_SAMPLE_PARAMETERS) {
 
 bool sample_row(TableScanDesc scan, TransactionId /*oldest*/, double* live, double* /*dead*/,
                 TupleTableSlot* slot) {
-  if (!scan_of(scan).next_in_runs(1, slot)) return false;
+  if (!scan_of(scan).next_sampled_row(slot)) return false;
   *live += 1;
   return true;
 }

@@ -1,10 +1,15 @@
 // A temporary file of words, for changes too large for memory.
 #include "mimsy/fastarray/spill.h"
 
+#include <set>
+
 #include "mimsy/postgres/boundary.h"
 
 namespace mimsy::fastarray {
 namespace {
+
+// Never destroyed, since at exit the files are no longer ours to close.
+std::set<Spill*>& open_spills = *new std::set<Spill*>();
 
 // Calls `transfer` on parts small enough for every version's file functions.
 template <class Transfer>
@@ -25,13 +30,23 @@ void in_parts(const char* verb, char* data, size_t size, off_t offset, Transfer 
 
 }  // namespace
 
-Spill::~Spill() {
-  if (file_ >= 0) FileClose(file_);
+Spill::~Spill() { close(); }
+
+void Spill::close() {
+  if (open_spills.erase(this) != 0 && file_ >= 0) FileClose(std::exchange(file_, -1));
+}
+
+void Spill::close_all(XactEvent event, void* /*argument*/) {
+  if (!postgres::is_end(event)) return;
+  while (!open_spills.empty()) (*open_spills.begin())->close();
 }
 
 Spill::Extent Spill::write(std::span<const uint64_t> words) {
   if (file_ < 0) {
+    open_spills.insert(this);
     postgres::call([&] {
+      static bool registered = false;
+      if (!std::exchange(registered, true)) RegisterXactCallback(close_all, nullptr);
       PrepareTempTablespaces();
       // The file may outlive the portal that is running. An abort puts the owner right.
       ResourceOwner owner = std::exchange(CurrentResourceOwner, TopTransactionResourceOwner);

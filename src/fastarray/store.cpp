@@ -15,16 +15,37 @@ Piece read_piece(const HeapTupleData& tuple) {
   const PieceKey key{in.number<uint32_t>(), in.number<int32_t>()};
   in.take(VARHDRSZ);
   const auto stamp = in.number<uint64_t>();
-  return {key, stamp, in.rest(), HeapTupleHeaderGetRawXmax(tuple.t_data)};
+  return {key,
+          stamp,
+          in.rest(),
+          tuple.t_self,
+          HeapTupleHeaderGetRawXmin(tuple.t_data),
+          HeapTupleHeaderGetRawXmax(tuple.t_data)};
+}
+
+HeapTuple form_piece(Relation heap, PieceKey key, uint64_t stamp, packing::ByteView bytes) {
+  packing::Bytes data(VARHDRSZ);
+  packing::append_number(data, stamp);
+  packing::append_bytes(data, bytes);
+  SET_VARSIZE(data.data(), data.size());
+  std::array values{ObjectIdGetDatum(key.owner), Int32GetDatum(key.key),
+                    PointerGetDatum(data.data())};
+  std::array nulls{false, false, false};
+  return call([&] { return heap_form_tuple(RelationGetDescr(heap), values.data(), nulls.data()); });
+}
+
+void check_written(TM_Result result) {
+  if (result != TM_Ok) packing::throw_corrupt("a piece changed under the writer lock");
 }
 
 }  // namespace
 
+void make_store_if_missing(Relation table) {
+  if (table->rd_rel->reltoastrelid != InvalidOid) return;
+  call([&] { NewRelationCreateToastTable(RelationGetRelid(table), 0); });
+}
+
 StoreId lock_store(Relation table, LOCKMODE lock) {
-  if (table->rd_rel->reltoastrelid == InvalidOid) {
-    throw Error(sqlstate::kUnsupported, "a table with no TOAST relation cannot become fastarray")
-        .with_hint("Change the type of its symbol column to text first.");
-  }
   const postgres::OpenRelation heap(table->rd_rel->reltoastrelid, lock);
   // REINDEX CONCURRENTLY can leave invalid indexes beside the valid one.
   const Oid index = call([&] {
@@ -66,12 +87,35 @@ std::vector<ItemPointerData> Store::places_in(BlockNumber page) {
   return places;
 }
 
-std::optional<Piece> Store::fetch(ItemPointerData place, Snapshot snapshot, bool* dead) {
-  HeapTupleData tuple;
+std::optional<Piece> Store::fetch(ItemPointerData place, Snapshot snapshot) {
+  HeapTupleData tuple{.t_len = 0, .t_self = place, .t_tableOid = heap_->rd_id, .t_data = nullptr};
   const bool found = call([&] {
     lock_page(ItemPointerGetBlockNumber(&place));
+    Page page = BufferGetPage(buffer_);
+    bool visible = place.ip_posid <= PageGetMaxOffsetNumber(page) &&
+                   ItemIdIsNormal(PageGetItemId(page, place.ip_posid));
+    if (visible) {
+      ItemId item = PageGetItemId(page, place.ip_posid);
+      tuple.t_data = reinterpret_cast<HeapTupleHeader>(PageGetItem(page, item));
+      tuple.t_len = ItemIdGetLength(item);
+    }
+    if (visible && snapshot != SnapshotAny) {
+      visible = HeapTupleSatisfiesVisibility(&tuple, snapshot, buffer_);
+      if (visible) PredicateLockTID(heap_, &place, snapshot, HeapTupleHeaderGetXmin(tuple.t_data));
+      HeapCheckForSerializableConflictOut(visible, heap_, &tuple, buffer_, snapshot);
+    }
+    LockBuffer(buffer_, BUFFER_LOCK_UNLOCK);
+    return visible;
+  });
+  return found ? std::optional(read_piece(tuple)) : std::nullopt;
+}
+
+std::optional<Piece> Store::follow(ItemPointerData entry, Snapshot snapshot, bool* dead) {
+  HeapTupleData tuple;
+  const bool found = call([&] {
+    lock_page(ItemPointerGetBlockNumber(&entry));
     const bool visible =
-        heap_hot_search_buffer(&place, heap_, buffer_, snapshot, &tuple, dead, true);
+        heap_hot_search_buffer(&entry, heap_, buffer_, snapshot, &tuple, dead, true);
     LockBuffer(buffer_, BUFFER_LOCK_UNLOCK);
     return visible;
   });
@@ -92,21 +136,65 @@ void Store::prefetch(ItemPointerData place, size_t begin, size_t end) {
 }
 
 void Store::insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command) {
-  packing::Bytes data(VARHDRSZ);
-  packing::append_number(data, stamp);
-  packing::append_bytes(data, bytes);
-  SET_VARSIZE(data.data(), data.size());
-  std::array values{ObjectIdGetDatum(key.owner), Int32GetDatum(key.key),
-                    PointerGetDatum(data.data())};
-  std::array nulls{false, false, false};
-  index(key, call([&] {
-          HeapTuple tuple = heap_form_tuple(RelationGetDescr(heap_), values.data(), nulls.data());
-          // Logical decoding would take the piece for part of a TOASTed value, and fail.
-          heap_insert(heap_, tuple, command, HEAP_INSERT_NO_LOGICAL, nullptr);
-          const ItemPointerData place = tuple->t_self;
-          heap_freetuple(tuple);
-          return place;
-        }));
+  HeapTuple tuple = form_piece(heap_, key, stamp, bytes);
+  // Logical decoding would take the piece for part of a TOASTed value, and fail.
+  call([&] { heap_insert(heap_, tuple, command, HEAP_INSERT_NO_LOGICAL, nullptr); });
+  index(key, tuple->t_self);
+  heap_freetuple(tuple);
+}
+
+// After pruning, which PostgreSQL would put off until the page was nearly full.
+size_t Store::room_in(BlockNumber page) {
+  buffer_ = ReleaseAndReadBuffer(buffer_, heap_, page);
+  Page contents = BufferGetPage(buffer_);
+  LockBuffer(buffer_, BUFFER_LOCK_EXCLUSIVE);
+  const bool is_new = PageIsNew(contents);
+  if (!is_new && PageGetHeapFreeSpace(contents) < BLCKSZ / 2) PageSetFull(contents);
+  LockBuffer(buffer_, BUFFER_LOCK_UNLOCK);
+  if (is_new) return BLCKSZ;
+  heap_page_prune_opt(heap_, buffer_);
+  LockBuffer(buffer_, BUFFER_LOCK_SHARE);
+  const size_t room = PageGetHeapFreeSpace(contents);
+  LockBuffer(buffer_, BUFFER_LOCK_UNLOCK);
+  return room;
+}
+
+BlockNumber Store::find_roomy_page() {
+  constexpr size_t kRoom = BLCKSZ * 3 / 4;
+  // The dictionary has made sure that there is a page.
+  BlockNumber page =
+      roomy_page_ != InvalidBlockNumber ? roomy_page_ : RelationGetNumberOfBlocks(heap_) - 1;
+  while (page != InvalidBlockNumber) {
+    const size_t room = room_in(page);
+    if (room >= kRoom) return page;
+    // Less than the truth, so that runs do not come to fill it.
+    page = RecordAndGetPageWithFreeSpace(heap_, page, 0, kRoom);
+  }
+  LockRelationForExtension(heap_, ExclusiveLock);
+  const Buffer added = ReadBuffer(heap_, P_NEW);
+  UnlockRelationForExtension(heap_, ExclusiveLock);
+  page = BufferGetBlockNumber(added);
+  ReleaseBuffer(added);
+  return page;
+}
+
+void Store::replace(std::optional<ItemPointerData> old, PieceKey key, uint64_t stamp,
+                    packing::ByteView bytes, CommandId command) {
+  const size_t size = MAXALIGN(MaxHeapTupleSize - kPieceBytes + bytes.size());
+  if (old && call([&] { return room_in(ItemPointerGetBlockNumber(&*old)); }) >= size) {
+    HeapTuple tuple = form_piece(heap_, key, stamp, bytes);
+    check_written(call([&] { return compat::update_tuple(heap_, &*old, tuple, command); }));
+    if (!HeapTupleIsHeapOnly(tuple)) index(key, tuple->t_self);
+    return heap_freetuple(tuple);
+  }
+  if (old) remove(*old, command);
+  const BlockNumber page_for_runs = RelationGetTargetBlock(heap_);
+  call([&] {
+    roomy_page_ = find_roomy_page();
+    RelationSetTargetBlock(heap_, roomy_page_);
+  });
+  insert(key, stamp, bytes, command);
+  call([&] { RelationSetTargetBlock(heap_, page_for_runs); });
 }
 
 void Store::index(PieceKey key, ItemPointerData place) {
@@ -129,12 +217,8 @@ void Store::index(PieceKey key, ItemPointerData place) {
 
 void Store::remove(ItemPointerData place, CommandId command) {
   TM_FailureData failure;
-  const TM_Result result = call(
-      [&] { return heap_delete(heap_, &place, command, InvalidSnapshot, true, &failure, false); });
-  if (result != TM_Ok) packing::throw_corrupt("a piece changed under the writer lock");
-  // Its replacement tries the same page, where pruning has freed the version before. Daily appends
-  // then reuse their space without waiting for a vacuum.
-  call([&] { RelationSetTargetBlock(heap_, ItemPointerGetBlockNumber(&place)); });
+  check_written(call(
+      [&] { return heap_delete(heap_, &place, command, InvalidSnapshot, true, &failure, false); }));
 }
 
 PieceScan::PieceScan(Store& store, uint32_t owner, int32_t first_key, int32_t last_key,
@@ -177,7 +261,7 @@ bool PieceScan::next(ScanDirection direction) {
 
 std::optional<Piece> PieceScan::fetch() {
   bool dead = false;
-  std::optional<Piece> piece = store_.fetch(place(), scan_->xs_snapshot, &dead);
+  std::optional<Piece> piece = store_.follow(place(), scan_->xs_snapshot, &dead);
   // Later scans then skip the entry without visiting the heap.
   scan_->kill_prior_tuple = dead && !scan_->xactStartedInRecovery;
   return piece;

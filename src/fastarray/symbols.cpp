@@ -37,15 +37,17 @@ void write_entry(Store& store, SymbolId id, std::optional<std::string_view> name
   store.insert({kDictionary, static_cast<int32_t>(id)}, packing::checksum(bytes), bytes, command);
 }
 
-// The entries from likely_id(name) up to the first id that has none.
-std::vector<Entry> neighbours(Store& store, std::string_view name, Snapshot snapshot) {
+// The entries from likely_id(name) up to the first id that has none, or if `stop` is set, up to
+// that of the name itself.
+std::vector<Entry> neighbours(Store& store, std::string_view name, Snapshot snapshot,
+                              bool stop = false) {
   std::vector<Entry> found;
   for (auto id = static_cast<int32_t>(likely_id(name));; ++id) {
     PieceScan scan(store, kDictionary, id, id, snapshot);
     std::optional<Entry> entry;
     while (!entry && scan.next()) entry = read_entry(scan);
     if (!entry) return found;
-    found.push_back(std::move(*entry));
+    if (found.emplace_back(std::move(*entry)).name == name && stop) return found;
   }
 }
 
@@ -76,7 +78,7 @@ SymbolId likely_id(std::string_view name) {
 }
 
 std::optional<SymbolId> find_symbol(Store& store, std::string_view name, Snapshot snapshot) {
-  for (const Entry& entry : neighbours(store, name, snapshot)) {
+  for (const Entry& entry : neighbours(store, name, snapshot, true)) {
     if (entry.name == name) return entry.id;
   }
   return {};
@@ -105,12 +107,8 @@ bool sees_latest_entries(Store& store, std::string_view name, SnapshotData snaps
                             &Entry::place);
 }
 
-SymbolId find_or_add_symbol(Store& store, std::string_view name, CommandId command) {
-  SymbolId id = likely_id(name);
-  for (const Entry& entry : neighbours(store, name, SnapshotSelf)) {
-    if (entry.name == name) return id;
-    ++id;
-  }
+SymbolId add_symbol(Store& store, std::string_view name, CommandId command) {
+  const SymbolId id = likely_id(name) + neighbours(store, name, SnapshotSelf).size();
   write_entry(store, id, name, command);
   return id;
 }

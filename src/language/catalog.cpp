@@ -8,16 +8,18 @@ namespace mimsy::language {
 
 std::string require_symbol(const Catalog& catalog, std::string_view name) {
   if (std::optional<std::string> symbol = catalog.find_symbol(name)) return std::move(*symbol);
-  catalog.explain_absence();
+  const std::vector<std::string> known = catalog.symbols();
+  catalog.explain_absence(looks_misspelt(name, known));
   throw Error(sqlstate::kUnknownObject, "unknown symbol \"{}\"", abbreviate(name))
-      .with_hint(did_you_mean(name, catalog.symbols()));
+      .with_hint(did_you_mean(name, known));
 }
 
 std::string require_property(const Catalog& catalog, std::string_view name) {
   if (std::optional<std::string> found = catalog.find_property(name)) return std::move(*found);
-  catalog.explain_absence();
+  const std::vector<std::string> known = all_properties(catalog);
+  catalog.explain_absence(looks_misspelt(name, known));
   throw Error(sqlstate::kUnknownProperty, "unknown property \"{}\"", abbreviate(name))
-      .with_hint(did_you_mean(name, all_properties(catalog)));
+      .with_hint(did_you_mean(name, known));
 }
 
 std::string require_portfolio(const Catalog& catalog, std::string_view name) {

@@ -238,11 +238,11 @@ class Resolver {
   }
 
   [[noreturn]] void throw_unknown(const std::string& name, const Scope& scope) const {
-    catalog_.explain_absence();
     std::vector<std::string> known = joined(
         scope.portfolio ? portfolio_properties() : all_properties(catalog_), catalog_.symbols());
     for (const auto& [variable, series] : scope.variables) known.push_back(variable);
     std::string hint = did_you_mean(name, known);
+    catalog_.explain_absence(looks_misspelt(name, known));
     if (catalog_.find_object(ObjectKind::kPortfolio, name)) {
       hint = fmt::format("Did you mean \"portfolio value of {}\"?", name);
     } else if (catalog_.find_object(ObjectKind::kSaved, name)) {

@@ -6,22 +6,34 @@
 
 namespace mimsy::packing {
 
+Rows::Rows(size_t columns, std::span<const Day> days)
+    : columns_(columns),
+      first_cell_(1 + words_for(columns)),
+      stride_(first_cell_ + columns),
+      words_(days.size() * stride_) {
+  for (size_t row = 0; row < days.size(); ++row) words_[row * stride_] = days[row];
+}
+
 std::vector<Day> Rows::days(size_t begin, size_t end) const {
   std::vector<Day> result(end - begin);
   for (size_t row = begin; row < end; ++row) result[row - begin] = day(row);
   return result;
 }
 
-void Rows::sort_by_day() {
-  const std::vector<Day> keys = days(0, size());
-  if (std::ranges::is_sorted(keys)) return;
-  std::vector<uint32_t> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](uint32_t row) { return keys[row]; });
-  Rows sorted(columns_);
-  sorted.words_.reserve(words_.size());
-  for (const uint32_t row : order) sorted.append(words(row));
-  *this = std::move(sorted);
+std::optional<Day> Rows::sort_by_day() {
+  std::vector<Day> keys = days(0, size());
+  if (!std::ranges::is_sorted(keys)) {
+    std::vector<uint32_t> order(keys.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](uint32_t row) { return keys[row]; });
+    Rows sorted(columns_);
+    sorted.words_.reserve(words_.size());
+    for (const uint32_t row : order) sorted.append(words(row));
+    *this = std::move(sorted);
+    keys = days(0, size());
+  }
+  const auto twice = std::ranges::adjacent_find(keys);
+  return twice == keys.end() ? std::nullopt : std::optional(*twice);
 }
 
 }  // namespace mimsy::packing

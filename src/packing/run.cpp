@@ -17,6 +17,7 @@ constexpr uint8_t kNotFinite = 2;
 struct Counts {
   size_t columns;
   size_t day_words;
+  size_t removed_days;
   size_t symbol_bytes;
   size_t first_word;
 };
@@ -28,7 +29,7 @@ Counts read_counts(ByteReader& in) {
         .with_hint("It is damaged, or was written by a newer release of Mimsy.");
   }
   return {in.number<uint16_t>(), in.number<uint16_t>(), in.number<uint16_t>(),
-          in.number<uint32_t>()};
+          in.number<uint16_t>(), in.number<uint32_t>()};
 }
 
 void pack_column(CellType type, const Rows& rows, size_t begin, size_t end, size_t column,
@@ -61,15 +62,17 @@ size_t run_capacity(size_t columns) {
 }
 
 PackedRun pack_run(std::string_view symbol, std::span<const CellType> types, const Rows& rows,
-                   size_t begin, size_t end) {
+                   size_t begin, size_t end, std::span<const Day> removed) {
   const Days days = Days::of(rows.days(begin, end));
   Bytes header;
   append_number(header, kFormatVersion);
   append_number<uint16_t>(header, types.size());
   append_number<uint16_t>(header, days.words().size());
+  append_number<uint16_t>(header, removed.size());
   append_number<uint16_t>(header, symbol.size());
   append_number<uint32_t>(header, days.first_word());
   append_bytes(header, std::as_bytes(days.words()));
+  append_bytes(header, std::as_bytes(removed));
 
   Bytes columns;
   for (size_t column = 0; column < types.size(); ++column) {
@@ -88,8 +91,8 @@ PackedRun pack_run(std::string_view symbol, std::span<const CellType> types, con
 size_t RunHeader::size_of(ByteView start) {
   ByteReader in(start);
   const Counts counts = read_counts(in);
-  return kFixedSize + counts.day_words * sizeof(uint64_t) + counts.columns * kExtentSize +
-         counts.symbol_bytes;
+  return kFixedSize + counts.day_words * sizeof(uint64_t) + counts.removed_days * sizeof(Day) +
+         counts.columns * kExtentSize + counts.symbol_bytes;
 }
 
 RunHeader RunHeader::read(ByteView bytes, uint64_t stamp) {
@@ -100,6 +103,11 @@ RunHeader RunHeader::read(ByteView bytes, uint64_t stamp) {
 
   RunHeader header;
   header.days = Days(counts.first_word, in.words(counts.day_words));
+  for (Day previous = kFirstDay - 1; header.removed.size() < counts.removed_days;) {
+    const Day day = header.removed.emplace_back(in.number<Day>());
+    if (day <= std::exchange(previous, day) || day > kLastDay)
+      throw_corrupt("a day is out of place");
+  }
   header.columns.resize(counts.columns);
   size_t offset = bytes.size();
   for (Extent& extent : header.columns) {
@@ -107,8 +115,8 @@ RunHeader RunHeader::read(ByteView bytes, uint64_t stamp) {
     offset += extent.size;
   }
   header.symbol = in.text(counts.symbol_bytes);
-  if (header.days.empty() || header.days.size() > kMostRunRows || header.days.last() > kLastDay ||
-      offset > kMostRunBytes) {
+  if (header.days.size() > kMostRunRows ||
+      (!header.days.empty() && header.days.last() > kLastDay) || offset > kMostRunBytes) {
     throw_corrupt("a run has an impossible size");
   }
   return header;
@@ -136,10 +144,6 @@ size_t PackedColumn::values_before(size_t row) const {
   return has_nulls() ? count_bits_before(present_, row) : row;
 }
 
-std::pair<size_t, size_t> PackedColumn::values_of(size_t begin, size_t end) const {
-  return {values_before(begin) / kBlockCells * kBlockCells, values_before(end)};
-}
-
 void PackedColumn::unpack(size_t begin, size_t end, Cell* out) const {
   unpack_cells(cells_, count_, begin, end, out);
 }
@@ -147,7 +151,8 @@ void PackedColumn::unpack(size_t begin, size_t end, Cell* out) const {
 void PackedColumn::fill(size_t first_row, Rows& out, size_t column) const {
   if (count_ == 0) return;
   const size_t rows = out.size();
-  const auto [begin, end] = values_of(first_row, first_row + rows);
+  const size_t begin = values_before(first_row) / kBlockCells * kBlockCells;
+  const size_t end = values_before(first_row + rows);
   std::vector<Cell> cells(end - begin + 8);
   unpack(begin, end, cells.data());
   const Cell* next = &cells[values_before(first_row) - begin];

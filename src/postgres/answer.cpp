@@ -3,7 +3,6 @@
 
 #include "mimsy/language/parser.h"
 #include "mimsy/postgres/commands.h"
-#include "mimsy/postgres/database.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
 
@@ -51,8 +50,9 @@ std::string column_definitions(TupleDesc columns) {
 
 language::Translation translate(language::Query query) {
   const std::shared_ptr<const Database> database = Database::current();
-  if (query.for_each && database->sources().empty()) database->explain_absence();
+  if (query.for_each && database->sources().empty()) database->explain_absence(false);
   language::Translation translation = language::translate(std::move(query), *database);
+  database->sources().expect(translation.uses);
   for (const std::string& message : translation.notices) notice(message);
   return translation;
 }
@@ -65,10 +65,14 @@ language::Translation translate_text(NullableDatum text) {
 }
 
 Answer::Answer(NullableDatum text, Shape shape, TupleDesc columns) : shape_(shape) {
+  const Database::InUse in_use(database_);
   auto translation =
       shape == Shape::kLong ? take_statement(text, run_command) : translate_text(text);
   if (!translation) return;
   translation_ = std::move(*translation);
+  for (const Oid table : database_->sources().tables_for(translation_.uses)) {
+    tables_.push_back(call([&] { return relation_open(table, NoLock); }));
+  }
   cursor_.emplace(translation_.sql);
   if (shape == Shape::kWide) check_columns(cursor_->columns(), columns);
   for (const std::string& name : translation_.attributes) attributes_.push_back(text_datum(name));
@@ -76,10 +80,13 @@ Answer::Answer(NullableDatum text, Shape shape, TupleDesc columns) : shape_(shap
 
 void Answer::close() {
   if (cursor_) cursor_->close();
+  for (Relation table : tables_) relation_close(table, NoLock);
+  database_.reset();
 }
 
 bool Answer::next(Datum* values, bool* nulls) {
   if (!cursor_) return false;
+  const Database::InUse in_use(database_);
   if (shape_ == Shape::kLong) return next_long(values, nulls);
   const TupleTableSlot* row = cursor_->next();
   if (row == nullptr) return false;

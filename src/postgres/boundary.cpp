@@ -100,6 +100,18 @@ void detail::raise(ErrorData* data) {
   pg_unreachable();
 }
 
+ScratchContext::ScratchContext()
+    : context_(call([] {
+        return AllocSetContextCreate(CurrentMemoryContext, "Mimsy scratch", ALLOCSET_DEFAULT_SIZES);
+      })) {
+  MemoryContextSwitchTo(context_);
+}
+
+ScratchContext::~ScratchContext() {
+  MemoryContextSwitchTo(previous_);
+  if (!unwinding()) MemoryContextDelete(context_);
+}
+
 void notice(const std::string& message) {
   call([&] { ereport(NOTICE, errmsg_internal("%s", message.c_str())); });
 }

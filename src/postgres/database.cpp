@@ -3,6 +3,7 @@
 
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
+#include "mimsy/postgres/privileges.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -24,20 +25,21 @@ SnapshotMark current_snapshot_mark() {
   return {snapshot.xmin, snapshot.xmax, snapshot.xcnt, snapshot.subxcnt, snapshot.curcid};
 }
 
+// Policies and views can depend on settings, so no statement may use what another has read. Each
+// has its own copy of a snapshot, which is numbered here in a field that only dirty snapshots use.
+uint32 current_statement() {
+  static uint32 count = 0;
+  uint32& number = GetActiveSnapshot()->speculativeToken;
+  if (number == 0) number = ++count;
+  return number;
+}
+
 // Advances whenever locks may have been released, or a table, privilege or role has changed.
 uint64_t generation = 0;
 
-struct Circumstances {
-  uint64_t generation;
-  Oid user;
-  SnapshotMark snapshot;
-  std::string market;
-
-  bool operator==(const Circumstances&) const = default;
-};
-
 std::shared_ptr<const Database> cached;
-Circumstances cached_in{};
+uint64_t cached_generation = 0;
+const std::shared_ptr<const Database>* in_use = nullptr;
 
 void forget() {
   ++generation;
@@ -59,24 +61,36 @@ language::RelationColumn::Type type_of(Oid type) {
     case DATEOID:
     case TIMESTAMPOID:
     case TIMESTAMPTZOID: return kDate;
-    case INT2OID:
-    case INT4OID:
-    case INT8OID:
-    case FLOAT4OID:
-    case FLOAT8OID:
-    case NUMERICOID: return kNumber;
     case BOOLOID: return kBoolean;
-    default: return kOther;
+    default: return is_number_type(type) ? kNumber : kOther;
   }
 }
 
 }  // namespace
 
+struct Database::Circumstances {
+  Oid user = GetUserId();
+  SnapshotMark snapshot = current_snapshot_mark();
+  uint32 statement = current_statement();
+  std::string market{market_symbol()};
+
+  bool operator==(const Circumstances&) const = default;
+};
+
+Database::Database() : circumstances_(std::make_unique<Circumstances>()) {}
+Database::~Database() = default;
+
+Database::InUse::InUse(const std::shared_ptr<const Database>& database)
+    : previous_(std::exchange(in_use, &database)) {}
+Database::InUse::~InUse() { in_use = previous_; }
+
 std::shared_ptr<const Database> Database::current() {
-  Circumstances now{generation, GetUserId(), current_snapshot_mark(), std::string(market_symbol())};
-  if (!cached || now != cached_in) {
+  const Circumstances now;
+  if (in_use != nullptr && *(*in_use)->circumstances_ == now) return *in_use;
+  if (!cached || cached_generation != generation || *cached->circumstances_ != now) {
+    const uint64_t before = generation;
     cached = std::make_shared<Database>();
-    cached_in = std::move(now);
+    cached_generation = before;
   }
   return cached;
 }
@@ -175,7 +189,7 @@ std::vector<std::string> Database::object_names(ObjectKind kind) const {
   return names;
 }
 
-void Database::explain_absence() const { sources_.explain_absence(); }
+void Database::explain_absence(bool misspelt) const { sources_.explain_absence(misspelt); }
 
 void install_database_hooks() {
   CacheRegisterRelcacheCallback([](Datum, Oid) { ++generation; }, 0);
@@ -184,8 +198,11 @@ void install_database_hooks() {
         cache, [](Datum, int, uint32) { ++generation; }, 0);
   }
   RegisterXactCallback([](XactEvent, void*) { forget(); }, nullptr);
-  RegisterSubXactCallback([](SubXactEvent, SubTransactionId, SubTransactionId, void*) { forget(); },
-                          nullptr);
+  RegisterSubXactCallback(
+      [](SubXactEvent event, SubTransactionId, SubTransactionId, void*) {
+        if (event == SUBXACT_EVENT_ABORT_SUB) forget();
+      },
+      nullptr);
 }
 
 }  // namespace mimsy::postgres

@@ -18,6 +18,14 @@ std::string_view text_view(Datum datum) {
   return {VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
 }
 
+bool is_number_type(Oid type) {
+  const auto is_base = [](Oid base) {
+    return base == FLOAT8OID || base == FLOAT4OID || base == INT8OID || base == INT4OID ||
+           base == INT2OID || base == NUMERICOID;
+  };
+  return is_base(type) || is_base(call([&] { return getBaseType(type); }));
+}
+
 Period period_of(Datum datum, Oid type) {
   if (type == INT4OID) return DatumGetInt32(datum);
   if (type != INTERVALOID) {

@@ -6,6 +6,7 @@
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
+#include "mimsy/postgres/privileges.h"
 #include "mimsy/postgres/relation.h"
 #include "mimsy/text.h"
 
@@ -29,13 +30,6 @@ Oid create_target(RangeVar* name) {
 
 }  // namespace
 
-void require_privilege(Relation table, AclMode privilege) {
-  call([&] {
-    const AclResult result = pg_class_aclcheck(table->rd_id, GetUserId(), privilege);
-    if (result != ACLCHECK_OK) aclcheck_error(result, OBJECT_TABLE, name_of(table));
-  });
-}
-
 Oid find_or_create_target(std::string_view name) {
   RangeVar* parsed = parse_relation_name(name);
   Oid id = relation_named(parsed);
@@ -48,7 +42,7 @@ Oid find_or_create_target(std::string_view name) {
   }
   require_privilege(table, ACL_SELECT);
   require_privilege(table, ACL_INSERT);
-  if (call([&] { return check_enable_rls(id, InvalidOid, true); }) == RLS_ENABLED) {
+  if (has_row_security(table)) {
     throw Error(sqlstate::kUnsupported, "cannot load \"{}\", because it has row security",
                 name_of(table))
         .with_hint("Use INSERT or MERGE.");

@@ -16,6 +16,7 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   mimsy::check_interrupt = mimsy::postgres::check_for_interrupts;
   mimsy::fastarray::install_pending_hooks();
   mimsy::fastarray::install_row_id_hooks();
+  mimsy::fastarray::install_planner_hook();
   mimsy::fastarray::install_maintenance_hook();
   mimsy::fastarray::install_refusal_hooks();
   mimsy::postgres::install_database_hooks();

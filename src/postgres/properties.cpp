@@ -23,6 +23,13 @@ std::span<const std::string> derived_properties() {
   return names;
 }
 
+std::vector<std::string_view> inputs_of(std::string_view property) {
+  if (std::ranges::none_of(derived_properties(), std::bind_front(same_word, property)))
+    return {property};
+  if (same_word(property, "cap")) return {property, "shares", "close"};
+  return {property, "ret", "adj_close", "close"};
+}
+
 std::optional<fastarray::ColumnExcerpt> Properties::read(std::string_view symbol,
                                                          std::string_view property,
                                                          fastarray::Focus focus) const {
@@ -47,7 +54,7 @@ Series Properties::whole(std::string_view symbol, std::string_view property) con
 Series Properties::derive(std::string_view symbol, std::string_view property) const {
   if (property == "cap") {
     if (!catalog_.find_property("shares") && !sources_.find_property("cap")) {
-      catalog_.explain_absence();
+      catalog_.explain_absence(false);
       throw Error(sqlstate::kUnknownProperty, R"(property "cap" needs a stored "shares" or "cap")");
     }
     const Series shares = whole(symbol, "shares");

@@ -6,8 +6,9 @@
 
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
+#include "mimsy/fastarray/segments.h"
 #include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/load_target.h"
+#include "mimsy/postgres/privileges.h"
 #include "mimsy/postgres/row_writer.h"
 #include "mimsy/postgres/sources.h"
 #include "mimsy/text.h"
@@ -90,15 +91,15 @@ class Upserter {
     symbol_ = text_datum(symbol);
     fastarray::Store store(table_, RowExclusiveLock);
     auto row = rows.begin();
-    for (const Run& run : find_runs(store, symbol, {row->day, rows.back().day}, SnapshotSelf)) {
-      std::optional<fastarray::Rows> stored;
-      for (; row != rows.end() && row->day <= run.last_day; ++row) {
-        if (!run.days().contains(row->day)) {
-          insert(*row);
-          continue;
-        }
-        if (!stored) stored = read_rows(store, layout_, run, 0, run.size());
-        update(*row, run, *stored);
+    const DayRange range{row->day, rows.back().day};
+    const std::vector<Run> runs = find_runs(store, symbol, range, SnapshotSelf);
+    for (const fastarray::Segment& segment : segments_of(runs, range)) {
+      const fastarray::Rows stored =
+          read_rows(store, layout_, *segment.run, segment.begin, segment.end);
+      for (size_t index = 0; index < stored.size(); ++index) {
+        for (; row != rows.end() && row->day < stored.day(index); ++row) insert(*row);
+        if (row != rows.end() && row->day == stored.day(index))
+          update(*row++, segment, stored, index);
       }
     }
     for (; row != rows.end(); ++row) insert(*row);
@@ -110,8 +111,8 @@ class Upserter {
     ++counts_.added;
   }
 
-  void update(const feed::Row& row, const Run& run, const fastarray::Rows& stored) {
-    const size_t index = run.days().count_before(row.day);
+  void update(const feed::Row& row, const fastarray::Segment& segment,
+              const fastarray::Rows& stored, size_t index) {
     const bool same =
         std::ranges::equal(places_, prices_.values_of(row), [&](size_t place, double number) {
           return stored.cell(index, place) == to_cell(number, layout_.columns[place]);
@@ -122,7 +123,7 @@ class Upserter {
     }
     if (++counts_.changed == 1) require_privilege(table_, ACL_UPDATE);
     layout_.fill(writer_.old_row(), symbol_, stored, index);
-    writer_.old_row()->tts_tid = fastarray::row_id(run.place(), index);
+    writer_.old_row()->tts_tid = fastarray::row_id(segment.run->place(), segment.begin + index);
     set_given_columns(row);
     writer_.update();
   }

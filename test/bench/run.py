@@ -12,19 +12,26 @@ import polars as pl
 import psycopg
 from cases import as_sql, breakout_case, cross_case
 from portfolio import measure_portfolio
+from sources import measure_attached_heap
 from timing import compare
 from windows import measure_window_aggregates
-from writes import measure_writes
+from writes import measure_against_heap, measure_appends
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
 HEAP_SYMBOLS = 30
+PARTS = ["queries", "heap", "appends"]
 
 
-def load(market, database):
+def new_database(database):
     with psycopg.connect(autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {database}")
     connection = psycopg.connect(dbname=database, autocommit=True)
     connection.execute("CREATE EXTENSION mimsy")
+    return connection
+
+
+def load(market, database):
+    connection = new_database(database)
     start = time.perf_counter()
     subprocess.run(["mimsy", "-d", database, "load", "-q", market.files], check=True)
     seconds = time.perf_counter() - start
@@ -66,18 +73,15 @@ def scan_memory(database, query):
     return most - before
 
 
-def measure(market, database):
-    connection = load(market, database)
+def measure_queries(connection, market, cross):
     symbols = list(market.stocks)
     copy_to_heap(connection, symbols[:HEAP_SYMBOLS])
-    scans = [
-        cross_case("50 day average crosses above 200 day", None, 50, 200),
-        breakout_case(252, 50),
-    ]
+    scans = [cross, breakout_case(252, 50)]
     for case in scans:
         rivals = peers.in_memory(market.stocks, market.frame, case)
         compare(case.name, peers.mimsy(connection, case.mimsy), rivals)
-    print(f"\nMemory of the last scan: {scan_memory(database, scans[-1].mimsy):,} kB")
+    memory = scan_memory(connection.info.dbname, scans[-1].mimsy)
+    print(f"\nMemory of the last scan: {memory:,} kB")
 
     symbol = max(symbols[:HEAP_SYMBOLS], key=lambda name: len(market.stocks[name]["date"]))
     case = cross_case(f"{symbol} crosses above its 30 day average", symbol, 1, 30)
@@ -95,19 +99,34 @@ def measure(market, database):
         measure_window_aggregates(connection)
     else:
         measure_portfolio(connection, market)
-        measure_writes(connection, scans[0].mimsy)
+
+
+def measure(market, database, parts):
+    connection = load(market, database)
+    cross = cross_case("50 day average crosses above 200 day", None, 50, 200)
+    if "queries" in parts:
+        measure_queries(connection, market, cross)
+    if len(market.stocks) <= HEAP_SYMBOLS:
+        return
+    if "heap" in parts:
+        measure_against_heap(connection, market, market.files.parent)
+        measure_attached_heap(connection, market, cross)
+    if "appends" in parts:
+        measure_appends(connection, new_database(f"{database}_fresh"), cross.mimsy)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--symbols", type=int, nargs="+", default=[2500, HEAP_SYMBOLS])
     parser.add_argument("--seed", type=int, default=1993)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     for symbols in options.symbols:
         with tempfile.TemporaryDirectory() as folder:
-            measure(markets.generate(symbols, Path(folder), options.seed), f"market{symbols}")
+            market = markets.generate(symbols, Path(folder), options.seed)
+            measure(market, f"market{symbols}", options.parts)
     if HISTORY.is_dir():
-        measure(markets.real_history(HISTORY), "history")
+        measure(markets.real_history(HISTORY), "history", options.parts)
     else:
         print("\nSkipped the real history: there is no ../shared/data/history.")
 

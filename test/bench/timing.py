@@ -7,6 +7,13 @@ SECONDS_EACH = 1
 ROUNDS = 10
 
 
+def timed(action, *arguments):
+    """Milliseconds, and the result."""
+    start = time.perf_counter()
+    result = action(*arguments)
+    return 1000 * (time.perf_counter() - start), result
+
+
 def medians(runners):
     """Median milliseconds. Rivals take turns, so that a busy moment falls on all of them."""
     times = {name: [] for name in runners}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from cluster import Cluster
 
 NUMBERS = itertools.count()
 
@@ -31,6 +32,20 @@ def connect():
 @pytest.fixture
 def db(connect):
     return connect()
+
+
+@pytest.fixture
+def new_cluster():
+    """Makes servers, which are not yet started."""
+    clusters = []
+
+    def make(**settings):
+        clusters.append(Cluster(**settings))
+        return clusters[-1]
+
+    yield make
+    for cluster in clusters:
+        cluster.remove()
 
 
 @pytest.fixture

@@ -25,6 +25,12 @@ def as_server(*command):
     subprocess.run([*prefix, *map(str, command)], check=True, stdout=subprocess.DEVNULL)
 
 
+def digest(connection, table="prices"):
+    return one(
+        connection, f"SELECT md5(string_agg(t::text, '' ORDER BY symbol, date)) FROM {table} t"
+    )
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():

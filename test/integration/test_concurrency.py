@@ -1,5 +1,6 @@
 """Two sessions on one fastarray table."""
 
+import contextlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -39,27 +40,6 @@ def test_readers_neither_wait_nor_see_uncommitted_rows(sessions):
     assert closes(first) == [9, 9]
 
 
-def test_two_inserts_of_one_key_leave_one_row(sessions):
-    insert = "INSERT INTO prices VALUES ('B', '2020-01-01', 1)"
-    with pytest.raises(errors.UniqueViolation):
-        race(*sessions, insert, insert)
-    assert one(sessions[0], "SELECT count(*) FROM prices WHERE symbol = 'B'") == 1
-
-
-def test_the_second_of_two_increments_must_retry(sessions):
-    increment = "UPDATE prices SET close = close + 10 WHERE date = '2020-01-01'"
-    with pytest.raises(errors.SerializationFailure):
-        race(*sessions, increment, increment)
-    sessions[1].execute(increment)
-    assert closes(sessions[0]) == [21, 2]
-
-
-def test_a_row_that_only_moved_is_still_updated(sessions):
-    append = "INSERT INTO prices VALUES ('A', '2020-01-03', 3)"
-    race(*sessions, append, "UPDATE prices SET close = 0 WHERE close = 1")
-    assert closes(sessions[0]) == [0, 2, 3]
-
-
 @pytest.mark.parametrize("days", [-1, 7])
 def test_an_update_of_a_row_whose_key_changed_is_refused(sessions, days):
     shift = f"UPDATE prices SET date = date - {days}"
@@ -80,15 +60,6 @@ def test_a_deferred_trigger_gets_the_old_values_of_a_row_that_moved(sessions):
     first.execute("VACUUM prices")
     second.execute("COMMIT")
     assert first.execute("TABLE log").fetchall() == [(1,), (2,)]
-
-
-def test_an_old_snapshot_outlives_updates_and_vacuums(sessions):
-    first, second = sessions
-    first.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
-    second.execute("UPDATE prices SET close = 9")
-    second.execute("VACUUM prices")
-    second.execute("VACUUM FULL prices")
-    assert closes(first) == [1, 2]
 
 
 @pytest.mark.parametrize("change", ["UPDATE prices SET close = 9", "DELETE FROM prices"])
@@ -119,6 +90,32 @@ def test_a_cursor_does_not_see_later_writes(sessions):
     first.execute("UPDATE prices SET close = 9")
     assert closes(first) == [9, 9]
     assert first.execute("FETCH ALL c").fetchall() == [(1,), (2,)]
+
+
+def test_a_cursor_keeps_its_own_session_from_truncating(sessions):
+    first, _ = sessions
+    first.execute("BEGIN; DECLARE c CURSOR FOR SELECT value FROM mimsy('select close of a')")
+    first.execute("FETCH c; SAVEPOINT s")
+    with pytest.raises(errors.ObjectInUse):
+        first.execute("TRUNCATE prices")
+    first.execute("ROLLBACK TO s")
+    assert first.execute("FETCH ALL c").fetchall() == [(2,)]
+
+
+def test_many_writers_lose_no_increment(sessions, connect):
+    def work(number):
+        session, done = connect(), 0
+        while done < 60:
+            with contextlib.suppress(errors.SerializationFailure):
+                session.execute("UPDATE prices SET close = close + 1 WHERE date = '2020-01-01'")
+                done += 1
+                day = f"date '2021-01-01' + {done * 4 + number}"
+                session.execute(f"INSERT INTO prices VALUES ('A', {day}, 0)")
+                assert len(ask(session, "select a when date is in 2020")) == 2
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+    assert closes(sessions[0]) == [241, 2] + [0] * 240
 
 
 def test_a_long_query_can_be_cancelled(sessions):

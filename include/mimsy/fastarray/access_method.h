@@ -10,11 +10,18 @@ void add_modify_callbacks(TableAmRoutine& routine);
 void add_maintenance_callbacks(TableAmRoutine& routine);
 
 bool is_fastarray(Relation relation);
+// This needs no lock on it.
+bool is_fastarray(Oid relation);
+
+// It ereports.
+void raise_on_conflict();
 
 // These throw for a table that has what fastarray cannot honour.
 void refuse_if_published(Relation table);
-void refuse_foreign_keys(Relation table);
+// This one is for a new table, in case it is to take the place of such a one.
+void refuse_conversion(Relation table);
 
+void install_planner_hook();
 void install_maintenance_hook();
 void install_refusal_hooks();
 

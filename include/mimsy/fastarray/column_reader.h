@@ -17,8 +17,8 @@ struct ColumnExcerpt {
   Cuts cuts;
 };
 
-// `runs` are all those of the symbol, and `index` is the column's place in the layout.
-ColumnExcerpt read_series(Store& store, std::span<const Run> runs, size_t index,
-                          const Column& column, Focus focus);
+// `runs` are all those of the symbol.
+ColumnExcerpt read_series(Store& store, std::span<const Run> runs, const Column& column,
+                          Focus focus);
 
 }  // namespace mimsy::fastarray

@@ -21,6 +21,7 @@ inline void set_attribute(TupleTableSlot* slot, AttrNumber number, Datum value, 
 
 struct Column {
   AttrNumber number;
+  size_t index;                 // among a run's columns
   Oid type;                     // InvalidOid once dropped
   std::optional<Cell> missing;  // for rows that are older than the column
 
@@ -31,7 +32,8 @@ struct Column {
   void set(TupleTableSlot* slot, std::optional<Cell> cell) const;
 };
 
-// Runs store every attribute but the key, in order. Dropped ones keep their places.
+// Runs store every attribute but the key, in order. Dropped ones keep their places. A reader may
+// remove the columns that it does not need.
 struct Layout {
   // Refuses any other shape.
   explicit Layout(TupleDesc attributes);
@@ -40,7 +42,8 @@ struct Layout {
 
   // The key of a row that is being written.
   std::pair<std::string_view, Day> key_of(TupleTableSlot* slot) const;
-  void append(TupleTableSlot* slot, Day day, Rows& rows) const;
+  // Sets the cells of the last of `rows`.
+  void copy_cells(TupleTableSlot* slot, Rows& rows) const;
   void fill(TupleTableSlot* slot, Datum symbol_text, const Rows& rows, size_t row) const;
 
   AttrNumber symbol = InvalidAttrNumber;

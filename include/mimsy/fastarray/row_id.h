@@ -35,6 +35,10 @@ std::optional<StoredRow> find_row(Relation table, ItemPointerData id, Snapshot s
 // same key and other values will not do, since keys can pass from row to row.
 std::optional<StoredRow> find_moved_row(Relation table, const StoredRow& old, Snapshot snapshot);
 
+// For a stored row that is no longer current, the transaction that replaced its run or last wrote
+// the patch that hides it.
+TransactionId replacer_of(Relation table, ItemPointerData id);
+
 ItemPointerData run_place(ItemPointerData id);
 
 // Fetches a stored row or a kept copy.

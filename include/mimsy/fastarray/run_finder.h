@@ -10,13 +10,13 @@ namespace mimsy::fastarray {
 class RunFinder {
  public:
   // In byte order. Looking ahead starts only once these have been listed.
-  const std::vector<Symbol>& symbols(Store& store, Snapshot snapshot);
+  std::vector<std::string> symbols(Store& store, Snapshot snapshot);
 
   // Valid until the next call.
   std::span<const Run> find(Store& store, std::string_view symbol, Snapshot snapshot);
 
   // Prefetches a column of the symbol after the one that was found last.
-  void prefetch_next(Store& store, size_t column) const;
+  void prefetch_next(Store& store, size_t column, DayRange range) const;
 
  private:
   std::optional<std::vector<Symbol>> symbols_;

@@ -1,14 +1,23 @@
 // Runs in a store: finding, reading, adding and removing them.
 //
-// Under any one snapshot a symbol's runs cover separate stretches of days, so reading is
-// concatenation. A run is visible when its first piece is; the others are known by their stamp.
+// Under any one snapshot a symbol's plain runs cover separate stretches of days. A run is visible
+// when its first piece is; the others are known by their stamp.
+//
+// A symbol may also have a *patch*: a run of one piece that holds its latest small changes, so that
+// these need not rewrite the others. It lies over them, and hides their rows on its own days and on
+// its removed days. Its key is that of a run which ends after the calendar does.
 #pragma once
+
+#include <algorithm>
 
 #include "mimsy/fastarray/layout.h"
 #include "mimsy/fastarray/symbols.h"
 #include "mimsy/packing/run.h"
+#include "mimsy/series/values.h"
 
 namespace mimsy::fastarray {
+
+inline constexpr Day kPatchDay = kLastDay + 1;
 
 struct Run {
   struct Entry {
@@ -19,6 +28,10 @@ struct Run {
   const Days& days() const { return header.days; }
   size_t size() const { return header.days.size(); }
   ItemPointerData place() const { return entries.front().place; }
+  bool is_patch() const { return last_day == kPatchDay; }
+  bool hides(Day day) const {
+    return days().contains(day) || std::ranges::binary_search(header.removed, day);
+  }
 
   SymbolId symbol = 0;
   Day last_day = 0;
@@ -29,7 +42,7 @@ struct Run {
 };
 
 // In order, the runs from the first that ends on or after range.first to the first that ends on
-// or after range.last.
+// or after range.last, and then any patch.
 std::vector<Run> find_runs(Store& store, SymbolId symbol, DayRange range, Snapshot snapshot);
 std::vector<Run> find_runs(Store& store, std::string_view symbol, DayRange range,
                            Snapshot snapshot);
@@ -38,14 +51,25 @@ std::vector<Run> find_runs(Store& store, std::string_view symbol, DayRange range
 std::vector<std::vector<Run>> find_runs(Store& store, std::span<const Symbol> symbols,
                                         Snapshot snapshot);
 
-// The last run that ends before `day`.
+std::optional<Run> find_patch(Store& store, SymbolId symbol, Snapshot snapshot);
+
+// The last plain run that ends before `day`.
 std::optional<Run> run_before(Store& store, SymbolId symbol, Day day, Snapshot snapshot);
 
 // The run whose first piece is at `place`.
 std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot);
 
-// The view is valid until the next call. The run must have the column.
-packing::PackedColumn read_column(Store& store, const Run& run, size_t column, CellType type);
+// A copy of one column of a run, which must have it.
+class RunColumn {
+ public:
+  RunColumn(Store& store, const Run& run, const Column& column);
+
+  const packing::PackedColumn* operator->() const { return &packed_; }
+
+ private:
+  Values buffer_;
+  packing::PackedColumn packed_;
+};
 
 void prefetch_column(Store& store, const Run& run, size_t column);
 
@@ -55,6 +79,8 @@ Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin,
 // These need the writer lock.
 void add_run(Store& store, SymbolId symbol, Day last_day, const packing::PackedRun& run,
              CommandId command);
+void put_patch(Store& store, SymbolId symbol, const std::optional<Run>& old,
+               const packing::PackedRun& patch, CommandId command);
 void remove_run(Store& store, const Run& run, CommandId command);
 
 }  // namespace mimsy::fastarray

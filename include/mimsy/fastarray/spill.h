@@ -8,7 +8,7 @@
 
 namespace mimsy::fastarray {
 
-// Must be destroyed before the transaction releases its resources.
+// It may be destroyed at any time, but used only in the transaction that first wrote to it.
 class Spill {
  public:
   struct Extent {
@@ -24,6 +24,9 @@ class Spill {
   std::vector<uint64_t> read(Extent extent) const;
 
  private:
+  static void close_all(XactEvent event, void* argument);
+  void close();
+
   File file_ = -1;
   off_t size_ = 0;
 };

@@ -8,8 +8,8 @@
 //   0                  a symbol's id                u64 checksum | a dictionary entry
 //   a symbol's id      last day << 9 | piece no.    u64 stamp    | a page's worth of a run
 //
-// Pieces are inserted and deleted, never updated. Readers take no lock but AccessShareLock;
-// writers hold the table's writer lock (see batch.h).
+// Only a patch (see runs.h) is ever updated. Readers take no lock but AccessShareLock; writers hold
+// the table's writer lock (see batch.h).
 #pragma once
 
 #include <array>
@@ -32,6 +32,8 @@ struct Piece {
   PieceKey key;
   uint64_t stamp;
   packing::ByteView bytes;
+  ItemPointerData place;
+  TransactionId inserter;
   TransactionId deleter;
 };
 
@@ -44,6 +46,9 @@ struct StoreId {
   Oid heap;
   Oid index;
 };
+
+// ALTER TABLE makes the new version of a table a TOAST relation only if the old one had one.
+void make_store_if_missing(Relation table);
 
 // Locks a table's store until the transaction ends.
 StoreId lock_store(Relation table, LOCKMODE lock);
@@ -58,8 +63,11 @@ class Store {
   // Where a page has, or has had, pieces.
   std::vector<ItemPointerData> places_in(BlockNumber page);
 
-  // Nothing unless `snapshot` sees the piece. `dead` tells whether no snapshot ever will.
-  std::optional<Piece> fetch(ItemPointerData place, Snapshot snapshot, bool* dead = nullptr);
+  // Nothing unless `snapshot` sees the piece.
+  std::optional<Piece> fetch(ItemPointerData place, Snapshot snapshot);
+  // The version that `snapshot` sees of what an index entry points to. `dead` tells whether no
+  // snapshot ever will see one.
+  std::optional<Piece> follow(ItemPointerData entry, Snapshot snapshot, bool* dead = nullptr);
 
   // Starts bringing in the page of a piece that will soon be fetched: from disk if it is not in
   // shared buffers, and otherwise bytes [begin, end) of the piece into the CPU's cache.
@@ -68,18 +76,26 @@ class Store {
   void insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
   void remove(ItemPointerData place, CommandId command);
 
+  // Writes a piece that will often be replaced, in place of any at `old`. Such pieces get pages
+  // with room to spare, where a new version needs no index entry and its space no vacuum.
+  void replace(std::optional<ItemPointerData> old, PieceKey key, uint64_t stamp,
+               packing::ByteView bytes, CommandId command);
+
   // Adds the index entry of a piece that is already in the heap.
   void index(PieceKey key, ItemPointerData place);
 
  private:
   friend class PieceScan;
 
-  // Pins and locks the page. It may ereport.
+  // These may ereport.
   void lock_page(BlockNumber page);
+  size_t room_in(BlockNumber page);
+  BlockNumber find_roomy_page();
 
   postgres::OpenRelation heap_;
   postgres::OpenRelation index_;
   Buffer buffer_ = InvalidBuffer;
+  BlockNumber roomy_page_ = InvalidBlockNumber;
 };
 
 // Walks the index entries of one owner, whether their pieces are visible or not.

@@ -36,7 +36,7 @@ std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot);
 bool sees_latest_entries(Store& store, std::string_view name, SnapshotData snapshot);
 
 // These need the writer lock.
-SymbolId find_or_add_symbol(Store& store, std::string_view name, CommandId command);
+SymbolId add_symbol(Store& store, std::string_view name, CommandId command);
 void remove_symbol(Store& store, std::string_view name, CommandId command);
 
 }  // namespace mimsy::fastarray

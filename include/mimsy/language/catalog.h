@@ -49,9 +49,9 @@ class Catalog {
   virtual std::vector<std::string> properties() const = 0;
   virtual std::vector<std::string> object_names(ObjectKind kind) const = 0;
 
-  // Throws a better error than "unknown name", if there is one: nothing has been loaded, or the
-  // user may not read it.
-  virtual void explain_absence() const = 0;
+  // Throws a better error than "unknown name", if there is one: nothing has been loaded, or,
+  // unless the name looks misspelt, there is a source that the user may not read.
+  virtual void explain_absence(bool misspelt) const = 0;
 };
 
 // These throw an error that suggests the nearest name.

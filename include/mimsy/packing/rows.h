@@ -19,8 +19,8 @@ enum class CellType : uint8_t { kFloat = 1, kInteger = 2 };
 // A NULL's cell is 0, so equal rows are equal words.
 class Rows {
  public:
-  explicit Rows(size_t columns = 0)
-      : columns_(columns), first_cell_(1 + words_for(columns)), stride_(first_cell_ + columns) {}
+  // With a row of NULLs for each of `days`.
+  explicit Rows(size_t columns = 0, std::span<const Day> days = {});
 
   size_t size() const { return words_.size() / stride_; }
   bool empty() const { return words_.empty(); }
@@ -50,7 +50,8 @@ class Rows {
   std::span<const uint64_t> words() const { return words_; }
 
   std::vector<Day> days(size_t begin, size_t end) const;
-  void sort_by_day();
+  // Gives the first day that has two rows, if any has.
+  std::optional<Day> sort_by_day();
 
  private:
   size_t columns_;

@@ -1,7 +1,9 @@
 // The run: a stretch of one symbol's rows, packed by column. This module owns these bytes.
 //
-//   header   u16 format version | u16 columns | u16 day words | u16 symbol bytes | u32 first word
+//   header   u16 format version | u16 columns | u16 day words | u16 removed days
+//            u16 symbol bytes | u32 first word
 //            the day words, as Days holds them
+//            per removed day, in order: i32 day       (only a patch has any; see fastarray/runs.h)
 //            per column: u32 size | u64 checksum
 //            the symbol
 //   columns  one after another; one with only NULLs has size 0
@@ -35,7 +37,7 @@ struct PackedRun {
 
 // Packs rows [begin, end), which must be in order of day and within the limits above.
 PackedRun pack_run(std::string_view symbol, std::span<const CellType> types, const Rows& rows,
-                   size_t begin, size_t end);
+                   size_t begin, size_t end, std::span<const Day> removed = {});
 
 struct RunHeader {
   struct Extent {
@@ -44,13 +46,14 @@ struct RunHeader {
     uint64_t checksum;
   };
 
-  static constexpr size_t kFixedSize = 12;
+  static constexpr size_t kFixedSize = 14;
   // From the first kFixedSize bytes of a run.
   static size_t size_of(ByteView start);
   static RunHeader read(ByteView bytes, uint64_t stamp);
 
   std::string symbol;
   Days days;
+  std::vector<Day> removed;
   std::vector<Extent> columns;
 };
 
@@ -64,16 +67,14 @@ class PackedColumn {
   // A bit per row, set for a value. Only for a column that has NULLs.
   const Bits& present() const { return present_; }
 
-  // The indexes of the values of rows [begin, end), widened to start a block.
-  std::pair<size_t, size_t> values_of(size_t begin, size_t end) const;
+  size_t values_before(size_t row) const;
+  // Values [begin, end), of which the first must start a block.
   void unpack(size_t begin, size_t end, Cell* out) const;
 
   // Sets `column` of `out`, whose rows stand for those of the run from `first_row` on.
   void fill(size_t first_row, Rows& out, size_t column) const;
 
  private:
-  size_t values_before(size_t row) const;
-
   size_t rows_;
   size_t count_ = 0;
   bool all_finite_ = true;

@@ -3,6 +3,7 @@
 
 #include "mimsy/language/translator.h"
 #include "mimsy/postgres/cursor.h"
+#include "mimsy/postgres/database.h"
 
 namespace mimsy::postgres {
 
@@ -33,6 +34,9 @@ class Answer {
  private:
   bool next_long(Datum* values, bool* nulls);
 
+  std::shared_ptr<const Database> database_ = std::make_shared<Database>();
+  // While these are open, the session cannot truncate or rewrite them.
+  std::vector<Relation> tables_;
   language::Translation translation_;
   std::optional<Cursor> cursor_;
   Shape shape_;

@@ -68,6 +68,12 @@ struct Entry<function> {
 template <auto function>
 inline constexpr auto entry_point = &Entry<function>::run;
 
+// As opposed to the last chance to do something before the end.
+inline bool is_end(XactEvent event) {
+  return event != XACT_EVENT_PRE_COMMIT && event != XACT_EVENT_PARALLEL_PRE_COMMIT &&
+         event != XACT_EVENT_PRE_PREPARE;
+}
+
 inline bool unwinding() { return std::uncaught_exceptions() > 0; }
 
 inline void check_for_interrupts() {
@@ -97,6 +103,18 @@ class InContext {
 
  private:
   MemoryContext previous_;
+};
+
+// What is allocated during its life is freed at its end.
+class ScratchContext {
+ public:
+  ScratchContext();
+  ScratchContext(const ScratchContext&) = delete;
+  ~ScratchContext();
+
+ private:
+  MemoryContext previous_ = CurrentMemoryContext;
+  MemoryContext context_;
 };
 
 // Installs `ours`. It must call `next`, which starts as PostgreSQL's standard function.

@@ -14,6 +14,7 @@ extern "C" {
 #include <access/genam.h>
 #include <access/heapam.h>
 #include <access/multixact.h>
+#include <access/parallel.h>
 #include <access/relation.h>
 #include <access/relscan.h>
 #include <access/table.h>
@@ -26,10 +27,15 @@ extern "C" {
 #include <catalog/pg_constraint.h>
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_namespace.h>
+#include <catalog/pg_operator.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_publication.h>
+#include <catalog/pg_publication_rel.h>
 #include <catalog/pg_type.h>
+#include <catalog/toasting.h>
 #include <commands/async.h>
+#include <commands/defrem.h>
+#include <commands/explain.h>
 #include <commands/tablespace.h>
 #include <commands/trigger.h>
 #include <commands/vacuum.h>
@@ -42,7 +48,11 @@ extern "C" {
 #include <miscadmin.h>
 #include <nodes/extensible.h>
 #include <nodes/makefuncs.h>
+#include <nodes/nodeFuncs.h>
+#include <optimizer/clauses.h>
+#include <optimizer/cost.h>
 #include <optimizer/optimizer.h>
+#include <optimizer/pathnode.h>
 #include <optimizer/paths.h>
 #include <optimizer/restrictinfo.h>
 #include <optimizer/tlist.h>
@@ -51,7 +61,9 @@ extern "C" {
 #include <pgstat.h>
 #include <rewrite/rewriteHandler.h>
 #include <storage/bufmgr.h>
+#include <storage/freespace.h>
 #include <storage/lmgr.h>
+#include <storage/predicate.h>
 #include <storage/procarray.h>
 #include <storage/smgr.h>
 #include <tcop/pquery.h>
@@ -70,9 +82,12 @@ extern "C" {
 #include <utils/memutils.h>
 #include <utils/rel.h>
 #include <utils/rls.h>
+#include <utils/ruleutils.h>
+#include <utils/selfuncs.h>
 #include <utils/snapmgr.h>
 #include <utils/syscache.h>
 #include <utils/timestamp.h>
+#include <utils/typcache.h>
 #include <utils/varlena.h>
 // These only add fields to a Port, which Mimsy never touches, and need two more -dev packages.
 #undef ENABLE_GSS
@@ -80,6 +95,10 @@ extern "C" {
 #include <libpq/libpq.h>
 #if PG_VERSION_NUM >= 170000
 #include <storage/read_stream.h>
+#endif
+#if PG_VERSION_NUM >= 180000
+#include <commands/explain_format.h>
+#include <commands/explain_state.h>
 #endif
 }
 
@@ -123,6 +142,28 @@ inline IndexScanDesc begin_index_scan(Relation heap, Relation index, Snapshot sn
   return index_beginscan(heap, index, snapshot, nullptr, keys, 0);
 #else
   return index_beginscan(heap, index, snapshot, keys, 0);
+#endif
+}
+
+inline TM_Result update_tuple(Relation heap, ItemPointer place, HeapTuple tuple,
+                              CommandId command) {
+  TM_FailureData failure;
+  LockTupleMode mode = LockTupleExclusive;
+#if PG_VERSION_NUM >= 160000
+  TU_UpdateIndexes indexes = TU_None;
+  return heap_update(heap, place, tuple, command, InvalidSnapshot, true, &failure, &mode, &indexes);
+#else
+  return heap_update(heap, place, tuple, command, InvalidSnapshot, true, &failure, &mode);
+#endif
+}
+
+// A list of one path key, or NIL if the query has no use for that order.
+inline List* order_by(PlannerInfo* planner, Var* column, Oid sort_operator, Relids relation) {
+  auto* expression = reinterpret_cast<Expr*>(column);
+#if PG_VERSION_NUM >= 160000
+  return build_expression_pathkey(planner, expression, sort_operator, relation, false);
+#else
+  return build_expression_pathkey(planner, expression, nullptr, sort_operator, relation, false);
 #endif
 }
 

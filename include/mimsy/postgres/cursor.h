@@ -14,6 +14,7 @@ class Cursor {
   explicit Cursor(const std::string& sql);
 
   TupleDesc columns() const { return query_->tupDesc; }
+  double cost() const { return query_->plannedstmt->planTree->total_cost; }
 
   // Null after the last row. Every attribute of the slot has been extracted.
   TupleTableSlot* next();

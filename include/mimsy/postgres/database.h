@@ -9,11 +9,23 @@ namespace mimsy::postgres {
 
 class Database final : public language::Catalog {
  public:
-  // Reused only while the user, the snapshot, the settings and the catalogs stay the same.
+  // Reused only while the user, the statement, the settings and the catalogs stay the same.
   static std::shared_ptr<const Database> current();
 
-  Database() = default;
+  // While it lasts, current() gives this one to its own statement, though the catalogs change.
+  class InUse {
+   public:
+    explicit InUse(const std::shared_ptr<const Database>& database);
+    InUse(const InUse&) = delete;
+    ~InUse();
+
+   private:
+    const std::shared_ptr<const Database>* previous_;
+  };
+
+  Database();
   Database(const Database&) = delete;
+  ~Database() override;
 
   const Objects& objects() const { return objects_; }
   const Sources& sources() const { return sources_; }
@@ -32,9 +44,12 @@ class Database final : public language::Catalog {
   std::vector<std::string> symbols() const override;
   std::vector<std::string> properties() const override;
   std::vector<std::string> object_names(ObjectKind kind) const override;
-  void explain_absence() const override;
+  void explain_absence(bool misspelt) const override;
 
  private:
+  struct Circumstances;
+
+  std::unique_ptr<const Circumstances> circumstances_;
   Objects objects_;
   Sources sources_{objects_};
   Properties properties_{sources_, *this};

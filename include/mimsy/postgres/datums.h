@@ -32,6 +32,9 @@ std::string_view text_view(Datum datum);
 
 Datum text_datum(std::string_view text);
 
+// An integer, a float or a numeric, or a domain over one.
+bool is_number_type(Oid type);
+
 // An integer or an interval.
 Period period_of(Datum datum, Oid type);
 

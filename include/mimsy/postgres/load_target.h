@@ -18,6 +18,4 @@ std::vector<std::string> numeric_columns(Oid table);
 // Adds those that it lacks, as double precision.
 void add_columns(Oid table, std::span<const std::string> names);
 
-void require_privilege(Relation table, AclMode privilege);
-
 }  // namespace mimsy::postgres

@@ -14,6 +14,9 @@ void define_market_setting();
 
 std::span<const std::string> derived_properties();
 
+// The stored properties that reading this one may need, itself included.
+std::vector<std::string_view> inputs_of(std::string_view property);
+
 // Names must be spelt as stored.
 class Properties {
  public:

@@ -1,21 +1,18 @@
 // The tables that queries read: those attached, and saved series.
 #pragma once
 
-#include "mimsy/fastarray/column_reader.h"
-#include "mimsy/fastarray/run_finder.h"
 #include "mimsy/language/resolver.h"
+#include "mimsy/postgres/attachments.h"
 #include "mimsy/postgres/objects.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
 
-// Reads go straight to storage and not through the executor, so privileges are checked here. An
-// attached table or column that the user may not read is treated as absent.
 class Sources {
  public:
-  explicit Sources(const Objects& objects);
+  explicit Sources(const Objects& objects) : objects_(objects), attached_(open_attached()) {}
 
-  bool empty() const { return attached_.empty(); }
+  bool empty() const { return attached_.sources.empty(); }
 
   // The stored spelling of a name that may differ from it in case.
   std::optional<std::string> find_symbol(std::string_view name) const;
@@ -29,49 +26,27 @@ class Sources {
 
   std::vector<std::string> saved_names(std::string_view body) const;
   std::vector<Oid> tables_for(const language::Uses& uses) const;
+  // Advice that lets a table be scanned once for all that a query needs.
+  void expect(const language::Uses& uses) const;
   bool all_belong_to(Oid role) const;
-  void explain_absence() const;
+  void explain_absence(bool misspelt) const;
 
   // Both names must be spelt as stored. Nothing if no table has the two together.
   std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
                                                fastarray::Focus focus) const;
 
  private:
-  struct Property {
-    std::string name;
-    size_t index;
-    fastarray::Column column;
-  };
-
-  struct Source {
-    fastarray::Store open() const;
-    std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
-                                                 fastarray::Focus focus) const;
-
-    Oid table;
-    Oid owner;
-    fastarray::StoreId store;
-    std::vector<Property> properties;
-    bool hides_columns;
-    mutable fastarray::RunFinder runs;
-  };
-
-  static std::optional<Source> describe(Relation table);
   const Object* find_saved(std::string_view name, std::string_view body) const;
   // Opened only when a query names it, so that queries do not hold locks on all of them.
-  const Source& open_saved(const Object& saved) const;
+  Source& open_saved(const Object& saved) const;
 
   const Objects& objects_;
-  std::vector<Source> attached_;
-  mutable std::map<Oid, Source> saved_;
-  std::optional<Error> denial_;
+  Attached attached_;
+  mutable std::map<Oid, std::unique_ptr<Source>> saved_;
 };
 
 // The spelling that `name` means: itself, or else the only one that differs just in case.
 std::optional<std::string> choose_spelling(std::string_view name,
                                            std::vector<std::string> spellings);
-
-bool may_read_any_column(Relation table);
-Error denial_for(Relation table);
 
 }  // namespace mimsy::postgres

@@ -1,0 +1,18 @@
+// The plan node that scans a fastarray table for SQL. An access method is told of no conditions and
+// no columns, so this custom scan takes the place of the sequential one.
+#pragma once
+
+#include "mimsy/postgres/compat.h"
+
+namespace mimsy::fastarray {
+
+// Rows come by symbol and then date. Unless the order is kAny, the symbols follow their collation.
+enum class ScanOrder { kAny, kAscending, kDescending };
+
+// Both lists hold conditions (see key_conditions.h) that the node's own quals imply.
+CustomScan* make_scan_node(List* key_conditions, List* symbol_filters, ScanOrder order);
+
+// Lets parallel workers find it.
+void register_scan_node();
+
+}  // namespace mimsy::fastarray

@@ -1,0 +1,58 @@
+// One table that queries read, as the current user and snapshot see it.
+#pragma once
+
+#include <memory>
+
+#include "mimsy/fastarray/column_reader.h"
+
+namespace mimsy::postgres {
+
+struct SourceShape {
+  struct Property {
+    std::string name;
+    std::string word;  // the name as it can be written without quotes: adj_close for "Adj Close"
+    AttrNumber column;
+  };
+
+  Oid table;
+  Oid owner;
+  AttrNumber symbol;
+  AttrNumber date;
+  std::vector<Property> properties;  // those that the user may read
+};
+
+// Properties go by their places in the shape, and symbols by their stored spellings.
+class Source {
+ public:
+  explicit Source(SourceShape shape) : shape_(std::move(shape)) {}
+  Source(const Source&) = delete;
+  virtual ~Source() = default;
+
+  const SourceShape& shape() const { return shape_; }
+
+  // The symbols that equal `name` but for case. If `name` itself is one, others may be left out.
+  virtual std::vector<std::string> spellings(std::string_view name) = 0;
+  // In byte order.
+  virtual std::vector<std::string> symbols() = 0;
+  virtual Days days_of(std::string_view symbol) = 0;
+  // Nothing if the symbol has no rows.
+  virtual std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, size_t property,
+                                                       fastarray::Focus focus) = 0;
+
+  // Advice that the property is going to be read.
+  virtual void expect(size_t /*property*/) {}
+
+ private:
+  SourceShape shape_;
+};
+
+// Whether the table's runs can be read directly, with nothing for the executor to add or hide.
+bool is_packed(Relation table, AttrNumber symbol, AttrNumber date);
+
+// The caller has checked privileges.
+std::unique_ptr<Source> make_packed_source(Relation table, SourceShape shape);
+
+// Reads any relation, with SQL.
+std::unique_ptr<Source> make_queried_source(Relation table, SourceShape shape);
+
+}  // namespace mimsy::postgres

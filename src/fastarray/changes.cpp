@@ -1,0 +1,103 @@
+// Applies one symbol's changes.
+#include "mimsy/fastarray/changes.h"
+
+#include "mimsy/postgres/privileges.h"
+
+namespace mimsy::fastarray {
+namespace {
+
+// Symbols differ in this, so that daily appends do not fill all their patches on the same day.
+size_t most_patched_days(SymbolId symbol) { return 32 + symbol % 32; }
+
+// Its next version must fit beside it.
+constexpr size_t kMostPatchBytes = kPieceBytes * 2 / 5;
+
+[[noreturn]] void throw_duplicate(const Writing& writing, Day day) {
+  Relation table = writing.table;
+  const Layout& layout = writing.layout;
+  // ALTER TABLE writes to a new table, under a made-up name.
+  const Oid named =
+      table->rd_rel->relrewrite != InvalidOid ? table->rd_rel->relrewrite : table->rd_id;
+  Error error(sqlstate::kDuplicateKey, "duplicate key value in fastarray table \"{}\"",
+              postgres::call([&] { return get_rel_name(named); }));
+  if (postgres::may_read(table, layout.symbol) && postgres::may_read(table, layout.date) &&
+      !postgres::has_row_security(table)) {
+    error.detail = fmt::format(
+        "Key ({}, {})=({}, {}) already exists.", postgres::column_name(table, layout.symbol),
+        postgres::column_name(table, layout.date), writing.symbol, format_day(day));
+  }
+  throw std::move(error);
+}
+
+// The changes to the plain runs that the patch and then `changes` come to.
+Changes after_patch(const Writing& writing, const Run& patch, Changes changes) {
+  const Rows old = read_rows(writing.store, writing.layout, patch, 0, patch.size());
+  Rows added(writing.layout.columns.size());
+  for (size_t row = 0; row < patch.size(); ++row) {
+    if (!changes.removed.contains(old.day(row))) added.append(old.words(row));
+  }
+  added.append(changes.added.words());
+  if (const std::optional<Day> day = added.sort_by_day()) throw_duplicate(writing, *day);
+  return {changes.removed | patch.days() | Days::of(patch.header.removed), std::move(added)};
+}
+
+// Nothing if the patch would be too large, or might hide the symbol's last row.
+std::optional<packing::PackedRun> pack_patch(const Writing& writing, const Changes& changes,
+                                             std::span<const Run> runs,
+                                             const std::optional<Run>& old) {
+  const Rows& rows = changes.added;
+  if (rows.size() > most_patched_days(writing.id)) return {};
+  Days stored;
+  for (const Run& run : runs) stored = stored | run.days();
+  const Days days = changes.added_days();
+  const Days removed =
+      ((changes.removed & stored) | (old ? Days::of(old->header.removed) : Days())) - days;
+  if (rows.size() + removed.size() > most_patched_days(writing.id) ||
+      (rows.empty() ? (stored - removed).empty()
+                    : days.last() - days.first() >= packing::kLongestRunSpan)) {
+    return {};
+  }
+  packing::PackedRun patch = packing::pack_run(writing.symbol, writing.layout.cell_types(), rows, 0,
+                                               rows.size(), removed.list());
+  return patch.bytes.size() <= kMostPatchBytes ? std::optional(std::move(patch)) : std::nullopt;
+}
+
+}  // namespace
+
+bool apply_changes(const Writing& writing, Changes changes) {
+  if (const std::optional<Day> day = changes.added.sort_by_day()) throw_duplicate(writing, *day);
+  if (writing.is_new) return rewrite_runs(writing, changes);
+
+  const Days added = changes.added_days();
+  const Days touched = added | changes.removed;
+  const DayRange range{touched.first(), touched.last()};
+  check_snapshot(writing, range);
+  std::vector<Run> runs = find_runs(writing.store, writing.id, range, SnapshotSelf);
+  std::optional<Run> old_patch;
+  if (!runs.empty() && runs.back().is_patch()) {
+    old_patch = std::move(runs.back());
+    runs.pop_back();
+    changes = after_patch(writing, *old_patch, std::move(changes));
+  }
+  for (const Run& run : runs) {
+    const Days twice = (run.days() & added) - changes.removed;
+    if (!twice.empty()) throw_duplicate(writing, twice.first());
+  }
+
+  if (const auto patch = pack_patch(writing, changes, runs, old_patch)) {
+    put_patch(writing.store, writing.id, old_patch, *patch, writing.command);
+    return true;
+  }
+  const bool has_rows = rewrite_runs(writing, changes);
+  if (!old_patch) return has_rows;
+  if (has_rows && touched.size() <= most_patched_days(writing.id)) {
+    // More small changes are likely, and an empty patch keeps their place.
+    put_patch(writing.store, writing.id, old_patch,
+              packing::pack_run(writing.symbol, {}, Rows(), 0, 0), writing.command);
+  } else {
+    remove_run(writing.store, *old_patch, writing.command);
+  }
+  return has_rows;
+}
+
+}  // namespace mimsy::fastarray

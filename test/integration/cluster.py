@@ -1,0 +1,77 @@
+"""A server of a test's own, which it may configure, kill, damage or upgrade."""
+
+import contextlib
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import psycopg
+from support import as_server, wait_until
+
+PORTS = itertools.count(5440)
+
+
+class Cluster:
+    def __init__(self, copy_of=None, **settings):
+        """With `copy_of`, it is that server's standby."""
+        self.port = next(PORTS)
+        self.folder = Path(os.environ["PGDATA"]).with_name(f"cluster{self.port}")
+        if copy_of:
+            options = ["--write-recovery-conf", "--checkpoint=fast", f"--port={copy_of.port}"]
+            as_server("pg_basebackup", "--pgdata", self.folder, "--no-sync", *options)
+        else:
+            options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale"]
+            as_server("initdb", "--pgdata", self.folder, "--no-sync", *options)
+        settings |= {
+            "port": self.port,
+            "listen_addresses": "",
+            "unix_socket_directories": os.environ["PGHOST"],
+            "fsync": "off",
+        }
+        with (self.folder / "postgresql.conf").open("a") as file:
+            file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
+
+    def start(self):
+        as_server("pg_ctl", "start", "--pgdata", self.folder, "--log", self.folder / "log")
+
+    def stop(self, mode="fast"):
+        as_server("pg_ctl", "stop", "--pgdata", self.folder, f"--mode={mode}")
+
+    def connect(self, **options):
+        return psycopg.connect(**{"port": self.port, "autocommit": True} | options)
+
+    def kill(self):
+        """No process gets a chance to tidy up."""
+        lock = self.folder / "postmaster.pid"
+        postmaster = int(lock.read_text().split()[0])
+        os.kill(postmaster, signal.SIGSTOP)
+        processes = [postmaster, *children_of(postmaster)]
+        for pid in processes:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: all(status_of(pid)[0] == "Z" for pid in processes))
+        lock.unlink()
+        (Path(os.environ["PGHOST"]) / f".s.PGSQL.{self.port}.lock").unlink()
+
+    def remove(self):
+        if (self.folder / "postmaster.pid").exists():
+            with contextlib.suppress(subprocess.CalledProcessError):
+                self.stop("immediate")
+        shutil.rmtree(self.folder)
+
+
+def status_of(pid):
+    """The state and the parent. A process that has gone counts as a zombie."""
+    try:
+        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+    except (FileNotFoundError, ProcessLookupError):
+        return "Z", 0
+    return state, int(parent)
+
+
+def children_of(parent):
+    pids = [int(path.name) for path in Path("/proc").glob("[0-9]*")]
+    return [pid for pid in pids if status_of(pid)[1] == parent]
