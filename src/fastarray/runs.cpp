@@ -50,11 +50,15 @@ ByteView read_bytes(Store& store, const Run& run, size_t offset, size_t size, Va
   return {bytes, size};
 }
 
+void prefetch_bytes(const std::byte* begin, const std::byte* end) {
+  for (constexpr size_t kLine = 64; begin < end; begin += kLine) __builtin_prefetch(begin);
+}
+
 // A run whose first piece has been found, and whose other entries are being collected.
 class RunInHand {
  public:
   explicit RunInHand(const Piece& first)
-      : run_{first.key.owner, day_of(first.key.key), first.stamp, {}, {}},
+      : run_{first.key.owner, day_of(first.key.key), first.stamp, first.bytes.data(), {}, {}},
         header_size_(RunHeader::size_of(first.bytes)) {
     run_.entries.reserve(8);
     run_.entries.push_back({0, first.place});
@@ -153,14 +157,24 @@ std::vector<std::vector<Run>> find_runs(Store& store, std::span<const Symbol> sy
     size_t symbol;
     int32_t key;
     ItemPointerData place;
+    const char* page;
   };
   std::vector<Entry> entries;
   PieceScan scan(store, 0, 0, PG_INT32_MAX, snapshot);
   for (size_t i = 0; i < symbols.size(); ++i) {
     for (scan.restart(symbols[i].id); scan.next();) {
-      entries.push_back({i, scan.key(), scan.place()});
-      if (piece_of(scan.key()) == 0) store.prefetch(scan.place(), 0, kUsualHeaderBytes);
+      const ItemPointerData place = scan.place();
+      const char* page =
+          piece_of(scan.key()) == 0 ? store.prefetch(ItemPointerGetBlockNumber(&place)) : nullptr;
+      entries.push_back({i, scan.key(), place, page});
     }
+  }
+  for (const Entry& entry : entries) {
+    if (entry.page == nullptr) continue;
+    const std::byte* header = guess_address(entry.page, entry.place.ip_posid);
+    // The tuple's own header comes first. A patch's is short.
+    prefetch_bytes(header - 64,
+                   header + (day_of(entry.key) == kPatchDay ? 128 : kUsualHeaderBytes));
   }
   std::vector<std::vector<Run>> found;
   auto entry = entries.begin();
@@ -222,7 +236,16 @@ void prefetch_column(Store& store, const Run& run, size_t column) {
     const size_t start = entry.piece * kPieceBytes;
     const size_t begin = std::max(start, extent.offset);
     const size_t end = std::min(start + kPieceBytes, extent.offset + extent.size);
-    if (begin < end) store.prefetch(entry.place, begin - start, end - start);
+    if (begin >= end) continue;
+    const std::byte* bytes = run.seen_at;
+    if (entry.piece != 0) {
+      // A full piece ends its page, and looking to see would wait for memory.
+      const char* page = store.prefetch(ItemPointerGetBlockNumber(&entry.place));
+      if (page == nullptr) continue;
+      bytes = reinterpret_cast<const std::byte*>(page) + BLCKSZ - kPieceBytes;
+      __builtin_prefetch(bytes - 1);
+    }
+    prefetch_bytes(bytes + (begin - start), bytes + (end - start));
   }
 }
 

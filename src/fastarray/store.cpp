@@ -122,17 +122,23 @@ std::optional<Piece> Store::follow(ItemPointerData entry, Snapshot snapshot, boo
   return found ? std::optional(read_piece(tuple)) : std::nullopt;
 }
 
-void Store::prefetch(ItemPointerData place, size_t begin, size_t end) {
-  const Buffer buffer = call([&] {
-    return PrefetchBuffer(heap_, MAIN_FORKNUM, ItemPointerGetBlockNumber(&place)).recent_buffer;
-  });
-  if (buffer == InvalidBuffer) return;
-  // With no pin the buffer may hold another page by now, which is harmless. So is the guess that
-  // the piece is a full one, and so ends its page.
-  const char* page = BufferGetPage(buffer);
-  __builtin_prefetch(page);
-  __builtin_prefetch(page + BLCKSZ - kPieceBytes);
-  for (size_t at = begin; at < end; at += 64) __builtin_prefetch(page + BLCKSZ - kPieceBytes + at);
+const char* Store::prefetch(BlockNumber page) {
+  const Buffer buffer =
+      call([&] { return PrefetchBuffer(heap_, MAIN_FORKNUM, page).recent_buffer; });
+  if (buffer == InvalidBuffer) return nullptr;
+  __builtin_prefetch(BufferGetPage(buffer));
+  return BufferGetPage(buffer);
+}
+
+const std::byte* guess_address(const char* page, OffsetNumber item) {
+  const auto pointer = [&](size_t number) {
+    const ItemIdData* pointers = reinterpret_cast<const PageHeaderData*>(page)->pd_linp;
+    return pointers[(number - 1) % MaxHeapTuplesPerPage];
+  };
+  ItemIdData found = pointer(item);
+  if (ItemIdIsRedirected(&found)) found = pointer(ItemIdGetRedirect(&found));
+  return reinterpret_cast<const std::byte*>(page) + ItemIdGetOffset(&found) +
+         (MaxHeapTupleSize - kPieceBytes);
 }
 
 void Store::insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command) {

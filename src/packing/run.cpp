@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "mimsy/error.h"
+#include "mimsy/series/values.h"
 
 namespace mimsy::packing {
 namespace {
@@ -34,24 +35,29 @@ Counts read_counts(ByteReader& in) {
 
 void pack_column(CellType type, const Rows& rows, size_t begin, size_t end, size_t column,
                  Bytes& out) {
-  std::vector<Cell> cells;
-  cells.reserve(end - begin);
+  Values buffer(end - begin);
+  auto* cells = reinterpret_cast<Cell*>(buffer.data());
+  size_t count = 0;
   Bits present(words_for(end - begin));
-  for (size_t row = begin; row < end; ++row) {
-    if (const std::optional<Cell> cell = rows.cell(row, column)) {
-      cells.push_back(*cell);
-      set_bit(present, row - begin);
+  bool finite = true;
+  for (size_t first = begin; first < end; first += 64) {
+    uint64_t word = 0;
+    for (size_t row = first; row < std::min(first + 64, end); ++row) {
+      const std::optional<Cell> cell = rows.cell(row, column);
+      if (!cell) continue;
+      cells[count++] = *cell;
+      word |= uint64_t{1} << (row - first);
+      finite &= std::isfinite(std::bit_cast<double>(*cell));
     }
+    present[(first - begin) / 64] = word;
   }
-  if (cells.empty()) return;
-  const bool has_nulls = cells.size() != end - begin;
-  const bool finite = type == CellType::kInteger || std::ranges::all_of(cells, [](Cell cell) {
-                        return std::isfinite(std::bit_cast<double>(cell));
-                      });
+  if (count == 0) return;
+  const bool has_nulls = count != end - begin;
+  finite |= type == CellType::kInteger;
   append_number(out, type);
   append_number<uint8_t>(out, (has_nulls ? kHasNulls : 0) | (finite ? 0 : kNotFinite));
   if (has_nulls) append_bytes(out, std::as_bytes(std::span(present)));
-  pack_cells(type, cells, out);
+  pack_cells(type, {cells, count}, out);
 }
 
 }  // namespace

@@ -24,7 +24,11 @@ def blocks(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", *(f"doc/{name}.md" for name in ["language", "sql", "storage", "loading"])]
+    "page",
+    [
+        "README.md",
+        *(f"doc/{name}.md" for name in ["language", "sql", "storage", "sources", "loading"]),
+    ],
 )
 def test_examples_run(db, page):
     if page in ("README.md", "doc/language.md"):

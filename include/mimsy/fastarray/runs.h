@@ -36,6 +36,7 @@ struct Run {
   SymbolId symbol = 0;
   Day last_day = 0;
   uint64_t stamp = 0;
+  const std::byte* seen_at = nullptr;  // the first piece's bytes; only for prefetching
   // The first piece, then every index entry that may be a later one.
   std::vector<Entry> entries;
   packing::RunHeader header;

@@ -69,9 +69,9 @@ class Store {
   // snapshot ever will see one.
   std::optional<Piece> follow(ItemPointerData entry, Snapshot snapshot, bool* dead = nullptr);
 
-  // Starts bringing in the page of a piece that will soon be fetched: from disk if it is not in
-  // shared buffers, and otherwise bytes [begin, end) of the piece into the CPU's cache.
-  void prefetch(ItemPointerData place, size_t begin, size_t end);
+  // Starts bringing in a page that will soon be read, from disk or else into the CPU's cache. Gives
+  // its address if it is in shared buffers. With no pin it may not stay there.
+  const char* prefetch(BlockNumber page);
 
   void insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
   void remove(ItemPointerData place, CommandId command);
@@ -97,6 +97,9 @@ class Store {
   Buffer buffer_ = InvalidBuffer;
   BlockNumber roomy_page_ = InvalidBlockNumber;
 };
+
+// Where a piece's bytes probably are, on a page that Store::prefetch() gave. Only for prefetching.
+const std::byte* guess_address(const char* page, OffsetNumber item);
 
 // Walks the index entries of one owner, whether their pieces are visible or not.
 class PieceScan {
