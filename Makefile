@@ -51,8 +51,11 @@ build/mimsy--$(MIMSY_VERSION).sql: $(sort $(wildcard sql/install/*.sql))
 	@mkdir -p build
 	cat $^ > $@
 
-build/mimsy: $(CLIENT:%.cpp=build/%.o) build/src/common/text.o
-	$(CXX) $(COPT) $^ -lpqxx -lpq -lfmt -o $@
+build/pure.a: $(PURE:%.cpp=build/%.o)
+	rm -f $@ && $(AR) rcs $@ $^
+
+build/mimsy: $(CLIENT:%.cpp=build/%.o) build/pure.a
+	$(CXX) $(COPT) $^ -pthread -lpqxx -lpq -lz -lhwy -lxxhash -lfmt -o $@
 
 build/unit: $(UNIT:%.cpp=build/%.o) $(PURE:%.cpp=build/%.o)
 	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest -lhwy -lxxhash -lfmt -o $@

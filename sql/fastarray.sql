@@ -23,6 +23,14 @@ INSERT INTO t VALUES (NULL, '2020-01-02');
 INSERT INTO t VALUES ('c', 'infinity');
 INSERT INTO t VALUES (repeat('x', 256), '2020-01-02');
 
+MERGE INTO t USING (VALUES ('a'), ('a')) AS twice (s) ON symbol = s WHEN MATCHED THEN DELETE;
+
+-- A new row has no ctid yet.
+BEGIN;
+INSERT INTO t VALUES ('c', '2020-01-01') RETURNING ctid \gset
+DELETE FROM t WHERE ctid = :'ctid';
+ROLLBACK;
+
 -- Keys may move past each other in one statement.
 UPDATE t SET date = date + 1 WHERE symbol = 'a' RETURNING symbol, date, f8;
 
@@ -47,6 +55,7 @@ FETCH 2 c;
 UPDATE t SET i2 = 1 WHERE CURRENT OF c;
 FETCH c;
 UPDATE t SET i2 = 2 WHERE CURRENT OF c;
+UPDATE t SET i2 = i2 + 10 WHERE CURRENT OF c;
 SELECT date, i2 FROM t WHERE symbol = 'a';
 UPDATE t SET date = date + 1 WHERE symbol = 'a';
 DELETE FROM t WHERE CURRENT OF c;

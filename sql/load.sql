@@ -5,7 +5,7 @@ SELECT * FROM mimsy.load(E'Date,Close,Exchange\n2023-04-14 00:00:00+09:00,1,TSE\
 
 -- A second load adds and changes rows and columns, and leaves the rest alone.
 SELECT * FROM mimsy.load(E'Date,Adj Close\n2023-04-17,1.5\n2023-04-18,2.5', file => 'dir/a.csv');
-SELECT * FROM mimsy.load(E'Symbol,Date,Close\nA,2023-04-14,1\nA,2023-04-17,3\nNA,2023-04-14,null');
+SELECT * FROM mimsy.load(E'Symbol,Date,Close\nA,2023-04-14,1\nA,2023-04-17,3\nNA,2023-04-14,4\nNA,2023-04-17,null');
 TABLE prices;
 SELECT date, value FROM mimsy('select adj_close of a');
 
@@ -35,7 +35,11 @@ SELECT * FROM mimsy.load(E'Date,Close\n2024-01-02,1', 'LONG', '"My Prices"');
 TABLE "My Prices";
 
 SELECT * FROM mimsy.load(E'Date,Close\n2024-01-02,1', 'X', 'pg_class');
-SELECT * FROM mimsy.load(E'Date,Close\n2024-01-02,1', 'X', date_order => 'ymd');
+SELECT * FROM mimsy.load(E'Date,Close\n2024-01-02,1', 'X', date_order => 'ydm');
+SELECT * FROM mimsy.load(E'Date,Kurs\n2024-01-02,1', 'DRY', dry_run => true);
+SELECT * FROM mimsy.load(E'Date,Kurs\n2024-01-02,x', 'DRY', dry_run => true);
+SELECT count(*) FROM prices WHERE symbol = 'DRY';
+SELECT * FROM mimsy.load_part('\x01000000ff', 'prices');
 BEGIN READ ONLY;
 SELECT * FROM mimsy.load(E'Date,Close\n2024-01-02,1', 'X');
 ROLLBACK;

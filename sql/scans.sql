@@ -23,6 +23,8 @@ SELECT plan($$ SELECT FROM t WHERE symbol IN ('S1', 'S2', 'S1') AND '2020-01-02'
 SELECT plan($$ SELECT t FROM t WHERE lower(symbol) LIKE 's19_' AND date = timestamp '2021-01-01' $$);
 SELECT plan($$ DELETE FROM t WHERE (symbol, date) IN (('S3', '2020-01-01'), ('S4', '2020-01-02')) $$);
 
+SELECT count(*) FROM t WHERE symbol IN ('S1', 'none') AND substr(symbol, 2)::int = 1;
+
 -- Parameters and joins.
 SET plan_cache_mode = force_generic_plan;
 PREPARE day (text, date) AS SELECT volume FROM t WHERE symbol = $1 AND date = $2;

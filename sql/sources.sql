@@ -10,7 +10,7 @@ CREATE TABLE bars (loaded timestamp, "Ticker" char(12), note text, "Trade Day" d
                    "Adj Close" real, volume bigint, halted boolean);
 INSERT INTO bars ("Ticker", "Trade Day", "Close", "Adj Close", volume) VALUES
   ('IBM', '2020-01-03', 130.23, 1.5, 11253050000), ('IBM', '2020-01-01', 10, NULL, 1),
-  ('IBM', '2020-01-02', 'NaN', 'Infinity', 2), ('IBM', NULL, 1, 1, 1), (NULL, '2020-01-01', 1, 1, 1),
+  ('IBM', '2020-01-02', 'NaN', 'Infinity', 2), ('IBM', NULL, 1, 1, 1), ('IBM', 'infinity', 1, 1, 1), (NULL, '2020-01-01', 1, 1, 1),
   ('O''Long Name', '2020-01-01', 7, 7, 7), ('ab', '2020-01-01', 1, 1, 1), ('AB', '2020-01-01', 2, 2, 2);
 SELECT mimsy.attach('bars');
 SELECT answer('select ibm'), answer('select adj_close of Ibm when volume of ibm = 11253050000');
@@ -34,6 +34,15 @@ ALTER TABLE bars RENAME "Ticker" TO code;
 ALTER TABLE bars ADD rating int DEFAULT 3, DROP volume;
 SELECT answer('select rating of ab');
 ALTER TABLE bars DROP code;
+ALTER TABLE bars ALTER "Trade Day" TYPE int USING 5;
+CREATE DOMAIN day AS date;
+CREATE TABLE doomed (name text, day day, worth price);
+SELECT mimsy.attach('doomed', per_share => '{worth}');
+ALTER TABLE doomed RENAME worth TO eps;
+SELECT per_share FROM mimsy.source WHERE relation = 'doomed'::regclass;
+DROP DOMAIN day CASCADE;
+SELECT relation FROM mimsy.source;
+DROP TABLE doomed;
 
 -- Duplicate keys are named.
 INSERT INTO bars (code, "Trade Day") VALUES ('IBM', '2020-01-02');

@@ -1,6 +1,7 @@
 // Small operations on names.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +25,14 @@ bool same_word(std::string_view a, std::string_view b);
 
 std::string_view trim(std::string_view text);
 
+// Removes from `text`, and gives, its longest start of which every byte fits.
+template <class Predicate>
+std::string_view take_while(std::string_view& text, Predicate fits) {
+  const std::string_view taken(text.begin(), std::ranges::find_if_not(text, fits));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
 // The parts between any of the separators, leaving out empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
@@ -39,8 +48,8 @@ std::string abbreviate(std::string_view text);
 // The whole text as a decimal number, which may be infinite or NaN.
 std::optional<double> parse_double(std::string_view text);
 
-inline std::vector<std::string> joined(std::vector<std::string> a,
-                                       const std::vector<std::string>& b) {
+template <class Item = std::string>
+std::vector<Item> joined(std::vector<Item> a, const std::vector<Item>& b) {
   a.insert(a.end(), b.begin(), b.end());
   return a;
 }

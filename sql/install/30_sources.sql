@@ -1,8 +1,9 @@
--- The attached tables. The library reads the first six columns by position. Column numbers survive a
+-- The attached tables. The library reads the first seven columns by position. Column numbers survive a
 -- rename and names survive a dump, so both are kept, and the triggers below keep them in step.
 CREATE TABLE mimsy.source (
   relation regclass PRIMARY KEY,
   precedence bigint NOT NULL,
+  actions_of regclass NOT NULL DEFAULT '-',  -- set for a table of splits and dividends
   shared boolean NOT NULL,
   symbol_number smallint NOT NULL,
   date_number smallint NOT NULL,
@@ -12,8 +13,8 @@ CREATE TABLE mimsy.source (
   per_share name[] NOT NULL
 ) USING heap;
 SELECT pg_catalog.pg_extension_config_dump('mimsy.source',
-  'WHERE relation IN (SELECT oid FROM pg_catalog.pg_class WHERE relpersistence <> ''t'')');
-GRANT SELECT, INSERT, DELETE, UPDATE (shared, symbol_column, date_column, per_share)
+  'WHERE relation IN (SELECT oid FROM pg_catalog.pg_class WHERE relpersistence <> ''t'') ORDER BY precedence');
+GRANT SELECT, INSERT, DELETE, UPDATE (actions_of, shared, symbol_column, date_column, per_share)
   ON mimsy.source TO PUBLIC;
 
 CREATE FUNCTION mimsy.source_column(source regclass, wanted name, job text) RETURNS pg_catalog.pg_attribute
@@ -48,11 +49,16 @@ END
 $$;
 COMMENT ON FUNCTION mimsy.source_column IS 'the named or else first column that can be a symbol, date or number';
 
--- Anyone may write to the table, so this is what keeps a source in its owner's hands. It also puts a
--- new source last, unless a superuser says otherwise, as a restore does.
---
 -- SQL on a table can run its owner's functions with the reader's rights. So only a role that could
 -- already put a function in other users' way may share one.
+CREATE FUNCTION mimsy.may_share() RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT has_database_privilege(current_database(), 'CREATE') OR has_schema_privilege(extnamespace, 'CREATE')
+  FROM pg_extension WHERE extname = 'mimsy';
+$$;
+
+-- Anyone may write to the table, so this is what keeps a source in its owner's hands. It also puts a
+-- new source last, unless a role that may share says otherwise, as a restore does.
 CREATE FUNCTION mimsy.guard_source() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -78,9 +84,8 @@ BEGIN
   FROM unnest(NEW.per_share) AS wanted, mimsy.source_column(source, wanted, 'number')
   WHERE wanted IS NOT NULL;
 
-  NEW.shared := NEW.shared IS NOT false AND (has_database_privilege(current_database(), 'CREATE')
-    OR (SELECT has_schema_privilege(extnamespace, 'CREATE') FROM pg_extension WHERE extname = 'mimsy'));
-  IF TG_OP = 'INSERT' AND (NEW.precedence IS NULL OR current_setting('is_superuser') <> 'on') THEN
+  NEW.shared := NEW.shared IS NOT false AND mimsy.may_share();
+  IF TG_OP = 'INSERT' AND (NEW.precedence IS NULL OR NOT mimsy.may_share()) THEN
     NEW.precedence := (SELECT coalesce(max(precedence), 0) + 1 FROM mimsy.source);
   END IF;
   RETURN NEW;
@@ -89,37 +94,54 @@ $$;
 CREATE TRIGGER guard BEFORE INSERT OR UPDATE OR DELETE ON mimsy.source
   FOR EACH ROW EXECUTE FUNCTION mimsy.guard_source();
 
-CREATE FUNCTION mimsy.follow_source_columns() RETURNS event_trigger
+-- The update also has the guard check the types of a table that was altered.
+CREATE FUNCTION mimsy.follow_altered_sources() RETURNS event_trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  UPDATE mimsy.source s SET symbol_column = symbol.attname, date_column = date.attname, per_share = kept.names
+  FROM mimsy.source old JOIN pg_attribute symbol
+      ON (symbol.attrelid, symbol.attnum, symbol.attisdropped) = (old.relation::oid, symbol_number, false)
+    JOIN pg_attribute date
+      ON (date.attrelid, date.attnum, date.attisdropped) = (old.relation::oid, date_number, false),
+    LATERAL (SELECT coalesce(array_agg(attname ORDER BY place), '{}') AS names
+             FROM unnest(old.per_share_numbers) WITH ORDINALITY AS u (number, place)
+             JOIN pg_attribute ON (attrelid, attnum, attisdropped) = (old.relation::oid, number, false)) AS kept
+  WHERE s.relation = old.relation
+    AND (s.relation::oid IN (SELECT objid FROM pg_event_trigger_ddl_commands())
+      OR (s.symbol_column, s.date_column) <> (symbol.attname, date.attname)
+      OR (s.per_share <> kept.names AND cardinality(s.per_share) = cardinality(kept.names)));
+END
+$$;
+CREATE EVENT TRIGGER mimsy_altered_sources ON ddl_command_end
+  WHEN TAG IN ('ALTER TABLE', 'ALTER VIEW', 'ALTER MATERIALIZED VIEW', 'ALTER FOREIGN TABLE', 'ALTER TYPE')
+  EXECUTE FUNCTION mimsy.follow_altered_sources();
+
+-- A source that loses its symbol or date to a CASCADE is detached, like one that is dropped.
+CREATE FUNCTION mimsy.follow_dropped_sources() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  s record;
+  lost record;
 BEGIN
-  FOR s IN
-    SELECT old.*, symbol.attname AS new_symbol, date.attname AS new_date, kept.names
-    FROM mimsy.source old JOIN pg_class c ON c.oid = old.relation
-    LEFT JOIN pg_attribute symbol
-      ON (symbol.attrelid, symbol.attnum, symbol.attisdropped) = (c.oid, symbol_number, false)
-    LEFT JOIN pg_attribute date
-      ON (date.attrelid, date.attnum, date.attisdropped) = (c.oid, date_number, false),
-    LATERAL (SELECT coalesce(array_agg(attname ORDER BY place), '{}') AS names
-             FROM unnest(per_share_numbers) WITH ORDINALITY AS u (number, place)
-             JOIN pg_attribute ON (attrelid, attnum, attisdropped) = (c.oid, number, false)) AS kept
-    WHERE (symbol_column, date_column, per_share)
-      IS DISTINCT FROM (symbol.attname, date.attname, kept.names)
+  FOR lost IN
+    SELECT relation, objsubid, original, objsubid IN (0, symbol_number, date_number) AS is_vital
+    FROM pg_event_trigger_dropped_objects() JOIN mimsy.source ON relation::oid = objid
+    WHERE classid = 'pg_class'::regclass ORDER BY is_vital DESC
   LOOP
-    IF s.new_symbol IS NULL OR s.new_date IS NULL THEN
+    IF lost.is_vital AND lost.objsubid <> 0 AND lost.original THEN
       RAISE dependent_objects_still_exist USING
-        MESSAGE = format('cannot drop the symbol or date column of source %s', s.relation),
+        MESSAGE = format('cannot drop the symbol or date column of source %s', lost.relation),
         HINT = 'Call mimsy.detach() first.';
+    ELSIF lost.is_vital THEN
+      DELETE FROM mimsy.source WHERE relation = lost.relation;
+    ELSE
+      UPDATE mimsy.source SET per_share = ARRAY(SELECT attname FROM pg_attribute
+        WHERE attrelid = relation AND attnum = ANY (per_share_numbers) AND NOT attisdropped)
+      WHERE relation = lost.relation AND lost.objsubid = ANY (per_share_numbers);
     END IF;
-    UPDATE mimsy.source SET symbol_column = s.new_symbol, date_column = s.new_date, per_share = s.names
-    WHERE relation = s.relation;
   END LOOP;
 END
 $$;
-CREATE EVENT TRIGGER mimsy_source_columns ON ddl_command_end
-  WHEN TAG IN ('ALTER TABLE', 'ALTER VIEW', 'ALTER MATERIALIZED VIEW', 'ALTER FOREIGN TABLE')
-  EXECUTE FUNCTION mimsy.follow_source_columns();
+CREATE EVENT TRIGGER mimsy_dropped_sources ON sql_drop EXECUTE FUNCTION mimsy.follow_dropped_sources();
 
 CREATE FUNCTION mimsy.attach(source regclass, symbol_column name DEFAULT NULL,
                              date_column name DEFAULT NULL, per_share name[] DEFAULT '{}')
@@ -161,6 +183,13 @@ COMMENT ON FUNCTION mimsy.property_names IS 'the properties that need no definit
 CREATE FUNCTION mimsy.series(symbol text, property text) RETURNS mimsy.series
   AS 'MODULE_PATHNAME', 'mimsy_read' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
 COMMENT ON FUNCTION mimsy.series(text, text) IS 'a stored or derived property of a symbol';
+
+CREATE FUNCTION mimsy.raw(symbol text, property text) RETURNS mimsy.series
+  AS 'MODULE_PATHNAME', 'mimsy_raw' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
+CREATE FUNCTION mimsy.raw(symbol text, property text, first date, last date, margin integer)
+  RETURNS mimsy.series
+  AS 'MODULE_PATHNAME', 'mimsy_raw' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION mimsy.raw(text, text) IS 'a property as it is stored, not restated for splits';
 
 CREATE FUNCTION mimsy.series(symbol text, property text, first date, last date, margin integer)
   RETURNS mimsy.series

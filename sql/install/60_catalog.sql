@@ -1,6 +1,15 @@
 -- The functions in these views run as the caller, and show only what the caller may read.
 CREATE VIEW mimsy.symbols AS
-SELECT symbol, first_date, last_date, days FROM mimsy.stocks() AS symbol, mimsy.days(symbol);
+SELECT stock AS symbol, first_date, last_date, days,
+       (SELECT details ->> 'name' FROM mimsy.master WHERE symbol = stock) AS name
+FROM mimsy.stocks() AS stock, mimsy.days(stock);
+
+CREATE VIEW mimsy.groups AS
+SELECT group_name AS name, symbol, pg_catalog.lower(stay) AS start_date, pg_catalog.upper(stay) AS end_date,
+       NULL::text AS master_column
+FROM mimsy.member, pg_catalog.unnest(days) AS stay
+UNION ALL
+SELECT value, symbol, NULL, NULL, key FROM mimsy.master, pg_catalog.jsonb_each_text(details) WHERE key <> 'name';
 
 CREATE VIEW mimsy.definitions AS
 SELECT name, kind = 'portfolio property' AS of_portfolio, body AS definition, owner
@@ -28,5 +37,5 @@ CREATE VIEW mimsy.saved AS
 SELECT o.name, o.body AS kind, o.relation, pg_catalog.pg_get_userbyid(c.relowner) AS owner
 FROM mimsy.object o JOIN pg_catalog.pg_class c ON c.oid = o.relation AND c.relname = o.name;
 
-GRANT SELECT ON mimsy.symbols, mimsy.definitions, mimsy.properties, mimsy.aggregates,
+GRANT SELECT ON mimsy.symbols, mimsy.groups, mimsy.definitions, mimsy.properties, mimsy.aggregates,
   mimsy.portfolios, mimsy.holdings, mimsy.saved TO PUBLIC;

@@ -1,122 +1,159 @@
-// "mimsy load": sends files to mimsy.load(), all in one transaction.
+// "mimsy load": reads files, and stores them all in one transaction.
 #include "mimsy/client/load.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <cstdio>
 #include <filesystem>
+#include <future>
 #include <pqxx/pqxx>
-#include <system_error>
 
+#include "mimsy/client/files.h"
+#include "mimsy/client/progress.h"
+#include "mimsy/feed/reader.h"
 #include "mimsy/text.h"
 
 namespace mimsy::client {
 namespace {
 
-namespace fs = std::filesystem;
-
-// A little under PostgreSQL's limit on one value.
-constexpr size_t kLargestFile = 1'000'000'000;
-
 // libpqxx drops the server's notices unless something takes them.
 class NoticePrinter : public pqxx::errorhandler {
  public:
-  explicit NoticePrinter(pqxx::connection& server) : errorhandler(server) {}
+  NoticePrinter(pqxx::connection& server, Progress& progress)
+      : errorhandler(server), progress_(progress) {}
 
   bool operator()(const char* message) noexcept override {
-    std::fputs(message, stderr);
+    progress_.print(message);
     return true;
   }
+
+ private:
+  Progress& progress_;
 };
 
-bool is_data_file(const fs::directory_entry& entry) {
-  const std::string extension = lower(entry.path().extension().string());
-  return !entry.is_directory() && !entry.path().filename().string().starts_with('.') &&
-         (extension == ".csv" || extension == ".tsv" || extension == ".txt");
+// The server stores one part while the next is read.
+class ServerSink final : public feed::Sink {
+ public:
+  ServerSink(pqxx::work& transaction, const LoadOptions& options, Progress& progress)
+      : transaction_(transaction), options_(options), progress_(progress) {}
+
+  void take(feed::Part part) override {
+    std::string bytes = encode(part);
+    wait();
+    storing_ = std::async(std::launch::async, [this, file = part.file, bytes = std::move(bytes)] {
+      return store(file, bytes);
+    });
+  }
+
+  void note(const std::string& text) override { progress_.print("NOTICE:  " + text + "\n"); }
+  void explain(const std::string& text) override {
+    progress_.print("");
+    if (options_.dry_run) fmt::print("{}\n", text);
+  }
+
+  bool mark() override {
+    wait();
+    transaction_.exec("SAVEPOINT streaming");
+    marked_ = counts_;
+    return true;
+  }
+  void undo() override {
+    wait();
+    transaction_.exec("ROLLBACK TO streaming");
+    counts_ = *marked_;
+  }
+  void end_file() {
+    if (!std::exchange(marked_, {})) return;
+    wait();
+    transaction_.exec("RELEASE streaming");
+  }
+
+  std::unique_ptr<packing::Spill> make_spill() override { return client::make_spill(); }
+
+  const feed::Counts& wait() {
+    if (storing_.valid()) counts_ += storing_.get();
+    return counts_;
+  }
+
+ private:
+  feed::Counts store(const std::string& file, const std::string& bytes) {
+    try {
+      const pqxx::row row = transaction_.exec_params("SELECT * FROM mimsy.load_part($1, $2)",
+                                                     pqxx::binarystring(bytes), options_.table)[0];
+      return {row[0].as<int64_t>(), row[1].as<int64_t>(), row[2].as<int64_t>(),
+              row[3].as<int64_t>()};
+    } catch (const pqxx::sql_error& error) {
+      std::string_view message = trim(error.what());
+      if (error.sqlstate() == "3F000" && message.find("\"mimsy\"") != std::string_view::npos) {
+        throw std::runtime_error(
+            "this database does not have Mimsy; run CREATE EXTENSION mimsy in it");
+      }
+      if (message.starts_with("ERROR:")) message = trim(message.substr(message.find(':') + 1));
+      throw std::runtime_error(message.starts_with(file) ? std::string(message)
+                                                         : fmt::format("{}: {}", file, message));
+    }
+  }
+
+  pqxx::work& transaction_;
+  const LoadOptions& options_;
+  Progress& progress_;
+  feed::Counts counts_;
+  std::optional<feed::Counts> marked_;
+  std::future<feed::Counts> storing_;
+};
+
+size_t size_of(const std::string& file) {
+  return std::filesystem::is_regular_file(file) ? std::filesystem::file_size(file) : 0;
 }
 
-std::vector<std::string> list_files(const std::vector<std::string>& paths) {
-  std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    if (!fs::is_directory(path)) {
-      files.push_back(path);
-      continue;
-    }
-    const auto first = std::ssize(files);
-    for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-      if (is_data_file(entry)) files.push_back(entry.path().string());
-    }
-    if (std::ssize(files) == first) {
-      throw std::runtime_error(path + " has no .csv, .tsv or .txt files");
-    }
-    std::sort(files.begin() + first, files.end());
-  }
-  return files;
+// "--purge IBM 2020-01-01:" names no file, and stands for one of a single line.
+std::optional<std::string> purge_line(const LoadOptions& options) {
+  const std::vector<std::string>& words = options.paths;
+  if (!options.arguments.purge || words.size() != 2 || words[1] == "-" ||
+      std::filesystem::exists(words[1]))
+    return {};
+  return fmt::format("\"{}\",\"{}\"\n", words[0], words[1]);
 }
 
-std::string read_file(const std::string& path) {
-  const auto close = [](FILE* file) { std::fclose(file); };
-  const std::unique_ptr<FILE, decltype(close)> opened(
-      path == "-" ? nullptr : std::fopen(path.c_str(), "rb"), close);
-  FILE* file = path == "-" ? stdin : opened.get();
-  if (file == nullptr) throw std::system_error(errno, std::generic_category(), path);
-
-  std::string contents;
-  if (fs::is_regular_file(path)) {
-    contents.reserve(std::min<size_t>(fs::file_size(path), kLargestFile));
-  }
-  std::array<char, 1 << 16> buffer{};
-  while (const size_t size = std::fread(buffer.data(), 1, buffer.size(), file)) {
-    // libpq would end the text at a NUL.
-    if (std::string_view(buffer.data(), size).find('\0') != std::string_view::npos) {
-      throw std::runtime_error(path + " is not UTF-8 text");
-    }
-    contents.append(buffer.data(), size);
-    if (contents.size() > kLargestFile) throw std::runtime_error(path + " is over 1 GB; split it");
-  }
-  if (std::ferror(file) != 0) throw std::system_error(errno, std::generic_category(), path);
-  return contents;
-}
-
-pqxx::row load_file(pqxx::work& transaction, const std::string& path, const LoadOptions& options) {
-  try {
-    return transaction.exec_params(
-        "SELECT * FROM mimsy.load($1, symbol => nullif($2, ''), target => $3,"
-        " file => nullif($4, '-'), skip_bad => $5, date_order => nullif($6, ''),"
-        " decimal_mark => nullif($7, ''))",
-        read_file(path), options.symbol, options.table, path, options.skip_bad, options.date_order,
-        options.decimal_mark)[0];
-  } catch (const pqxx::sql_error& error) {
-    const std::string_view message = trim(error.what());
-    if (error.sqlstate() == "3F000" && message.find("\"mimsy\"") != std::string_view::npos) {
-      throw std::runtime_error(
-          "this database does not have Mimsy; run CREATE EXTENSION mimsy in it");
-    }
-    if (message.find(path + ",") != std::string_view::npos) throw;
-    throw std::runtime_error(fmt::format("{}: {}", path, message));
-  }
+void report(const feed::Counts& counts, size_t files, const LoadOptions& options) {
+  const std::string outcome =
+      options.arguments.purge
+          ? fmt::format("{} rows deleted", counts.changed)
+          : fmt::format("{} file{}: {} rows added, {} changed, {} unchanged", files,
+                        files == 1 ? "" : "s", counts.added, counts.changed, counts.unchanged);
+  fmt::print("{}, {} rejected{}\n", outcome, counts.rejected,
+             options.dry_run ? " (a dry run, so nothing was kept)" : "");
 }
 
 }  // namespace
 
 void load(const ConnectionOptions& connection, const LoadOptions& options) {
-  const std::vector<std::string> files = list_files(options.paths);
+  const std::optional<std::string> line = purge_line(options);
+  const std::vector<std::string> files =
+      line ? std::vector<std::string>{"-"} : list_files(options.paths);
+  size_t total = 0;
+  for (const std::string& file : files) total += size_of(file);
+  const Day today = to_day(std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()));
+
+  Progress progress(total, !options.quiet);
   pqxx::connection server(connection_string(connection));
-  NoticePrinter notices(server);
+  const NoticePrinter notices(server, progress);
   pqxx::work transaction(server);
-  std::array<long long, 4> totals{};
+  ServerSink sink(transaction, options, progress);
+  size_t done = 0;
+  size_t rejected = 0;
   for (const std::string& file : files) {
-    const pqxx::row counts = load_file(transaction, file, options);
-    for (size_t i = 0; i < totals.size(); ++i) {
-      totals[i] += counts[static_cast<int>(i)].as<long long>();
-    }
+    const feed::Input input =
+        line ? feed::input_of(*line)
+             : open_input(file, [&](size_t bytes) { progress.advance_to(done + bytes); });
+    rejected += read_file(input, {options.arguments, file == "-" ? "" : file, today}, sink);
+    sink.end_file();
+    done += size_of(file);
   }
-  transaction.commit();
-  if (options.quiet) return;
-  fmt::print("{} file{}: {} rows added, {} changed, {} unchanged, {} rejected\n", files.size(),
-             files.size() == 1 ? "" : "s", totals[0], totals[1], totals[2], totals[3]);
+  feed::Counts counts = sink.wait();
+  counts.rejected += static_cast<int64_t>(rejected);
+  if (!options.dry_run) transaction.commit();
+  progress.print("");
+  if (!options.quiet) report(counts, files.size(), options);
 }
 
 }  // namespace mimsy::client

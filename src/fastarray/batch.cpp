@@ -2,6 +2,7 @@
 #include "mimsy/fastarray/batch.h"
 
 #include "mimsy/fastarray/changes.h"
+#include "mimsy/fastarray/spill.h"
 
 namespace mimsy::fastarray {
 
@@ -9,7 +10,7 @@ Batch::Batch(Relation table, CommandId command)
     : table_(RelationGetRelid(table)),
       command_(command),
       layout_(RelationGetDescr(table)),
-      added_(layout_.columns.size()) {}
+      added_(layout_.columns.size(), make_spill()) {}
 
 void Batch::add(TupleTableSlot* slot) {
   const auto [symbol, day] = layout_.key_of(slot);
@@ -17,7 +18,7 @@ void Batch::add(TupleTableSlot* slot) {
 }
 
 void Batch::remove(const std::string& symbol, Day day) {
-  added_.add_symbol(symbol);
+  added_.add(symbol, Rows(layout_.columns.size()));
   removed_.add(symbol, day);
 }
 

@@ -25,6 +25,7 @@ Claim claim(Relation table, const Batch& batch, ItemPointer id, CommandId statem
   const std::optional<StoredRow> read = current ? current : find_row(table, *id, SnapshotAny);
   if (!read) return {TM_Invisible, {}};
   if (changed_by(table, statement).contains(read->symbol(), read->day())) {
+    failure->xmax = call([] { return GetCurrentTransactionId(); });
     return {TM_SelfModified, {}};
   }
   if (const std::optional<StoredRow> row =
@@ -57,10 +58,14 @@ void insert_row(Relation table, TupleTableSlot* slot, CommandId statement, int o
   insert_rows(table, &slot, 1, statement, options, bulk);
 }
 
-TM_Result remove_row(Relation table, Batch& batch, ItemPointer id, CommandId statement,
-                     TM_FailureData* failure) {
+// `successor` is null for a delete.
+TM_Result remove_row(Relation table, Batch& batch, ItemPointer id, TupleTableSlot* successor,
+                     CommandId statement, TM_FailureData* failure) {
   const Claim claimed = claim(table, batch, id, statement, failure);
   if (claimed.row) {
+    const std::pair<std::string_view, Day> key{claimed.row->symbol(), claimed.row->day()};
+    if (successor == nullptr || claimed.row->layout->key_of(successor) != key)
+      note_freed_key(table);
     batch.remove(claimed.row->symbol(), claimed.row->day());
     changed_by(table, statement).add(claimed.row->symbol(), claimed.row->day());
   }
@@ -70,7 +75,8 @@ TM_Result remove_row(Relation table, Batch& batch, ItemPointer id, CommandId sta
 TM_Result delete_row(Relation table, ItemPointer id, CommandId statement, Snapshot /*snapshot*/,
                      Snapshot /*crosscheck*/, bool /*wait*/, TM_FailureData* failure,
                      bool /*changing_partition*/) {
-  const TM_Result result = remove_row(table, batch_for(table, statement), id, statement, failure);
+  const TM_Result result =
+      remove_row(table, batch_for(table, statement), id, nullptr, statement, failure);
   if (result == TM_Ok) call([&] { pgstat_count_heap_delete(table); });
   return result;
 }
@@ -81,7 +87,7 @@ TM_Result update_row(Relation table, ItemPointer id, TupleTableSlot* slot, Comma
   *mode = LockTupleExclusive;
   *indexes = compat::kUpdateNoIndexes;
   Batch& batch = batch_for(table, statement);
-  const TM_Result result = remove_row(table, batch, id, statement, failure);
+  const TM_Result result = remove_row(table, batch, id, slot, statement, failure);
   if (result != TM_Ok) return result;
   add_row(table, batch, slot);
   limit_batch_memory();

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "mimsy/fastarray/access_method.h"
+#include "mimsy/fastarray/spill.h"
 #include "mimsy/postgres/boundary.h"
 
 namespace mimsy::fastarray {
@@ -152,8 +153,12 @@ Batch& batch_for(Relation table, CommandId statement) {
   }
   write_pending(RelationGetRelid(table));
   refuse_if_published(table);
-  take_writer_lock(table, true);
+  wait_for_writer_lock(table);
   return pending.emplace_back(table, statement, unwritten_command()).batch;
+}
+
+Batch& current_batch(Relation table) {
+  return batch_for(table, call([] { return GetCurrentCommandId(true); }));
 }
 
 KeySet& changed_by(Relation table, CommandId statement) {
@@ -165,6 +170,8 @@ KeySet& changed_by(Relation table, CommandId statement) {
           Changed{RelationGetRelid(table), statement, GetCurrentTransactionNestLevel(), {}})
       .keys;
 }
+
+void wait_for_writer_lock(Relation table) { take_writer_lock(table, true); }
 
 bool try_writer_lock(Relation table) { return take_writer_lock(table, false); }
 

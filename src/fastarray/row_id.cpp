@@ -1,7 +1,10 @@
 // What a fastarray row's ctid means, and fetching rows by it.
 #include "mimsy/fastarray/row_id.h"
 
+#include <set>
+
 #include "mimsy/fastarray/pending.h"
+#include "mimsy/fastarray/rewrite.h"
 #include "mimsy/fastarray/segments.h"
 #include "mimsy/postgres/datums.h"
 
@@ -39,6 +42,8 @@ Parts split(ItemPointerData id) {
 // Copies of new rows, in TopTransactionContext. Number 0 stands for a row that has none.
 std::vector<HeapTuple> kept_rows;
 
+std::set<Oid> tables_with_freed_keys;
+
 // UPDATE fetches neighbouring rows one at a time, so the last block that was unpacked is kept.
 struct Unpacked {
   Oid table = InvalidOid;
@@ -73,6 +78,16 @@ bool is_remembered(Relation table, ItemPointerData place, const Piece& piece) {
          same_place(place, unpacked.run.place());
 }
 
+std::optional<StoredRow> find_by_key(Relation table, std::string_view symbol, Day day,
+                                     Snapshot snapshot) {
+  Store store(table, AccessShareLock);
+  const std::vector<Run> runs = find_runs(store, symbol, {day, day}, snapshot);
+  const std::vector<Segment> found = segments_of(runs, {day, day});
+  if (found.empty()) return {};
+  remember(*found.front().run);
+  return row_of(table, store, found.front().begin);
+}
+
 bool fetch_kept_row(Relation table, Parts parts, TupleTableSlot* slot) {
   const uint64_t number = parts.page * packing::kMostRunRows + parts.row;
   if (number == 0 || number > kept_rows.size()) return false;
@@ -90,6 +105,11 @@ ItemPointerData row_id(ItemPointerData run, size_t row) {
 
 ItemPointerData run_place(ItemPointerData id) {
   const Parts parts = split(id);
+  if (parts.item == 0) {
+    throw Error(sqlstate::kUnsupported,
+                "a fastarray row cannot be found by the ctid that it had when it was written")
+        .with_hint("Use its symbol and date.");
+  }
   ItemPointerData place;
   ItemPointerSet(&place, parts.page, parts.item);
   return place;
@@ -140,15 +160,26 @@ std::optional<StoredRow> find_row(Relation table, ItemPointerData id, Snapshot s
 
 std::optional<StoredRow> find_moved_row(Relation table, const StoredRow& old, Snapshot snapshot) {
   const std::vector<uint64_t> words(old.words().begin(), old.words().end());
-  const Day day = old.day();
-  Store store(table, AccessShareLock);
-  const std::vector<Run> runs = find_runs(store, old.symbol(), {day, day}, snapshot);
-  const std::vector<Segment> found = segments_of(runs, {day, day});
-  if (found.empty()) return {};
-  remember(*found.front().run);
-  const StoredRow row = row_of(table, store, found.front().begin);
-  return std::ranges::equal(row.words(), words) ? std::optional(row) : std::nullopt;
+  const std::optional<StoredRow> row = find_by_key(table, old.symbol(), old.day(), snapshot);
+  return row && std::ranges::equal(row->words(), words) ? row : std::nullopt;
 }
+
+ItemPointerData follow_row(Relation table, ItemPointerData id, Snapshot snapshot) {
+  const std::optional<StoredRow> old = find_row(table, id, SnapshotAny);
+  if (!old) return id;
+  const std::pair key{old->symbol(), old->day()};
+  if (const std::optional<StoredRow> same = find_moved_row(table, *old, snapshot)) return same->id;
+  const TransactionId replacer = replacer_of(table, id);
+  if (!call([&] { return TransactionIdIsCurrentTransactionId(replacer); })) throw_conflict();
+  const std::optional<StoredRow> updated = find_by_key(table, key.first, key.second, snapshot);
+  if (updated && !tables_with_freed_keys.contains(table->rd_id)) return updated->id;
+  throw Error(sqlstate::kWrongState, "the cursor's row has changed since it was fetched")
+      .with_detail(
+          "This transaction has deleted rows or changed their keys, so the row cannot be "
+          "followed.");
+}
+
+void note_freed_key(Relation table) { tables_with_freed_keys.insert(table->rd_id); }
 
 TransactionId replacer_of(Relation table, ItemPointerData id) {
   Store store(table, AccessShareLock);
@@ -183,6 +214,7 @@ void install_row_id_hooks() {
       [](XactEvent event, void*) {
         if (!postgres::is_end(event)) return;
         kept_rows = std::vector<HeapTuple>();
+        tables_with_freed_keys.clear();
         unpacked.table = InvalidOid;
       },
       nullptr);

@@ -120,17 +120,11 @@ Size initialize_shared(Relation table, ParallelTableScanDesc shared) {
 
 bool is_possible_id(TableScanDesc scan, ItemPointer id) {
   ItemPointerData place = run_place(*id);
-  return ItemPointerIsValid(&place) &&
-         ItemPointerGetBlockNumber(&place) < Store(scan->rs_rd, AccessShareLock).pages();
+  return ItemPointerGetBlockNumber(&place) < Store(scan->rs_rd, AccessShareLock).pages();
 }
 
-// For WHERE CURRENT OF: the row may have moved since the cursor read it.
 void find_latest_id(TableScanDesc scan, ItemPointer id) {
-  const std::optional<StoredRow> old = find_row(scan->rs_rd, *id, SnapshotAny);
-  if (!old) return;
-  const std::optional<StoredRow> row = find_moved_row(scan->rs_rd, *old, scan->rs_snapshot);
-  if (!row) throw Error(sqlstate::kConflict, "the cursor's row has changed since it was fetched");
-  *id = row->id;
+  *id = follow_row(scan->rs_rd, *id, scan->rs_snapshot);
 }
 
 bool is_visible(Relation table, TupleTableSlot* slot, Snapshot snapshot) {

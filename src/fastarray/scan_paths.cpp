@@ -70,6 +70,8 @@ Pushed push_down(const Table& table, const List* clauses) {
       pushed.choosing_symbols = lappend(pushed.choosing_symbols, clause->clause);
     }
   }
+  // A listed symbol need not exist, and a filter may fail on one that does not.
+  if (pushed.lists_symbols) pushed.symbol_filters = NIL;
   return pushed;
 }
 

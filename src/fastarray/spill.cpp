@@ -1,4 +1,4 @@
-// A temporary file of words, for changes too large for memory.
+// The server's temporary files.
 #include "mimsy/fastarray/spill.h"
 
 #include <set>
@@ -7,9 +7,6 @@
 
 namespace mimsy::fastarray {
 namespace {
-
-// Never destroyed, since at exit the files are no longer ours to close.
-std::set<Spill*>& open_spills = *new std::set<Spill*>();
 
 // Calls `transfer` on parts small enough for every version's file functions.
 template <class Transfer>
@@ -28,22 +25,31 @@ void in_parts(const char* verb, char* data, size_t size, off_t offset, Transfer 
   });
 }
 
-}  // namespace
+class TemporaryFile final : public packing::Spill {
+ public:
+  TemporaryFile() = default;
+  TemporaryFile(const TemporaryFile&) = delete;
+  ~TemporaryFile() override { close(); }
 
-Spill::~Spill() { close(); }
+  void write(std::span<const uint64_t> words) override {
+    if (file_ < 0) open();
+    in_parts("write to", const_cast<char*>(reinterpret_cast<const char*>(words.data())),
+             words.size_bytes(), size_, [&](char* data, int size, off_t offset) {
+               return FileWrite(file_, data, size, offset, WAIT_EVENT_BUFFILE_WRITE);
+             });
+    size_ += static_cast<off_t>(words.size_bytes());
+  }
 
-void Spill::close() {
-  if (open_spills.erase(this) != 0 && file_ >= 0) FileClose(std::exchange(file_, -1));
-}
+  void read(size_t first, std::span<uint64_t> words) const override {
+    in_parts("read from", reinterpret_cast<char*>(words.data()), words.size_bytes(),
+             static_cast<off_t>(first * sizeof(uint64_t)), [&](char* data, int size, off_t offset) {
+               return FileRead(file_, data, size, offset, WAIT_EVENT_BUFFILE_READ);
+             });
+  }
 
-void Spill::close_all(XactEvent event, void* /*argument*/) {
-  if (!postgres::is_end(event)) return;
-  while (!open_spills.empty()) (*open_spills.begin())->close();
-}
-
-Spill::Extent Spill::write(std::span<const uint64_t> words) {
-  if (file_ < 0) {
-    open_spills.insert(this);
+ private:
+  void open() {
+    open_files_.insert(this);
     postgres::call([&] {
       static bool registered = false;
       if (!std::exchange(registered, true)) RegisterXactCallback(close_all, nullptr);
@@ -54,22 +60,29 @@ Spill::Extent Spill::write(std::span<const uint64_t> words) {
       CurrentResourceOwner = owner;
     });
   }
-  const Extent extent{size_, words.size()};
-  in_parts("write to", const_cast<char*>(reinterpret_cast<const char*>(words.data())),
-           words.size_bytes(), size_, [&](char* data, int size, off_t offset) {
-             return FileWrite(file_, data, size, offset, WAIT_EVENT_BUFFILE_WRITE);
-           });
-  size_ += static_cast<off_t>(words.size_bytes());
-  return extent;
-}
 
-std::vector<uint64_t> Spill::read(Extent extent) const {
-  std::vector<uint64_t> words(extent.words);
-  in_parts("read from", reinterpret_cast<char*>(words.data()), std::span(words).size_bytes(),
-           extent.offset, [&](char* data, int size, off_t offset) {
-             return FileRead(file_, data, size, offset, WAIT_EVENT_BUFFILE_READ);
-           });
-  return words;
+  void close() {
+    if (open_files_.erase(this) != 0 && file_ >= 0) FileClose(std::exchange(file_, -1));
+  }
+
+  static void close_all(XactEvent event, void* /*argument*/) {
+    if (!postgres::is_end(event)) return;
+    while (!open_files_.empty()) (*open_files_.begin())->close();
+  }
+
+  // Never destroyed, since at exit the files are no longer ours to close.
+  static inline std::set<TemporaryFile*>& open_files_ = *new std::set<TemporaryFile*>();
+
+  File file_ = -1;
+  off_t size_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<packing::Spill> make_spill() { return std::make_unique<TemporaryFile>(); }
+
+bool should_spill(size_t bytes_in_memory) {
+  return bytes_in_memory / 1024 >= static_cast<size_t>(maintenance_work_mem);
 }
 
 }  // namespace mimsy::fastarray

@@ -1,177 +1,195 @@
-// Finds a price file's header, what each column is, and how it writes numbers and dates.
+// Decides which feed a file is, and what each of its columns holds.
 #include "mimsy/feed/file_layout.h"
 
-#include <algorithm>
-#include <array>
 #include <map>
-#include <set>
 
-#include "mimsy/error.h"
+#include "mimsy/feed/crsp.h"
+#include "mimsy/feed/feed_kind.h"
+#include "mimsy/feed/naming.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
 namespace {
 
-constexpr size_t kMostTitleLines = 30;
+constexpr size_t kSampleRows = 1000;
 
-std::string column_name(std::string_view heading) {
-  static const std::map<std::string, std::string, std::less<>> kSynonyms{
-      {"datetime", "date"}, {"timestamp", "date"},           {"trade_date", "date"},
-      {"ticker", "symbol"}, {"adjusted_close", "adj_close"}, {"adjclose", "adj_close"},
-      {"vol", "volume"},    {"close_last", "close"}};
-  const std::string name(prefix(snake_case(heading), kLongestName));
-  const auto synonym = kSynonyms.find(name);
-  return synonym == kSynonyms.end() ? name : synonym->second;
+bool is_of_action(std::string_view name) { return name.starts_with("split") || name == "dividend"; }
+
+bool has_lower_case(std::string_view text) {
+  return std::ranges::any_of(text, [](char c) { return c >= 'a' && c <= 'z'; });
 }
 
-bool is_price_column(std::string_view name) {
-  constexpr std::array kNames{"open", "high", "low", "close", "adj_close", "volume"};
-  return std::ranges::count(kNames, name) != 0;
-}
-
-// The header is the first record that has a date column beside another, under any delimiter.
-// A title such as "Date:,2020-01-02" has a value in it, which no header has.
-FileLayout find_header(std::string_view text, const Options& options) {
-  std::optional<CsvReader> best;
-  for (const char delimiter : {',', ';', '\t', '|'}) {
-    CsvReader reader(text, delimiter);
-    for (size_t i = 0; i < kMostTitleLines && reader.next(); ++i) {
-      const auto& cells = reader.cells();
-      const auto is_date_heading = [](auto cell) { return column_name(cell) == "date"; };
-      const auto is_date = [&](auto cell) { return read_date(cell, {}, options.last_year); };
-      if (cells.size() < 2 || reader.fault() != nullptr ||
-          std::ranges::none_of(cells, is_date_heading) ||
-          std::ranges::any_of(cells, [&](auto cell) { return is_date(cell).has_value(); })) {
-        continue;
-      }
-      if (!best || reader.line() < best->line()) best = std::move(reader);
-      break;
+// A column with an unknown heading is loaded if, in the first rows that have it, it holds numbers.
+void keep_numbers(const Input& input, FileLayout& layout, const Options& options) {
+  struct Tally {
+    size_t numbers = 0;
+    size_t texts = 0;
+  };
+  std::map<size_t, Tally> unsure;
+  for (size_t i = 0; i < layout.columns.size(); ++i) {
+    const FileColumn& column = layout.columns[i];
+    if (column.holds_numbers() && !is_bar_column(column.name) && !is_of_action(column.name) &&
+        !is_mapped(column.heading, i, options)) {
+      unsure[i];
     }
   }
-  if (!best) {
-    throw Error(sqlstate::kBadFile, "{} has no header with a date column",
-                options.file.empty() ? "the data" : options.file)
-        .with_hint(
-            "The first line should name the columns, as in Date,Open,High,Low,Close,Volume.");
+  const auto settle = [&](const std::pair<const size_t, Tally>& entry) {
+    const auto& [numbers, texts] = entry.second;
+    if (numbers + texts == 0) return false;
+    if (texts > numbers)
+      layout.columns[entry.first] = {layout.columns[entry.first].heading, {}, {}, "it holds text"};
+    return true;
+  };
+  Records records = layout.header.rows(input);
+  for (size_t row = 1; !unsure.empty() && records.next(); ++row) {
+    // A line with one cell is a note.
+    if (records.cells().size() < 2) continue;
+    for (auto& [column, tally] : unsure) {
+      const std::string_view cell = column < records.cells().size() ? records.cells()[column] : "";
+      if (is_missing(cell) || (is_crsp(layout.feed) && is_crsp_code(cell))) continue;
+      ++(is_number(cell) ? tally.numbers : tally.texts);
+    }
+    if (row % kSampleRows == 0) std::erase_if(unsure, settle);
   }
-  return {best->ahead(), {best->cells().begin(), best->cells().end()}, 0, {}, {}, {}};
+  std::erase_if(unsure, settle);
+  for (const auto& [column, tally] : unsure) layout.columns[column].name.clear();
 }
 
-bool is_number(std::string_view cell) {
-  return read_number(cell, DecimalMark::kPoint) || read_number(cell, DecimalMark::kComma);
-}
-
-// Of the columns whose names do not say, those that hold a number anywhere are numeric.
-void keep_numeric(FileLayout& layout, std::vector<NumberColumn> unknown) {
-  std::set<size_t> with_text;
-  for (CsvReader reader = layout.records.ahead(); !unknown.empty() && reader.next();) {
-    std::erase_if(unknown, [&](const NumberColumn& column) {
-      if (column.cell >= reader.cells().size()) return false;
-      const std::string_view cell = reader.cells()[column.cell];
-      if (is_missing(cell)) return false;
-      with_text.insert(column.cell);
-      if (!is_number(cell)) return false;
-      layout.numbers.push_back(column);
+// Whether the headings are symbols, as opposed to properties of one symbol.
+bool is_wide(const FileLayout& layout, const Options& options) {
+  std::vector<std::string> headings;
+  for (size_t i = 0; i < layout.columns.size(); ++i) {
+    const FileColumn& column = layout.columns[i];
+    if (column.name == "date" || column.heading.empty()) continue;
+    const std::optional<Meaning> meaning = meaning_of(column.heading, Vocabulary::kPrices);
+    // LOW, C and V are tickers too, but no market has a CLOSE.
+    if (column.name == "symbol" ? meaning && meaning->is_sure
+                                : meaning && meaning->is_sure && meaning->name == "close")
+      return false;
+    if (!column.symbol.empty() || is_mapped(column.heading, i, options)) return false;
+    headings.push_back(column.heading);
+  }
+  const auto known =
+      static_cast<size_t>(std::ranges::count_if(headings, [](const std::string& heading) {
+        return meaning_of(heading, Vocabulary::kPrices).has_value();
+      }));
+  if (headings.empty() || known * 2 >= headings.size()) return false;
+  // FRED names its one column after the series.
+  if (headings.size() == 1) {
+    const std::string& date = layout.columns[layout.find("date").value_or(0)].heading;
+    if (same_word(headings.front(), options.symbol.empty() ? options.stem() : options.symbol))
       return true;
-    });
+    return !has_lower_case(headings.front()) &&
+           (date == "DATE" || date == "observation_date" ||
+            std::ranges::any_of(headings.front(), is_digit) ||
+            (options.symbol.empty() && (options.file.empty() || has_lower_case(options.stem()))));
   }
-  for (const NumberColumn& column : unknown) {
-    if (with_text.contains(column.cell)) layout.ignored.push_back(layout.header[column.cell]);
-  }
-  std::ranges::sort(layout.numbers, {}, &NumberColumn::cell);
+  if (!options.symbol.empty()) return false;
+  const auto is_like_ticker = [](const std::string& word) {
+    return !has_lower_case(word) || word.size() <= 5;
+  };
+  return options.file.empty() ||
+         static_cast<size_t>(std::ranges::count_if(headings, has_lower_case)) * 2 <=
+             headings.size() ||
+         (!is_like_ticker(options.stem()) && std::ranges::all_of(headings, is_like_ticker));
 }
 
-void assign_columns(FileLayout& layout, const Options& options) {
-  const std::string& file = options.file.empty() ? "the data" : options.file;
-  std::set<std::string> seen;
-  std::vector<NumberColumn> unknown;
-  for (size_t i = 0; i < layout.header.size(); ++i) {
-    std::string name = column_name(layout.header[i]);
-    if (name.empty()) continue;
-    if (!seen.insert(name).second) {
-      throw Error(sqlstate::kBadFile, "{} has two columns for \"{}\"", file, name);
+void make_wide(FileLayout& layout, const Options& options) {
+  layout.feed = Feed::kWide;
+  const bool has_one = layout.columns.size() == 2;
+  if (!options.symbol.empty() && !has_one) {
+    throw options.fault("has a column for each symbol, but one symbol was given");
+  }
+  for (FileColumn& column : layout.columns) {
+    if (column.name == "date" || column.heading.empty()) continue;
+    column = {column.heading, "close", options.symbol.empty() ? column.heading : "", {}};
+  }
+}
+
+Basis basis_of(const FileLayout& layout) {
+  const auto is_called = [&](std::string_view name, std::string_view headings) {
+    const std::optional<size_t> column = layout.find(name);
+    return column && std::ranges::count(split(headings, " "),
+                                        plain_name(layout.columns[*column].heading)) != 0;
+  };
+  if (layout.feed == Feed::kCrsp) return Basis::kRaw;
+  // Yahoo's own files.
+  if (layout.feed == Feed::kDividends && !layout.find("symbol") &&
+      is_called("dividend", "dividends")) {
+    return Basis::kAdjusted;
+  }
+  if (!layout.find("close")) return Basis::kUnknown;
+  if (is_called("split", "stock_splits")) return Basis::kAdjusted;
+  // Quandl, Tiingo and Alpha Vantage, which give adjusted prices in other columns.
+  return layout.find("adj_close") && is_called("split", "split_ratio splitfactor split_coefficient")
+             ? Basis::kRaw
+             : Basis::kUnknown;
+}
+
+void lay_out_numbers(const Input& input, FileLayout& layout, const Options& options) {
+  if (!layout.find("date") && !options.date) {
+    throw options.fault(
+        "has no date column",
+        "If it is all of one day, set --date (in SQL, date). Or name the column with --map.");
+  }
+  if (layout.feed == Feed::kWide || (layout.feed == Feed::kPrices && is_wide(layout, options))) {
+    return make_wide(layout, options);
+  }
+  for (FileColumn& column : layout.columns) {
+    const bool wanted = layout.feed == Feed::kSplits || layout.feed == Feed::kDividends
+                            ? is_of_action(column.name)
+                            : !column.name.ends_with("date") && !column.name.ends_with("time");
+    if ((!wanted && column.holds_numbers()) || column.name == "alias") column.name.clear();
+    if (layout.feed == Feed::kCrsp && column.name.empty() && same_word(column.heading, "ticker") &&
+        !is_mapped(column.heading, &column - layout.columns.data(), options)) {
+      column.name = "alias";
     }
-    if (name == "date") {
-      layout.date = i;
-    } else if (name == "symbol") {
-      layout.symbol = i;
-    } else {
-      const bool known =
-          is_price_column(name) || std::ranges::count(options.known_columns, name) != 0;
-      (known ? layout.numbers : unknown).push_back({i, std::move(name)});
-    }
   }
-  keep_numeric(layout, std::move(unknown));
-  if (layout.numbers.empty()) throw Error(sqlstate::kBadFile, "{} has no column of numbers", file);
+  keep_numbers(input, layout, options);
+  if (std::ranges::none_of(layout.columns, &FileColumn::holds_numbers)) {
+    throw options.fault(
+        layout.feed == Feed::kSplits ? "has no column of ratios" : "has no column of numbers",
+        "Name one with --map, as in --map Kurs=close.");
+  }
+  layout.basis = basis_of(layout);
 }
 
-template <class Convention>
-struct Evidence {
-  std::optional<Convention> settled;
-  std::string doubt;  // a cell that reads both ways, to different values
-  size_t doubt_line = 0;
-};
-
-// `read(cell, convention)` gives an optional value. A Convention has the values 0 and 1.
-template <class Convention, class Read>
-Evidence<Convention> weigh(const FileLayout& layout, const std::vector<size_t>& columns,
-                           Read read) {
-  Evidence<Convention> evidence;
-  for (CsvReader reader = layout.records.ahead(); reader.next();) {
-    for (const size_t column : columns) {
-      if (column >= reader.cells().size()) continue;
-      const std::string_view cell = reader.cells()[column];
-      const auto first = read(cell, Convention{0});
-      const auto second = read(cell, Convention{1});
-      if (first.has_value() != second.has_value()) return {Convention{first ? 0 : 1}, {}};
-      if (first != second && evidence.doubt.empty()) {
-        evidence = {{}, std::string(cell), reader.line()};
-      }
-    }
+// Words such as "Type" and "Date added" mean here just what they say.
+void name_descriptions(FileLayout& layout, const Options& options) {
+  for (size_t i = 0; i < layout.columns.size(); ++i) {
+    FileColumn& column = layout.columns[i];
+    const bool is_kept =
+        std::ranges::count(split("symbol name sector industry", " "), column.name) != 0;
+    if (!is_kept && !is_mapped(column.heading, i, options))
+      column.name = plain_name(column.heading);
   }
-  return evidence;
-}
-
-DecimalMark find_decimal_mark(const FileLayout& layout, const Options& options) {
-  std::vector<size_t> columns(layout.numbers.size());
-  std::ranges::transform(layout.numbers, columns.begin(), &NumberColumn::cell);
-  const auto evidence = weigh<DecimalMark>(layout, columns, read_number);
-  if (evidence.settled) return *evidence.settled;
-  // 1.234 is in doubt only where semicolons suggest that commas have another use.
-  if (evidence.doubt.find(',') == std::string::npos &&
-      (evidence.doubt.empty() || layout.records.delimiter() != ';')) {
-    return DecimalMark::kPoint;
-  }
-  throw Error(sqlstate::kBadFile, "{}: the mark in \"{}\" could be for decimals or thousands",
-              place_in(options, evidence.doubt_line), evidence.doubt)
-      .with_hint("Set --decimal (in SQL, decimal_mark) to point or comma.");
-}
-
-DateOrder find_date_order(const FileLayout& layout, const Options& options) {
-  const auto evidence = weigh<DateOrder>(layout, {layout.date}, [&](auto cell, DateOrder order) {
-    return read_date(cell, order, options.last_year);
-  });
-  if (evidence.settled || evidence.doubt.empty()) {
-    return evidence.settled.value_or(DateOrder::kMonthFirst);
-  }
-  throw Error(sqlstate::kBadFile, "{}: date \"{}\" could have the month or the day first",
-              place_in(options, evidence.doubt_line), evidence.doubt)
-      .with_hint("Set --date-order (in SQL, date_order) to mdy or dmy.");
 }
 
 }  // namespace
 
-std::string place_in(const Options& options, size_t line) {
-  return fmt::format("{}{}line {}", options.file, options.file.empty() ? "" : ", ", line);
+std::optional<size_t> FileLayout::find(std::string_view name) const {
+  const auto found = std::ranges::find(columns, name, &FileColumn::name);
+  return found == columns.end() ? std::nullopt : std::optional<size_t>(found - columns.begin());
 }
 
-FileLayout find_layout(std::string_view text, const Options& options) {
-  if (text.starts_with("\ufeff")) text.remove_prefix(3);
-  FileLayout layout = find_header(text, options);
-  assign_columns(layout, options);
-  layout.decimal_mark =
-      options.decimal_mark ? *options.decimal_mark : find_decimal_mark(layout, options);
-  layout.date_order = options.date_order ? *options.date_order : find_date_order(layout, options);
+std::string FileLayout::default_for(std::string_view name, const std::string& option,
+                                    const Options& options) const {
+  if (!option.empty() || find(name)) return option;
+  if (feed == Feed::kCrspIndex) return "SP500";
+  if (std::string stem = options.stem(); !stem.empty()) return stem;
+  throw Error(sqlstate::kBadArgument, "the data has no {0} column, and no {0} was given", name)
+      .with_hint(name == "symbol" ? "Set --symbol (in SQL, symbol)."
+                                  : "Set --group (in SQL, group_name).");
+}
+
+FileLayout find_layout(const Input& input, const Options& options) {
+  FileLayout layout{find_header(input, options), {}, {}, {}};
+  layout.feed = options.feed ? *options.feed : guess_feed(layout.header, options);
+  if (layout.feed == Feed::kPrices) layout.feed = crsp_feed(layout.header).value_or(Feed::kPrices);
+  layout.columns = name_columns(layout.header, vocabulary_of(layout.feed), options);
+  if (layout.feed == Feed::kMaster) name_descriptions(layout, options);
+  if (!is_list(layout.feed) && !options.purge) lay_out_numbers(input, layout, options);
+  check_names(layout.columns, options);
   return layout;
 }
 

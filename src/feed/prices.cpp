@@ -1,165 +1,199 @@
-// Reads a price file into rows.
-#include "mimsy/feed/prices.h"
-
-#include <fmt/format.h>
-
-#include <algorithm>
+// Reads the feeds of numbers by symbol and date: prices, splits and dividends.
 #include <cmath>
-#include <filesystem>
+#include <map>
 
-#include "mimsy/error.h"
-#include "mimsy/feed/file_layout.h"
+#include "mimsy/feed/crsp.h"
+#include "mimsy/feed/feeds.h"
+#include "mimsy/feed/stock_stream.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
 namespace {
 
-constexpr size_t kMostReports = 20;
+enum class Kind { kPlain, kCrsp, kReturn, kSplit, kNewShares, kOldShares, kDividend };
 
-std::string only_symbol(const FileLayout& layout, const Options& options) {
-  if (layout.symbol && options.symbol) {
-    throw Error(sqlstate::kBadArgument, "a symbol was given, but the file has a symbol column");
-  }
-  if (layout.symbol) return {};
-  std::string symbol(
-      trim(options.symbol.value_or(std::filesystem::path(options.file).stem().string())));
-  if (!symbol.empty()) return symbol;
-  throw Error(sqlstate::kBadArgument, "the data has no symbol column, and no symbol was given")
-      .with_hint("Set --symbol (in SQL, symbol).");
+struct Source {
+  size_t cell;
+  size_t column;  // of the part
+  Kind kind;
+};
+
+Kind kind_of(std::string_view name, Feed feed) {
+  if (name == kSplit) return Kind::kSplit;
+  if (name == "split_to") return Kind::kNewShares;
+  if (name == "split_from") return Kind::kOldShares;
+  if (name == kDividend) return Kind::kDividend;
+  return is_crsp(feed) ? Kind::kCrsp : name == "ret" ? Kind::kReturn : Kind::kPlain;
 }
 
-class PriceReader {
+size_t place_of(std::vector<std::string>& names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return found - names.begin();
+  names.emplace_back(name);
+  return names.size() - 1;
+}
+
+class NumberReader {
  public:
-  PriceReader(std::string_view text, const Options& options)
-      : options_(options),
-        layout_(find_layout(text, options)),
-        only_symbol_(only_symbol(layout_, options)) {
-    for (const NumberColumn& column : layout_.numbers) prices_.columns.push_back(column.name);
-    // Growing by doubling would need three times the memory.
-    const size_t lines = std::ranges::count(text, '\n');
-    prices_.values.reserve(std::min(lines * prices_.columns.size(), text.size()));
-    prices_.ignored_columns = layout_.ignored;
-    prices_.has_symbol_column = layout_.symbol.has_value();
-    const auto last = std::find_if(layout_.header.rbegin(), layout_.header.rend(),
-                                   [](const std::string& heading) { return !heading.empty(); });
-    width_ = layout_.header.rend() - last;
+  NumberReader(RowReader& rows, Sink& sink)
+      : rows_(rows),
+        sink_(sink),
+        layout_(rows.layout()),
+        options_(rows.options()),
+        date_(layout_.find("date")),
+        symbol_(layout_.find("symbol")),
+        ticker_(layout_.find("alias")),
+        blank_(part_for(options_, layout_.feed)) {
+    plan_columns();
+    blank_.symbols_ignore_case = !options_.symbol.empty() || (!symbol_ && by_symbol_.contains(""));
+    if (!blank_.basis_is_given) blank_.basis = layout_.basis;
+    if (date_ && options_.date) throw options_.fault("has a date column, but a date was given");
+    if (!options_.symbol.empty() && by_symbol_.size() > 1) throw_several_symbols();
+    if (by_symbol_.contains(""))
+      given_symbol_ = layout_.default_for("symbol", options_.symbol, options_);
+    if (!options_.symbol.empty()) given_symbol_ = options_.symbol;
+    if (given_symbol_.size() > kLongestSymbol) {
+      throw Error(sqlstate::kLimit, "the symbol is longer than {} bytes", kLongestSymbol);
+    }
   }
 
-  Prices read() {
-    for (CsvReader& reader = layout_.records; reader.next();) {
-      const size_t first_value = prices_.values.size();
-      const std::string cause = read_row(reader);
-      if (cause.empty()) continue;
-      prices_.values.resize(first_value);
-      // Files that have been joined end to end repeat their header.
-      if (!std::ranges::equal(reader.cells(), layout_.header)) {
-        prices_.bad_rows.add(options_, reader.line(), cause);
+  bool read(bool may_stream) {
+    StockStream stocks(blank_, sink_, rows_.bad_rows(), may_stream,
+                       [&](packing::Rows& rows) { add_crsp_splits(rows); });
+    const size_t width = blank_.columns.size();
+    std::vector<double> numbers(by_symbol_.size() * width, NAN);
+    while (rows_.next()) {
+      const Day day = date_ ? rows_.date(*date_) : *options_.date;
+      const std::string_view row_symbol = symbol_ ? rows_.symbol(*symbol_) : "";
+      double* next = numbers.data();
+      for (const auto& [symbol, sources] : by_symbol_)
+        read_cells(sources, std::exchange(next, next + width));
+      if (!rows_.is_good()) continue;
+      note_ticker(row_symbol, day);
+      next = numbers.data();
+      for (const auto& [symbol, sources] : by_symbol_) {
+        const std::span own(std::exchange(next, next + width), width);
+        // Some vendors give holidays a row with no values.
+        if (std::ranges::all_of(own, [](double number) { return std::isnan(number); })) continue;
+        if (!stocks.add(symbol_for(symbol.empty() ? row_symbol : symbol), day, rows_.line(), own))
+          return false;
       }
     }
-    for (auto& [symbol, rows] : prices_.stocks) settle_repeats(symbol, rows);
-    std::erase_if(prices_.stocks, [](const auto& stock) { return stock.second.empty(); });
-    return std::move(prices_);
+    stocks.finish();
+    send_tickers();
+    return true;
   }
 
  private:
-  // Gives the cause if the row is bad.
-  std::string read_row(const CsvReader& reader) {
-    if (reader.fault() != nullptr) return reader.fault();
-    const std::span cells(reader.cells());
-    const auto extra = cells.subspan(std::min(cells.size(), layout_.header.size()));
-    if (cells.size() < width_ || !std::ranges::all_of(extra, &std::string_view::empty)) {
-      return fmt::format("it has {} cells, and the header has {}", cells.size(), width_);
-    }
-    const auto complaint = [&](size_t cell, std::string_view problem) {
-      return fmt::format(R"(column "{}": "{}" {})", abbreviate(layout_.header[cell]),
-                         abbreviate(cells[cell]), problem);
-    };
-    const std::optional<Day> day =
-        read_date(cells[layout_.date], layout_.date_order, options_.last_year);
-    if (!day) return complaint(layout_.date, "is not a date");
-    const std::string_view symbol = layout_.symbol ? cells[*layout_.symbol] : only_symbol_;
-    if (symbol.empty()) return "it has no symbol";
-    if (symbol.size() > kLongestSymbol) {
-      return fmt::format("its symbol is longer than {} bytes", kLongestSymbol);
-    }
-
-    const size_t first_value = prices_.values.size();
-    for (const NumberColumn& column : layout_.numbers) {
-      const std::optional<double> number = read_number(cells[column.cell], layout_.decimal_mark);
-      if (!number && !is_missing(cells[column.cell])) {
-        return complaint(column.cell, "is not a number");
-      }
-      prices_.values.push_back(number.value_or(NAN));
-    }
-    rows_of(symbol).push_back({*day, static_cast<uint32_t>(reader.line()), first_value});
-    return {};
-  }
-
-  std::vector<Row>& rows_of(std::string_view symbol) {
-    if (latest_ == nullptr || latest_->first != symbol) {
-      auto found = prices_.stocks.find(symbol);
-      if (found == prices_.stocks.end()) {
-        found = prices_.stocks.try_emplace(std::string(symbol)).first;
-      }
-      latest_ = &*found;
-    }
-    return latest_->second;
-  }
-
-  // Rows that repeat one another are one row. If they disagree, none of them can be trusted.
-  void settle_repeats(const std::string& symbol, std::vector<Row>& rows) {
-    if (!std::ranges::is_sorted(rows, {}, &Row::day)) std::ranges::stable_sort(rows, {}, &Row::day);
-    auto kept = rows.begin();
-    for (auto first = rows.begin(), end = first; first != rows.end(); first = end) {
-      end = std::find_if(first, rows.end(), [&](const Row& row) { return row.day != first->day; });
-      const auto other = std::find_if(first + 1, end, [&](const Row& row) {
-        return !std::ranges::equal(
-            prices_.values_of(*first), prices_.values_of(row),
-            [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
-      });
-      if (other == end) {
-        *kept++ = *first;
+  void plan_columns() {
+    for (size_t cell = 0; cell < layout_.columns.size(); ++cell) {
+      const FileColumn& column = layout_.columns[cell];
+      if (!column.holds_numbers()) continue;
+      const Kind kind = kind_of(column.name, layout_.feed);
+      const bool is_half = kind == Kind::kNewShares || kind == Kind::kOldShares;
+      if (is_half &&
+          (layout_.find(kSplit) || !layout_.find("split_to") || !layout_.find("split_from")))
         continue;
-      }
-      for (auto row = first; row != end; ++row) {
-        prices_.bad_rows.add(
-            options_, row->line,
-            fmt::format("{} has other values for {} on line {}", symbol, format_day(row->day),
-                        (row < other ? other : first)->line));
-      }
+      if (kind == Kind::kOldShares) continue;
+      by_symbol_[column.symbol].push_back(
+          {cell, place_of(blank_.columns, is_half ? kSplit : column.name), kind});
+      if (column.symbol.size() > kLongestSymbol)
+        throw options_.fault("has a heading that is too long for a symbol");
     }
-    rows.erase(kept, rows.end());
+    if (is_crsp(layout_.feed) && layout_.find("cfacpr") && !layout_.find(kSplit)) {
+      factor_ = place_of(blank_.columns, "cfacpr");
+      blank_.columns.emplace_back(kSplit);
+    }
+    constexpr size_t kMostColumns = 1500;
+    if (blank_.columns.size() > kMostColumns) {
+      throw options_.fault(fmt::format("has more than {} columns of numbers", kMostColumns),
+                           "If they are symbols, set --feed wide.");
+    }
   }
 
+  void read_cells(std::span<const Source> sources, double* numbers) {
+    for (const Source& source : sources) {
+      numbers[source.column] =
+          source.kind == Kind::kPlain ? rows_.number(source.cell) : read_special(source);
+    }
+  }
+
+  double read_special(const Source& source) {
+    double number =
+        source.kind == Kind::kSplit ? rows_.ratio(source.cell) : rows_.number(source.cell);
+    if (source.kind == Kind::kCrsp) return from_crsp(layout_.columns[source.cell].name, number);
+    if (source.kind == Kind::kReturn)
+      return rows_.text(source.cell).ends_with('%') ? number / 100 : number;
+    if (source.kind == Kind::kNewShares) number /= rows_.number(*layout_.find("split_from"));
+    // In a price file, 0 marks a day with no split. Alone, it is a mistake.
+    const bool is_split = source.kind != Kind::kDividend;
+    if (number < 0 && is_crsp(layout_.feed)) return NAN;
+    if (number < 0 || std::isinf(number) ||
+        (number == 0 && is_split && layout_.feed == Feed::kSplits)) {
+      rows_.spoil(source.cell, is_split ? "is not a ratio above 0" : "is negative");
+    }
+    return number == 0 || (number == 1 && is_split) ? NAN : number;
+  }
+
+  [[noreturn]] void throw_several_symbols() const {
+    throw options_.fault("has several symbols, but one was given",
+                         "Leave out --symbol (in SQL, symbol).");
+  }
+
+  // A symbol that is given takes the place of a file's only one.
+  std::string_view symbol_for(std::string_view in_file) {
+    if (given_symbol_.empty() || (options_.symbol.empty() && !in_file.empty())) return in_file;
+    if (only_symbol_.empty()) only_symbol_ = in_file;
+    if (!in_file.empty() && in_file != only_symbol_) throw_several_symbols();
+    return given_symbol_;
+  }
+
+  // CRSP's factor is the shares of today for each share of that day.
+  void add_crsp_splits(packing::Rows& rows) const {
+    double before = NAN;
+    for (size_t row = 0; factor_ && row < rows.size(); ++row) {
+      const double factor = rows.number(row, *factor_);
+      if (!(factor > 0)) continue;
+      const double ratio = std::exchange(before, factor) / factor;
+      if (std::isnormal(ratio) && ratio != 1)
+        rows.set(row, rows.columns() - 1, std::bit_cast<packing::Cell>(ratio));
+    }
+  }
+
+  // A ticker passes from company to company, and means the latest.
+  void note_ticker(std::string_view symbol, Day day) {
+    if (!ticker_ || rows_.text(*ticker_).empty()) return;
+    auto& latest = tickers_[std::string(rows_.text(*ticker_))];
+    if (day >= latest.first) latest = {day, std::string(symbol)};
+  }
+
+  void send_tickers() {
+    Part part = part_for(options_, Feed::kAliases);
+    for (const auto& [ticker, latest] : tickers_)
+      part.records.push_back({latest.second, ticker, "ticker"});
+    part.is_by_product = true;
+    if (!part.records.empty() && options_.symbol.empty()) sink_.take(std::move(part));
+  }
+
+  RowReader& rows_;
+  Sink& sink_;
+  const FileLayout& layout_;
   const Options& options_;
-  FileLayout layout_;
+  std::optional<size_t> date_;
+  std::optional<size_t> symbol_;
+  std::optional<size_t> ticker_;
+  std::optional<size_t> factor_;
+  Part blank_;
+  std::map<std::string, std::vector<Source>> by_symbol_;  // under "" if the row gives it
+  std::string given_symbol_;
   std::string only_symbol_;
-  size_t width_ = 0;
-  Prices prices_;
-  decltype(Prices::stocks)::value_type* latest_ = nullptr;
+  std::map<std::string, std::pair<Day, std::string>> tickers_;
 };
 
 }  // namespace
 
-void BadRows::add(const Options& options, size_t line, std::string_view cause) {
-  if (++count_ <= kMostReports) {
-    reports_.push_back(fmt::format("{}: {}", place_in(options, line), cause));
-  }
-}
-
-void BadRows::refuse_any() const {
-  if (count_ == 0) return;
-  Error error(sqlstate::kBadFile, "{}", reports_.front());
-  if (count_ > 1) {
-    error.detail = fmt::format("{} rows are bad. The next are:\n{}", count_,
-                               fmt::join(std::span(reports_).subspan(1), "\n"));
-  }
-  throw std::move(error).with_hint(
-      "Nothing was loaded. To load the other rows, set --skip-bad (in SQL, skip_bad).");
-}
-
-Prices read_prices(std::string_view text, const Options& options) {
-  return PriceReader(text, options).read();
+bool read_numbers(RowReader& rows, Sink& sink, bool may_stream) {
+  return NumberReader(rows, sink).read(may_stream);
 }
 
 }  // namespace mimsy::feed

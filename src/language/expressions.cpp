@@ -80,8 +80,9 @@ Ref ExpressionPlanner::shift(Ref series, Period distance) {
 Term ExpressionPlanner::plan(const Number& number) { return number.value; }
 
 Term ExpressionPlanner::plan(const Read& read) {
-  return plan_.steps.call(kRead, {stock(read.symbol), read.property},
-                          read.symbol ? read.property + " of " + *read.symbol : read.property);
+  const std::string label = (read.raw ? "raw " : "") + read.property;
+  return plan_.steps.call(read.raw ? kReadRaw : kRead, {stock(read.symbol), read.property},
+                          read.symbol ? label + " of " + *read.symbol : label);
 }
 
 Term ExpressionPlanner::plan(const PortfolioRead& read) {

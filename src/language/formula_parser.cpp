@@ -184,10 +184,23 @@ class FormulaParser {
     return period != 0 && !tokens_.peek(ahead + period).is_any({"ago", "later"});
   }
 
+  // RAW may be a symbol, but then no name follows it.
+  bool starts_raw() const {
+    const Token& next = tokens_.peek(1);
+    return tokens_.peek().is("raw") && (next.kind == kString || next.is("(") ||
+                                        (next.kind == kWord && !is_connective(next) &&
+                                         !next.is_any({"does", "cross", "less", "more", "at",
+                                                       "exactly", "percent", "replacing"})));
+  }
+
   NodePtr named(size_t position) {
     constexpr std::string_view kOperand = "a series or a number";
     if (is_connective(tokens_.peek())) throw tokens_.expected(kOperand);
     if (NodePtr atom = accept_atom(tokens_)) return atom;
+    if (starts_raw()) {
+      tokens_.take();
+      return make_node(position, Raw{as_expression(nested(&FormulaParser::operand))});
+    }
     if (tokens_.peek(2).is("of") && !is_connective(tokens_.peek(1)) &&
         tokens_.peek(1).kind != kSign && tokens_.accept("portfolio")) {
       Name property = parse_name(tokens_, "a property");
@@ -199,7 +212,7 @@ class FormulaParser {
     if (!tokens_.peek().is("of")) return make_node(position, BareName{std::move(name)});
 
     // What follows may show that a word is meant as an aggregate, though none has that name.
-    const size_t after = tokens_.peek(1).is_any({"the", "portfolio"}) ? 2 : 1;
+    const size_t after = tokens_.peek(1).is_any({"the", "portfolio", "raw"}) ? 2 : 1;
     const bool compound = tokens_.peek(1).is("(") || tokens_.peek(2).is("of") ||
                           (!is_connective(tokens_.peek(after)) &&
                            tokens_.peek(after).kind != kSign && tokens_.peek(after + 1).is("of")) ||

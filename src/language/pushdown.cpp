@@ -69,7 +69,7 @@ void focus_reads(Plan& plan, DayRange range) {
   }
   for (size_t i = steps.size(); i-- > 0;) {
     Step& step = steps[i];
-    if (step.function == kRead && margins[i] < kEverything) {
+    if ((step.function == kRead || step.function == kReadRaw) && margins[i] < kEverything) {
       const auto [first, last] = ends_of(range);
       step.arguments.insert(step.arguments.end(),
                             {first, last, Period(static_cast<int>(margins[i]))});

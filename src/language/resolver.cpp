@@ -121,7 +121,31 @@ class Resolver {
     if (auto* aggregate = std::get_if<Aggregate>(&copy)) {
       place.at(aggregate->name, [&] { resolve_aggregate(*aggregate, catalog_); });
     }
+    if constexpr (std::is_same_v<Form, Compare> || std::is_same_v<Form, Cross>) {
+      const Form& test = std::get<Form>(copy);
+      check_threshold(*test.left, *test.right);
+      check_threshold(*test.right, *test.left);
+    }
     return place.make(std::move(copy));
+  }
+
+  NodePtr resolve(const Raw& raw, const Place& place) {
+    const bool outer = std::exchange(is_raw_, true);
+    NodePtr result = resolve(raw.operand, place.scope);
+    is_raw_ = outer;
+    return result;
+  }
+
+  // A threshold such as "under 5 dollars" usually means the price on the day.
+  void check_threshold(const Node& series, const Node& constant) {
+    const auto* read = std::get_if<Read>(&series.form);
+    const auto* number = std::get_if<Number>(&constant.form);
+    if (read == nullptr || number == nullptr || number->value == 0 || !uses_.notices.empty() ||
+        !catalog_.is_restated(*read))
+      return;
+    uses_.notices.push_back(fmt::format(
+        R"({0} is restated for splits, and compared with a constant; for the price on the day, write "raw {0}")",
+        read->property));
   }
 
   NodePtr resolve(const NamedCondition& named, const Place& place) {
@@ -223,7 +247,7 @@ class Resolver {
   NodePtr read(const std::optional<std::string>& symbol, const std::string& property,
                const Place& place) {
     uses_.properties.insert(property);
-    return place.make(Read{symbol, property});
+    return place.make(Read{symbol, property, is_raw_});
   }
 
   std::optional<NamedObject> find(ObjectKind kind, std::string_view name) const {
@@ -258,6 +282,7 @@ class Resolver {
   Uses uses_;
   std::optional<std::pair<ObjectKind, NamedObject>> assumed_;
   std::vector<std::string> expanding_;
+  bool is_raw_ = false;
   size_t nodes_ = 0;
   size_t depth_ = 0;
 };

@@ -10,8 +10,9 @@ namespace mimsy::language {
 Translation translate(Query query, const Catalog& catalog) {
   Uses uses = resolve(query, catalog);
   Plan plan = make_plan(query);
-  Translation result{write_sql(plan),         query.for_each, query.repeats(), {},
-                     std::move(plan.notices), std::move(uses)};
+  Translation result{
+      write_sql(plan), query.for_each, query.repeats(), {}, joined(uses.notices, plan.notices),
+      std::move(uses)};
   for (Output& output : plan.outputs) result.attributes.push_back(std::move(output.attribute));
   return result;
 }

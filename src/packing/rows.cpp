@@ -10,7 +10,8 @@ Rows::Rows(size_t columns, std::span<const Day> days)
     : columns_(columns),
       first_cell_(1 + words_for(columns)),
       stride_(first_cell_ + columns),
-      words_(days.size() * stride_) {
+      size_(days.size()),
+      words_(size_ * stride_) {
   for (size_t row = 0; row < days.size(); ++row) words_[row * stride_] = days[row];
 }
 
@@ -27,13 +28,19 @@ std::optional<Day> Rows::sort_by_day() {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](uint32_t row) { return keys[row]; });
     Rows sorted(columns_);
-    sorted.words_.reserve(words_.size());
+    sorted.reserve(size_);
     for (const uint32_t row : order) sorted.append(words(row));
     *this = std::move(sorted);
     keys = days(0, size());
   }
   const auto twice = std::ranges::adjacent_find(keys);
   return twice == keys.end() ? std::nullopt : std::optional(*twice);
+}
+
+Series series_in(const Rows& rows, size_t column) {
+  Values values(rows.size());
+  for (size_t row = 0; row < rows.size(); ++row) values[row] = rows.number(row, column);
+  return keep_finite(Days::of(rows.days(0, rows.size())), values);
 }
 
 }  // namespace mimsy::packing

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "mimsy/fastarray/access_method.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/privileges.h"
@@ -11,13 +12,14 @@
 namespace mimsy::postgres {
 namespace {
 
-enum SourceColumn { kRelation, kPrecedence, kShared, kSymbolNumber, kDateNumber };
-
-struct Attachment {
-  Oid table;
-  bool shared;
-  AttrNumber symbol;
-  AttrNumber date;
+enum SourceColumn {
+  kRelation,
+  kPrecedence,
+  kActionsOf,
+  kShared,
+  kSymbolNumber,
+  kDateNumber,
+  kPerShareNumbers
 };
 
 SourceShape::Property property_for(std::string name, AttrNumber column) {
@@ -25,25 +27,48 @@ SourceShape::Property property_for(std::string name, AttrNumber column) {
     return is_letter(c) || is_digit(c) || c == '_' || !is_ascii(c);
   };
   std::string word = std::ranges::all_of(name, fits_word) ? name : snake_case(name);
-  return {std::move(name), std::move(word), column};
+  const Scaling scaling = usual_scaling(word);
+  return {std::move(name), std::move(word), column, scaling};
+}
+
+SourceShape whole_shape(Relation table, AttrNumber symbol, AttrNumber date) {
+  SourceShape shape{table->rd_id, table->rd_rel->relowner, symbol, date, {}};
+  for (AttrNumber column = 1; column <= RelationGetNumberOfAttributes(table); ++column) {
+    const FormData_pg_attribute* attribute = TupleDescAttr(RelationGetDescr(table), column - 1);
+    if (!attribute->attisdropped && column != symbol && column != date &&
+        is_number_type(attribute->atttypid)) {
+      shape.properties.push_back(property_for(column_name(table, column), column));
+    }
+  }
+  return shape;
 }
 
 // Notes in `denial` a column that the user may not read, and gives nothing if it is of the key.
 std::optional<SourceShape> describe(Relation table, AttrNumber symbol, AttrNumber date,
                                     std::optional<Error>& denial) {
-  SourceShape shape{table->rd_id, table->rd_rel->relowner, symbol, date, {}};
-  for (AttrNumber column = 1; column <= RelationGetNumberOfAttributes(table); ++column) {
-    const FormData_pg_attribute* attribute = TupleDescAttr(RelationGetDescr(table), column - 1);
-    const bool is_key = column == symbol || column == date;
-    if (attribute->attisdropped || (!is_key && !is_number_type(attribute->atttypid))) continue;
-    if (!may_read(table, column)) {
-      if (!denial) denial = denial_for(table);
-      if (is_key) return {};
-    } else if (!is_key) {
-      shape.properties.push_back(property_for(column_name(table, column), column));
-    }
-  }
+  const auto is_hidden = [&](AttrNumber column) {
+    if (may_read(table, column)) return false;
+    if (!denial) denial = denial_for(table);
+    return true;
+  };
+  if (is_hidden(symbol) || is_hidden(date)) return {};
+  SourceShape shape = whole_shape(table, symbol, date);
+  std::erase_if(shape.properties, [&](const auto& property) { return is_hidden(property.column); });
   return shape;
+}
+
+// It is read whatever the user's rights on it, or else prices would silently go unrestated.
+void add_actions(Relation table, const Attachment& attachment, Attached& attached) {
+  SourceShape shape = whole_shape(table, attachment.symbol, attachment.date);
+  if (fastarray::is_fastarray(table)) {
+    const fastarray::Layout layout(RelationGetDescr(table));
+    shape = whole_shape(table, layout.symbol, layout.date);
+    attached.actions.push_back(
+        {make_packed_source(table, std::move(shape)), attachment.actions_of, attachment.shared});
+  } else if (attachment.shared) {
+    attached.actions.push_back(
+        {make_queried_source(table, std::move(shape)), attachment.actions_of, true});
+  }
 }
 
 // SQL on a table can run its owner's functions with the reader's rights.
@@ -54,21 +79,48 @@ Error unshared(Relation table) {
 
 }  // namespace
 
-Attached open_attached() {
+std::vector<Attachment> list_attachments() {
   std::multimap<int64, Attachment> by_precedence;
-  scan_catalog_table("source", kDateNumber + 1, [&](const Datum* values) {
-    by_precedence.emplace(
-        DatumGetInt64(values[kPrecedence]),
-        Attachment{DatumGetObjectId(values[kRelation]), DatumGetBool(values[kShared]),
-                   DatumGetInt16(values[kSymbolNumber]), DatumGetInt16(values[kDateNumber])});
+  scan_catalog_table("source", kPerShareNumbers + 1, [&](const Datum* values) {
+    ArrayType* array = DatumGetArrayTypeP(values[kPerShareNumbers]);
+    const auto* numbers = reinterpret_cast<const int16*>(ARR_DATA_PTR(array));
+    const int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+    by_precedence.emplace(DatumGetInt64(values[kPrecedence]),
+                          Attachment{DatumGetObjectId(values[kRelation]),
+                                     DatumGetObjectId(values[kActionsOf]),
+                                     DatumGetBool(values[kShared]),
+                                     DatumGetInt16(values[kSymbolNumber]),
+                                     DatumGetInt16(values[kDateNumber]),
+                                     {numbers, numbers + count}});
   });
+  std::vector<Attachment> attachments;
+  for (auto& [precedence, attachment] : by_precedence) attachments.push_back(std::move(attachment));
+  return attachments;
+}
+
+bool may_restate(bool shared, Oid actions_owner, Oid prices_owner) {
+  return shared || actions_owner == prices_owner ||
+         call([&] { return has_privs_of_role(actions_owner, prices_owner); });
+}
+
+Attached open_attached() {
   Attached attached;
-  for (const auto& [precedence, attachment] : by_precedence) {
+  for (const Attachment& attachment : list_attachments()) {
     const auto table = OpenRelation::if_exists(attachment.table, AccessShareLock);
     if (table == nullptr || RELATION_IS_OTHER_TEMP(table)) continue;
+    if (attachment.actions_of != InvalidOid) {
+      add_actions(table, attachment, attached);
+      continue;
+    }
     std::optional<SourceShape> shape =
         describe(table, attachment.symbol, attachment.date, attached.denial);
     if (!shape) continue;
+    for (SourceShape::Property& property : shape->properties) {
+      if (!property.scaling.measure &&
+          std::ranges::count(attachment.per_share, property.column) != 0) {
+        property.scaling.measure = Measure::kPerShare;
+      }
+    }
     if (is_packed(table, shape->symbol, shape->date)) {
       attached.sources.push_back(make_packed_source(table, std::move(*shape)));
     } else if (attachment.shared || shape->owner == GetUserId()) {

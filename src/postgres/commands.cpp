@@ -4,6 +4,7 @@
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/language/translator.h"
+#include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/saving.h"
 
 namespace mimsy::postgres {
@@ -79,14 +80,9 @@ void run(const language::StoreOrDrop& statement, std::string_view /*text*/,
 }  // namespace
 
 void run_command(const language::Statement& statement, std::string_view text) {
-  // Like any volatile function's statement, it sees what came before it in the calling query.
-  call([] {
-    CommandCounterIncrement();
-    PushActiveSnapshot(GetTransactionSnapshot());
-  });
+  const FreshSnapshot snapshot;
   const std::shared_ptr<const Database> database = Database::current();
   std::visit([&](const auto& command) { run(command, text, *database); }, statement);
-  PopActiveSnapshot();
 }
 
 }  // namespace mimsy::postgres

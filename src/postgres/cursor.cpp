@@ -34,13 +34,36 @@ void Cursor::close() {
   });
 }
 
-void execute(const std::string& sql) {
-  call([&] {
+std::vector<int64> execute(const std::string& sql, std::vector<Datum> parameters) {
+  std::vector<Oid> types(parameters.size(), TEXTARRAYOID);
+  const SPITupleTable* table = call([&] {
     SPI_connect();
-    const int result = SPI_execute(sql.c_str(), false, 0);
+    const int result = SPI_execute_with_args(sql.c_str(), static_cast<int>(types.size()),
+                                             types.data(), parameters.data(), nullptr, false, 0);
     if (result < 0) elog(ERROR, "could not run SQL: %s", SPI_result_code_string(result));
+    return SPI_processed == 0 ? nullptr : SPI_tuptable;
+  });
+  std::vector<int64> row(table == nullptr ? 0 : table->tupdesc->natts);
+  call([&] {
+    bool null = false;
+    for (size_t i = 0; i < row.size(); ++i) {
+      row[i] = DatumGetInt64(
+          SPI_getbinval(table->vals[0], table->tupdesc, static_cast<int>(i) + 1, &null));
+    }
     SPI_finish();
   });
+  return row;
+}
+
+FreshSnapshot::FreshSnapshot() {
+  call([] {
+    CommandCounterIncrement();
+    PushActiveSnapshot(GetTransactionSnapshot());
+  });
+}
+
+FreshSnapshot::~FreshSnapshot() {
+  if (!unwinding()) PopActiveSnapshot();
 }
 
 }  // namespace mimsy::postgres

@@ -1,6 +1,7 @@
 // Everything that a query can name.
 #include "mimsy/postgres/database.h"
 
+#include "mimsy/postgres/aliases.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/privileges.h"
@@ -47,12 +48,12 @@ void forget() {
 }
 
 // The rest must come from the same state of the database as the excerpt did.
-ValuePtr read_rest(const SnapshotMark& mark, const std::string& symbol,
-                   const std::string& property) {
+ValuePtr read_rest(const SnapshotMark& mark, const std::string& symbol, const std::string& property,
+                   Shares shares) {
   if (mark != current_snapshot_mark()) {
     throw Error(sqlstate::kWrongState, "a series read with a margin has outlived its query");
   }
-  return Database::current()->read(symbol, property, {});
+  return Database::current()->read(symbol, property, {}, shares);
 }
 
 language::RelationColumn::Type type_of(Oid type) {
@@ -95,19 +96,21 @@ std::shared_ptr<const Database> Database::current() {
   return cached;
 }
 
-ValuePtr Database::read(std::string_view symbol, std::string_view property,
-                        fastarray::Focus focus) const {
+ValuePtr Database::read(std::string_view symbol, std::string_view property, fastarray::Focus focus,
+                        Shares shares) const {
   check_for_interrupts();
-  std::optional<fastarray::ColumnExcerpt> found = properties_.read(symbol, property, focus);
+  std::optional<fastarray::ColumnExcerpt> found = properties_.read(symbol, property, focus, shares);
   if (!found) {
     const std::string stored_property = language::require_property(*this, property);
-    found = properties_.read(language::require_symbol(*this, symbol), stored_property, focus);
+    found =
+        properties_.read(language::require_symbol(*this, symbol), stored_property, focus, shares);
   }
   if (!found) return make_value(Series());
   ValuePtr value = make_value(std::move(found->series));
   if (found->cuts.any()) {
-    value->mark_excerpt(found->cuts, std::bind_front(read_rest, current_snapshot_mark(),
-                                                     std::string(symbol), std::string(property)));
+    value->mark_excerpt(found->cuts,
+                        std::bind_front(read_rest, current_snapshot_mark(), std::string(symbol),
+                                        std::string(property), shares));
   }
   return value;
 }
@@ -115,7 +118,20 @@ ValuePtr Database::read(std::string_view symbol, std::string_view property,
 Day Database::today() const { return postgres::today(); }
 
 std::optional<std::string> Database::find_symbol(std::string_view name) const {
-  return sources_.find_symbol(name);
+  if (std::optional<std::string> stored = sources_.find_symbol(name)) return stored;
+  const auto only_stored = [&](std::span<const std::string> names) -> std::optional<std::string> {
+    std::vector<std::string> found;
+    for (const std::string& other : names) {
+      if (std::optional<std::string> stored = sources_.find_symbol(other))
+        found.push_back(std::move(*stored));
+    }
+    return found.empty() ? std::nullopt : std::optional(only_meaning(name, std::move(found)));
+  };
+  const std::vector<std::string> names{std::string(name)};
+  const std::vector<std::string> symbols = symbols_of_aliases(names)[lower(name)];
+  if (std::optional<std::string> stored = only_stored(symbols)) return stored;
+  // The prices may be stored under one of the aliases, as CRSP's are.
+  return only_stored(aliases_of_symbols(joined(symbols, names)));
 }
 
 std::optional<std::string> Database::find_property(std::string_view name) const {
@@ -172,6 +188,10 @@ bool Database::may_hide_symbol(const language::NamedObject& definition) const {
                         ? GetUserId()
                         : call([&] { return get_role_oid(object->owner.c_str(), true); });
   return owner == GetUserId() || (owner != InvalidOid && sources_.all_belong_to(owner));
+}
+
+bool Database::is_restated(const language::Read& read) const {
+  return !read.raw && sources_.is_restated(read.symbol, read.property);
 }
 
 std::vector<std::string> Database::symbols() const {

@@ -1,52 +1,121 @@
-// mimsy.load().
+// mimsy.load(), and mimsy.load_part() for the client.
+#include "mimsy/fastarray/spill.h"
+#include "mimsy/feed/reader.h"
 #include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/load_target.h"
-#include "mimsy/postgres/relation.h"
 #include "mimsy/postgres/set_returning.h"
-#include "mimsy/postgres/upsert.h"
-#include "mimsy/text.h"
+#include "mimsy/postgres/storing.h"
 
 namespace mimsy::postgres {
 namespace {
 
-enum Argument { kData, kSymbol, kTarget, kFeed, kFile, kSkipBad, kDateOrder, kDecimalMark };
+enum Argument {
+  kData,
+  kSymbol,
+  kTarget,
+  kFeed,
+  kFile,
+  kGroup,
+  kDate,
+  kDateOrder,
+  kDecimalMark,
+  kMap,
+  kAdjusted,
+  kRaw,
+  kSkipBad,
+  kPurge,
+  kDryRun
+};
 
-// The place of the argument's value among `choices`.
-template <class Choice>
-std::optional<Choice> choice_argument(FunctionCallInfo fcinfo, Argument argument,
-                                      std::string_view name,
-                                      std::initializer_list<std::string_view> choices) {
-  const std::optional<std::string> value = text_argument(fcinfo, argument);
-  if (!value) return {};
-  const auto* found = std::ranges::find(choices, lower(*value));
-  if (found != choices.end()) return static_cast<Choice>(found - choices.begin());
-  throw Error(sqlstate::kBadArgument, "{} must be {}, not \"{}\"", name, fmt::join(choices, " or "),
-              abbreviate(*value));
+// The reader takes UTF-8.
+std::string_view utf8_view(Datum datum) {
+  const std::string_view text = text_view(datum);
+  const char* converted =
+      call([&] { return pg_server_to_any(text.data(), static_cast<int>(text.size()), PG_UTF8); });
+  return converted == text.data() ? text : converted;
 }
 
-feed::Options read_options(FunctionCallInfo fcinfo) {
-  if (PG_ARGISNULL(kData) || PG_ARGISNULL(kTarget)) {
-    throw Error(sqlstate::kNullValue, "{} is null", PG_ARGISNULL(kData) ? "data" : "target");
-  }
-  choice_argument<int>(fcinfo, kFeed, "feed", {"prices"});
-  return {text_argument(fcinfo, kFile).value_or(""),
-          text_argument(fcinfo, kSymbol),
-          choice_argument<feed::DateOrder>(fcinfo, kDateOrder, "the date order", {"mdy", "dmy"}),
-          choice_argument<feed::DecimalMark>(fcinfo, kDecimalMark, "the decimal mark",
-                                             {"point", "comma"}),
-          {},
-          year_of(today()) + 1};
+std::string text_of(FunctionCallInfo fcinfo, Argument argument) {
+  return PG_ARGISNULL(argument) ? "" : std::string(utf8_view(PG_GETARG_DATUM(argument)));
 }
 
-void report_omissions(const feed::Options& options, const feed::Prices& prices) {
-  for (const std::string& column : prices.ignored_columns) {
-    notice(fmt::format("{}{}column \"{}\" is not loaded, because it holds no numbers", options.file,
-                       options.file.empty() ? "" : ": ", abbreviate(column)));
+bool is_set(FunctionCallInfo fcinfo, Argument argument) {
+  return !PG_ARGISNULL(argument) && PG_GETARG_BOOL(argument);
+}
+
+std::vector<std::string> mappings_of(FunctionCallInfo fcinfo) {
+  if (PG_ARGISNULL(kMap)) return {};
+  Datum* items = nullptr;
+  int count = 0;
+  call([&] {
+    deconstruct_array(PG_GETARG_ARRAYTYPE_P(kMap), TEXTOID, -1, false, TYPALIGN_INT, &items,
+                      nullptr, &count);
+  });
+  std::vector<std::string> mappings;
+  for (const Datum item : std::span(items, count)) mappings.emplace_back(utf8_view(item));
+  return mappings;
+}
+
+feed::Options options_of(FunctionCallInfo fcinfo) {
+  const auto text = std::bind_front(text_of, fcinfo);
+  const auto flag = std::bind_front(is_set, fcinfo);
+  return {
+      {text(kSymbol), text(kGroup), text(kFeed), text(kDate), text(kDateOrder), text(kDecimalMark),
+       mappings_of(fcinfo), flag(kAdjusted), flag(kRaw), flag(kSkipBad), flag(kPurge)},
+      text(kFile),
+      today()};
+}
+
+class StoringSink final : public feed::Sink {
+ public:
+  StoringSink(std::string_view target, bool is_dry_run)
+      : target_(target), is_dry_run_(is_dry_run) {}
+
+  void take(feed::Part part) override { counts += store(std::move(part), target_); }
+  void note(const std::string& text) override {
+    notice(call(
+        [&] { return pg_any_to_server(text.c_str(), static_cast<int>(text.size()), PG_UTF8); }));
   }
-  for (const std::string& report : prices.bad_rows.reports()) notice("skipped " + report);
-  if (const size_t more = prices.bad_rows.count() - prices.bad_rows.reports().size()) {
-    notice(fmt::format("skipped {} more bad rows", more));
+  void explain(const std::string& text) override {
+    if (is_dry_run_) note(text);
   }
+  bool mark() override { return false; }
+  void undo() override { throw std::logic_error("nothing was marked"); }
+  std::unique_ptr<packing::Spill> make_spill() override { return fastarray::make_spill(); }
+
+  feed::Counts counts;
+
+ private:
+  std::string_view target_;
+  bool is_dry_run_;
+};
+
+// Rolls back what `action` does, whether it throws or not.
+void rehearse(const std::function<void()>& action) {
+  MemoryContext memory = CurrentMemoryContext;
+  ResourceOwner owner = CurrentResourceOwner;
+  call([&] {
+    BeginInternalSubTransaction(nullptr);
+    ErrorData* volatile error = nullptr;
+    PG_TRY();
+    { entry(std::cref(action)); }
+    PG_CATCH();
+    {
+      MemoryContextSwitchTo(memory);
+      error = CopyErrorData();
+      FlushErrorState();
+    }
+    PG_END_TRY();
+    RollbackAndReleaseCurrentSubTransaction();
+    MemoryContextSwitchTo(memory);
+    CurrentResourceOwner = owner;
+    if (error != nullptr) ReThrowError(error);
+  });
+}
+
+Datum counts_datum(FunctionCallInfo fcinfo, const feed::Counts& counts) {
+  return row_datum(result_row_type(fcinfo),
+                   {Int64GetDatum(counts.added), Int64GetDatum(counts.changed),
+                    Int64GetDatum(counts.unchanged), Int64GetDatum(counts.rejected)});
 }
 
 }  // namespace
@@ -56,21 +125,21 @@ using namespace mimsy;
 using namespace mimsy::postgres;
 
 MIMSY_FUNCTION(load) {
-  call([] { PreventCommandIfReadOnly("mimsy.load()"); });
-  feed::Options options = read_options(fcinfo);
-  const Oid target = find_or_create_target(text_view(PG_GETARG_DATUM(kTarget)));
-  options.known_columns = numeric_columns(target);
-  feed::Prices prices = feed::read_prices(text_view(PG_GETARG_DATUM(kData)), options);
-  add_columns(target, prices.columns);
+  if (PG_ARGISNULL(kData) || PG_ARGISNULL(kTarget)) {
+    throw Error(sqlstate::kNullValue, "{} is null", PG_ARGISNULL(kData) ? "data" : "target");
+  }
+  const feed::Options options = options_of(fcinfo);
+  const feed::Input input = feed::input_of(utf8_view(PG_GETARG_DATUM(kData)));
+  StoringSink sink(text_view(PG_GETARG_DATUM(kTarget)), is_set(fcinfo, kDryRun));
+  const auto load = [&] {
+    const size_t rejected = feed::read_file(input, options, sink);
+    sink.counts.rejected += static_cast<int64_t>(rejected);
+  };
+  is_set(fcinfo, kDryRun) ? rehearse(load) : load();
+  return counts_datum(fcinfo, sink.counts);
+}
 
-  const OpenRelation table(target, RowExclusiveLock);
-  reject_misfits(table, options, prices);
-  if (PG_ARGISNULL(kSkipBad) || !PG_GETARG_BOOL(kSkipBad)) prices.bad_rows.refuse_any();
-  report_omissions(options, prices);
-  const LoadCounts counts = upsert(table, prices);
-  call([] { Async_Notify("mimsy", ""); });
-  return row_datum(
-      result_row_type(fcinfo),
-      {Int64GetDatum(counts.added), Int64GetDatum(counts.changed), Int64GetDatum(counts.unchanged),
-       Int64GetDatum(static_cast<int64>(prices.bad_rows.count()))});
+MIMSY_FUNCTION(load_part) {
+  feed::Part part = feed::decode(std::as_bytes(std::span(text_view(PG_GETARG_DATUM(0)))));
+  return counts_datum(fcinfo, store(std::move(part), text_view(PG_GETARG_DATUM(1))));
 }

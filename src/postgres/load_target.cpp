@@ -3,6 +3,7 @@
 
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/layout.h"
+#include "mimsy/fastarray/pending.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
@@ -28,28 +29,6 @@ Oid create_target(RangeVar* name) {
   return table;
 }
 
-}  // namespace
-
-Oid find_or_create_target(std::string_view name) {
-  RangeVar* parsed = parse_relation_name(name);
-  Oid id = relation_named(parsed);
-  if (id == InvalidOid) id = create_target(parsed);
-
-  const OpenRelation table(id, AccessShareLock);
-  if (!fastarray::is_fastarray(table) || table->rd_rel->relkind != RELKIND_RELATION) {
-    throw Error(sqlstate::kWrongObject, "\"{}\" is not a fastarray table", name_of(table))
-        .with_hint("Set --table (in SQL, target) to another name.");
-  }
-  require_privilege(table, ACL_SELECT);
-  require_privilege(table, ACL_INSERT);
-  if (has_row_security(table)) {
-    throw Error(sqlstate::kUnsupported, "cannot load \"{}\", because it has row security",
-                name_of(table))
-        .with_hint("Use INSERT or MERGE.");
-  }
-  return id;
-}
-
 std::vector<std::string> numeric_columns(Oid table) {
   const OpenRelation relation(table, NoLock);
   std::vector<std::string> names;
@@ -57,6 +36,37 @@ std::vector<std::string> numeric_columns(Oid table) {
     if (column.type != InvalidOid) names.emplace_back(column_name(relation, column.number));
   }
   return names;
+}
+
+}  // namespace
+
+Oid find_target(std::string_view name) { return relation_named(parse_relation_name(name)); }
+
+Oid find_or_create_target(std::string_view name) {
+  const Oid id = find_target(name);
+  return id != InvalidOid ? id : create_target(parse_relation_name(name));
+}
+
+void require_packed(Oid id) {
+  const OpenRelation table(id, AccessShareLock);
+  if (!fastarray::is_fastarray(table) || table->rd_rel->relkind != RELKIND_RELATION) {
+    throw Error(sqlstate::kWrongObject, "\"{}\" is not a fastarray table", name_of(table))
+        .with_hint("Set --table (in SQL, target) to another name.");
+  }
+}
+
+void require_whole(Relation table, AclMode privilege) {
+  require_privilege(table, ACL_SELECT);
+  require_privilege(table, privilege);
+  if (has_row_security(table)) {
+    throw Error(sqlstate::kUnsupported, "cannot load \"{}\", because it has row security",
+                name_of(table))
+        .with_hint("Use INSERT, MERGE or DELETE.");
+  }
+}
+
+void take_turn(Relation table) {
+  if (fastarray::is_fastarray(table)) fastarray::wait_for_writer_lock(table);
 }
 
 void add_columns(Oid table, std::span<const std::string> names) {

@@ -30,9 +30,18 @@ Holding read_holding(const Database& database, Datum row) {
   }
   const std::optional<Datum> price = field(row, kPrice);
   const std::optional<Datum> date = field(row, kDate);
-  return {database.read(text_view(*symbol), "close", {})->series(), DatumGetFloat8(*shares),
-          price ? DatumGetFloat8(*price) : NAN,
-          date ? std::optional(checked_day(*date)) : std::nullopt};
+  Holding holding{database.read(text_view(*symbol), "close", {})->series(),
+                  DatumGetFloat8(*shares),
+                  price ? DatumGetFloat8(*price) : NAN,
+                  {}};
+  if (!date) return holding;
+  // It is in the shares of its day, and the closes are in today's.
+  holding.bought = checked_day(*date);
+  const std::string stored = language::require_symbol(database, text_view(*symbol));
+  const double growth = growth_since(database.sources().splits(stored), *holding.bought);
+  holding.shares *= growth;
+  holding.price /= growth;
+  return holding;
 }
 
 std::vector<Holding> read_holdings(Datum portfolio) {

@@ -2,6 +2,7 @@
 #include "mimsy/postgres/properties.h"
 
 #include "mimsy/series/operands.h"
+#include "mimsy/series/points.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -19,7 +20,8 @@ void define_market_setting() {
 }
 
 std::span<const std::string> derived_properties() {
-  static const std::vector<std::string> names{"ret", "cap", "stdev", "beta", "betaret"};
+  static const std::vector<std::string> names{"ret",     "cap",      "stdev", "beta",
+                                              "betaret", "dividend", "split"};
   return names;
 }
 
@@ -32,12 +34,13 @@ std::vector<std::string_view> inputs_of(std::string_view property) {
 
 std::optional<fastarray::ColumnExcerpt> Properties::read(std::string_view symbol,
                                                          std::string_view property,
-                                                         fastarray::Focus focus) const {
+                                                         fastarray::Focus focus,
+                                                         Shares shares) const {
   const auto derived =
       std::ranges::find_if(derived_properties(), std::bind_front(same_word, property));
-  if (derived == derived_properties().end()) return sources_.read(symbol, property, focus);
+  if (derived == derived_properties().end()) return sources_.read(symbol, property, focus, shares);
   // Whether the stored column wins must not depend on the dates asked for.
-  std::optional<fastarray::ColumnExcerpt> stored = sources_.read(symbol, property, {});
+  std::optional<fastarray::ColumnExcerpt> stored = sources_.read(symbol, property, {}, shares);
   if (stored && stored->series.size() != 0) return stored;
   Series series = derive(symbol, *derived);
   if (series.size() == 0) return stored;
@@ -47,8 +50,28 @@ std::optional<fastarray::ColumnExcerpt> Properties::read(std::string_view symbol
 Series Properties::whole(std::string_view symbol, std::string_view property) const {
   check_for_interrupts();
   const std::optional<std::string> name = catalog_.find_property(property);
-  std::optional<fastarray::ColumnExcerpt> found = name ? read(symbol, *name, {}) : std::nullopt;
+  std::optional<fastarray::ColumnExcerpt> found =
+      name ? read(symbol, *name, {}, Shares::kToday) : std::nullopt;
   return found ? std::move(found->series) : Series();
+}
+
+Series Properties::returns(std::string_view symbol) const {
+  const Series dividends = sources_.dividends(symbol);
+  const Series adjusted = dividends.days.empty() ? whole(symbol, "adj_close") : Series();
+  if (!adjusted.days.empty()) return returns_of(adjusted, adjusted);
+  const Series close = whole(symbol, "close");
+  return returns_of(close, dividends.days.empty() ? close : with_dividends(close, dividends));
+}
+
+// Only within the days of the closes, which are all that a policy may let the user see.
+Series Properties::actions(std::string_view symbol, std::string_view property) const {
+  const Days days = whole(symbol, "close").days;
+  if (days.empty()) return {};
+  if (property == "dividend")
+    return sources_.dividends(symbol).between({days.first(), days.last()});
+  std::vector<Point> ratios;
+  for (const auto& [day, ratio] : sources_.splits(symbol)) ratios.push_back({day, ratio});
+  return series_of(std::move(ratios)).between({days.first(), days.last()});
 }
 
 Series Properties::derive(std::string_view symbol, std::string_view property) const {
@@ -61,10 +84,8 @@ Series Properties::derive(std::string_view symbol, std::string_view property) co
     const Series close = whole(symbol, "close");
     return calculate(Arithmetic::kMultiply, &shares, &close);
   }
-  if (property == "ret") {
-    const Series adjusted = whole(symbol, "adj_close");
-    return returns_of(adjusted.size() != 0 ? adjusted : whole(symbol, "close"));
-  }
+  if (property == "ret") return returns(symbol);
+  if (property == "dividend" || property == "split") return actions(symbol, property);
   const Series returns = whole(symbol, "ret");
   if (returns.size() == 0) return {};
   if (property == "stdev") return yearly_deviation(returns);

@@ -8,8 +8,9 @@
 #include <numeric>
 #include <set>
 
-#include "mimsy/fastarray/rows_by_symbol.h"
+#include "mimsy/fastarray/spill.h"
 #include "mimsy/language/sql_text.h"
+#include "mimsy/packing/rows_by_symbol.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
@@ -45,18 +46,31 @@ bool is_integer(std::string_view text) {
   return std::to_string(number) == text;
 }
 
-// A view may itself ask Mimsy, and is then left out of its own sources.
+// Errors name the table that is being read. A view may itself ask Mimsy, and is then left out of
+// its own sources.
 class BeingRead {
  public:
-  explicit BeingRead(Oid table) : table_(table) { tables_.insert(table); }
+  explicit BeingRead(Oid table) : table_(table), name_(qualified_name(table)) {
+    tables_.insert(table);
+    const auto describe = [](void* name) {
+      errcontext("reading source %s", static_cast<const char*>(name));
+    };
+    context_ = {error_context_stack, describe, name_.data()};
+    error_context_stack = &context_;
+  }
   BeingRead(const BeingRead&) = delete;
-  ~BeingRead() { tables_.erase(table_); }
+  ~BeingRead() {
+    error_context_stack = context_.previous;
+    tables_.erase(table_);
+  }
 
   static bool is(Oid table) { return tables_.contains(table); }
 
  private:
   static inline std::set<Oid> tables_;
   Oid table_;
+  std::string name_;
+  ErrorContextCallback context_{};
 };
 
 class QueriedSource final : public Source {
@@ -99,12 +113,7 @@ class QueriedSource final : public Source {
     const Rows& rows = sorted_rows(load, symbol);
     if (rows.empty()) return {};
     const size_t column = std::ranges::find(load.properties, property) - load.properties.begin();
-    Values values(rows.size());
-    for (size_t row = 0; row < values.size(); ++row) {
-      const std::optional<packing::Cell> cell = rows.cell(row, column);
-      values[row] = cell ? std::bit_cast<double>(*cell) : NAN;
-    }
-    return fastarray::ColumnExcerpt{keep_finite(Days::of(rows.days(0, values.size())), values), {}};
+    return fastarray::ColumnExcerpt{series_in(rows, column), {}};
   }
 
   void expect(size_t property) override { expected_.insert(property); }
@@ -112,10 +121,10 @@ class QueriedSource final : public Source {
  private:
   struct Load {
     explicit Load(std::vector<size_t> columns)
-        : properties(std::move(columns)), rows(properties.size()) {}
+        : properties(std::move(columns)), rows(properties.size(), fastarray::make_spill()) {}
 
     std::vector<size_t> properties;
-    fastarray::RowsBySymbol rows;
+    packing::RowsBySymbol rows;
   };
 
   std::vector<size_t> all_properties() const {
@@ -200,6 +209,8 @@ class QueriedSource final : public Source {
       const std::string_view symbol = text_view(row->tts_values[0]);
       // A collation may take other symbols for equal.
       if (!symbols.empty() && !std::ranges::binary_search(symbols, symbol)) continue;
+      // Like a value that is not finite, a date at infinity is no day.
+      if (DATE_NOT_FINITE(DatumGetDateADT(row->tts_values[1]))) continue;
       Rows& rows = load.rows.add(symbol, checked_day(row->tts_values[1]));
       for (size_t i = 0, last = rows.size() - 1; i < load.properties.size(); ++i) {
         if (!row->tts_isnull[i + 2]) rows.set(last, i, row->tts_values[i + 2]);

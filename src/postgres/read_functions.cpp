@@ -33,17 +33,20 @@ Datums list_properties(FunctionCallInfo fcinfo) {
   return rows;
 }
 
-}  // namespace
-
-MIMSY_FUNCTION(read) {
+Datum read_series(FunctionCallInfo fcinfo, Shares shares) {
   fastarray::Focus focus;
   if (PG_NARGS() > 2) {
     focus = {{clamped_day(PG_GETARG_DATUM(2)), clamped_day(PG_GETARG_DATUM(3))},
              static_cast<size_t>(std::max(PG_GETARG_INT32(4), 0))};
   }
   return series_datum(Database::current()->read(text_view(PG_GETARG_DATUM(0)),
-                                                text_view(PG_GETARG_DATUM(1)), focus));
+                                                text_view(PG_GETARG_DATUM(1)), focus, shares));
 }
+
+}  // namespace
+
+MIMSY_FUNCTION(read) { return read_series(fcinfo, Shares::kToday); }
+MIMSY_FUNCTION(raw) { return read_series(fcinfo, Shares::kAsStored); }
 
 MIMSY_FUNCTION(days) {
   const Days days = Database::current()->sources().days_of(text_view(PG_GETARG_DATUM(0)));

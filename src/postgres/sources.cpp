@@ -8,35 +8,11 @@
 namespace mimsy::postgres {
 namespace {
 
-// Two sources may spell one property differently.
-std::optional<size_t> property_in(const Source& source, std::string_view name) {
-  const std::vector<SourceShape::Property>& properties = source.shape().properties;
-  auto found = std::ranges::find(properties, name, &SourceShape::Property::name);
-  if (found == properties.end()) {
-    std::vector<std::string> spellings;
-    for (const auto& property : properties) {
-      if (same_word(property.name, name) || same_word(property.word, name))
-        spellings.push_back(property.name);
-    }
-    if (spellings.empty()) return {};
-    found = std::ranges::find(properties, *choose_spelling(name, std::move(spellings)),
-                              &SourceShape::Property::name);
-  }
-  return found - properties.begin();
-}
-
-std::optional<fastarray::ColumnExcerpt> read_from(Source& source, std::string_view symbol,
-                                                  std::string_view property,
-                                                  fastarray::Focus focus) {
-  const std::optional<size_t> index = property_in(source, property);
-  return index ? source.read(symbol, *index, focus) : std::nullopt;
-}
-
 std::vector<size_t> properties_for(const Source& source, const language::Uses& uses) {
   std::vector<size_t> indexes;
   for (const std::string& used : uses.properties) {
     for (const std::string_view name : inputs_of(used)) {
-      if (const std::optional<size_t> index = property_in(source, name)) indexes.push_back(*index);
+      if (const std::optional<size_t> index = source.shape().find(name)) indexes.push_back(*index);
     }
   }
   return indexes;
@@ -58,8 +34,10 @@ Source& Sources::open_saved(const Object& saved) const {
 
 std::optional<std::string> Sources::find_symbol(std::string_view name) const {
   std::vector<std::string> spellings;
-  for (const auto& source : attached_.sources)
+  for (const auto& source : attached_.sources) {
     spellings = joined(std::move(spellings), source->spellings(name));
+    if (std::ranges::count(spellings, name) != 0) break;
+  }
   if (const Object* saved = spellings.empty() ? find_saved(name, kSavedSeries) : nullptr) {
     return saved->name;
   }
@@ -68,7 +46,7 @@ std::optional<std::string> Sources::find_symbol(std::string_view name) const {
 
 std::optional<std::string> Sources::find_property(std::string_view name) const {
   for (const auto& source : attached_.sources) {
-    const std::optional<size_t> index = property_in(*source, name);
+    const std::optional<size_t> index = source->shape().find(name);
     if (!index) continue;
     const SourceShape::Property& property = source->shape().properties[*index];
     return same_word(property.name, name) ? property.name : property.word;
@@ -119,7 +97,11 @@ std::vector<Oid> Sources::tables_for(const language::Uses& uses) const {
 
 void Sources::expect(const language::Uses& uses) const {
   for (const auto& source : attached_.sources) {
-    for (const size_t property : properties_for(*source, uses)) source->expect(property);
+    const std::vector<size_t> properties = properties_for(*source, uses);
+    for (const size_t property : properties) source->expect(property);
+    // Its jumps show which splits the others contain.
+    const std::optional<size_t> close = source->shape().find("close");
+    if (close && !properties.empty() && !attached_.actions.empty()) source->expect(*close);
   }
 }
 
@@ -137,15 +119,44 @@ void Sources::explain_absence(bool misspelt) const {
   }
 }
 
+Source* Sources::source_for_actions(std::string_view symbol) const {
+  if (attached_.actions.empty()) return nullptr;
+  const auto found = std::ranges::find_if(attached_.sources, [&](const auto& source) {
+    return source->shape().find("close") && !source->days_of(symbol).empty();
+  });
+  return found == attached_.sources.end() ? nullptr : found->get();
+}
+
+Splits Sources::splits(std::string_view symbol) const {
+  Source* source = source_for_actions(symbol);
+  return source == nullptr ? Splits() : restater_.splits(*source, symbol);
+}
+
+Series Sources::dividends(std::string_view symbol) const {
+  Source* source = source_for_actions(symbol);
+  return source == nullptr ? Series() : restater_.dividends(*source, symbol);
+}
+
+bool Sources::is_restated(std::optional<std::string_view> symbol, std::string_view property) const {
+  return std::ranges::any_of(attached_.sources, [&](const auto& source) {
+    const std::optional<size_t> index = source->shape().find(property);
+    return index && restater_.changes(*source, symbol, *index);
+  });
+}
+
 std::optional<fastarray::ColumnExcerpt> Sources::read(std::string_view symbol,
                                                       std::string_view property,
-                                                      fastarray::Focus focus) const {
+                                                      fastarray::Focus focus, Shares shares) const {
   std::optional<fastarray::ColumnExcerpt> result;
   for (const auto& source : attached_.sources) {
-    std::optional<fastarray::ColumnExcerpt> next = read_from(*source, symbol, property, focus);
+    const std::optional<size_t> index = source->shape().find(property);
+    std::optional<fastarray::ColumnExcerpt> next =
+        index ? source->read(symbol, *index, focus) : std::nullopt;
     if (!next) continue;
     // Excerpts of two sources would not make an excerpt of their union.
-    if (result && focus.range != DayRange{}) return read(symbol, property, {});
+    if (result && focus.range != DayRange{}) return read(symbol, property, {}, shares);
+    if (shares == Shares::kToday)
+      next->series = restater_.restate(*source, symbol, *index, std::move(next->series));
     if (result) next->series = fill_gaps(result->series, next->series);
     result = std::move(next);
   }
@@ -156,19 +167,9 @@ std::optional<fastarray::ColumnExcerpt> Sources::read(std::string_view symbol,
     saved = nullptr;
   }
   if (saved == nullptr) saved = find_saved(symbol, kSavedSeries);
-  return saved == nullptr ? std::nullopt : read_from(open_saved(*saved), symbol, property, focus);
-}
-
-std::optional<std::string> choose_spelling(std::string_view name,
-                                           std::vector<std::string> spellings) {
-  if (std::ranges::count(spellings, name) != 0) return std::string(name);
-  spellings = sorted_unique(std::move(spellings));
-  if (spellings.size() > 1) {
-    throw Error(sqlstate::kAmbiguous, R"("{}" could be "{}" or "{}")", name, spellings[0],
-                spellings[1])
-        .with_hint("Write it in the case in which it is stored.");
-  }
-  return spellings.empty() ? std::nullopt : std::optional(spellings.front());
+  if (saved == nullptr) return {};
+  Source& source = open_saved(*saved);
+  return source.shape().find(property) ? source.read(symbol, 0, focus) : std::nullopt;
 }
 
 }  // namespace mimsy::postgres

@@ -1,4 +1,4 @@
-// Writes a file's rows into a fastarray table.
+// Writes a file's prices into a fastarray table.
 #include "mimsy/postgres/upsert.h"
 
 #include <cfloat>
@@ -9,8 +9,6 @@
 #include "mimsy/fastarray/segments.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/privileges.h"
-#include "mimsy/postgres/row_writer.h"
-#include "mimsy/postgres/sources.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
@@ -18,25 +16,7 @@ namespace {
 
 using fastarray::Cell;
 using fastarray::Column;
-using fastarray::Layout;
-using fastarray::Run;
-
-// For each column of the file, its place in the layout.
-std::vector<size_t> match_columns(Relation table, const Layout& layout,
-                                  const feed::Prices& prices) {
-  std::vector<size_t> places;
-  for (const std::string& name : prices.columns) {
-    const auto found = std::ranges::find_if(layout.columns, [&](const Column& column) {
-      return same_word(column_name(table, column.number), name);
-    });
-    if (found == layout.columns.end()) {
-      throw Error(sqlstate::kTypeMismatch, R"(column "{}" of "{}" is not numeric)", name,
-                  name_of(table));
-    }
-    places.push_back(found - layout.columns.begin());
-  }
-  return places;
-}
+using packing::Rows;
 
 bool fits(double number, Oid type) {
   if (type == FLOAT8OID || std::isnan(number)) return true;
@@ -47,141 +27,189 @@ bool fits(double number, Oid type) {
          number + (type == INT8OID ? 0 : 1) > -limit;
 }
 
-std::optional<Cell> to_cell(double number, const Column& column) {
-  if (std::isnan(number)) return {};
-  if (column.type == FLOAT4OID) number = static_cast<float>(number);
-  return column.cell_type() == fastarray::CellType::kFloat ? std::bit_cast<Cell>(number)
-                                                           : static_cast<int64_t>(number);
+Cell converted(Cell cell, Oid type) {
+  if (type == FLOAT8OID) return cell;
+  const auto number = std::bit_cast<double>(cell);
+  return type == FLOAT4OID ? std::bit_cast<Cell>(double{static_cast<float>(number)})
+                           : static_cast<int64_t>(number);
 }
 
-class Upserter {
- public:
-  Upserter(Relation table, const feed::Prices& prices)
-      : table_(table),
-        prices_(prices),
-        layout_(RelationGetDescr(table)),
-        places_(match_columns(table, layout_, prices)),
-        writer_(table, given_columns()) {}
-
-  LoadCounts run() {
-    // With the writer lock, what is stored cannot change between reading it and writing.
-    fastarray::batch_for(table_, call([] { return GetCurrentCommandId(true); }));
-    for (const auto& [symbol, rows] : prices_.stocks) load_stock(stored_symbol(symbol), rows);
-    fastarray::write_pending(RelationGetRelid(table_));
-    writer_.finish();
-    return counts_;
-  }
-
- private:
-  std::vector<AttrNumber> given_columns() const {
-    std::vector<AttrNumber> numbers{layout_.symbol, layout_.date};
-    for (const size_t place : places_) numbers.push_back(layout_.columns[place].number);
-    return numbers;
-  }
-
-  // A symbol that was typed, or is a file's name, ignores case as it does in a query. One in the
-  // data does not, since some markets have tickers that differ only so.
-  std::string stored_symbol(const std::string& symbol) const {
-    if (prices_.has_symbol_column) return symbol;
-    fastarray::Store store(table_, RowExclusiveLock);
-    return choose_spelling(symbol, find_spellings(store, symbol, SnapshotSelf)).value_or(symbol);
-  }
-
-  void load_stock(const std::string& symbol, std::span<const feed::Row> rows) {
-    symbol_ = text_datum(symbol);
-    fastarray::Store store(table_, RowExclusiveLock);
-    auto row = rows.begin();
-    const DayRange range{row->day, rows.back().day};
-    const std::vector<Run> runs = find_runs(store, symbol, range, SnapshotSelf);
-    for (const fastarray::Segment& segment : segments_of(runs, range)) {
-      const fastarray::Rows stored =
-          read_rows(store, layout_, *segment.run, segment.begin, segment.end);
-      for (size_t index = 0; index < stored.size(); ++index) {
-        for (; row != rows.end() && row->day < stored.day(index); ++row) insert(*row);
-        if (row != rows.end() && row->day == stored.day(index))
-          update(*row++, segment, stored, index);
-      }
-    }
-    for (; row != rows.end(); ++row) insert(*row);
-  }
-
-  void insert(const feed::Row& row) {
-    set_given_columns(row);
-    writer_.insert();
-    ++counts_.added;
-  }
-
-  void update(const feed::Row& row, const fastarray::Segment& segment,
-              const fastarray::Rows& stored, size_t index) {
-    const bool same =
-        std::ranges::equal(places_, prices_.values_of(row), [&](size_t place, double number) {
-          return stored.cell(index, place) == to_cell(number, layout_.columns[place]);
-        });
-    if (same) {
-      ++counts_.unchanged;
-      return;
-    }
-    if (++counts_.changed == 1) require_privilege(table_, ACL_UPDATE);
-    layout_.fill(writer_.old_row(), symbol_, stored, index);
-    writer_.old_row()->tts_tid = fastarray::row_id(segment.run->place(), segment.begin + index);
-    set_given_columns(row);
-    writer_.update();
-  }
-
-  void set_given_columns(const feed::Row& row) {
-    TupleTableSlot* slot = writer_.row();
-    fastarray::set_attribute(slot, layout_.symbol, symbol_, false);
-    fastarray::set_attribute(slot, layout_.date, date_datum(row.day), false);
-    const std::span<const double> numbers = prices_.values_of(row);
-    for (size_t i = 0; i < places_.size(); ++i) {
-      const Column& column = layout_.columns[places_[i]];
-      column.set(slot, to_cell(numbers[i], column));
-    }
-  }
-
-  Relation table_;
-  const feed::Prices& prices_;
-  Layout layout_;
-  std::vector<size_t> places_;
-  RowWriter writer_;
-  Datum symbol_ = 0;
-  LoadCounts counts_;
-};
+bool needs_executor(Relation table, const fastarray::Layout& layout) {
+  const TupleConstr* rules = RelationGetDescr(table)->constr;
+  const auto is_required = [&](const Column& column) {
+    return TupleDescAttr(RelationGetDescr(table), column.number - 1)->attnotnull;
+  };
+  return table->trigdesc != nullptr || table->rd_rel->relispartition ||
+         (rules != nullptr && (rules->num_defval != 0 || rules->num_check != 0)) ||
+         std::ranges::any_of(layout.columns, is_required);
+}
 
 }  // namespace
 
-void reject_misfits(Relation table, const feed::Options& options, feed::Prices& prices) {
-  const Layout layout(RelationGetDescr(table));
-  const std::vector<size_t> places = match_columns(table, layout, prices);
-  const int32 width =
-      TupleDescAttr(RelationGetDescr(table), layout.symbol - 1)->atttypmod - VARHDRSZ;
-  for (auto& stock : prices.stocks) {
-    const bool too_long = width >= 0 && pg_mbstrlen(stock.first.c_str()) > width;
-    std::erase_if(stock.second, [&](const feed::Row& row) {
-      if (too_long) {
-        prices.bad_rows.add(options, row.line,
-                            fmt::format("its symbol is longer than {} characters", width));
-        return true;
-      }
-      for (size_t i = 0; i < places.size(); ++i) {
-        const double number = prices.values_of(row)[i];
-        const Oid type = layout.columns[places[i]].type;
-        if (fits(number, type)) continue;
-        prices.bad_rows.add(options, row.line,
-                            fmt::format("column \"{}\": {} does not fit type {}", prices.columns[i],
-                                        number, call([&] { return format_type_be(type); })));
-        return true;
-      }
-      return false;
+struct Upserter::Edits {
+  struct Replaced {
+    size_t row;  // of `rows`
+    ItemPointerData id;
+  };
+
+  Rows rows;  // new and changed, with all the table's columns
+  Rows old;   // one for each of `replaced`
+  std::vector<Replaced> replaced;
+};
+
+Upserter::Upserter(Relation table, std::span<const std::string> columns)
+    : table_(table), layout_(RelationGetDescr(table)) {
+  std::vector<AttrNumber> numbers{layout_.symbol, layout_.date};
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (feed::is_action(columns[i])) continue;
+    const auto found = std::ranges::find_if(layout_.columns, [&](const Column& column) {
+      return column.type != InvalidOid && same_word(column_name(table, column.number), columns[i]);
     });
+    if (found == layout_.columns.end()) {
+      throw Error(sqlstate::kTypeMismatch, R"(column "{}" of "{}" is not numeric)", columns[i],
+                  name_of(table));
+    }
+    given_.push_back({i, *found});
+    numbers.push_back(found->number);
   }
-  std::erase_if(prices.stocks, [](const auto& stock) { return stock.second.empty(); });
+  for (const Column& column : layout_.columns) {
+    if (std::ranges::count(numbers, column.number) == 0) others_.push_back(column.index);
+  }
+  is_alike_ = others_.empty() && given_.size() == columns.size() &&
+              std::ranges::all_of(given_, [](const Given& given) {
+                return given.in_file == given.column.index && given.column.type == FLOAT8OID;
+              });
+  // This writes what other statements have pending, so that it can be compared with.
+  fastarray::current_batch(table);
+  if (needs_executor(table, layout_)) writer_.emplace(table, numbers);
 }
 
-LoadCounts upsert(Relation table, const feed::Prices& prices) {
-  // A command of its own keeps the rows in one batch, even when a statement loads several files.
-  call([] { CommandCounterIncrement(); });
-  return Upserter(table, prices).run();
+void Upserter::reject_misfits(feed::Stock& stock, feed::BadRows& bad_rows) const {
+  const Rows& rows = stock.rows;
+  const int32 width =
+      TupleDescAttr(RelationGetDescr(table_), layout_.symbol - 1)->atttypmod - VARHDRSZ;
+  Rows kept(rows.columns());
+  if (width >= 0 && pg_mbstrlen(stock.symbol.c_str()) > width) {
+    bad_rows.add(rows.tag(0), fmt::format("its symbol is longer than {} characters", width),
+                 rows.size());
+  } else if (std::ranges::all_of(
+                 given_, [](const Given& given) { return given.column.type == FLOAT8OID; })) {
+    return;
+  } else {
+    for (size_t row = 0; row < rows.size(); ++row) {
+      const auto misfit = std::ranges::find_if(given_, [&](const Given& given) {
+        return !fits(rows.number(row, given.in_file), given.column.type);
+      });
+      if (misfit == given_.end()) {
+        kept.append(rows.words(row));
+        continue;
+      }
+      bad_rows.add(
+          rows.tag(row),
+          fmt::format("column \"{}\": {} does not fit type {}",
+                      column_name(table_, misfit->column.number), rows.number(row, misfit->in_file),
+                      call([&] { return format_type_be(misfit->column.type); })));
+    }
+  }
+  stock.rows = std::move(kept);
+}
+
+// `stored` is null for a new row.
+void Upserter::add_row(Edits& edits, const Rows& file, size_t row, const Rows* stored,
+                       size_t index) const {
+  if (is_alike_) return edits.rows.append_untagged(file.words(row));
+  const size_t added = edits.rows.add(file.day(row));
+  for (const auto& [in_file, column] : given_) {
+    if (const std::optional<Cell> cell = file.cell(row, in_file))
+      edits.rows.set(added, column.index, converted(*cell, column.type));
+  }
+  for (size_t i = 0; stored != nullptr && i < others_.size(); ++i) {
+    if (const std::optional<Cell> cell = stored->cell(index, others_[i]))
+      edits.rows.set(added, others_[i], *cell);
+  }
+}
+
+void Upserter::add(const feed::Stock& stock) {
+  const Rows& file = stock.rows;
+  Edits edits{Rows(layout_.columns.size()), Rows(layout_.columns.size()), {}};
+  edits.rows.reserve(file.size());
+  size_t row = 0;
+  // A row may hold only a split or a dividend.
+  const auto has_price = [&] {
+    return std::ranges::any_of(
+        given_, [&](const Given& given) { return file.cell(row, given.in_file).has_value(); });
+  };
+  const auto add_new_rows_before = [&](Day day) {
+    for (; row < file.size() && file.day(row) < day; ++row) {
+      if (has_price()) add_row(edits, file, row, nullptr, 0);
+    }
+  };
+
+  fastarray::Store store(table_, RowExclusiveLock);
+  const DayRange range{file.day(0), file.day(file.size() - 1)};
+  const std::vector<fastarray::Run> runs = find_runs(store, stock.symbol, range, SnapshotSelf);
+  for (const auto& [run, begin, end] : segments_of(runs, range)) {
+    const Rows stored = read_rows(store, layout_, *run, begin, end);
+    for (size_t index = 0; index < stored.size(); ++index) {
+      add_new_rows_before(stored.day(index));
+      if (row == file.size() || file.day(row) != stored.day(index) || !has_price()) continue;
+      const bool is_same = std::ranges::all_of(given_, [&](const Given& given) {
+        const std::optional<Cell> cell = file.cell(row, given.in_file);
+        return stored.cell(index, given.column.index) ==
+               (cell ? std::optional(converted(*cell, given.column.type)) : cell);
+      });
+      if (is_same) {
+        ++counts_.unchanged;
+      } else {
+        edits.replaced.push_back(
+            {edits.rows.size(), fastarray::row_id(run->place(), begin + index)});
+        edits.old.append(stored.words(index));
+        add_row(edits, file, row, &stored, index);
+      }
+      ++row;
+    }
+  }
+  add_new_rows_before(kLastDay + 1);
+
+  if (edits.rows.empty()) return;
+  if (!edits.replaced.empty()) require_privilege(table_, ACL_UPDATE);
+  counts_.changed += std::ssize(edits.replaced);
+  counts_.added += static_cast<int64_t>(edits.rows.size() - edits.replaced.size());
+  return writer_ ? write_through_executor(stock.symbol, edits)
+                 : write_directly(stock.symbol, edits);
+}
+
+void Upserter::write_directly(const std::string& symbol, Edits& edits) {
+  fastarray::Batch& batch = fastarray::current_batch(table_);
+  for (size_t i = 0; i < edits.old.size(); ++i) batch.remove(symbol, edits.old.day(i));
+  call([&] {
+    pgstat_count_heap_insert(table_, static_cast<int64>(edits.rows.size() - edits.old.size()));
+    for (size_t i = 0; i < edits.old.size(); ++i) compat::count_update(table_);
+  });
+  batch.added().add(symbol, std::move(edits.rows));
+  fastarray::limit_batch_memory();
+}
+
+void Upserter::write_through_executor(const std::string& symbol, const Edits& edits) {
+  const Datum name = text_datum(symbol);
+  size_t next = 0;
+  for (size_t row = 0; row < edits.rows.size(); ++row) {
+    layout_.fill(writer_->row(), name, edits.rows, row);
+    ExecClearTuple(writer_->row());
+    if (next == edits.replaced.size() || edits.replaced[next].row != row) {
+      writer_->insert();
+      continue;
+    }
+    layout_.fill(writer_->old_row(), name, edits.old, next);
+    writer_->old_row()->tts_tid = edits.replaced[next++].id;
+    writer_->update();
+  }
+}
+
+feed::Counts Upserter::finish() {
+  fastarray::write_pending(RelationGetRelid(table_));
+  if (writer_) writer_->finish();
+  return counts_;
 }
 
 }  // namespace mimsy::postgres

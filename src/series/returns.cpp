@@ -53,9 +53,9 @@ double covariance(std::span<const double> x, std::span<const double> y) {
 
 }  // namespace
 
-Series returns_of(const Series& prices) {
+Series returns_of(const Series& prices, const Series& proceeds) {
   const Series before = shift(prices, -1);
-  const Series percent = calculate(Arithmetic::kPercentChange, &prices, &before);
+  const Series percent = calculate(Arithmetic::kPercentChange, &proceeds, &before);
   return calculate(Arithmetic::kDivide, &percent, 100.0);
 }
 

@@ -11,6 +11,7 @@ import peers
 import polars as pl
 import psycopg
 from cases import as_sql, breakout_case, cross_case
+from loading import measure_loading, private_kilobytes
 from portfolio import measure_portfolio
 from sources import measure_attached_heap
 from timing import compare
@@ -19,7 +20,7 @@ from writes import measure_against_heap, measure_appends
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
 HEAP_SYMBOLS = 30
-PARTS = ["queries", "heap", "appends"]
+PARTS = ["queries", "loading", "heap", "appends"]
 
 
 def new_database(database):
@@ -56,17 +57,12 @@ def copy_to_heap(connection, symbols):
 def scan_memory(database, query):
     """Growth of a new backend's private memory, in kB, at its highest during one scan."""
     with psycopg.connect(dbname=database, autocommit=True) as connection:
-        status = Path(f"/proc/{connection.info.backend_pid}/status")
-
-        def private():
-            lines = status.read_text().splitlines()
-            return next(int(line.split()[1]) for line in lines if line.startswith("RssAnon"))
-
+        pid = connection.info.backend_pid
         (statement,) = connection.execute("SELECT mimsy.sql(%s)", [query]).fetchone()
-        before = most = private()
+        before = most = private_kilobytes(pid)
         connection.pgconn.send_query(f"SELECT count(*) FROM ({statement}) AS answer".encode())
         while connection.pgconn.is_busy():
-            most = max(most, private())
+            most = max(most, private_kilobytes(pid))
             connection.pgconn.consume_input()
         while connection.pgconn.get_result():
             pass
@@ -108,6 +104,8 @@ def measure(market, database, parts):
         measure_queries(connection, market, cross)
     if len(market.stocks) <= HEAP_SYMBOLS:
         return
+    if "loading" in parts:
+        measure_loading(new_database(f"{database}_loads"), market)
     if "heap" in parts:
         measure_against_heap(connection, market, market.files.parent)
         measure_attached_heap(connection, market, cross)

@@ -49,8 +49,8 @@ def new_cluster():
 
 
 @pytest.fixture
-def history():
-    folder = Path(__file__).parents[3] / "shared/data/history"
+def data():
+    folder = Path(__file__).parents[3] / "shared/data"
     if not folder.is_dir():
-        pytest.skip("there is no ../shared/data/history")
+        pytest.skip("there is no ../shared/data")
     return folder

@@ -15,6 +15,17 @@ def ask(connection, query):
     return connection.execute(statement, [query]).fetchall()
 
 
+def values(connection, query):
+    return [value for _, value in ask(connection, query)]
+
+
+def load(connection, text, symbol=None, **options):
+    """The rows added, changed, unchanged and rejected."""
+    named = "".join(f", {name} => %s" for name in options)
+    statement = f"SELECT * FROM mimsy.load(%s, %s{named})"
+    return connection.execute(statement, [text, symbol, *options.values()]).fetchone()
+
+
 def run_client(connection, *arguments, stdin=None):
     command = ["mimsy", "-d", connection.info.dbname, *map(str, arguments)]
     return subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from psycopg import errors
-from support import ask, one, wait_until
+from support import ask, one, values, wait_until
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def race(first, second, first_statement, second_statement):
 
 
 def closes(session):
-    return [value for _, value in ask(session, "select close of a")]
+    return values(session, "select close of a")
 
 
 def test_readers_neither_wait_nor_see_uncommitted_rows(sessions):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from support import as_server, ask, digest, one, wait_until
+from support import as_server, ask, digest, load, one, wait_until
 
 FILL = (
     "INSERT INTO {} SELECT 'S' || s, date '2000-01-01' + n, s + n / 100.0"
@@ -108,6 +108,10 @@ def make_everything(db):
         "SELECT mimsy.attach('macro', 'name', per_share => '{rate}');"
         "ALTER TABLE macro DROP gone; ALTER TABLE macro RENAME name TO series"
     )
+    load(db, "Symbol,Date,Ratio\nS9,2000-01-05,2\n", raw=True)
+    load(db, "Symbol,Alias\nS9,NINE\n")
+    load(db, "Symbol,Sector\nS9,Odd\n")
+    load(db, "Symbol\nS9\n", group_name="last")
     db.execute("SELECT mimsy.define_aggregate('mid', 'mimsy.median(float8)')")
     for command in [
         "create p (s1 10 1, s2 -1 2 on 2000-01-02)",
@@ -127,6 +131,8 @@ def make_everything(db):
 def assert_everything(db, prices):
     assert digest(db) == prices
     assert ask(db, "select s7 when date is 2000-01-03") == [("2000-01-03", 7.02)]
+    assert ask(db, "select nine when date is 2000-01-01") == [("2000-01-01", 4.5)]
+    assert one(db, "SELECT count(*) FROM mimsy.groups") == 2
     (row,) = db.execute("TABLE live").fetchall()
     assert row[1:] == pytest.approx((4.09, 3.04, 6.04, 1.01, 5.5, 100))
     assert one(db, "SELECT count(*) FROM mimsy.portfolios, mimsy.definitions, mimsy.saved") == 6
@@ -136,6 +142,7 @@ def assert_everything(db, prices):
     assert db.execute(sources).fetchall() == [
         ("prices", "symbol", []),
         ("macro", "series", ["rate"]),
+        ("prices_actions", "symbol", []),
     ]
     assert db.execute(FILL.format("prices", 10003, 10003)).rowcount == 20
 
@@ -157,6 +164,27 @@ def test_a_dump_restores_rows_and_all_that_was_named(connect, tmp_path, dump, re
     with connect(dbname=copy) as restored:
         assert_everything(restored, prices)
     db.execute(f"DROP DATABASE {copy} WITH (FORCE)")
+
+
+def test_a_databases_owner_can_dump_and_restore_it(new_cluster):
+    cluster = new_cluster()
+    admin = started(cluster)
+    admin.execute("CREATE ROLE owner LOGIN")
+    for name in ("old", "new"):
+        admin.execute(f"CREATE DATABASE {name} OWNER owner")
+        cluster.connect(dbname=name).execute("CREATE EXTENSION mimsy")
+    old = cluster.connect(dbname="old", user="owner")
+    for table, close in (("loser", 1), ("winner", 2)):
+        old.execute(
+            f"CREATE TABLE {table} AS SELECT text 'A' AS s, current_date AS d, {close} AS close"
+        )
+    old.execute("SELECT mimsy.attach('winner'), mimsy.attach('loser'), mimsy.attach('winner')")
+    options = ["-U", "owner", "-p", str(cluster.port)]
+    dump = subprocess.run(
+        ["pg_dump", *options, "--no-comments", "old"], capture_output=True, check=True
+    ).stdout
+    subprocess.run(["psql", *options, "-qX", "-vON_ERROR_STOP=1", "new"], input=dump, check=True)
+    assert [value for _, value in ask(cluster.connect(dbname="new"), "select a")] == [2]
 
 
 def test_pg_upgrade_keeps_rows_and_all_that_was_named(new_cluster):

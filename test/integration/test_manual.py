@@ -27,7 +27,10 @@ def blocks(page):
     "page",
     [
         "README.md",
-        *(f"doc/{name}.md" for name in ["language", "sql", "storage", "sources", "loading"]),
+        *(
+            f"doc/{name}.md"
+            for name in ["language", "sql", "storage", "sources", "loading", "actions"]
+        ),
     ],
 )
 def test_examples_run(db, page):

@@ -105,7 +105,7 @@ def assert_alike(db):
     stored = "SELECT symbol, date, c::float8 FROM heap WHERE c IS NOT NULL"
     difference = f"({series} EXCEPT ALL {stored}) UNION ALL ({stored} EXCEPT ALL {series})"
     assert db.execute(difference).fetchall() == []
-    days = "SELECT symbol, min(date), max(date), count(*) FROM heap GROUP BY symbol"
+    days = "SELECT symbol, min(date), max(date), count(*), NULL FROM heap GROUP BY symbol"
     assert set(db.execute("TABLE mimsy.symbols")) == set(db.execute(days))
 
 

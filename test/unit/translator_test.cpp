@@ -22,6 +22,7 @@ class SmallCatalog final : public Catalog {
   std::vector<std::string> symbols() const override { return {"IBM", "SP500", "O'\\X"}; }
   std::vector<std::string> properties() const override { return {"close", "low", "volume"}; }
   void explain_absence(bool /*misspelt*/) const override {}
+  bool is_restated(const Read& /*read*/) const override { return false; }
   Day today() const override { return day("1993-05-12"); }
 
   // dN is d(N-1) + d(N-1), and d0 is close.

@@ -1,20 +1,18 @@
-// "mimsy load": sends files to mimsy.load(), all in one transaction.
+// "mimsy load": reads files, and stores them all in one transaction.
 #pragma once
 
 #include <vector>
 
 #include "mimsy/client/connection.h"
+#include "mimsy/feed/options.h"
 
 namespace mimsy::client {
 
-// An empty string is an option that was not given.
 struct LoadOptions {
   std::vector<std::string> paths;
-  std::string symbol;
+  feed::Arguments arguments;
   std::string table = "prices";
-  std::string date_order;
-  std::string decimal_mark;
-  bool skip_bad = false;
+  bool dry_run = false;
   bool quiet = false;
 };
 

@@ -3,7 +3,7 @@
 
 #include "mimsy/fastarray/key_set.h"
 #include "mimsy/fastarray/layout.h"
-#include "mimsy/fastarray/rows_by_symbol.h"
+#include "mimsy/packing/rows_by_symbol.h"
 
 namespace mimsy::fastarray {
 
@@ -19,7 +19,7 @@ class Batch {
   void add(TupleTableSlot* slot);
   void remove(const std::string& symbol, Day day);
 
-  RowsBySymbol& added() { return added_; }
+  packing::RowsBySymbol& added() { return added_; }
 
   // Leaves the batch as it is, so that it can be written again after a rollback to a savepoint.
   void write() const;
@@ -28,7 +28,7 @@ class Batch {
   Oid table_;
   CommandId command_;
   Layout layout_;
-  RowsBySymbol added_;  // has every symbol that is changed
+  packing::RowsBySymbol added_;  // has every symbol that is changed
   KeySet removed_;
 };
 

@@ -12,10 +12,13 @@ namespace mimsy::fastarray {
 
 // The batch of the statement whose command id is `statement`. Waits for the writer lock.
 Batch& batch_for(Relation table, CommandId statement);
+// Likewise, for a function that writes by itself.
+Batch& current_batch(Relation table);
 
 // The keys that the statement has deleted or updated, even in batches that have been written.
 KeySet& changed_by(Relation table, CommandId statement);
 
+void wait_for_writer_lock(Relation table);
 // Takes the writer lock only if it is free.
 bool try_writer_lock(Relation table);
 

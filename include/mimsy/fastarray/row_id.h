@@ -35,10 +35,16 @@ std::optional<StoredRow> find_row(Relation table, ItemPointerData id, Snapshot s
 // same key and other values will not do, since keys can pass from row to row.
 std::optional<StoredRow> find_moved_row(Relation table, const StoredRow& old, Snapshot snapshot);
 
+// For WHERE CURRENT OF: the version that `snapshot` sees of a row that a cursor has read.
+ItemPointerData follow_row(Relation table, ItemPointerData id, Snapshot snapshot);
+// Once the transaction has deleted a row or changed its key, a key may have passed to another row.
+void note_freed_key(Relation table);
+
 // For a stored row that is no longer current, the transaction that replaced its run or last wrote
 // the patch that hides it.
 TransactionId replacer_of(Relation table, ItemPointerData id);
 
+// Throws for the ctid of a row that is still in a batch.
 ItemPointerData run_place(ItemPointerData id);
 
 // Fetches a stored row or a kept copy.

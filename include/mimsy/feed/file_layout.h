@@ -1,29 +1,36 @@
-// Finds a price file's header, what each column is, and how it writes numbers and dates.
+// Decides which feed a file is, and what each of its columns holds.
 #pragma once
 
-#include "mimsy/feed/csv.h"
-#include "mimsy/feed/options.h"
+#include "mimsy/feed/header.h"
 
 namespace mimsy::feed {
 
-struct NumberColumn {
-  size_t cell;
-  std::string name;
+struct FileColumn {
+  // In a feed that is not a list.
+  bool holds_numbers() const {
+    return !name.empty() && name != "date" && name != "symbol" && name != "alias";
+  }
+
+  std::string heading;
+  std::string name;           // ours; empty if it is not loaded
+  std::string symbol;         // if the column is about just one
+  std::string_view omission;  // why it is not loaded, if that is worth a notice
 };
 
 struct FileLayout {
-  CsvReader records;  // those after the header
-  std::vector<std::string> header;
-  size_t date = 0;
-  std::optional<size_t> symbol;
-  std::vector<NumberColumn> numbers;
-  std::vector<std::string> ignored;  // columns of text
-  DecimalMark decimal_mark = DecimalMark::kPoint;
-  DateOrder date_order = DateOrder::kMonthFirst;
+  std::optional<size_t> find(std::string_view name) const;
+
+  // The value of `name` for rows that do not give it: from `option`, or else the file's name.
+  std::string default_for(std::string_view name, const std::string& option,
+                          const Options& options) const;
+
+  Header header;
+  Feed feed = Feed::kPrices;
+  std::vector<FileColumn> columns;
+  // What the headings imply of the prices and dividends.
+  Basis basis = Basis::kUnknown;
 };
 
-// A convention is taken from the first cell that can be read only one way. If no cell settles it,
-// and it matters, that is an error which names the option.
-FileLayout find_layout(std::string_view text, const Options& options);
+FileLayout find_layout(const Input& input, const Options& options);
 
 }  // namespace mimsy::feed

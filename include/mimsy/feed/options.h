@@ -1,23 +1,83 @@
 // What a caller tells the reader about a file.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
-#include "mimsy/feed/cells.h"
+#include "mimsy/error.h"
+#include "mimsy/feed/dates.h"
+#include "mimsy/feed/numbers.h"
 
 namespace mimsy::feed {
 
-struct Options {
-  std::string file;  // for messages, and for the symbol if nothing else gives one
-  std::optional<std::string> symbol;
-  std::optional<DateOrder> date_order;
-  std::optional<DecimalMark> decimal_mark;
-  std::vector<std::string> known_columns;  // numeric, whatever their cells hold
-  int last_year = 0;                       // for years of two digits
+enum class Feed : uint8_t {
+  kPrices,
+  kWide,
+  kCrsp,
+  kCrspIndex,
+  kSplits,
+  kDividends,
+  kMaster,
+  kAliases,
+  kMembers,
+  kHoldings
+};
+inline constexpr std::array<std::string_view, 10> kFeedNames{
+    "prices",    "wide",   "crsp",    "crsp-index", "splits",
+    "dividends", "master", "aliases", "members",    "holdings"};
+
+inline std::string_view name_of(Feed feed) { return kFeedNames.at(static_cast<size_t>(feed)); }
+inline bool is_crsp(Feed feed) { return feed == Feed::kCrsp || feed == Feed::kCrspIndex; }
+// Such a feed has rows of text, and the others numbers by symbol and date.
+inline bool is_list(Feed feed) { return feed >= Feed::kMaster; }
+
+// Whether numbers are already restated for splits.
+enum class Basis : uint8_t { kUnknown, kRaw, kAdjusted };
+
+// As a user gives them. An empty string is an option that was not given.
+struct Arguments {
+  std::string symbol;
+  std::string group;
+  std::string feed;
+  std::string date;
+  std::string date_order;
+  std::string decimal_mark;
+  std::vector<std::string> map;
+  bool adjusted = false;
+  bool raw = false;
+  bool skip_bad = false;
+  bool purge = false;
 };
 
+struct Options {
+  // `file` is for messages, and for the symbol if nothing else gives one. It may be empty.
+  Options(const Arguments& arguments, std::string file, Day today);
+
+  // The file's name, less its folder and extensions.
+  std::string stem() const;
+
+  // An error about the whole file: "prices.csv has ...".
+  Error fault(std::string_view predicate, std::string hint = {}) const;
+
+  std::string file;
+  std::string symbol;
+  std::string group;
+  std::optional<Feed> feed;
+  std::optional<Day> date;
+  std::optional<DateOrder> date_order;
+  std::optional<DecimalMark> decimal_mark;
+  std::vector<std::pair<std::string, std::string>> map;  // their heading, and our name or nothing
+  Basis basis;
+  bool skip_bad;
+  bool purge;
+  int last_year;  // for years of two digits
+};
+
+// Whether a file in a folder looks like data.
+bool has_data_extension(std::string_view file);
+
 // "prices.csv, line 3", or "line 3".
-std::string place_in(const Options& options, size_t line);
+std::string place_in(std::string_view file, size_t line);
 
 }  // namespace mimsy::feed

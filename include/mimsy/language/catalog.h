@@ -45,6 +45,9 @@ class Catalog {
   // Whether a bare word may mean this definition although it is also a symbol.
   virtual bool may_hide_symbol(const NamedObject& definition) const = 0;
 
+  // Whether splits change a price that is read.
+  virtual bool is_restated(const Read& read) const = 0;
+
   virtual std::vector<std::string> symbols() const = 0;
   virtual std::vector<std::string> properties() const = 0;
   virtual std::vector<std::string> object_names(ObjectKind kind) const = 0;

@@ -42,8 +42,9 @@ struct Step {
   bool per_stock;
 };
 
-// The function that reads a stored property.
+// The functions that read a stored property.
 inline constexpr std::string_view kRead = "series";
+inline constexpr std::string_view kReadRaw = "raw";
 
 // For a step that is not a call: its arguments are written one after another.
 inline constexpr std::string_view kVerbatim;

@@ -23,6 +23,7 @@ struct Uses {
   std::set<std::string> relations;  // of atoms, as SQL names
   // Its own atoms with their schemas, by position, so that stored text needs no search path.
   std::map<size_t, Respelling> atoms;
+  std::vector<std::string> notices;
 };
 
 Uses resolve(Query& query, const Catalog& catalog);

@@ -47,6 +47,12 @@ struct PortfolioProperty {
 struct Read {
   std::optional<std::string> symbol;
   std::string property;
+  bool raw = false;
+};
+
+// "raw close": the properties in it are not restated for splits.
+struct Raw {
+  NodePtr operand;
 };
 
 // Resolved: "value" or "position".
@@ -172,9 +178,9 @@ struct Not {
 };
 
 struct Node {
-  using Form = std::variant<Number, BareName, PropertyOf, PortfolioProperty, Read, PortfolioRead,
-                            Lookup, Aggregate, Offset, Calculation, Compare, Change, Cross, DateIn,
-                            DateField, NamedCondition, Atom, Match, Logic, Not>;
+  using Form = std::variant<Number, BareName, PropertyOf, PortfolioProperty, Raw, Read,
+                            PortfolioRead, Lookup, Aggregate, Offset, Calculation, Compare, Change,
+                            Cross, DateIn, DateField, NamedCondition, Atom, Match, Logic, Not>;
 
   template <class... Forms>
   bool is() const {

@@ -5,8 +5,30 @@
 
 namespace mimsy::postgres {
 
+struct Attachment {
+  Oid table;
+  Oid actions_of;  // for a table of splits and dividends, its table of prices
+  bool shared;
+  AttrNumber symbol;
+  AttrNumber date;
+  std::vector<AttrNumber> per_share;
+};
+
+// In order of precedence.
+std::vector<Attachment> list_attachments();
+
+struct ActionSource {
+  std::unique_ptr<Source> source;
+  Oid prices;
+  bool shared;
+};
+
+// Whether a table of actions has a say in a table of prices. Anyone can make one.
+bool may_restate(bool shared, Oid actions_owner, Oid prices_owner);
+
 struct Attached {
-  std::vector<std::unique_ptr<Source>> sources;  // in order of precedence
+  std::vector<std::unique_ptr<Source>> sources;
+  std::vector<ActionSource> actions;
   // A table or column that the user may not read is left out. This tells of the first.
   std::optional<Error> denial;
 };

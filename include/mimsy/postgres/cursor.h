@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "mimsy/postgres/boundary.h"
 
@@ -24,7 +25,16 @@ class Cursor {
   QueryDesc* query_;
 };
 
-// Runs a statement that may write.
-void execute(const std::string& sql);
+// Runs statements that may write. The parameters are text[], and any result is a row of bigints.
+std::vector<int64> execute(const std::string& sql, std::vector<Datum> parameters = {});
+
+// While it lasts, the active snapshot sees all that the transaction has done so far, as that of any
+// volatile function's statement does.
+class FreshSnapshot {
+ public:
+  FreshSnapshot();
+  FreshSnapshot(const FreshSnapshot&) = delete;
+  ~FreshSnapshot();
+};
 
 }  // namespace mimsy::postgres

@@ -29,9 +29,11 @@ class Database final : public language::Catalog {
 
   const Objects& objects() const { return objects_; }
   const Sources& sources() const { return sources_; }
+  const Properties& stock_properties() const { return properties_; }
 
   // The names may be in any case, and an unknown one is an error. May give an excerpt.
-  ValuePtr read(std::string_view symbol, std::string_view property, fastarray::Focus focus) const;
+  ValuePtr read(std::string_view symbol, std::string_view property, fastarray::Focus focus,
+                Shares shares = Shares::kToday) const;
 
   Day today() const override;
   std::optional<std::string> find_symbol(std::string_view name) const override;
@@ -41,6 +43,7 @@ class Database final : public language::Catalog {
   std::optional<language::RelationShape> find_relation(std::string_view name) const override;
   language::UserAggregate function_of(const language::NamedObject& aggregate) const override;
   bool may_hide_symbol(const language::NamedObject& definition) const override;
+  bool is_restated(const language::Read& read) const override;
   std::vector<std::string> symbols() const override;
   std::vector<std::string> properties() const override;
   std::vector<std::string> object_names(ObjectKind kind) const override;

@@ -9,11 +9,18 @@
 
 namespace mimsy::postgres {
 
-// Finds the table by a name as SQL writes it, or creates and attaches it. The user must be able to
-// select from it and insert into it.
+// By a name as SQL writes it. The first gives InvalidOid if there is none; the second creates and
+// attaches it.
+Oid find_target(std::string_view name);
 Oid find_or_create_target(std::string_view name);
 
-std::vector<std::string> numeric_columns(Oid table);
+// Refuses any but a fastarray table.
+void require_packed(Oid table);
+// Refuses unless the user may read all of the table, and has the privilege.
+void require_whole(Relation table, AclMode privilege);
+
+// Waits until no other transaction is writing a fastarray table.
+void take_turn(Relation table);
 
 // Adds those that it lacks, as double precision.
 void add_columns(Oid table, std::span<const std::string> names);

@@ -1,5 +1,5 @@
 // Reads a property of a symbol: the stored column if it has values, and otherwise for the CRSP
-// series (ret, cap, stdev, beta, betaret) one derived from others.
+// series (ret, cap, stdev, beta, betaret), dividend and split, one derived from others.
 #pragma once
 
 #include "mimsy/postgres/sources.h"
@@ -25,10 +25,13 @@ class Properties {
 
   // Nothing if it is neither stored nor derived for that symbol.
   std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
-                                               fastarray::Focus focus) const;
+                                               fastarray::Focus focus, Shares shares) const;
+  // Restated, and empty if there is none. The property may be in any case.
+  Series whole(std::string_view symbol, std::string_view property) const;
 
  private:
-  Series whole(std::string_view symbol, std::string_view property) const;
+  Series returns(std::string_view symbol) const;
+  Series actions(std::string_view symbol, std::string_view property) const;
   Series derive(std::string_view symbol, std::string_view property) const;
   const MarketReturns& market() const;
   const DecileMeans& beta_deciles() const;

@@ -4,15 +4,32 @@
 #include <memory>
 
 #include "mimsy/fastarray/column_reader.h"
+#include "mimsy/series/splits.h"
 
 namespace mimsy::postgres {
+
+// What a split does to a property.
+struct Scaling {
+  // The prices whose jump shows whether it already contains a split.
+  enum Follows { kClose, kAdjustedClose, kNothing };
+
+  std::optional<Measure> measure;
+  Follows follows = kNothing;
+};
+
+// By its name alone.
+Scaling usual_scaling(std::string_view property);
 
 struct SourceShape {
   struct Property {
     std::string name;
     std::string word;  // the name as it can be written without quotes: adj_close for "Adj Close"
     AttrNumber column;
+    Scaling scaling;
   };
+
+  // Two sources may spell one property differently.
+  std::optional<size_t> find(std::string_view name) const;
 
   Oid table;
   Oid owner;
@@ -45,6 +62,10 @@ class Source {
  private:
   SourceShape shape_;
 };
+
+// The spelling that `name` means: itself, or else the only one that differs just in case.
+std::optional<std::string> choose_spelling(std::string_view name,
+                                           std::vector<std::string> spellings);
 
 // Whether the table's runs can be read directly, with nothing for the executor to add or hide.
 bool is_packed(Relation table, AttrNumber symbol, AttrNumber date);

@@ -4,9 +4,12 @@
 #include "mimsy/language/resolver.h"
 #include "mimsy/postgres/attachments.h"
 #include "mimsy/postgres/objects.h"
+#include "mimsy/postgres/restater.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
+
+enum class Shares { kToday, kAsStored };
 
 class Sources {
  public:
@@ -33,20 +36,25 @@ class Sources {
 
   // Both names must be spelt as stored. Nothing if no table has the two together.
   std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
-                                               fastarray::Focus focus) const;
+                                               fastarray::Focus focus, Shares shares) const;
+
+  // Those that have happened, and the dividends in today's shares.
+  Splits splits(std::string_view symbol) const;
+  Series dividends(std::string_view symbol) const;
+  // Whether a price is restated for the symbol, or with none, for any.
+  bool is_restated(std::optional<std::string_view> symbol, std::string_view property) const;
 
  private:
+  // The first that has the symbol, if any actions are on record.
+  Source* source_for_actions(std::string_view symbol) const;
   const Object* find_saved(std::string_view name, std::string_view body) const;
   // Opened only when a query names it, so that queries do not hold locks on all of them.
   Source& open_saved(const Object& saved) const;
 
   const Objects& objects_;
   Attached attached_;
+  mutable Restater restater_{attached_.actions};
   mutable std::map<Oid, std::unique_ptr<Source>> saved_;
 };
-
-// The spelling that `name` means: itself, or else the only one that differs just in case.
-std::optional<std::string> choose_spelling(std::string_view name,
-                                           std::vector<std::string> spellings);
 
 }  // namespace mimsy::postgres

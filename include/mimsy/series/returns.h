@@ -8,8 +8,8 @@
 
 namespace mimsy {
 
-// The day's return per 1 invested.
-Series returns_of(const Series& prices);
+// The day's return per 1 invested, from the day before's price to the day's `proceeds`.
+Series returns_of(const Series& prices, const Series& proceeds);
 
 Series yearly_deviation(const Series& returns);
 

@@ -1,0 +1,31 @@
+// A progress bar on standard error.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <string_view>
+
+namespace mimsy::client {
+
+// It shows only on a terminal, and once the work has taken a moment.
+class Progress {
+ public:
+  Progress(size_t total, bool is_wanted);
+  Progress(const Progress&) = delete;
+  ~Progress() { print(""); }
+
+  // It never goes back.
+  void advance_to(size_t done);
+  // Prints text where the bar was. Any thread may.
+  void print(std::string_view text);
+
+ private:
+  size_t total_;
+  size_t done_ = 0;
+  bool is_shown_;
+  bool is_drawn_ = false;
+  std::chrono::steady_clock::time_point drawn_at_ = std::chrono::steady_clock::now();
+  std::mutex mutex_;
+};
+
+}  // namespace mimsy::client

@@ -1,0 +1,24 @@
+// Finds how a file is delimited, where its rows start, and what it calls its columns.
+#pragma once
+
+#include "mimsy/feed/options.h"
+#include "mimsy/feed/records.h"
+
+namespace mimsy::feed {
+
+using Cells = std::vector<std::string>;
+
+struct Header {
+  // Positioned so that next() gives the first row.
+  Records rows(const Input& input) const;
+
+  Format format;
+  size_t records = 0;  // up to the first row
+  Cells headings;
+  Cells symbols;                   // one for each heading, if a second line names them
+  std::optional<size_t> dates_at;  // the first column that holds dates
+};
+
+Header find_header(const Input& input, const Options& options);
+
+}  // namespace mimsy::feed

@@ -1,0 +1,27 @@
+// What files call their columns.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace mimsy::feed {
+
+// Which table of headings applies: "Price" is a close in one file and what was paid in another.
+enum class Vocabulary { kPrices, kActions, kLists };
+
+struct Meaning {
+  std::string_view name;  // ours; empty for a column that is never loaded
+  int rank;               // of several columns with one name, the lowest wins
+  bool is_sure;           // or else the word has other uses, and needs its context
+};
+
+std::optional<Meaning> meaning_of(std::string_view heading, Vocabulary vocabulary);
+
+// A column's name if it has no known meaning: "Change %" is change_pct.
+std::string plain_name(std::string_view heading);
+
+// Open, high, low, close or volume, adjusted or not.
+bool is_bar_column(std::string_view name);
+
+}  // namespace mimsy::feed

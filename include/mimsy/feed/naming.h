@@ -1,0 +1,18 @@
+// Gives a file's columns our names.
+#pragma once
+
+#include "mimsy/feed/file_layout.h"
+#include "mimsy/feed/headings.h"
+
+namespace mimsy::feed {
+
+std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary,
+                                     const Options& options);
+
+// Whether the user has named the column, which is at `index`.
+bool is_mapped(std::string_view heading, size_t index, const Options& options);
+
+// Refuses two columns with one name, and a mapping of a column that is not there.
+void check_names(std::span<const FileColumn> columns, const Options& options);
+
+}  // namespace mimsy::feed

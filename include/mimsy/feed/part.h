@@ -1,0 +1,76 @@
+// What the reader gives the database: a part of a file, read and checked. The client sends it as
+// bytes, which are never stored.
+#pragma once
+
+#include <algorithm>
+
+#include "mimsy/feed/options.h"
+#include "mimsy/packing/bytes.h"
+#include "mimsy/packing/rows.h"
+
+namespace mimsy::feed {
+
+// Columns that go to the record of actions, and not to the prices.
+inline constexpr std::string_view kSplit = "split";
+inline constexpr std::string_view kDividend = "dividend";
+inline bool is_action(std::string_view column) { return column == kSplit || column == kDividend; }
+
+// All of a file's rows for one symbol, in order, with no day twice. Their tags are their lines, and
+// their cells are finite floats.
+struct Stock {
+  std::string symbol;
+  packing::Rows rows;
+};
+
+// An empty string is NULL, and dates are ISO.
+//
+//   master    symbol, attribute, value
+//   aliases   symbol, alias, scheme
+//   members   symbol, group, start, end     with no symbol: full lists cover start to end
+//   holdings  symbol, portfolio, shares, price, date
+//   a purge   symbol (none for all), group, first, last
+using Record = std::array<std::string, 5>;
+
+struct Part {
+  bool has_prices() const { return !std::ranges::all_of(columns, is_action); }
+  std::optional<size_t> find(std::string_view column) const {
+    const auto found = std::ranges::find(columns, column);
+    return found == columns.end() ? std::nullopt : std::optional<size_t>(found - columns.begin());
+  }
+
+  std::string file;
+  Feed feed = Feed::kPrices;
+  bool purge = false;
+  bool skip_bad = false;
+  // A symbol that was typed, or is a file's name, ignores case as it does in a query. One in the
+  // data does not, since some markets have tickers that differ only so.
+  bool symbols_ignore_case = false;
+  Basis basis = Basis::kUnknown;
+  bool basis_is_given = false;  // by an option, and not just by the layout
+  bool is_by_product = false;   // of rows that another part counts
+
+  std::vector<std::string> columns;
+  std::vector<Stock> stocks;
+  std::vector<Record> records;
+};
+
+struct Counts {
+  Counts& operator+=(const Counts& other) {
+    added += other.added;
+    changed += other.changed;
+    unchanged += other.unchanged;
+    rejected += other.rejected;
+    return *this;
+  }
+
+  int64_t added = 0;
+  int64_t changed = 0;
+  int64_t unchanged = 0;
+  int64_t rejected = 0;
+};
+
+std::string encode(const Part& part);
+// Anyone can send bytes, so this checks all that the types above promise.
+Part decode(packing::ByteView bytes);
+
+}  // namespace mimsy::feed

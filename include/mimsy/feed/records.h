@@ -1,0 +1,72 @@
+// Cuts a stream of text into records and cells.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace mimsy::feed {
+
+// Fills what it can of a buffer, and gives the size. That is 0 only at the end.
+using Stream = std::function<size_t(std::span<char>)>;
+
+// Starts a stream from the beginning. A file is read again wherever later rows explain earlier
+// ones.
+using Input = std::function<Stream()>;
+
+// The text must outlive the result.
+Input input_of(std::string_view text);
+
+struct Format {
+  char delimiter = ',';
+  // For fixed-width text, the first and last column of each cell, counting from 1.
+  std::span<const std::pair<int, int>> fields;
+};
+
+// Lines end with LF, CRLF or CR. A quoted cell may hold delimiters, line ends and doubled quotes.
+// Cells are trimmed. A BOM, records with no content, and lines that start with # are passed over.
+class Records {
+ public:
+  Records(const Input& input, Format format);
+
+  bool next();
+
+  // Valid until next() is called again. Eight readable bytes follow each.
+  std::span<const std::string_view> cells() const { return {cells_.data(), count_}; }
+  size_t line() const { return line_; }
+  // What is wrong with the record's quotes or size; null if nothing is.
+  const char* fault() const { return fault_; }
+  // Whether the text stops in this record, with no line end.
+  bool is_cut_off() const { return cut_off_; }
+
+ private:
+  bool refill();
+  // These give false if the record may go on past the buffer.
+  bool read_record();
+  bool read_cells(const char*& at);
+  bool read_quoted(const char*& at, std::string_view& cell);
+  bool read_simple_cells(const char*& at);
+  void cut_fields(std::string_view line);
+  const char* end_of_cell(const char* at) const;
+  void add_cell(std::string_view cell);
+
+  Stream stream_;
+  Format format_;
+  std::vector<char> buffer_;
+  const char* begin_;
+  const char* end_;  // line ends follow, so that no loop needs to test for it
+  bool exhausted_ = false;
+
+  size_t next_line_ = 1;
+  size_t line_ = 0;
+  size_t inner_lines_ = 0;
+  const char* fault_ = nullptr;
+  bool cut_off_ = false;
+  std::vector<std::string_view> cells_;
+  size_t count_ = 0;
+  std::deque<std::string> unescaped_;
+};
+
+}  // namespace mimsy::feed

@@ -1,0 +1,73 @@
+// Goes through a file's rows, reads their cells, and sets aside those that are bad.
+#pragma once
+
+#include <cmath>
+
+#include "mimsy/feed/bad_rows.h"
+#include "mimsy/feed/conventions.h"
+#include "mimsy/text.h"
+
+namespace mimsy::feed {
+
+class RowReader {
+ public:
+  RowReader(const Input& input, const FileLayout& layout, const Options& options);
+
+  // Moves to a row that has a sound shape. Cells that a short one lacks are empty.
+  bool next();
+  size_t line() const { return records_.line(); }
+
+  // A cell that cannot be read spoils the row.
+  std::string_view text(size_t column) const {
+    return column < records_.cells().size() ? records_.cells()[column] : std::string_view();
+  }
+  std::string_view symbol(size_t column);
+  Day date(size_t column) {
+    // An ISO date is usually in the month of the one before.
+    const std::string_view cell = text(column);
+    if (cell.size() == 10 && std::memcmp(cell.data(), month_.data(), month_.size()) == 0 &&
+        is_digit(cell[8]) && is_digit(cell[9])) {
+      const int day = (cell[8] - '0') * 10 + (cell[9] - '0');
+      if (day >= 1 && day <= 28) return month_start_ + day - 1;
+    }
+    return other_date(column);
+  }
+  // NaN if it is missing.
+  double number(size_t column) {
+    const double bare = conventions_.has_decimal_point() ? read_short_number(text(column)) : NAN;
+    return std::isnan(bare) ? other_number(column) : bare;
+  }
+  double ratio(size_t column);
+
+  void spoil(std::string cause);
+  void spoil(size_t column, std::string_view problem);
+  bool is_good() const { return cause_.empty(); }
+
+  const FileLayout& layout() const { return layout_; }
+  const Options& options() const { return options_; }
+  Conventions& conventions() { return conventions_; }
+  BadRows& bad_rows() { return bad_rows_; }
+  // Lines of text after the last row.
+  size_t footer_lines() const { return notes_.count(); }
+
+ private:
+  Day other_date(size_t column);
+  double other_number(size_t column);
+  void check_shape();
+  void finish_row();
+  bool is_note() const;
+
+  const FileLayout& layout_;
+  const Options& options_;
+  Records records_;
+  Conventions conventions_;
+  std::array<char, 8> month_{'\n'};  // such as "2020-01-"
+  Day month_start_ = 0;
+  bool in_row_ = false;
+  bool has_short_rows_ = false;
+  std::string cause_;
+  BadRows bad_rows_;
+  BadRows notes_;  // bad unless no row follows
+};
+
+}  // namespace mimsy::feed

@@ -1,0 +1,133 @@
+// Dates as files write them.
+#include "mimsy/feed/dates.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "mimsy/feed/folding.h"
+#include "mimsy/text.h"
+
+namespace mimsy::feed {
+namespace {
+
+using namespace std::string_view_literals;
+
+bool is_word_byte(char c) { return is_letter(c) || !is_ascii(c); }
+bool is_among(std::string_view bytes, char c) { return bytes.find(c) != std::string_view::npos; }
+
+// In English, or as German, Dutch, French, Spanish, Portuguese and Italian start it.
+std::optional<int> month_in_any_language(std::string_view word) {
+  constexpr std::array kStarts{
+      "jan ene gen"sv,  "feb fev"sv,      "mar mrz mrt maa"sv, "apr avr abr"sv, "may mai mei mag"sv,
+      "jun juin giu"sv, "jul juil lug"sv, "aug aou ago"sv,     "sep set"sv,     "oct okt out ott"sv,
+      "nov"sv,          "dec dez dic"sv};
+  if (const std::optional<int> month = month_named(word)) return month;
+  const std::string folded = fold(word);
+  for (int month = 1; month <= 12; ++month) {
+    for (const std::string_view start : split(kStarts[month - 1], " ")) {
+      if (folded.starts_with(start)) return month;
+    }
+  }
+  return {};
+}
+
+bool is_time(std::string_view text) {
+  if (take_while(text, [](char c) { return is_among("T ,_", c); }).empty()) return false;
+  const size_t digits = take_while(text, is_digit).size();
+  if (digits != 6 && digits != 4 && (digits == 0 || !text.starts_with(':'))) return false;
+  return std::ranges::all_of(
+      text, [](char c) { return is_digit(c) || is_letter(c) || is_among(":.,+- /_[]()", c); });
+}
+
+// A number, or a month's name.
+struct DatePart {
+  int value = 0;
+  size_t digits = 0;
+};
+
+void skip_separators(std::string_view& text) {
+  take_while(text, [](char c) { return is_among("-/., '", c); });
+  for (const std::string_view word : {"de "sv, "年"sv, "月"sv, "년"sv, "월"sv}) {
+    if (text.starts_with(word)) text = trim(text.substr(word.size()));
+  }
+}
+
+std::optional<DatePart> take_part(std::string_view& text) {
+  const std::string_view digits = take_while(text, is_digit);
+  if (digits.empty()) {
+    const std::optional<int> month = month_in_any_language(take_while(text, is_word_byte));
+    return month ? std::optional(DatePart{*month, 0}) : std::nullopt;
+  }
+  if (digits.size() > 8) return {};
+  for (const std::string_view suffix : {"st"sv, "nd"sv, "rd"sv, "th"sv, "日"sv, "일"sv}) {
+    if (text.starts_with(suffix)) text.remove_prefix(suffix.size());
+  }
+  DatePart part{0, digits.size()};
+  std::from_chars(digits.begin(), digits.end(), part.value);
+  return part;
+}
+
+// 20200102, or with `order` kYearFirst also 200102.
+std::optional<std::array<DatePart, 3>> take_parts(std::string_view& text, DateOrder order) {
+  std::string_view rest = text;
+  if (weekday_named(take_while(rest, is_letter))) text = rest;
+  if (!text.empty() && !is_digit(text.front()) && text.data() == rest.data()) skip_separators(text);
+  std::array<DatePart, 3> parts;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) skip_separators(text);
+    const std::optional<DatePart> part = take_part(text);
+    if (!part) return {};
+    parts[i] = *part;
+    if (i == 0 && (part->digits == 8 || (part->digits == 6 && order == DateOrder::kYearFirst))) {
+      return {{{{part->value / 10000, part->digits - 4},
+                {part->value / 100 % 100, 2},
+                {part->value % 100, 2}}}};
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+std::optional<Day> read_date(std::string_view cell, DateOrder order, int last_year) {
+  if (const std::optional<Day> day = parse_iso_day(cell)) return day;
+  const auto parts = take_parts(cell, order);
+  if (!parts || (!cell.empty() && cell != ".0" && cell != "." && cell != "Z" && !is_time(cell)))
+    return {};
+
+  const auto [first, second, third] = *parts;
+  const auto year_in = [&](DatePart part) {
+    return part.digits == 2 ? full_year(part.value, last_year) : part.digits == 4 ? part.value : 0;
+  };
+  if (third.digits == 0 || (first.digits == 0 && second.digits == 0)) return {};
+  if (first.digits == 4 ||
+      (order == DateOrder::kYearFirst && first.digits == 2 && third.digits <= 2)) {
+    return make_day(year_in(first), second.value, third.value);
+  }
+  const bool day_first = second.digits == 0 || (first.digits != 0 && order == DateOrder::kDayFirst);
+  return day_first ? make_day(year_in(third), second.value, first.value)
+                   : make_day(year_in(third), first.value, second.value);
+}
+
+std::optional<Day> read_serial_date(std::string_view cell) {
+  constexpr Day kSpreadsheetEpoch = 693593;  // 1899-12-30
+  const std::string_view digits = take_while(cell, is_digit);
+  if (!cell.empty() && (cell.front() != '.' || !std::ranges::all_of(cell.substr(1), is_digit)))
+    return {};
+  // Seconds have 9 or 10 digits from 1973 to 2286, and each finer unit has three more.
+  const bool is_seconds = digits.size() >= 9 && digits.size() <= 19 && digits.size() % 3 != 2;
+  if (digits.size() != 5 && !is_seconds) return {};
+  int64_t number = 0;
+  std::from_chars(digits.begin(), digits.begin() + (is_seconds ? 9 + digits.size() % 3 : 5),
+                  number);
+  return static_cast<Day>(is_seconds ? kUnixEpoch + number / 86400 : kSpreadsheetEpoch + number);
+}
+
+bool is_date(std::string_view cell) {
+  constexpr int kAnyLeapYear = 2000;
+  return read_date(cell, DateOrder::kMonthFirst, kAnyLeapYear) ||
+         read_date(cell, DateOrder::kDayFirst, kAnyLeapYear);
+}
+
+}  // namespace mimsy::feed

@@ -1,0 +1,149 @@
+// Finds how a file is delimited, where its rows start, and what it calls its columns.
+#include "mimsy/feed/header.h"
+
+#include <set>
+
+#include "mimsy/feed/crsp.h"
+#include "mimsy/feed/headings.h"
+#include "mimsy/text.h"
+
+namespace mimsy::feed {
+namespace {
+
+constexpr size_t kMostTitleLines = 100;
+constexpr size_t kRowsToCheck = 5;
+
+std::vector<Cells> first_records(const Input& input, Format format) {
+  std::vector<Cells> lines;
+  for (Records records(input, format);
+       lines.size() < kMostTitleLines + kRowsToCheck && records.next();) {
+    lines.emplace_back(records.cells().begin(), records.cells().end());
+  }
+  return lines;
+}
+
+bool means(std::string_view heading, std::string_view name) {
+  const std::optional<Meaning> meaning = meaning_of(heading, Vocabulary::kPrices);
+  return meaning && meaning->name == name;
+}
+
+bool is_known(const std::string& heading, const Options& options) {
+  const auto is_in = [&](Vocabulary vocabulary) {
+    return meaning_of(heading, vocabulary).has_value();
+  };
+  return std::ranges::any_of(
+             std::array{Vocabulary::kPrices, Vocabulary::kActions, Vocabulary::kLists}, is_in) ||
+         std::ranges::any_of(options.map,
+                             [&](const auto& pair) { return same_word(pair.first, heading); });
+}
+
+bool has_values(const Cells& cells) {
+  return std::ranges::any_of(cells,
+                             [](const auto& cell) { return is_date(cell) || is_number(cell); });
+}
+
+std::optional<size_t> first_date_in(std::span<const Cells> rows) {
+  for (const Cells& row : rows) {
+    // A volume of eight digits can pass for a date, but seldom one of these centuries.
+    const auto found = std::ranges::find_if(row, [](const std::string& cell) {
+      return is_date(cell) &&
+             (!is_number(cell) || cell.starts_with("19") || cell.starts_with("20"));
+    });
+    if (found != row.end()) return found - row.begin();
+  }
+  return {};
+}
+
+std::span<const Cells> rows_after(std::span<const Cells> lines, size_t line) {
+  return lines.subspan(line + 1, std::min(kRowsToCheck, lines.size() - line - 1));
+}
+
+// How much a line looks like a header. Titles have few known words, and not the rows' width.
+int score(std::span<const Cells> lines, size_t line, const Options& options) {
+  const Cells& cells = lines[line];
+  if (std::ranges::any_of(cells, is_date)) return 0;
+  const std::span rows = rows_after(lines, line);
+  const std::set<std::string> distinct(cells.begin(), cells.end());
+  const auto known =
+      std::ranges::count_if(distinct, [&](const auto& cell) { return is_known(cell, options); });
+  const auto filled =
+      static_cast<size_t>(std::ranges::count_if(cells, std::not_fn(&std::string::empty)));
+  const bool fits = std::ranges::any_of(rows, [&](const Cells& row) {
+    return row.size() <= cells.size() + 1 && filled + 2 >= row.size() && has_values(row);
+  });
+  const bool heads_dates = fits && cells.size() > 1 && first_date_in(rows.first(1));
+  if (known == 0 && (!heads_dates || has_values(cells))) return 0;
+  return static_cast<int>(2 * known) + (fits ? 2 : 0) + (heads_dates ? 1 : 0);
+}
+
+// pandas writes a line of fields and a line of symbols, in either order, and then one for the
+// index's name. Other files add a line of units.
+void read_other_lines(Header& header, std::span<const Cells> lines) {
+  const size_t line = header.records - 1;
+  const Cells& headings = header.headings;
+  const bool repeats =
+      std::set<std::string>(headings.begin() + 1, headings.end()).size() + 1 < headings.size();
+  const auto names_symbols = [&](const Cells& cells) {
+    return cells.size() == headings.size() && !first_date_in({&cells, 1}) && cells.size() > 1 &&
+           !cells[1].empty() &&
+           (repeats ? !has_values({cells[0]})
+                    : means(cells[0], "symbol") && !means(headings[0], "symbol"));
+  };
+  if (!header.dates_at) return;
+  if (line + 1 < lines.size() && names_symbols(lines[line + 1])) {
+    header.symbols = lines[header.records++];
+  } else if (line > 0 && names_symbols(lines[line - 1])) {
+    header.symbols = lines[line - 1];
+  }
+  while (header.records < line + kRowsToCheck && header.records < lines.size() &&
+         !has_values(lines[header.records])) {
+    ++header.records;
+  }
+  if (!header.symbols.empty()) header.headings[*header.dates_at] = "Date";
+}
+
+// The user names the columns by their places.
+std::optional<Header> numbered_header(const Input& input, const Options& options) {
+  if (options.map.empty() || !std::ranges::all_of(options.map.front().first, is_digit)) return {};
+  for (const char delimiter : {';', '\t', '|', ','}) {
+    const std::vector<Cells> lines = first_records(input, {delimiter, {}});
+    if (lines.empty() || lines.front().size() < 2 || !has_values(lines.front())) continue;
+    Header header{{delimiter, {}}, 0, {}, {}, first_date_in(lines)};
+    for (size_t i = 1; i <= lines.front().size(); ++i) header.headings.push_back(std::to_string(i));
+    return header;
+  }
+  return {};
+}
+
+}  // namespace
+
+Records Header::rows(const Input& input) const {
+  Records result(input, format);
+  for (size_t i = 0; i < records; ++i) result.next();
+  return result;
+}
+
+Header find_header(const Input& input, const Options& options) {
+  Header best;
+  int best_score = 0;
+  for (const char delimiter : {',', ';', '\t', '|'}) {
+    const std::vector<Cells> lines = first_records(input, {delimiter, {}});
+    for (size_t line = 0; line < std::min(lines.size(), kMostTitleLines); ++line) {
+      const int points = score(lines, line, options);
+      // A later line must do better, since it may be a row whose cells are such words.
+      if (points <= best_score) continue;
+      best_score = points;
+      best = {{delimiter, {}}, line + 1, lines[line], {}, first_date_in(rows_after(lines, line))};
+      read_other_lines(best, lines);
+    }
+  }
+  if (best_score != 0) return best;
+  if (std::optional<Header> header = crsp_header(input, options)) return std::move(*header);
+  if (std::optional<Header> header = numbered_header(input, options)) return std::move(*header);
+  throw options.fault(
+      "has no header",
+      "A line should name the columns, as in Date,Open,High,Low,Close,Volume. Or name them "
+      "by their places: --map 1=date --map 5=close.");
+}
+
+}  // namespace mimsy::feed

@@ -1,0 +1,180 @@
+// What files call their columns.
+#include "mimsy/feed/headings.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "mimsy/feed/folding.h"
+#include "mimsy/text.h"
+
+namespace mimsy::feed {
+namespace {
+
+// Headings are folded, and lose everything but letters and digits. Those after ? are not sure.
+struct Synonyms {
+  std::string_view name;
+  std::string_view headings;
+};
+
+constexpr std::array kEverywhere{
+    Synonyms{"symbol",
+             "permno symbol ticker tickersymbol tckrsymb symbols tic stocksymbol stockticker "
+             "actsymbol ric "
+             "tscode sccode scripcode stockcode securitycode simbolo symbole kurzel ticket "
+             "代码 股票代码 证券代码 銘柄コード コード 종목코드 тикер "
+             "? code stock instrument asset security secid codigo ativo papel sym name isin cusip"},
+    Synonyms{
+        "date",
+        "date tradedate tradingdate tradingday datetime date1 observationdate pricedate datadate "
+        "dlycaldt caldt traddt dtyyyymmdd yyyymmdd asofdate businessdate quotedate dateutc "
+        "datum data fecha dato dag paiva paivamaara tarih tanggal ngay дата 日期 交易日期 日付 "
+        "年月日 날짜 일자 "
+        "timestamp opentime gmttime localtime snappedat ? day dt asof time period unix"},
+};
+
+constexpr std::array kPrices{
+    Synonyms{
+        "open",
+        "open openprice opening openingprice pxopen opnpric openprc dlyopen priceopen erster "
+        "eroffnung "
+        "eroffnungskurs eroeffnung ouverture ouv apertura abertura otwarcie oppning apning acilis "
+        "открытие откр 开盘 开盘价 開盤價 始値 시가 ? o first premier"},
+    Synonyms{
+        "high",
+        "high highprice pxhigh hghpric askhi dlyhigh pricehigh dayhigh hoch hochst hochstkurs "
+        "tageshoch "
+        "plushaut haut maximo maxima massimo najwyzszy hoog hoogste hogsta yuksek максимум макс "
+        "最高 最高价 最高價 高値 고가 ? h max maximum maks highest"},
+    Synonyms{"low",
+             "low lowprice pxlow lwpric bidlo dlylow pricelow daylow tief tiefst tiefstkurs "
+             "tagestief plusbas "
+             "bas minimo minima najnizszy laag laagste lagsta dusuk минимум мин 最低 最低价 最低價 "
+             "安値 저가 "
+             "? l min minimum lowest"},
+    Synonyms{"close",
+             "close closeprice closing closingprice closelast pxlast pxclose clspric prc dlyprc "
+             "dlyclose prccd "
+             "priceclose schlusskurs schluss cloture fermeture cierre fechamento chiusura "
+             "zamkniecie slot "
+             "slotkoers stangning slutkurs kapanis закрытие 收盘 收盘价 收盤價 終値 종가 "
+             "? c settle settlement settlementprice last lastprice lastsale price ultimo zuletzt "
+             "letzter dernier "
+             "ostatnio kurs cours precio preco prezzo koers simdi цена nav value"},
+    Synonyms{"volume",
+             "volume vol pxvolume totalvolume tradedvolume tradingvolume sharevolume ttltrdqnty "
+             "tottrdqty "
+             "ttltradgvol totaltradedquantity noofshrs noofshares sharestraded dlyvol cshtrd "
+             "stucke stuecke "
+             "volumen volumi wolumen volym hacim объем объём 成交量 出来高 거래량 ? v"},
+    Synonyms{
+        "adj_close",
+        "adjclose adjustedclose closeadj closeadjusted adjustedcloseprice adjcloseprice adjusted "
+        "cierreajustado fechamentoajustado clotureajustee adjschluss 調整後終値"},
+    Synonyms{"adj_open", "adjopen adjustedopen"},
+    Synonyms{"adj_high", "adjhigh adjustedhigh"},
+    Synonyms{"adj_low", "adjlow adjustedlow"},
+    Synonyms{"adj_volume", "adjvolume adjustedvolume"},
+    Synonyms{"shares", "shrout sharesoutstanding ? shares"},
+    Synonyms{"ret", "dlyret ? ret"},
+    Synonyms{"split",
+             "split splits stocksplits stocksplit splitratio splitfactor splitcoefficient"},
+    Synonyms{"dividend",
+             "dividend dividends exdividend dividendamount divcash cashdividend divamt dividende "
+             "dividendo dywidenda"},
+    Synonyms{"",
+             "? index unnamed0 per permco siccd shrcd exchcd hexcd hsiccd ncusip issuno distcd"},
+};
+
+constexpr std::array kActions{
+    Synonyms{
+        "date",
+        "exdate exdividenddate exdivdate exeffdate exdt effectivedate executiondate splitdate"},
+    Synonyms{"split",
+             "split splits stocksplits stocksplit splitratio splitfactor splitcoefficient ? ratio "
+             "factor"},
+    Synonyms{"split_to", "numerator splitto tofactor newshares"},
+    Synonyms{"split_from", "denominator splitfrom fromfactor oldshares"},
+    Synonyms{"dividend",
+             "dividend dividends exdividend dividendamount divcash cashdividend cashamount divamt "
+             "dividendpershare "
+             "dividende dividendo dywidenda ? amount cash"},
+};
+
+constexpr std::array kLists{
+    Synonyms{"symbol", "symbol ticker"},
+    Synonyms{"name",
+             "name companyname company securityname security comnam longname description scname"},
+    Synonyms{"alias", "alias aliases"},
+    Synonyms{"scheme", "scheme idtype aliastype ? type kind"},
+    Synonyms{"group", "group groupname indexname universe ? index list"},
+    Synonyms{"start",
+             "start startdate from fromdate validfrom begin begindate mbrstartdt ? added dateadded "
+             "joined"},
+    Synonyms{"end",
+             "end enddate to todate until validto ending mbrenddt ? removed dateremoved left"},
+    Synonyms{"symbols", "tickers constituents members components"},
+    Synonyms{"portfolio", "portfolio portfolioname ? account accountname"},
+    Synonyms{"shares", "shares quantity qty units ? position"},
+    Synonyms{"price",
+             "pricepaid purchaseprice buyprice costpershare averagecost avgcost price ? cost"},
+    Synonyms{"date", "purchasedate buydate dateacquired bought acquired"},
+    Synonyms{"sector", "sector gicssector"},
+    Synonyms{"industry", "industry gicsindustry"},
+};
+
+using Table = std::map<std::string_view, Meaning>;
+
+// A vocabulary's own entries come first.
+Table make_table(std::span<const Synonyms> own) {
+  Table table;
+  int rank = 0;
+  for (const std::span<const Synonyms> entries : {own, std::span<const Synonyms>(kEverywhere)}) {
+    for (const auto& [name, headings] : entries) {
+      bool is_sure = true;
+      for (const std::string_view heading : split(headings, " ")) {
+        is_sure = is_sure && heading != "?";
+        table.try_emplace(heading, Meaning{name, ++rank, is_sure});
+      }
+    }
+  }
+  return table;
+}
+
+// "4. close" is close.
+std::string key_of(std::string_view heading) {
+  std::string_view rest = heading;
+  if (!take_while(rest, is_digit).empty() && rest.starts_with(". ")) heading = rest;
+  std::string key = plain_name(heading);
+  std::erase(key, '_');
+  return key;
+}
+
+}  // namespace
+
+std::optional<Meaning> meaning_of(std::string_view heading, Vocabulary vocabulary) {
+  static const std::array tables{make_table(kPrices), make_table(kActions), make_table(kLists)};
+  const Table& table = tables.at(static_cast<size_t>(vocabulary));
+  if (const auto found = table.find(key_of(heading)); found != table.end()) return found->second;
+  // A unit in brackets: "Close (USD)".
+  const size_t bracket = heading.find_first_of("([");
+  const auto found = table.find(key_of(heading.substr(0, bracket)));
+  if (found == table.end() || heading.find('%') != std::string_view::npos) return {};
+  Meaning meaning = found->second;
+  meaning.rank += static_cast<int>(table.size()) * 2;
+  return meaning;
+}
+
+std::string plain_name(std::string_view heading) {
+  std::string words;
+  for (const char c : fold(heading)) words += c == '%' ? std::string(" pct ") : std::string(1, c);
+  return std::string(prefix(snake_case(words), kLongestName));
+}
+
+bool is_bar_column(std::string_view name) {
+  constexpr std::array kNames{"open", "high", "low", "close", "volume"};
+  if (name.starts_with("adj_")) name.remove_prefix(4);
+  return std::ranges::count(kNames, name) != 0;
+}
+
+}  // namespace mimsy::feed

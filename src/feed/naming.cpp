@@ -1,0 +1,128 @@
+// Gives a file's columns our names.
+#include "mimsy/feed/naming.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "mimsy/text.h"
+
+namespace mimsy::feed {
+namespace {
+
+bool matches(const std::string& theirs, std::string_view heading, size_t index) {
+  return same_word(theirs, heading) || theirs == std::to_string(index + 1) ||
+         (!plain_name(theirs).empty() && plain_name(theirs) == plain_name(heading));
+}
+
+const std::string* mapping_of(std::string_view heading, size_t index, const Options& options) {
+  for (const auto& [theirs, ours] : options.map) {
+    if (matches(theirs, heading, index)) return &ours;
+  }
+  return nullptr;
+}
+
+// R writes AAPL.Open and AAPL.Close.
+void split_off_symbols(std::vector<FileColumn>& columns, std::vector<std::string>& fields) {
+  const auto field_in = [](std::string_view heading) {
+    const size_t dot = heading.rfind('.');
+    const auto meaning =
+        dot == 0 || dot == std::string_view::npos || meaning_of(heading, Vocabulary::kPrices)
+            ? std::nullopt
+            : meaning_of(heading.substr(dot + 1), Vocabulary::kPrices);
+    return meaning && meaning->is_sure && is_bar_column(meaning->name) ? dot + 1 : 0;
+  };
+  if (std::ranges::count_if(fields, field_in) < 2) return;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const size_t start = field_in(fields[i]);
+    if (start == 0) continue;
+    columns[i].symbol = fields[i].substr(0, start - 1);
+    fields[i].erase(0, start);
+  }
+}
+
+bool is_usable(const Meaning& meaning, size_t index, const Header& header, const Options& options) {
+  if (meaning.is_sure) return true;
+  if (meaning.name == "symbol") return options.symbol.empty() && header.symbols.empty();
+  return meaning.name != "date" || header.dates_at.value_or(index) == index;
+}
+
+}  // namespace
+
+bool is_mapped(std::string_view heading, size_t index, const Options& options) {
+  return mapping_of(heading, index, options) != nullptr;
+}
+
+std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary,
+                                     const Options& options) {
+  std::vector<FileColumn> columns;
+  for (size_t i = 0; i < header.headings.size(); ++i) {
+    columns.push_back({header.headings[i],
+                       {},
+                       header.symbols.empty() || i == header.dates_at ? "" : header.symbols[i],
+                       {}});
+  }
+  std::vector<std::string> fields = header.headings;
+  if (vocabulary == Vocabulary::kPrices) split_off_symbols(columns, fields);
+
+  // For each symbol and name, the rank and place of the best column.
+  std::map<std::pair<std::string, std::string>, std::pair<int, size_t>> best;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const std::string* mapped = mapping_of(columns[i].heading, i, options);
+    const std::optional<Meaning> meaning = meaning_of(fields[i], vocabulary);
+    if (mapped != nullptr) {
+      columns[i].name = plain_name(*mapped);
+      best[{columns[i].symbol, columns[i].name}] = {0, i};
+      continue;
+    }
+    if (header.records == 0 && header.format.fields.empty()) continue;
+    // A second column of symbols or dates is no number, even if it is all digits.
+    const bool is_label =
+        meaning && (meaning->name.empty() || meaning->name == "date" ||
+                    (meaning->name == "symbol" && vocabulary != Vocabulary::kLists));
+    if (!is_label) columns[i].name = plain_name(fields[i]);
+    if (!meaning || meaning->name.empty() || !is_usable(*meaning, i, header, options)) continue;
+    const std::pair claim{meaning->rank, i};
+    auto& held =
+        best.try_emplace({columns[i].symbol, std::string(meaning->name)}, claim).first->second;
+    held = std::min(held, claim);
+  }
+  for (const auto& [key, claim] : best) columns[claim.second].name = key.second;
+  // What the user names takes the place of what had that name.
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const auto winner = best.find({columns[i].symbol, columns[i].name});
+    if (winner != best.end() && winner->second.first == 0 &&
+        !is_mapped(columns[i].heading, i, options)) {
+      columns[i].name.clear();
+    }
+  }
+  if (vocabulary != Vocabulary::kLists && header.dates_at && *header.dates_at < columns.size() &&
+      !options.date && !best.contains({"", "date"}) &&
+      !is_bar_column(columns[*header.dates_at].name)) {
+    columns[*header.dates_at].name = "date";
+  }
+  return columns;
+}
+
+void check_names(std::span<const FileColumn> columns, const Options& options) {
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const FileColumn& column : columns) {
+    if (column.name.empty() || seen.emplace(column.symbol, column.name).second) continue;
+    throw options.fault(
+        fmt::format("has two columns for \"{}\"",
+                    abbreviate(column.symbol.empty() ? column.name : column.symbol)),
+        fmt::format("Rename one by its place, or leave it out with --map {}=",
+                    &column - columns.data() + 1));
+  }
+  for (const auto& pair : options.map) {
+    const auto is_it = [&](const FileColumn& column) {
+      return matches(pair.first, column.heading, &column - columns.data());
+    };
+    if (std::ranges::none_of(columns, is_it)) {
+      throw options.fault(fmt::format("has no column \"{}\" to map", abbreviate(pair.first)));
+    }
+  }
+}
+
+}  // namespace mimsy::feed

@@ -1,0 +1,129 @@
+// A part of a file as bytes.
+#include "mimsy/feed/part.h"
+
+#include <cmath>
+#include <set>
+
+#include "mimsy/interrupt.h"
+#include "mimsy/text.h"
+
+namespace mimsy::feed {
+namespace {
+
+constexpr uint32_t kVersion = 1;
+constexpr size_t kMostColumns = 1600;
+
+class Writer {
+ public:
+  void number(size_t value) {
+    const auto narrow = static_cast<uint32_t>(value);
+    bytes.append(reinterpret_cast<const char*>(&narrow), sizeof narrow);
+  }
+  void text(std::string_view value) {
+    number(value.size());
+    bytes += value;
+  }
+
+  std::string bytes;
+};
+
+void require(bool condition) {
+  if (!condition) throw Error(sqlstate::kBadBinary, "a part of a file is malformed");
+}
+
+class Reader {
+ public:
+  explicit Reader(packing::ByteView bytes) : in_(bytes) {}
+
+  size_t number(size_t most) {
+    require(in_.rest().size() >= sizeof(uint32_t));
+    const auto value = in_.number<uint32_t>();
+    require(value <= most);
+    return value;
+  }
+  // Of things that each take at least a byte.
+  size_t count() {
+    return number(in_.rest().size() - std::min(in_.rest().size(), sizeof(uint32_t)));
+  }
+  std::string_view text() { return in_.text(count()); }
+
+ private:
+  packing::ByteReader in_;
+};
+
+packing::Rows read_rows(std::string_view bytes, size_t columns) {
+  packing::Rows rows(columns);
+  const size_t row_bytes = packing::Rows(columns, std::array{kFirstDay}).words().size_bytes();
+  require(!bytes.empty() && bytes.size() % row_bytes == 0);
+  std::memcpy(rows.extend(bytes.size() / row_bytes).data(), bytes.data(), bytes.size());
+  bool sound = rows.day(0) >= kFirstDay && rows.day(rows.size() - 1) <= kLastDay;
+  for (size_t row = 0; row < rows.size(); ++row) {
+    sound &= row == 0 || rows.day(row - 1) < rows.day(row);
+    for (size_t column = 0; column < columns; ++column) {
+      const uint64_t cell = rows.words(row).last(columns)[column];
+      sound &= rows.cell(row, column) ? std::isfinite(std::bit_cast<double>(cell)) : cell == 0;
+    }
+  }
+  require(sound);
+  return rows;
+}
+
+}  // namespace
+
+std::string encode(const Part& part) {
+  Writer out;
+  size_t size = 1024;
+  for (const Stock& stock : part.stocks) size += stock.rows.words().size_bytes() + kLongestSymbol;
+  out.bytes.reserve(size);
+  out.number(kVersion);
+  out.text(part.file);
+  out.number(static_cast<size_t>(part.feed));
+  out.number(static_cast<size_t>(part.basis));
+  for (const bool flag : {part.purge, part.skip_bad, part.symbols_ignore_case, part.basis_is_given,
+                          part.is_by_product})
+    out.number(flag ? 1 : 0);
+  out.number(part.columns.size());
+  for (const std::string& column : part.columns) out.text(column);
+  out.number(part.stocks.size());
+  for (const auto& [symbol, rows] : part.stocks) {
+    out.text(symbol);
+    out.text({reinterpret_cast<const char*>(rows.words().data()), rows.words().size_bytes()});
+  }
+  out.number(part.records.size());
+  for (const Record& record : part.records) {
+    for (const std::string& field : record) out.text(field);
+  }
+  return std::move(out.bytes);
+}
+
+Part decode(packing::ByteView bytes) {
+  Reader in(bytes);
+  if (in.number(UINT32_MAX) != kVersion) {
+    throw Error(sqlstate::kUnsupported, "the mimsy client and extension are of different releases");
+  }
+  Part part;
+  part.file = in.text();
+  part.feed = static_cast<Feed>(in.number(kFeedNames.size() - 1));
+  part.basis = static_cast<Basis>(in.number(static_cast<size_t>(Basis::kAdjusted)));
+  for (bool* flag : {&part.purge, &part.skip_bad, &part.symbols_ignore_case, &part.basis_is_given,
+                     &part.is_by_product})
+    *flag = in.number(1) != 0;
+  std::set<std::string> names;
+  for (size_t left = in.number(kMostColumns); left > 0; --left) {
+    const std::string& name = part.columns.emplace_back(in.text());
+    require(!name.empty() && name.size() <= kLongestName && names.insert(lower(name)).second);
+  }
+  for (size_t left = in.count(); left > 0; --left) {
+    check_interrupt();
+    const std::string_view symbol = in.text();
+    require(!symbol.empty() && symbol.size() <= kLongestSymbol);
+    part.stocks.push_back({std::string(symbol), read_rows(in.text(), part.columns.size())});
+  }
+  for (size_t left = in.count(); left > 0; --left) {
+    check_interrupt();
+    for (std::string& field : part.records.emplace_back()) field = in.text();
+  }
+  return part;
+}
+
+}  // namespace mimsy::feed

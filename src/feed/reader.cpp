@@ -1,0 +1,109 @@
+// Reads a file of any feed.
+#include "mimsy/feed/reader.h"
+
+#include "mimsy/feed/feeds.h"
+#include "mimsy/text.h"
+
+namespace mimsy::feed {
+namespace {
+
+std::string about(const Options& options, std::string_view text) {
+  return fmt::format("{}{}{}", options.file, options.file.empty() ? "" : ": ", text);
+}
+
+void describe(const FileLayout& layout, const Options& options, Sink& sink) {
+  sink.explain(about(options, fmt::format("the {} feed", name_of(layout.feed))));
+  for (size_t i = 0; i < layout.columns.size(); ++i) {
+    const auto& [heading, name, symbol, omission] = layout.columns[i];
+    const std::string reading = name.empty()     ? "not loaded"
+                                : symbol.empty() ? name
+                                                 : name + " of " + symbol;
+    sink.explain(fmt::format("  {:>3}  {:<24} {}", i + 1, abbreviate(heading), reading));
+    if (omission.empty()) continue;
+    sink.note(about(options, fmt::format("column \"{}\" is not loaded, because {}",
+                                         abbreviate(heading), omission)));
+  }
+  if (options.feed || options.purge) return;
+  if (layout.feed == Feed::kWide && layout.columns.size() > 2) {
+    sink.note(about(options, "each column is read as the closes of the symbol in its heading"));
+  } else if (layout.feed == Feed::kPrices && !layout.find("close")) {
+    sink.explain("  No column is the close. If one should be, set --map, or --feed wide.");
+  }
+}
+
+size_t finish(const BadRows& bad_rows, const Options& options, Sink& sink) {
+  if (!options.skip_bad) bad_rows.refuse_any();
+  for (const std::string& note : bad_rows.notes()) sink.note(note);
+  return bad_rows.count();
+}
+
+size_t finish(RowReader& rows, Sink& sink) {
+  if (const std::string text = rows.conventions().describe(); !text.empty())
+    sink.explain("  With " + text + ".");
+  if (const size_t lines = rows.footer_lines()) {
+    sink.note(about(rows.options(), fmt::format("passed over {} line{} of text after the last row",
+                                                lines, lines == 1 ? "" : "s")));
+  }
+  return finish(rows.bad_rows(), rows.options(), sink);
+}
+
+void send(std::vector<Record> records, const Options& options, Feed feed, Sink& sink) {
+  if (records.empty()) return;
+  Part part = part_for(options, feed);
+  part.records = std::move(records);
+  sink.take(std::move(part));
+}
+
+size_t read(const Input& input, const Options& options, Sink& sink) {
+  if (options.purge) {
+    BadRows bad_rows(options.file);
+    if (auto records = read_bare_purge(input, options, bad_rows)) {
+      const size_t rejected = finish(bad_rows, options, sink);
+      send(std::move(*records), options,
+           options.feed.value_or(options.group.empty() ? Feed::kPrices : Feed::kMembers), sink);
+      return rejected;
+    }
+  }
+  const FileLayout layout = find_layout(input, options);
+  describe(layout, options, sink);
+  std::optional<RowReader> rows(std::in_place, input, layout, options);
+  if (options.purge || is_list(layout.feed)) {
+    std::vector<Record> records = options.purge ? read_purge(*rows) : read_list(*rows);
+    const size_t rejected = finish(*rows, sink);
+    send(std::move(records), options, layout.feed, sink);
+    return rejected;
+  }
+  if (!read_numbers(*rows, sink, true))
+    read_numbers(rows.emplace(input, layout, options), sink, false);
+  return finish(*rows, sink);
+}
+
+}  // namespace
+
+Part part_for(const Options& options, Feed feed) {
+  return {options.file,
+          feed,
+          options.purge,
+          options.skip_bad,
+          true,
+          options.basis,
+          options.basis != Basis::kUnknown,
+          false,
+          {},
+          {},
+          {}};
+}
+
+size_t read_file(const Input& input, const Options& options, Sink& sink) {
+  try {
+    return read(input, options, sink);
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    if (message.starts_with(options.file)) throw;
+    throw Error(error.state, "{}", about(options, message))
+        .with_detail(error.detail)
+        .with_hint(error.hint);
+  }
+}
+
+}  // namespace mimsy::feed

@@ -1,0 +1,136 @@
+// Goes through a file's rows.
+#include "mimsy/feed/row_reader.h"
+
+#include "mimsy/feed/crsp.h"
+#include "mimsy/text.h"
+
+namespace mimsy::feed {
+namespace {
+
+bool starts_summary(std::string_view cell) {
+  static const std::vector<std::string_view> kWords = split(
+      "total totals sum average mean median highest lowest high low max min difference change "
+      "count rows records "
+      "source note notes copyright disclaimer summe gesamt",
+      " ");
+  return std::ranges::count(kWords, lower(take_while(cell, is_letter))) != 0;
+}
+
+}  // namespace
+
+RowReader::RowReader(const Input& input, const FileLayout& layout, const Options& options)
+    : layout_(layout),
+      options_(options),
+      records_(layout.header.rows(input)),
+      conventions_(input, layout, options),
+      bad_rows_(options.file),
+      notes_(options.file) {}
+
+bool RowReader::next() {
+  do {
+    finish_row();
+    in_row_ = records_.next();
+    if (in_row_) check_shape();
+  } while (!is_good());
+  return in_row_;
+}
+
+void RowReader::check_shape() {
+  if (records_.fault() != nullptr) return spoil(records_.fault());
+  const std::span cells = records_.cells();
+  const size_t width = layout_.columns.size();
+  // A list has no numbers to show that a line is not one of its rows.
+  if (is_list(layout_.feed) && (is_note() || std::ranges::equal(cells, layout_.header.headings))) {
+    return spoil("it is not a row");
+  }
+  if (cells.size() > width &&
+      !std::ranges::all_of(cells.subspan(width), &std::string_view::empty)) {
+    return spoil(fmt::format("it has {} cells, and the header has {}", cells.size(), width));
+  }
+  if (cells.size() >= width || layout_.columns[cells.size()].heading.empty()) return;
+  // A download that was cut off may also have lost its last digits.
+  if (records_.is_cut_off() && !has_short_rows_ && !is_list(layout_.feed))
+    spoil("the file ends in the middle of this row");
+  has_short_rows_ = true;
+}
+
+void RowReader::finish_row() {
+  if (!in_row_) return;
+  if (is_good()) {
+    if (notes_.count() != 0) bad_rows_.take_from(notes_);
+    return;
+  }
+  // Files that have been joined end to end repeat their header.
+  if (!std::ranges::equal(records_.cells(), layout_.header.headings)) {
+    (is_note() ? notes_ : bad_rows_).add(line(), cause_);
+  }
+  cause_.clear();
+}
+
+bool RowReader::is_note() const {
+  const std::span cells = records_.cells();
+  const std::optional<size_t> date = layout_.find("date");
+  if (is_list(layout_.feed) || !date) {
+    return layout_.columns.size() > 1 && cells.front().find(' ') != std::string_view::npos &&
+           std::ranges::all_of(cells.subspan(1), &std::string_view::empty);
+  }
+  const std::string_view day = text(*date);
+  if (is_date(day) ||
+      (!day.empty() && is_digit(day.front()) && day.find(' ') == std::string_view::npos))
+    return false;
+  if (starts_summary(day) || (day.empty() && starts_summary(cells.front()))) return true;
+  for (size_t i = 0; i < layout_.columns.size(); ++i) {
+    if (layout_.columns[i].holds_numbers() && is_number(text(i))) return false;
+  }
+  return true;
+}
+
+void RowReader::spoil(std::string cause) {
+  if (is_good()) cause_ = std::move(cause);
+}
+
+void RowReader::spoil(size_t column, std::string_view problem) {
+  const std::string& heading = layout_.columns[column].heading;
+  spoil(fmt::format("column {}: \"{}\" {}",
+                    heading.empty() ? std::to_string(column + 1) : '"' + abbreviate(heading) + '"',
+                    abbreviate(text(column)), problem));
+}
+
+std::string_view RowReader::symbol(size_t column) {
+  const std::string_view cell = text(column);
+  if (cell.empty()) spoil(fmt::format("it has no {}", layout_.columns[column].name));
+  if (cell.size() > kLongestSymbol)
+    spoil(column, fmt::format("is longer than {} bytes", kLongestSymbol));
+  return cell;
+}
+
+Day RowReader::other_date(size_t column) {
+  if (const std::optional<Day> day = parse_iso_day(text(column))) {
+    text(column).copy(month_.data(), month_.size());
+    month_start_ = *day - (text(column)[8] - '0') * 10 - (text(column)[9] - '0') + 1;
+    return *day;
+  }
+  const std::optional<Day> day = conventions_.date(text(column), line());
+  if (!day) spoil(column, conventions_.why_no_date(text(column)));
+  return day.value_or(kFirstDay);
+}
+
+double RowReader::other_number(size_t column) {
+  const std::string_view cell = text(column);
+  if (cell.empty()) return NAN;
+  if (const std::optional<double> number = conventions_.number(cell, line())) return *number;
+  if (!is_missing(cell) && !(is_crsp(layout_.feed) && is_crsp_code(cell))) {
+    spoil(column, conventions_.why_no_number(cell));
+  }
+  return NAN;
+}
+
+double RowReader::ratio(size_t column) {
+  const std::string_view cell = text(column);
+  if (is_missing(cell) || is_number(cell)) return number(column);
+  const std::optional<double> ratio = read_ratio(cell, conventions_.mark());
+  if (!ratio) spoil(column, "is not a ratio, such as 2 or 2:1");
+  return ratio.value_or(NAN);
+}
+
+}  // namespace mimsy::feed

@@ -1,0 +1,108 @@
+// Gathers a file's rows by symbol in bounded memory, and passes them on as parts.
+#include "mimsy/feed/stock_stream.h"
+
+#include <cmath>
+
+#include "mimsy/interrupt.h"
+#include "mimsy/text.h"
+
+namespace mimsy::feed {
+namespace {
+
+using packing::Rows;
+
+// Small enough to stay in cache, and large enough that a statement's costs do not count.
+constexpr size_t kPartBytes = size_t{2} << 20;
+constexpr size_t kMostBytesInMemory = size_t{96} << 20;
+
+// A row for every day of a thousand years. One symbol's rows must fit in memory.
+constexpr size_t kMostRowsOfSymbol = 400'000;
+
+}  // namespace
+
+StockStream::StockStream(Part blank, Sink& sink, BadRows& bad_rows, bool may_stream,
+                         std::function<void(Rows&)> finish_stock)
+    : blank_(std::move(blank)),
+      sink_(sink),
+      bad_rows_(bad_rows),
+      finish_stock_(std::move(finish_stock)),
+      rows_(blank_.columns.size(), sink.make_spill()),
+      may_stream_(may_stream) {}
+
+bool StockStream::add(std::string_view symbol, Day day, size_t line,
+                      std::span<const double> numbers) {
+  if (may_stream_ && (held_.empty() || symbol != held_.back()) && !start_symbol(symbol))
+    return false;
+  Rows& rows = rows_.add(symbol, day, std::min<size_t>(line, UINT32_MAX));
+  for (size_t column = 0; column < numbers.size(); ++column) {
+    if (!std::isnan(numbers[column]))
+      rows.set(rows.size() - 1, column, std::bit_cast<packing::Cell>(numbers[column]));
+  }
+  if (rows_.bytes_in_memory() >= kMostBytesInMemory) rows_.spill();
+  return true;
+}
+
+bool StockStream::start_symbol(std::string_view symbol) {
+  if (rows_.contains(symbol)) {
+    may_stream_ = false;
+    if (has_streamed_) sink_.undo();
+    return !has_streamed_;
+  }
+  if (rows_.bytes_in_memory() >= kPartBytes) {
+    has_streamed_ = may_stream_ = has_streamed_ || sink_.mark();
+    if (has_streamed_) pass_on(sorted_unique(std::exchange(held_, {})));
+  }
+  held_.emplace_back(symbol);
+  return true;
+}
+
+void StockStream::finish() {
+  pass_on(has_streamed_ ? sorted_unique(std::move(held_)) : rows_.symbols());
+}
+
+void StockStream::pass_on(std::vector<std::string> symbols) {
+  Part part = blank_;
+  size_t bytes = 0;
+  const auto send = [&] {
+    if (!part.stocks.empty() && (blank_.skip_bad || bad_rows_.count() == 0))
+      sink_.take(std::move(part));
+    part = blank_;
+    bytes = 0;
+  };
+  for (std::string& symbol : symbols) {
+    check_interrupt();
+    if (rows_.count_of(symbol) > kMostRowsOfSymbol) {
+      throw Error(sqlstate::kLimit, "{} has more than {} rows", symbol, kMostRowsOfSymbol)
+          .with_hint("Mimsy takes a row a day.");
+    }
+    Rows rows = rows_.take(symbol);
+    if (rows.sort_by_day()) rows = without_repeats(symbol, rows);
+    if (rows.empty()) continue;
+    finish_stock_(rows);
+    bytes += rows.words().size_bytes();
+    part.stocks.push_back({std::move(symbol), std::move(rows)});
+    if (bytes >= 2 * kPartBytes) send();
+  }
+  send();
+}
+
+// Rows that repeat one another are one row. If they disagree, none of them can be trusted.
+Rows StockStream::without_repeats(const std::string& symbol, const Rows& rows) {
+  Rows kept(rows.columns());
+  for (size_t first = 0, end = 0; first < rows.size(); first = end) {
+    std::optional<size_t> other;
+    for (end = first + 1; end < rows.size() && rows.day(end) == rows.day(first); ++end) {
+      if (!other && !std::ranges::equal(rows.words(first).subspan(1), rows.words(end).subspan(1)))
+        other = end;
+    }
+    if (!other) kept.append(rows.words(first));
+    for (size_t row = first; other && row < end; ++row) {
+      bad_rows_.add(rows.tag(row), fmt::format("{} has other values for {} on line {}", symbol,
+                                               format_day(rows.day(row)),
+                                               rows.tag(row < *other ? *other : first)));
+    }
+  }
+  return kept;
+}
+
+}  // namespace mimsy::feed

@@ -1,0 +1,67 @@
+// Keeps a load from mixing prices from before and after a vendor restated them.
+#include "mimsy/postgres/basis_guard.h"
+
+#include "mimsy/postgres/source.h"
+#include "mimsy/postgres/storing.h"
+#include "mimsy/series/share_basis.h"
+#include "mimsy/text.h"
+
+namespace mimsy::postgres {
+
+BasisGuard::BasisGuard(Relation table, const feed::Part& part, const ActionLoader& actions)
+    : table_(table),
+      part_(part),
+      actions_(actions),
+      layout_(RelationGetDescr(table)),
+      file_close_(part.find("close")) {
+  for (const fastarray::Column& column : layout_.columns) {
+    if (column.type == InvalidOid) continue;
+    const std::string name = lower(column_name(table, column.number));
+    if (name == "close") stored_close_ = &column;
+    if (usual_scaling(name).follows == Scaling::kClose && !part.find(name))
+      absent_.push_back(&column);
+  }
+}
+
+BasisGuard::Verdict BasisGuard::check(const feed::Stock& stock) {
+  if (!file_close_) return {};
+  fastarray::Store store(table_, RowExclusiveLock);
+  const std::vector<fastarray::Run> runs = find_runs(store, stock.symbol, {}, SnapshotSelf);
+  if (runs.empty()) return {};
+  const auto read = [&](const fastarray::Column& column, DayRange range, size_t margin) {
+    return read_series(store, runs, column, {range, margin}).series;
+  };
+  // Rows beside the file's may have no close.
+  constexpr size_t kMargin = 100;
+  const DayRange span{stock.rows.day(0), stock.rows.day(stock.rows.size() - 1)};
+  const Series stored = read(*stored_close_, span, kMargin);
+  const Series loaded = series_in(stock.rows, *file_close_);
+  const std::optional<BasisChange> change =
+      find_basis_change(stored, loaded, actions_.splits_of(stock));
+  if (!change) return {};
+
+  const std::string cause = fmt::format(
+      "{} has another share basis, as after a split: on {} its close is {:.4g} times that of the "
+      "stored prices",
+      stock.symbol, format_day(change->day), change->ratio);
+  if (change->strands_stored) return {cause + "; load its whole history, or first purge it", {}};
+  const DayRange restated{span.first, change->until};
+  for (const fastarray::Column* column : absent_) {
+    if (read(*column, restated, 0).days.empty()) continue;
+    return {fmt::format("{}; load a file that also has {}, or first purge it", cause,
+                        column_name(table_, column->number)),
+            {}};
+  }
+  (stored.days.between(restated) - Days::of(stock.rows.days(0, stock.rows.size())))
+      .for_each([&](Day day) {
+        stranded_.push_back({stock.symbol, "", format_day(day), format_day(day)});
+      });
+  notice(fmt::format("the history of {} is replaced by one in other shares", stock.symbol));
+  return {"", span};
+}
+
+int64_t BasisGuard::delete_stranded_rows() {
+  return delete_rows(table_, layout_.symbol, layout_.date, stranded_);
+}
+
+}  // namespace mimsy::postgres

@@ -1,0 +1,119 @@
+// Deletes prices, splits or dividends by symbol and date.
+#include "mimsy/fastarray/pending.h"
+#include "mimsy/postgres/action_table.h"
+#include "mimsy/postgres/cursor.h"
+#include "mimsy/postgres/database.h"
+#include "mimsy/postgres/load_target.h"
+#include "mimsy/postgres/names.h"
+#include "mimsy/postgres/storing.h"
+
+namespace mimsy::postgres {
+namespace {
+
+enum PurgeField { kSymbol, kGroup, kFirst, kLast };
+
+DayRange range_of(const feed::Record& record) {
+  const std::optional<Day> first = parse_iso_day(record[kFirst]);
+  const std::optional<Day> last = parse_iso_day(record[kLast]);
+  if (!first || !last || *first > *last)
+    throw Error(sqlstate::kBadDate, "a purge has no range of dates");
+  return {*first, *last};
+}
+
+int64_t erase(std::map<Day, double>& values, DayRange range) {
+  const size_t before = values.size();
+  values.erase(values.lower_bound(range.first), values.upper_bound(range.last));
+  return static_cast<int64_t>(before - values.size());
+}
+
+// Prices that go take with them only what was known of their basis.
+int64_t purge_actions(Relation table, const feed::Part& part) {
+  std::multimap<std::string, DayRange> ranges;
+  for (const feed::Record& record : part.records)
+    ranges.emplace(lower(record[kSymbol]), range_of(record));
+  fastarray::wait_for_writer_lock(table);
+  fastarray::Store store(table, RowExclusiveLock);
+  int64_t count = 0;
+  for (const fastarray::Symbol& symbol : list_symbols(store, SnapshotSelf)) {
+    if (!ranges.contains("") && !ranges.contains(lower(symbol.name))) continue;
+    ActionRecord record(table, symbol.name);
+    for (const std::string& key : {std::string(), lower(symbol.name)}) {
+      for (auto [entry, end] = ranges.equal_range(key); entry != end; ++entry) {
+        const DayRange range = entry->second;
+        if (part.feed == feed::Feed::kDividends) {
+          count += erase(record[kDividendColumn], range);
+          erase(record[kAsOfColumn], range);
+          continue;
+        }
+        if (part.feed == feed::Feed::kSplits) count += erase(record[kSplitColumn], range);
+        // A single day may be a bad price beside a split, which the rest still lack or contain.
+        if (part.feed == feed::Feed::kSplits || range.first < range.last)
+          record.set_basis(range, kNotKnown);
+      }
+    }
+    record.write();
+  }
+  fastarray::write_pending(RelationGetRelid(table));
+  return count;
+}
+
+}  // namespace
+
+int64_t delete_rows(Relation table, AttrNumber symbol, AttrNumber date,
+                    std::span<const feed::Record> ranges) {
+  int64_t count = 0;
+  for (const bool is_for_all : {true, false}) {
+    std::vector<feed::Record> some;
+    std::ranges::copy_if(ranges, std::back_inserter(some),
+                         [&](const auto& range) { return range[kSymbol].empty() == is_for_all; });
+    if (some.empty()) continue;
+    count +=
+        execute(
+            fmt::format(
+                "WITH gone AS (DELETE FROM {0} AS t USING ROWS FROM (pg_catalog.unnest($1), "
+                "pg_catalog.unnest($3),"
+                " pg_catalog.unnest($4)) AS p (symbol, first, last)"
+                " WHERE {1} AND t.{2} OPERATOR(pg_catalog.>=) CAST(p.first AS pg_catalog.date)"
+                " AND t.{2} OPERATOR(pg_catalog.<=) CAST(p.last AS pg_catalog.date) RETURNING 1)"
+                " SELECT pg_catalog.count(*) FROM gone",
+                qualified_name(table->rd_id),
+                is_for_all ? "true"
+                           : fmt::format("t.{} OPERATOR(pg_catalog.=) p.symbol",
+                                         quote_name(column_name(table, symbol))),
+                quote_name(column_name(table, date))),
+            columns_of(some))
+            .at(0);
+  }
+  return count;
+}
+
+feed::Counts purge_numbers(feed::Part& part, std::string_view target) {
+  const Oid id = find_target(target);
+  if (id == InvalidOid)
+    throw Error(sqlstate::kUnknownTable, "there is no table \"{}\" to purge", target);
+  const bool is_of_prices = part.feed != feed::Feed::kSplits && part.feed != feed::Feed::kDividends;
+  if (is_of_prices) require_packed(id);
+  const OpenRelation table(id, RowExclusiveLock);
+  require_whole(table, ACL_DELETE);
+  take_turn(table);
+  const FreshSnapshot snapshot;
+
+  std::map<std::string, std::string> spellings{{"", ""}};
+  for (feed::Record& record : part.records) {
+    const auto [entry, is_new] = spellings.try_emplace(record[kSymbol], record[kSymbol]);
+    const std::optional<std::string> stored =
+        is_new ? Database::current()->find_symbol(entry->first) : entry->second;
+    if (!stored && is_of_prices)
+      notice(fmt::format("there is no symbol \"{}\" to purge", entry->first));
+    record[kSymbol] = entry->second = stored.value_or(entry->first);
+  }
+  feed::Counts counts;
+  if (const Oid actions = find_action_table(table))
+    counts.changed = purge_actions(OpenRelation(actions, RowExclusiveLock), part);
+  if (!is_of_prices) return counts;
+  const fastarray::Layout layout(RelationGetDescr(table));
+  counts.changed = delete_rows(table, layout.symbol, layout.date, part.records);
+  return counts;
+}
+
+}  // namespace mimsy::postgres
