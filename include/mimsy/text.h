@@ -19,6 +19,10 @@ inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c 
 inline bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 inline bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
+inline bool has_lower_case(std::string_view text) {
+  return std::ranges::any_of(text, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
 // Only ASCII letters have case here, so that no locale changes what a name means.
 std::string lower(std::string_view text);
 bool same_word(std::string_view a, std::string_view b);
@@ -48,8 +52,8 @@ std::string abbreviate(std::string_view text);
 // The whole text as a decimal number, which may be infinite or NaN.
 std::optional<double> parse_double(std::string_view text);
 
-template <class Item = std::string>
-std::vector<Item> joined(std::vector<Item> a, const std::vector<Item>& b) {
+inline std::vector<std::string> joined(std::vector<std::string> a,
+                                       const std::vector<std::string>& b) {
   a.insert(a.end(), b.begin(), b.end());
   return a;
 }

@@ -49,7 +49,7 @@ Conventions::Conventions(const Input& input, const FileLayout& layout, const Opt
     const std::string& name = layout.columns[i].name;
     if (name == "date" || (is_list(layout.feed) && (name == "start" || name == "end"))) {
       date_columns_.push_back(i);
-    } else if (is_list(layout.feed) ? name == "shares" || name == "price"
+    } else if (is_list(layout.feed) ? name == "shares" || name == "price" || name == "cost"
                                     : layout.columns[i].holds_numbers()) {
       number_columns_.push_back(i);
     }
@@ -73,8 +73,8 @@ void Conventions::check_year_is_last() const {
     const std::string_view cell = records.cells()[date_columns_.front()];
     const std::array days{read_date(cell, DateOrder::kDayFirst, options_.last_year),
                           read_date(cell, DateOrder::kYearFirst, options_.last_year)};
+    if (is_date(cell) && (!days[1] || (first.empty() && days[0] == days[1]))) return;
     if (!days[0]) continue;
-    if (!days[1] || (first.empty() && days[0] == days[1])) return;
     if (first.empty()) std::tie(first, line) = std::pair(cell, records.line());
     for (size_t i = 0; i < spans.size(); ++i) {
       spans[i] = {std::min(spans[i].first, *days[i]), std::max(spans[i].last, *days[i])};

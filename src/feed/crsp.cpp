@@ -55,7 +55,7 @@ bool fits(const Input& input, const Header& header, size_t close) {
 
 Header header_for(std::span<const Field> fields, std::string_view headings, size_t date) {
   const std::vector<std::string_view> names = split(headings, " ");
-  return {{' ', fields}, 0, {names.begin(), names.end()}, {}, date};
+  return {{' ', fields}, 0, {names.begin(), names.end()}, {}, date, {}};
 }
 
 }  // namespace

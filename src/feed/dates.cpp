@@ -105,6 +105,7 @@ std::optional<Day> read_date(std::string_view cell, DateOrder order, int last_ye
       (order == DateOrder::kYearFirst && first.digits == 2 && third.digits <= 2)) {
     return make_day(year_in(first), second.value, third.value);
   }
+  if (order == DateOrder::kYearFirst && first.digits != 0 && second.digits != 0) return {};
   const bool day_first = second.digits == 0 || (first.digits != 0 && order == DateOrder::kDayFirst);
   return day_first ? make_day(year_in(third), second.value, first.value)
                    : make_day(year_in(third), first.value, second.value);

@@ -19,27 +19,35 @@ class Names {
   bool has(std::string_view name) const { return names_.contains(name); }
   bool has_bars() const { return std::ranges::any_of(names_, is_bar_column); }
 
-  // Whether every column is one of these, or describes them.
-  bool only(std::string_view wanted) const {
-    const std::vector<std::string_view> expected = split(
-        "symbol currency type frequency label name description note notes yield period id", " ");
-    return std::ranges::all_of(names_, [&](const std::string& name) {
-      return name.empty() || name.ends_with("date") || name.ends_with("type") ||
-             std::ranges::count(joined(expected, split(wanted, " ")), name) != 0;
-    });
-  }
-
  private:
   std::set<std::string, std::less<>> names_;
 };
+
+// Whether every column of numbers is about a split or a dividend.
+bool has_only_actions(const Header& header, const Options& options) {
+  const std::vector<std::string_view> expected =
+      split("symbol split split_to split_from dividend frequency yield id", " ");
+  const std::vector<FileColumn> columns = name_columns(header, Vocabulary::kActions, options);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const std::string& name = columns[i].name;
+    const bool has_number = i < header.first_row.size() && is_number(header.first_row[i]);
+    const bool is_expected =
+        name.empty() || name.ends_with("date") || std::ranges::count(expected, name) != 0;
+    if (!is_expected && (has_number || meaning_of(columns[i].heading, Vocabulary::kPrices)))
+      return false;
+  }
+  return true;
+}
 
 std::optional<Feed> guess_list(const Header& header, const Options& options) {
   const Names list(header, Vocabulary::kLists, options);
   const Names prices(header, Vocabulary::kPrices, options);
   const bool dated = prices.has("date") || options.date;
   if (list.has("alias")) return Feed::kAliases;
-  if (list.has("shares") && list.has("price") && list.has("symbol") &&
-      (list.has("portfolio") || !options.group.empty() || !dated)) {
+  const bool has_cost = list.has("price") || list.has("cost");
+  if (list.has("shares") && list.has("symbol") &&
+      (list.has("portfolio") ||
+       (dated ? has_cost && !options.group.empty() : has_cost || !list.has("sector")))) {
     return Feed::kHoldings;
   }
   if (!options.group.empty()) return Feed::kMembers;
@@ -57,9 +65,14 @@ std::optional<Feed> guess_list(const Header& header, const Options& options) {
 }  // namespace
 
 Feed guess_feed(const Header& header, const Options& options) {
-  if (options.purge) return options.group.empty() ? Feed::kPrices : Feed::kMembers;
   const Names actions(header, Vocabulary::kActions, options);
-  if (actions.only("split split_to split_from dividend")) {
+  const bool has_action_dates =
+      std::ranges::any_of(header.headings, [](const std::string& heading) {
+        const std::optional<Meaning> meaning = meaning_of(heading, Vocabulary::kActions);
+        return is_other_action_date(heading) ||
+               (meaning && meaning->name == "date" && !meaning_of(heading, Vocabulary::kPrices));
+      });
+  if (has_action_dates || has_only_actions(header, options)) {
     if (actions.has("dividend")) return Feed::kDividends;
     if (actions.has("split") || actions.has("split_to")) return Feed::kSplits;
   }

@@ -15,10 +15,6 @@ constexpr size_t kSampleRows = 1000;
 
 bool is_of_action(std::string_view name) { return name.starts_with("split") || name == "dividend"; }
 
-bool has_lower_case(std::string_view text) {
-  return std::ranges::any_of(text, [](char c) { return c >= 'a' && c <= 'z'; });
-}
-
 // A column with an unknown heading is loaded if, in the first rows that have it, it holds numbers.
 void keep_numbers(const Input& input, FileLayout& layout, const Options& options) {
   struct Tally {
@@ -67,11 +63,15 @@ bool is_wide(const FileLayout& layout, const Options& options) {
                                 : meaning && meaning->is_sure && meaning->name == "close")
       return false;
     if (!column.symbol.empty() || is_mapped(column.heading, i, options)) return false;
-    headings.push_back(column.heading);
+    // "IBM US Equity" counts by its first word.
+    headings.push_back(meaning ? column.heading
+                               : column.heading.substr(0, column.heading.find(' ')));
   }
+  const bool has_bars = layout.find("high").has_value();
   const auto known =
-      static_cast<size_t>(std::ranges::count_if(headings, [](const std::string& heading) {
-        return meaning_of(heading, Vocabulary::kPrices).has_value();
+      static_cast<size_t>(std::ranges::count_if(headings, [&](const std::string& heading) {
+        return meaning_of(heading, Vocabulary::kPrices) &&
+               (has_bars || heading.size() > 3 || has_lower_case(heading) || headings.size() < 3);
       }));
   if (headings.empty() || known * 2 >= headings.size()) return false;
   // FRED names its one column after the series.
@@ -91,18 +91,22 @@ bool is_wide(const FileLayout& layout, const Options& options) {
   return options.file.empty() ||
          static_cast<size_t>(std::ranges::count_if(headings, has_lower_case)) * 2 <=
              headings.size() ||
-         (!is_like_ticker(options.stem()) && std::ranges::all_of(headings, is_like_ticker));
+         (has_lower_case(options.stem()) && std::ranges::all_of(headings, is_like_ticker));
 }
 
-void make_wide(FileLayout& layout, const Options& options) {
+void make_wide(const Input& input, FileLayout& layout, const Options& options) {
   layout.feed = Feed::kWide;
-  const bool has_one = layout.columns.size() == 2;
-  if (!options.symbol.empty() && !has_one) {
+  for (FileColumn& column : layout.columns) {
+    if (column.name != "date" && !column.heading.empty()) column.name = "value";
+  }
+  keep_numbers(input, layout, options);
+  if (!options.symbol.empty() &&
+      std::ranges::count_if(layout.columns, &FileColumn::holds_numbers) > 1) {
     throw options.fault("has a column for each symbol, but one symbol was given");
   }
   for (FileColumn& column : layout.columns) {
-    if (column.name == "date" || column.heading.empty()) continue;
-    column = {column.heading, "close", options.symbol.empty() ? column.heading : "", {}};
+    if (column.holds_numbers())
+      column = {column.heading, "close", options.symbol.empty() ? column.heading : "", {}};
   }
 }
 
@@ -129,11 +133,12 @@ Basis basis_of(const FileLayout& layout) {
 void lay_out_numbers(const Input& input, FileLayout& layout, const Options& options) {
   if (!layout.find("date") && !options.date) {
     throw options.fault(
-        "has no date column",
+        vocabulary_of(layout.feed) == Vocabulary::kActions ? "has no column of ex-dates"
+                                                           : "has no date column",
         "If it is all of one day, set --date (in SQL, date). Or name the column with --map.");
   }
   if (layout.feed == Feed::kWide || (layout.feed == Feed::kPrices && is_wide(layout, options))) {
-    return make_wide(layout, options);
+    return make_wide(input, layout, options);
   }
   for (FileColumn& column : layout.columns) {
     const bool wanted = layout.feed == Feed::kSplits || layout.feed == Feed::kDividends

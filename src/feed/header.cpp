@@ -76,30 +76,46 @@ int score(std::span<const Cells> lines, size_t line, const Options& options) {
   return static_cast<int>(2 * known) + (fits ? 2 : 0) + (heads_dates ? 1 : 0);
 }
 
-// pandas writes a line of fields and a line of symbols, in either order, and then one for the
-// index's name. Other files add a line of units.
-void read_other_lines(Header& header, std::span<const Cells> lines) {
-  const size_t line = header.records - 1;
-  const Cells& headings = header.headings;
+// Whether a line above or below the headings gives each column's symbol. Headings that repeat need
+// one.
+bool names_symbols(const Cells& cells, const Cells& headings) {
+  if (cells.size() > headings.size() || cells.size() < 2 || cells[1].empty() ||
+      first_date_in({&cells, 1}))
+    return false;
+  if (means(cells[0], "symbol"))
+    return cells.size() == headings.size() && !means(headings[0], "symbol");
   const bool repeats =
       std::set<std::string>(headings.begin() + 1, headings.end()).size() + 1 < headings.size();
-  const auto names_symbols = [&](const Cells& cells) {
-    return cells.size() == headings.size() && !first_date_in({&cells, 1}) && cells.size() > 1 &&
-           !cells[1].empty() &&
-           (repeats ? !has_values({cells[0]})
-                    : means(cells[0], "symbol") && !means(headings[0], "symbol"));
-  };
+  return repeats && cells.size() + 1 >= headings.size() && !has_values({cells[0]}) &&
+         (cells[1].size() <= 3 || !means(cells[1], "close"));
+}
+
+// pandas writes a line of fields and a line of symbols, in either order, and then one for the
+// index's name. Bloomberg gives a symbol once for its columns. Other files add a line of units.
+void read_other_lines(Header& header, std::span<const Cells> lines) {
+  const size_t line = header.records - 1;
+  Cells& headings = header.headings;
   if (!header.dates_at) return;
-  if (line + 1 < lines.size() && names_symbols(lines[line + 1])) {
+  if (line > 0 && headings.size() > 1 && lines[line - 1].size() == headings.size() &&
+      std::all_of(headings.begin() + 1, headings.end(), std::mem_fn(&std::string::empty))) {
+    std::copy(lines[line - 1].begin() + 1, lines[line - 1].end(), headings.begin() + 1);
+  } else if (line + 1 < lines.size() && names_symbols(lines[line + 1], headings)) {
     header.symbols = lines[header.records++];
-  } else if (line > 0 && names_symbols(lines[line - 1])) {
-    header.symbols = lines[line - 1];
+  } else {
+    for (size_t above = 1; above <= std::min<size_t>(line, 2) && header.symbols.empty(); ++above) {
+      if (names_symbols(lines[line - above], headings)) header.symbols = lines[line - above];
+    }
   }
   while (header.records < line + kRowsToCheck && header.records < lines.size() &&
          !has_values(lines[header.records])) {
     ++header.records;
   }
-  if (!header.symbols.empty()) header.headings[*header.dates_at] = "Date";
+  if (header.symbols.empty() || *header.dates_at >= headings.size()) return;
+  header.symbols.resize(headings.size());
+  for (size_t i = 2; i < headings.size(); ++i) {
+    if (header.symbols[i].empty()) header.symbols[i] = header.symbols[i - 1];
+  }
+  headings[*header.dates_at] = "Date";
 }
 
 // The user names the columns by their places.
@@ -108,7 +124,7 @@ std::optional<Header> numbered_header(const Input& input, const Options& options
   for (const char delimiter : {';', '\t', '|', ','}) {
     const std::vector<Cells> lines = first_records(input, {delimiter, {}});
     if (lines.empty() || lines.front().size() < 2 || !has_values(lines.front())) continue;
-    Header header{{delimiter, {}}, 0, {}, {}, first_date_in(lines)};
+    Header header{{delimiter, {}}, 0, {}, {}, first_date_in(lines), lines.front()};
     for (size_t i = 1; i <= lines.front().size(); ++i) header.headings.push_back(std::to_string(i));
     return header;
   }
@@ -133,8 +149,10 @@ Header find_header(const Input& input, const Options& options) {
       // A later line must do better, since it may be a row whose cells are such words.
       if (points <= best_score) continue;
       best_score = points;
-      best = {{delimiter, {}}, line + 1, lines[line], {}, first_date_in(rows_after(lines, line))};
+      best = {
+          {delimiter, {}}, line + 1, lines[line], {}, first_date_in(rows_after(lines, line)), {}};
       read_other_lines(best, lines);
+      if (best.records < lines.size()) best.first_row = lines[best.records];
     }
   }
   if (best_score != 0) return best;

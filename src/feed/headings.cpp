@@ -26,36 +26,42 @@ constexpr std::array kEverywhere{
              "? code stock instrument asset security secid codigo ativo papel sym name isin cusip"},
     Synonyms{
         "date",
-        "date tradedate tradingdate tradingday datetime date1 observationdate pricedate datadate "
+        "date dates tradedate tradingdate tradingday datetime date1 observationdate pricedate "
+        "datadate "
         "dlycaldt caldt traddt dtyyyymmdd yyyymmdd asofdate businessdate quotedate dateutc "
         "datum data fecha dato dag paiva paivamaara tarih tanggal ngay дата 日期 交易日期 日付 "
         "年月日 날짜 일자 "
-        "timestamp opentime gmttime localtime snappedat ? day dt asof time period unix"},
+        "timestamp timeperiod windowstart opentime gmttime localtime snappedat ? day dt asof time "
+        "period unix t"},
 };
 
 constexpr std::array kPrices{
     Synonyms{
         "open",
-        "open openprice opening openingprice pxopen opnpric openprc dlyopen priceopen erster "
+        "open openprice opening openingprice pxopen opnpric openprc prcod eroffn dlyopen priceopen "
+        "erster "
         "eroffnung "
         "eroffnungskurs eroeffnung ouverture ouv apertura abertura otwarcie oppning apning acilis "
         "открытие откр 开盘 开盘价 開盤價 始値 시가 ? o first premier"},
     Synonyms{
         "high",
-        "high highprice pxhigh hghpric askhi dlyhigh pricehigh dayhigh hoch hochst hochstkurs "
+        "high highprice pxhigh hghpric askhi prchd high1 dlyhigh pricehigh dayhigh hoch hochst "
+        "hochstkurs "
         "tageshoch "
         "plushaut haut maximo maxima massimo najwyzszy hoog hoogste hogsta yuksek максимум макс "
         "最高 最高价 最高價 高値 고가 ? h max maximum maks highest"},
-    Synonyms{"low",
-             "low lowprice pxlow lwpric bidlo dlylow pricelow daylow tief tiefst tiefstkurs "
-             "tagestief plusbas "
-             "bas minimo minima najnizszy laag laagste lagsta dusuk минимум мин 最低 最低价 最低價 "
-             "安値 저가 "
-             "? l min minimum lowest"},
+    Synonyms{
+        "low",
+        "low lowprice pxlow lwpric bidlo prcld low1 dlylow pricelow daylow tief tiefst tiefstkurs "
+        "tagestief plusbas "
+        "bas minimo minima najnizszy laag laagste lagsta dusuk минимум мин 最低 最低价 最低價 "
+        "安値 저가 "
+        "? l min minimum lowest"},
     Synonyms{"close",
              "close closeprice closing closingprice closelast pxlast pxclose clspric prc dlyprc "
              "dlyclose prccd "
-             "priceclose schlusskurs schluss cloture fermeture cierre fechamento chiusura "
+             "priceclose trdprc1 closingindexvalue obsvalue clot schlusskurs schluss cloture "
+             "fermeture cierre fechamento chiusura "
              "zamkniecie slot "
              "slotkoers stangning slutkurs kapanis закрытие 收盘 收盘价 收盤價 終値 종가 "
              "? c settle settlement settlementprice last lastprice lastsale price ultimo zuletzt "
@@ -64,7 +70,8 @@ constexpr std::array kPrices{
     Synonyms{"volume",
              "volume vol pxvolume totalvolume tradedvolume tradingvolume sharevolume ttltrdqnty "
              "tottrdqty "
-             "ttltradgvol totaltradedquantity noofshrs noofshares sharestraded dlyvol cshtrd "
+             "ttltradgvol totaltradedquantity noofshrs noofshares sharestraded dlyvol acvoluns "
+             "numberofshares umsatzinstuck cshtrd "
              "stucke stuecke "
              "volumen volumi wolumen volym hacim объем объём 成交量 出来高 거래량 ? v"},
     Synonyms{
@@ -76,6 +83,7 @@ constexpr std::array kPrices{
     Synonyms{"adj_low", "adjlow adjustedlow"},
     Synonyms{"adj_volume", "adjvolume adjustedvolume"},
     Synonyms{"shares", "shrout sharesoutstanding ? shares"},
+    Synonyms{"cfacpr", "dlycumfacpr"},
     Synonyms{"ret", "dlyret ? ret"},
     Synonyms{"split",
              "split splits stocksplits stocksplit splitratio splitfactor splitcoefficient"},
@@ -87,18 +95,18 @@ constexpr std::array kPrices{
 };
 
 constexpr std::array kActions{
-    Synonyms{
-        "date",
-        "exdate exdividenddate exdivdate exeffdate exdt effectivedate executiondate splitdate"},
+    Synonyms{"date",
+             "exdate exdiv exdividenddate exdivdate exeffdate exdt effectivedate executiondate "
+             "splitdate"},
     Synonyms{"split",
              "split splits stocksplits stocksplit splitratio splitfactor splitcoefficient ? ratio "
              "factor"},
-    Synonyms{"split_to", "numerator splitto tofactor newshares"},
-    Synonyms{"split_from", "denominator splitfrom fromfactor oldshares"},
+    Synonyms{"split_to", "numerator newrate splitto tofactor newshares"},
+    Synonyms{"split_from", "denominator oldrate splitfrom fromfactor oldshares"},
     Synonyms{"dividend",
              "dividend dividends exdividend dividendamount divcash cashdividend cashamount divamt "
              "dividendpershare "
-             "dividende dividendo dywidenda ? amount cash"},
+             "dividende dividendo dywidenda ? unadjustedvalue amount cash value"},
 };
 
 constexpr std::array kLists{
@@ -117,7 +125,9 @@ constexpr std::array kLists{
     Synonyms{"portfolio", "portfolio portfolioname ? account accountname"},
     Synonyms{"shares", "shares quantity qty units ? position"},
     Synonyms{"price",
-             "pricepaid purchaseprice buyprice costpershare averagecost avgcost price ? cost"},
+             "pricepaid purchaseprice buyprice costpershare averagecost averagecostbasis avgcost "
+             "price ? cost"},
+    Synonyms{"cost", "costbasis costbasistotal totalcost"},
     Synonyms{"date", "purchasedate buydate dateacquired bought acquired"},
     Synonyms{"sector", "sector gicssector"},
     Synonyms{"industry", "industry gicsindustry"},
@@ -169,6 +179,13 @@ std::string plain_name(std::string_view heading) {
   std::string words;
   for (const char c : fold(heading)) words += c == '%' ? std::string(" pct ") : std::string(1, c);
   return std::string(prefix(snake_case(words), kLongestName));
+}
+
+bool is_other_action_date(std::string_view heading) {
+  const std::string key = key_of(heading);
+  return std::ranges::any_of(
+      std::array{"declar", "announce", "record", "paydate", "payable", "payment"},
+      [&](const char* start) { return key.starts_with(start); });
 }
 
 bool is_bar_column(std::string_view name) {

@@ -200,7 +200,13 @@ std::vector<Record> read_members(RowReader& rows) {
 // Rows for one symbol and date that differ are separate lots.
 std::vector<Record> read_holdings(RowReader& rows) {
   const size_t symbol_column = require_column(rows, "symbol");
-  const std::array number_columns{require_column(rows, "shares"), require_column(rows, "price")};
+  // Beside a cost basis, a broker's "Price" is today's.
+  const std::optional<size_t> price_column = rows.layout().find("price");
+  const bool is_total =
+      rows.layout().find("cost") &&
+      (!price_column || same_word(rows.layout().columns[*price_column].heading, "price"));
+  const std::array number_columns{require_column(rows, "shares"),
+                                  require_column(rows, is_total ? "cost" : "price")};
   Named portfolios(rows, "portfolio", rows.options().group);
   std::vector<Record> records;
   std::set<Record> seen;
@@ -211,10 +217,11 @@ std::vector<Record> read_holdings(RowReader& rows) {
                   {},
                   optional_date(rows, rows.layout().find("date"))};
     if (record[4].empty() && rows.options().date) record[4] = format_day(*rows.options().date);
-    for (size_t i = 0; i < number_columns.size(); ++i) {
-      const double number = rows.number(number_columns[i]);
-      if (std::isnan(number)) rows.spoil(number_columns[i], "is not a number");
-      record[2 + i] = fmt::format("{}", number);
+    std::array<double, 2> numbers{};
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      numbers[i] = rows.number(number_columns[i]) / (is_total && i == 1 ? numbers[0] : 1);
+      if (!std::isfinite(numbers[i])) rows.spoil(number_columns[i], "is not a number");
+      record[2 + i] = fmt::format("{}", numbers[i]);
     }
     if (record[1].size() > kLongestName)
       rows.spoil(fmt::format("its portfolio's name is longer than {} bytes", kLongestName));

@@ -23,28 +23,46 @@ const std::string* mapping_of(std::string_view heading, size_t index, const Opti
   return nullptr;
 }
 
-// R writes AAPL.Open and AAPL.Close.
+bool is_bar_heading(std::string_view heading) {
+  const std::optional<Meaning> meaning = meaning_of(heading, Vocabulary::kPrices);
+  return meaning && meaning->is_sure && is_bar_column(meaning->name);
+}
+
+// The symbol and the field of a heading such as R's AAPL.Close, or pandas' Close_AAPL.
+std::optional<std::pair<std::string, std::string>> halves_of(const std::string& heading) {
+  const size_t mark = heading.find_last_of("._");
+  if (mark == 0 || mark == std::string::npos || meaning_of(heading, Vocabulary::kPrices)) return {};
+  const std::string start = heading.substr(0, mark);
+  const std::string end = heading.substr(mark + 1);
+  if (is_bar_heading(end) && !has_lower_case(start)) return std::pair(start, end);
+  if (is_bar_heading(start) && !end.empty() && !has_lower_case(end)) return std::pair(end, start);
+  return {};
+}
+
+// Beside a plain close, PREV_CLOSE is not about a symbol.
 void split_off_symbols(std::vector<FileColumn>& columns, std::vector<std::string>& fields) {
-  const auto field_in = [](std::string_view heading) {
-    const size_t dot = heading.rfind('.');
-    const auto meaning =
-        dot == 0 || dot == std::string_view::npos || meaning_of(heading, Vocabulary::kPrices)
-            ? std::nullopt
-            : meaning_of(heading.substr(dot + 1), Vocabulary::kPrices);
-    return meaning && meaning->is_sure && is_bar_column(meaning->name) ? dot + 1 : 0;
-  };
-  if (std::ranges::count_if(fields, field_in) < 2) return;
+  if (std::ranges::any_of(fields, is_bar_heading)) return;
   for (size_t i = 0; i < columns.size(); ++i) {
-    const size_t start = field_in(fields[i]);
-    if (start == 0) continue;
-    columns[i].symbol = fields[i].substr(0, start - 1);
-    fields[i].erase(0, start);
+    if (auto halves = halves_of(fields[i]))
+      std::tie(columns[i].symbol, fields[i]) = std::move(*halves);
   }
 }
 
 bool is_usable(const Meaning& meaning, size_t index, const Header& header, const Options& options) {
   if (meaning.is_sure) return true;
-  if (meaning.name == "symbol") return options.symbol.empty() && header.symbols.empty();
+  const std::string key = plain_name(header.headings[index]);
+  if (meaning.name == "symbol") {
+    const bool is_numbered = key == "name" && index < header.first_row.size() &&
+                             is_number(header.first_row[index]) &&
+                             !header.first_row[index].starts_with('0');
+    return options.symbol.empty() && header.symbols.empty() && !is_numbered;
+  }
+  // Beside other columns, it may be the value of anything that they name.
+  if (meaning.name == "close" && key == "value") {
+    return std::ranges::all_of(header.headings, [](const std::string& heading) {
+      return heading.empty() || meaning_of(heading, Vocabulary::kPrices).has_value();
+    });
+  }
   return meaning.name != "date" || header.dates_at.value_or(index) == index;
 }
 
@@ -99,7 +117,10 @@ std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary
   }
   if (vocabulary != Vocabulary::kLists && header.dates_at && *header.dates_at < columns.size() &&
       !options.date && !best.contains({"", "date"}) &&
-      !is_bar_column(columns[*header.dates_at].name)) {
+      !is_bar_column(columns[*header.dates_at].name) &&
+      // An action has several dates, and only the ex-date will do.
+      (vocabulary == Vocabulary::kPrices ||
+       !is_other_action_date(columns[*header.dates_at].heading))) {
     columns[*header.dates_at].name = "date";
   }
   return columns;

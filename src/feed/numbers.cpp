@@ -84,6 +84,7 @@ std::string take_whole_part(std::string_view& text, DecimalMark mark) {
 }
 
 std::optional<double> read_decorated(std::string_view cell, DecimalMark mark) {
+  if (same_word(cell, "unch")) return 0;
   const bool bracketed = cell.starts_with('(') && cell.ends_with(')');
   if (bracketed) cell = trim(cell.substr(1, cell.size() - 2));
   bool negative = bracketed || strip_any(cell, kMinusSigns);

@@ -23,11 +23,11 @@ std::optional<DayRange> read_range(std::string_view text, Read read) {
 constexpr std::string_view kNoRange = "is not a date, *, D1:D2, D1: or :D2";
 
 void add(std::vector<Record>& records, std::string_view symbol, DayRange range,
-         const Options& options) {
+         std::string_view group) {
   constexpr size_t kMostRanges = 1'000'000;
   if (records.size() == kMostRanges)
     throw Error(sqlstate::kLimit, "a purge has more than {} rows", kMostRanges);
-  records.push_back({std::string(symbol == "*" ? "" : symbol), options.group,
+  records.push_back({std::string(symbol == "*" ? "" : symbol), std::string(group),
                      format_day(range.first), format_day(range.last)});
 }
 
@@ -62,7 +62,7 @@ std::optional<std::vector<Record>> read_bare_purge(const Input& input, const Opt
         std::ranges::any_of(dates, [](char c) { return is_digit(c) || c == '*'; });
     if (is_first && !has_dates) return {};
     if (const std::optional<DayRange> range = read_range(dates, read); range && !symbol.empty()) {
-      add(records, symbol, *range, options);
+      add(records, symbol, *range, options.group);
     } else {
       bad_rows.add(lines.line(), symbol.empty()
                                      ? "it has no symbol"
@@ -81,8 +81,16 @@ std::vector<Record> read_purge(RowReader& rows) {
     throw options.fault("has no date column", "To purge every date, write * for it.");
   }
   const std::string only_symbol = rows.layout().default_for("symbol", options.symbol, options);
+  const Feed feed = rows.layout().feed;
+  const std::string_view owner = feed == Feed::kMembers ? "group" : "portfolio";
+  const bool has_owner = feed == Feed::kMembers || feed == Feed::kHoldings;
+  const std::optional<size_t> owner_column =
+      has_owner && options.group.empty() ? rows.layout().find(owner) : std::nullopt;
+  const std::string only_owner =
+      has_owner ? rows.layout().default_for(owner, options.group, options) : "";
   std::vector<Record> records;
   while (rows.next()) {
+    const std::string_view group = owner_column ? rows.symbol(*owner_column) : only_owner;
     const std::string_view symbol = symbol_column ? rows.symbol(*symbol_column) : only_symbol;
     const std::optional<DayRange> range =
         date_column ? read_range(rows.text(*date_column),
@@ -91,7 +99,7 @@ std::vector<Record> read_purge(RowReader& rows) {
                                  })
                     : DayRange{options.date.value_or(kFirstDay), options.date.value_or(kLastDay)};
     if (!range) rows.spoil(*date_column, kNoRange);
-    if (rows.is_good()) add(records, symbol, *range, options);
+    if (rows.is_good()) add(records, symbol, *range, group);
   }
   return records;
 }

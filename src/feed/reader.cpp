@@ -26,8 +26,9 @@ void describe(const FileLayout& layout, const Options& options, Sink& sink) {
   if (options.feed || options.purge) return;
   if (layout.feed == Feed::kWide && layout.columns.size() > 2) {
     sink.note(about(options, "each column is read as the closes of the symbol in its heading"));
-  } else if (layout.feed == Feed::kPrices && !layout.find("close")) {
-    sink.explain("  No column is the close. If one should be, set --map, or --feed wide.");
+  } else if (layout.feed == Feed::kPrices && !layout.find("close") && !layout.find("adj_close")) {
+    sink.note(about(options,
+                    "no column is read as the close; if one should be, set --map or --feed wide"));
   }
 }
 

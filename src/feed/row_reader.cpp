@@ -99,6 +99,8 @@ void RowReader::spoil(size_t column, std::string_view problem) {
 std::string_view RowReader::symbol(size_t column) {
   const std::string_view cell = text(column);
   if (cell.empty()) spoil(fmt::format("it has no {}", layout_.columns[column].name));
+  const auto is_control = [](char c) { return is_ascii(c) && (c < ' ' || c == '`'); };
+  if (std::ranges::any_of(cell, is_control)) spoil(column, "is not a name");
   if (cell.size() > kLongestSymbol)
     spoil(column, fmt::format("is longer than {} bytes", kLongestSymbol));
   return cell;

@@ -49,6 +49,22 @@ std::optional<HiddenSplit> hidden_split_in(const Series& dividends, const std::s
                      recorded.days};
 }
 
+// The dividends that came with the old prices stay in their shares.
+void forget_basis(ActionRecord& record, const Replacement& replaced) {
+  const Series& close = replaced.old_close;
+  const Splits splits = splits_in(record.series(kSplitColumn), close.days.last());
+  const Splits lacking = lacking_in(close, splits, record.series(kAdjustedColumn));
+  Day contained = kFirstDay;
+  for (const Split& split : splits) {
+    if (std::ranges::count(lacking, split.day, &Split::day) == 0) contained = split.day;
+  }
+  for (auto& [day, as_of] : record[kAsOfColumn]) {
+    if (as_of == kAsThePrices && day >= replaced.days.first && day <= replaced.days.last)
+      as_of = date_number(std::max(day, contained));
+  }
+  record.set_basis(replaced.days, kNotKnown);
+}
+
 }  // namespace
 
 ActionLoader::ActionLoader(Relation prices, const feed::Part& part)
@@ -69,10 +85,31 @@ Splits ActionLoader::splits_of(const feed::Stock& stock) const {
                    kLastDay);
 }
 
-void ActionLoader::add(const feed::Stock& stock, std::optional<DayRange> replaced) {
+void ActionLoader::reject_misfits(feed::Stock& stock, feed::BadRows& bad_rows) const {
+  if (!split_ || part_.basis_is_given) return;
+  const auto close =
+      Database::current()->sources().read(stock.symbol, "close", {}, Shares::kAsStored);
+  packing::Rows kept(stock.rows.columns());
+  for (size_t row = 0; row < stock.rows.size(); ++row) {
+    const Split split{stock.rows.day(row), stock.rows.number(row, *split_)};
+    if (!close || !is_upside_down(close->series, split)) {
+      kept.append(stock.rows.words(row));
+      continue;
+    }
+    bad_rows.add(
+        stock.rows.tag(row),
+        fmt::format(
+            "the closes of {} show a split of {:.4g}, not {:.4g}; a ratio is of new shares to old",
+            stock.symbol, 1 / split.ratio, split.ratio));
+  }
+  stock.rows = std::move(kept);
+}
+
+void ActionLoader::add(const feed::Stock& stock, const std::optional<Replacement>& replaced) {
   if (!table_ || (!split_ && !dividend_ && !replaced && !part_.basis_is_given)) return;
   ActionRecord record(*table_, stock.symbol);
-  if (replaced) record.set_basis(*replaced, kNotKnown);
+  if (replaced) forget_basis(record, *replaced);
+  if (has_prices_) remove_absent(stock, record);
   // A file speaks only for the splits that lie between two of its own rows.
   if (has_prices_ && part_.basis_is_given) {
     record.set_basis({stock.rows.day(0) + 1, stock.rows.day(stock.rows.size() - 1)},
@@ -104,28 +141,37 @@ void ActionLoader::add_splits(const feed::Stock& stock, ActionRecord& record,
   }
 }
 
-// A file's dividends are in the same shares as its prices.
-Basis ActionLoader::basis_of(const feed::Stock& stock, const ActionRecord& record) const {
-  const std::optional<size_t> column = part_.find("close");
-  if (part_.basis != Basis::kUnknown || !column) return part_.basis;
-  const Series close = series_in(stock.rows, *column);
-  if (close.days.empty()) return Basis::kUnknown;
-  const Splits inside = splits_in(
-      record.series(kSplitColumn).between({close.days.first() + 1, kLastDay}), close.days.last());
-  const size_t lacking = lacking_in(close, inside).size();
-  if (inside.empty() || (lacking != 0 && lacking != inside.size())) return Basis::kUnknown;
-  return lacking == 0 ? Basis::kAdjusted : Basis::kRaw;
+// A row of prices with no action, in a file that has a column for them, corrects one on record.
+void ActionLoader::remove_absent(const feed::Stock& stock, ActionRecord& record) const {
+  const Days days = Days::of(stock.rows.days(0, stock.rows.size()));
+  for (const auto& [in_file, column] :
+       {std::pair(split_, kSplitColumn), std::pair(dividend_, kDividendColumn)}) {
+    if (!in_file) continue;
+    const Days absent = (record.series(column).days & days) - series_in(stock.rows, *in_file).days;
+    if (absent.empty()) continue;
+    for (const Day day : absent.list()) {
+      record[column].erase(day);
+      if (column == kDividendColumn) record[kAsOfColumn].erase(day);
+    }
+    notice(fmt::format("{} no longer has a {} on {}{}, since the file has none there", stock.symbol,
+                       kActionColumns.at(column), format_day(absent.first()),
+                       absent.size() == 1 ? "" : " and other days"));
+  }
 }
 
 void ActionLoader::add_dividends(const feed::Stock& stock, ActionRecord& record,
                                  std::map<Day, Outcome>& outcomes) const {
   const Series dividends = series_in(stock.rows, *dividend_);
-  const Basis basis = basis_of(stock, record);
-  const bool is_adjusted = basis == Basis::kAdjusted;
-  const std::optional<HiddenSplit> hidden =
-      is_adjusted && !has_prices_ ? hidden_split_in(dividends, stock.symbol) : std::nullopt;
-  // A price file is as old as its last row.
-  const Day file_day = has_prices_ ? stock.rows.day(stock.rows.size() - 1) : today();
+  const Basis basis = part_.basis;
+  const std::optional<HiddenSplit> hidden = basis == Basis::kAdjusted && !has_prices_
+                                                ? hidden_split_in(dividends, stock.symbol)
+                                                : std::nullopt;
+  const auto stated_as_of = [&](Day day) -> std::optional<double> {
+    if (basis == Basis::kRaw) return date_number(day);
+    if (part_.find("close")) return kAsThePrices;
+    if (basis == Basis::kUnknown) return {};
+    return date_number(hidden && day <= hidden->until ? hidden->until : std::max(day, today()));
+  };
   std::map<Day, double>& as_of = record[kAsOfColumn];
   size_t index = 0;
   dividends.days.for_each([&](Day day) {
@@ -135,16 +181,14 @@ void ActionLoader::add_dividends(const feed::Stock& stock, ActionRecord& record,
     if (is_hidden && hidden->agreed.contains(day)) return;
     const auto [entry, is_new] = record[kDividendColumn].try_emplace(day, amount);
     const bool is_same = !is_new && std::exchange(entry->second, amount) == amount;
-    // The same amount from the same kind of file is in the same shares, however late it is loaded.
-    const bool was_adjusted = as_of.contains(day) && as_of[day] > date_number(day);
-    if (is_same && (basis == Basis::kUnknown ||
-                    (as_of.contains(day) && was_adjusted == (is_adjusted && file_day > day))))
-      return;
+    // The same amount in today's shares is in those of the day when it was first loaded.
+    const std::optional<double> stated = stated_as_of(day);
+    const bool agrees =
+        as_of.contains(day) &&
+        (as_of[day] == stated || (as_of[day] > date_number(day) && stated > date_number(day)));
+    if (is_same && (!stated || agrees)) return;
     as_of.erase(day);
-    if (basis != Basis::kUnknown)
-      as_of[day] = date_number(!is_adjusted ? day
-                               : is_hidden  ? hidden->until
-                                            : std::max(day, file_day));
+    if (stated) as_of[day] = *stated;
     outcome = std::max(outcome, is_new ? kAdded : kChanged);
   });
 }

@@ -52,12 +52,19 @@ BasisGuard::Verdict BasisGuard::check(const feed::Stock& stock) {
                         column_name(table_, column->number)),
             {}};
   }
-  (stored.days.between(restated) - Days::of(stock.rows.days(0, stock.rows.size())))
-      .for_each([&](Day day) {
-        stranded_.push_back({stock.symbol, "", format_day(day), format_day(day)});
-      });
+  const Days stranded =
+      stored.days.between(restated) - Days::of(stock.rows.days(0, stock.rows.size()));
+  if (stranded.size() > 1 + stored.days.between(restated).size() / 10) {
+    return {
+        fmt::format("{}, and it lacks {} of their days; load its whole history, or first purge it",
+                    cause, stranded.size()),
+        {}};
+  }
+  stranded.for_each([&](Day day) {
+    stranded_.push_back({stock.symbol, "", format_day(day), format_day(day)});
+  });
   notice(fmt::format("the history of {} is replaced by one in other shares", stock.symbol));
-  return {"", span};
+  return {"", Replacement{span, stored}};
 }
 
 int64_t BasisGuard::delete_stranded_rows() {

@@ -26,7 +26,16 @@ int64_t erase(std::map<Day, double>& values, DayRange range) {
   return static_cast<int64_t>(before - values.size());
 }
 
-// Prices that go take with them only what was known of their basis.
+// Those that came in the prices' own shares mean nothing without them.
+void erase_dividends_of_prices(ActionRecord& record, DayRange range) {
+  std::erase_if(record[kAsOfColumn], [&](const auto& entry) {
+    const auto [day, as_of] = entry;
+    return as_of == kAsThePrices && day >= range.first && day <= range.last &&
+           record[kDividendColumn].erase(day) != 0;
+  });
+}
+
+// Prices that go take with them what was known of their basis.
 int64_t purge_actions(Relation table, const feed::Part& part) {
   std::multimap<std::string, DayRange> ranges;
   for (const feed::Record& record : part.records)
@@ -45,7 +54,11 @@ int64_t purge_actions(Relation table, const feed::Part& part) {
           erase(record[kAsOfColumn], range);
           continue;
         }
-        if (part.feed == feed::Feed::kSplits) count += erase(record[kSplitColumn], range);
+        if (part.feed == feed::Feed::kSplits) {
+          count += erase(record[kSplitColumn], range);
+        } else {
+          erase_dividends_of_prices(record, range);
+        }
         // A single day may be a bad price beside a split, which the rest still lack or contain.
         if (part.feed == feed::Feed::kSplits || range.first < range.last)
           record.set_basis(range, kNotKnown);

@@ -72,8 +72,9 @@ Restater::History& Restater::history(Source& source, std::string_view symbol) {
   const Series ratios = recorded(source, symbol, kSplitColumn);
   if (!ratios.days.empty()) {
     found.close = close_of(source, symbol);
-    found.splits = splits_in(
-        ratios, std::max(today(), found.close.days.empty() ? kFirstDay : found.close.days.last()));
+    const Day until =
+        std::max(today(), found.close.days.empty() ? kFirstDay : found.close.days.last());
+    found.splits = without_repeats(splits_in(ratios, until), found.close);
   }
   return latest_ = std::move(found);
 }
@@ -119,7 +120,8 @@ bool Restater::changes(Source& source, std::optional<std::string_view> symbol, s
 Series Restater::dividends(Source& source, std::string_view symbol) {
   const Series amounts = recorded(source, symbol, kDividendColumn);
   if (amounts.days.empty() || splits(source, symbol).empty()) return amounts;
-  return restate_dividends(amounts, recorded(source, symbol, kAsOfColumn), splits(source, symbol));
+  return restate_dividends(amounts, recorded(source, symbol, kAsOfColumn), splits(source, symbol),
+                           lacking(source, symbol));
 }
 
 }  // namespace mimsy::postgres

@@ -44,7 +44,10 @@ feed::Counts store_stocks(Relation table, const feed::Part& part, std::span<feed
   ActionLoader actions(table, part);
   const FreshSnapshot snapshot;
   if (!part.has_prices()) {
-    for (const feed::Stock& stock : stocks) actions.add(stock, {});
+    for (feed::Stock& stock : stocks) {
+      actions.reject_misfits(stock, bad_rows);
+      actions.add(stock, {});
+    }
     return actions.finish();
   }
   Upserter prices(table, part.columns);

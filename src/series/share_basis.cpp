@@ -20,11 +20,23 @@ bool is_near(double a, double b, double tolerance = kRounding) {
 
 bool is_large(double ratio) { return ratio > 0 && std::max(ratio, 1 / ratio) >= kLeastSplit; }
 
+// The size of one split or several in a row that is within `tolerance` of `ratio`, or of its
+// inverse.
+std::optional<double> matching_splits(double ratio, std::span<const Split> splits,
+                                      double tolerance) {
+  for (; !splits.empty(); splits = splits.subspan(1)) {
+    double size = 1;
+    for (const Split& split : splits) {
+      size *= split.ratio;
+      if (is_near(ratio, size, tolerance)) return size;
+      if (is_near(ratio, 1 / size, tolerance)) return 1 / size;
+    }
+  }
+  return {};
+}
+
 bool is_on_record(double ratio, const Splits& splits) {
-  return !is_near(ratio, 1) && std::ranges::any_of(splits, [&](const Split& split) {
-    return is_near(ratio, split.ratio, kRounding / 4) ||
-           is_near(1 / ratio, split.ratio, kRounding / 4);
-  });
+  return !is_near(ratio, 1) && matching_splits(ratio, splits, kRounding / 4);
 }
 
 bool is_usual_split(double ratio) {
@@ -48,22 +60,41 @@ bool is_other_basis(const Series& ratios, size_t at, size_t neighbour, bool exte
          });
 }
 
-// With no day in common: the new closes contain a split of their own span, and start that far
-// below.
-std::optional<BasisChange> find_step(const Series& stored, const Series& loaded,
+// Where the loaded closes meet the stored ones that lie before them, or after.
+struct Seam {
+  DayRange days;
+  Day loaded_day;
+  double ratio;  // of the loaded close to the stored one
+};
+
+std::optional<Seam> seam_of(const Series& stored, const Series& loaded, bool at_start) {
+  const Day day = at_start ? loaded.days.first() : loaded.days.last();
+  const size_t index =
+      at_start ? stored.days.count_before(day) - 1 : stored.days.count_before(day + 1);
+  if (index >= stored.size()) return {};
+  const Day other = stored.days.at(index);
+  return Seam{{std::min(day, other), std::max(day, other)},
+              day,
+              loaded.values[at_start ? 0 : loaded.size() - 1] / stored.values[index]};
+}
+
+bool has_split(const Seam& seam, const Splits& splits) {
+  return growth_since(splits, seam.days.first) != growth_since(splits, seam.days.last);
+}
+
+// The load would make a step as large as a later split, which only one side can then contain.
+std::optional<BasisChange> find_step(const Series& stored, const Series& loaded, const Seam& seam,
                                      const Splits& splits) {
-  constexpr Day kLongestGap = 10;
-  const Day first = loaded.days.first();
-  const size_t before = stored.days.count_before(first);
-  if (before == 0 || first - stored.days.at(before - 1) > kLongestGap) return {};
-  const double ratio = loaded.values[0] / stored.values[before - 1];
-  for (const Split& split : splits) {
-    if (split.day > first && split.day <= loaded.days.last() && is_large(split.ratio) &&
-        is_near(ratio * split.ratio, 1, 0.08) && lacking_in(loaded, {split}).empty()) {
-      return BasisChange{first, 1 / split.ratio, first, true};
-    }
-  }
-  return {};
+  constexpr Day kLongestGap = 45;
+  const bool is_new = !stored.days.contains(seam.loaded_day) ||
+                      !is_near(stored.values[stored.days.count_before(seam.loaded_day)],
+                               loaded.values[loaded.days.count_before(seam.loaded_day)]);
+  if (!is_new || seam.days.last - seam.days.first > kLongestGap || has_split(seam, splits))
+    return {};
+  const auto later = std::ranges::upper_bound(splits, seam.days.last, {}, &Split::day);
+  const std::optional<double> size = matching_splits(seam.ratio, {later, splits.end()}, 0.15);
+  if (!size || std::max(*size, 1 / *size) < 1.5) return {};
+  return BasisChange{seam.loaded_day, *size, seam.loaded_day, true};
 }
 
 }  // namespace
@@ -72,20 +103,32 @@ std::optional<BasisChange> find_basis_change(const Series& stored, const Series&
                                              const Splits& splits) {
   if (stored.days.empty() || loaded.days.empty()) return {};
   const Series ratios = calculate(Arithmetic::kDivide, &loaded, &stored);
-  if (ratios.days.empty()) return find_step(stored, loaded, splits);
-  const size_t last = ratios.size() - 1;
-  const bool extends = loaded.size() > 1;
-  const bool at_start = is_other_basis(ratios, 0, 1, extends, splits);
-  const bool at_end = is_other_basis(ratios, last, last - 1, extends, splits);
-  const bool strands_start = at_start && stored.days.first() < loaded.days.first();
-  const bool strands_end = at_end && stored.days.last() > loaded.days.last();
-  if (!at_start && !strands_end) return {};
-  const size_t shown = at_start ? 0 : last;
+  bool is_restated = false;
+  for (const bool at_start : {true, false}) {
+    const size_t at = at_start ? 0 : ratios.size() - 1;
+    const bool differs = !ratios.days.empty() && is_other_basis(ratios, at, at_start ? 1 : at - 1,
+                                                                loaded.size() > 1, splits);
+    const std::optional<Seam> seam = seam_of(stored, loaded, at_start);
+    is_restated = is_restated || (at_start && differs && !seam);
+    if (!seam) continue;
+    // A correction, such as of pence to pounds, closes a gap where other shares would open one.
+    const bool mends = differs && is_large(ratios.values[at]) && !is_large(seam->ratio) &&
+                       !has_split(*seam, splits);
+    if (differs && !mends)
+      return BasisChange{ratios.days.at(at), ratios.values[at], ratios.days.at(at), true};
+    if (std::optional<BasisChange> step = find_step(stored, loaded, *seam, splits)) return step;
+  }
+  if (!is_restated) return {};
   size_t same = ratios.size();
   while (same > 1 && is_near(ratios.values[same - 1], 1)) --same;
-  return BasisChange{ratios.days.at(shown), ratios.values[shown],
-                     same == ratios.size() ? loaded.days.last() : ratios.days.at(same) - 1,
-                     strands_start || strands_end};
+  return BasisChange{ratios.days.first(), ratios.values[0],
+                     same == ratios.size() ? loaded.days.last() : ratios.days.at(same) - 1, false};
+}
+
+bool is_upside_down(const Series& close, const Split& split) {
+  const size_t next = close.days.count_before(split.day);
+  return next > 0 && next < close.size() && std::max(split.ratio, 1 / split.ratio) >= 1.5 &&
+         is_near(close.values[next] / close.values[next - 1], split.ratio, 0.1);
 }
 
 Series implied_dividends(const Series& close, const Series& adjusted, const Days& days) {

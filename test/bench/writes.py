@@ -19,10 +19,10 @@ def measure_copy(connection, market, folder):
     """Leaves the market in the table `heap`."""
 
     def copy(table, path):
-        with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT csv)") as stream:
-            with path.open("rb") as file:
-                while block := file.read(1 << 20):
-                    stream.write(block)
+        statement = f"COPY {table} FROM STDIN (FORMAT csv)"
+        with connection.cursor().copy(statement) as stream, path.open("rb") as file:
+            while block := file.read(1 << 20):
+                stream.write(block)
 
     print(f"\nSQL on{'fastarray':>61}{'heap':>15}")
     for order in ("date", "symbol"):

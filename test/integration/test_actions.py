@@ -115,10 +115,70 @@ def test_rows_in_other_shares_are_refused(db, append):
     load(db, prices(100, 102, 104), "A")
     load(db, split(5, 2), "A")
     before = digest(db)
-    with pytest.raises(psycopg.errors.BadCopyFileFormat, match="another share basis.* 0.5 times"):
+    with pytest.raises(psycopg.errors.BadCopyFileFormat, match=r"another share basis.* 0.5 times"):
         load(db, append, "A")
     assert load(db, append, "A", skip_bad=True)[:3] == (0, 0, 0)
     assert digest(db) == before
+
+
+@pytest.mark.parametrize(
+    "rows", [prices(50, 50), prices(50, first=4), prices(50, first=3) + f"{DAYS[4]},50\n"]
+)
+def test_earlier_rows_in_other_shares_are_refused(db, rows):
+    load(db, prices(100, 100, 100, 50, 50, first=2), "A")
+    load(db, split(5, 2), "A")
+    with pytest.raises(psycopg.errors.BadCopyFileFormat, match="another share basis"):
+        load(db, rows, "A")
+
+
+def test_a_few_rows_do_not_replace_a_history(db):
+    load(db, prices(100, 100, 100, 100, 100), "A")
+    with pytest.raises(psycopg.errors.BadCopyFileFormat, match="lacks 3 of their days"):
+        load(db, prices(1.5) + f"{DAYS[4]},1.5\n", "A")
+
+
+def test_a_download_that_restates_several_small_splits_replaces_the_history(db):
+    load(db, prices(110.25, 110.25, 105, 100), "A", raw=True)
+    load(db, split(2, 1.05) + f"{DAYS[3]},1.05\n", "A")
+    load(db, prices(100, 100, 100, 100), "A")
+    assert values(db, "select a") == [100] * 4
+
+
+@pytest.mark.parametrize("dates", [[4], [6], [9], [5, "2020-01-11"], [4, 5], [5, 6]])
+def test_a_split_is_found_near_a_wrong_or_repeated_date(db, dates):
+    load(db, prices(*[100] * 5, *[50] * 6), "A")
+    for day in dates:
+        load(db, split(day, 2), "A")
+    assert values(db, "select a") == [50] * 11
+
+
+def test_two_splits_may_come_days_apart(db):
+    load(db, prices(400, 200, 100), "A")
+    load(db, split(1, 2) + f"{DAYS[2]},2\n", "A")
+    assert values(db, "select a") == [100] * 3
+
+
+def test_a_ratio_that_is_upside_down_is_refused(db):
+    load(db, prices(100, 50), "A")
+    with pytest.raises(psycopg.errors.BadCopyFileFormat, match=r"a split of 2, not 0\.5"):
+        load(db, split(1, "1:2"), "A")
+
+
+@pytest.mark.parametrize("rows", [("100,", "98,2", "49,"), ("50,", "49,1", "49,")])
+@pytest.mark.parametrize("order", [1, -1])
+def test_dividends_are_in_the_shares_of_their_files_prices(db, rows, order):
+    for file in [prices(*rows, header="Date,Close,Dividend"), split(2, 2)][::order]:
+        load(db, file, "A")
+    assert values(db, "select ret of a") == [0, 0]
+    load(db, prices(50, 49, 49), "A")
+    assert values(db, "select ret of a") == [0, 0]
+
+
+def test_a_price_file_corrects_its_actions(db):
+    header = "Date,Close,Dividend,Split"
+    load(db, prices("50,0,1", "50,1,2", "50,0,1", header=header), "A", raw=True)
+    load(db, prices("50,0,1", "50,0,1", "50,1,1", header=header), "A", raw=True)
+    assert values(db, "select ret of a") == [0, 0.02]
 
 
 def test_a_download_must_restate_every_column(db):
@@ -131,6 +191,9 @@ def test_corrections_are_not_taken_for_a_split(db):
     load(db, prices(100, 102, 208, 106), "A")
     assert load(db, prices(104, first=2), "A") == (0, 1, 0, 0)
     assert load(db, prices(103, 105, 107, first=2), "A") == (1, 2, 0, 0)
+    load(db, prices(100, 10000, 10100, 100, 1000), "B")
+    assert load(db, prices(100, 101, first=1), "B") == (0, 2, 0, 0)
+    assert load(db, prices(100, 101, first=4), "B") == (1, 1, 0, 0)
 
 
 @pytest.mark.parametrize(

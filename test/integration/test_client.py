@@ -109,7 +109,7 @@ def big_files(tmp_path_factory):
         rows = (
             f"{s},{d},{s[1:]}.{d[-2:]}{',' * 29}1\n"
             for s, d in sorted(keys, key=lambda key: key[place])
-        )  # noqa: B023
+        )
         (folder / name).write_text(header + "".join(rows))
     return folder
 
@@ -129,7 +129,8 @@ def test_the_order_of_a_large_file_changes_nothing(db, big_files):
 
 
 def test_an_interrupted_load_leaves_nothing(db, big_files):
-    loading = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'mimsy' AND backend_xid IS NOT NULL"
+    loading = "SELECT count(*) FROM pg_stat_activity "
+    loading += "WHERE application_name = 'mimsy' AND backend_xid IS NOT NULL"
     command = ["mimsy", "-d", db.info.dbname, "load", *[big_files / "symbol"] * 50]
     with subprocess.Popen(command) as client:
         wait_until(lambda: one(db, loading))

@@ -18,9 +18,8 @@ def test_daily_appends_and_corrections_stay_compact(db):
     db.execute("SET synchronous_commit = off;" + ROWS.format("prices", 100, 0, 4999))
     for day in range(5000, 5250):
         db.execute(ROWS.format("prices", 100, day, day))
-        db.execute(
-            f"UPDATE prices SET close = 1 WHERE symbol = 'S7' AND date = date '2000-01-01' + {day - 999}"
-        )
+        earlier = f"date '2000-01-01' + {day - 999}"
+        db.execute(f"UPDATE prices SET close = 1 WHERE symbol = 'S7' AND date = {earlier}")
     db.execute("CREATE TABLE fresh USING fastarray AS TABLE prices")
     assert one(db, "SELECT pg_table_size('prices') < 1.5 * pg_table_size('fresh')")
 
@@ -37,8 +36,8 @@ def test_autovacuum_reclaims_space_and_advances_the_freeze_horizon(new_cluster):
     db.close()  # which reports its counts at once
 
     db = cluster.connect()
-    horizon = f"SELECT min(relfrozenxid::text::bigint) FROM pg_class WHERE relname = 'prices' OR oid = {STORE}"
-    wait_until(lambda: one(db, horizon.format("prices")) > written)
+    both = f"pg_class WHERE relname = 'prices' OR oid = {STORE.format('prices')}"
+    wait_until(lambda: one(db, f"SELECT min(relfrozenxid::text::bigint) FROM {both}") > written)
     wait_until(lambda: one(db, "SELECT pg_table_size('prices')") < size / 4)
     wait_until(lambda: one(db, "SELECT reltuples FROM pg_class WHERE relname = 'prices'") == 2000)
 

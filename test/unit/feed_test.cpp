@@ -31,6 +31,8 @@ TEST(PriceFiles, ReadTheSameHoweverTheyWereSaved) {
            "timestamp,4. close,5. volume\n1577923200000,1234.5,1000\n1578873600,7,\n",
            "Päivä,Last,Volume\n43832,1234.5,1000\n43843,7,\n",
            "Price,Close,Volume\nTicker,ABC,ABC\nDate,,\n2020-01-02,1234.5,1000\n2020-01-13,7,\n",
+           "Date,Close,Volume\n01/13/2020,7,\n01/02/2020,1234.5,1000\n",
+           "Date,Close_ABC,Volume_ABC\n01/13/20,7,\n01/02/20,1234.5,1000\n",
            "Index,ABC.Close,ABC.Volume\n2020-01-02,1234.5,1000\n2020-01-13,7,NA\n",
            "<TICKER>,<PER>,<DATE>,<TIME>,<CLOSE>,<VOL>\nABC,D,20200102,000000,1234.5,1000\nABC,D,"
            "20200113,000000,7,\n",
@@ -94,8 +96,16 @@ TEST(PriceFiles, TellSymbolsFromPropertiesInTheHeader) {
             "close|rate 2020-01-02 1");
   EXPECT_EQ(read("date,ibm,msft\n2020-01-02,1,2\n", {}, "closes.csv.gz"),
             "close|ibm 2020-01-02 1|msft 2020-01-02 2");
+  EXPECT_EQ(read("Date,IBM,Note,KO\n2020-01-02,1,x,2\n", with(&Arguments::feed, "wide")),
+            "close|IBM 2020-01-02 1|KO 2020-01-02 2");
+  EXPECT_EQ(read("Date,C,LOW,V\n2020-01-02,1,,\n"), "close|C 2020-01-02 1");
+  EXPECT_EQ(read("Ticker,A,B\nDate,,\n2020-01-02,1,\n"), "close|A 2020-01-02 1");
+  EXPECT_EQ(read("date,action,value\n2020-01-02,listed,1\n").find("close"), std::string::npos);
   const std::string both = "close volume|A 2020-01-02 1 3|B 2020-01-02 2 4";
   EXPECT_EQ(read("Price,Close,Close,Volume,Volume\nTicker,A,B,A,B\nDate,,,,\n2020-01-02,1,2,3,4\n"),
+            both);
+  EXPECT_EQ(read(",A,,B,\n,Last Price,Volume,Last "
+                 "Price,Volume\nDates,PX_LAST,PX_VOLUME,PX_LAST,PX_VOLUME\n2020-01-02,1,3,2,4\n"),
             both);
   EXPECT_EQ(read("Ticker,A,A,B,B\nPrice,Close,Volume,Close,Volume\nDate,,,,\n2020-01-02,1,3,2,4\n"),
             both);
@@ -113,8 +123,8 @@ TEST(PriceFiles, PreferTheSurerHeading) {
 }
 
 TEST(PriceFiles, LeaveOutColumnsOfText) {
-  const TextSink sink = read_into_sink("Date,Note,Adj Close\n2020-01-02,\"a \"\"b\"\",\nc\",1");
-  EXPECT_EQ(sink.text, "adj_close|ABC 2020-01-02 1");
+  const TextSink sink = read_into_sink("Date,Note,Close\n2020-01-02,\"a \"\"b\"\",\nc\",1");
+  EXPECT_EQ(sink.text, "close|ABC 2020-01-02 1");
   EXPECT_THAT(sink.notes, ElementsAre(HasSubstr("\"Note\" is not loaded")));
 }
 
@@ -146,6 +156,13 @@ TEST(PriceFiles, TakeAConventionFromAnywhereInTheFile) {
   EXPECT_THAT(read(text + "02/13/9000;0.5\n"), HasSubstr("close|ABC 1000-01-02 1.234|"));
   EXPECT_THAT(error_reading("Date,Close\n13/02/2020,1\n02/14/2020,1\n"),
               HasSubstr("not a date with the day first"));
+}
+
+TEST(PriceFiles, TakeAShortFileOfAmericanDates) {
+  for (const char* year : {"2024", "24"}) {
+    EXPECT_EQ(read(fmt::format("Date,Close\n01/12/{0},1\n01/11/{0},1\n01/16/{0},1\n", year)),
+              "close|ABC 2024-01-11 1|ABC 2024-01-12 1|ABC 2024-01-16 1");
+  }
 }
 
 TEST(PriceFiles, AskWhenAConventionIsInDoubt) {
@@ -234,8 +251,12 @@ TEST(ActionFiles, AreToldByTheirHeaders) {
             "split|A 2020-01-02 2|A 2020-01-03 0.25|A 2020-01-06 1.5|A 2020-01-07 7");
   EXPECT_EQ(read("ticker,execution_date,split_from,split_to\nA,2020-01-02,1,4\n"),
             "split|A 2020-01-02 4");
-  EXPECT_EQ(read("Ex/EFF Date,Type,Cash Amount,Record Date\n01/13/2020,Cash,$0.25,01/14/2020\n"),
+  EXPECT_EQ(read("Ex/EFF Date,Remark,Cash Amount,Record Date\n01/13/2020,Cash,$0.25,01/14/2020\n"),
             "dividend|ABC 2020-01-13 0.25");
+  EXPECT_EQ(read("Declared,Ex-Div,Amount,Close Price\n2020-01-02,2020-01-13,1,50\n"),
+            "dividend|ABC 2020-01-13 1");
+  EXPECT_THAT(error_reading("Pay Date,Dividend\n2020-01-02,1\n"),
+              HasSubstr("no column of ex-dates"));
   EXPECT_THAT(error_reading("Date,Ratio\n2020-01-02,0\n"), HasSubstr("is not a ratio above 0"));
   EXPECT_THAT(error_reading("Date,Amount\n2020-01-02,-1\n"), HasSubstr("is negative"));
 }

@@ -47,6 +47,7 @@ TEST(Lists, HoldingsKeepTheirLots) {
                  "02\np,A,-5,10,2020-01-02\n"),
             "holdings|A,p,1000.5,9.25|A,p,-5,10,2020-01-02");
   EXPECT_EQ(read("Symbol,Shares,Price\nA,1,2\n"), "holdings|A,ABC,1,2");
+  EXPECT_EQ(read("Symbol,Quantity,Price,Cost Basis\nA,10,7,20\n"), "holdings|A,ABC,10,2");
 }
 
 TEST(Purges, TakeASymbolAndDates) {
@@ -58,6 +59,8 @@ TEST(Purges, TakeASymbolAndDates) {
   EXPECT_EQ(read("symbol,date\nA,2020-01-02:\n", purge), "prices|A,,2020-01-02,9999-12-31");
   EXPECT_EQ(read("Date,Close\n2020-01-02 09:30:00,1\n", purge),
             "prices|ABC,,2020-01-02,2020-01-02");
+  EXPECT_EQ(read("Date,Dividends\n2020-01-02,1\n", purge), "dividends|ABC,,2020-01-02,2020-01-02");
+  EXPECT_EQ(read("group,symbol\ng,A\n", purge), "members|A,g,0001-01-01,9999-12-31");
   EXPECT_THAT(error_reading("A,2020-01-03:2020-01-02\n", purge), HasSubstr("line 1"));
   EXPECT_THAT(error_reading("A,*\nB\n", purge), HasSubstr("line 2"));
   EXPECT_THAT(error_reading("A,1/2/2020\n", purge), HasSubstr("--date-order"));

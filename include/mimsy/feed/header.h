@@ -17,6 +17,7 @@ struct Header {
   Cells headings;
   Cells symbols;                   // one for each heading, if a second line names them
   std::optional<size_t> dates_at;  // the first column that holds dates
+  Cells first_row;
 };
 
 Header find_header(const Input& input, const Options& options);

@@ -21,6 +21,9 @@ std::optional<Meaning> meaning_of(std::string_view heading, Vocabulary vocabular
 // A column's name if it has no known meaning: "Change %" is change_pct.
 std::string plain_name(std::string_view heading);
 
+// When a dividend is declared, recorded or paid.
+bool is_other_action_date(std::string_view heading);
+
 // Open, high, low, close or volume, adjusted or not.
 bool is_bar_column(std::string_view name);
 

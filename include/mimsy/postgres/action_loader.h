@@ -1,11 +1,18 @@
 // Records the splits and dividends of a file, and what it shows of its prices' basis.
 #pragma once
 
+#include "mimsy/feed/bad_rows.h"
 #include "mimsy/feed/part.h"
 #include "mimsy/postgres/action_table.h"
 #include "mimsy/series/splits.h"
 
 namespace mimsy::postgres {
+
+// A span of prices that has been replaced by one in other shares.
+struct Replacement {
+  DayRange days;
+  Series old_close;
+};
 
 class ActionLoader {
  public:
@@ -15,8 +22,10 @@ class ActionLoader {
   // Those on record and in the file.
   Splits splits_of(const feed::Stock& stock) const;
 
-  // `replaced` is a span whose prices have just been replaced by some in other shares.
-  void add(const feed::Stock& stock, std::optional<DayRange> replaced);
+  // For a file of splits: moves those that the stored closes contradict to `bad_rows`.
+  void reject_misfits(feed::Stock& stock, feed::BadRows& bad_rows) const;
+
+  void add(const feed::Stock& stock, const std::optional<Replacement>& replaced);
   // Counts rows of the file.
   feed::Counts finish();
 
@@ -24,7 +33,7 @@ class ActionLoader {
   // What becomes of a row, from the least to the most.
   enum Outcome { kUnchanged, kChanged, kAdded };
 
-  feed::Basis basis_of(const feed::Stock& stock, const ActionRecord& record) const;
+  void remove_absent(const feed::Stock& stock, ActionRecord& record) const;
   void add_splits(const feed::Stock& stock, ActionRecord& record,
                   std::map<Day, Outcome>& outcomes) const;
   void add_dividends(const feed::Stock& stock, ActionRecord& record,

@@ -10,8 +10,8 @@ namespace mimsy::postgres {
 class BasisGuard {
  public:
   struct Verdict {
-    std::string refusal;               // empty if the stock may be loaded
-    std::optional<DayRange> replaced;  // if it replaces a history in other shares
+    std::string refusal;                  // empty if the stock may be loaded
+    std::optional<Replacement> replaced;  // if it replaces a history in other shares
   };
 
   BasisGuard(Relation table, const feed::Part& part, const ActionLoader& actions);

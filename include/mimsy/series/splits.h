@@ -18,6 +18,9 @@ using Splits = std::vector<Split>;
 // Those that have happened by `until`.
 Splits splits_in(const Series& ratios, Day until);
 
+// Without a split that two vendors have dated a few days apart, unless `prices` jump for both.
+Splits without_repeats(const Splits& splits, const Series& prices);
+
 // The shares of today that one share of `day` has become.
 double growth_since(const Splits& splits, Day day);
 
@@ -27,7 +30,8 @@ inline constexpr double kPricesContain = 1;
 inline constexpr double kNotKnown = -1;
 
 // The splits that `prices` do not yet contain. Where the basis does not say, it is those at which
-// they jump, and those after their last day.
+// they jump, and those after their last day. A jump a little before or after the ex-date counts,
+// and the split takes its day: the date may be wrong, or later rows may have come already restated.
 Splits lacking_in(const Series& prices, const Splits& splits, const Series& basis = {});
 
 // Likewise for a vendor's adjusted close, which also lacks a split if it keeps step with a close
@@ -41,9 +45,13 @@ Series restate(const Series& series, const Splits& splits, Measure measure);
 // As 20240102.
 double date_number(Day day);
 
+// Instead of a date_number(): a dividend is in the same shares as the stored price of its day.
+inline constexpr double kAsThePrices = 0;
+
 // In today's shares. `as_of` has, as a date_number(), the day in whose shares a dividend is stated.
 // Where it has none, the amounts on either side of a split decide.
-Series restate_dividends(const Series& dividends, const Series& as_of, const Splits& splits);
+Series restate_dividends(const Series& dividends, const Series& as_of, const Splits& splits,
+                         const Splits& lacking_in_prices);
 
 // Each close with the dividends since the close before.
 Series with_dividends(const Series& close, const Series& dividends);
