@@ -14,7 +14,7 @@ DECLARE line text;
 BEGIN
   FOR line IN EXECUTE 'EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF, BUFFERS OFF) ' || statement LOOP
     CONTINUE WHEN line !~ 'Scan|Sort|Key Cond|Symbol Filter|Columns|Removed' OR line ~ 'Sort [KM]';
-    RETURN NEXT regexp_replace(line, '^[ >-]*|\.00', '', 'g');
+    RETURN NEXT regexp_replace(line, '^[ >-]*|\.\d\d(?= loops)', '', 'g');
   END LOOP;
 END $$;
 
