@@ -52,9 +52,10 @@ std::optional<Feed> guess_list(const Header& header, const Options& options) {
   }
   if (!options.group.empty()) return Feed::kMembers;
   if (prices.has_bars() && (dated || !list.has("sector"))) return {};
+  const bool has_intervals =
+      list.has("start") && (list.has("end") || !(list.has("name") || list.has("sector")));
   if (list.has("symbols") ||
-      (list.has("symbol") &&
-       (list.has("group") ? !list.has("name") : list.has("start") && list.has("end")))) {
+      (list.has("symbol") && (list.has("group") ? !list.has("name") : has_intervals))) {
     return Feed::kMembers;
   }
   // A column such as "Date added" does not make a series.

@@ -25,6 +25,7 @@ TEST(Lists, MembersComeAsIntervals) {
   EXPECT_EQ(read("ticker,start_date,end_date\nA,1996-01-02,1997-01-15\nA,2015-03-23,\n",
                  with(&Arguments::group, "big")),
             "members|A,big,1996-01-02,1997-01-15|A,big,2015-03-23");
+  EXPECT_EQ(read("ticker,start_date\nA,1996-01-02\n"), "members|A,ABC,1996-01-02");
   EXPECT_EQ(read("Symbol\nA\nNA\n", with(&Arguments::group, "mine")), "members|A,mine|NA,mine");
   EXPECT_THAT(error_reading("group,symbol,start,end\ng,A,2020-01-02,2019-01-02\n"),
               HasSubstr("ends before it starts"));
