@@ -30,7 +30,7 @@ constexpr size_t kMostPatchBytes = kPieceBytes * 2 / 5;
 }
 
 // The changes to the plain runs that the patch and then `changes` come to.
-Changes after_patch(const Writing& writing, const Run& patch, Changes changes) {
+Changes after_patch(const Writing& writing, const Run& patch, const Changes& changes) {
   const Rows old = read_rows(writing.store, writing.layout, patch, 0, patch.size());
   Rows added(writing.layout.columns.size());
   for (size_t row = 0; row < patch.size(); ++row) {
@@ -77,7 +77,7 @@ bool apply_changes(const Writing& writing, Changes changes) {
   if (!runs.empty() && runs.back().is_patch()) {
     old_patch = std::move(runs.back());
     runs.pop_back();
-    changes = after_patch(writing, *old_patch, std::move(changes));
+    changes = after_patch(writing, *old_patch, changes);
   }
   for (const Run& run : runs) {
     const Days twice = (run.days() & added) - changes.removed;

@@ -119,8 +119,10 @@ Expr* key_condition(Expr* clause, KeyColumns key) {
 }
 
 bool lists_symbols(const Expr* condition, KeyColumns key) {
-  if (!IsA(condition, BoolExpr))
-    return key_column(comparison_in(condition).left, key) == key.symbol;
+  if (!IsA(condition, BoolExpr)) {
+    const Node* column = comparison_in(condition).left;
+    return column != nullptr && key_column(column, key) == key.symbol;
+  }
   const auto parts = items_of<Expr>(reinterpret_cast<const BoolExpr*>(condition)->args);
   const auto lists = [&](const Expr* part) { return lists_symbols(part, key); };
   return is_orclause(condition) ? std::ranges::all_of(parts, lists)

@@ -17,7 +17,7 @@ void describe(const FileLayout& layout, const Options& options, Sink& sink) {
     const auto& [heading, name, symbol, omission] = layout.columns[i];
     const std::string reading = name.empty()     ? "not loaded"
                                 : symbol.empty() ? name
-                                                 : name + " of " + symbol;
+                                                 : fmt::format("{} of {}", name, symbol);
     sink.explain(fmt::format("  {:>3}  {:<24} {}", i + 1, abbreviate(heading), reading));
     if (omission.empty()) continue;
     sink.note(about(options, fmt::format("column \"{}\" is not loaded, because {}",

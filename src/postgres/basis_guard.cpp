@@ -10,7 +10,6 @@ namespace mimsy::postgres {
 
 BasisGuard::BasisGuard(Relation table, const feed::Part& part, const ActionLoader& actions)
     : table_(table),
-      part_(part),
       actions_(actions),
       layout_(RelationGetDescr(table)),
       file_close_(part.find("close")) {

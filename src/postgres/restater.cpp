@@ -46,8 +46,8 @@ std::vector<std::string> Restater::spellings_in(size_t table, Source& source,
   std::erase_if(spellings, [&](const std::string& other) {
     return other != symbol && std::ranges::count(source.spellings(other), other) != 0;
   });
-  std::ranges::stable_partition(spellings,
-                                [&](const std::string& other) { return other == symbol; });
+  std::stable_partition(spellings.begin(), spellings.end(),
+                        [&](const std::string& other) { return other == symbol; });
   return spellings;
 }
 
@@ -81,9 +81,10 @@ Restater::History& Restater::history(Source& source, std::string_view symbol) {
 
 const Splits& Restater::lacking(Source& source, std::string_view symbol) {
   History& known = history(source, symbol);
-  if (!known.lacking)
+  if (!known.lacking) {
     known.lacking =
         lacking_in(known.close, known.splits, recorded(source, symbol, kAdjustedColumn));
+  }
   return *known.lacking;
 }
 
@@ -118,7 +119,7 @@ bool Restater::changes(Source& source, std::optional<std::string_view> symbol, s
 }
 
 Series Restater::dividends(Source& source, std::string_view symbol) {
-  const Series amounts = recorded(source, symbol, kDividendColumn);
+  Series amounts = recorded(source, symbol, kDividendColumn);
   if (amounts.days.empty() || splits(source, symbol).empty()) return amounts;
   return restate_dividends(amounts, recorded(source, symbol, kAsOfColumn), splits(source, symbol),
                            lacking(source, symbol));

@@ -23,7 +23,6 @@ class BasisGuard {
 
  private:
   Relation table_;
-  const feed::Part& part_;
   const ActionLoader& actions_;
   fastarray::Layout layout_;
   std::optional<size_t> file_close_;
