@@ -2,6 +2,7 @@
 
 import itertools
 import statistics
+import subprocess
 
 import peers
 from timing import medians, timed
@@ -19,10 +20,10 @@ def measure_copy(connection, market, folder):
     """Leaves the market in the table `heap`."""
 
     def copy(table, path):
+        # psycopg would queue the whole file in libpq, and spend its time moving that buffer.
         statement = f"COPY {table} FROM STDIN (FORMAT csv)"
-        with connection.cursor().copy(statement) as stream, path.open("rb") as file:
-            while block := file.read(1 << 20):
-                stream.write(block)
+        with path.open("rb") as file:
+            subprocess.check_call(["psql", "-Xqc", statement, connection.info.dbname], stdin=file)
 
     print(f"\nSQL on{'fastarray':>61}{'heap':>15}")
     for order in ("date", "symbol"):
