@@ -1,6 +1,7 @@
 // Calendar days, and spans of the calendar.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -22,8 +23,21 @@ struct DayRange {
   Day last = kLastDay;
 
   bool empty() const { return first > last; }
+  bool contains(Day day) const { return day >= first && day <= last; }
   bool operator==(const DayRange&) const = default;
 };
+
+inline constexpr DayRange kNoDays{kLastDay, kFirstDay};
+
+// The least range that covers both.
+inline DayRange hull(DayRange a, DayRange b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  return {std::min(a.first, b.first), std::max(a.last, b.last)};
+}
+
+inline DayRange overlap(DayRange a, DayRange b) {
+  return {std::max(a.first, b.first), std::min(a.last, b.last)};
+}
 
 // A length of calendar time, negative towards the past.
 struct Span {

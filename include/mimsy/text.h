@@ -60,7 +60,7 @@ inline std::vector<std::string> joined(std::vector<std::string> a,
 
 std::vector<std::string> sorted_unique(std::vector<std::string> names);
 
-// Whether one slip of the finger would turn a known name into `name`.
+// Whether at most two slips of the finger would turn a known name into `name`.
 bool looks_misspelt(std::string_view name, std::span<const std::string> known);
 
 // A hint that names the known name nearest to `name`; empty if none is near.

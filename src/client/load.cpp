@@ -37,7 +37,7 @@ class ServerSink final : public feed::Sink {
       : transaction_(transaction), options_(options), progress_(progress) {}
 
   void take(feed::Part part) override {
-    std::string bytes = encode(part);
+    packing::Bytes bytes = encode(part);
     wait();
     storing_ = std::async(std::launch::async, [this, file = part.file, bytes = std::move(bytes)] {
       return store(file, bytes);
@@ -75,10 +75,11 @@ class ServerSink final : public feed::Sink {
   }
 
  private:
-  feed::Counts store(const std::string& file, const std::string& bytes) {
+  feed::Counts store(const std::string& file, packing::ByteView bytes) {
     try {
       const pqxx::row row = transaction_.exec_params("SELECT * FROM mimsy.load_part($1, $2)",
-                                                     pqxx::binarystring(bytes), options_.table)[0];
+                                                     pqxx::binarystring(bytes.data(), bytes.size()),
+                                                     options_.table)[0];
       return {row[0].as<int64_t>(), row[1].as<int64_t>(), row[2].as<int64_t>(),
               row[3].as<int64_t>()};
     } catch (const pqxx::sql_error& error) {

@@ -49,7 +49,7 @@ std::optional<packing::PackedRun> pack_patch(const Writing& writing, const Chang
   if (rows.size() > most_patched_days(writing.id)) return {};
   Days stored;
   for (const Run& run : runs) stored = stored | run.days();
-  const Days days = changes.added_days();
+  const Days days = rows.day_set();
   const Days removed =
       ((changes.removed & stored) | (old ? Days::of(old->header.removed) : Days())) - days;
   if (rows.size() + removed.size() > most_patched_days(writing.id) ||
@@ -68,7 +68,7 @@ bool apply_changes(const Writing& writing, Changes changes) {
   if (const std::optional<Day> day = changes.added.sort_by_day()) throw_duplicate(writing, *day);
   if (writing.is_new) return rewrite_runs(writing, changes);
 
-  const Days added = changes.added_days();
+  const Days added = changes.added.day_set();
   const Days touched = added | changes.removed;
   const DayRange range{touched.first(), touched.last()};
   check_snapshot(writing, range);

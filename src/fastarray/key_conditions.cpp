@@ -70,17 +70,6 @@ DayRange days_near(Datum value, Oid type) {
           postgres::clamped_day(DateADTGetDatum(day + 8))};
 }
 
-constexpr DayRange kNoDays{kLastDay, kFirstDay};
-
-DayRange hull(DayRange a, DayRange b) {
-  if (a.empty() || b.empty()) return a.empty() ? b : a;
-  return {std::min(a.first, b.first), std::max(a.last, b.last)};
-}
-
-DayRange overlap(DayRange a, DayRange b) {
-  return {std::max(a.first, b.first), std::min(a.last, b.last)};
-}
-
 }  // namespace
 
 AttrNumber key_column(const void* expression, KeyColumns key) {

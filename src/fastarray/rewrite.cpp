@@ -25,7 +25,7 @@ class Rewriter {
         id_(writing.id),
         changes_(changes),
         capacity_(packing::run_capacity(writing.layout.columns.size())),
-        added_(changes.added_days()),
+        added_(changes.added.day_set()),
         touched_(added_ | changes.removed) {}
 
   bool run() {

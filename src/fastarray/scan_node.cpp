@@ -5,6 +5,7 @@
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_scan.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/scan_state.h"
 
 namespace mimsy::fastarray {
 
@@ -196,14 +197,7 @@ const CustomExecMethods kExecMethods = [] {
   return methods;
 }();
 
-Node* create_state(CustomScan* /*plan*/) {
-  auto* state = static_cast<NodeState*>(palloc0(sizeof(NodeState)));
-  NodeSetTag(state, T_CustomScanState);
-  state->base.methods = &kExecMethods;
-  return reinterpret_cast<Node*>(state);
-}
-
-const CustomScanMethods kScanMethods{kName, create_state};
+const CustomScanMethods kScanMethods{kName, postgres::create_scan_state<NodeState, kExecMethods>};
 
 }  // namespace
 

@@ -29,7 +29,7 @@ std::vector<Segment> segments_of(std::span<const Run> runs, DayRange range) {
     const DayRange shared{range.first, std::min(range.last, plain.back().last_day)};
     std::vector<Day> hidden = patch.days().between(shared).list();
     std::ranges::copy_if(patch.header.removed, std::back_inserter(hidden),
-                         [&](Day day) { return day >= shared.first && day <= shared.last; });
+                         [&](Day day) { return shared.contains(day); });
     std::ranges::sort(hidden);
     for (const Day day : hidden) {
       add_rows(segments, plain, {range.first, day - 1});

@@ -64,7 +64,7 @@ Conventions::Conventions(const Input& input, const FileLayout& layout, const Opt
 // Nearly every date like 20-01-02 also reads with the day first, but then the rows leap by years.
 void Conventions::check_year_is_last() const {
   constexpr size_t kRowsToWeigh = 400;
-  std::array<DayRange, 2> spans{{{kLastDay, kFirstDay}, {kLastDay, kFirstDay}}};
+  std::array spans{kNoDays, kNoDays};
   Records records = layout_.header.rows(input_);
   std::string first;
   size_t line = 0;
@@ -77,7 +77,7 @@ void Conventions::check_year_is_last() const {
     if (!days[0]) continue;
     if (first.empty()) std::tie(first, line) = std::pair(cell, records.line());
     for (size_t i = 0; i < spans.size(); ++i) {
-      spans[i] = {std::min(spans[i].first, *days[i]), std::max(spans[i].last, *days[i])};
+      spans[i] = hull(spans[i], {*days[i], *days[i]});
     }
   }
   if (first.empty() || (spans[1].last - spans[1].first) * 4 >= spans[0].last - spans[0].first)

@@ -27,22 +27,6 @@ size_t require_column(const RowReader& rows, std::string_view name) {
       fmt::format("Name one with --map, as in --map THEIRS={}.", name));
 }
 
-// A column that an option, or else the file's name, may stand in for.
-class Named {
- public:
-  Named(RowReader& rows, std::string_view name, const std::string& option)
-      : rows_(rows),
-        column_(option.empty() ? rows.layout().find(name) : std::nullopt),
-        given_(rows.layout().default_for(name, option, rows.options())) {}
-
-  std::string read() { return column_ ? std::string(rows_.symbol(*column_)) : given_; }
-
- private:
-  RowReader& rows_;
-  std::optional<size_t> column_;
-  std::string given_;
-};
-
 std::string optional_date(RowReader& rows, std::optional<size_t> column) {
   if (!column) return {};
   const std::string_view cell = rows.text(*column);
@@ -129,10 +113,10 @@ std::vector<Record> read_aliases(RowReader& rows) {
 
 std::vector<Record> read_intervals(RowReader& rows) {
   const size_t symbol_column = require_column(rows, "symbol");
-  Named groups(rows, "group", rows.options().group);
+  NameColumn groups(rows, "group", rows.options().group);
   Entries entries(rows);
   while (rows.next()) {
-    Record record{std::string(rows.symbol(symbol_column)), groups.read(),
+    Record record{std::string(rows.symbol(symbol_column)), std::string(groups.read()),
                   optional_date(rows, rows.layout().find("start")),
                   optional_date(rows, rows.layout().find("end"))};
     const auto& [symbol, group, start, end, unused] = record;
@@ -150,7 +134,7 @@ std::vector<Record> read_full_lists(RowReader& rows) {
   const std::optional<size_t> list_column = rows.layout().find("symbols");
   const size_t column = list_column ? *list_column : require_column(rows, "symbol");
   if (!date_column && !rows.options().date) require_column(rows, "date");
-  Named groups(rows, "group", rows.options().group);
+  NameColumn groups(rows, "group", rows.options().group);
   struct Group {
     std::set<Day> dates;
     std::map<std::string, std::vector<Day>> listings;
@@ -158,7 +142,7 @@ std::vector<Record> read_full_lists(RowReader& rows) {
   std::map<std::string, Group> by_name;
   for (size_t count = 0; rows.next();) {
     const Day day = date_column ? rows.date(*date_column) : *rows.options().date;
-    const std::string name = groups.read();
+    const std::string name(groups.read());
     const std::string_view cell = list_column ? rows.text(column) : rows.symbol(column);
     if (!rows.is_good()) continue;
     Group& group = by_name[name];
@@ -207,12 +191,12 @@ std::vector<Record> read_holdings(RowReader& rows) {
       (!price_column || same_word(rows.layout().columns[*price_column].heading, "price"));
   const std::array number_columns{require_column(rows, "shares"),
                                   require_column(rows, is_total ? "cost" : "price")};
-  Named portfolios(rows, "portfolio", rows.options().group);
+  NameColumn portfolios(rows, "portfolio", rows.options().group);
   std::vector<Record> records;
   std::set<Record> seen;
   while (rows.next()) {
     Record record{std::string(rows.symbol(symbol_column)),
-                  portfolios.read(),
+                  std::string(portfolios.read()),
                   {},
                   {},
                   optional_date(rows, rows.layout().find("date"))};

@@ -15,16 +15,14 @@ constexpr size_t kMostColumns = 1600;
 
 class Writer {
  public:
-  void number(size_t value) {
-    const auto narrow = static_cast<uint32_t>(value);
-    bytes.append(reinterpret_cast<const char*>(&narrow), sizeof narrow);
-  }
-  void text(std::string_view value) {
+  void number(size_t value) { packing::append_number<uint32_t>(bytes, value); }
+  void block(packing::ByteView value) {
     number(value.size());
-    bytes += value;
+    packing::append_bytes(bytes, value);
   }
+  void text(std::string_view value) { block(std::as_bytes(std::span(value))); }
 
-  std::string bytes;
+  packing::Bytes bytes;
 };
 
 void require(bool condition) {
@@ -70,7 +68,7 @@ packing::Rows read_rows(std::string_view bytes, size_t columns) {
 
 }  // namespace
 
-std::string encode(const Part& part) {
+packing::Bytes encode(const Part& part) {
   Writer out;
   size_t size = 1024;
   for (const Stock& stock : part.stocks) size += stock.rows.words().size_bytes() + kLongestSymbol;
@@ -87,7 +85,7 @@ std::string encode(const Part& part) {
   out.number(part.stocks.size());
   for (const auto& [symbol, rows] : part.stocks) {
     out.text(symbol);
-    out.text({reinterpret_cast<const char*>(rows.words().data()), rows.words().size_bytes()});
+    out.block(std::as_bytes(rows.words()));
   }
   out.number(part.records.size());
   for (const Record& record : part.records) {

@@ -74,24 +74,20 @@ std::optional<std::vector<Record>> read_bare_purge(const Input& input, const Opt
 
 std::vector<Record> read_purge(RowReader& rows) {
   const Options& options = rows.options();
-  const std::optional<size_t> symbol_column =
-      options.symbol.empty() ? rows.layout().find("symbol") : std::nullopt;
   const std::optional<size_t> date_column = rows.layout().find("date");
   if (!date_column && !options.date && !is_list(rows.layout().feed)) {
     throw options.fault("has no date column", "To purge every date, write * for it.");
   }
-  const std::string only_symbol = rows.layout().default_for("symbol", options.symbol, options);
+  NameColumn symbols(rows, "symbol", options.symbol);
   const Feed feed = rows.layout().feed;
-  const std::string_view owner = feed == Feed::kMembers ? "group" : "portfolio";
-  const bool has_owner = feed == Feed::kMembers || feed == Feed::kHoldings;
-  const std::optional<size_t> owner_column =
-      has_owner && options.group.empty() ? rows.layout().find(owner) : std::nullopt;
-  const std::string only_owner =
-      has_owner ? rows.layout().default_for(owner, options.group, options) : "";
+  std::optional<NameColumn> owners;
+  if (feed == Feed::kMembers || feed == Feed::kHoldings) {
+    owners.emplace(rows, feed == Feed::kMembers ? "group" : "portfolio", options.group);
+  }
   std::vector<Record> records;
   while (rows.next()) {
-    const std::string_view group = owner_column ? rows.symbol(*owner_column) : only_owner;
-    const std::string_view symbol = symbol_column ? rows.symbol(*symbol_column) : only_symbol;
+    const std::string_view group = owners ? owners->read() : "";
+    const std::string_view symbol = symbols.read();
     const std::optional<DayRange> range =
         date_column ? read_range(rows.text(*date_column),
                                  [&](std::string_view text) {

@@ -6,7 +6,6 @@
 namespace mimsy::language {
 namespace {
 
-constexpr DayRange kNoDates{kLastDay, kFirstDay};
 constexpr int64_t kEverything = kLastDay;
 
 DayRange outside(DayRange range) {
@@ -28,9 +27,7 @@ DayRange dates_when(const Node& node, bool truth) {
   if (logic == nullptr) return {};
   const DayRange a = dates_when(*logic->left, truth);
   const DayRange b = dates_when(*logic->right, truth);
-  if (logic->conjunction == truth) return {std::max(a.first, b.first), std::min(a.last, b.last)};
-  if (a.empty() || b.empty()) return a.empty() ? b : a;
-  return {std::min(a.first, b.first), std::max(a.last, b.last)};
+  return logic->conjunction == truth ? overlap(a, b) : hull(a, b);
 }
 
 // How many days of its inputs a step needs around the range, given how many are needed of it.
@@ -49,11 +46,11 @@ int64_t margin_of_inputs(const Step& step, int64_t margin) {
 
 DayRange possible_dates(const Node& condition) {
   const DayRange range = dates_when(condition, true);
-  return range.empty() ? kNoDates : range;
+  return range.empty() ? kNoDays : range;
 }
 
 std::pair<Date, Date> ends_of(DayRange range) {
-  if (range.empty()) range = kNoDates;
+  if (range.empty()) range = kNoDays;
   return {Date{range.first}, Date{range.last}};
 }
 

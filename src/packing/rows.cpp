@@ -40,7 +40,7 @@ std::optional<Day> Rows::sort_by_day() {
 Series series_in(const Rows& rows, size_t column) {
   Values values(rows.size());
   for (size_t row = 0; row < rows.size(); ++row) values[row] = rows.number(row, column);
-  return keep_finite(Days::of(rows.days(0, rows.size())), values);
+  return keep_finite(rows.day_set(), values);
 }
 
 }  // namespace mimsy::packing

@@ -59,7 +59,7 @@ void forget_basis(ActionRecord& record, const Replacement& replaced) {
     if (std::ranges::count(lacking, split.day, &Split::day) == 0) contained = split.day;
   }
   for (auto& [day, as_of] : record[kAsOfColumn]) {
-    if (as_of == kAsThePrices && day >= replaced.days.first && day <= replaced.days.last)
+    if (as_of == kAsThePrices && replaced.days.contains(day))
       as_of = date_number(std::max(day, contained));
   }
   record.set_basis(replaced.days, kNotKnown);
@@ -112,8 +112,8 @@ void ActionLoader::add(const feed::Stock& stock, const std::optional<Replacement
   if (has_prices_) remove_absent(stock, record);
   // A file speaks only for the splits that lie between two of its own rows.
   if (has_prices_ && part_.basis_is_given) {
-    record.set_basis({stock.rows.day(0) + 1, stock.rows.day(stock.rows.size() - 1)},
-                     step_for(part_.basis));
+    const auto [first, last] = stock.rows.day_range();
+    record.set_basis({first + 1, last}, step_for(part_.basis));
   }
   std::map<Day, Outcome> outcomes;
   if (split_) add_splits(stock, record, outcomes);
@@ -143,7 +143,7 @@ void ActionLoader::add_splits(const feed::Stock& stock, ActionRecord& record,
 
 // A row of prices with no action, in a file that has a column for them, corrects one on record.
 void ActionLoader::remove_absent(const feed::Stock& stock, ActionRecord& record) const {
-  const Days days = Days::of(stock.rows.days(0, stock.rows.size()));
+  const Days days = stock.rows.day_set();
   for (const auto& [in_file, column] :
        {std::pair(split_, kSplitColumn), std::pair(dividend_, kDividendColumn)}) {
     if (!in_file) continue;

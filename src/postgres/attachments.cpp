@@ -59,13 +59,13 @@ std::optional<SourceShape> describe(Relation table, AttrNumber symbol, AttrNumbe
 
 // It is read whatever the user's rights on it, or else prices would silently go unrestated.
 void add_actions(Relation table, const Attachment& attachment, Attached& attached) {
-  SourceShape shape = whole_shape(table, attachment.symbol, attachment.date);
   if (fastarray::is_fastarray(table)) {
     const fastarray::Layout layout(RelationGetDescr(table));
-    shape = whole_shape(table, layout.symbol, layout.date);
+    SourceShape shape = whole_shape(table, layout.symbol, layout.date);
     attached.actions.push_back(
         {make_packed_source(table, std::move(shape)), attachment.actions_of, attachment.shared});
   } else if (attachment.shared) {
+    SourceShape shape = whole_shape(table, attachment.symbol, attachment.date);
     attached.actions.push_back(
         {make_queried_source(table, std::move(shape)), attachment.actions_of, true});
   }

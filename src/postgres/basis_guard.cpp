@@ -32,7 +32,7 @@ BasisGuard::Verdict BasisGuard::check(const feed::Stock& stock) {
   };
   // Rows beside the file's may have no close.
   constexpr size_t kMargin = 100;
-  const DayRange span{stock.rows.day(0), stock.rows.day(stock.rows.size() - 1)};
+  const DayRange span = stock.rows.day_range();
   const Series stored = read(*stored_close_, span, kMargin);
   const Series loaded = series_in(stock.rows, *file_close_);
   const std::optional<BasisChange> change =
@@ -51,8 +51,7 @@ BasisGuard::Verdict BasisGuard::check(const feed::Stock& stock) {
                         column_name(table_, column->number)),
             {}};
   }
-  const Days stranded =
-      stored.days.between(restated) - Days::of(stock.rows.days(0, stock.rows.size()));
+  const Days stranded = stored.days.between(restated) - stock.rows.day_set();
   if (stranded.size() > 1 + stored.days.between(restated).size() / 10) {
     return {
         fmt::format("{}, and it lacks {} of their days; load its whole history, or first purge it",

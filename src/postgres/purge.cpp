@@ -30,8 +30,7 @@ int64_t erase(std::map<Day, double>& values, DayRange range) {
 void erase_dividends_of_prices(ActionRecord& record, DayRange range) {
   std::erase_if(record[kAsOfColumn], [&](const auto& entry) {
     const auto [day, as_of] = entry;
-    return as_of == kAsThePrices && day >= range.first && day <= range.last &&
-           record[kDividendColumn].erase(day) != 0;
+    return as_of == kAsThePrices && range.contains(day) && record[kDividendColumn].erase(day) != 0;
   });
 }
 

@@ -103,7 +103,7 @@ class QueriedSource final : public Source {
   Days days_of(std::string_view symbol) override {
     if (BeingRead::is(shape().table)) return {};
     const Rows& rows = sorted_rows(load_for(symbol, {}), symbol);
-    return Days::of(rows.days(0, rows.size()));
+    return rows.day_set();
   }
 
   std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, size_t property,

@@ -2,6 +2,7 @@
 #include "mimsy/postgres/streaming.h"
 
 #include "mimsy/postgres/answer.h"
+#include "mimsy/postgres/scan_state.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -58,14 +59,7 @@ const CustomExecMethods kExecMethods = [] {
   return methods;
 }();
 
-Node* create_state(CustomScan* /*plan*/) {
-  auto* state = static_cast<StreamState*>(palloc0(sizeof(StreamState)));
-  NodeSetTag(state, T_CustomScanState);
-  state->base.methods = &kExecMethods;
-  return reinterpret_cast<Node*>(state);
-}
-
-const CustomScanMethods kScanMethods{kName, create_state};
+const CustomScanMethods kScanMethods{kName, create_scan_state<StreamState, kExecMethods>};
 
 Node* call_in(const RangeTblEntry* entry) {
   return static_cast<RangeTblFunction*>(linitial(entry->functions))->funcexpr;

@@ -146,7 +146,7 @@ void Upserter::add(const feed::Stock& stock) {
   };
 
   fastarray::Store store(table_, RowExclusiveLock);
-  const DayRange range{file.day(0), file.day(file.size() - 1)};
+  const DayRange range = file.day_range();
   const std::vector<fastarray::Run> runs = find_runs(store, stock.symbol, range, SnapshotSelf);
   for (const auto& [run, begin, end] : segments_of(runs, range)) {
     const Rows stored = read_rows(store, layout_, *run, begin, end);

@@ -12,8 +12,7 @@ namespace mimsy::feed {
 class TextSink final : public Sink {
  public:
   void take(Part sent) override {
-    const std::string bytes = encode(sent);
-    const Part part = decode(std::as_bytes(std::span(bytes)));
+    const Part part = decode(encode(sent));
     if (++parts == 1 || !part.records.empty()) {
       text += part.columns.empty() ? name_of(part.feed)
                                    : fmt::format("{}", fmt::join(part.columns, " "));

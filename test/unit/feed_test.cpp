@@ -275,12 +275,12 @@ TEST(Parts, RefuseBytesThatAreNotSound) {
   Part part;
   part.columns = {"close"};
   part.stocks = {{"A", rows}};
-  const std::string bytes = encode(part);
+  const packing::Bytes bytes = encode(part);
   for (size_t size = 0; size < bytes.size(); ++size) {
-    EXPECT_THROW(decode(std::as_bytes(std::span(bytes).first(size))), Error) << size;
+    EXPECT_THROW(decode(std::span(bytes).first(size)), Error) << size;
   }
   part.stocks.front().rows.append(rows.words());
-  EXPECT_THROW(decode(std::as_bytes(std::span<const char>(encode(part)))), Error);
+  EXPECT_THROW(decode(encode(part)), Error);
 }
 
 }  // namespace

@@ -7,9 +7,6 @@ namespace mimsy::fastarray {
 
 // Removal comes first, so an update is both.
 struct Changes {
-  // The rows must be in order.
-  Days added_days() const { return Days::of(added.days(0, added.size())); }
-
   Days removed;
   Rows added;
 };

@@ -69,7 +69,7 @@ struct Counts {
   int64_t rejected = 0;
 };
 
-std::string encode(const Part& part);
+packing::Bytes encode(const Part& part);
 // Anyone can send bytes, so this checks all that the types above promise.
 Part decode(packing::ByteView bytes);
 

@@ -70,4 +70,20 @@ class RowReader {
   BadRows notes_;  // bad unless no row follows
 };
 
+// A column that an option, or else the file's name, may stand in for.
+class NameColumn {
+ public:
+  NameColumn(RowReader& rows, std::string_view name, const std::string& option)
+      : rows_(rows),
+        column_(option.empty() ? rows.layout().find(name) : std::nullopt),
+        given_(rows.layout().default_for(name, option, rows.options())) {}
+
+  std::string_view read() { return column_ ? rows_.symbol(*column_) : given_; }
+
+ private:
+  RowReader& rows_;
+  std::optional<size_t> column_;
+  std::string given_;
+};
+
 }  // namespace mimsy::feed

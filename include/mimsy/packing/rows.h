@@ -70,6 +70,9 @@ class Rows {
   }
 
   std::vector<Day> days(size_t begin, size_t end) const;
+  // For these two the rows must be in order, and for the second there must be one.
+  Days day_set() const { return Days::of(days(0, size_)); }
+  DayRange day_range() const { return {day(0), day(size_ - 1)}; }
   // Rows of one day keep their order. Gives the first day that has two, if any has.
   std::optional<Day> sort_by_day();
 
