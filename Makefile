@@ -12,7 +12,7 @@ MODULE_big = mimsy
 OBJS = $(PURE:%.cpp=build/%.o) $(HOSTED:%.cpp=build/%.o)
 DATA_built = build/mimsy--$(MIMSY_VERSION).sql
 SCRIPTS_built = build/mimsy
-SHLIB_LINK = -lhwy -lxxhash -lfmt -lstdc++ -lm
+SHLIB_LINK = -lhwy_contrib -lhwy -lxxhash -lfmt -lstdc++ -lm
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --outputdir=build/regress --load-extension=mimsy --encoding=UTF8 --no-locale
 ISOLATION = $(sort $(basename $(notdir $(wildcard specs/*.spec))))
@@ -55,10 +55,10 @@ build/pure.a: $(PURE:%.cpp=build/%.o)
 	rm -f $@ && $(AR) rcs $@ $^
 
 build/mimsy: $(CLIENT:%.cpp=build/%.o) build/pure.a
-	$(CXX) $(COPT) $^ -pthread -lpqxx -lpq -lz -lhwy -lxxhash -lfmt -o $@
+	$(CXX) $(COPT) $^ -pthread -lpqxx -lpq -lz -lhwy_contrib -lhwy -lxxhash -lfmt -o $@
 
 build/unit: $(UNIT:%.cpp=build/%.o) $(PURE:%.cpp=build/%.o)
-	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest -lhwy -lxxhash -lfmt -o $@
+	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest -lhwy_contrib -lhwy -lxxhash -lfmt -o $@
 
 -include $(patsubst %.cpp,build/%.d,$(PURE) $(HOSTED) $(CLIENT) $(UNIT))
 

@@ -33,7 +33,7 @@ SELECT mimsy(command) FROM unnest(ARRAY[
   'define portfolio sqrt as value ^ 0.5']) AS command;
 SELECT answer('select spread of a'), answer('for each stock select spread when wide'),
        answer('select a when not wide of b'), answer('select portfolio sqrt of p');
-SELECT name, of_portfolio, definition FROM mimsy.definitions;
+SELECT name, of_portfolio, definition FROM mimsy.definitions WHERE owner IS NOT NULL;
 SELECT mimsy('define spread as high - wide');
 SELECT mimsy('define close as high');
 SELECT mimsy('define bad as hihg - 1');
@@ -128,8 +128,8 @@ INSERT INTO mimsy.object (kind, name, owner, body) VALUES ('definition', 'x', 'o
 RESET ROLE;
 SELECT answer('select a');
 
-SELECT mimsy('drop "' || name || '"') FROM mimsy.object;
-SELECT count(*), to_regclass('live') FROM mimsy.object;
+SELECT mimsy('drop "' || name || '"') FROM mimsy.object WHERE owner <> '';
+SELECT count(*), to_regclass('live') FROM mimsy.object WHERE owner <> '';
 DROP FUNCTION answer;
 DROP VIEW watchlist;
 DROP TABLE prices, "Odd news";

@@ -6,7 +6,7 @@ WITH_SERVER = PG_CONFIG='$(PG_CONFIG)' test/tools/with-server
 # The distribution's, which sees the distribution's pytest and psycopg.
 SYSTEM_PYTHON = /usr/bin/python3
 
-.PHONY: packages demo psql test lint format bench lint-cpp
+.PHONY: packages demo psql test lint format peers bench lint-cpp
 
 packages:
 	@test/tools/install-packages build
@@ -26,11 +26,18 @@ test:
 	@$(WITH_SERVER) $(MAKE) --no-print-directory installcheck \
 		|| { cat build/*/regression.diffs; exit 1; }
 	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest test/integration
+# These compare with TA-Lib and pandas on real prices, and are skipped above for want of either.
+ifneq ($(and $(wildcard ../shared/data),$(shell command -v micromamba mamba conda)),)
+	@$(SUBMAKE) -s peers
+	@$(WITH_SERVER) build/peers/bin/python -m pytest test/integration/test_against_*.py
+endif
 
-bench: packages
-	@$(SUBMAKE) -s all
+peers:
 	@test/tools/conda-env build/peers python=3.12 numpy ta-lib bottleneck polars python-duckdb \
-		pyarrow psycopg
+		pandas pyarrow psycopg pytest
+
+bench: packages peers
+	@$(SUBMAKE) -s all
 	@$(WITH_SERVER) build/peers/bin/python test/bench/run.py $(BENCH)
 
 CPP_FILES = $(shell find include src test -name '*.h' -o -name '*.cpp')

@@ -68,6 +68,9 @@ std::optional<int> month_named(std::string_view word);
 
 // From 1 for Monday to 7, likewise.
 std::optional<int> weekday_named(std::string_view word);
+std::string_view month_name(int month);
+std::string_view weekday_name(int weekday);
+
 inline int weekday_of(Day day) { return day % 7 + 1; }
 
 // The latest year that ends in these two digits and is not after `last_year`.

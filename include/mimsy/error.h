@@ -39,6 +39,7 @@ inline constexpr SqlState kTypeMismatch{"42804"};
 inline constexpr SqlState kWrongObject{"42809"};
 inline constexpr SqlState kUnknownFunction{"42883"};
 inline constexpr SqlState kUnknownTable{"42P01"};
+inline constexpr SqlState kUnknownParameter{"42P02"};
 inline constexpr SqlState kDuplicateTable{"42P07"};
 inline constexpr SqlState kCycle{"42P19"};
 inline constexpr SqlState kBadTable{"42P16"};

@@ -39,7 +39,7 @@ COMMENT ON AGGREGATE mimsy.panel_agg(text, date, double precision) IS
 
 CREATE FUNCTION mimsy.pick(panel bytea, symbol text) RETURNS mimsy.series
   AS 'MODULE_PATHNAME', 'mimsy_pick' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION mimsy.pick IS 'the series of one symbol, from mimsy.panel_agg()';
+COMMENT ON FUNCTION mimsy.pick(bytea, text) IS 'the series of one symbol, from mimsy.panel_agg()';
 
 CREATE FUNCTION mimsy.unnest(x mimsy.series) RETURNS TABLE (date date, value double precision)
   AS 'MODULE_PATHNAME', 'mimsy_unnest' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
@@ -62,7 +62,7 @@ COMMENT ON FUNCTION mimsy.repeat IS
   'rows around each true day of events; an attribute is a series or number, a start and a stop';
 
 CREATE FUNCTION mimsy.operations()
-  RETURNS TABLE (name text, parameters text, is_aggregate boolean, summary text)
+  RETURNS TABLE (name text, parameters text, summary text)
   AS 'MODULE_PATHNAME', 'mimsy_operations' LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 100;
 COMMENT ON FUNCTION mimsy.operations IS 'the functions that make a series from others';
 

@@ -5,35 +5,37 @@ CREATE TYPE mimsy.portfolio AS (name text, holdings mimsy.holding[]);
 -- and not a regrole, so that a dump restores where that role does not exist.
 CREATE TABLE mimsy.object (
   kind text NOT NULL
-    CHECK (kind IN ('definition', 'portfolio', 'portfolio property', 'aggregate', 'saved')),
+    CHECK (kind IN ('definition', 'portfolio', 'portfolio property', 'aggregate', 'saved', 'watch')),
   name text NOT NULL CHECK (pg_catalog.octet_length(name) BETWEEN 1 AND 63),
   owner name NOT NULL DEFAULT current_user,
   body text NOT NULL,
-  relation regclass CHECK ((relation IS NOT NULL) = (kind = 'saved')),
+  relation regclass CHECK ((relation IS NOT NULL) = (kind IN ('saved', 'watch'))),
   holdings mimsy.holding[] CHECK ((holdings IS NOT NULL) = (kind = 'portfolio')),
   key text GENERATED ALWAYS AS (pg_catalog.lower(name COLLATE "C")) STORED,
   PRIMARY KEY (kind, key)
 ) USING heap;
 SELECT pg_catalog.pg_extension_config_dump('mimsy.object',
-  'WHERE relation IS NULL OR EXISTS (SELECT FROM pg_catalog.pg_class
+  'WHERE owner <> '''' AND relation IS NULL OR EXISTS (SELECT FROM pg_catalog.pg_class
      WHERE oid = relation AND relname = name AND relpersistence <> ''t'')');
 GRANT SELECT, INSERT, DELETE ON mimsy.object TO PUBLIC;
 
 -- Anyone may write to the table, so this is what keeps an object in its owner's hands. A saved
--- result belongs to whoever owns its table, and to nobody once that has gone.
+-- result or a watch belongs to whoever owns its table, and to nobody once that has gone.
 CREATE FUNCTION mimsy.guard_object() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   object mimsy.object := CASE TG_OP WHEN 'DELETE' THEN OLD ELSE NEW END;
-  owner oid := CASE object.kind
-    WHEN 'saved' THEN (SELECT relowner FROM pg_class WHERE oid = object.relation AND relname = object.name)
+  owner oid := CASE WHEN object.relation IS NOT NULL
+    THEN (SELECT relowner FROM pg_class WHERE oid = object.relation AND relname = object.name)
     ELSE (SELECT oid FROM pg_roles WHERE rolname = object.owner) END;
 BEGIN
-  IF pg_has_role(owner, 'USAGE')
+  IF TG_OP = 'DELETE' AND object.kind = 'definition' AND object.owner = '' THEN
+    RAISE reserved_name USING MESSAGE = format('"%s" comes with Mimsy, and cannot be changed', object.name);
+  ELSIF pg_has_role(owner, 'USAGE')
       OR (SELECT rolsuper FROM pg_roles WHERE rolname = current_user)
-      OR (owner IS NULL AND object.kind = 'saved' AND TG_OP = 'DELETE') THEN
+      OR (owner IS NULL AND object.relation IS NOT NULL AND TG_OP = 'DELETE') THEN
     RETURN object;
-  ELSIF TG_OP = 'INSERT' AND object.kind <> 'saved' THEN
+  ELSIF TG_OP = 'INSERT' AND object.relation IS NULL THEN
     -- As with pg_restore --no-owner, it goes to whoever restores it.
     object.owner := current_user;
     RETURN object;
@@ -57,6 +59,18 @@ CREATE FUNCTION mimsy.position(mimsy.portfolio) RETURNS mimsy.series
   AS 'MODULE_PATHNAME', 'mimsy_position' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
 COMMENT ON FUNCTION mimsy.position IS 'the value minus what was paid';
 
+CREATE FUNCTION mimsy.ret(mimsy.portfolio) RETURNS mimsy.series
+  AS 'MODULE_PATHNAME', 'mimsy_ret' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION mimsy.ret IS 'the day''s return on what was held the day before';
+
+CREATE FUNCTION mimsy.drawdown(mimsy.portfolio) RETURNS mimsy.series
+  AS 'MODULE_PATHNAME', 'mimsy_drawdown' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION mimsy.drawdown IS 'how far the compounded return is below its peak, in percent';
+
+CREATE FUNCTION mimsy.aggregate_names() RETURNS SETOF text
+  AS 'MODULE_PATHNAME', 'mimsy_aggregate_names' LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 20;
+COMMENT ON FUNCTION mimsy.aggregate_names IS 'the aggregates that come with Mimsy';
+
 -- The function is kept as text, since a regprocedure column would block pg_upgrade.
 CREATE FUNCTION mimsy.define_aggregate(name text, function regprocedure) RETURNS void
 LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
@@ -67,7 +81,7 @@ DECLARE
 BEGIN
   IF word !~ '^[[:alpha:]_][[:alnum:]_]*$' THEN
     RAISE invalid_name USING MESSAGE = 'the name of an aggregate must be one word';
-  ELSIF word = 'avg' OR EXISTS (SELECT FROM mimsy.operations() o WHERE is_aggregate AND o.name = word) THEN
+  ELSIF word = 'avg' OR word IN (SELECT mimsy.aggregate_names()) THEN
     RAISE duplicate_object USING MESSAGE = format('"%s" is a built-in aggregate', word);
   ELSIF f.pronamespace = pg_my_temp_schema() THEN
     RAISE invalid_object_definition USING MESSAGE = 'an aggregate cannot use a temporary function';

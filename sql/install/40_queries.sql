@@ -15,3 +15,11 @@ CREATE FUNCTION mimsy.rows(query text, params jsonb DEFAULT NULL) RETURNS SETOF 
   AS 'MODULE_PATHNAME', 'mimsy_rows' LANGUAGE c STABLE SUPPORT mimsy.planner_support;
 COMMENT ON FUNCTION mimsy.rows IS 'answers a Mimsy query, with a column for each attribute';
 
+
+CREATE FUNCTION mimsy.summary(query text, params jsonb DEFAULT NULL)
+  RETURNS TABLE (key text, attribute text, step integer, count bigint, dropped bigint,
+                 mean double precision, median double precision, stdev double precision,
+                 min double precision, max double precision, pct_positive double precision,
+                 t double precision, baseline double precision)
+  AS 'MODULE_PATHNAME', 'mimsy_summary' LANGUAGE c STABLE ROWS 20;
+COMMENT ON FUNCTION mimsy.summary IS 'statistics of a Mimsy query''s values, for each key, attribute and step';

@@ -12,7 +12,7 @@ UNION ALL
 SELECT value, symbol, NULL, NULL, key FROM mimsy.master, pg_catalog.jsonb_each_text(details) WHERE key <> 'name';
 
 CREATE VIEW mimsy.definitions AS
-SELECT name, kind = 'portfolio property' AS of_portfolio, body AS definition, owner
+SELECT name, kind = 'portfolio property' AS of_portfolio, body AS definition, nullif(owner, '') AS owner
 FROM mimsy.object WHERE kind IN ('definition', 'portfolio property');
 
 CREATE VIEW mimsy.properties AS
@@ -21,7 +21,7 @@ UNION ALL
 SELECT name, 'defined' FROM mimsy.object WHERE kind = 'definition';
 
 CREATE VIEW mimsy.aggregates AS
-SELECT DISTINCT name, NULL::text AS function, NULL::name AS owner FROM mimsy.operations() WHERE is_aggregate
+SELECT name, NULL::text AS function, NULL::name AS owner FROM mimsy.aggregate_names() AS name
 UNION ALL
 SELECT name, body, owner FROM mimsy.object WHERE kind = 'aggregate';
 
@@ -35,7 +35,8 @@ FROM mimsy.object o, pg_catalog.unnest(o.holdings) AS h WHERE o.kind = 'portfoli
 
 CREATE VIEW mimsy.saved AS
 SELECT o.name, o.body AS kind, o.relation, pg_catalog.pg_get_userbyid(c.relowner) AS owner
-FROM mimsy.object o JOIN pg_catalog.pg_class c ON c.oid = o.relation AND c.relname = o.name;
+FROM mimsy.object o JOIN pg_catalog.pg_class c ON c.oid = o.relation AND c.relname = o.name
+WHERE o.kind = 'saved';
 
 GRANT SELECT ON mimsy.symbols, mimsy.groups, mimsy.definitions, mimsy.properties, mimsy.aggregates,
   mimsy.portfolios, mimsy.holdings, mimsy.saved TO PUBLIC;

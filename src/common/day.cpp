@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "mimsy/text.h"
 
@@ -13,8 +14,14 @@ namespace chrono = std::chrono;
 
 namespace {
 
-std::optional<int> number_of(std::string_view word, std::initializer_list<std::string_view> names) {
-  const auto* found = std::ranges::find_if(names, [&](std::string_view name) {
+constexpr std::array<std::string_view, 12> kMonths{"January",   "February", "March",    "April",
+                                                   "May",       "June",     "July",     "August",
+                                                   "September", "October",  "November", "December"};
+constexpr std::array<std::string_view, 7> kWeekdays{"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                                    "Friday", "Saturday", "Sunday"};
+
+std::optional<int> number_of(std::string_view word, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find_if(names, [&](std::string_view name) {
     return word.size() >= 3 && same_word(word, name.substr(0, word.size()));
   });
   return found == names.end() ? std::nullopt : std::optional<int>(found - names.begin() + 1);
@@ -44,15 +51,11 @@ Day add_span(Day day, Span span) {
   return static_cast<Day>(std::clamp<int64_t>(result + span.days, kFirstDay - 1, kLastDay + 1));
 }
 
-std::optional<int> month_named(std::string_view word) {
-  return number_of(word, {"january", "february", "march", "april", "may", "june", "july", "august",
-                          "september", "october", "november", "december"});
-}
+std::optional<int> month_named(std::string_view word) { return number_of(word, kMonths); }
+std::optional<int> weekday_named(std::string_view word) { return number_of(word, kWeekdays); }
 
-std::optional<int> weekday_named(std::string_view word) {
-  return number_of(word,
-                   {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
-}
+std::string_view month_name(int month) { return kMonths.at(month - 1); }
+std::string_view weekday_name(int weekday) { return kWeekdays.at(weekday - 1); }
 
 std::string format_day(Day day) {
   const chrono::year_month_day date = to_date(day);

@@ -90,9 +90,23 @@ bool names_symbols(const Cells& cells, const Cells& headings) {
          (cells[1].size() <= 3 || !means(cells[1], "close"));
 }
 
+// A row of a list may have no date or number either, but it has a symbol.
+bool is_note(const Cells& cells, const Cells& headings, const Options& options) {
+  for (size_t i = 0; i < std::min(cells.size(), headings.size()); ++i) {
+    const auto is_mapped = [&](const auto& pair) {
+      return same_word(pair.first, headings[i]) && means(pair.second, "symbol");
+    };
+    if (!cells[i].empty() &&
+        (means(headings[i], "symbol") || std::ranges::any_of(options.map, is_mapped))) {
+      return false;
+    }
+  }
+  return !has_values(cells);
+}
+
 // pandas writes a line of fields and a line of symbols, in either order, and then one for the
 // index's name. Bloomberg gives a symbol once for its columns. Other files add a line of units.
-void read_other_lines(Header& header, std::span<const Cells> lines) {
+void read_other_lines(Header& header, std::span<const Cells> lines, const Options& options) {
   const size_t line = header.records - 1;
   Cells& headings = header.headings;
   if (!header.dates_at) return;
@@ -107,7 +121,7 @@ void read_other_lines(Header& header, std::span<const Cells> lines) {
     }
   }
   while (header.records < line + kRowsToCheck && header.records < lines.size() &&
-         !has_values(lines[header.records])) {
+         is_note(lines[header.records], headings, options)) {
     ++header.records;
   }
   if (header.symbols.empty() || *header.dates_at >= headings.size()) return;
@@ -151,7 +165,7 @@ Header find_header(const Input& input, const Options& options) {
       best_score = points;
       best = {
           {delimiter, {}}, line + 1, lines[line], {}, first_date_in(rows_after(lines, line)), {}};
-      read_other_lines(best, lines);
+      read_other_lines(best, lines, options);
       if (best.records < lines.size()) best.first_row = lines[best.records];
     }
   }

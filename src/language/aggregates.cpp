@@ -1,41 +1,100 @@
-// The aggregates that queries can name.
+// The aggregates and functions that queries can name.
 #include "mimsy/language/aggregates.h"
 
-#include "mimsy/error.h"
-#include "mimsy/series/operations.h"
+#include <algorithm>
+
+#include "mimsy/series/sections.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
+namespace {
 
-std::optional<std::string_view> find_aggregate(std::string_view word) {
-  if (same_word(word, "avg")) word = "average";
-  for (const Operation& operation : operations()) {
-    if (operation.role == Role::kAggregate && same_word(operation.name, word)) {
-      return operation.name;
-    }
+const Operation* find_with_role(std::string_view name, Role role,
+                                std::optional<size_t> arity = {}) {
+  const Operation* operation = find_operation(name, arity);
+  return operation != nullptr && operation->role == role ? operation : nullptr;
+}
+
+bool section_gives(std::string_view word, SectionMethod::Gives gives) {
+  const SectionMethod* method = find_section_method(aggregate_name(word));
+  return method != nullptr && method->gives == gives;
+}
+
+// For those that have no windows.
+void require_past_days(const Aggregate& aggregate) {
+  if (!aggregate.period || !std::holds_alternative<int>(*aggregate.period)) {
+    throw Error(sqlstate::kBadArgument, "aggregate \"{}\" needs a period in days",
+                aggregate.name.text);
   }
-  return {};
+}
+
+void check_arguments(const Aggregate& aggregate, const Operation& operation) {
+  if (takes_two_series(operation.name) && aggregate.others.empty()) {
+    throw Error(sqlstate::kSyntax, "aggregate \"{}\" takes two series", operation.name)
+        .with_hint(fmt::format("Write \"{} of X with Y\".", operation.name));
+  }
+  if (operation.parameters.back().kind == Kind::kDays) require_past_days(aggregate);
+}
+
+}  // namespace
+
+std::string aggregate_name(std::string_view word) {
+  return same_word(word, "avg") ? "average" : lower(word);
+}
+
+std::vector<std::string> built_in_aggregates() {
+  std::vector<std::string> names{std::string(kCount)};
+  for (const Operation& operation : operations()) {
+    if (operation.role == Role::kAggregate) names.push_back(operation.name);
+  }
+  for (const SectionMethod& method : section_methods()) {
+    if (is_rank(method.name)) names.emplace_back(method.name);
+  }
+  return sorted_unique(std::move(names));
+}
+
+bool is_built_in(std::string_view word) {
+  return same_word(word, kCount) || is_rank(word) ||
+         find_with_role(aggregate_name(word), Role::kAggregate) != nullptr;
+}
+
+bool hides_property(std::string_view word) {
+  const std::string name = aggregate_name(word);
+  return name == "average" || name == "sum" || name == "min" || name == "max" || name == "move" ||
+         name == "pcmove";
+}
+
+bool takes_two_series(std::string_view word) {
+  return find_with_role(lower(word), Role::kAggregate, 3) != nullptr;
+}
+
+bool goes_across(std::string_view word) {
+  return same_word(word, kCount) || section_gives(word, SectionMethod::Gives::kAggregate);
+}
+
+bool is_rank(std::string_view word) { return section_gives(word, SectionMethod::Gives::kRank); }
+
+const Operation* find_function(std::string_view word) {
+  return find_with_role(lower(word), Role::kCall);
 }
 
 void resolve_aggregate(Aggregate& aggregate, const Catalog& catalog) {
   std::string& name = aggregate.name.text;
-  if (const std::optional<std::string_view> built_in = find_aggregate(name)) {
-    name = *built_in;
-    return;
-  }
-  const std::optional<NamedObject> object = catalog.find_object(ObjectKind::kAggregate, name);
-  if (!object) {
-    std::vector<std::string> names = catalog.object_names(ObjectKind::kAggregate);
-    for (const Operation& operation : operations()) {
-      if (operation.role == Role::kAggregate) names.emplace_back(operation.name);
-    }
+  if (is_built_in(name)) {
+    name = aggregate_name(name);
+    if (name == kCount) return;
+    check_arguments(aggregate, *find_operation(name));
+  } else if (const auto object = catalog.find_object(ObjectKind::kAggregate, name)) {
+    aggregate.user = catalog.function_of(*object);
+    if (aggregate.user->takes_series) require_past_days(aggregate);
+  } else {
     throw Error(sqlstate::kUnknownFunction, "unknown aggregate \"{}\"", abbreviate(name))
-        .with_hint(did_you_mean(name, names));
+        .with_hint(did_you_mean(
+            name, joined(catalog.object_names(ObjectKind::kAggregate), built_in_aggregates())));
   }
-  aggregate.user = catalog.function_of(*object);
-  if (aggregate.user->takes_series &&
-      !(aggregate.period && std::holds_alternative<int>(*aggregate.period))) {
-    throw Error(sqlstate::kBadArgument, "aggregate \"{}\" needs a period in days", name);
+  if (aggregate.ahead && find_operation(std::string(kNextPrefix) + name) == nullptr) {
+    throw Error(sqlstate::kUnsupported, R"(aggregate "{}" cannot follow "next")", name)
+        .with_hint(R"(To read its value on a day to come, write "later".)");
   }
 }
 

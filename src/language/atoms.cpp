@@ -51,13 +51,16 @@ size_t find_bracket(std::string_view text) {
 
 }  // namespace
 
-NodePtr accept_atom(Tokens& tokens) {
-  const Token& token = tokens.peek();
+bool is_atom(const Token& token) {
   const std::string_view text = trim(token.text);
-  if (token.kind != kString || !text.ends_with(')') || tokens.peek(1).is("of")) return nullptr;
+  return token.kind == kString && !token.is_bound && text.ends_with(')') && find_bracket(text) != 0;
+}
+
+NodePtr accept_atom(Tokens& tokens) {
+  if (!is_atom(tokens.peek()) || tokens.peek(1).is("of")) return nullptr;
+  const Token& token = tokens.take();
+  const std::string_view text = trim(token.text);
   const size_t bracket = find_bracket(text);
-  if (bracket == 0) return nullptr;
-  tokens.take();
   const std::string_view brackets = text.substr(bracket);
   return make_node(
       token.begin,
@@ -66,8 +69,7 @@ NodePtr accept_atom(Tokens& tokens) {
            std::string(brackets), token.end});
 }
 
-BoundAtom::BoundAtom(const Atom& atom, const Catalog& catalog, std::optional<std::string> symbol)
-    : symbol_(std::move(symbol)) {
+BoundAtom::BoundAtom(const Atom& atom, const Catalog& catalog) {
   const std::optional<RelationShape> shape = catalog.find_relation(atom.relation);
   if (!shape) {
     throw Error(sqlstate::kUnknownTable, "unknown table or view \"{}\"", abbreviate(atom.relation));
@@ -130,7 +132,8 @@ Lookup BoundAtom::lookup(std::string_view value) const {
       relation_, filters_.empty() ? "" : " WHERE ", fmt::join(filters_, " AND "));
   return {fmt::format("(SELECT mimsy.{}date, value) FROM ({}) AS atom)",
                       uses_symbol() ? "panel_agg(symbol, " : "series_agg(", rows),
-          uses_symbol(), symbol_};
+          uses_symbol(),
+          {}};
 }
 
 Match BoundAtom::match() const { return {lookup("1"), !date_column_.empty()}; }

@@ -28,8 +28,24 @@ std::string require_portfolio(const Catalog& catalog, std::string_view name) {
       .with_hint(did_you_mean(name, catalog.object_names(ObjectKind::kPortfolio)));
 }
 
+std::optional<std::string> find_label(std::span<const std::string> labels, std::string_view name) {
+  for (const std::string& label : labels) {
+    if (same_word(label, name) || same_word(snake_case(label), name)) return label;
+  }
+  return {};
+}
+
+std::string require_label(const Catalog& catalog, std::string_view name) {
+  const std::vector<std::string> labels = catalog.labels();
+  if (std::optional<std::string> found = find_label(labels, name)) return std::move(*found);
+  throw Error(sqlstate::kUnknownProperty, "the master has no column \"{}\"", abbreviate(name))
+      .with_hint(labels.empty()
+                     ? "Load a file with a row for each symbol, and a column such as sector."
+                     : did_you_mean(name, labels));
+}
+
 bool is_portfolio_function(std::string_view name) {
-  return same_word(name, "value") || same_word(name, "position");
+  return std::ranges::count(kPortfolioFunctions, lower(name)) != 0;
 }
 
 std::vector<std::string> all_properties(const Catalog& catalog) {

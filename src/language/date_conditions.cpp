@@ -45,9 +45,10 @@ DayRange parse_bounds(Tokens& tokens) {
   const bool after = tokens.take().is("after");
   DayRange range =
       compared_with(after ? Comparison::kGreater : Comparison::kLess, parse_date(tokens));
+  const bool is_unknown = tokens.peek(2).is_argument || range.empty();
   if (after && tokens.accept("and before")) range.last = parse_date(tokens).first - 1;
   if (!after && tokens.accept("and after")) range.first = parse_date(tokens).last + 1;
-  if (range.first > range.last + 2) throw_backward(position);
+  if (!is_unknown && range.first > range.last + 2) throw_backward(position);
   return range;
 }
 
@@ -73,10 +74,43 @@ Node::Form parse_on_or_in(Tokens& tokens) {
   return DateField{month.has_value(), month ? *month : *weekday};
 }
 
+// "[the] first day of [the] month [of sp500]", if that comes next.
+std::optional<PeriodEdge> accept_period_edge(Tokens& tokens) {
+  const size_t the = tokens.peek().is("the") ? 1 : 0;
+  if (!tokens.peek(the).is_any({"first", "last"}) ||
+      !(tokens.comes("day of", the + 1) || tokens.comes("trading day of", the + 1))) {
+    return {};
+  }
+  tokens.accept("the");
+  PeriodEdge edge{tokens.take().is("last"), {}, {}};
+  tokens.accept("trading");
+  tokens.accept("day of");
+  tokens.accept("the");
+  edge.unit = unit_span(tokens.peek()).value_or(Span{});
+  if (edge.unit == Span{}) throw tokens.expected("week, month, quarter or year");
+  tokens.take();
+  if (tokens.accept("of")) {
+    const Name symbol = parse_name(tokens, "a symbol");
+    edge.operand = make_node(symbol.position, PropertyOf{{"close", symbol.position}, symbol});
+  }
+  return edge;
+}
+
+std::optional<Recent> accept_recent(Tokens& tokens) {
+  if (tokens.accept("latest") || tokens.accept("the latest")) return Recent{1};
+  if (!tokens.accept("in the last")) return {};
+  const std::optional<Span> unit = unit_span(tokens.peek());
+  if (!unit) return Recent{parse_window(tokens)};
+  tokens.take();
+  return Recent{*unit == Span{} ? Period(1) : *unit};
+}
+
 }  // namespace
 
 DayRange parse_date(Tokens& tokens) {
+  const bool is_unknown = tokens.peek().is_argument;
   const Name text = parse_date_text(tokens);
+  if (is_unknown) return {kFirstDay, kLastDay};
   if (const std::optional<DayRange> date = parse_date(text.text, tokens.today())) return *date;
   throw Error(sqlstate::kBadDate, "\"{}\" is not a date", abbreviate(text.text))
       .with_hint(R"(Write a date as 1990-01-02, 1/2/90, "January 2, 1990" or "three days ago".)")
@@ -93,10 +127,13 @@ NodePtr accept_date_condition(Tokens& tokens) {
   const auto condition = [&](Node::Form form) {
     return negate_if(negated, make_node(position, std::move(form)));
   };
+  if (std::optional<PeriodEdge> edge = accept_period_edge(tokens)) return condition(*edge);
+  if (const std::optional<Recent> recent = accept_recent(tokens)) return condition(*recent);
   if (tokens.peek().is("from")) return condition(DateIn{parse_from_to(tokens)});
   if (tokens.peek().is_any({"after", "before"})) return condition(DateIn{parse_bounds(tokens)});
   if (tokens.peek().is_any({"on", "in"})) return condition(parse_on_or_in(tokens));
   const Comparison op = accept_comparison(tokens).value_or(Comparison::kEqual);
+  if (op == Comparison::kEqual && tokens.accept("latest")) return condition(Recent{1});
   return negate_if(op == Comparison::kUnequal,
                    condition(DateIn{compared_with(op, parse_date(tokens))}));
 }

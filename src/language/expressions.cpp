@@ -1,15 +1,47 @@
 // Turns expressions into steps.
 #include "mimsy/language/expressions.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
-#include "mimsy/language/sql_text.h"
+#include "mimsy/language/conditions.h"
 #include "mimsy/series/operands.h"
+#include "mimsy/text.h"
 
 namespace mimsy::language {
 namespace {
+
+using enum Node::Dates;
+
+Term constant(double value) { return std::isfinite(value) ? Term(value) : Term(NoValue{}); }
+
+std::string_view bar_function_for(const Node& operand) {
+  const auto* read = std::get_if<Read>(&operand.form);
+  std::string name = read == nullptr ? "" : snake_case(read->property);
+  if (name.starts_with("adj_")) name.erase(0, 4);
+  if (name == "open") return "bar_first";
+  if (name == "high") return "bar_max";
+  if (name == "low") return "bar_min";
+  return name == "volume" ? "bar_sum" : "bar_last";
+}
+
+// Null if there is none.
+NodePtr first_series_in(const Node& node) {
+  if (node.is<Read, PortfolioRead, Lookup, CrossSection>())
+    return make_node(node.position, node.form);
+  if (const auto* match = std::get_if<Match>(&node.form); match != nullptr && match->rows.symbol) {
+    return make_node(node.position, Read{match->rows.symbol, "close"});
+  }
+  NodePtr found;
+  for_each_child(node.form, [&](const NodePtr& child) {
+    if (!found) found = first_series_in(*child);
+  });
+  return found;
+}
+
+}  // namespace
 
 std::string_view function_for(Arithmetic op) {
   switch (op) {
@@ -23,112 +55,162 @@ std::string_view function_for(Arithmetic op) {
   }
 }
 
-Term stock(const std::optional<std::string>& symbol) {
-  return symbol ? Term(*symbol) : CurrentStock{};
-}
-
-std::string frame_of(std::optional<Period> period) {
-  if (!period) return "ROWS UNBOUNDED PRECEDING";
-  if (const auto* days = std::get_if<int>(&*period)) {
-    return fmt::format("ROWS {} PRECEDING", *days - 1);
-  }
-  const Span span = std::get<Span>(*period);
-  return fmt::format("RANGE {} PRECEDING", sql_period(Span{span.months, span.days - 1}));
-}
-
-}  // namespace
-
 double constant_of(const Term& term) {
   const auto* number = std::get_if<double>(&term);
   return number != nullptr ? *number : NAN;
 }
 
-Term ExpressionPlanner::plan(const Node& node) {
+Term ExpressionPlanner::plan(const Node& node, std::optional<Ref> days) {
   check_interrupt();
+  const Place place{node, days};
   return std::visit(
       [&]<class Form>(const Form& form) -> Term {
-        if constexpr (requires { this->plan(form); }) {
+        if constexpr (std::is_same_v<Form, Number>) {
+          return constant(form.value);
+        } else if constexpr (std::is_same_v<Form, Lookup>) {
           return plan(form);
+        } else if constexpr (requires { this->plan(form, place); }) {
+          return plan(form, place);
         } else {
-          throw std::logic_error("a condition or a name was left in an expression");
+          return plan_condition(node, *this);
         }
       },
       node.form);
 }
 
-Ref ExpressionPlanner::plan_series(const Node& node, std::string_view need) {
-  const Term term = plan(node);
+Ref ExpressionPlanner::plan_series(const Node& node, std::string_view need,
+                                   std::optional<Ref> days) {
+  const Term term = plan(node, days);
   if (is_series(term)) return std::get<Ref>(term);
   throw Error(sqlstate::kTypeMismatch, "{} needs a series, not a constant", need)
       .with_hint("If this is a symbol, put it in quotes.")
       .at(node.position);
 }
 
+std::pair<Term, Term> ExpressionPlanner::plan_pair(const Node& left, const Node& right,
+                                                   std::optional<Ref> days) {
+  if (left.dates == kCarried && right.dates == kOwn) {
+    const Term own = plan(right);
+    return {plan(left, std::get<Ref>(own)), own};
+  }
+  const Term first = plan(left, days);
+  return {first, plan(right, left.dates == kOwn ? std::get<Ref>(first) : days)};
+}
+
+Ref ExpressionPlanner::plan_present(const Node& node) {
+  const bool outer = std::exchange(context_.in_present, true);
+  const Ref days = std::get<Ref>(plan(node));
+  context_.in_present = outer;
+  return days;
+}
+
 Term ExpressionPlanner::calculate(Arithmetic op, const Term& left, const Term& right) {
-  if (is_series(left) || is_series(right)) return plan_.steps.call(function_for(op), {left, right});
-  const double result = calculate_constants(op, constant_of(left), constant_of(right));
-  return std::isnan(result) ? Term(NoValue{}) : Term(result);
+  if (is_series(left) || is_series(right)) return call(function_for(op), {left, right});
+  return constant(calculate_constants(op, constant_of(left), constant_of(right)));
 }
 
 Ref ExpressionPlanner::shift(Ref series, Period distance) {
   if (distance == Period(0)) return series;
-  return is_backward(distance) ? plan_.steps.call("ago", {series, reversed(distance)})
-                               : plan_.steps.call("later", {series, distance});
+  if (is_backward(distance)) return call("ago", {series, reversed(distance)});
+  return context_.in_present ? series : call("later", {series, distance});
 }
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): one of an overload set
-Term ExpressionPlanner::plan(const Number& number) { return number.value; }
+Ref ExpressionPlanner::union_of(std::span<const Ref> series) {
+  if (series.size() == 1) return call("known", {series.front()});
+  const Ref first_half = union_of(series.first(series.size() / 2));
+  const Ref second_half = union_of(series.subspan(series.size() / 2));
+  return first_half == second_half ? first_half : call("or", {first_half, second_half});
+}
 
-Term ExpressionPlanner::plan(const Read& read) {
+void ExpressionPlanner::notice(std::string message) {
+  if (std::ranges::count(plan_.notices, message) == 0) plan_.notices.push_back(std::move(message));
+}
+
+Ref ExpressionPlanner::calendar(const Node& node) {
+  if (context_.calendar) return *context_.calendar;
+  NodePtr series = context_.has_stock ? make_node(0, Read{{}, "close"}) : first_series_in(node);
+  for (const Attribute& attribute : query_.attributes) {
+    if (!series) series = first_series_in(*attribute.expression);
+  }
+  if (!series && query_.condition) series = first_series_in(*query_.condition);
+  if (series) return std::get<Ref>(plan(*series));
+  throw Error(sqlstate::kTypeMismatch, "query has no series, so it has no dates").at(node.position);
+}
+
+Term ExpressionPlanner::plan(const Read& read, const Place& /*place*/) {
   const std::string label = (read.raw ? "raw " : "") + read.property;
-  return plan_.steps.call(read.raw ? kReadRaw : kRead, {stock(read.symbol), read.property},
+  return plan_.steps.call(read.raw ? kReadRaw : kRead, {stock_term(read.symbol), read.property},
                           read.symbol ? label + " of " + *read.symbol : label);
 }
 
-Term ExpressionPlanner::plan(const PortfolioRead& read) {
-  return plan_.steps.call(read.function, {plan_.steps.call("portfolio", {read.portfolio})});
+Term ExpressionPlanner::plan(const PortfolioRead& read, const Place& /*place*/) {
+  return call(read.function, {call("portfolio", {read.portfolio})});
 }
 
 Term ExpressionPlanner::plan(const Lookup& lookup) {
   const Ref rows = plan_.steps.call(kVerbatim, {Sql{lookup.sql}}, "atom");
-  return lookup.by_symbol ? plan_.steps.call("pick", {rows, stock(lookup.symbol)}, "atom") : rows;
+  if (!lookup.by_symbol) return rows;
+  return plan_.steps.call(kPick, {rows, stock_term(lookup.symbol)}, "atom");
 }
 
-Term ExpressionPlanner::plan(const Aggregate& aggregate) {
-  const Ref series = plan_series(*aggregate.operand, "an aggregate");
-  if (aggregate.user && !aggregate.user->takes_series) return plan_row_aggregate(aggregate, series);
-  if (aggregate.user) {
-    return plan_.steps.call(kVerbatim,
-                            {Sql{"coalesce(" + aggregate.user->sql_name + "("}, series, Sql{", "},
-                             *aggregate.period, Sql{"), '{}')"}},
-                            aggregate.name.text);
-  }
-  std::vector<Term> arguments{series};
-  if (aggregate.period) arguments.emplace_back(*aggregate.period);
-  return plan_.steps.call(aggregate.name.text, std::move(arguments));
-}
-
-Ref ExpressionPlanner::plan_row_aggregate(const Aggregate& aggregate, Ref series) {
-  const Sql before{
-      fmt::format("(SELECT mimsy.series_agg(date, CAST(result AS double precision)) FROM ("
-                  "SELECT date, {}(value) OVER (ORDER BY date {}) AS result FROM mimsy.unnest(",
-                  aggregate.user->sql_name, frame_of(aggregate.period))};
-  const Ref all =
-      plan_.steps.call(kVerbatim, {before, series, Sql{")) AS windows)"}}, aggregate.name.text);
-  if (!aggregate.period) return all;
-  // This is 1 on just the days whose windows are full.
-  const Ref full =
-      plan_.steps.call("known", {plan_.steps.call("max", {series, *aggregate.period})});
-  return plan_.steps.call("multiply", {all, full});
-}
-
-Term ExpressionPlanner::plan(const Offset& offset) {
+Term ExpressionPlanner::plan(const Offset& offset, const Place& /*place*/) {
   return shift(plan_series(*offset.operand, "an offset"), offset.distance);
 }
 
-Term ExpressionPlanner::plan(const Calculation& calculation) {
-  const Term left = plan(*calculation.left);
-  return calculate(calculation.op, left, plan(*calculation.right));
+Term ExpressionPlanner::plan(const Calculation& calculation, const Place& place) {
+  const auto [left, right] = plan_pair(*calculation.left, *calculation.right, place.days);
+  return calculate(calculation.op, left, right);
+}
+
+Term ExpressionPlanner::plan(const Function& function, const Place& place) {
+  const Term operand = plan(*function.operand, place.days);
+  if (is_series(operand)) return call(function.operation->name, {operand});
+  // A constant is worked out as a series of one day.
+  const Days day(0, {1});
+  const ValuePtr result =
+      apply(*function.operation, {make_value(keep_finite(day, Values(1, constant_of(operand))))});
+  return constant(result->series().spread_over(day)[0]);
+}
+
+Term ExpressionPlanner::plan(const Bars& bars, const Place& /*place*/) {
+  return call(bar_function_for(*bars.operand),
+              {plan_series(*bars.operand, "a bar"), Period(bars.unit)});
+}
+
+Term ExpressionPlanner::plan(const LastKnown& last, const Place& place) {
+  std::vector<Term> arguments{plan_series(*last.operand, R"("the last known")")};
+  arguments.emplace_back(place.days ? *place.days : calendar(place.node));
+  if (last.within) arguments.emplace_back(*last.within);
+  return call("last_known", std::move(arguments));
+}
+
+Term ExpressionPlanner::plan(const Choice& choice, const Place& /*place*/) {
+  const std::array branches{choice.left.get(), choice.right.get()};
+  std::array<Term, 2> values;
+  std::vector<Ref> days;
+  for (size_t i = 0; i < 2; ++i) {
+    if (branches[i]->dates != kOwn) continue;
+    values[i] = plan(*branches[i]);
+    days.push_back(std::get<Ref>(values[i]));
+  }
+  const Ref condition = plan_condition(*choice.condition, *this, std::move(days));
+  for (size_t i = 0; i < 2; ++i) {
+    if (branches[i]->dates != kOwn) values[i] = plan(*branches[i], condition);
+  }
+  return call("choose", {condition, values[0], values[1]});
+}
+
+Term ExpressionPlanner::plan(const DaysFrom& days, const Place& /*place*/) {
+  const Ref condition = plan_condition(*days.condition, *this);
+  if (days.until && context_.in_present) return condition;
+  return call(days.until ? "days_until" : "days_since", {condition});
+}
+
+Term ExpressionPlanner::plan(const SinceEvent& since, const Place& place) {
+  if (context_.in_present) return plan_series(*since.operand, "an aggregate");
+  throw Error(sqlstate::kSyntax, R"("since the event" cannot be used here)")
+      .with_hint("It is for an attribute with a repeat, alone or in arithmetic.")
+      .at(place.position());
 }
 
 }  // namespace mimsy::language

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "mimsy/language/sql_text.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -65,6 +66,10 @@ class Lexer {
   }
 
   Token read_sign() {
+    const bool is_in_word = at_ > 0 && is_word_character(text_[at_ - 1]);
+    if (text_[at_] == ':' && !is_in_word && end_of_word(at_ + 1) > at_ + 1) {
+      return take(kSign, end_of_word(at_ + 1));
+    }
     for (const std::string_view sign : {"<=", ">=", "<>", "!="}) {
       if (rest().starts_with(sign)) return take(kSign, at_ + 2);
     }
@@ -92,6 +97,47 @@ class Lexer {
   size_t at_ = 0;
 };
 
+constexpr size_t kMostBoundBytes = 1'000'000;
+
+bool is_parameter(const Token& token) {
+  return token.kind == kSign && token.text.size() > 1 && token.text.starts_with(':');
+}
+
+const ParameterValue& value_of(const Token& token, const Parameters& parameters) {
+  const std::string name = token.text.substr(1);
+  const auto found = parameters.find(lower(name));
+  if (found == parameters.end()) {
+    std::vector<std::string> known;
+    for (const auto& [other, value] : parameters) known.push_back(other);
+    throw Error(sqlstate::kUnknownParameter, "parameter \"{}\" has no value", abbreviate(name))
+        .with_hint(known.empty() ? R"(Give values as the second argument: '{"name": "IBM"}'.)"
+                                 : did_you_mean(name, known))
+        .at(token.begin);
+  }
+  if (found->second.constants.empty()) {
+    throw Error(sqlstate::kBadArgument,
+                "parameter \"{}\" must be a string, a number or a list of those", abbreviate(name))
+        .at(token.begin);
+  }
+  return found->second;
+}
+
+// A list gets its brackets unless it is already among others. Every token has the parameter's
+// place.
+void add_value(std::vector<Token>& tokens, Token token, const ParameterValue& value) {
+  const auto add_sign = [&](const char* sign) {
+    tokens.push_back({kSign, sign, token.begin, token.end, true});
+  };
+  const bool brackets = value.is_list && (tokens.empty() || !tokens.back().is_any({"(", ","}));
+  if (brackets) add_sign("(");
+  for (const Constant& constant : value.constants) {
+    if (&constant != &value.constants.front()) add_sign(",");
+    token.become(constant);
+    tokens.push_back(token);
+  }
+  if (brackets) add_sign(")");
+}
+
 }  // namespace
 
 bool Token::is(std::string_view word) const { return kind != kString && same_word(text, word); }
@@ -100,14 +146,58 @@ bool Token::is_any(std::initializer_list<std::string_view> words) const {
   return std::ranges::any_of(words, [&](std::string_view word) { return is(word); });
 }
 
-Tokens::Tokens(std::string_view text, Day today) : text_(text), today_(today) {
+void Token::become(const Constant& constant) {
+  kind = constant.is_number ? kNumber : kString;
+  text = constant.text;
+  is_bound = true;
+}
+
+Tokens::Tokens(std::string_view text, Day today, const Parameters& parameters)
+    : text_(text), today_(today) {
   if (text.size() > kLongestQuery) {
     throw Error(sqlstate::kLimit, "query is longer than {} bytes", kLongestQuery);
   }
   Lexer lexer(text);
+  size_t bound = 0;
   do {
-    tokens_.push_back(lexer.next());
+    Token token = lexer.next();
+    if (!is_parameter(token)) {
+      tokens_.push_back(std::move(token));
+      continue;
+    }
+    const ParameterValue& value = value_of(token, parameters);
+    for (const Constant& constant : value.constants) bound += constant.text.size() + 1;
+    if (bound > kMostBoundBytes) {
+      throw Error(sqlstate::kLimit, "the parameters come to more than {} bytes", kMostBoundBytes)
+          .at(token.begin);
+    }
+    add_value(tokens_, token, value);
   } while (tokens_.back().kind != kEnd);
+}
+
+std::string with_parameters(std::string_view text, const Parameters& parameters) {
+  std::string result;
+  size_t done = 0;
+  for (Tokens tokens(text, kFirstDay, parameters); tokens.peek().kind != kEnd;) {
+    const Token& token = tokens.take();
+    if (!token.is_bound) continue;
+    if (token.begin >= done) result += text.substr(done, token.begin - done);
+    done = token.end;
+    const bool is_negative = token.kind == kNumber && token.text.starts_with('-');
+    const std::string value = token.kind == kString ? mimsy_string(token.text)
+                              : is_negative         ? "(" + token.text + ")"
+                                                    : token.text;
+    const bool is_apart =
+        result.empty() || result.ends_with(' ') || result.ends_with('(') || token.kind == kSign;
+    result += (is_apart ? "" : " ") + value;
+    if (done < text.size() && (text[done] == '"' || text[done] == '\'')) result += ' ';
+  }
+  result += text.substr(done);
+  if (result.size() > kLongestQuery) {
+    throw Error(sqlstate::kLimit, "with its parameters, query is longer than {} bytes",
+                kLongestQuery);
+  }
+  return result;
 }
 
 const Token& Tokens::peek(size_t ahead) const {
@@ -120,14 +210,18 @@ const Token& Tokens::take() {
   return token;
 }
 
-bool Tokens::accept(std::string_view phrase) {
-  size_t count = 0;
-  for (size_t begin = 0; begin < phrase.size(); ++count) {
+bool Tokens::comes(std::string_view phrase, size_t ahead) const {
+  for (size_t begin = 0; begin < phrase.size(); ++ahead) {
     const size_t end = std::min(phrase.find(' ', begin), phrase.size());
-    if (!peek(count).is(phrase.substr(begin, end - begin))) return false;
+    if (!peek(ahead).is(phrase.substr(begin, end - begin))) return false;
     begin = end + 1;
   }
-  index_ += count;
+  return true;
+}
+
+bool Tokens::accept(std::string_view phrase) {
+  if (!comes(phrase)) return false;
+  index_ += std::ranges::count(phrase, ' ') + 1;
   return true;
 }
 
@@ -152,6 +246,7 @@ Error Tokens::expected(std::string_view what) const {
 std::string Tokens::text_since(size_t first) const {
   std::string result;
   for (size_t i = first; i < index_; ++i) {
+    if (i > first && tokens_[i].begin == tokens_[i - 1].begin) continue;
     if (i > first && !tokens_[i - 1].touches(tokens_[i])) result += ' ';
     result += text_.substr(tokens_[i].begin, tokens_[i].end - tokens_[i].begin);
   }

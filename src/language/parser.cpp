@@ -3,6 +3,7 @@
 
 #include "mimsy/language/atoms.h"
 #include "mimsy/language/date_conditions.h"
+#include "mimsy/language/definitions.h"
 #include "mimsy/language/formula_parser.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/text.h"
@@ -39,7 +40,7 @@ bool accept_qualifier(Tokens& tokens, std::string_view word) {
 Attribute parse_attribute(Tokens& tokens) {
   const size_t first = tokens.index();
   Attribute attribute;
-  attribute.expression = parse_expression(tokens);
+  attribute.expression = FormulaParser(tokens).expression();
   attribute.text = tokens.text_since(first);
   attribute.repeat = accept_repeat(tokens);
   if (tokens.accept("as")) attribute.name = parse_new_name(tokens);
@@ -78,33 +79,85 @@ std::optional<Save> accept_save(Tokens& tokens) {
   return Save{std::move(name), view, tokens.accept("replacing"), position};
 }
 
-Query parse_query(Tokens& tokens) {
+Key parse_key(Tokens& tokens) {
+  Key key{KeyKind::kSeries, FormulaParser(tokens).formula(), {}};
+  const auto* bare = std::get_if<BareName>(&key.formula->form);
+  const std::string word = bare == nullptr || bare->name.quoted ? "" : lower(bare->name.text);
+  if (word == "year") key.kind = KeyKind::kYear;
+  if (word == "month") key.kind = KeyKind::kMonth;
+  if (word == "weekday") key.kind = KeyKind::kWeekday;
+  if (word == "stock" || word == "symbol") key.kind = KeyKind::kLabel;
+  return key;
+}
+
+Top parse_top(Tokens& tokens, const Query& query) {
+  const Token& word = tokens.take();
+  const std::string quoted = fmt::format("\"{}\"", lower(word.text));
+  const int count = parse_count(tokens, quoted);
+  if (!query.for_each || count == 0) {
+    throw Error(sqlstate::kSyntax, "{} needs {}", quoted,
+                count == 0 ? "at least 1" : "\"for each stock\"")
+        .at(word.begin);
+  }
+  tokens.expect("by");
+  return {word.is("bottom"), count, FormulaParser(tokens).expression()};
+}
+
+// Up to any "save as". `verb` gets the word for what it does.
+Query parse_query(Tokens& tokens, std::string_view instead, std::string& verb) {
   Query query;
   if (tokens.accept("for")) {
     tokens.expect("each");
     tokens.expect("stock");
     query.for_each = true;
+    if (tokens.accept("in")) query.universe = parse_universe(tokens);
   }
-  if (!tokens.peek().is_any({"select", "show", "graph"})) {
-    throw tokens.expected(
-        query.for_each ? R"("select")"
-                       : R"("select", "for each stock", "create", "define", "store" or "drop")");
+  if (!tokens.peek().is_any({"select", "show", "graph", "summarize", "summarise"})) {
+    throw tokens.expected(query.for_each ? R"("select" or "summarize")" : instead);
   }
-  const bool graph = tokens.take().is("graph");
+  verb = lower(tokens.take().text);
   parse_attributes(tokens, query);
-  if (tokens.accept("when")) query.condition = parse_condition(tokens);
+  if (tokens.accept("by")) query.key = parse_key(tokens);
+  if (tokens.accept("when")) query.condition = FormulaParser(tokens).condition();
+  if (tokens.accept("at most once")) {
+    tokens.expect("in");
+    query.once_in = parse_window(tokens);
+  }
+  if (tokens.peek().is_any({"top", "bottom"})) query.top = parse_top(tokens, query);
+  if (!query.key.formula && tokens.accept("by")) query.key = parse_key(tokens);
+  return query;
+}
 
+std::string_view what_may_follow(const Query& query) {
+  if (query.top || query.once_in) return R"("save as")";
+  return query.condition ? R"("and", "or", "save as")" : R"(",", "when", "save as")";
+}
+
+Query parse_saved_query(Tokens& tokens) {
+  std::string verb;
+  Query query = parse_query(
+      tokens, R"("select", "summarize", "for each stock", "create", "define", "watch" or "drop")",
+      verb);
   // After "graph" the name is that of a picture, which is no business of the server's.
-  if (graph && !tokens.peek(2).is("view") && tokens.accept("save as")) {
+  if (verb == "graph" && !tokens.peek(2).is("view") && tokens.accept("save as")) {
     parse_name(tokens, "a file name");
     tokens.accept("replacing");
   } else {
     query.save = accept_save(tokens);
   }
-  tokens.expect_end(query.save        ? ""
-                    : query.condition ? R"("and", "or", "save as")"
-                                      : R"(",", "when", "save as")");
+  tokens.expect_end(query.save ? "" : what_may_follow(query));
   return query;
+}
+
+Watch parse_watch(Tokens& tokens) {
+  Name name = parse_object_name(tokens);
+  tokens.expect("as");
+  const size_t begin = tokens.peek().begin;
+  std::string verb;
+  Watch watch{std::move(name), parse_query(tokens, R"("select" or "for each stock")", verb), begin,
+              tokens.peek().begin, tokens.accept("replacing")};
+  tokens.expect_end();
+  return watch;
 }
 
 CreatePortfolio::Holding parse_holding(Tokens& tokens) {
@@ -140,29 +193,35 @@ CreatePortfolio parse_create(Tokens& tokens) {
 Define parse_define(Tokens& tokens) {
   const bool portfolio = accept_qualifier(tokens, "portfolio");
   Name name = parse_object_name(tokens);
-  tokens.expect("as");
-  const size_t begin = tokens.peek().begin;
-  Define define{std::move(name), portfolio, parse_formula(tokens), begin, tokens.peek().begin};
+  if (portfolio && !tokens.peek().is("as")) throw tokens.expected("\"as\"");
+  const size_t begin = tokens.peek(tokens.peek().is("as") ? 1 : 0).begin;
+  auto [parameters, body] = parse_new_definition(tokens);
+  Define define{std::move(name), portfolio,          std::move(parameters), body,
+                begin,           tokens.peek().begin};
   tokens.expect_end();
   return define;
 }
 
 StoreOrDrop parse_store_or_drop(Tokens& tokens) {
   const bool drop = tokens.take().is("drop");
-  const bool portfolio = accept_qualifier(tokens, "portfolio");
-  StoreOrDrop statement{parse_object_name(tokens), portfolio, drop};
+  using enum StoreOrDrop::Of;
+  const StoreOrDrop::Of of = accept_qualifier(tokens, "portfolio") ? kPortfolio
+                             : accept_qualifier(tokens, "watch")   ? kWatch
+                                                                   : kAnything;
+  StoreOrDrop statement{parse_object_name(tokens), of, drop};
   tokens.expect_end();
   return statement;
 }
 
 }  // namespace
 
-Statement parse(std::string_view text, Day today) {
-  Tokens tokens(text, today);
+Statement parse(const Request& request, Day today) {
+  Tokens tokens(request.text, today, request.parameters);
+  if (tokens.accept("watch")) return parse_watch(tokens);
   if (tokens.accept("create")) return parse_create(tokens);
   if (tokens.accept("define")) return parse_define(tokens);
   if (tokens.peek().is_any({"store", "save", "drop"})) return parse_store_or_drop(tokens);
-  return parse_query(tokens);
+  return parse_saved_query(tokens);
 }
 
 }  // namespace mimsy::language

@@ -18,7 +18,8 @@ struct Unit {
   Span span;  // zero for a series' own days
 };
 
-constexpr std::array<Unit, 5> kUnits{{{"day", "days", {}},
+constexpr std::array<Unit, 6> kUnits{{{"day", "days", {}},
+                                      {"bar", "bars", {}},
                                       {"week", "weeks", {0, 7}},
                                       {"month", "months", {1, 0}},
                                       {"quarter", "quarters", {3, 0}},
@@ -71,6 +72,44 @@ Name parse_name(Tokens& tokens, std::string_view what) {
   return {(caret ? "^" : "") + token.text, position, token.kind == kString};
 }
 
+std::optional<Span> unit_span(const Token& token) {
+  const Unit* unit = unit_of(token);
+  return unit == nullptr ? std::nullopt : std::optional(unit->span);
+}
+
+std::optional<Span> bar_unit_of(const Token& token) {
+  for (const Unit& unit : kUnits) {
+    if (unit.span != Span{} && token.text.size() == unit.singular.size() + 2 &&
+        token.is(std::string(unit.singular) + "ly")) {
+      return unit.span;
+    }
+  }
+  return {};
+}
+
+Universe parse_universe(Tokens& tokens) {
+  using enum Universe::Kind;
+  Universe universe;
+  if (tokens.accept("(")) {
+    universe.kind = kList;
+    do {
+      universe.names.push_back(parse_name(tokens, "a symbol"));
+    } while (tokens.accept(","));
+    tokens.expect(")");
+    return universe;
+  }
+  const auto ends_it = [&](size_t ahead) {
+    const Token& token = tokens.peek(ahead);
+    return token.kind == kEnd || token.kind == kSign ||
+           token.is_any({"select", "show", "graph", "summarize", "when", "where"});
+  };
+  if (ends_it(0) && !ends_it(1) && !tokens.peek().is("^"))
+    throw tokens.expected(R"(a group, "portfolio" or "(")");
+  universe.kind = !ends_it(1) && tokens.accept("portfolio") ? kPortfolio : kGroup;
+  universe.names = {parse_name(tokens, universe.kind == kGroup ? "a group" : "a portfolio")};
+  return universe;
+}
+
 size_t period_length(const Tokens& tokens, size_t ahead) {
   const Token& count = tokens.peek(ahead);
   const Token& next = tokens.peek(ahead + 1);
@@ -80,21 +119,26 @@ size_t period_length(const Tokens& tokens, size_t ahead) {
   return unit_of(tokens.peek(ahead + length - 1)) != nullptr ? length : 0;
 }
 
-Period parse_period(Tokens& tokens) {
-  if (tokens.peek().kind != kNumber) throw tokens.expected(R"(a period, such as "3 days")");
+int parse_count(Tokens& tokens, std::string_view what) {
+  if (tokens.peek().kind != kNumber) throw tokens.expected("a number");
   const Token& token = tokens.take();
   const double number = *parse_double(token.text);
   if (number > kLongestPeriod) {
-    throw Error(sqlstate::kOutOfRange, "a period cannot count more than {}", kLongestPeriod)
+    throw Error(sqlstate::kOutOfRange, "{} cannot count more than {}", what, kLongestPeriod)
         .at(token.begin);
   }
-  if (number != std::floor(number)) {
-    throw Error(sqlstate::kSyntax, "a period needs a whole number, not {}", abbreviate(token.text))
+  if (number != std::floor(number) || number < 0) {
+    throw Error(sqlstate::kSyntax, "{} needs a whole number, not {}", what, abbreviate(token.text))
         .at(token.begin);
   }
+  return static_cast<int>(number);
+}
+
+Period parse_period(Tokens& tokens) {
+  if (tokens.peek().kind != kNumber) throw tokens.expected(R"(a period, such as "3 days")");
+  const int count = parse_count(tokens, "a period");
   tokens.accept("-");
   const Span span = parse_unit(tokens).span;
-  const int count = static_cast<int>(number);
   if (span == Span{} || count == 0) return count;
   return Span{span.months * count, span.days * count};
 }
@@ -127,6 +171,7 @@ std::optional<Comparison> accept_comparison(Tokens& tokens) {
       {"greater than", kGreater},
       {"above", kGreater},
   }};
+  if (tokens.comes("at most once")) return {};
   for (const auto& [spelling, op] : kSpellings) {
     if (tokens.accept(spelling)) return op;
   }

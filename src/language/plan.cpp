@@ -7,17 +7,30 @@
 
 namespace mimsy::language {
 
+bool Step::is_read() const { return function == kRead || function == kReadRaw; }
+
+bool Steps::reads(const std::string& property) const {
+  return std::ranges::any_of(steps_, [&](const Step& step) {
+    return step.is_read() && step.arguments[1] == Term(property);
+  });
+}
+
 Ref Steps::call(std::string_view function, std::vector<Term> arguments, std::string label) {
   const auto [known, added] = known_.try_emplace({std::string(function), arguments}, size());
   if (!added) return {known->second};
   if (size() == kMostSteps) {
     throw Error(sqlstate::kTooComplex, "query needs more than {} operations", kMostSteps);
   }
-  const bool per_stock = std::ranges::any_of(arguments, [&](const Term& term) {
-    const auto* ref = std::get_if<Ref>(&term);
-    return ref != nullptr ? steps_[ref->step].per_stock
-                          : std::holds_alternative<CurrentStock>(term);
-  });
+  if (function == kSection && ++sections_ > kMostSections) {
+    throw Error(sqlstate::kTooComplex, "query goes across stocks more than {} times",
+                kMostSections);
+  }
+  const bool per_stock =
+      function != kSection && std::ranges::any_of(arguments, [&](const Term& term) {
+        const auto* ref = std::get_if<Ref>(&term);
+        return ref != nullptr ? steps_[ref->step].per_stock
+                              : std::holds_alternative<CurrentStock>(term);
+      });
   if (label.empty()) label = function;
   steps_.push_back({std::string(function), std::move(arguments), std::move(label), per_stock});
   return {known->second};

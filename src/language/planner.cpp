@@ -3,157 +3,204 @@
 
 #include <algorithm>
 
-#include "mimsy/error.h"
+#include "mimsy/language/catalog.h"
 #include "mimsy/language/columns.h"
+#include "mimsy/language/conditions.h"
+#include "mimsy/language/event_formulas.h"
+#include "mimsy/language/foresight.h"
 #include "mimsy/language/pushdown.h"
-#include "mimsy/language/tests.h"
+#include "mimsy/language/universes.h"
 
 namespace mimsy::language {
 namespace {
 
+using enum Node::Dates;
+
 class Planner {
  public:
-  explicit Planner(const Query& query)
+  Planner(const Query& query, Purpose purpose)
       : query_(query),
-        expressions_(plan_),
-        range_(query.condition ? possible_dates(*query.condition) : DayRange{}) {
-    plan_.for_each = query.for_each;
-  }
+        purpose_(purpose),
+        expressions_(query, plan_),
+        range_(query.condition ? possible_dates(query.condition) : DayRange{}) {}
 
   Plan run() {
+    if (query_.for_each) plan_.stocks = plan_stocks(plan_.steps, query_.universe);
     plan_.outputs = name_outputs(query_);
-    for (size_t i = 0; i < plan_.outputs.size(); ++i) {
-      plan_output(query_.attributes[i], plan_.outputs[i]);
+    plan_attributes();
+    if (query_.condition) condition_.emplace(*query_.condition, expressions_);
+    if (query_.key.formula) key_ = expressions_.plan_series(*query_.key.formula, "a key");
+    const Ref considered = plan_considered();
+    plan_carried_attributes(considered);
+
+    plan_.rows = plan_events(considered);
+    if (purpose_ == Purpose::kSummary) {
+      plan_summary();
+    } else if (!plan_.anchor && !has_constant() && (query_.top || considered != shown())) {
+      plan_.rows = call("both", {plan_.rows, in_range(shown())});
     }
-    if (query_.condition) plan_tests(*query_.condition);
-    candidates_ = plan_candidates();
-    const MaybeAlways condition =
-        query_.condition ? plan_logic(*query_.condition, false) : std::nullopt;
-    plan_.rows = condition ? call("both", {*condition, candidates_}) : candidates_;
-    focus_reads(plan_, range_);
+    for (Output& output : plan_.outputs) {
+      Term& value = output.formula.front();
+      if (!plan_.anchor && is_series(value)) value = in_range(std::get<Ref>(value));
+    }
+    give_notices();
+    if (purpose_ != Purpose::kSteadyRows) focus_reads(plan_, range_);
     return std::move(plan_);
   }
 
  private:
-  // Nothing for a condition that is true on every date in the range.
-  using MaybeAlways = std::optional<Ref>;
-
   Ref call(std::string_view function, std::vector<Term> arguments) {
-    return plan_.steps.call(function, std::move(arguments));
-  }
-
-  Ref call_on_range(std::string_view function, Ref series, DayRange range) {
-    const auto [first, last] = ends_of(range);
-    return call(function, {series, first, last});
+    return expressions_.call(function, std::move(arguments));
   }
 
   Ref in_range(Ref series) {
-    return range_ == DayRange{} ? series : call_on_range("between", series, range_);
+    const auto [first, last] = ends_of(range_);
+    return range_ == DayRange{} ? series : call("between", {series, first, last});
   }
 
-  void plan_output(const Attribute& attribute, Output& output) {
-    if (attribute.repeat) {
-      if (!plan_.anchor) plan_.anchor = expressions_.plan_series(*attribute.expression, "a repeat");
-      output.from = attribute.repeat->from;
-      output.to = attribute.repeat->to;
-    }
-    output.value = expressions_.plan(*attribute.expression);
-    if (!is_series(output.value)) return;
-    attribute_days_.push_back(in_range(std::get<Ref>(output.value)));
-    if (!query_.repeats()) output.value = attribute_days_.back();
+  Ref calendar() { return expressions_.calendar(*query_.attributes.front().expression); }
+
+  bool any_attribute_has(Node::Dates dates) const {
+    return std::ranges::any_of(query_.attributes, [=](const Attribute& attribute) {
+      return attribute.expression->dates == dates;
+    });
   }
 
-  void plan_tests(const Node& node) {
-    if (const auto* logic = std::get_if<Logic>(&node.form)) {
-      plan_tests(*logic->left);
-      plan_tests(*logic->right);
-    } else if (const auto* negation = std::get_if<Not>(&node.form)) {
-      plan_tests(*negation->operand);
-    } else if (const auto* match = std::get_if<Match>(&node.form)) {
-      const Ref rows = std::get<Ref>(expressions_.plan(match->rows));
-      if (match->dated) series_tests_.push_back(in_range(rows));
-      tests_.emplace(&node, rows);
-    } else if (!node.is<DateIn, DateField>()) {
-      Test test = plan_test(node, expressions_, plan_);
-      if (const auto* series = std::get_if<Ref>(&test)) {
-        test = series_tests_.emplace_back(in_range(*series));
+  bool has_constant() const {
+    return std::ranges::any_of(plan_.outputs, [](const Output& output) {
+      return !output.formula.empty() && std::holds_alternative<double>(output.formula.front());
+    });
+  }
+
+  // All but those that are carried onto the others' days.
+  void plan_attributes() {
+    std::optional<Ref> first_repeated;
+    for (size_t i = 0; i < plan_.outputs.size(); ++i) {
+      const auto& [expression, text, name, repeat] = query_.attributes[i];
+      Output& output = plan_.outputs[i];
+      output.horizon = foresight_of(*expression).horizon;
+      if (repeat) std::tie(output.from, output.to) = std::pair(repeat->from, repeat->to);
+      if (expression->dates == kCarried) continue;
+      const bool is_anchor = repeat && &query_.attributes[i] == query_.first_repeated();
+      if (expression->dates == kNone) {
+        output.formula = {is_anchor ? expressions_.plan_series(*expression, "a repeat")
+                                    : expressions_.plan(*expression)};
+        continue;
       }
-      tests_.emplace(&node, test);
+      const Ref days = plan_formula(*expression, expressions_, query_.repeats(), output.formula);
+      if (is_anchor) first_repeated = days;
+      // A stock that is about to be delisted has no future, but must still have its days.
+      if (attribute_days_.empty())
+        expressions_.set_calendar(expressions_.plan_present(*expression));
+      attribute_days_.push_back(days);
+    }
+    if (query_.repeats()) plan_.anchor = first_repeated ? *first_repeated : calendar();
+  }
+
+  void plan_carried_attributes(Ref considered) {
+    for (size_t i = 0; i < plan_.outputs.size(); ++i) {
+      const Node& expression = *query_.attributes[i].expression;
+      if (expression.dates != kCarried) continue;
+      plan_.outputs[i].formula = {expressions_.plan(expression, considered)};
+      attribute_days_.push_back(std::get<Ref>(plan_.outputs[i].formula.front()));
     }
   }
 
-  // True on the dates that could give a row: those on which an attribute has a value. With a
-  // constant or a repeat any date that the query considers could, so the days of its tests count.
-  Ref plan_candidates() {
-    std::vector<Ref> sources = attribute_days_;
-    if (plan_.anchor || std::ranges::any_of(plan_.outputs, [](const Output& output) {
-          return std::holds_alternative<double>(output.value);
-        })) {
-      sources.insert(sources.end(), series_tests_.begin(), series_tests_.end());
-    }
-    if (sources.empty() && !series_tests_.empty()) {
-      return call("not", {call("known", {series_tests_.front()})});
-    }
-    if (sources.empty()) {
-      throw Error(sqlstate::kTypeMismatch, "query has no series, so it has no dates")
-          .with_hint("If this is a symbol, put it in quotes.")
-          .at(query_.attributes.front().expression->position);
-    }
-    return union_of(sources);
+  // True on the dates on which an attribute has a value.
+  Ref shown() {
+    if (!attribute_days_.empty()) return expressions_.union_of(attribute_days_);
+    return call("not", {call("known", {condition_->own_days().front()})});
   }
 
-  Ref union_of(std::span<const Ref> series) {
-    if (series.size() == 1) return call("known", {series.front()});
-    const Ref first_half = union_of(series.first(series.size() / 2));
-    return call("or", {first_half, union_of(series.subspan(series.size() / 2))});
+  // True on the dates that could be events. Where only those with a value can matter, the days of
+  // the condition's tests are left out.
+  Ref plan_considered() {
+    std::vector<Ref> days = attribute_days_;
+    const bool has_carried = any_attribute_has(kCarried);
+    const bool counts_dropped = purpose_ == Purpose::kSummary && (condition_ || query_.top);
+    if (has_carried || (counts_dropped && !days.empty())) days.push_back(calendar());
+    if (condition_ && (days.empty() || has_carried || counts_dropped || plan_.anchor ||
+                       query_.once_in || has_constant())) {
+      days.insert(days.end(), condition_->own_days().begin(), condition_->own_days().end());
+    }
+    if (!days.empty()) return expressions_.union_of(days);
+    throw Error(sqlstate::kTypeMismatch, "query has no series, so it has no dates")
+        .with_hint("If this is a symbol, put it in quotes.")
+        .at(query_.attributes.front().expression->position);
   }
 
-  // Only under a "not" does false differ from unknown. Elsewhere "both" serves, and costs less.
-  MaybeAlways plan_logic(const Node& node, bool under_not) {
-    if (const auto* logic = std::get_if<Logic>(&node.form)) {
-      const MaybeAlways left = plan_logic(*logic->left, under_not);
-      const MaybeAlways right = plan_logic(*logic->right, under_not);
-      if (left && right) {
-        return call(!logic->conjunction ? "or" : under_not ? "and" : "both", {*left, *right});
-      }
-      if (!logic->conjunction) return {};
-      return left ? left : right;
-    }
-    if (const auto* negation = std::get_if<Not>(&node.form)) {
-      const MaybeAlways operand = plan_logic(*negation->operand, true);
-      return operand ? call("not", {*operand}) : never();
-    }
-    if (const auto* date = std::get_if<DateIn>(&node.form)) {
-      if (date->range.first <= range_.first && date->range.last >= range_.last) return {};
-      return call_on_range("date_between", candidates_, date->range);
-    }
-    if (const auto* field = std::get_if<DateField>(&node.form)) {
-      return call(field->month ? "in_month" : "on_weekday", {candidates_, Period(field->number)});
-    }
-    const Test& test = tests_.at(&node);
-    if (const auto* match = std::get_if<Match>(&node.form)) {
-      return call(match->dated ? "among" : "if_any", {candidates_, std::get<Ref>(test)});
-    }
-    if (const auto* series = std::get_if<Ref>(&test)) return *series;
-    const Verdict verdict = std::get<Verdict>(test);
-    if (!verdict) return call("exactly", {candidates_, NoValue{}});
-    return *verdict ? MaybeAlways() : never();
+  // Those of `dates` that pass a condition, and that the range and the group allow.
+  Ref passing(ConditionPlanner* condition, Ref dates) {
+    const std::optional<Ref> test =
+        condition ? condition->plan(dates, false, range_) : std::nullopt;
+    return in_range(
+        while_member(plan_.steps, query_.universe, test ? call("both", {*test, dates}) : dates));
   }
 
-  Ref never() { return call("not", {call("known", {candidates_})}); }
+  Ref plan_events(Ref considered) {
+    std::optional<Ref> by;
+    if (query_.top) {
+      // Whether a stock is chosen must not depend on whether it will have a value to show.
+      by = expressions_.plan_series(*query_.top->by, R"("top" or "bottom")");
+      const std::array days{*by, considered};
+      considered = expressions_.union_of(std::span(days).first(query_.once_in ? 2 : 1));
+    }
+    Ref events = passing(condition_ ? &*condition_ : nullptr, considered);
+    if (query_.once_in) {
+      const Ref days =
+          any_attribute_has(kOwn) || any_attribute_has(kCarried) ? calendar() : considered;
+      events = call("once_in", {events, in_range(days), *query_.once_in});
+    }
+    if (by) events = plan_top(call("only", {*by, events}));
+    return key_ ? call("both", {events, in_range(call("known", {*key_}))}) : events;
+  }
+
+  Ref plan_top(Ref entrants) {
+    const Ref chosen = located(query_.top->by->position, [&] {
+      return plan_section(plan_.steps, query_.universe, query_.top->lowest ? "bottom" : "top",
+                          query_.top->count, CurrentStock{}, entrants);
+    });
+    // A baseline needs the others too.
+    if (purpose_ != Purpose::kSummary) plan_.stocks = call(kKeys, {chosen});
+    return call(kPick, {chosen, CurrentStock{}});
+  }
+
+  void plan_summary() {
+    const NodePtr ranges = query_.condition ? date_ranges_in(query_.condition) : nullptr;
+    std::optional<ConditionPlanner> allowed;
+    if (ranges) allowed.emplace(*ranges, expressions_);
+    Term key = Sql{"NULL"};
+    if (key_) key = in_range(*key_);
+    if (query_.key.kind == KeyKind::kLabel) {
+      key = query_.key.label ? Term(call("label", {CurrentStock{}, *query_.key.label}))
+                             : CurrentStock{};
+    }
+    plan_.summary = {key, passing(allowed ? &*allowed : nullptr, shown())};
+  }
+
+  void give_notices() {
+    const auto check = [&](const NodePtr& node, std::string_view part) {
+      const Foresight foresight = node ? foresight_of(*node) : Foresight{};
+      if (!foresight.horizon.any()) return;
+      expressions_.notice(fmt::format(R"({} reads the future, in "{}")", part, foresight.phrase));
+    };
+    check(query_.key.formula, "the key");
+    check(query_.condition, "the condition");
+    if (query_.top) check(query_.top->by, query_.top->lowest ? "\"bottom\"" : "\"top\"");
+  }
 
   const Query& query_;
+  Purpose purpose_;
   Plan plan_;
   ExpressionPlanner expressions_;
   DayRange range_;
-  std::map<const Node*, Test> tests_;
+  std::optional<ConditionPlanner> condition_;
+  std::optional<Ref> key_;
   std::vector<Ref> attribute_days_;
-  std::vector<Ref> series_tests_;
-  Ref candidates_{};
 };
 
 }  // namespace
 
-Plan make_plan(const Query& query) { return Planner(query).run(); }
+Plan make_plan(const Query& query, Purpose purpose) { return Planner(query, purpose).run(); }
 
 }  // namespace mimsy::language

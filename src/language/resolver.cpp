@@ -1,318 +1,222 @@
-// Replaces the names in a tree with what they stand for.
-#include "mimsy/language/resolver.h"
-
-#include <fmt/format.h>
-
+// Walks a statement's trees, and resolves all but the names of series.
 #include "mimsy/interrupt.h"
 #include "mimsy/language/aggregates.h"
-#include "mimsy/language/atoms.h"
-#include "mimsy/language/formula_parser.h"
-#include "mimsy/language/sql_text.h"
+#include "mimsy/language/name_resolver.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
 namespace {
 
-// What bare names mean in one query or one definition.
-struct Scope {
-  bool for_each = false;
-  std::optional<std::string> symbol;     // the one that a definition is applied to
-  std::optional<std::string> portfolio;  // likewise
-  // In a definition, where the query uses it, since its own positions are in another text.
-  std::optional<size_t> position;
-  std::map<std::string, Lookup> variables;  // by lower-case name
-  std::map<const Node*, Match> atoms;
-
-  bool has_stock() const { return for_each || symbol; }
-};
-
-class Resolver {
- public:
-  explicit Resolver(const Catalog& catalog) : catalog_(catalog) {}
-
-  Uses take_uses() { return std::move(uses_); }
-
-  // A variable can be used before the atom that gives it, so atoms are bound first.
-  void bind_atoms(const NodePtr& node, Scope& scope) {
-    for_each_child(node->form, [&](const NodePtr& child) { bind_atoms(child, scope); });
-    if (node->is<Atom>()) {
-      located(scope.position.value_or(node->position), [&] { bind_atom(*node, scope); });
-    }
+// "of ibm", "of stock" or "of weekly ibm" stands for that one's high, low and close.
+NodePtr property_of_bars(const NodePtr& stock, const char* property) {
+  if (const auto* bare = std::get_if<BareName>(&stock->form)) {
+    return make_node(stock->position, PropertyOf{{property, stock->position}, bare->name});
   }
-
-  NodePtr resolve(const NodePtr& node, const Scope& scope) {
-    check_interrupt();
-    const Place place{scope, scope.position.value_or(node->position)};
-    if (++nodes_ > kMostNodes || ++depth_ > 2 * kTallestTree) {
-      throw Error(sqlstate::kTooComplex, "query is too large once its definitions are written out")
-          .at(place.position);
-    }
-    NodePtr result =
-        node->is<Atom>()
-            ? place.make(scope.atoms.at(node.get()))
-            : std::visit([&](const auto& form) { return resolve(form, place); }, node->form);
-    --depth_;
-    return result;
+  if (!stock->is<Bars, Raw>()) {
+    throw Error(sqlstate::kSyntax,
+                R"(aggregate "atr" takes a symbol, or "stock" for the current one)");
   }
+  Node::Form form = stock->form;
+  for_each_child(form, [&](NodePtr& child) { child = property_of_bars(child, property); });
+  return make_node(stock->position, std::move(form));
+}
 
-  // Resolves a definition's body, and refuses one that comes back to itself.
-  NodePtr expand(ObjectKind kind, const std::string& name, const NodePtr& body, Scope scope) {
-    const std::string label =
-        (kind == ObjectKind::kPortfolioProperty ? "portfolio " : "") + lower(name);
-    const auto first = std::ranges::find(expanding_, label);
-    if (first != expanding_.end()) {
-      throw Error(sqlstate::kCycle, "\"{}\" is defined in terms of itself", name)
-          .with_detail(
-              fmt::format("The cycle is {}, {}.", fmt::join(first, expanding_.end(), ", "), label));
-    }
-    if (expanding_.size() == kDeepestNesting) {
-      throw Error(sqlstate::kTooComplex, "definitions nest more than {} deep", kDeepestNesting);
-    }
-    expanding_.push_back(label);
-    bind_atoms(body, scope);
-    NodePtr result = resolve(body, scope);
-    expanding_.pop_back();
-    return result;
-  }
-
-  // Makes a name known as a definition before it is stored.
-  void assume(ObjectKind kind, NamedObject definition) { assumed_ = {kind, std::move(definition)}; }
-
- private:
-  struct Place {
-    const Scope& scope;
-    size_t position;
-
-    NodePtr make(Node::Form form) const { return make_node(position, std::move(form)); }
-
-    template <class Action>
-    auto at(const Name& name, Action action) const {
-      return located(scope.position.value_or(name.position), action);
-    }
-  };
-
-  void bind_atom(const Node& node, Scope& scope) {
-    const Atom& atom = std::get<Atom>(node.form);
-    const BoundAtom bound(atom, catalog_, scope.symbol);
-    if (bound.uses_symbol() && !scope.has_stock()) {
-      throw Error(sqlstate::kSyntax, "Symbol in an atom needs \"for each stock\"")
-          .with_hint("For one stock, put its symbol in quotes.");
-    }
-    for (const auto& [name, series] : bound.variables()) {
-      if (scope.variables.try_emplace(lower(name), series).first->second.sql != series.sql) {
-        throw Error(sqlstate::kAmbiguous, "\"{}\" stands for two different columns", name);
-      }
-    }
-    scope.atoms.emplace(&node, bound.match());
-    uses_.relations.insert(bound.relation());
-    if (!scope.position) {
-      uses_.atoms[node.position] = {atom.end, mimsy_string(bound.relation() + atom.brackets)};
-    }
-  }
-
-  template <class Form>
-  NodePtr resolve(const Form& form, const Place& place) {
-    Node::Form copy = form;
-    constexpr bool kTakesConditions = std::is_same_v<Form, Logic> || std::is_same_v<Form, Not>;
-    for_each_child(copy, [&](NodePtr& child) {
-      child = resolve(child, place.scope);
-      if (!kTakesConditions) as_expression(child);
-    });
-    if (auto* aggregate = std::get_if<Aggregate>(&copy)) {
-      place.at(aggregate->name, [&] { resolve_aggregate(*aggregate, catalog_); });
-    }
-    if constexpr (std::is_same_v<Form, Compare> || std::is_same_v<Form, Cross>) {
-      const Form& test = std::get<Form>(copy);
-      check_threshold(*test.left, *test.right);
-      check_threshold(*test.right, *test.left);
-    }
-    return place.make(std::move(copy));
-  }
-
-  NodePtr resolve(const Raw& raw, const Place& place) {
-    const bool outer = std::exchange(is_raw_, true);
-    NodePtr result = resolve(raw.operand, place.scope);
-    is_raw_ = outer;
-    return result;
-  }
-
-  // A threshold such as "under 5 dollars" usually means the price on the day.
-  void check_threshold(const Node& series, const Node& constant) {
-    const auto* read = std::get_if<Read>(&series.form);
-    const auto* number = std::get_if<Number>(&constant.form);
-    if (read == nullptr || number == nullptr || number->value == 0 || !uses_.notices.empty() ||
-        !catalog_.is_restated(*read))
-      return;
-    uses_.notices.push_back(fmt::format(
-        R"({0} is restated for splits, and compared with a constant; for the price on the day, write "raw {0}")",
-        read->property));
-  }
-
-  NodePtr resolve(const NamedCondition& named, const Place& place) {
-    NodePtr meaning = resolve(named.name, place.scope);
-    if (meaning->is_condition()) return meaning;
-    throw Error(sqlstate::kSyntax, "expected a condition, but found a series")
-        .with_hint(R"(Go on with a comparison, "is up", "is down" or "crosses".)")
-        .at(place.position);
-  }
-
-  NodePtr resolve(const BareName& bare, const Place& place) {
-    return place.at(bare.name, [&] { return resolve_bare(bare.name, place); });
-  }
-
-  // A variable comes before a property, and a property before a symbol unless it is in quotes.
-  NodePtr resolve_bare(const Name& name, const Place& place) {
-    const Scope& scope = place.scope;
-    if (const auto variable = scope.variables.find(lower(name.text));
-        variable != scope.variables.end() && !name.quoted) {
-      return place.make(variable->second);
-    }
-    if (scope.portfolio) {
-      if (NodePtr node = portfolio_property(name.text, *scope.portfolio, place)) return node;
-    }
-    const std::optional<std::string> property = catalog_.find_property(name.text);
-    const auto definition = property ? std::nullopt : find(ObjectKind::kDefinition, name.text);
-    const bool hidden =
-        !name.quoted && (property || (definition && catalog_.may_hide_symbol(*definition)));
-    if (const auto symbol = hidden ? std::nullopt : catalog_.find_symbol(name.text)) {
-      return read(symbol, require_property(catalog_, "close"), place);
-    }
-    if (definition) {
-      return apply(ObjectKind::kDefinition, *definition,
-                   {scope.for_each, scope.symbol, {}, {}, {}, {}}, place);
-    }
-    if (!property) throw_unknown(name.text, scope);
-    if (scope.has_stock()) return read(scope.symbol, *property, place);
-    const std::string& needy =
-        expanding_.empty() || scope.portfolio ? name.text : expanding_.front();
-    throw Error(sqlstate::kSyntax, "property \"{}\" needs a symbol", needy)
-        .with_hint(fmt::format(
-            R"(Write "{} of" and a symbol, or begin the query with "for each stock".)", needy));
-  }
-
-  NodePtr resolve(const PropertyOf& form, const Place& place) {
-    const std::string& name = form.property.text;
-    const bool stored =
-        place.at(form.property, [&] { return catalog_.find_property(name).has_value(); });
-    const auto definition = stored ? std::nullopt : find(ObjectKind::kDefinition, name);
-    if (!stored && !definition && catalog_.find_object(ObjectKind::kAggregate, name)) {
-      return resolve(Aggregate{form.property, {}, place.make(BareName{form.symbol}), {}}, place);
-    }
-    if (!stored && !definition && catalog_.find_object(ObjectKind::kPortfolio, form.symbol.text) &&
-        !catalog_.find_symbol(form.symbol.text)) {
-      return resolve(PortfolioProperty{form.property, form.symbol}, place);
-    }
-    const std::string property =
-        definition ? "" : place.at(form.property, [&] { return require_property(catalog_, name); });
-    const std::string symbol =
-        place.at(form.symbol, [&] { return require_symbol(catalog_, form.symbol.text); });
-    if (!definition) return read(symbol, property, place);
-    return apply(ObjectKind::kDefinition, *definition, {false, symbol, {}, {}, {}, {}}, place);
-  }
-
-  NodePtr resolve(const PortfolioProperty& form, const Place& place) {
-    const std::string portfolio =
-        place.at(form.portfolio, [&] { return require_portfolio(catalog_, form.portfolio.text); });
-    return place.at(form.property, [&] {
-      const std::string& name = form.property.text;
-      if (NodePtr node = portfolio_property(name, portfolio, place)) return node;
-      throw Error(sqlstate::kUnknownProperty, "unknown portfolio property \"{}\"", abbreviate(name))
-          .with_hint(did_you_mean(name, portfolio_properties()));
-    });
-  }
-
-  // Null if there is no such property.
-  NodePtr portfolio_property(const std::string& name, const std::string& portfolio,
-                             const Place& place) {
-    if (is_portfolio_function(name)) {
-      uses_.properties.insert("close");
-      return place.make(PortfolioRead{lower(name), portfolio});
-    }
-    const auto definition = find(ObjectKind::kPortfolioProperty, name);
-    if (!definition) return nullptr;
-    return apply(ObjectKind::kPortfolioProperty, *definition, {false, {}, portfolio, {}, {}, {}},
-                 place);
-  }
-
-  NodePtr apply(ObjectKind kind, const NamedObject& definition, Scope scope, const Place& place) {
-    scope.position = place.position;
-    return located(place.position, [&] {
-      Tokens tokens(definition.body, catalog_.today());
-      const NodePtr body = parse_formula(tokens);
-      tokens.expect_end();
-      return expand(kind, definition.name, body, std::move(scope));
-    });
-  }
-
-  NodePtr read(const std::optional<std::string>& symbol, const std::string& property,
-               const Place& place) {
-    uses_.properties.insert(property);
-    return place.make(Read{symbol, property, is_raw_});
-  }
-
-  std::optional<NamedObject> find(ObjectKind kind, std::string_view name) const {
-    if (assumed_ && assumed_->first == kind && same_word(assumed_->second.name, name)) {
-      return assumed_->second;
-    }
-    return catalog_.find_object(kind, name);
-  }
-
-  std::vector<std::string> portfolio_properties() const {
-    return joined({"value", "position"}, catalog_.object_names(ObjectKind::kPortfolioProperty));
-  }
-
-  [[noreturn]] void throw_unknown(const std::string& name, const Scope& scope) const {
-    std::vector<std::string> known = joined(
-        scope.portfolio ? portfolio_properties() : all_properties(catalog_), catalog_.symbols());
-    for (const auto& [variable, series] : scope.variables) known.push_back(variable);
-    std::string hint = did_you_mean(name, known);
-    catalog_.explain_absence(looks_misspelt(name, known));
-    if (catalog_.find_object(ObjectKind::kPortfolio, name)) {
-      hint = fmt::format("Did you mean \"portfolio value of {}\"?", name);
-    } else if (catalog_.find_object(ObjectKind::kSaved, name)) {
-      hint = "That saved result is not one series. Read it with an atom, or with SQL.";
-    }
-    throw Error(sqlstate::kUnknownObject, "unknown {} \"{}\"",
-                scope.has_stock() || scope.portfolio ? "property or symbol" : "symbol",
-                abbreviate(name))
-        .with_hint(hint);
-  }
-
-  const Catalog& catalog_;
-  Uses uses_;
-  std::optional<std::pair<ObjectKind, NamedObject>> assumed_;
-  std::vector<std::string> expanding_;
-  bool is_raw_ = false;
-  size_t nodes_ = 0;
-  size_t depth_ = 0;
-};
+Name plain_name(const Name& name, const Names& names) {
+  if (std::optional<Name> plain = names.plain(name)) return *plain;
+  throw Error(sqlstate::kTypeMismatch, "argument \"{}\" must be a name", name.text);
+}
 
 }  // namespace
 
-Uses resolve(Query& query, const Catalog& catalog) {
-  Resolver resolver(catalog);
-  Scope scope;
-  scope.for_each = query.for_each;
-  for (const NodePtr& atom : query.atoms) resolver.bind_atoms(atom, scope);
-  if (query.condition) resolver.bind_atoms(query.condition, scope);
-  for (Attribute& attribute : query.attributes) {
-    attribute.expression = as_expression(resolver.resolve(attribute.expression, scope));
+NodePtr Resolver::resolve(const NodePtr& node, const Scope& scope) {
+  check_interrupt();
+  const Place place{scope, *node, scope.names->position.value_or(node->position)};
+  if (++nodes_ > kMostNodes || ++depth_ > 2 * kTallestTree) {
+    throw Error(sqlstate::kTooComplex, "query is too large once its definitions are written out")
+        .at(place.position);
   }
-  if (query.condition) query.condition = resolver.resolve(query.condition, scope);
-  return resolver.take_uses();
+  NodePtr result = std::visit([&](const auto& form) { return resolve(form, place); }, node->form);
+  --depth_;
+  return result;
 }
 
+// What was written as an expression must turn out to be one.
+NodePtr Resolver::resolve_like(const NodePtr& node, const Scope& scope) {
+  NodePtr result = resolve(node, scope);
+  return node->is_condition() ? result : as_expression(std::move(result));
+}
+
+template <class Form>
+NodePtr Resolver::resolve(const Form& form, const Place& place) {
+  Node::Form copy = form;
+  for_each_child(copy, [&](NodePtr& child) { child = resolve_like(child, place.scope); });
+  if constexpr (std::is_same_v<Form, Compare> || std::is_same_v<Form, Cross>) {
+    const Form& test = std::get<Form>(copy);
+    check_threshold(*test.left, *test.right);
+    check_threshold(*test.right, *test.left);
+  }
+  return place.make(std::move(copy));
+}
+
+NodePtr Resolver::resolve(const Aggregate& written, const Place& place) {
+  if (is_rank(written.name.text)) {
+    if (!written.period) return resolve(CrossSection{written.name, written.operand}, place);
+    throw Error(sqlstate::kSyntax, "a {} is across stocks, and has no period",
+                lower(written.name.text))
+        .at(place.position);
+  }
+  Aggregate aggregate = written;
+  place.at(aggregate.name, [&] {
+    if (!same_word(aggregate.name.text, "atr")) return;
+    aggregate.operand = property_of_bars(written.operand, "high");
+    aggregate.others = {property_of_bars(written.operand, "low"),
+                        property_of_bars(written.operand, "close")};
+  });
+  aggregate.operand = resolve(aggregate.operand, place.scope);
+  for (NodePtr& other : aggregate.others) other = resolve_like(other, place.scope);
+  place.at(aggregate.name, [&] { resolve_aggregate(aggregate, catalog_); });
+  if (aggregate.name.text != kCount) as_expression(aggregate.operand);
+  if (aggregate.until_delisted) aggregate.latest = latest_.of_market();
+  return place.make(std::move(aggregate));
+}
+
+NodePtr Resolver::resolve(const CrossSection& written, const Place& place) {
+  CrossSection section = written;
+  section.method.text = aggregate_name(section.method.text);
+  if ((section.label || is_rank(section.method.text)) && !place.scope.has_stock()) {
+    throw Error(sqlstate::kSyntax, R"({} needs "for each stock")",
+                section.label ? "\"across its\"" : "a " + section.method.text)
+        .with_hint(R"(For one stock, give it a name with "define", and write "NAME of ibm".)")
+        .at(place.position);
+  }
+  section.symbol = place.scope.symbol;
+  if (section.stocks)
+    section.stocks = std::make_shared<Universe>(resolve(*section.stocks, place.names()));
+  if (section.label && !place.names().is_open(*section.label)) {
+    section.label->text = place.at(*section.label, [&] {
+      return require_label(catalog_, plain_name(*section.label, place.names()).text);
+    });
+  }
+  const Scope each = place.scope.applied_to({});
+  section.operand = resolve(section.operand, each);
+  if (section.method.text != kCount) as_expression(section.operand);
+  if (section.condition) section.condition = resolve(section.condition, each);
+  return place.make(std::move(section));
+}
+
+NodePtr Resolver::resolve(const Raw& raw, const Place& place) {
+  const bool outer = std::exchange(is_raw_, true);
+  NodePtr result = resolve(raw.operand, place.scope);
+  is_raw_ = outer;
+  return result;
+}
+
+NodePtr Resolver::resolve(const Recent& recent, const Place& place) {
+  uses_.properties.insert("close");
+  return place.make(DateIn{assumed_ ? DayRange{} : latest_.last(recent.period)});
+}
+
+NodePtr Resolver::resolve(const NamedCondition& named, const Place& place) {
+  const auto* bare = std::get_if<BareName>(&named.name->form);
+  if (bare != nullptr && place.names().is_open(bare->name)) return place.make(DateIn{});
+  NodePtr meaning = resolve(named.name, place.scope);
+  if (meaning->is_condition()) return meaning;
+  throw Error(sqlstate::kSyntax, "expected a condition, but found a series")
+      .with_hint(R"(Go on with a comparison, "is up", "is down" or "crosses".)")
+      .at(place.position);
+}
+
+// A threshold such as "under 5 dollars" usually means the price on the day.
+void Resolver::check_threshold(const Node& series, const Node& constant) {
+  const auto* read = std::get_if<Read>(&series.form);
+  const auto* number = std::get_if<Number>(&constant.form);
+  if (read == nullptr || number == nullptr || number->value == 0 || !uses_.notices.empty() ||
+      !catalog_.is_restated(*read)) {
+    return;
+  }
+  uses_.notices.push_back(fmt::format(
+      R"({0} is restated for splits, and compared with a constant; for the price on the day, write "raw {0}")",
+      read->property));
+}
+
+Universe Resolver::resolve(Universe universe, const Names& names) const {
+  for (const Name& written : std::exchange(universe.names, {})) {
+    if (names.is_open(written)) return {};
+    located(names.position.value_or(written.position), [&] {
+      const std::string name = plain_name(written, names).text;
+      if (universe.kind == Universe::Kind::kGroup) {
+        catalog_.require_group(name);
+        universe.group = name;
+      } else if (universe.kind == Universe::Kind::kList) {
+        universe.symbols.push_back(require_symbol(catalog_, name));
+      } else {
+        for (const std::string& held : catalog_.symbols_held(require_portfolio(catalog_, name))) {
+          universe.symbols.push_back(require_symbol(catalog_, held));
+        }
+      }
+    });
+  }
+  universe.symbols = sorted_unique(std::move(universe.symbols));
+  return universe;
+}
+
+// A bare word is a column of the master unless it is a series.
+void Resolver::resolve(Key& key, const Scope& scope) {
+  const size_t position = key.formula->position;
+  const auto* bare = std::get_if<BareName>(&key.formula->form);
+  if (key.kind == KeyKind::kSeries && bare != nullptr && !is_property(bare->name.text) &&
+      scope.names->variable(bare->name) == nullptr) {
+    const std::vector<std::string> labels = catalog_.labels();
+    const std::string& name = bare->name.text;
+    if (find_label(labels, name) || (looks_misspelt(name, labels) && !catalog_.find_symbol(name))) {
+      key.kind = KeyKind::kLabel;
+      key.label = located(position, [&] { return require_label(catalog_, name); });
+    }
+  }
+  if (key.kind == KeyKind::kLabel && !scope.for_each) {
+    throw Error(sqlstate::kSyntax, R"(this key needs "for each stock")").at(position);
+  }
+  key.formula = key.kind == KeyKind::kSeries ? resolve(key.formula, scope) : nullptr;
+}
+
+Uses Resolver::run(Query& query) {
+  Names names;
+  const Scope scope{&names, query.for_each, {}};
+  query.universe = resolve(query.universe, names);
+  std::vector<NodePtr> trees = query.atoms;
+  for (const Attribute& attribute : query.attributes) trees.push_back(attribute.expression);
+  trees.insert(trees.end(),
+               {query.key.formula, query.condition, query.top ? query.top->by : nullptr});
+  for (const NodePtr& tree : trees) {
+    if (tree) names.bind_atoms(tree, catalog_, uses_);
+  }
+
+  for (Attribute& attribute : query.attributes) {
+    attribute.expression = resolve_like(attribute.expression, scope);
+    latest_.offer(attribute);
+  }
+  if (query.key.formula) resolve(query.key, scope);
+  if (query.condition) query.condition = resolve(query.condition, scope);
+  if (query.top) query.top->by = resolve_like(query.top->by, scope);
+  return std::move(uses_);
+}
+
+Uses Resolver::run(Define& define) {
+  assumed_ = {define.portfolio ? ObjectKind::kPortfolioProperty : ObjectKind::kDefinition,
+              define.name.text};
+  Names names;
+  if (define.portfolio) names.portfolio = "";
+  for (const std::string& parameter : define.parameters) names.arguments[parameter] = {};
+  define.body =
+      expand(define.name.text, define.body, std::move(names), {{}, !define.portfolio, {}});
+  return std::move(uses_);
+}
+
+Uses resolve(Query& query, const Catalog& catalog) { return Resolver(query, catalog).run(query); }
+
 Uses resolve(Define& define, const Catalog& catalog) {
-  const ObjectKind kind =
-      define.portfolio ? ObjectKind::kPortfolioProperty : ObjectKind::kDefinition;
-  Resolver resolver(catalog);
-  // Any use of the name inside its own body is a cycle, so the body here never counts.
-  resolver.assume(kind, {define.name.text, "0"});
-  Scope scope;
-  scope.for_each = !define.portfolio;
-  if (define.portfolio) scope.portfolio = "";
-  define.body = resolver.expand(kind, define.name.text, define.body, std::move(scope));
-  return resolver.take_uses();
+  const Query none;
+  return Resolver(none, catalog).run(define);
 }
 
 }  // namespace mimsy::language

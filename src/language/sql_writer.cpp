@@ -3,13 +3,15 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "mimsy/error.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
 namespace {
+
+// PostgreSQL's limit.
+constexpr size_t kMostArguments = 100;
 
 std::string literal(const std::string& text) { return sql_string(text); }
 std::string literal(double number) { return fmt::format("{}", number); }
@@ -19,93 +21,65 @@ std::string literal(Date date) { return sql_string(format_day(date.day)); }
 std::string literal(Period period) { return sql_period(period); }
 std::string literal(const Sql& sql) { return sql.text; }
 
-class SqlWriter {
+struct Slot {
+  size_t uses = 0;
+  size_t level = 0;  // the subquery that can first compute it, among those of its kind
+  bool named() const { return uses > 1; }
+};
+
+// One pass through some stocks, or the lack of one. What is the same for every stock is computed
+// once, before any pass, and so has its slot in `shared`.
+class Pass {
  public:
-  explicit SqlWriter(const Plan& plan) : plan_(plan), slots_(plan.steps.size()) {
-    count_uses();
-    assign_levels();
-  }
+  Pass(const Plan& plan, std::vector<Slot>& shared, std::string prefix)
+      : plan_(plan), shared_(shared), own_(shared.size()), prefix_(std::move(prefix)) {}
 
-  std::string write() {
-    add_levels(false);
-    if (plan_.for_each) add_subquery({"mimsy.stocks() AS symbol"});
-    add_levels(true);
-
-    std::vector<std::string> columns = plan_.anchor ? repeat_columns() : plain_columns();
-    if (plan_.for_each) columns.insert(columns.begin(), "symbol");
-    return fmt::format("WITH {}\nSELECT {}\nFROM step{}", fmt::join(subqueries_, ",\n"),
-                       fmt::join(columns, ",\n       "), subqueries_.size());
-  }
-
- private:
-  struct Slot {
-    size_t uses = 0;
-    size_t level = 0;  // the subquery that can first compute it, among those of its kind
-    bool named() const { return uses > 1; }
-  };
-
-  std::vector<std::string> plain_columns() const {
-    const std::string rows = term(plan_.rows);
-    std::vector<std::string> columns{fmt::format("mimsy.dates({}) AS date", rows)};
-    for (const Output& output : plan_.outputs) {
-      const std::string value = std::holds_alternative<Ref>(output.value)
-                                    ? fmt::format("mimsy.values({}, {})", term(output.value), rows)
-                                    : constant(output.value);
-      columns.push_back(fmt::format("{} AS {}", value, sql_alias(output.column)));
+  // Counts the uses of the steps that the stocks' `results` need.
+  void need(Ref stocks, std::span<const Term> results) {
+    stocks_ = stocks;
+    for (const Term& argument : plan_.steps[stocks.step].arguments) use(argument, true);
+    for (const Term& result : results) use(result, true);
+    for (size_t i = own_.size(); i-- > 0;) {
+      if (own_[i].uses == 0) continue;
+      for (const Term& argument : plan_.steps[i].arguments) use(argument, true);
     }
-    return columns;
-  }
-
-  std::vector<std::string> repeat_columns() {
-    std::string arguments = term(plan_.rows) + ", " + term(*plan_.anchor);
-    std::vector<std::string> columns{"(repeat).event", "(repeat).step", "(repeat).date"};
-    for (const Output& output : plan_.outputs) {
-      arguments += fmt::format(", {}, {}, {}",
-                               std::holds_alternative<double>(output.value) ? constant(output.value)
-                                                                            : term(output.value),
-                               literal(output.from), literal(output.to));
-      columns.push_back(
-          fmt::format("(repeat).value[{}] AS {}", columns.size() - 2, sql_alias(output.column)));
-    }
-    add_subquery({fmt::format("mimsy.repeat({}) AS repeat", arguments)});
-    return columns;
   }
 
   void use(const Term& term, bool per_stock) {
-    if (const auto* ref = std::get_if<Ref>(&term)) {
-      // What is the same for every stock is computed once, before them.
-      slots_[ref->step].uses += per_stock && !plan_.steps[ref->step].per_stock ? 2 : 1;
+    const auto* ref = std::get_if<Ref>(&term);
+    if (ref == nullptr) return;
+    const Step& step = plan_.steps[ref->step];
+    slot(ref->step).uses += !step.per_stock && (per_stock || step.function == kSection) ? 2 : 1;
+    if (!step.per_stock && per_stock) inputs_.push_back(ref->step);
+  }
+
+  // The shared steps that its stocks use.
+  const std::vector<size_t>& inputs() const { return inputs_; }
+
+  void set_level(size_t step) {
+    for (const Term& argument : plan_.steps[step].arguments) {
+      const auto* ref = std::get_if<Ref>(&argument);
+      if (ref == nullptr || plan_.steps[ref->step].per_stock != plan_.steps[step].per_stock)
+        continue;
+      const Slot& input = slot(ref->step);
+      slot(step).level = std::max(slot(step).level, input.level + (input.named() ? 1 : 0));
     }
   }
 
-  void count_uses() {
-    slots_[plan_.rows.step].uses = 2;
-    if (plan_.anchor) use(*plan_.anchor, plan_.for_each);
-    for (const Output& output : plan_.outputs) use(output.value, plan_.for_each);
-    for (size_t i = slots_.size(); i-- > 0;) {
-      if (slots_[i].uses == 0) continue;
-      for (const Term& argument : plan_.steps[i].arguments) use(argument, plan_.steps[i].per_stock);
+  void add_stocks() {
+    if (!stocks_) return;
+    add_subquery({call(stocks_->step) + " AS symbol"});
+    for (size_t i = 0; i < own_.size(); ++i) {
+      if (own_[i].uses != 0) set_level(i);
     }
+    add_levels(own_, [&](size_t step) { return call(step); });
   }
 
-  void assign_levels() {
-    for (size_t i = 0; i < slots_.size(); ++i) {
-      for (const Term& argument : plan_.steps[i].arguments) {
-        const auto* ref = std::get_if<Ref>(&argument);
-        if (ref == nullptr || plan_.steps[ref->step].per_stock != plan_.steps[i].per_stock) {
-          continue;
-        }
-        const Slot& input = slots_[ref->step];
-        slots_[i].level = std::max(slots_[i].level, input.level + (input.named() ? 1 : 0));
-      }
-    }
-  }
-
-  void add_levels(bool per_stock) {
+  template <class Write>
+  void add_levels(const std::vector<Slot>& slots, Write write) {
     std::map<size_t, std::vector<std::string>> levels;
-    for (size_t i = 0; i < slots_.size(); ++i) {
-      if (!slots_[i].named() || plan_.steps[i].per_stock != per_stock) continue;
-      levels[slots_[i].level].push_back(fmt::format("{} AS {}", call(i), name(i)));
+    for (size_t i = 0; i < slots.size(); ++i) {
+      if (slots[i].named()) levels[slots[i].level].push_back(write(i) + " AS " + name(i));
     }
     for (auto& [level, columns] : levels) add_subquery(std::move(columns));
   }
@@ -113,23 +87,23 @@ class SqlWriter {
   void add_subquery(std::vector<std::string> columns) {
     const size_t previous = subqueries_.size();
     if (previous > 0) columns.insert(columns.begin(), "*");
-    subqueries_.push_back(fmt::format("step{} AS (\n  SELECT {}\n  {}OFFSET 0)", previous + 1,
-                                      fmt::join(columns, ",\n         "),
-                                      previous > 0 ? fmt::format("FROM step{} ", previous) : ""));
+    subqueries_.push_back(
+        fmt::format("{}{} AS (\n  SELECT {}\n  {}OFFSET 0)", prefix_, previous + 1,
+                    fmt::join(columns, ",\n         "),
+                    previous > 0 ? fmt::format("FROM {}{} ", prefix_, previous) : ""));
   }
 
-  // The number keeps a name from being a keyword, or another's name.
-  std::string name(size_t step) const {
-    if (step == plan_.rows.step) return "days";
-    return sql_alias(
-        fmt::format("{}_{}", prefix(snake_case(plan_.steps[step].label), 50), step + 1));
+  std::string select(std::span<const std::string> columns) const {
+    return fmt::format("WITH {}\nSELECT {}\nFROM {}{}", fmt::join(subqueries_, ",\n"),
+                       fmt::join(columns, ",\n       "), prefix_, subqueries_.size());
   }
 
-  std::string call(size_t index) const {
+  std::string call(size_t index, size_t first_argument = 0) const {
     const Step& step = plan_.steps[index];
     std::vector<std::string> arguments;
-    arguments.reserve(step.arguments.size());
-    for (const Term& argument : step.arguments) arguments.push_back(term(argument));
+    for (const Term& argument : std::span(step.arguments).subspan(first_argument)) {
+      arguments.push_back(term(argument));
+    }
     if (step.function == kVerbatim) return fmt::format("{}", fmt::join(arguments, ""));
     return fmt::format("mimsy.{}({})", step.function, fmt::join(arguments, ", "));
   }
@@ -138,7 +112,9 @@ class SqlWriter {
     return std::visit(
         [&]<class Form>(const Form& form) {
           if constexpr (std::is_same_v<Form, Ref>) {
-            return slots_[form.step].named() ? name(form.step) : call(form.step);
+            const bool named =
+                (plan_.steps[form.step].per_stock ? own_ : shared_)[form.step].named();
+            return named ? name(form.step) : call(form.step);
           } else {
             return literal(form);
           }
@@ -146,14 +122,147 @@ class SqlWriter {
         value);
   }
 
-  std::string constant(const Term& value) const {
-    return fmt::format("CAST({} AS double precision)",
-                       std::holds_alternative<double>(value) ? term(value) : "NULL");
+  // For a place that takes any type.
+  std::string typed(const Term& value) const {
+    if (std::holds_alternative<double>(value))
+      return "CAST(" + term(value) + " AS double precision)";
+    if (std::holds_alternative<std::string>(value))
+      return "CAST(" + term(value) + " AS pg_catalog.text)";
+    return term(value);
+  }
+
+ private:
+  Slot& slot(size_t step) { return (plan_.steps[step].per_stock ? own_ : shared_)[step]; }
+
+  // The number keeps a name from being a keyword, or another's name.
+  std::string name(size_t step) const {
+    if (step == plan_.rows.step) return "days";
+    return sql_alias(
+        fmt::format("{}_{}", prefix(snake_case(plan_.steps[step].label), 50), step + 1));
   }
 
   const Plan& plan_;
-  std::vector<Slot> slots_;
+  std::vector<Slot>& shared_;
+  std::vector<Slot> own_;
+  std::string prefix_;
+  std::optional<Ref> stocks_;
+  std::vector<size_t> inputs_;
   std::vector<std::string> subqueries_;
+};
+
+class SqlWriter {
+ public:
+  explicit SqlWriter(const Plan& plan)
+      : plan_(plan), shared_(plan.steps.size()), main_(plan, shared_, "step") {
+    count_uses();
+    for (size_t i = 0; i < shared_.size(); ++i) {
+      if (shared_[i].uses == 0) continue;
+      const auto section = sections_.find(i);
+      if (section == sections_.end()) {
+        main_.set_level(i);
+        continue;
+      }
+      for (const size_t input : section->second.inputs()) {
+        shared_[i].level = std::max(shared_[i].level, shared_[input].level + 1);
+      }
+    }
+  }
+
+  std::string write() {
+    main_.add_levels(shared_, [&](size_t step) {
+      return sections_.contains(step) ? section(step) : main_.call(step);
+    });
+    main_.add_stocks();
+    if (plan_.summary) return main_.select(summary_columns());
+    std::vector<std::string> columns = plan_.anchor ? repeat_columns() : plain_columns();
+    if (plan_.stocks) columns.insert(columns.begin(), "symbol");
+    return main_.select(columns);
+  }
+
+ private:
+  // The arguments of mimsy.repeat().
+  std::vector<Term> repeat_terms() const {
+    std::vector<Term> terms{plan_.rows, plan_.anchor.value_or(plan_.rows)};
+    for (const Output& output : plan_.outputs) {
+      terms.insert(terms.end(), output.formula.begin(), output.formula.end());
+      terms.insert(terms.end(), {output.from, output.to});
+    }
+    return terms;
+  }
+
+  std::vector<Term> results() const {
+    std::vector<Term> terms = repeat_terms();
+    if (plan_.summary) terms.insert(terms.begin(), {plan_.summary->key, plan_.summary->allowed});
+    return terms;
+  }
+
+  void count_uses() {
+    std::vector<Term> terms = results();
+    terms.emplace_back(plan_.rows);
+    if (plan_.stocks) {
+      main_.need(*plan_.stocks, terms);
+    } else {
+      for (const Term& term : terms) main_.use(term, false);
+    }
+    for (size_t i = shared_.size(); i-- > 0;) {
+      if (shared_[i].uses == 0) continue;
+      const std::span arguments(plan_.steps[i].arguments);
+      if (plan_.steps[i].function == kSection) {
+        sections_.try_emplace(i, plan_, shared_, "pass")
+            .first->second.need(std::get<Ref>(arguments.front()), arguments.subspan(1));
+      } else {
+        for (const Term& argument : arguments) main_.use(argument, false);
+      }
+    }
+  }
+
+  std::string section(size_t step) {
+    Pass& pass = sections_.at(step);
+    pass.add_stocks();
+    const std::array column{pass.call(step, 1)};
+    return fmt::format("(\n{}\n)", pass.select(column));
+  }
+
+  std::vector<std::string> plain_columns() const {
+    const std::string rows = main_.term(plan_.rows);
+    std::vector<std::string> columns{fmt::format("mimsy.dates({}) AS date", rows)};
+    for (const Output& output : plan_.outputs) {
+      const Term& value = output.formula.front();
+      columns.push_back((std::holds_alternative<Ref>(value)
+                             ? fmt::format("mimsy.values({}, {})", main_.term(value), rows)
+                         : std::holds_alternative<double>(value)
+                             ? main_.typed(value)
+                             : "CAST(NULL AS double precision)") +
+                        " AS " + sql_alias(output.column));
+    }
+    return columns;
+  }
+
+  std::vector<std::string> summary_columns() const {
+    std::vector<std::string> columns;
+    for (const Term& term : results()) columns.push_back(main_.typed(term));
+    return columns;
+  }
+
+  std::vector<std::string> repeat_columns() {
+    std::vector<std::string> arguments;
+    for (const Term& term : repeat_terms()) arguments.push_back(main_.typed(term));
+    if (arguments.size() > kMostArguments) {
+      throw Error(sqlstate::kLimit, R"(the attributes have too much arithmetic "since the event")");
+    }
+    main_.add_subquery({fmt::format("mimsy.repeat({}) AS repeat", fmt::join(arguments, ", "))});
+    std::vector<std::string> columns{"(repeat).event", "(repeat).step", "(repeat).date"};
+    for (const Output& output : plan_.outputs) {
+      columns.push_back(
+          fmt::format("(repeat).value[{}] AS {}", columns.size() - 2, sql_alias(output.column)));
+    }
+    return columns;
+  }
+
+  const Plan& plan_;
+  std::vector<Slot> shared_;
+  Pass main_;
+  std::map<size_t, Pass> sections_;
 };
 
 }  // namespace

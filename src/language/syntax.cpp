@@ -9,14 +9,22 @@ namespace mimsy::language {
 
 using enum Comparison;
 
-NodePtr make_node(size_t position, Node::Form form) {
-  size_t height = 1;
-  for_each_child(form, [&](const NodePtr& child) { height = std::max(height, child->height + 1); });
-  if (height > kTallestTree) {
+NodePtr make_node(size_t position, Node::Form form, std::string phrase) {
+  Node node{std::move(form), position, std::move(phrase)};
+  const bool is_pointwise = node.is<Number, Calculation, Function>();
+  if (is_pointwise) node.dates = Node::Dates::kNone;
+  if (node.is<LastKnown>()) node.dates = Node::Dates::kCarried;
+  node.since_event = node.is<SinceEvent>();
+  for_each_child(node.form, [&](const NodePtr& child) {
+    node.height = std::max(node.height, child->height + 1);
+    node.since_event = node.since_event || child->since_event;
+    if (is_pointwise) node.dates = std::max(node.dates, child->dates);
+  });
+  if (node.height > kTallestTree) {
     throw Error(sqlstate::kTooComplex, "query chains more than {} operations", kTallestTree)
         .at(position);
   }
-  return std::make_shared<Node>(Node{std::move(form), position, height});
+  return std::make_shared<Node>(std::move(node));
 }
 
 NodePtr negate_if(bool negated, const NodePtr& condition) {
@@ -26,6 +34,7 @@ NodePtr negate_if(bool negated, const NodePtr& condition) {
 NodePtr as_expression(NodePtr node) {
   if (!node->is_condition()) return node;
   throw Error(sqlstate::kTypeMismatch, "expected a number or a series, but found a condition")
+      .with_hint(R"(To make it a number, write "if C then 1 else 0".)")
       .at(node->position);
 }
 

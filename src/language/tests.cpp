@@ -1,9 +1,8 @@
-// Turns comparisons, changes and crosses into steps.
+// Turns the conditions that have days of their own into steps.
 #include "mimsy/language/tests.h"
 
-#include <algorithm>
-
 #include "mimsy/error.h"
+#include "mimsy/language/conditions.h"
 #include "mimsy/series/operands.h"
 
 namespace mimsy::language {
@@ -28,40 +27,41 @@ std::string_view function_for(Cross::Side side) {
 
 class TestPlanner {
  public:
-  TestPlanner(ExpressionPlanner& expressions, Plan& plan)
-      : expressions_(expressions), plan_(plan) {}
+  explicit TestPlanner(ExpressionPlanner& expressions) : expressions_(expressions) {}
 
   Test plan(const Compare& test) {
-    const Term left = expressions_.plan(*test.left);
-    const Term right = expressions_.plan(*test.right);
+    const auto [left, right] = expressions_.plan_pair(*test.left, *test.right);
     if (!is_series(left) && !is_series(right)) {
       return compare_constants(test.op, constant_of(left), constant_of(right));
     }
     const Ref daily = compare(test.op, left, right);
     if (!test.stretch) return daily;
     const auto& [from, to, window] = *test.stretch;
-    return window ? plan_.steps.call("throughout", {daily, reversed(from)})
-                  : plan_.steps.call("throughout", {daily, from, to});
+    return window
+               ? expressions_.call("throughout", {daily, reversed(from)})
+               : expressions_.call("throughout", {daily, from, expressions_.end_of(*test.stretch)});
   }
 
   Test plan(const Cross& test) {
-    const Term left = expressions_.plan(*test.left);
-    std::vector<Term> arguments{left, is_series(left)
-                                          ? expressions_.plan(*test.right)
-                                          : expressions_.plan_series(*test.right, "a cross")};
-    if (test.stretch) arguments.insert(arguments.end(), {test.stretch->from, test.stretch->to});
-    return plan_.steps.call(function_for(test.side), std::move(arguments));
+    const auto [left, right] = expressions_.plan_pair(*test.left, *test.right);
+    if (!is_series(left) && !is_series(right)) expressions_.plan_series(*test.right, "a cross");
+    std::vector<Term> arguments{left, right};
+    if (test.stretch) {
+      arguments.insert(arguments.end(), {test.stretch->from, expressions_.end_of(*test.stretch)});
+    }
+    return expressions_.call(function_for(test.side), std::move(arguments));
   }
 
   Test plan(const Change& test) {
-    const Ends subject = ends(expressions_.plan_series(*test.subject, "a change"), test);
+    const Ref series = expressions_.plan_series(*test.subject, "a change");
+    const Ends subject = ends(series, test);
     const Ref moved = moves(subject, test);
     if (!test.amount) return moved;
 
     // Going down by more is ending up lower.
     const Change::Amount& amount = *test.amount;
     const Comparison op = test.up ? amount.op : mirrored(amount.op);
-    const Term size = expressions_.plan(*amount.size);
+    const Term size = expressions_.plan(*amount.size, series);
     if (is_series(size) && !amount.percent && !amount.by) {
       if (!amount.size->is<Read, PortfolioRead, Lookup>()) suggest_by();
       const Ends other = ends(std::get<Ref>(size), test);
@@ -93,26 +93,33 @@ class TestPlanner {
   }
 
   Ref compare(Comparison op, const Term& left, const Term& right) {
-    return plan_.steps.call(function_for(op), {left, right});
+    return expressions_.call(function_for(op), {left, right});
   }
 
-  Ref both(Ref a, Ref b) { return plan_.steps.call("both", {a, b}); }
+  Ref both(Ref a, Ref b) { return expressions_.call("both", {a, b}); }
 
   void suggest_by() {
-    const std::string notice =
+    expressions_.notice(
         R"(a change against a series compares the two moves; to use the series as an amount, )"
-        R"(write "by", as in "is up by more than")";
-    if (std::ranges::count(plan_.notices, notice) == 0) plan_.notices.push_back(notice);
+        R"(write "by", as in "is up by more than")");
   }
 
   ExpressionPlanner& expressions_;
-  Plan& plan_;
 };
 
 }  // namespace
 
-Test plan_test(const Node& node, ExpressionPlanner& expressions, Plan& plan) {
-  TestPlanner planner(expressions, plan);
+Test plan_test(const Node& node, ExpressionPlanner& expressions) {
+  if (const auto* held = std::get_if<Held>(&node.form)) {
+    const Ref entry = plan_condition(*held->left, expressions);
+    return expressions.call("held", {entry, plan_condition(*held->right, expressions)});
+  }
+  if (const auto* first = std::get_if<FirstDay>(&node.form)) {
+    const Ref events = plan_condition(*first->condition, expressions);
+    return expressions.call(first->on ? "first_on_or_after" : "first_after",
+                            {events, expressions.calendar(node)});
+  }
+  TestPlanner planner(expressions);
   if (const auto* compare = std::get_if<Compare>(&node.form)) return planner.plan(*compare);
   if (const auto* change = std::get_if<Change>(&node.form)) return planner.plan(*change);
   return planner.plan(std::get<Cross>(node.form));

@@ -1,19 +1,26 @@
 // A query to SQL text.
 #include "mimsy/language/translator.h"
 
-#include "mimsy/language/planner.h"
+#include "mimsy/language/lexer.h"
 #include "mimsy/language/sql_writer.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
 
-Translation translate(Query query, const Catalog& catalog) {
-  Uses uses = resolve(query, catalog);
-  Plan plan = make_plan(query);
-  Translation result{
-      write_sql(plan), query.for_each, query.repeats(), {}, joined(uses.notices, plan.notices),
-      std::move(uses)};
-  for (Output& output : plan.outputs) result.attributes.push_back(std::move(output.attribute));
+Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
+  Translation result;
+  result.uses = resolve(query, catalog);
+  Plan plan = make_plan(query, purpose);
+  if (plan.steps.reads("close")) result.uses.properties.insert("close");
+  result.sql = write_sql(plan);
+  result.for_each = query.for_each;
+  result.repeats = query.repeats();
+  result.key = query.key.kind;
+  result.notices = joined(result.uses.notices, plan.notices);
+  for (Output& output : plan.outputs) {
+    result.attributes.push_back(std::move(output.attribute));
+    result.horizons.push_back(output.horizon);
+  }
   return result;
 }
 
@@ -21,23 +28,24 @@ Uses check_definition(Define define, const Catalog& catalog) {
   Uses uses = resolve(define, catalog);
   Query query;
   query.for_each = true;
-  query.attributes.push_back({make_node(0, Read{{}, "close"}), "close", {}, {}});
+  query.attributes.push_back({make_node(0, Read{{}, "close"}), "close", {}, Stretch{0, 0, false}});
   if (define.body->is_condition()) {
     query.condition = define.body;
   } else {
     query.attributes.push_back({define.body, "body", {}, {}});
   }
-  make_plan(query);
+  make_plan(query, Purpose::kRows);
   return uses;
 }
 
-std::string text_to_store(std::string_view text, size_t begin, size_t end, const Uses& uses) {
+std::string text_to_store(const Request& request, size_t begin, size_t end, const Uses& uses) {
   std::string result;
   for (const auto& [position, atom] : uses.atoms) {
-    (result += text.substr(begin, position - begin)) += atom.text;
+    (result += request.text.substr(begin, position - begin)) += atom.text;
     begin = atom.end;
   }
-  return std::string(trim(result += text.substr(begin, end - begin)));
+  result += request.text.substr(begin, end - begin);
+  return with_parameters(trim(result), request.parameters);
 }
 
 }  // namespace mimsy::language

@@ -18,16 +18,13 @@ std::vector<std::pair<std::string, std::string>> find_rows(std::string_view colu
   if (names.empty() || call([&] { return RelationGetNumberOfBlocks(table); }) == 0) return {};
   std::vector<std::string> literals;
   for (const std::string& name : names) literals.push_back(language::sql_string(lower(name)));
-  const ScratchContext scratch;
-  Cursor cursor(
-      fmt::format("SELECT alias, symbol FROM mimsy.alias WHERE pg_catalog.lower({}) "
-                  "OPERATOR(pg_catalog.=) ANY (ARRAY[{}])",
-                  column, fmt::join(literals, ", ")));
   std::vector<std::pair<std::string, std::string>> rows;
-  while (const TupleTableSlot* row = cursor.next()) {
-    rows.emplace_back(text_view(row->tts_values[0]), text_view(row->tts_values[1]));
-  }
-  cursor.close();
+  for_each_row(fmt::format("SELECT alias, symbol FROM mimsy.alias WHERE pg_catalog.lower({}) "
+                           "OPERATOR(pg_catalog.=) ANY (ARRAY[{}])",
+                           column, fmt::join(literals, ", ")),
+               [&](const Datum* values, const bool*) {
+                 rows.emplace_back(text_view(values[0]), text_view(values[1]));
+               });
   return rows;
 }
 

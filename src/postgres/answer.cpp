@@ -22,16 +22,15 @@ void check_columns(TupleDesc given, TupleDesc expected) {
 }
 
 // Nothing for a command, once `on_command` has had it.
-std::optional<language::Translation> take_statement(NullableDatum datum,
+std::optional<language::Translation> take_statement(const language::Request& request,
+                                                    language::Purpose purpose,
                                                     void (*on_command)(const language::Statement&,
-                                                                       std::string_view)) {
-  if (datum.isnull) throw Error(sqlstate::kNullValue, "the query is null");
-  const std::string_view text = text_view(datum.value);
-  return language::about_text(text, [&]() -> std::optional<language::Translation> {
-    language::Statement statement = language::parse(text, today());
+                                                                       const language::Request&)) {
+  return language::about_text(request.text, [&]() -> std::optional<language::Translation> {
+    language::Statement statement = language::parse(request, today());
     auto* query = std::get_if<language::Query>(&statement);
-    if (query != nullptr && !query->save) return translate(std::move(*query));
-    on_command(statement, text);
+    if (query != nullptr && !query->save) return postgres::translate(std::move(*query), purpose);
+    on_command(statement, request);
     return {};
   });
 }
@@ -48,26 +47,31 @@ std::string column_definitions(TupleDesc columns) {
   return fmt::format("{}", fmt::join(definitions, ", "));
 }
 
-language::Translation translate(language::Query query) {
+language::Translation translate(language::Query query, language::Purpose purpose) {
   const std::shared_ptr<const Database> database = Database::current();
   if (query.for_each && database->sources().empty()) database->explain_absence(false);
-  language::Translation translation = language::translate(std::move(query), *database);
+  language::Translation translation = language::translate(std::move(query), *database, purpose);
   database->sources().expect(translation.uses);
   for (const std::string& message : translation.notices) notice(message);
   return translation;
 }
 
-language::Translation translate_text(NullableDatum text) {
-  return *take_statement(text, [](const language::Statement&, std::string_view) {
-    throw Error(sqlstate::kUnsupported, "this is a command, not a query")
-        .with_hint("Run it with mimsy().");
-  });
+language::Translation translate_text(const language::Request& request, language::Purpose purpose) {
+  return *take_statement(request, purpose,
+                         [](const language::Statement&, const language::Request&) {
+                           throw Error(sqlstate::kUnsupported, "this is a command, not a query")
+                               .with_hint("Run it with mimsy().");
+                         });
 }
 
-Answer::Answer(NullableDatum text, Shape shape, TupleDesc columns) : shape_(shape) {
+Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns) : shape_(shape) {
   const Database::InUse in_use(database_);
-  auto translation =
-      shape == Shape::kLong ? take_statement(text, run_command) : translate_text(text);
+  using enum language::Purpose;
+  const auto purpose = shape == Shape::kWatched   ? kSteadyRows
+                       : shape == Shape::kSummary ? kSummary
+                                                  : kRows;
+  auto translation = shape == Shape::kLong ? take_statement(request, purpose, run_command)
+                                           : translate_text(request, purpose);
   if (!translation) return;
   translation_ = std::move(*translation);
   for (const Oid table : database_->sources().tables_for(translation_.uses)) {
@@ -87,12 +91,17 @@ void Answer::close() {
 bool Answer::next(Datum* values, bool* nulls) {
   if (!cursor_) return false;
   const Database::InUse in_use(database_);
-  if (shape_ == Shape::kLong) return next_long(values, nulls);
+  if (shape_ != Shape::kWide) return next_long(values, nulls);
   const TupleTableSlot* row = cursor_->next();
   if (row == nullptr) return false;
   std::copy_n(row->tts_values, cursor_->columns()->natts, values);
   std::copy_n(row->tts_isnull, cursor_->columns()->natts, nulls);
   return true;
+}
+
+void Answer::for_each_wide(const std::function<void(const TupleTableSlot&)>& visit) {
+  const Database::InUse in_use(database_);
+  while (const TupleTableSlot* row = cursor_->next()) visit(*row);
 }
 
 bool Answer::next_long(Datum* values, bool* nulls) {

@@ -13,11 +13,15 @@ namespace {
 using language::located;
 using language::sql_string;
 
-void run(const language::Query& query, std::string_view text, const Database& database) {
-  save(query, text, database);
+void run(const language::Query& query, const language::Request& request, const Database& database) {
+  save(query, request, database);
 }
 
-void run(const language::CreatePortfolio& create, std::string_view /*text*/,
+void run(const language::Watch& watch, const language::Request& request, const Database& database) {
+  start_watch(watch, request, database);
+}
+
+void run(const language::CreatePortfolio& create, const language::Request& /*request*/,
          const Database& database) {
   if (!create.replacing && database.find_object(ObjectKind::kPortfolio, create.name.text)) {
     throw Error(sqlstate::kDuplicateObject, "portfolio \"{}\" already exists", create.name.text)
@@ -35,13 +39,14 @@ void run(const language::CreatePortfolio& create, std::string_view /*text*/,
              fmt::format("ARRAY[{}]::mimsy.holding[]", fmt::join(rows, ", ")));
 }
 
-void run(const language::Define& define, std::string_view text, const Database& database) {
+void run(const language::Define& define, const language::Request& request,
+         const Database& database) {
   const std::string& name = define.name.text;
   const Object* saved = database.objects().find(ObjectKind::kSaved, name);
   if (define.portfolio
           ? language::is_portfolio_function(name)
           : database.find_property(name) || (saved != nullptr && saved->body == kSavedSeries) ||
-                language::find_aggregate(name) ||
+                language::is_built_in(name) || language::find_function(name) != nullptr ||
                 database.find_object(ObjectKind::kAggregate, name)) {
     throw Error(sqlstate::kDuplicateObject,
                 "\"{}\" is already a property, a series or an aggregate", name)
@@ -49,16 +54,18 @@ void run(const language::Define& define, std::string_view text, const Database& 
   }
   const language::Uses uses = language::check_definition(define, database);
   put_object(define.portfolio ? ObjectKind::kPortfolioProperty : ObjectKind::kDefinition,
-             {name, text_to_store(text, define.body_begin, define.body_end, uses)});
+             {name, text_to_store(request, define.body_begin, define.body_end, uses)});
 }
 
-void run(const language::StoreOrDrop& statement, std::string_view /*text*/,
+void run(const language::StoreOrDrop& statement, const language::Request& /*request*/,
          const Database& database) {
   using enum ObjectKind;
+  using Of = language::StoreOrDrop::Of;
   const std::vector<ObjectKind> kinds =
-      statement.portfolio
-          ? std::vector{kPortfolio, kPortfolioProperty}
-          : std::vector{kSaved, kDefinition, kAggregate, kPortfolio, kPortfolioProperty};
+      statement.of == Of::kPortfolio ? std::vector{kPortfolio, kPortfolioProperty}
+      : statement.of == Of::kWatch
+          ? std::vector{kWatch}
+          : std::vector{kSaved, kWatch, kDefinition, kAggregate, kPortfolio, kPortfolioProperty};
   std::vector<std::string> known;
   for (const ObjectKind kind : kinds) {
     if (const Object* object = database.objects().find(kind, statement.name.text)) {
@@ -66,12 +73,15 @@ void run(const language::StoreOrDrop& statement, std::string_view /*text*/,
         return notice(fmt::format("\"{}\" exists, and is durable once its transaction commits",
                                   object->name));
       }
-      return kind == kSaved ? drop_saved(*object) : delete_object(kind, object->name);
+      return object->relation != InvalidOid ? drop_with_relation(kind, *object)
+                                            : delete_object(kind, object->name);
     }
     known = joined(std::move(known), database.object_names(kind));
   }
   throw Error(sqlstate::kUnknownObject, "{} \"{}\"",
-              statement.portfolio ? "unknown portfolio" : "Mimsy has made nothing named",
+              statement.of == Of::kPortfolio ? "unknown portfolio"
+              : statement.of == Of::kWatch   ? "unknown watch"
+                                             : "Mimsy has made nothing named",
               statement.name.text)
       .with_hint(did_you_mean(statement.name.text, known))
       .at(statement.name.position);
@@ -79,10 +89,10 @@ void run(const language::StoreOrDrop& statement, std::string_view /*text*/,
 
 }  // namespace
 
-void run_command(const language::Statement& statement, std::string_view text) {
+void run_command(const language::Statement& statement, const language::Request& request) {
   const FreshSnapshot snapshot;
   const std::shared_ptr<const Database> database = Database::current();
-  std::visit([&](const auto& command) { run(command, text, *database); }, statement);
+  std::visit([&](const auto& command) { run(command, request, *database); }, statement);
 }
 
 }  // namespace mimsy::postgres

@@ -1,6 +1,8 @@
 // Running SQL from C++.
 #include "mimsy/postgres/cursor.h"
 
+#include "mimsy/postgres/datums.h"
+
 namespace mimsy::postgres {
 
 Cursor::Cursor(const std::string& sql)
@@ -32,6 +34,21 @@ void Cursor::close() {
     ExecutorEnd(query_);
     FreeQueryDesc(query_);
   });
+}
+
+void for_each_row(const std::string& sql,
+                  const std::function<void(const Datum* values, const bool* nulls)>& visit) {
+  const ScratchContext scratch;
+  Cursor cursor(sql);
+  while (const TupleTableSlot* row = cursor.next()) visit(row->tts_values, row->tts_isnull);
+  cursor.close();
+}
+
+std::vector<std::string> texts_of(const std::string& sql) {
+  std::vector<std::string> texts;
+  for_each_row(sql,
+               [&](const Datum* values, const bool*) { texts.emplace_back(text_view(values[0])); });
+  return texts;
 }
 
 std::vector<int64> execute(const std::string& sql, std::vector<Datum> parameters) {

@@ -1,10 +1,14 @@
 // Everything that a query can name.
 #include "mimsy/postgres/database.h"
 
+#include "mimsy/language/sql_text.h"
 #include "mimsy/postgres/aliases.h"
+#include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/privileges.h"
+#include "mimsy/series/carrying.h"
+#include "mimsy/series/market_days.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -108,7 +112,7 @@ ValuePtr Database::read(std::string_view symbol, std::string_view property, fast
   if (!found) return make_value(Series());
   ValuePtr value = make_value(std::move(found->series));
   if (found->cuts.any()) {
-    value->mark_excerpt(found->cuts,
+    value->mark_excerpt(range_of_stretch(value->days(), found->cuts),
                         std::bind_front(read_rest, current_snapshot_mark(), std::string(symbol),
                                         std::string(property), shares));
   }
@@ -181,12 +185,50 @@ language::UserAggregate Database::function_of(const language::NamedObject& aggre
           call([&] { return get_func_prokind(function); }) != PROKIND_AGGREGATE};
 }
 
+std::vector<std::string> Database::symbols_held(std::string_view portfolio) const {
+  return texts_of(
+      fmt::format("SELECT symbol FROM mimsy.holdings WHERE symbol IS NOT NULL AND portfolio "
+                  "OPERATOR(pg_catalog.=) {}",
+                  language::sql_string(portfolio)));
+}
+
+Days Database::market_days(const language::Universe& stocks, size_t count) const {
+  // A stock that also trades at weekends has more days in the same time.
+  const size_t wanted = 2 * count + kFinalDays;
+  const auto final_days = [&](std::string_view symbol) {
+    const ValuePtr close =
+        read(symbol, "close", {{kLastDay, kLastDay}, wanted + 1}, Shares::kAsStored);
+    const Days& days = (close->days().size() < wanted ? whole(close) : close)->days();
+    return days.slice(days.size() - std::min(wanted, days.size()), days.size());
+  };
+  std::vector<Days> days;
+  if (stocks.kind == language::Universe::Kind::kGroup) {
+    for (const auto& [symbol, stays] : groups_.group(stocks.group)) {
+      const Days own = final_days(symbol);
+      if (!while_true(own.between({own.empty() ? 0 : own.last() - kFinalDays, kLastDay}), stays)
+               .empty())
+        days.push_back(own);
+    }
+  } else {
+    const bool is_all = stocks.kind == language::Universe::Kind::kAll;
+    for (const std::string& symbol : is_all ? sources_.stocks() : stocks.symbols)
+      days.push_back(final_days(symbol));
+  }
+  return mimsy::market_days(days);
+}
+
+Days Database::dates_of(const std::string& sql) const {
+  std::vector<Day> days;
+  for_each_row(fmt::format("SELECT date FROM ({}) AS answer", sql),
+               [&](const Datum* values, const bool*) { days.push_back(clamped_day(values[0])); });
+  return Days::of(days);
+}
+
 // Otherwise anyone could change what a ticker means in other people's queries.
 bool Database::may_hide_symbol(const language::NamedObject& definition) const {
   const Object* object = objects_.find(ObjectKind::kDefinition, definition.name);
-  const Oid owner = object == nullptr
-                        ? GetUserId()
-                        : call([&] { return get_role_oid(object->owner.c_str(), true); });
+  if (object == nullptr || object->is_shipped()) return true;
+  const Oid owner = call([&] { return get_role_oid(object->owner.c_str(), true); });
   return owner == GetUserId() || (owner != InvalidOid && sources_.all_belong_to(owner));
 }
 

@@ -17,8 +17,8 @@ using language::sql_string;
 enum ObjectColumn { kKind, kName, kOwner, kBody, kRelation, kHoldings };
 
 // In the order of ObjectKind.
-constexpr std::array<std::string_view, 5> kKindNames{"definition", "portfolio",
-                                                     "portfolio property", "aggregate", "saved"};
+constexpr std::array<std::string_view, 6> kKindNames{
+    "definition", "portfolio", "portfolio property", "aggregate", "saved", "watch"};
 
 std::string kind_literal(ObjectKind kind) {
   return sql_string(kKindNames.at(static_cast<size_t>(kind)));
@@ -27,6 +27,10 @@ std::string kind_literal(ObjectKind kind) {
 ObjectKind kind_of(const Datum* values) {
   return static_cast<ObjectKind>(std::ranges::find(kKindNames, text_view(values[kKind])) -
                                  kKindNames.begin());
+}
+
+bool has_relation(ObjectKind kind) {
+  return kind == ObjectKind::kSaved || kind == ObjectKind::kWatch;
 }
 
 bool still_exists(const Object& saved) {
@@ -41,7 +45,7 @@ Objects::Objects() {
     const ObjectKind kind = kind_of(values);
     Object object{{std::string(text_view(values[kName])), std::string(text_view(values[kBody]))},
                   NameStr(*DatumGetName(values[kOwner])),
-                  kind == ObjectKind::kSaved ? DatumGetObjectId(values[kRelation]) : InvalidOid};
+                  has_relation(kind) ? DatumGetObjectId(values[kRelation]) : InvalidOid};
     by_lower_name_[{kind, lower(object.name)}] = object;
   });
 }
@@ -49,7 +53,7 @@ Objects::Objects() {
 const Object* Objects::find(ObjectKind kind, std::string_view name) const {
   const auto found = by_lower_name_.find({kind, lower(name)});
   if (found == by_lower_name_.end()) return nullptr;
-  return kind != ObjectKind::kSaved || still_exists(found->second) ? &found->second : nullptr;
+  return !has_relation(kind) || still_exists(found->second) ? &found->second : nullptr;
 }
 
 std::vector<const Object*> Objects::all(ObjectKind kind) const {

@@ -1,8 +1,10 @@
 // The table of operations as SQL functions. They all share one C function, which finds its row by
 // the name that it was called by.
+#include "mimsy/language/aggregates.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
 #include "mimsy/postgres/set_returning.h"
+#include "mimsy/series/operands.h"
 #include "mimsy/series/operations.h"
 
 namespace mimsy::postgres {
@@ -22,7 +24,7 @@ const Binding& binding_of(FmgrInfo* function) {
       get_func_signature(function->fn_oid, &types, &arity);
       return get_func_name(function->fn_oid);
     });
-    const Operation* operation = find_operation(name, arity);
+    const Operation* operation = find_operation(name, static_cast<size_t>(arity));
     if (operation == nullptr) {
       throw Error(sqlstate::kUnknownFunction, "Mimsy has no operation \"{}\"", name);
     }
@@ -43,9 +45,12 @@ Argument argument_of(Datum datum, Oid type) {
 
 std::vector<std::string_view> types_for(Kind kind) {
   switch (kind) {
-    case Kind::kSeries: return {"mimsy.series"};
+    case Kind::kSeries:
+    case Kind::kWhole: return {"mimsy.series"};
     case Kind::kOperand: return {"mimsy.series", "double precision"};
+    case Kind::kDays:
     case Kind::kInteger: return {"integer"};
+    case Kind::kUnit: return {"interval"};
     case Kind::kDate: return {"date"};
     default: return {"integer", "interval"};
   }
@@ -76,11 +81,17 @@ Datums list_operations(FunctionCallInfo fcinfo) {
   for (const Operation& operation : operations()) {
     for (const std::string& signature : signatures(operation)) {
       add_row(rows, row_type,
-              {text_datum(operation.name), text_datum(signature),
-               BoolGetDatum(operation.role == Role::kAggregate), text_datum(operation.summary)});
+              {text_datum(operation.name), text_datum(signature), text_datum(operation.summary)});
     }
   }
   return rows;
+}
+
+Datums list_aggregates(FunctionCallInfo /*fcinfo*/) {
+  Datums names;
+  for (const std::string& name : language::built_in_aggregates())
+    names.push_back({text_datum(name), false});
+  return names;
 }
 
 }  // namespace
@@ -98,5 +109,12 @@ MIMSY_FUNCTION(operation) {
   }
   return series_datum(apply(*binding.operation, std::move(arguments)));
 }
+
+MIMSY_FUNCTION(ties) {
+  return BoolGetDatum(
+      compare_constants(Comparison::kEqual, PG_GETARG_FLOAT8(0), PG_GETARG_FLOAT8(1)) == true);
+}
+
+MIMSY_FUNCTION(aggregate_names) { return return_each(fcinfo, list_aggregates); }
 
 MIMSY_FUNCTION(operations) { return return_each(fcinfo, list_operations); }

@@ -1,4 +1,4 @@
-// mimsy.portfolio(name), mimsy.value(portfolio) and mimsy.position(portfolio).
+// mimsy.portfolio(name), and the functions that turn a portfolio into a series.
 #include <cmath>
 
 #include "mimsy/postgres/database.h"
@@ -22,7 +22,7 @@ std::optional<Datum> field(Datum row, AttrNumber number) {
   return null ? std::nullopt : std::optional(value);
 }
 
-Holding read_holding(const Database& database, Datum row) {
+Holding read_holding(const Database& database, Datum row, bool with_returns) {
   const std::optional<Datum> symbol = field(row, kSymbol);
   const std::optional<Datum> shares = field(row, kShares);
   if (!symbol || !shares) {
@@ -33,7 +33,8 @@ Holding read_holding(const Database& database, Datum row) {
   Holding holding{database.read(text_view(*symbol), "close", {})->series(),
                   DatumGetFloat8(*shares),
                   price ? DatumGetFloat8(*price) : NAN,
-                  {}};
+                  {},
+                  with_returns ? database.read(text_view(*symbol), "ret", {})->series() : Series()};
   if (!date) return holding;
   // It is in the shares of its day, and the closes are in today's.
   holding.bought = checked_day(*date);
@@ -44,7 +45,7 @@ Holding read_holding(const Database& database, Datum row) {
   return holding;
 }
 
-std::vector<Holding> read_holdings(Datum portfolio) {
+std::vector<Holding> read_holdings(Datum portfolio, bool with_returns = false) {
   const std::optional<Datum> list = field(portfolio, kHoldingsField);
   if (!list) return {};
   Datum* rows = nullptr;
@@ -57,7 +58,9 @@ std::vector<Holding> read_holdings(Datum portfolio) {
   const std::shared_ptr<const Database> database = Database::current();
   std::vector<Holding> holdings;
   holdings.reserve(count);
-  for (const Datum row : std::span(rows, count)) holdings.push_back(read_holding(*database, row));
+  for (const Datum row : std::span(rows, count)) {
+    holdings.push_back(read_holding(*database, row, with_returns));
+  }
   return holdings;
 }
 
@@ -68,6 +71,14 @@ MIMSY_FUNCTION(value) {
 }
 MIMSY_FUNCTION(position) {
   return series_datum(make_value(portfolio_position(read_holdings(PG_GETARG_DATUM(0)))));
+}
+
+MIMSY_FUNCTION(ret) {
+  return series_datum(make_value(portfolio_returns(read_holdings(PG_GETARG_DATUM(0), true))));
+}
+
+MIMSY_FUNCTION(drawdown) {
+  return series_datum(make_value(portfolio_drawdown(read_holdings(PG_GETARG_DATUM(0), true))));
 }
 
 MIMSY_FUNCTION(portfolio) {

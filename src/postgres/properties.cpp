@@ -90,7 +90,7 @@ Series Properties::derive(std::string_view symbol, std::string_view property) co
   if (returns.size() == 0) return {};
   if (property == "stdev") return yearly_deviation(returns);
   if (property == "beta") return yearly_beta(returns, market());
-  const Series peers = beta_deciles().mean_for(whole(symbol, "beta"));
+  const Series peers = beta_deciles().mean_for(symbol);
   return calculate(Arithmetic::kSubtract, &returns, &peers);
 }
 
@@ -109,8 +109,8 @@ const DecileMeans& Properties::beta_deciles() const {
   if (beta_deciles_) return *beta_deciles_;
   const std::vector<std::string> stocks = sources_.stocks();
   return beta_deciles_.emplace(
-      stocks.size(), [&](size_t stock) { return whole(stocks[stock], "beta"); },
-      [&](size_t stock) { return whole(stocks[stock], "ret"); });
+      stocks, [&](std::string_view stock) { return whole(stock, "beta"); },
+      [&](std::string_view stock) { return whole(stock, "ret"); });
 }
 
 }  // namespace mimsy::postgres

@@ -1,6 +1,7 @@
-// mimsy(), mimsy.sql() and mimsy.rows().
+// mimsy(), mimsy.sql(), mimsy.rows() and mimsy.watched().
 #include "mimsy/postgres/answer.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/requests.h"
 
 using namespace mimsy;
 using namespace mimsy::postgres;
@@ -17,7 +18,7 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
   const ReturnSetInfo* result = call([&] { return compat::materialize(fcinfo); });
   TupleTableSlot* row =
       call([&] { return MakeSingleTupleTableSlot(result->setDesc, &TTSOpsVirtual); });
-  Answer answer(fcinfo->args[0], shape, result->setDesc);
+  Answer answer(request_of(fcinfo), shape, result->setDesc);
   while (answer.next(row->tts_values, row->tts_isnull)) {
     call([&] {
       tuplestore_putvalues(result->setResult, result->setDesc, row->tts_values, row->tts_isnull);
@@ -30,9 +31,11 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
 
 }  // namespace
 
-MIMSY_FUNCTION(sql) { return text_datum(translate_text(fcinfo->args[0]).sql); }
+MIMSY_FUNCTION(sql) { return text_datum(translate_text(request_of(fcinfo)).sql); }
 MIMSY_FUNCTION(query) { return store_answer(fcinfo, Shape::kLong); }
 MIMSY_FUNCTION(rows) { return store_answer(fcinfo, Shape::kWide); }
+
+MIMSY_FUNCTION(watched) { return store_answer(fcinfo, Shape::kWatched); }
 
 std::optional<Shape> mimsy::postgres::shape_of(PGFunction function) {
   if (function == mimsy_query) return Shape::kLong;

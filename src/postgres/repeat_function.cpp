@@ -2,10 +2,9 @@
 #include <cmath>
 
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/repeat_arguments.h"
 #include "mimsy/postgres/series_datum.h"
 #include "mimsy/postgres/set_returning.h"
-#include "mimsy/series/operations.h"
-#include "mimsy/series/repeat.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -27,41 +26,54 @@ Datum number_array(std::span<const double> numbers) {
   });
 }
 
-RepeatRows read_arguments(FunctionCallInfo fcinfo) {
-  const auto type = [&](int i) { return get_fn_expr_argtype(fcinfo->flinfo, i); };
-  const auto offset = [&](int i) {
-    const Period period = period_of(PG_GETARG_DATUM(i), type(i));
-    check_period("a repeat", Kind::kOffset, period);
-    return period;
-  };
-  std::vector<ValuePtr> series;
-  const auto series_at = [&](int i) {
-    return series.emplace_back(whole(value_of(PG_GETARG_DATUM(i))));
-  };
+class RowMaker {
+ public:
+  explicit RowMaker(FunctionCallInfo fcinfo)
+      : anchor_(whole(value_of(PG_GETARG_DATUM(1)))->days()),
+        repeat_(std::make_shared<Repeat>(whole(value_of(PG_GETARG_DATUM(0)))->condition().holds,
+                                         anchor_, attributes_in(fcinfo))),
+        days_(repeat_->events().empty() ? std::vector<Day>() : anchor_.list()),
+        row_type_(result_row_type(fcinfo)) {}
 
-  std::vector<RepeatedAttribute> attributes;
-  for (int i = kFirstAttribute; i < PG_NARGS(); i += 3) {
-    if (i + 2 >= PG_NARGS() || (type(i) != FLOAT8OID && type(i) != type(0))) {
-      throw Error(sqlstate::kTypeMismatch,
-                  "an attribute of a repeat is a series or a double precision, a start and a stop");
+  // Rows in which no attribute has a value are left out.
+  std::optional<NullableDatum> operator()() {
+    std::array<double, FUNC_MAX_ARGS> values;
+    for (bool any = false; !any; ++next_) {
+      while (next_ == rows_.days.size()) {
+        if (!repeat_->next(rows_)) return {};
+        next_ = 0;
+      }
+      for (size_t i = 0; i < rows_.values.size(); ++i) {
+        values[i] = rows_.values[i][next_];
+        any = any || std::isfinite(values[i]);
+      }
     }
-    attributes.push_back(
-        {type(i) == FLOAT8OID ? Operand(PG_GETARG_FLOAT8(i)) : &series_at(i)->series(),
-         offset(i + 1), offset(i + 2)});
+    const size_t row = next_ - 1;
+    return NullableDatum{
+        row_datum(row_type_, {date_datum(repeat_->events()[rows_.events[row]]),
+                              Int32GetDatum(rows_.steps[row]), date_datum(days_[rows_.days[row]]),
+                              number_array(std::span(values).first(rows_.values.size()))}),
+        false};
   }
-  return {series_at(0)->condition().holds, series_at(1)->days(), attributes};
-}
 
-Generator start_repeat(FunctionCallInfo fcinfo) {
-  return [rows = read_arguments(fcinfo),
-          row_type = result_row_type(fcinfo)]() mutable -> std::optional<NullableDatum> {
-    const RepeatRow* row = rows.next();
-    if (row == nullptr) return {};
-    return NullableDatum{row_datum(row_type, {date_datum(row->event), Int32GetDatum(row->step),
-                                              date_datum(row->day), number_array(row->values)}),
-                         false};
-  };
-}
+ private:
+  static std::vector<RepeatedAttribute> attributes_in(FunctionCallInfo fcinfo) {
+    std::vector<TypedDatum> arguments;
+    for (int i = kFirstAttribute; i < PG_NARGS(); ++i) {
+      arguments.push_back({PG_GETARG_DATUM(i), get_fn_expr_argtype(fcinfo->flinfo, i)});
+    }
+    return attributes_of(arguments, get_fn_expr_argtype(fcinfo->flinfo, 0));
+  }
+
+  Days anchor_;
+  std::shared_ptr<Repeat> repeat_;
+  std::vector<Day> days_;
+  TupleDesc row_type_;
+  RepeatRows rows_;
+  size_t next_ = 0;
+};
+
+Generator start_repeat(FunctionCallInfo fcinfo) { return RowMaker(fcinfo); }
 
 }  // namespace
 }  // namespace mimsy::postgres

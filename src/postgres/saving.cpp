@@ -1,4 +1,4 @@
-// "save as": a result as a table, a new series or a live view.
+// The commands that make a relation.
 #include "mimsy/postgres/saving.h"
 
 #include "mimsy/language/sql_text.h"
@@ -18,9 +18,12 @@ std::string_view form_of(const Query& query) {
   return query.for_each ? kSavedProperty : kSavedSeries;
 }
 
-void check_name(const Query& query, const Object* old, Oid schema, const Database& database) {
-  const std::string& name = query.save->name.text;
-  if (old != nullptr && !query.save->replacing) {
+Oid schema_for(const std::string& name) {
+  return creation_schema(call([&] { return makeRangeVar(nullptr, pstrdup(name.c_str()), -1); }));
+}
+
+void check_relation_name(const std::string& name, bool replacing, const Object* old, Oid schema) {
+  if (old != nullptr && !replacing) {
     throw Error(sqlstate::kDuplicateTable, "\"{}\" already exists", name)
         .with_hint("To replace it, add \"replacing\".");
   }
@@ -29,6 +32,11 @@ void check_name(const Query& query, const Object* old, Oid schema, const Databas
     throw Error(sqlstate::kDuplicateTable, "relation \"{}\" already exists", name)
         .with_detail("Mimsy replaces only what it has saved.");
   }
+}
+
+void check_name(const Query& query, const Object* old, Oid schema, const Database& database) {
+  const std::string& name = query.save->name.text;
+  check_relation_name(name, query.save->replacing, old, schema);
   const bool is_series = form_of(query) == kSavedSeries || form_of(query) == kSavedProperty;
   const bool was_series =
       old != nullptr && (old->body == kSavedSeries || old->body == kSavedProperty);
@@ -48,15 +56,15 @@ std::string columns_of(const std::string& sql) {
 
 // The view holds the Mimsy text, so that "today", definitions and new symbols stay live. Its WHERE
 // clause tells PostgreSQL which tables it needs.
-std::string view_query(const Query& query, std::string_view text, const Translation& translation,
-                       const Database& database) {
+std::string view_query(const Query& query, const language::Request& request,
+                       const Translation& translation, const Database& database) {
   std::set<std::string> relations = translation.uses.relations;
   for (const Oid table : database.sources().tables_for(translation.uses)) {
     relations.insert(qualified_name(table));
   }
   std::string sql =
       fmt::format("SELECT * FROM mimsy.rows({}) AS t({}) WHERE true",
-                  sql_string(text_to_store(text, 0, query.save->position, translation.uses)),
+                  sql_string(text_to_store(request, 0, query.save->position, translation.uses)),
                   columns_of(translation.sql));
   for (const std::string& relation : relations) {
     sql += fmt::format(" AND {}::pg_catalog.regclass IS NOT NULL", sql_string(relation));
@@ -98,7 +106,7 @@ void create(const Query& query, const std::string& sql, const Object* old, Oid s
               : fmt::format("CREATE TABLE {} USING {} AS {}", relation,
                             form_of(query) == kSavedTable ? "heap" : "fastarray", sql));
   if (old != nullptr) {
-    drop_saved(*old);
+    drop_with_relation(ObjectKind::kSaved, *old);
     execute(fmt::format("ALTER TABLE {} RENAME TO {}", relation, quote_name(name)));
   }
   put_object(ObjectKind::kSaved, {name, std::string(form_of(query))},
@@ -107,26 +115,46 @@ void create(const Query& query, const std::string& sql, const Object* old, Oid s
 
 }  // namespace
 
-void save(const Query& query, std::string_view text, const Database& database) {
+void save(const Query& query, const language::Request& request, const Database& database) {
   const std::string& name = query.save->name.text;
   const Object* old = database.objects().find(ObjectKind::kSaved, name);
-  const Oid schema =
-      creation_schema(call([&] { return makeRangeVar(nullptr, pstrdup(name.c_str()), -1); }));
+  const Oid schema = schema_for(name);
   language::located(query.save->name.position, [&] { check_name(query, old, schema, database); });
-  const Translation translation = translate(query);
+  const Translation translation = postgres::translate(query);
   if (query.save->view && old != nullptr &&
       translation.uses.relations.contains(qualified_name(old->relation))) {
     throw Error(sqlstate::kCycle, "view \"{}\" would be defined in terms of itself", name);
   }
-  const std::string sql = query.save->view ? view_query(query, text, translation, database)
+  const std::string sql = query.save->view ? view_query(query, request, translation, database)
                                            : table_query(query, translation);
   if (old == nullptr || !replace_in_place(query, sql, *old)) create(query, sql, old, schema);
 }
 
-void drop_saved(const Object& saved) {
-  delete_object(ObjectKind::kSaved, saved.name);
-  execute(fmt::format("DROP {} {}", saved.body == kSavedView ? "VIEW" : "TABLE",
-                      qualified_name(saved.relation)));
+// A watch that is replaced keeps its table, so that the next poll gives the difference.
+void start_watch(const language::Watch& watch, const language::Request& request,
+                 const Database& database) {
+  const Object* old = database.objects().find(ObjectKind::kWatch, watch.name.text);
+  const std::string& name = old != nullptr ? old->name : watch.name.text;
+  const Oid schema = schema_for(name);
+  language::located(watch.name.position,
+                    [&] { check_relation_name(name, watch.replacing, old, schema); });
+  const Translation translation = postgres::translate(watch.query);
+  if (old == nullptr) {
+    execute(fmt::format(
+        "CREATE TABLE {} (date pg_catalog.date, symbol pg_catalog.text, attribute pg_catalog.text,"
+        " value double precision, event pg_catalog.date, step integer) USING heap",
+        qualified_name(schema, name.c_str())));
+  }
+  put_object(ObjectKind::kWatch,
+             {name, text_to_store(request, watch.query_begin, watch.query_end, translation.uses)},
+             old != nullptr ? old->relation
+                            : call([&] { return get_relname_relid(name.c_str(), schema); }));
+}
+
+void drop_with_relation(ObjectKind kind, const Object& object) {
+  delete_object(kind, object.name);
+  execute(fmt::format("DROP {} {}", object.body == kSavedView ? "VIEW" : "TABLE",
+                      qualified_name(object.relation)));
 }
 
 }  // namespace mimsy::postgres

@@ -2,6 +2,7 @@
 #include "mimsy/postgres/streaming.h"
 
 #include "mimsy/postgres/answer.h"
+#include "mimsy/postgres/requests.h"
 #include "mimsy/postgres/scan_state.h"
 
 namespace mimsy::postgres {
@@ -27,10 +28,14 @@ void begin(CustomScanState* node, EState* /*executor*/, int /*flags*/) {
 Answer* open_answer(StreamState& state) {
   const PlanState& node = state.base.ss.ps;
   const InContext context(node.state->es_query_cxt);
-  auto* argument = static_cast<ExprState*>(linitial(state.function->args));
-  NullableDatum text{};
-  call([&] { text.value = ExecEvalExpr(argument, node.ps_ExprContext, &text.isnull); });
-  return make_in<Answer>(CurrentMemoryContext, text, shape_of(state.function->func.fn_addr).value(),
+  const auto argument = [&](int number) {
+    auto* expression = static_cast<ExprState*>(list_nth(state.function->args, number));
+    NullableDatum datum{};
+    call([&] { datum.value = ExecEvalExpr(expression, node.ps_ExprContext, &datum.isnull); });
+    return datum;
+  };
+  return make_in<Answer>(CurrentMemoryContext, request_of(argument(0), argument(1)),
+                         shape_of(state.function->func.fn_addr).value(),
                          state.base.ss.ss_ScanTupleSlot->tts_tupleDescriptor);
 }
 

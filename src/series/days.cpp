@@ -76,13 +76,26 @@ Bits Days::mark(const Days& other) const {
   return extract_bits(other.words_in(first_word_, end_word()), words_);
 }
 
-std::vector<uint32_t> Days::indexes_of(const Days& subset) const {
-  std::vector<uint32_t> indexes(subset.size());
-  if (subset.empty()) return indexes;
-  const size_t skipped = subset.first_word_ - first_word_;
-  rank_bits(subset.words_, words_.subspan(skipped), count_bits(words_.first(skipped)),
-            indexes.data());
+std::vector<uint32_t> Days::indexes_of(const Days& other) const {
+  std::vector<uint32_t> indexes(other.size());
+  rank_bits(other.words_, words_in(other.first_word_, other.end_word()),
+            count_before(static_cast<Day>(other.first_word_ * 64)), indexes.data());
   return indexes;
+}
+
+// Added to a gap's ones, a bit carries as far as the day that ends the gap.
+Days Days::first_from(const Days& other) const {
+  if (empty() || other.empty()) return {};
+  Bits words = other.words_in(first_word_, end_word());
+  uint64_t carry = other.first_word_ < first_word_ ? 1 : 0;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const uint64_t gaps = ~words_[i];
+    const uint64_t sum = gaps + (words[i] & gaps);
+    const uint64_t carried = sum + carry;
+    carry = sum < gaps || carried < sum ? 1 : 0;
+    words[i] = words_[i] & (words[i] | carried);
+  }
+  return {first_word_, std::move(words)};
 }
 
 Days Days::pick(std::span<const uint64_t> marks, size_t skip) const {

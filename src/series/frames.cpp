@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mimsy/series/smoothing.h"
+#include "mimsy/series/sorting.h"
 #include "mimsy/series/spread.h"
 
 namespace mimsy {
@@ -79,7 +80,8 @@ class Median final : public FrameAggregate {
   }
 
   std::optional<double> value() const override {
-    return low_.size() > high_.size() ? *low_.rbegin() : *low_.rbegin() / 2 + *high_.begin() / 2;
+    return low_.size() > high_.size() ? *low_.rbegin()
+                                      : midpoint_of(*low_.rbegin(), *high_.begin());
   }
 
   std::multiset<double> low_;

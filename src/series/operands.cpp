@@ -25,8 +25,7 @@ Numbers numbers_on(Operand operand, const Days& days) {
 Series calculate(Arithmetic op, Operand a, Operand b) {
   Days days = common_days(a, b);
   Calculated result = calculate(op, numbers_on(a, days), numbers_on(b, days), days.size());
-  if (!result.finite) return keep_finite(days, result.values);
-  return {std::move(days), std::move(result.values)};
+  return series_from(std::move(days), std::move(result));
 }
 
 MarkedDays compare(Comparison op, Operand a, Operand b) {

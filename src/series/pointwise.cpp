@@ -36,17 +36,6 @@ class Reader {
   size_t index_mask_ = 0;
 };
 
-HWY_INLINE Vector tolerance(Vector a, Vector b) {
-  return hn::Mul(splat(kTie), hn::Max(hn::Abs(a), hn::Abs(b)));
-}
-
-// Exactly 0 when a and b tie.
-HWY_INLINE Vector difference(Vector a, Vector b) {
-  const Vector result = hn::Sub(a, b);
-  const Mask tie = hn::Le(hn::Abs(result), tolerance(a, b));
-  return hn::IfThenZeroElse(hn::And(tie, hn::IsFinite(result)), result);
-}
-
 HWY_INLINE Vector power(Vector a, Vector b) {
   if (hn::AllTrue(kDoubles, hn::Eq(b, splat(2)))) return hn::Mul(a, a);
   if (hn::AllTrue(kDoubles, hn::Eq(b, splat(0.5)))) return hn::Sqrt(a);
@@ -79,14 +68,9 @@ bool calculate_all(const Numbers& left, const Numbers& right, size_t count, doub
   alignas(64) std::array<Reader::Spare, 2> spare{};
   const Reader a(left, spare[0]);
   const Reader b(right, spare[1]);
-  FiniteCheck finite;
-  for (size_t i = 0; i < count; i += kLanes) {
-    // Adding 0 turns -0 into 0.
-    const Vector result = hn::Add(apply<op>(a[i], b[i]), splat(0));
-    finite.add(result, count - i);
-    store(result, out + i);
-  }
-  return finite.passed();
+  // Adding 0 turns -0 into 0.
+  return fill_with(out, count,
+                   [&](size_t i) HWY_ATTR { return hn::Add(apply<op>(a[i], b[i]), splat(0)); });
 }
 
 bool calculate_kernel(Arithmetic op, const Numbers& a, const Numbers& b, size_t count,
@@ -102,6 +86,31 @@ bool calculate_kernel(Arithmetic op, const Numbers& a, const Numbers& b, size_t 
     case kPercentChange: return calculate_all<kPercentChange>(a, b, count, out);
   }
   return false;
+}
+
+bool unary_kernel(Unary function, const double* x, size_t count, double* out) {
+  if (function == Unary::kLog || function == Unary::kExp) {
+    // The C library's are right to the last bit or so, on every CPU.
+    for (size_t i = 0; i < count; ++i)
+      out[i] = function == Unary::kLog ? std::log(x[i]) : std::exp(x[i]);
+    return false;
+  }
+  return fill_with(out, count, [&](size_t i) HWY_ATTR {
+    return function == Unary::kAbs ? hn::Abs(load(x + i)) : hn::Sqrt(load(x + i));
+  });
+}
+
+Total total_kernel(const double* x, size_t count) {
+  Vector sums = splat(0);
+  size_t finite = 0;
+  const auto add = [&](Vector values, Mask counted) HWY_ATTR {
+    sums = hn::Add(sums, hn::IfThenElseZero(counted, values));
+    finite += hn::CountTrue(kDoubles, counted);
+  };
+  size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) add(load(x + i), hn::IsFinite(load(x + i)));
+  add(load(x + i), hn::And(hn::IsFinite(load(x + i)), hn::FirstN(kDoubles, count - i)));
+  return {hn::GetLane(hn::SumOfLanes(kDoubles, sums)), static_cast<double>(finite)};
 }
 
 void add_scaled_kernel(std::span<const double> values, double factor, double* totals) {
@@ -186,6 +195,8 @@ HWY_AFTER_NAMESPACE();
 namespace mimsy {
 
 HWY_EXPORT(calculate_kernel);
+HWY_EXPORT(unary_kernel);
+HWY_EXPORT(total_kernel);
 HWY_EXPORT(add_scaled_kernel);
 HWY_EXPORT(compare_kernel);
 HWY_EXPORT(finite_kernel);
@@ -196,6 +207,17 @@ Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t c
   Values values(count);
   const bool finite = HWY_DYNAMIC_DISPATCH(calculate_kernel)(op, a, b, count, values.data());
   return {std::move(values), finite};
+}
+
+Calculated calculate(Unary function, const Values& values) {
+  Values results(values.size());
+  const bool finite =
+      HWY_DYNAMIC_DISPATCH(unary_kernel)(function, values.data(), values.size(), results.data());
+  return {std::move(results), finite};
+}
+
+Total total_of(const Values& values) {
+  return HWY_DYNAMIC_DISPATCH(total_kernel)(values.data(), values.size());
 }
 
 void add_scaled(std::span<const double> values, double factor, double* totals) {

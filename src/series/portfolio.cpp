@@ -6,6 +6,7 @@
 
 #include "mimsy/interrupt.h"
 #include "mimsy/series/operands.h"
+#include "mimsy/series/windows.h"
 
 namespace mimsy {
 namespace {
@@ -50,10 +51,16 @@ void add_holding(const Holding& holding, const Days& days, double* totals) {
   for (double& later : std::span(totals + total, days.size() - total)) later += last_value;
 }
 
-Values zeros(size_t size) {
-  Values values(size);
-  std::fill_n(values.data(), size, 0);
-  return values;
+Series sizes_of(const Series& series) {
+  return {series.days, calculate(Unary::kAbs, series.values).values};
+}
+
+// For each share. Where there is no return, it is the move in the close.
+Series gains_of(const Holding& holding) {
+  const Series before = shift(holding.close, -1);
+  const Series invested = sizes_of(before);
+  return fill_gaps(calculate(Arithmetic::kMultiply, &invested, &holding.returns),
+                   calculate(Arithmetic::kSubtract, &holding.close, &before));
 }
 
 }  // namespace
@@ -61,8 +68,8 @@ Values zeros(size_t size) {
 Series portfolio_value(std::span<const Holding> holdings) {
   const Days days = portfolio_days(holdings);
   // Long and short are summed apart, so that a perfect hedge is worth exactly nothing.
-  Values long_side = zeros(days.size());
-  Values short_side = zeros(days.size());
+  Values long_side(days.size(), 0);
+  Values short_side(days.size(), 0);
   for (const Holding& holding : holdings) {
     check_interrupt();
     add_holding(holding, days, (holding.shares < 0 ? short_side : long_side).data());
@@ -72,7 +79,7 @@ Series portfolio_value(std::span<const Holding> holdings) {
 
 Series portfolio_position(std::span<const Holding> holdings) {
   const Series value = portfolio_value(holdings);
-  Values paid = zeros(value.size());
+  Values paid(value.size(), 0);
   for (const Holding& holding : holdings) {
     const size_t begin = value.days.count_before(counts_from(holding));
     if (begin < paid.size()) paid[begin] += holding.shares * holding.price;
@@ -80,6 +87,39 @@ Series portfolio_position(std::span<const Holding> holdings) {
   std::partial_sum(paid.data(), paid.data() + paid.size(), paid.data());
   const Series cost = keep_finite(value.days, paid);
   return calculate(Arithmetic::kSubtract, &value, &cost);
+}
+
+Series portfolio_returns(std::span<const Holding> holdings) {
+  const Series value = portfolio_value(holdings);
+  Values gains(value.size(), 0);
+  for (const Holding& holding : holdings) {
+    check_interrupt();
+    // It gains on the days after one on which it was counted.
+    const size_t first = value.days.count_before(counts_from(holding));
+    if (first == value.size()) continue;
+    const Series gain = gains_of(holding).between({value.days.at(first) + 1, kLastDay});
+    size_t next = 0;
+    for (const uint32_t day : value.days.indexes_of(gain.days)) {
+      gains[day] += holding.shares * gain.values[next++];
+    }
+  }
+  const Series gained = keep_finite(value.days, gains);
+  const Series before = sizes_of(shift(value, -1));
+  return calculate(Arithmetic::kDivide, &gained, &before);
+}
+
+Series portfolio_drawdown(std::span<const Holding> holdings) {
+  const Series value = portfolio_value(holdings);
+  if (value.days.empty()) return {};
+  const Series returns = portfolio_returns(holdings);
+  const Days days = returns.days | value.days.slice(0, 1);
+  Values growth(days.size(), 1);
+  for (size_t i = 1; i < growth.size(); ++i)
+    growth[i] = growth[i - 1] * (1 + returns.values[i - 1]);
+  const Series index = keep_finite(days, growth);
+  const Series peak = window(Fold::kMax, index, {});
+  const Series change = calculate(Arithmetic::kPercentChange, &index, &peak);
+  return calculate(Arithmetic::kMultiply, -1.0, &change);
 }
 
 }  // namespace mimsy

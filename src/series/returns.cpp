@@ -61,17 +61,15 @@ Series returns_of(const Series& prices, const Series& proceeds) {
 
 Series yearly_deviation(const Series& returns) {
   return from_year_before(returns.days, returns.days, [&](size_t begin, size_t end) {
-    SpreadFold::Total total = SpreadFold::kNothing;
-    for (size_t i = begin; i < end; ++i) {
-      total = SpreadFold::combine(total, SpreadFold::of(returns.values[i]));
-    }
-    return total.deviation().value_or(NAN);
+    return SpreadFold::of(returns.values.span().subspan(begin, end - begin))
+        .deviation()
+        .value_or(NAN);
   });
 }
 
 MarketReturns::MarketReturns(const Series& returns) : daily(logs_of(returns)) {
   if (daily.size() < 3) return;
-  const Series sums{daily.days.slice(1, daily.size() - 1), window(Fold::kSum, daily, 3).values};
+  const Series sums{daily.days.slice(1, daily.size() - 1), window(Fold::kSum, daily, {3}).values};
   const std::vector<Day> days = daily.days.list();
   std::vector<Day> inside;
   for (size_t i = 1; i + 1 < days.size(); ++i) {

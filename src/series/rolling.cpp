@@ -34,28 +34,6 @@ HWY_INLINE Vector combine(Vector a, Vector b) {
   return hn::Add(a, b);
 }
 
-// The vector that starts `distance` lanes into `low` and runs on into `high`.
-template <size_t distance>
-HWY_INLINE Vector slide(Vector low, Vector high) {
-#if HWY_TARGET == HWY_SCALAR
-  static_assert(distance == 0, "one lane has no strides to halve");
-  return hn::Or(low, high);
-#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  // One instruction, for which Highway has no name.
-  return Vector{_mm512_castsi512_pd(
-      _mm512_alignr_epi64(_mm512_castpd_si512(high.raw), _mm512_castpd_si512(low.raw), distance))};
-#else
-  if constexpr (2 * distance == kLanes) {
-    return hn::ConcatLowerUpper(kDoubles, high, low);
-  } else {
-    const hn::RebindToSigned<Doubles> integers;
-    const auto rotation = hn::And(hn::Iota(integers, distance), hn::Set(integers, kLanes - 1));
-    return hn::TableLookupLanes(hn::IfThenElse(hn::FirstN(kDoubles, distance), high, low),
-                                hn::IndicesFromVec(kDoubles, rotation));
-  }
-#endif
-}
-
 // Turns T(m / 2, 2 * stride) into T(width, 1), a vector at a time. Each halving needs the vector
 // after the one it finishes, so the output lags the input by kLag values.
 template <Fold fold, size_t stride>

@@ -1,7 +1,7 @@
 // The series: numbers by day.
 #include "mimsy/series/series.h"
 
-#include "mimsy/series/pointwise.h"
+#include <cmath>
 
 namespace mimsy {
 
@@ -24,6 +24,28 @@ Values Series::on(const Days& subset) const {
   const size_t end = days.count_before(subset.last() + 1);
   if (end - begin == subset.size()) return values.slice(begin, end);
   return compress(values, days.mark(subset), subset.size());
+}
+
+Series Series::only_on(const Days& wanted) const {
+  Days kept = days & wanted;
+  Values kept_values = on(kept);
+  return {std::move(kept), std::move(kept_values)};
+}
+
+Values Series::spread_over(const Days& wanted) const {
+  const Series present = only_on(wanted);
+  if (present.size() == wanted.size()) return present.values;
+  Values result(wanted.size(), NAN);
+  size_t next = 0;
+  for (const uint32_t index : wanted.indexes_of(present.days)) {
+    result[index] = present.values[next++];
+  }
+  return result;
+}
+
+Series series_from(Days days, Calculated calculated) {
+  if (!calculated.finite) return keep_finite(days, calculated.values);
+  return {std::move(days), std::move(calculated.values)};
 }
 
 Series keep_finite(const Days& days, const Values& values) {

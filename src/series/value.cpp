@@ -3,8 +3,15 @@
 
 namespace mimsy {
 
-void Value::mark_excerpt(Cuts cuts, std::function<ValuePtr()> make_whole) {
-  cuts_ = cuts;
+DayRange range_of_stretch(const Days& days, Cuts cuts) {
+  if (days.empty()) return cuts.any() ? kNoDays : DayRange{};
+  return {cuts.start ? days.first() : kFirstDay, cuts.end ? days.last() : kLastDay};
+}
+
+void Value::mark_excerpt(DayRange range, std::function<ValuePtr()> make_whole) {
+  if (series_) series_ = series_->between(range);
+  if (condition_) condition_ = condition_->between(range);
+  range_ = range.empty() ? kNoDays : range;
   make_whole_ = std::move(make_whole);
 }
 
@@ -19,18 +26,21 @@ const Condition& Value::condition() {
 }
 
 ValuePtr whole(const ValuePtr& value) {
-  if (!value->cuts_.any()) return value;
+  if (value->range_ == DayRange{}) return value;
   if (!value->whole_) value->whole_ = value->make_whole_();
   return value->whole_;
 }
 
 ValuePtr between(const ValuePtr& value, DayRange range) {
-  const Days& days = value->days();
-  const bool short_at_start = value->cuts_.start && (days.empty() || days.first() > range.first);
-  const bool short_at_end = value->cuts_.end && (days.empty() || days.last() < range.last);
-  const ValuePtr enough = short_at_start || short_at_end ? whole(value) : value;
+  const bool covered = range.empty() || overlap(value->range_, range) == range;
+  const ValuePtr enough = covered ? value : whole(value);
   if (enough->numeric_) return make_value(enough->series().between(range));
   return make_value(enough->condition().between(range));
+}
+
+ValuePtr only_on(const ValuePtr& value, const Days& days) {
+  if (value->numeric_) return make_value(value->series().only_on(days));
+  return make_value(Condition{value->days() & days, value->condition().holds & days});
 }
 
 }  // namespace mimsy

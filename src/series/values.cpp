@@ -1,6 +1,8 @@
 // Shared arrays of numbers.
 #include "mimsy/series/values.h"
 
+#include <algorithm>
+
 #include "mimsy/series/pool.h"
 
 namespace mimsy {
@@ -11,5 +13,7 @@ Values::Values(size_t size) : size_(size) {
   buffer_.reset(Pooled<double>().allocate(padded), release, Pooled<double>());
   data_ = buffer_.get() + kPadding;
 }
+
+Values::Values(size_t size, double each) : Values(size) { std::fill_n(data_, size, each); }
 
 }  // namespace mimsy

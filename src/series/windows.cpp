@@ -1,57 +1,69 @@
 // Aggregates over the windows of a series.
 #include "mimsy/series/windows.h"
 
-#include "mimsy/series/sliding.h"
+#include <utility>
 
 namespace mimsy {
 namespace {
 
-// Folds, for each index from `begin` on, the size_at(index) values that end there.
-template <class Combine, class SizeAt>
-Series slide_with(const Series& series, size_t begin, bool average, SizeAt size_at) {
-  if (begin == series.size()) return {};
-  Values result(series.size() - begin);
-  Sliding<Combine> window(size_at(series.size() - 1) == series.size() ? Frame::kGrowing
-                                                                      : Frame::kSliding);
-  for (size_t i = 0; i < series.size(); ++i) {
-    window.push(series.values[i]);
-    if (i < begin) continue;
-    const size_t size = size_at(i);
-    while (window.size() > size) window.pop();
-    const auto total = window.total();
-    result[i - begin] = static_cast<double>(average ? total / static_cast<int>(size) : total);
-  }
-  return keep_finite(series.days.slice(begin, series.size()), result);
+template <class Combine>
+Series slide(const Series& series, Window window, bool average) {
+  return fold_windows<Combine>(
+      series.days, window, [&](size_t i) { return series.values[i]; },
+      [=](auto total, size_t size) { return average ? total / static_cast<int>(size) : total; });
 }
 
-template <class SizeAt>
-Series slide(Fold fold, const Series& series, size_t begin, SizeAt size_at) {
-  if (fold == Fold::kMin) return slide_with<MinFold>(series, begin, false, size_at);
-  if (fold == Fold::kMax) return slide_with<MaxFold>(series, begin, false, size_at);
-  return slide_with<SumFold>(series, begin, fold == Fold::kAverage, size_at);
-}
-
-Series window_of_days(Fold fold, const Series& series, size_t width) {
-  if (width > series.size()) return {};
-  if (rolls_accurately(fold, width)) {
-    Calculated result = roll(fold, series.values, width);
-    if (result.finite) {
-      return {series.days.slice(width - 1, series.size()), std::move(result.values)};
-    }
+Reach ends_ahead(const Days& days, Window window) {
+  Reach ends = reach(days, *window.length);
+  if (window.side == Window::Side::kAheadOrToEnd && !days.empty()) {
+    ends.targets.resize(days.size(), days.size() - 1);
+    ends.end = days.size();
   }
-  return slide(fold, series, width - 1, [=](size_t) { return width; });
+  return ends;
 }
 
 }  // namespace
 
-Series window(Fold fold, const Series& series, Period length) {
-  if (const auto* width = std::get_if<int>(&length)) return window_of_days(fold, series, *width);
-  const Reach before = reach(series.days, reversed(length));
-  return slide(fold, series, before.begin, [&](size_t i) { return i - before[i]; });
+std::optional<size_t> Window::width_in(size_t size) const {
+  const int* width = length && side == Side::kBack ? std::get_if<int>(&*length) : nullptr;
+  if (width == nullptr || std::cmp_greater(*width, size)) return {};
+  return *width;
 }
 
-Series running(Fold fold, const Series& series) {
-  return slide(fold, series, 0, [](size_t i) { return i + 1; });
+WindowWalk::WindowWalk(const Days& days, Window window) : window_(window) {
+  size_t end = days.size();
+  if (window.side != Window::Side::kBack) {
+    end = far_ends_.emplace(ends_ahead(days, window)).end;
+  } else if (window.length && std::holds_alternative<int>(*window.length)) {
+    begin_ = std::get<int>(*window.length) - 1;
+  } else if (window.length) {
+    begin_ = far_ends_.emplace(reach(days, reversed(*window.length))).begin;
+  }
+  full_ = days.slice(begin_, end);
+}
+
+Series window(Fold fold, const Series& series, Window window) {
+  if (const auto width = window.width_in(series.size()); width && rolls_accurately(fold, *width)) {
+    Calculated result = roll(fold, series.values, *width);
+    if (result.finite) {
+      return {series.days.slice(*width - 1, series.size()), std::move(result.values)};
+    }
+  }
+  if (fold == Fold::kMin) return slide<MinFold>(series, window, false);
+  if (fold == Fold::kMax) return slide<MaxFold>(series, window, false);
+  return slide<SumFold>(series, window, fold == Fold::kAverage);
+}
+
+Series last_in(const Series& series, Window window) {
+  if (window.side == Window::Side::kBack) return series;
+  if (window.side == Window::Side::kAhead) return shift(series, *window.length);
+  return {series.days, gather(series.values, ends_ahead(series.days, window).targets)};
+}
+
+Series moved_back(const Series& series, const Days& days, size_t count) {
+  Days moved = days.pick(days.mark(series.days), count);
+  Values values = series.values.slice(series.size() - moved.size(), series.size());
+  return {std::move(moved), std::move(values)};
 }
 
 }  // namespace mimsy

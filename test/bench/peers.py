@@ -46,20 +46,26 @@ def per_symbol(stocks, case, mean, maximum):
             found[symbol] = stock["date"][rows], stock["close"][rows]
         return found
 
-    def keys(found):
-        return {(symbol, str(date)) for symbol, (dates, _) in found.items() for date in dates}
+    return run, array_keys
 
-    return run, keys
+
+def array_keys(found):
+    return {(symbol, str(date)) for symbol, (dates, _) in found.items() for date in dates}
 
 
 def frame_keys(frame):
     return {(symbol, str(date)) for symbol, date in frame.select("symbol", "date").iter_rows()}
 
 
-def in_memory(stocks, frame, case):
+def duckdb_of(frame):
     database = duckdb.connect()
     database.register("frame", frame)
     database.execute("CREATE TABLE prices AS SELECT * FROM frame")
+    return database
+
+
+def in_memory(stocks, frame, case):
+    database = duckdb_of(frame)
     lazy = frame.lazy().with_columns(pl.col("symbol").set_sorted())
     query = lazy.filter(case.polars.over("symbol")).select("symbol", "date", "close")
     return {

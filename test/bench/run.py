@@ -13,6 +13,7 @@ import psycopg
 from cases import as_sql, breakout_case, cross_case
 from loading import measure_loading, private_kilobytes
 from portfolio import measure_portfolio
+from research import measure_research
 from sources import measure_attached_heap
 from timing import compare
 from windows import measure_window_aggregates
@@ -20,7 +21,7 @@ from writes import measure_against_heap, measure_appends
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
 HEAP_SYMBOLS = 30
-PARTS = ["queries", "loading", "heap", "appends"]
+PARTS = ["queries", "research", "loading", "heap", "appends"]
 
 
 def new_database(database):
@@ -102,6 +103,8 @@ def measure(market, database, parts):
     cross = cross_case("50 day average crosses above 200 day", None, 50, 200)
     if "queries" in parts:
         measure_queries(connection, market, cross)
+    if "research" in parts:
+        measure_research(connection, market)
     if len(market.stocks) <= HEAP_SYMBOLS:
         return
     if "loading" in parts:

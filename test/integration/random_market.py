@@ -7,10 +7,11 @@ import reference_finance
 
 FIRST_DAY = date(2019, 12, 2)
 SYMBOLS = ["A", "BRK.B", "LOW", "ON", "^GSPC"]
-COLUMNS = ["close", "low", "volume", "shares", "adj_close", "beta"]
+COLUMNS = ["close", "low", "volume", "shares", "adj_close", "beta", "high"]
 DERIVED = ["ret", "cap", "stdev", "beta", "betaret"]
 PORTFOLIOS = ["p0", "p1", "p2"]
 INDEX = "^GSPC"
+GROUPS = ["g0", "g1"]
 
 EXTENSIONS = """
 CREATE FUNCTION range(x mimsy.series, n int) RETURNS mimsy.series LANGUAGE sql
@@ -39,6 +40,7 @@ def random_rows(rng, full):
             1000 + 10 * day.month,
             (price + day.month) / 8 if adjusted else None,
             rng.randint(0, 2) if has_beta else None,
+            round((price + day.day % 3) * tick, 2),
         ]
         rows[day] = [None if rng.random() < nulls else value for value in values]
     return rows
@@ -54,10 +56,20 @@ class Market:
         self.news = {
             symbol: {self.day(): float(rng.randint(-3, 3)) for _ in range(60)} for symbol in symbols
         }
+        self.groups = {
+            name: {symbol: self.stays() for symbol in rng.sample(symbols, 4)} for name in GROUPS
+        }
+        self.sectors = {symbol: rng.choice(["Tech", "Oil", None]) for symbol in symbols}
+        self.sectors[INDEX] = "Tech"
         self.series = {}
 
     def day(self):
         return FIRST_DAY + timedelta(self.rng.randint(0, 450))
+
+    def stays(self):
+        """Each is a start and an exclusive end, either of which may be None."""
+        a, b, c = sorted(FIRST_DAY + timedelta(i) for i in self.rng.sample(range(450), 3))
+        return self.rng.choice([[(None, None)], [(a, None)], [(None, c)], [(a, b), (c, None)]])
 
     def holding(self):
         bought = self.day() if self.rng.random() < 0.2 else None
@@ -79,7 +91,20 @@ class Market:
             self.series[name, position] = reference_finance.portfolio(self.read, holdings, position)
         return self.series[name, position]
 
+    def store_lists(self, db):
+        for name, members in self.groups.items():
+            for symbol, stays in members.items():
+                ranges = ",".join(f"[{start or ''},{end or ''})" for start, end in stays)
+                db.execute(
+                    "INSERT INTO mimsy.member VALUES (%s, %s, %s)", [name, symbol, f"{{{ranges}}}"]
+                )
+        db.cursor().executemany(
+            "INSERT INTO mimsy.master VALUES (%s, jsonb_build_object('sector', %s::text))",
+            list(self.sectors.items()),
+        )
+
     def store(self, db):
+        self.store_lists(db)
         columns = ", ".join(
             f"{name} {'bigint' if name == 'volume' else 'float8'}" for name in COLUMNS
         )

@@ -1,7 +1,7 @@
 """Random queries that can both spell themselves and say what they mean."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 import reference
@@ -26,8 +26,13 @@ class Scope:
     stock: str | None
     known: set = field(default_factory=set)  # the dates on which some test is known
 
+    kinds: set = field(default_factory=set)  # of the conditions that have been worked out
+    universe: dict | None = None  # each of the query's stocks, with its stays
+    calendar: list | None = None  # the days of the first attribute, once it has been worked out
+    recent: Callable | None = None  # gives the days that end with the latest date
+
     def applied_to(self, symbol):
-        return Scope(self.market, symbol or self.stock, self.known)
+        return replace(self, stock=symbol or self.stock)
 
 
 @dataclass
@@ -44,6 +49,7 @@ class Generator:
     def __init__(self, market, name):
         self.rng, self.market, self.name = market.rng, market, name
         self.for_each = self.rng.random() < 0.5
+        self.may_look_ahead = True
         self.commands = []
         self.atoms = []  # to be listed among the attributes
 
@@ -148,6 +154,7 @@ class Generator:
 
     def offset(self, depth):
         x, period, word = self.series(depth), self.period(), self.pick("ago", "ago", "later")
+        word = word if self.may_look_ahead else "ago"
         distance = reference.back(period) if word == "ago" else period
         return Phrase(
             f"{x.text} {self.spell(period)} {word}",
@@ -168,7 +175,7 @@ class Generator:
         )
 
     def range_end(self, side):
-        if self.rng.random() < 0.25:
+        if self.rng.random() < 0.25 or (side == "next" and not self.may_look_ahead):
             return "the current day", (0, "day")
         period = self.period()
         distance = reference.back(period) if side == "previous" else period
@@ -195,6 +202,7 @@ class Generator:
             if not isinstance(known, dict):
                 return lambda _: known
             scope.known |= set(known)
+            scope.kinds.add("test")
             return lambda day: known[day] != negated if day in known else None
 
         return Phrase(text, meaning)
@@ -266,6 +274,7 @@ class Generator:
         def meaning(scope):
             days = {day for day, value in atom.meaning(scope).items() if tone in ("_", value)}
             scope.known |= days
+            scope.kinds |= {"test", "anywhere"}
             return lambda day: day in days
 
         return Phrase(atom.text, meaning)

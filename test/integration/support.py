@@ -1,9 +1,13 @@
 """Helpers that several test files use."""
 
 import os
+import re
 import shlex
 import subprocess
 import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
 
 
 def one(connection, statement, *parameters):
@@ -29,6 +33,20 @@ def load(connection, text, symbol=None, **options):
 def run_client(connection, *arguments, stdin=None):
     command = ["mimsy", "-d", connection.info.dbname, *map(str, arguments)]
     return subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+
+
+def blocks(text):
+    """The language and code of each example in a page of the manual."""
+    return re.findall(r"^```(\w+)\n(.*?)^```", text, re.M | re.S)
+
+
+def statements_in(code):
+    return re.findall(r"(\S.*?);$", code, re.M | re.S)
+
+
+def recipe(heading):
+    text = (ROOT / "doc/cookbook.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+    return statements_in(dict(blocks(text))["mimsy"])
 
 
 def as_server(*command):

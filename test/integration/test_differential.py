@@ -1,11 +1,13 @@
 """Random queries on random ragged markets, against the reference. MIMSY_SEEDS runs more."""
 
+import contextlib
 import os
 import random
 
 import pytest
 from random_market import DERIVED, INDEX, Market
 from random_queries import Generator
+from random_studies import Study, SummarizedStudy
 from reference import IllConditionedError
 
 QUERIES = 100
@@ -41,6 +43,36 @@ def test_queries_agree_with_the_reference(db, seed):
         assert_answer(db, query.text, expected)
         answered += bool(expected)
     assert answered > QUERIES / 8
+
+
+def studies(db, market, kind, meaning):
+    """Each study that is well conditioned, with its expected answer."""
+    market.store(db)
+    for number in range(QUERIES):
+        study = kind(market, f"q{number}")
+        for command in study.maker.commands:
+            db.execute("SELECT mimsy(%s)", [command])
+        with contextlib.suppress(IllConditionedError):
+            yield study.text, meaning(study, market)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_studies_agree_with_the_reference(db, seed):
+    answered = 0
+    for query, expected in studies(db, Market(random.Random(seed)), Study, Study.rows):
+        assert_answer(db, query, expected)
+        answered += bool(expected)
+    assert answered > QUERIES / 10
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_summaries_agree_with_the_reference(db, seed):
+    market, answered = Market(random.Random(seed)), 0
+    for query, expected in studies(db, market, SummarizedStudy, SummarizedStudy.summary):
+        rows = db.execute("SELECT * FROM mimsy.summary(%s)", [query]).fetchall()
+        assert rows == [pytest.approx(row, rel=1e-7, abs=1e-9) for row in expected], query
+        answered += any(row[-2] is not None for row in expected)
+    assert answered > QUERIES / 10
 
 
 def test_the_crsp_series_agree_where_deciles_have_several_stocks(db):

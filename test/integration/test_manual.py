@@ -2,25 +2,22 @@
 
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
-from support import one
+from support import ROOT, blocks, one, statements_in
 
-ROOT = Path(__file__).parents[2]
 MADE_UP_PRICES = """
 CREATE TABLE prices USING fastarray AS
 SELECT symbol, date '1989-01-01' + n AS date, close, close + 1 AS high, close - 1 AS low,
        CASE n % 5 WHEN 0 THEN 9000 ELSE 1000 END AS volume, 500 AS shares
-FROM unnest('{IBM,DEC,SP500,LOW,BRK.B,BRK-B,7203.T,^GSPC}'::text[]) WITH ORDINALITY s (symbol, i),
+FROM unnest('{IBM,DEC,SP500,LOW,BRK.B,BRK-B,7203.T,^GSPC,KO,PEP}'::text[]) WITH ORDINALITY s (symbol, i),
      generate_series(0, 1000) AS n,
      LATERAL (SELECT 50 + 9 * sin(n / 60.0 + i) + n / 99.0 + n * (i + 3) % 11 AS close) AS c;
 SELECT mimsy.attach('prices');
+INSERT INTO mimsy.member SELECT 'dow', unnest('{IBM,DEC,KO,PEP}'::text[]), '{(,)}';
+INSERT INTO mimsy.master SELECT unnest('{IBM,DEC,KO,PEP}'::text[]),
+  jsonb_build_object('sector', unnest('{Tech,Tech,Drinks,Drinks}'::text[]));
 """
-
-
-def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
 
 
 @pytest.mark.parametrize(
@@ -29,15 +26,24 @@ def blocks(page):
         "README.md",
         *(
             f"doc/{name}.md"
-            for name in ["language", "sql", "storage", "sources", "loading", "actions"]
+            for name in [
+                "language",
+                "research",
+                "cookbook",
+                "sql",
+                "storage",
+                "sources",
+                "loading",
+                "actions",
+            ]
         ),
     ],
 )
 def test_examples_run(db, page):
-    if page in ("README.md", "doc/language.md"):
+    if page in ("README.md", "doc/language.md", "doc/research.md", "doc/cookbook.md"):
         db.execute(MADE_UP_PRICES)
     printed, examples = None, 0
-    for language, code in blocks(page):
+    for language, code in blocks((ROOT / page).read_text()):
         examples += language in ("sql", "mimsy")
         if language == "sql":
             command = ["psql", "-qX", "-vON_ERROR_STOP=1", db.info.dbname]
@@ -47,11 +53,15 @@ def test_examples_run(db, page):
         elif language == "text":
             assert re.sub(r" +$", "", printed, flags=re.M).strip() == code.strip()
         elif language == "mimsy":
-            for statement in code.splitlines():
-                is_query = re.match("select|for each", statement) and "save as" not in statement
+            for statement in statements_in(code):
+                is_query = (
+                    re.match("select|summarize|for each", statement) and "save as" not in statement
+                )
                 assert bool(one(db, "SELECT count(*) FROM mimsy(%s)", statement)) == bool(
                     is_query
                 ), statement
+                if "summarize" in statement:
+                    assert one(db, "SELECT sum(count) FROM mimsy.summary(%s)", statement) > 0
     assert examples > 0
 
 
@@ -67,6 +77,7 @@ def test_every_spelling_of_a_date_is_accepted(db):
 def test_every_operation_and_window_aggregate_is_listed(db):
     page = (ROOT / "doc/sql.md").read_text()
     names = db.execute(
-        "SELECT name FROM mimsy.operations() UNION SELECT name FROM mimsy.frame_functions()"
+        "SELECT replace(name, 'next_', '') FROM mimsy.operations()"
+        " UNION SELECT name FROM mimsy.frame_functions()"
     )
     assert [name for (name,) in names if not re.search(rf"`(mimsy\.)?{name}[`(]", page)] == []

@@ -31,6 +31,12 @@ TEST(Lists, MembersComeAsIntervals) {
               HasSubstr("ends before it starts"));
 }
 
+TEST(Lists, FirstRowsWithNoDatesAreNotTakenForUnits) {
+  EXPECT_EQ(read("group,symbol,start,end\ng,A,,\ng,B,2020-01-02,\n"), "members|A,g|B,g,2020-01-02");
+  EXPECT_THAT(read("Symbol,Name,Date added\nA,Acme,\nB,Bolt,2000-06-05\n"),
+              HasSubstr("A,name,Acme"));
+}
+
 TEST(Lists, FullListsBecomeIntervals) {
   const std::string expected =
       "members|,ABC,2020-01-01,2020-03-01|A,ABC,2020-01-01|B,ABC,2020-01-01,2020-02-01|B,ABC,2020-"

@@ -66,7 +66,7 @@ TEST_P(Operands, TwoSeriesMeetOnTheDaysBothHave) {
 
 TEST_P(Operands, AFlatPriceNeverCrossesItsAverage) {
   const Series x = daily({10.1, 10.7, 10.3, 10.2, 10.2, 10.2, 10.2});
-  const Series average = window(Fold::kAverage, x, 3);
+  const Series average = window(Fold::kAverage, x, {3});
   EXPECT_THAT(truth_of(turns_true(compare(kGreater, &x, &average), -1, 0)),
               ElementsAre(0, 0, 0, 0));
 }
@@ -106,7 +106,7 @@ TEST(Excerpts, AreMadeWholeOnlyWhenTheyFallShort) {
   int made = 0;
   const Series all = daily({1, 2, 3, 4, 5});
   const ValuePtr excerpt = make_value(all.slice(2, 5));
-  excerpt->mark_excerpt({.start = true}, [&] {
+  excerpt->mark_excerpt({day("2020-01-03"), kLastDay}, [&] {
     ++made;
     return make_value(all);
   });

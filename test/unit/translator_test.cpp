@@ -23,6 +23,15 @@ class SmallCatalog final : public Catalog {
   std::vector<std::string> properties() const override { return {"close", "low", "volume"}; }
   void explain_absence(bool /*misspelt*/) const override {}
   bool is_restated(const Read& /*read*/) const override { return false; }
+  void require_group(std::string_view /*name*/) const override {}
+  std::vector<std::string> symbols_held(std::string_view /*portfolio*/) const override {
+    return {};
+  }
+  std::vector<std::string> labels() const override { return {"sector"}; }
+  Days market_days(const Universe& /*stocks*/, size_t /*count*/) const override {
+    return daily({1, 2, 3}).days;
+  }
+  Days dates_of(const std::string& /*sql*/) const override { return daily({1, 2}).days; }
   Day today() const override { return day("1993-05-12"); }
 
   // dN is d(N-1) + d(N-1), and d0 is close.
@@ -54,7 +63,7 @@ class SmallCatalog final : public Catalog {
 
 std::string sql(std::string_view query) {
   const SmallCatalog catalog;
-  return translate(std::get<Query>(parse(query, catalog.today())), catalog).sql;
+  return translate(std::get<Query>(parse({query}, catalog.today())), catalog).sql;
 }
 
 size_t count(const std::string& text, const std::string& part) {

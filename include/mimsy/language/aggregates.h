@@ -1,14 +1,31 @@
-// The aggregates that queries can name.
+// The aggregates and functions that queries can name, in any case.
 #pragma once
 
 #include "mimsy/language/catalog.h"
 
 namespace mimsy::language {
 
-// The name of its row in the table of operations.
-std::optional<std::string_view> find_aggregate(std::string_view word);
+// Counts the days on which a condition is true, or a series has a value.
+inline constexpr std::string_view kCount = "count";
 
-// Gives a built-in aggregate that name, or a user's its function.
+// In lower case, with "avg" spelt out.
+std::string aggregate_name(std::string_view word);
+
+std::vector<std::string> built_in_aggregates();
+bool is_built_in(std::string_view word);
+
+// Whether "WORD of ibm" is always the aggregate. For the others, such as stdev, a property comes
+// first.
+bool hides_property(std::string_view word);
+
+bool takes_two_series(std::string_view word);
+bool goes_across(std::string_view word);
+bool is_rank(std::string_view word);
+
+// Such as log. Null if there is none.
+const Operation* find_function(std::string_view word);
+
+// Gives a built-in aggregate its name, or a user's its function, and checks its arguments.
 void resolve_aggregate(Aggregate& aggregate, const Catalog& catalog);
 
 }  // namespace mimsy::language

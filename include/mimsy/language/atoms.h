@@ -6,6 +6,8 @@
 
 namespace mimsy::language {
 
+bool is_atom(const Token& token);
+
 // Null, and no token taken, unless a string of the form name(...) comes next.
 NodePtr accept_atom(Tokens& tokens);
 
@@ -13,8 +15,7 @@ NodePtr accept_atom(Tokens& tokens);
 // the catalog and quoted constants, and reads the relation once however many stocks there are.
 class BoundAtom {
  public:
-  // `symbol` is what Symbol stands for, if not the current stock.
-  BoundAtom(const Atom& atom, const Catalog& catalog, std::optional<std::string> symbol);
+  BoundAtom(const Atom& atom, const Catalog& catalog);
 
   const std::string& relation() const { return relation_; }
   bool uses_symbol() const { return !symbol_column_.empty(); }
@@ -28,7 +29,6 @@ class BoundAtom {
   Lookup lookup(std::string_view value) const;
 
   std::string relation_;
-  std::optional<std::string> symbol_;
   // These are SQL expressions.
   std::string date_column_;
   std::string symbol_column_;

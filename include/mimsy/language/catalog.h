@@ -1,13 +1,15 @@
 // What the translator asks of the database.
 #pragma once
 
+#include <array>
+
 #include "mimsy/error.h"
 #include "mimsy/language/syntax.h"
 
 namespace mimsy::language {
 
 // The kinds of thing that users name. Within a kind, names ignore case.
-enum class ObjectKind { kDefinition, kPortfolio, kPortfolioProperty, kAggregate, kSaved };
+enum class ObjectKind { kDefinition, kPortfolio, kPortfolioProperty, kAggregate, kSaved, kWatch };
 
 struct NamedObject {
   std::string name;
@@ -42,6 +44,17 @@ class Catalog {
   virtual std::optional<RelationShape> find_relation(std::string_view name) const = 0;
   virtual UserAggregate function_of(const NamedObject& aggregate) const = 0;
 
+  // Throws unless there is such a group.
+  virtual void require_group(std::string_view name) const = 0;
+  virtual std::vector<std::string> symbols_held(std::string_view portfolio) const = 0;
+  // The columns of the master.
+  virtual std::vector<std::string> labels() const = 0;
+
+  // At least the last `count` days, if there are so many, on which these stocks' market was open.
+  virtual Days market_days(const Universe& stocks, size_t count) const = 0;
+  // Runs a query that has a column named date.
+  virtual Days dates_of(const std::string& sql) const = 0;
+
   // Whether a bare word may mean this definition although it is also a symbol.
   virtual bool may_hide_symbol(const NamedObject& definition) const = 0;
 
@@ -61,8 +74,13 @@ class Catalog {
 std::string require_symbol(const Catalog& catalog, std::string_view name);
 std::string require_property(const Catalog& catalog, std::string_view name);
 std::string require_portfolio(const Catalog& catalog, std::string_view name);
+std::string require_label(const Catalog& catalog, std::string_view name);
 
-// "value" and "position", the portfolio properties that need no definition.
+std::optional<std::string> find_label(std::span<const std::string> labels, std::string_view name);
+
+// The portfolio properties that need no definition.
+inline constexpr std::array<std::string_view, 4> kPortfolioFunctions{"value", "position", "ret",
+                                                                     "drawdown"};
 bool is_portfolio_function(std::string_view name);
 
 // Stored and defined.

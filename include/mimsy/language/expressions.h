@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mimsy/language/plan.h"
-#include "mimsy/language/syntax.h"
+#include "mimsy/language/statement.h"
 
 namespace mimsy::language {
 
@@ -13,29 +13,74 @@ double constant_of(const Term& term);
 
 class ExpressionPlanner {
  public:
-  explicit ExpressionPlanner(Plan& plan) : plan_(plan) {}
+  ExpressionPlanner(const Query& query, Plan& plan)
+      : query_(query), plan_(plan), context_{query.for_each} {}
 
-  // A Ref, a double or NoValue.
-  Term plan(const Node& node);
-
+  // A Ref, a double or NoValue. "The last known" is carried onto `days`, or else the calendar.
+  Term plan(const Node& node, std::optional<Ref> days = {});
   // `need` completes "... needs a series, not a constant".
-  Ref plan_series(const Node& node, std::string_view need);
-
+  Ref plan_series(const Node& node, std::string_view need, std::optional<Ref> days = {});
+  // Each is carried onto the days of the other.
+  std::pair<Term, Term> plan_pair(const Node& left, const Node& right,
+                                  std::optional<Ref> days = {});
+  // A series with the days that the node would have if it did not look ahead.
+  Ref plan_present(const Node& node);
   Term plan(const Lookup& lookup);
+
+  Ref call(std::string_view function, std::vector<Term> arguments) {
+    return plan_.steps.call(function, std::move(arguments));
+  }
   Term calculate(Arithmetic op, const Term& left, const Term& right);
   Ref shift(Ref series, Period distance);
+  // The end of a range of days, which while the present is planned is no later than today.
+  Period end_of(const Stretch& stretch) const {
+    return context_.in_present && !is_backward(stretch.to) ? 0 : stretch.to;
+  }
+  // True on the days of any of them.
+  Ref union_of(std::span<const Ref> series);
+  void notice(std::string message);
+
+  // The days for what has none of its own, such as a date condition. Until they are set, they are
+  // the current stock's, or else those of the first series in the query. `node` is what needs them.
+  Ref calendar(const Node& node);
+  void set_calendar(Ref days) { context_.calendar = days; }
 
  private:
-  Term plan(const Number& number);
-  Term plan(const Read& read);
-  Term plan(const PortfolioRead& read);
-  Term plan(const Aggregate& aggregate);
-  Term plan(const Offset& offset);
-  Term plan(const Calculation& calculation);
+  struct Context {
+    bool has_stock;
+    std::optional<Ref> calendar = std::nullopt;
+    bool in_present = false;
+  };
+  struct Place {
+    const Node& node;
+    std::optional<Ref> days;
 
+    size_t position() const { return node.position; }
+  };
+
+  Term plan(const Read& read, const Place& place);
+  Term plan(const PortfolioRead& read, const Place& place);
+  Term plan(const Offset& offset, const Place& place);
+  Term plan(const Calculation& calculation, const Place& place);
+  Term plan(const Function& function, const Place& place);
+  Term plan(const Bars& bars, const Place& place);
+  Term plan(const LastKnown& last, const Place& place);
+  Term plan(const Choice& choice, const Place& place);
+  Term plan(const DaysFrom& days, const Place& place);
+  Term plan(const SinceEvent& since, const Place& place);
+
+  // In aggregate_planner.cpp.
+  Term plan(const Aggregate& aggregate, const Place& place);
+  Term plan(const CrossSection& section, const Place& place);
+  Ref plan_counted(const Node& operand);
   Ref plan_row_aggregate(const Aggregate& aggregate, Ref series);
 
+  const Query& query_;
   Plan& plan_;
+  Context context_;
 };
+
+// The function that gives a calculation.
+std::string_view function_for(Arithmetic op);
 
 }  // namespace mimsy::language

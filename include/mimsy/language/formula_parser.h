@@ -1,15 +1,21 @@
 // The grammar of expressions and conditions, loosest binding first:
 //
-//   or         := and { "or" and }
-//   and        := not { "and" not }
-//   not        := "not" not | date-condition | sum [ comparison | change | cross ]
-//   sum        := product { ("+" | "-") product }
-//   product    := signed { ("*" | "/") signed }
-//   signed     := ("-" | "+") signed | shifted [ "^" signed ]
-//   shifted    := operand { period ("ago" | "later") }
-//   operand    := number | "(" or ")" | ["the"] [period] aggregate "of" operand
-//               | ["the"] property "of" symbol | ["the"] name
-//               | ["the"] "portfolio" property "of" portfolio | atom
+//   or      := and { "or" and }
+//   and     := not { "and" not }
+//   not     := "not" not | date-condition | sum [ comparison | change | cross | "is missing" ]
+//   sum     := product { ("+" | "-") product }
+//   product := signed { ("*" | "/") signed }
+//   signed  := ("-" | "+") signed | shifted [ "^" signed ]
+//   shifted := operand { period ("ago" | "later") }
+//   operand := number | atom | "(" or ")" | "if" or "then" sum ["else" sum] | ["the"] named
+//   named   := name | property "of" symbol | "portfolio" property "of" portfolio
+//            | name "(" or {"," or} ")" ["of" symbol] | aggregate
+//            | ("raw" | "weekly" | ...) operand | "last known" operand ["within" period]
+//            | "days" ("since" | "until") operand | "held from" operand "until" operand
+//            | "first day" ["on or"] "after" operand
+//   aggregate := [["next"] period] name "of" operand
+//                [ "with" operand | "since the event" | "among" operand
+//                | "across" stocks ["where" operand] ] ["or until delisted"]
 //
 // One grammar serves both, so a parenthesis needs no guess at what it holds. Each rule checks
 // afterwards that it got the kind that it needs.
@@ -22,9 +28,55 @@ namespace mimsy::language {
 
 inline constexpr size_t kDeepestNesting = 100;
 
-NodePtr parse_expression(Tokens& tokens);
-NodePtr parse_condition(Tokens& tokens);
-// Either one.
-NodePtr parse_formula(Tokens& tokens);
+// Words that go on with a query. After "of" even these are symbols.
+bool is_connective(const Token& token);
+
+class FormulaParser {
+ public:
+  explicit FormulaParser(Tokens& tokens) : tokens_(tokens) {}
+
+  NodePtr expression() { return as_expression(sum()); }
+  NodePtr condition() { return as_condition(formula()); }
+  // Either one.
+  NodePtr formula();
+
+ private:
+  using Rule = NodePtr (FormulaParser::*)();
+
+  // In formula_parser.cpp.
+  NodePtr nested(Rule rule);
+  NodePtr as_condition(NodePtr node);
+  NodePtr joined(std::string_view word, Rule rule);
+  NodePtr conjunction();
+  NodePtr negation();
+  NodePtr test(const NodePtr& subject);
+  NodePtr change(const NodePtr& subject, bool is_not);
+  NodePtr cross(const NodePtr& left);
+  NodePtr sum();
+  NodePtr product();
+  NodePtr signed_term();
+  NodePtr shifted();
+  NodePtr with_offsets(NodePtr node, size_t first);
+  template <class Test>
+  NodePtr with_stretch(const NodePtr& subject, Test test);
+  // Makes a node that looks ahead, and keeps the words from token `first` on to name it by.
+  NodePtr looking_ahead(size_t position, size_t first, Node::Form form) const;
+
+  // In operand_parser.cpp.
+  NodePtr operand();
+  NodePtr series_operand();
+  NodePtr condition_operand();
+  NodePtr choice(size_t position);
+  NodePtr prefixed(size_t position);
+  NodePtr named(size_t position);
+  NodePtr call(size_t position, Name name);
+  NodePtr aggregate(size_t position, const Name& name, std::optional<Period> period);
+  NodePtr next_aggregate(size_t position);
+  NodePtr section(size_t position, const Name& name, NodePtr operand);
+  bool is_aggregate_of(const Name& name) const;
+
+  Tokens& tokens_;
+  size_t depth_ = 0;
+};
 
 }  // namespace mimsy::language

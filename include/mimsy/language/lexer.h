@@ -8,6 +8,7 @@
 
 #include "mimsy/day.h"
 #include "mimsy/error.h"
+#include "mimsy/language/parameters.h"
 
 namespace mimsy::language {
 
@@ -21,6 +22,10 @@ struct Token {
   std::string text;  // a string's has no quotes
   size_t begin;
   size_t end;
+  bool is_bound = false;     // it came as data, and so is no atom
+  bool is_argument = false;  // of a definition that is being made
+
+  void become(const Constant& constant);
 
   // Whether this is the given word, in any case, or sign.
   bool is(std::string_view word) const;
@@ -30,13 +35,16 @@ struct Token {
 
 class Tokens {
  public:
-  Tokens(std::string_view text, Day today);
+  Tokens(std::string_view text, Day today, const Parameters& parameters = {});
 
   // What relative dates in the text count from.
   Day today() const { return today_; }
 
   const Token& peek(size_t ahead = 0) const;
   const Token& take();
+
+  // Whether the words of `phrase` come `ahead` tokens on.
+  bool comes(std::string_view phrase, size_t ahead = 0) const;
 
   // Takes the words of `phrase` if they all come next.
   bool accept(std::string_view phrase);
@@ -48,6 +56,15 @@ class Tokens {
   // "expected <what>, but found <the next token>"
   [[nodiscard]] Error expected(std::string_view what) const;
 
+  // Calls change(token, ahead) on each token still to come that is this word.
+  template <class Change>
+  void change_each(std::string_view word, Change change) {
+    for (size_t i = index_; i < tokens_.size(); ++i) {
+      if (tokens_[i].kind == Token::Kind::kWord && tokens_[i].is(word))
+        change(tokens_[i], i - index_);
+    }
+  }
+
   size_t index() const { return index_; }
   // The text from token `first` up to the next one, with single spaces and no comments.
   std::string text_since(size_t first) const;
@@ -58,5 +75,8 @@ class Tokens {
   std::vector<Token> tokens_;
   size_t index_ = 0;
 };
+
+// The text with the values of its parameters written in.
+std::string with_parameters(std::string_view text, const Parameters& parameters);
 
 }  // namespace mimsy::language

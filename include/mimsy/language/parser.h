@@ -1,12 +1,14 @@
 // The grammar of statements, each of which may end with ";":
 //
-//   query     := ["for each stock"] ("select" | "show" | "graph") attribute {"," attribute}
-//                ["when" condition] ["save as" ["view"] name ["replacing"]]
+//   query     := ["for each stock" ["in" stocks]] ("select" | "show" | "graph" | "summarize")
+//                attribute {"," attribute} ["by" key] ["when" condition ["at most once in" period]]
+//                [("top" | "bottom") count "by" expression] ["save as" ["view"] name ["replacing"]]
 //   attribute := expression ["as" name] [repeat] | atom
 //   create    := "create" ["portfolio"] name ["("] holding {[","] holding} [")"] ["replacing"]
 //   holding   := symbol shares price ["on" date]
-//   define    := "define" ["portfolio"] name "as" (expression | condition)
-//   other     := ("store" | "save" | "drop") ["portfolio"] name
+//   define    := "define" ["portfolio"] name ["(" name {"," name} ")"] "as" (expression |
+//   condition) watch     := "watch" name "as" query ["replacing"] other     := ("store" | "save" |
+//   "drop") ["portfolio" | "watch"] name
 #pragma once
 
 #include "mimsy/language/statement.h"
@@ -17,6 +19,6 @@ inline constexpr size_t kMostAttributes = 1000;
 // A function takes at most 100 arguments, and mimsy.repeat() needs three for each.
 inline constexpr size_t kMostAttributesInRepeat = 32;
 
-Statement parse(std::string_view text, Day today);
+Statement parse(const Request& request, Day today);
 
 }  // namespace mimsy::language

@@ -12,9 +12,21 @@ inline constexpr int kLongestRepeat = 20'000;  // in days, either side of the ev
 // Any word or string: ibm, brk.b, 7203.t, ^gspc, "BRK-B".
 Name parse_name(Tokens& tokens, std::string_view what);
 
+// Of "day", "weeks" and so on. A series' own days are a span of nothing.
+std::optional<Span> unit_span(const Token& token);
+
+// Of "weekly" and so on.
+std::optional<Span> bar_unit_of(const Token& token);
+
+// After "in": a group, "portfolio" and a name, or symbols in parentheses.
+Universe parse_universe(Tokens& tokens);
+
 // How many tokens "30 days" or "30-day" takes, if that comes `ahead` tokens on; otherwise 0.
 size_t period_length(const Tokens& tokens, size_t ahead = 0);
 Period parse_period(Tokens& tokens);
+// From 0 to kLongestPeriod. `what` is "a period", say.
+int parse_count(Tokens& tokens, std::string_view what);
+
 // A period that is not zero.
 Period parse_window(Tokens& tokens);
 

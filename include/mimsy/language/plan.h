@@ -6,11 +6,12 @@
 #include <variant>
 #include <vector>
 
-#include "mimsy/series/operations.h"
+#include "mimsy/series/summary.h"
 
 namespace mimsy::language {
 
 inline constexpr size_t kMostSteps = 5000;
+inline constexpr size_t kMostSections = 100;
 
 // The result of an earlier step.
 struct Ref {
@@ -35,7 +36,13 @@ struct Sql {
 
 using Term = std::variant<Ref, double, NoValue, Period, Date, std::string, CurrentStock, Sql>;
 
+inline Term stock_term(const std::optional<std::string>& symbol) {
+  return symbol ? Term(*symbol) : CurrentStock{};
+}
+
 struct Step {
+  bool is_read() const;
+
   std::string function;  // in the schema mimsy, or kVerbatim
   std::vector<Term> arguments;
   std::string label;
@@ -46,6 +53,12 @@ struct Step {
 inline constexpr std::string_view kRead = "series";
 inline constexpr std::string_view kReadRaw = "raw";
 
+// An aggregate over the stocks that its first argument gives. Its last two are the dates that are
+// needed of it. The other two functions give a series from it by key, and its keys.
+inline constexpr std::string_view kSection = "section_agg";
+inline constexpr std::string_view kPick = "pick";
+inline constexpr std::string_view kKeys = "keys";
+
 // For a step that is not a call: its arguments are written one after another.
 inline constexpr std::string_view kVerbatim;
 
@@ -54,11 +67,14 @@ class Steps {
  public:
   Ref call(std::string_view function, std::vector<Term> arguments, std::string label = {});
 
+  bool reads(const std::string& property) const;
+
   size_t size() const { return steps_.size(); }
   Step& operator[](size_t index) { return steps_[index]; }
   const Step& operator[](size_t index) const { return steps_[index]; }
 
  private:
+  size_t sections_ = 0;
   std::vector<Step> steps_;
   std::map<std::pair<std::string, std::vector<Term>>, size_t> known_;
 };
@@ -66,18 +82,25 @@ class Steps {
 struct Output {
   std::string attribute;  // as mimsy() reports it
   std::string column;
-  Term value;
+  std::vector<Term> formula;  // one term, unless it counts from the event
+  Horizon horizon;
   // The steps of a repeat at which it shows.
   Period from = 0;
   Period to = 0;
 };
 
 struct Plan {
+  struct Summary {
+    Term key;
+    Ref allowed;  // true on the days of the baseline
+  };
+
   Steps steps;
-  bool for_each = false;
+  std::optional<Ref> stocks;  // their symbols, for "for each stock"
   Ref rows{};  // a condition that is true on the dates of the rows, or of a repeat's events
   std::optional<Ref> anchor;  // the series whose days a repeat counts
   std::vector<Output> outputs;
+  std::optional<Summary> summary;
   std::vector<std::string> notices;
 };
 

@@ -6,7 +6,15 @@
 
 namespace mimsy::language {
 
+enum class Purpose {
+  kRows,
+  // Whole series are read, so that rounding does not change as a date filter moves.
+  kSteadyRows,
+  // A row of series for each stock, from which a Summary is made.
+  kSummary,
+};
+
 // The query must have been resolved.
-Plan make_plan(const Query& query);
+Plan make_plan(const Query& query, Purpose purpose);
 
 }  // namespace mimsy::language

@@ -6,8 +6,11 @@
 
 namespace mimsy::language {
 
+// The condition with all but its date ranges taken to be true. Null if that leaves nothing.
+NodePtr date_ranges_in(const NodePtr& condition);
+
 // The condition can be true only on these dates.
-DayRange possible_dates(const Node& condition);
+DayRange possible_dates(const NodePtr& condition);
 
 // Tells each read the range and a margin of days around it. This is advice, and cannot change an
 // answer (see Value).

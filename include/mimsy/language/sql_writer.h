@@ -7,7 +7,8 @@ namespace mimsy::language {
 
 // The statement is a pipeline of subqueries that passes one row per stock, with a column for each
 // series that is used twice. OFFSET 0 keeps PostgreSQL from merging them and computing it twice.
-// Only the last SELECT makes rows of days, so they come out in order with no sort.
+// Only the last SELECT makes rows of days, so they come out in order with no sort. A cross-section
+// is a pipeline of its own, which runs first.
 std::string write_sql(const Plan& plan);
 
 }  // namespace mimsy::language

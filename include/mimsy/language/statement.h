@@ -3,9 +3,17 @@
 
 #include <algorithm>
 
+#include "mimsy/language/parameters.h"
 #include "mimsy/language/syntax.h"
+#include "mimsy/series/summary.h"
 
 namespace mimsy::language {
+
+// A statement as it was sent.
+struct Request {
+  std::string_view text;
+  Parameters parameters = {};
+};
 
 struct Attribute {
   NodePtr expression;
@@ -21,16 +29,44 @@ struct Save {
   size_t position;  // where the query proper ends
 };
 
+// What a summary groups its events by.
+struct Key {
+  KeyKind kind = KeyKind::kNone;
+  NodePtr formula;                   // once resolved, null unless it is a series
+  std::optional<std::string> label;  // a column of the master, or none for the symbol
+};
+
+struct Top {
+  bool lowest;
+  int count;
+  NodePtr by;
+};
+
 struct Query {
-  bool repeats() const {
-    return std::ranges::any_of(attributes, [](const Attribute& a) { return a.repeat.has_value(); });
+  const Attribute* first_repeated() const {
+    const auto found =
+        std::ranges::find_if(attributes, [](const Attribute& a) { return a.repeat.has_value(); });
+    return found == attributes.end() ? nullptr : &*found;
   }
+  bool repeats() const { return first_repeated() != nullptr; }
 
   bool for_each = false;
+  Universe universe;
   std::vector<Attribute> attributes;
   std::vector<NodePtr> atoms;  // those among the attributes, which show nothing
   NodePtr condition;           // may be null
+  std::optional<Period> once_in;
+  std::optional<Top> top;
+  Key key;
   std::optional<Save> save;
+};
+
+struct Watch {
+  Name name;
+  Query query;
+  size_t query_begin;
+  size_t query_end;
+  bool replacing;
 };
 
 struct CreatePortfolio {
@@ -49,18 +85,19 @@ struct CreatePortfolio {
 struct Define {
   Name name;
   bool portfolio;
+  std::vector<std::string> parameters;
   NodePtr body;
-  size_t body_begin;
+  size_t body_begin;  // or that of the parameters
   size_t body_end;
 };
 
 // "store" only confirms that the name exists.
 struct StoreOrDrop {
   Name name;
-  bool portfolio;
+  enum class Of { kAnything, kPortfolio, kWatch } of;
   bool drop;
 };
 
-using Statement = std::variant<Query, CreatePortfolio, Define, StoreOrDrop>;
+using Statement = std::variant<Query, Watch, CreatePortfolio, Define, StoreOrDrop>;
 
 }  // namespace mimsy::language

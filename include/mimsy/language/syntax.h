@@ -8,8 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "mimsy/series/period.h"
-#include "mimsy/series/pointwise.h"
+#include "mimsy/series/operations.h"
 
 namespace mimsy::language {
 
@@ -55,7 +54,7 @@ struct Raw {
   NodePtr operand;
 };
 
-// Resolved: "value" or "position".
+// Resolved: one of kPortfolioFunctions.
 struct PortfolioRead {
   std::string function;
   std::string portfolio;
@@ -77,7 +76,75 @@ struct Aggregate {
   Name name;
   std::optional<Period> period;
   NodePtr operand;
-  std::optional<UserAggregate> user;  // set by the resolver
+  std::vector<NodePtr> others = {};  // the series after "with", or a bar's low and close
+  bool ahead = false;
+  bool until_delisted = false;
+  // These are set by the resolver.
+  Day latest = kFirstDay;
+  std::optional<UserAggregate> user = std::nullopt;
+};
+
+// Which stocks a query or a cross-section covers.
+struct Universe {
+  enum class Kind { kAll, kGroup, kPortfolio, kList };
+
+  Kind kind = Kind::kAll;
+  std::vector<Name> names;
+  // The resolver replaces the names with one of these. Symbols are as stored, in byte order.
+  std::string group;
+  std::vector<std::string> symbols;
+};
+
+// A rank, or an aggregate across stocks.
+struct CrossSection {
+  Name method;
+  NodePtr operand;
+  NodePtr condition = nullptr;
+  std::shared_ptr<const Universe> stocks = nullptr;  // null for the query's
+  std::optional<Name> label = std::nullopt;  // the column of the master in "across its sector"
+  std::optional<std::string> symbol = std::nullopt;  // resolved: whose, if not the current stock's
+};
+
+struct SinceEvent {
+  bool percent;
+  NodePtr operand;
+};
+
+// "log(close)", or a definition with arguments.
+struct Call {
+  Name name;
+  std::vector<NodePtr> others;
+  std::optional<Name> symbol;
+};
+
+// Resolved: a call of a row in the table of operations.
+struct Function {
+  const Operation* operation;
+  NodePtr operand;
+};
+
+// "weekly close".
+struct Bars {
+  Span unit;
+  NodePtr operand;
+};
+
+struct LastKnown {
+  NodePtr operand;
+  std::optional<Period> within;
+};
+
+// "if C then X else Y".
+struct Choice {
+  NodePtr condition;
+  NodePtr left;
+  NodePtr right;
+};
+
+// "days since (C)" or "days until (C)".
+struct DaysFrom {
+  bool until;
+  NodePtr condition;
 };
 
 struct Offset {
@@ -141,6 +208,34 @@ struct DateField {
   int number;
 };
 
+// "date is in the last 3 months". The latest date is the last 1 day.
+struct Recent {
+  Period period;
+};
+
+// "date is the last day of the month", among the days of any operand.
+struct PeriodEdge {
+  bool last;
+  Span unit;
+  NodePtr operand;
+};
+
+struct Missing {
+  NodePtr operand;
+};
+
+// "held from (C1) until (C2)".
+struct Held {
+  NodePtr left;
+  NodePtr right;
+};
+
+// "the first day [on or] after (C)".
+struct FirstDay {
+  bool on;
+  NodePtr condition;
+};
+
 // A name where a condition belongs, which had better be a defined one.
 struct NamedCondition {
   NodePtr name;
@@ -179,20 +274,31 @@ struct Not {
 
 struct Node {
   using Form = std::variant<Number, BareName, PropertyOf, PortfolioProperty, Raw, Read,
-                            PortfolioRead, Lookup, Aggregate, Offset, Calculation, Compare, Change,
-                            Cross, DateIn, DateField, NamedCondition, Atom, Match, Logic, Not>;
+                            PortfolioRead, Lookup, Aggregate, CrossSection, SinceEvent, Call,
+                            Function, Bars, LastKnown, Choice, DaysFrom, Offset, Calculation,
+                            Compare, Change, Cross, DateIn, DateField, Recent, PeriodEdge, Missing,
+                            Held, FirstDay, NamedCondition, Atom, Match, Logic, Not>;
+
+  // A constant has no days, and "the last known" takes those of what it is combined with.
+  enum class Dates { kNone, kCarried, kOwn };
 
   template <class... Forms>
   bool is() const {
     return (std::holds_alternative<Forms>(form) || ...);
   }
   bool is_condition() const {
-    return is<Compare, Change, Cross, DateIn, DateField, NamedCondition, Atom, Match, Logic, Not>();
+    return is<Compare, Change, Cross, DateIn, DateField, Recent, PeriodEdge, Missing, Held,
+              FirstDay, NamedCondition, Atom, Match, Logic, Not>();
   }
+  // Whether it may turn out to be a defined condition.
+  bool is_name() const { return is<BareName, PropertyOf, PortfolioProperty, Call>(); }
 
   Form form;
   size_t position;
-  size_t height;
+  std::string phrase;  // its words, if it may look ahead
+  size_t height = 1;
+  Dates dates = Dates::kOwn;
+  bool since_event = false;  // whether it has a SinceEvent in it
 };
 
 inline constexpr size_t kTallestTree = 1000;
@@ -202,7 +308,17 @@ template <class Form, class Visit>
 void for_each_child(Form& form, Visit visit) {
   std::visit(
       [&](auto& parts) {
-        if constexpr (requires { parts.operand; }) visit(parts.operand);
+        if constexpr (requires { parts.operand; }) {
+          if (parts.operand) visit(parts.operand);
+        }
+        if constexpr (requires { parts.others; }) {
+          for (auto& other : parts.others) visit(other);
+        }
+        if constexpr (requires { parts.condition; }) {
+          if (parts.condition) visit(parts.condition);
+        }
+        if constexpr (std::is_same_v<std::decay_t<decltype(parts)>, NamedCondition>)
+          visit(parts.name);
         if constexpr (requires { parts.left; }) {
           visit(parts.left);
           visit(parts.right);
@@ -215,7 +331,7 @@ void for_each_child(Form& form, Visit visit) {
       form);
 }
 
-NodePtr make_node(size_t position, Node::Form form);
+NodePtr make_node(size_t position, Node::Form form, std::string phrase = {});
 NodePtr negate_if(bool negated, const NodePtr& condition);
 
 // The node itself, or an error if it is a condition.

@@ -1,4 +1,4 @@
-// Turns comparisons, changes and crosses into steps.
+// Turns the conditions that have days of their own into steps.
 #pragma once
 
 #include "mimsy/language/expressions.h"
@@ -9,7 +9,7 @@ namespace mimsy::language {
 using Verdict = std::optional<bool>;
 using Test = std::variant<Ref, Verdict>;
 
-// `node` is a Compare, a Change or a Cross.
-Test plan_test(const Node& node, ExpressionPlanner& expressions, Plan& plan);
+// `node` is a Compare, a Change, a Cross, a Held or a FirstDay.
+Test plan_test(const Node& node, ExpressionPlanner& expressions);
 
 }  // namespace mimsy::language

@@ -1,27 +1,32 @@
 // A query to SQL text: resolver, planner and SQL writer in turn.
 #pragma once
 
+#include "mimsy/language/planner.h"
 #include "mimsy/language/resolver.h"
 
 namespace mimsy::language {
 
 struct Translation {
-  // Its columns are [symbol,] [event, step,] date, and one for each attribute.
+  // Its columns are [symbol,] [event, step,] date, and one for each attribute. For a summary they
+  // are the key, the days of the baseline, and the arguments of mimsy.repeat().
   std::string sql;
   bool for_each = false;
   bool repeats = false;
+  KeyKind key = KeyKind::kNone;
   std::vector<std::string> attributes;
+  std::vector<Horizon> horizons;
   std::vector<std::string> notices;
   Uses uses;
 };
 
-Translation translate(Query query, const Catalog& catalog);
+Translation translate(Query query, const Catalog& catalog, Purpose purpose = Purpose::kRows);
 
 // Finds its mistakes now, and not when it is first used.
 Uses check_definition(Define define, const Catalog& catalog);
 
-// Bytes [begin, end) of a statement's text, in a form that means the same under any search path.
-std::string text_to_store(std::string_view text, size_t begin, size_t end, const Uses& uses);
+// Bytes [begin, end) of a statement's text, in a form that means the same under any search path,
+// and needs no parameters.
+std::string text_to_store(const Request& request, size_t begin, size_t end, const Uses& uses);
 
 // Runs `action`, and gives any error with a position the text that it points into.
 template <class Action>

@@ -8,15 +8,19 @@
 namespace mimsy::postgres {
 
 enum class Shape {
-  kLong,  // mimsy(): a row for each value
-  kWide,  // mimsy.rows(): the columns of the SQL
+  kLong,     // mimsy(): a row for each value
+  kWide,     // mimsy.rows(): the columns of the SQL
+  kWatched,  // mimsy.watched(): as kLong
+  kSummary,  // a row of series for each stock
 };
 
 // Also gives the translator's notices.
-language::Translation translate(language::Query query);
+language::Translation translate(language::Query query,
+                                language::Purpose purpose = language::Purpose::kRows);
 
 // The SQL for a query that changes nothing. Any other statement is an error.
-language::Translation translate_text(NullableDatum text);
+language::Translation translate_text(const language::Request& request,
+                                     language::Purpose purpose = language::Purpose::kRows);
 
 // "date date, close double precision"
 std::string column_definitions(TupleDesc columns);
@@ -25,11 +29,14 @@ std::string column_definitions(TupleDesc columns);
 class Answer {
  public:
   // With the long shape the text may also be a command, which is carried out and has no rows.
-  Answer(NullableDatum text, Shape shape, TupleDesc columns);
+  Answer(const language::Request& request, Shape shape, TupleDesc columns);
 
   // Fills a row of the columns, which is valid until the next call.
   bool next(Datum* values, bool* nulls);
+  void for_each_wide(const std::function<void(const TupleTableSlot&)>& visit);
   void close();
+
+  const language::Translation& translation() const { return translation_; }
 
  private:
   bool next_long(Datum* values, bool* nulls);

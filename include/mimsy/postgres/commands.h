@@ -1,11 +1,11 @@
-// The statements that change something: create, define, save as, store and drop.
+// The statements that change something: create, define, save as, watch, store and drop.
 #pragma once
 
 #include "mimsy/language/statement.h"
 
 namespace mimsy::postgres {
 
-// `text` is what the statement was parsed from.
-void run_command(const language::Statement& statement, std::string_view text);
+// `request` is what the statement was parsed from.
+void run_command(const language::Statement& statement, const language::Request& request);
 
 }  // namespace mimsy::postgres

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "mimsy/postgres/boundary.h"
 
 namespace mimsy::postgres {
@@ -24,6 +25,13 @@ class Cursor {
  private:
   QueryDesc* query_;
 };
+
+// What `visit` allocates in the current memory context is freed at the end.
+void for_each_row(const std::string& sql,
+                  const std::function<void(const Datum* values, const bool* nulls)>& visit);
+
+// The query gives one column of text, and no NULLs.
+std::vector<std::string> texts_of(const std::string& sql);
 
 // Runs statements that may write. The parameters are text[], and any result is a row of bigints.
 std::vector<int64> execute(const std::string& sql, std::vector<Datum> parameters = {});

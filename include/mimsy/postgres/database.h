@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "mimsy/postgres/groups.h"
 #include "mimsy/postgres/properties.h"
 
 namespace mimsy::postgres {
@@ -29,6 +30,7 @@ class Database final : public language::Catalog {
 
   const Objects& objects() const { return objects_; }
   const Sources& sources() const { return sources_; }
+  const Groups& groups() const { return groups_; }
   const Properties& stock_properties() const { return properties_; }
 
   // The names may be in any case, and an unknown one is an error. May give an excerpt.
@@ -42,6 +44,11 @@ class Database final : public language::Catalog {
                                                    std::string_view name) const override;
   std::optional<language::RelationShape> find_relation(std::string_view name) const override;
   language::UserAggregate function_of(const language::NamedObject& aggregate) const override;
+  void require_group(std::string_view name) const override { groups_.group(name); }
+  std::vector<std::string> symbols_held(std::string_view portfolio) const override;
+  std::vector<std::string> labels() const override { return groups_.columns(); }
+  Days market_days(const language::Universe& stocks, size_t count) const override;
+  Days dates_of(const std::string& sql) const override;
   bool may_hide_symbol(const language::NamedObject& definition) const override;
   bool is_restated(const language::Read& read) const override;
   std::vector<std::string> symbols() const override;
@@ -56,6 +63,7 @@ class Database final : public language::Catalog {
   Objects objects_;
   Sources sources_{objects_};
   Properties properties_{sources_, *this};
+  Groups groups_{*this};
 };
 
 void install_database_hooks();

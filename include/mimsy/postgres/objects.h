@@ -17,11 +17,13 @@ inline constexpr std::string_view kSavedSeries = "series";      // read as a sym
 inline constexpr std::string_view kSavedProperty = "property";  // a series for each stock
 
 struct Object : language::NamedObject {
+  bool is_shipped() const { return owner.empty(); }
+
   std::string owner;
-  Oid relation = InvalidOid;  // of a saved result
+  Oid relation = InvalidOid;  // of a saved result or a watch
 };
 
-// As the active snapshot sees them, less saved results whose tables have been dropped or renamed.
+// As the active snapshot sees them, less those whose tables have been dropped or renamed.
 class Objects {
  public:
   Objects();

@@ -1,13 +1,16 @@
-// "save as": a result as a table, a new series or a live view.
+// The commands that make a relation: "save as" a table, a new series or a live view, and "watch".
 #pragma once
 
 #include "mimsy/postgres/database.h"
 
 namespace mimsy::postgres {
 
-void save(const language::Query& query, std::string_view text, const Database& database);
+void save(const language::Query& query, const language::Request& request, const Database& database);
+
+void start_watch(const language::Watch& watch, const language::Request& request,
+                 const Database& database);
 
 // Drops the table or view, and forgets the name.
-void drop_saved(const Object& saved);
+void drop_with_relation(ObjectKind kind, const Object& object);
 
 }  // namespace mimsy::postgres

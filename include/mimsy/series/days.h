@@ -36,8 +36,10 @@ class Days {
 
   // A bit for each of these days, set if `other` has it.
   Bits mark(const Days& other) const;
-  // The index of each day of `subset`.
-  std::vector<uint32_t> indexes_of(const Days& subset) const;
+  // For each day of `other`, how many of these come before it. For one of these, that is its index.
+  std::vector<uint32_t> indexes_of(const Days& other) const;
+  // For each day of `other`, the first of these that is on or after it.
+  Days first_from(const Days& other) const;
   // The days whose indexes, plus `skip`, are set in `marks`.
   Days pick(std::span<const uint64_t> marks, size_t skip = 0) const;
 

@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include "mimsy/series/pointwise.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace mimsy::HWY_NAMESPACE {
 
@@ -23,6 +25,39 @@ inline constexpr size_t kLanes = hn::MaxLanes(kDoubles);
 HWY_INLINE Vector load(const double* from) { return hn::LoadU(kDoubles, from); }
 HWY_INLINE void store(Vector value, double* to) { hn::StoreU(value, kDoubles, to); }
 HWY_INLINE Vector splat(double value) { return hn::Set(kDoubles, value); }
+
+// The vector that starts `distance` lanes into `low` and runs on into `high`.
+template <size_t distance>
+HWY_INLINE Vector slide(Vector low, Vector high) {
+#if HWY_TARGET == HWY_SCALAR
+  static_assert(distance == 0, "one lane has no strides to halve");
+  return hn::Or(low, high);
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // One instruction, for which Highway has no name.
+  return Vector{_mm512_castsi512_pd(
+      _mm512_alignr_epi64(_mm512_castpd_si512(high.raw), _mm512_castpd_si512(low.raw), distance))};
+#else
+  if constexpr (2 * distance == kLanes) {
+    return hn::ConcatLowerUpper(kDoubles, high, low);
+  } else {
+    const hn::RebindToSigned<Doubles> integers;
+    const auto rotation = hn::And(hn::Iota(integers, distance), hn::Set(integers, kLanes - 1));
+    return hn::TableLookupLanes(hn::IfThenElse(hn::FirstN(kDoubles, distance), high, low),
+                                hn::IndicesFromVec(kDoubles, rotation));
+  }
+#endif
+}
+
+HWY_INLINE Vector tolerance(Vector a, Vector b) {
+  return hn::Mul(splat(kTie), hn::Max(hn::Abs(a), hn::Abs(b)));
+}
+
+// Exactly 0 when a and b tie.
+HWY_INLINE Vector difference(Vector a, Vector b) {
+  const Vector result = hn::Sub(a, b);
+  const Mask tie = hn::Le(hn::Abs(result), tolerance(a, b));
+  return hn::IfThenZeroElse(hn::And(tie, hn::IsFinite(result)), result);
+}
 
 // Divides by a whole number under 2^43, or by a power of ten up to 10^18, exactly as Div() would.
 // The corrected product is within 2^-51 ulp of the quotient, and no such quotient lies that near
@@ -62,6 +97,18 @@ class FiniteCheck {
  private:
   Vector total_;
 };
+
+// Stores vector_at(i) at each vector's place in `out`, and tells whether all were finite.
+template <class VectorAt>
+HWY_INLINE bool fill_with(double* out, size_t count, VectorAt vector_at) {
+  FiniteCheck finite;
+  for (size_t i = 0; i < count; i += kLanes) {
+    const Vector result = vector_at(i);
+    finite.add(result, count - i);
+    store(result, out + i);
+  }
+  return finite.passed();
+}
 
 }  // namespace mimsy::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

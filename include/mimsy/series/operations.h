@@ -7,15 +7,19 @@
 #include <variant>
 #include <vector>
 
+#include <string>
 #include "mimsy/series/value.h"
 
 namespace mimsy {
 
 enum class Kind {
   kSeries,
+  kWhole,    // a series, and never an excerpt
   kOperand,  // a series or a number
   kWindow,   // a positive period
+  kDays,     // a positive count of days
   kOffset,   // any period
+  kUnit,     // a week, month, quarter or year
   kDate,
   kInteger,
 };
@@ -35,26 +39,32 @@ using Arguments = std::span<const Argument>;
 
 // What an operation does with excerpts (see Value).
 enum class Needs {
-  kNearbyDays,  // gives an excerpt of its result, looking no further than its periods
+  kSameDay,
+  kNearbyDays,    // no further than its periods; it gives only days that all its series have
+  kWholePeriods,  // likewise, but its first and last results may be wrong at a cut
   kAllDays,
   kItsOwn,  // takes what it needs, and gives a whole result
 };
 
-// An aggregate is one that queries can name, as in "the 30 day average of".
-enum class Role { kFunction, kAggregate };
+// An aggregate is one that queries can name, as in "the 30 day average of". A call is one that they
+// write with brackets, as in "log(close)".
+enum class Role { kFunction, kAggregate, kCall };
+
+// With this before its name, an aggregate over windows looks ahead.
+inline constexpr std::string_view kNextPrefix = "next_";
 
 struct Operation {
-  std::string_view name;
+  std::string name;
   std::vector<Parameter> parameters;
   Needs needs;
   Role role;
   ValuePtr (*run)(Arguments);
-  std::string_view summary;
+  std::string summary;
 };
 
 std::span<const Operation> operations();
 
-const Operation* find_operation(std::string_view name, size_t arity);
+const Operation* find_operation(std::string_view name, std::optional<size_t> arity = {});
 
 void check_period(std::string_view name, Kind kind, Period period);
 

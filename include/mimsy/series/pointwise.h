@@ -1,6 +1,8 @@
 // Vector kernels that work value by value. They know nothing of days.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <variant>
 
 #include "mimsy/series/bits.h"
@@ -11,6 +13,10 @@ namespace mimsy {
 // a and b tie when |a - b| <= kTie * max(|a|, |b|).
 inline constexpr double kTie = 1e-11;
 
+inline bool exceeds(double a, double b) {
+  return a - b > kTie * std::max(std::abs(a), std::abs(b));
+}
+
 enum class Arithmetic {
   kAdd,
   kSubtract,
@@ -20,6 +26,8 @@ enum class Arithmetic {
   kAddPercent,     // a + |a| * b / 100; no value where a is 0
   kPercentChange,  // 100 * (a - b) / |b|
 };
+
+enum class Unary { kAbs, kSqrt, kLog, kExp };
 
 enum class Comparison { kLess, kAtMost, kEqual, kUnequal, kAtLeast, kGreater };
 
@@ -32,6 +40,18 @@ struct Calculated {
 };
 
 Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t count);
+Calculated calculate(Unary function, const Values& values);
+
+struct Total {
+  double sum = 0;
+  double count = 0;
+
+  double mean() const { return sum / count; }
+  void operator+=(Total other) { *this = {sum + other.sum, count + other.count}; }
+};
+
+// Of the finite ones.
+Total total_of(const Values& values);
 
 // Adds factor * values[i] to totals[i]. Unlike the other kernels it writes nothing past the end.
 void add_scaled(std::span<const double> values, double factor, double* totals);

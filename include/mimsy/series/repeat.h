@@ -1,52 +1,79 @@
 // The rows of a repeat: for each event, a row per step.
 #pragma once
 
-#include "mimsy/series/operands.h"
+#include <map>
+
+#include "mimsy/series/operations.h"
 
 namespace mimsy {
 
+// A series read on the row's date, or its change from its last value on or before the event's.
+struct RowValue {
+  Series series;
+  std::optional<Arithmetic> since_event;
+};
+
+// In SQL, the words that follow a series to make it such a change.
+inline constexpr std::string_view kMoveSinceEvent = "move since the event";
+inline constexpr std::string_view kPercentSinceEvent = "pcmove since the event";
+
+// In postfix order. An operation takes the results before it, and must look at one day at a time.
+using Formula = std::vector<std::variant<RowValue, double, const Operation*>>;
+
 // An end in days counts steps; a span takes the days that fall inside it.
 struct RepeatedAttribute {
-  Operand value;
+  Formula formula;
   Period from;
   Period to;
 };
 
-struct RepeatRow {
-  Day event;
-  int step;
-  Day day;
-  std::vector<double> values;  // NaN for none
+// The rows of some events, in order. A value that is not finite is no value.
+struct RepeatRows {
+  std::vector<uint32_t> events;  // indexes among all the events
+  std::vector<int> steps;
+  std::vector<uint32_t> days;  // indexes among the anchor's
+  std::vector<Values> values;  // for each attribute
 };
 
-// Steps count the days of `anchor`. Rows in which no attribute has a value are left out.
-class RepeatRows {
- public:
-  RepeatRows(const Days& events, const Days& anchor, std::span<const RepeatedAttribute> attributes);
+// The least and the greatest step that an attribute could show.
+std::pair<int, int> step_bounds(const RepeatedAttribute& attribute);
 
-  // Null after the last.
-  const RepeatRow* next();
+// Steps count the days of `anchor`.
+class Repeat {
+ public:
+  Repeat(const Days& events, Days anchor, std::vector<RepeatedAttribute> attributes);
+  Repeat(const Repeat&) = delete;
+
+  const std::vector<Day>& events() const { return events_; }
+
+  // False once every event has been given.
+  bool next(RepeatRows& rows);
+
+  // The first and last step of an attribute's range, or none if the anchor stops inside a span.
+  std::pair<std::optional<int>, std::optional<int>> steps_of(size_t event, size_t attribute) const;
+
+  // Gives `visit` each step with the attribute's values there, if all of `days` were events.
+  void for_each_step(size_t attribute, const Days& days,
+                     const std::function<void(int, const Values&)>& visit) const;
 
  private:
-  struct Column {
-    RepeatedAttribute attribute;
-    std::vector<double> values;  // on each anchor day
-    // The anchor days that the current event shows.
-    ptrdiff_t begin = 0;
-    ptrdiff_t end = 0;
+  struct Indexes {
+    ptrdiff_t begin;
+    ptrdiff_t end;
   };
 
-  void start_event(Day event);
+  Indexes indexes_of(size_t event, const RepeatedAttribute& attribute) const;
+  int step_at(size_t event, ptrdiff_t index) const;
+  Values values_in(const RepeatRows& rows, size_t attribute) const;
 
+  Days anchor_;
+  std::vector<RepeatedAttribute> attributes_;
   std::vector<Day> events_;
-  std::vector<Day> days_;
-  std::vector<Column> columns_;
+  std::vector<uint32_t> before_;  // how many anchor days come before each event
+  Bits on_anchor_;
+  // For each RowValue: its values on the anchor's days, and if it needs them, at the events.
+  std::map<const RowValue*, std::pair<Values, Values>> inputs_;
   size_t next_event_ = 0;
-  ptrdiff_t before_ = 0;  // how many anchor days come before the event,
-  ptrdiff_t up_to_ = 0;   // and how many up to and including it
-  ptrdiff_t index_ = 0;
-  ptrdiff_t end_ = 0;
-  RepeatRow row_{};
 };
 
 }  // namespace mimsy

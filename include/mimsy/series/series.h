@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mimsy/series/days.h"
-#include "mimsy/series/values.h"
+#include "mimsy/series/pointwise.h"
 
 namespace mimsy {
 
@@ -17,10 +17,15 @@ struct Series {
 
   // The values on `subset`, which must hold only days of this series.
   Values on(const Days& subset) const;
+  // On those of `wanted` that it has.
+  Series only_on(const Days& wanted) const;
+  // A number for each of `wanted`, with NaN where it has none.
+  Values spread_over(const Days& wanted) const;
 };
 
 // A series of those days whose values are finite.
 Series keep_finite(const Days& days, const Values& values);
+Series series_from(Days days, Calculated calculated);
 
 // `preferred`, with `fallback` on the days that it lacks.
 Series fill_gaps(const Series& preferred, const Series& fallback);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include "mimsy/series/operands.h"
@@ -19,10 +20,12 @@ struct SpreadFold {
     double least;
     double most;
 
-    // The sample deviation. It is 0 where the extremes tie, and one value has none.
+    bool is_flat() const { return !exceeds(most, least); }
+
+    // The sample deviation. It is 0 when flat, and one value has none.
     std::optional<double> deviation() const {
       if (count < 2) return {};
-      if (compare_constants(Comparison::kEqual, least, most) == true) return 0;
+      if (is_flat()) return 0;
       return static_cast<double>(std::sqrt(squares / (count - 1)));
     }
   };
@@ -30,6 +33,15 @@ struct SpreadFold {
   static constexpr Total kNothing{0, 0, 0, MinFold::kNothing, MaxFold::kNothing};
   static Total of(double value) { return {1, value, 0, value, value}; }
 
+  // There must be a value.
+  static Total of(std::span<const double> values) {
+    const auto [least, most] = std::ranges::minmax(values);
+    const auto count = static_cast<double>(values.size());
+    const long double mean = std::accumulate(values.begin(), values.end(), 0.0L) / count;
+    long double squares = 0;
+    for (const double value : values) squares += (value - mean) * (value - mean);
+    return {count, mean, squares, least, most};
+  }
   static Total combine(const Total& a, const Total& b) {
     if (a.count == 0 || b.count == 0) return a.count == 0 ? b : a;
     const double count = a.count + b.count;

@@ -20,9 +20,14 @@ struct Cuts {
   bool any() const { return start || end; }
 };
 
+inline Cuts cuts_of(DayRange range) { return {range.first > kFirstDay, range.last < kLastDay}; }
+
+// The dates that an unbroken stretch of a series' days is known to cover.
+DayRange range_of_stretch(const Days& days, Cuts cuts);
+
 // A series or a condition, each of which can stand for the other.
 //
-// A value may be an *excerpt*: an unbroken stretch of the days of the real one, with a way to get
+// A value may be an *excerpt*: the real one within a range of dates, with a way to get
 // the rest. A window that is not full has no value, so a local operation turns excerpts into an
 // excerpt of its real result. A date filter can therefore read little, and whatever finds that too
 // little takes whole(). A poor guess at the look-back costs time and never changes an answer.
@@ -31,8 +36,9 @@ class Value {
   explicit Value(Series series) : series_(std::move(series)) {}
   explicit Value(Condition condition) : condition_(std::move(condition)) {}
 
-  void mark_excerpt(Cuts cuts, std::function<ValuePtr()> make_whole);
-  Cuts cuts() const { return cuts_; }
+  // Drops any days outside the range.
+  void mark_excerpt(DayRange range, std::function<ValuePtr()> make_whole);
+  DayRange range() const { return range_; }
 
   const Days& days() const { return series_ ? series_->days : condition_->known; }
   const Series& series();
@@ -42,12 +48,14 @@ class Value {
 
   // The real value on the days in `range`.
   friend ValuePtr between(const ValuePtr& value, DayRange range);
+  // Just what it holds on those days.
+  friend ValuePtr only_on(const ValuePtr& value, const Days& days);
 
  private:
   std::optional<Series> series_;
   std::optional<Condition> condition_;
   bool numeric_ = series_.has_value();
-  Cuts cuts_;
+  DayRange range_;
   std::function<ValuePtr()> make_whole_;
   ValuePtr whole_;
 };

@@ -17,6 +17,7 @@ class Values {
   Values() : Values(0) {}
   // Uninitialised.
   explicit Values(size_t size);
+  Values(size_t size, double each);
 
   size_t size() const { return size_; }
   double* data() { return data_; }

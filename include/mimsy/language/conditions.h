@@ -1,0 +1,43 @@
+// Turns resolved conditions into steps.
+#pragma once
+
+#include "mimsy/language/tests.h"
+
+namespace mimsy::language {
+
+// Parts such as date conditions are known on any date, so a condition is planned in two stages: its
+// tests, and then its logic on the dates in question.
+class ConditionPlanner {
+ public:
+  ConditionPlanner(const Node& condition, ExpressionPlanner& expressions);
+
+  // The series on whose days a test is known, or an atom matches.
+  const std::vector<Ref>& own_days() const { return own_days_; }
+  // Whether its worth lies in being known on other dates as well.
+  bool needs_calendar() const { return needs_calendar_ || own_days_.empty(); }
+
+  // Right on the days of `dates`. Nothing if it is true on all of them that are in `range`. Unless
+  // it is `exact`, it may be unknown where it should be false.
+  std::optional<Ref> plan(Ref dates, bool exact, DayRange range = {});
+
+ private:
+  void plan_tests(const Node& node);
+  std::optional<Ref> plan_logic(const Node& node, bool exact);
+  std::optional<Ref> plan_part(const Node& node);
+  Ref never();
+
+  const Node& condition_;
+  ExpressionPlanner& expressions_;
+  std::map<const Node*, Test> tests_;
+  std::vector<Ref> own_days_;
+  bool needs_calendar_ = false;
+  Ref dates_{};
+  DayRange range_;
+};
+
+// A condition inside an expression. It is judged on its own days and those of `others`, or if it
+// needs more and there are no others, on the calendar.
+Ref plan_condition(const Node& condition, ExpressionPlanner& expressions,
+                   std::vector<Ref> others = {});
+
+}  // namespace mimsy::language

@@ -1,0 +1,31 @@
+// Groups of stocks: lists of members, and the values in the master's columns.
+#pragma once
+
+#include <map>
+
+#include "mimsy/language/catalog.h"
+
+namespace mimsy::postgres {
+
+// Both hold only stocks that have prices, by their stored spellings.
+// A member's series is 1 from each day on which it joins, and 0 from each on which it leaves.
+using Group = std::map<std::string, Series, std::less<>>;
+using Labels = std::map<std::string, std::string, std::less<>>;
+
+// Reads each when it is first asked for. Names may be in any case, and an unknown one is an error.
+class Groups {
+ public:
+  explicit Groups(const language::Catalog& catalog) : catalog_(catalog) {}
+
+  const Group& group(std::string_view name) const;
+  const Labels& labels_in(std::string_view column) const;
+  const std::vector<std::string>& columns() const;
+
+ private:
+  const language::Catalog& catalog_;
+  mutable std::map<std::string, Group, std::less<>> groups_;
+  mutable std::map<std::string, Labels, std::less<>> labels_;
+  mutable std::optional<std::vector<std::string>> columns_;
+};
+
+}  // namespace mimsy::postgres

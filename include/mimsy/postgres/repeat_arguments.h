@@ -1,0 +1,18 @@
+// The attributes of a repeat, as SQL gives them.
+#pragma once
+
+#include "mimsy/postgres/boundary.h"
+#include "mimsy/series/repeat.h"
+
+namespace mimsy::postgres {
+
+struct TypedDatum {
+  Datum value;
+  Oid type;
+};
+
+// Each is a formula of series, numbers and the names of operations, and then a start and a stop.
+std::vector<RepeatedAttribute> attributes_of(std::span<const TypedDatum> arguments,
+                                             Oid series_type);
+
+}  // namespace mimsy::postgres

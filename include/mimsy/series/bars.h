@@ -1,0 +1,20 @@
+// Weeks, months, quarters and years of a series. A week starts on Monday.
+#pragma once
+
+#include "mimsy/series/series.h"
+
+namespace mimsy {
+
+// A unit is 7 days, or 1, 3 or 12 months.
+bool is_bar_unit(Span unit);
+
+// The first of `days` in each period.
+Days first_days(const Days& days, Span unit);
+// The final day is a last day only if no weekday of its period follows it.
+Days last_days(const Days& days, Span unit);
+
+// A value for each period, on its last day.
+enum class Bar { kFirst, kMax, kMin, kSum, kLast };
+Series bars(Bar bar, const Series& series, Span unit);
+
+}  // namespace mimsy

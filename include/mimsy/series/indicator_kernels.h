@@ -1,0 +1,25 @@
+// The vector kernels under the indicators. Each needs enough values for one result.
+#pragma once
+
+#include "mimsy/series/pointwise.h"
+
+namespace mimsy {
+
+// Result 0 is the mean of the first `period` values, and each later one moves by `rate` towards the
+// next value.
+Calculated smooth(const Values& values, size_t period, double rate);
+
+// Result 0 is that of the first period + 1 values.
+Calculated smooth_strength(const Values& values, size_t period);
+
+// Result i is that of day i + 1.
+Calculated true_ranges(const Values& high, const Values& low, const Values& close);
+
+// Result i weighs values [i, i + width) by 1, 2, 3 and so on. The cost grows with the width.
+Calculated roll_weighted(const Values& values, size_t width);
+
+// Result i is of values [i, i + width), or NaN where rounding would spoil it. The last two need y.
+enum class Moment { kSample, kPopulation, kCorrelation, kBeta };
+Calculated roll_moment(Moment moment, const Values& x, const Values* y, size_t width);
+
+}  // namespace mimsy

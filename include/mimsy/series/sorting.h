@@ -1,0 +1,24 @@
+// Vector sorts of finite numbers.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace mimsy {
+
+void sort_numbers(std::span<double> numbers);
+
+// The indexes of the numbers, from the least to the greatest.
+std::vector<uint32_t> order_of(std::span<const double> numbers);
+
+inline double midpoint_of(double low, double high) {
+  return low == high ? low : low / 2 + high / 2;
+}
+
+// There must be at least one.
+inline double median_of_sorted(std::span<const double> numbers) {
+  return midpoint_of(numbers[(numbers.size() - 1) / 2], numbers[numbers.size() / 2]);
+}
+
+}  // namespace mimsy

@@ -1,0 +1,94 @@
+// The summary of an event study: statistics for each key, attribute and step.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "mimsy/series/repeat.h"
+#include "mimsy/series/statistics.h"
+
+namespace mimsy {
+
+enum class KeyKind { kNone, kYear, kMonth, kWeekday, kLabel, kSeries };
+
+// How far past its own day a value looks.
+struct Horizon {
+  int64_t days = 0;  // of its series
+  double calendar_days = 0;
+
+  // Roughly, in calendar days.
+  double length() const { return static_cast<double>(days) * 7 / 5 + calendar_days; }
+  bool any() const { return length() > 0; }
+};
+
+// What one stock adds.
+struct StockEvents {
+  Days events;
+  Days allowed;  // the days that the baseline covers
+  Days anchor;
+  std::vector<RepeatedAttribute> attributes;
+  std::optional<std::string> label;
+  Series key;  // has a value at every event
+};
+
+struct SummaryRow {
+  std::optional<std::string> key;
+  size_t attribute;
+  int step;
+  size_t dropped;
+  Statistics statistics;
+  double baseline;  // NaN for none
+};
+
+// Keeps 12 bytes for each value.
+class Summary {
+ public:
+  // There is a horizon for each attribute.
+  Summary(KeyKind key, std::vector<Horizon> horizons);
+
+  void add(StockEvents stock);
+
+  // In order of key, attribute and step.
+  void finish(const std::function<void(const SummaryRow&)>& visit);
+
+ private:
+  struct Cell {
+    std::vector<double> values;
+    std::vector<Day> dates;
+    // The events whose spans begin, and end, at this step.
+    size_t beginning = 0;
+    size_t ending = 0;
+  };
+  struct Group {
+    size_t events = 0;
+    std::vector<std::vector<Cell>> cells;  // for each attribute, from its least step
+  };
+  struct Attribute {
+    Horizon horizon;
+    std::pair<int, int> steps{};
+    bool has_span = false;
+    bool is_since_event = false;
+    std::map<int, Total> baselines;  // all under step 0, unless it counts from the event
+    Days days;
+    size_t own_days = 0;
+    std::vector<DayRange> lives;  // of each stock
+
+    size_t lags() const;
+  };
+  // A stock with no label comes last.
+  using Key = std::tuple<bool, double, std::string>;
+
+  std::vector<Group*> groups_of(const StockEvents& stock);
+  Group& group(const Key& key);
+  std::optional<std::string> text_of(const Key& key) const;
+  void learn(const StockEvents& stock, size_t attribute);
+  Cell& cell(Group& group, size_t attribute, int step) const;
+  void finish(const Key& key, Group& group, size_t attribute, size_t lags,
+              const std::function<void(const SummaryRow&)>& visit) const;
+
+  KeyKind key_;
+  std::vector<Attribute> attributes_;
+  std::map<Key, Group> groups_;
+};
+
+}  // namespace mimsy

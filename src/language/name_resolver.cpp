@@ -1,0 +1,248 @@
+// Replaces the names of series with what they stand for, and writes out definitions.
+#include "mimsy/language/name_resolver.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "mimsy/language/aggregates.h"
+#include "mimsy/language/definitions.h"
+#include "mimsy/language/formula_parser.h"
+#include "mimsy/text.h"
+
+namespace mimsy::language {
+namespace {
+
+Lookup for_stock(Lookup lookup, const Scope& scope) {
+  if (lookup.by_symbol && !scope.has_stock()) {
+    throw Error(sqlstate::kSyntax, "Symbol in an atom needs \"for each stock\"")
+        .with_hint("For one stock, put its symbol in quotes.");
+  }
+  lookup.symbol = scope.symbol;
+  return lookup;
+}
+
+bool is_current_stock(const Name& name) { return !name.quoted && same_word(name.text, "stock"); }
+
+}  // namespace
+
+NodePtr Resolver::resolve(const Atom& /*atom*/, const Place& place) {
+  const Match& match = place.names().atoms.at(&place.node);
+  return located(place.position, [&] {
+    return place.make(Match{for_stock(match.rows, place.scope), match.dated});
+  });
+}
+
+NodePtr Resolver::resolve(const BareName& bare, const Place& place) {
+  const Names::Argument* argument = place.names().argument(bare.name);
+  if (argument == nullptr)
+    return place.at(bare.name, [&] { return resolve_bare(bare.name, place); });
+  if (!argument->node) return place.make(Read{{}, "close"});
+  // Its names are the caller's, and its stock is that of the place where it is used.
+  return resolve(argument->node, {argument->names, place.scope.for_each, place.scope.symbol});
+}
+
+// A variable comes before a property, and a property before a symbol unless it is in quotes.
+NodePtr Resolver::resolve_bare(const Name& name, const Place& place) {
+  const Scope& scope = place.scope;
+  const Names& names = place.names();
+  if (const Lookup* variable = names.variable(name)) return place.make(for_stock(*variable, scope));
+  if (names.portfolio) {
+    if (NodePtr node = portfolio_property(name.text, *names.portfolio, place)) return node;
+  }
+  const std::optional<std::string> property = catalog_.find_property(name.text);
+  const auto definition = property ? std::nullopt : find(ObjectKind::kDefinition, name.text);
+  const bool hidden =
+      !name.quoted && (property || (definition && catalog_.may_hide_symbol(*definition)));
+  if (const auto symbol = hidden ? std::nullopt : catalog_.find_symbol(name.text)) {
+    return read(symbol, require_property(catalog_, "close"), place);
+  }
+  if (definition) return apply(*definition, scope, place);
+  if (!property && is_current_stock(name) && scope.has_stock()) {
+    return read(scope.symbol, require_property(catalog_, "close"), place);
+  }
+  if (!property) throw_unknown(name.text, scope);
+  if (scope.has_stock()) return read(scope.symbol, *property, place);
+  const std::string& needy =
+      names.definitions.empty() || names.portfolio ? name.text : names.definitions.front();
+  throw Error(sqlstate::kSyntax, "property \"{}\" needs a symbol", needy)
+      .with_hint(fmt::format(
+          R"(Write "{} of" and a symbol, or begin the query with "for each stock".)", needy));
+}
+
+bool Resolver::is_property(std::string_view name) const {
+  return catalog_.find_property(name) || find(ObjectKind::kDefinition, name);
+}
+
+// "stdev of ibm" is a property, but "stdev of close" can only be the aggregate.
+bool Resolver::means_aggregate(const PropertyOf& form, const Names& names) const {
+  const std::string& name = form.property.text;
+  if (!is_built_in(name) && !catalog_.find_object(ObjectKind::kAggregate, name)) return false;
+  if (!is_property(name)) return true;
+  const std::optional<Name> operand = names.plain(form.symbol);
+  if (!operand) return !names.is_open(form.symbol);
+  return names.variable(*operand) != nullptr ||
+         (is_property(operand->text) && !catalog_.find_symbol(operand->text));
+}
+
+Scope Resolver::scope_for(const Name& written, const Place& place) const {
+  if (place.names().is_open(written)) return place.scope.applied_to({});
+  return place.at(written, [&] {
+    const std::optional<Name> symbol = place.names().plain(written);
+    if (!symbol)
+      throw Error(sqlstate::kTypeMismatch, "argument \"{}\" must be a symbol", written.text);
+    if (is_current_stock(*symbol) && place.scope.has_stock() &&
+        !catalog_.find_symbol(symbol->text)) {
+      return place.scope;
+    }
+    return place.scope.applied_to(require_symbol(catalog_, symbol->text));
+  });
+}
+
+NodePtr Resolver::resolve(const PropertyOf& form, const Place& place) {
+  const Names& names = place.names();
+  if (const Names::Argument* argument = names.argument(form.property)) {
+    const Scope stock = scope_for(form.symbol, place);
+    if (!argument->node) return place.make(Read{{}, "close"});
+    return resolve(argument->node, {argument->names, stock.for_each, stock.symbol});
+  }
+  const std::string& name = form.property.text;
+  if (place.at(form.property, [&] { return means_aggregate(form, names); })) {
+    const NodePtr operand = make_node(form.symbol.position, BareName{form.symbol});
+    return resolve(Aggregate{form.property, {}, operand}, place);
+  }
+  const std::string owner = names.plain(form.symbol).value_or(Name{}).text;
+  if (catalog_.find_object(ObjectKind::kPortfolio, owner) && !catalog_.find_symbol(owner) &&
+      (!is_property(name) || is_portfolio_function(name) ||
+       find(ObjectKind::kPortfolioProperty, name))) {
+    return resolve(PortfolioProperty{form.property, form.symbol}, place);
+  }
+  const auto definition =
+      catalog_.find_property(name) ? std::nullopt : find(ObjectKind::kDefinition, name);
+  if (definition) return apply(*definition, scope_for(form.symbol, place), place);
+  const std::string property =
+      place.at(form.property, [&] { return require_property(catalog_, name); });
+  return read(scope_for(form.symbol, place).symbol, property, place);
+}
+
+NodePtr Resolver::resolve(const PortfolioProperty& form, const Place& place) {
+  const std::string portfolio = place.at(form.portfolio, [&] {
+    if (place.names().is_open(form.portfolio)) return std::string();
+    return require_portfolio(catalog_,
+                             place.names().plain(form.portfolio).value_or(form.portfolio).text);
+  });
+  return place.at(form.property, [&] {
+    const std::string& name = form.property.text;
+    if (NodePtr node = portfolio_property(name, portfolio, place)) return node;
+    throw Error(sqlstate::kUnknownProperty, "unknown portfolio property \"{}\"", abbreviate(name))
+        .with_hint(did_you_mean(name, portfolio_properties()));
+  });
+}
+
+NodePtr Resolver::resolve(const Call& call, const Place& place) {
+  const Scope scope = call.symbol ? scope_for(*call.symbol, place) : place.scope;
+  const std::string& name = call.name.text;
+  if (const Operation* function = find_function(name)) {
+    if (call.others.size() == 1) {
+      return place.make(Function{function, as_expression(resolve(call.others.front(), scope))});
+    }
+    throw Error(sqlstate::kUnknownFunction, "\"{}\" takes 1 argument, not {}", function->name,
+                call.others.size())
+        .at(place.position);
+  }
+  if (const auto definition = find(ObjectKind::kDefinition, name)) {
+    return apply(*definition, scope, place, call.others);
+  }
+  std::vector<std::string> known = catalog_.object_names(ObjectKind::kDefinition);
+  for (const Operation& operation : operations()) {
+    if (operation.role == Role::kCall) known.push_back(operation.name);
+  }
+  throw Error(sqlstate::kUnknownFunction, "unknown function \"{}\"", abbreviate(name))
+      .with_hint(is_built_in(name) ? fmt::format("Write \"the {} of\" and a series.", lower(name))
+                                   : did_you_mean(name, known))
+      .at(place.position);
+}
+
+// Null if there is no such property.
+NodePtr Resolver::portfolio_property(const std::string& name, const std::string& portfolio,
+                                     const Place& place) {
+  if (is_portfolio_function(name)) {
+    uses_.properties.insert(same_word(name, "ret") || same_word(name, "drawdown") ? "ret"
+                                                                                  : "close");
+    return place.make(PortfolioRead{lower(name), portfolio});
+  }
+  const auto definition = find(ObjectKind::kPortfolioProperty, name);
+  return definition ? apply(*definition, {{}, false, {}}, place, {}, portfolio) : nullptr;
+}
+
+NodePtr Resolver::apply(const NamedObject& definition, const Scope& scope, const Place& place,
+                        std::span<const NodePtr> arguments, std::optional<std::string> portfolio) {
+  Names names;
+  names.position = place.position;
+  names.definitions = place.names().definitions;
+  names.portfolio = std::move(portfolio);
+  return located(place.position, [&] {
+    // Any use of a name inside its own body is a cycle, so it needs no body.
+    if (definition.body.empty()) return expand(definition.name, nullptr, std::move(names), scope);
+    const ParsedDefinition parsed = parse_definition(definition, arguments, catalog_.today());
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      names.arguments[parsed.parameters[i]] = {arguments[i], &place.names()};
+    }
+    return expand(definition.name, parsed.body, std::move(names), scope);
+  });
+}
+
+NodePtr Resolver::expand(const std::string& name, const NodePtr& body, Names names, Scope scope) {
+  const std::string label = (names.portfolio ? "portfolio " : "") + lower(name);
+  std::vector<std::string>& path = names.definitions;
+  if (const auto first = std::ranges::find(path, label); first != path.end() || !body) {
+    throw Error(sqlstate::kCycle, "\"{}\" is defined in terms of itself", name)
+        .with_detail(
+            fmt::format("The cycle is {}, {}.", fmt::join(first, path.end(), ", "), label));
+  }
+  if (path.size() == kDeepestNesting) {
+    throw Error(sqlstate::kTooComplex, "definitions nest more than {} deep", kDeepestNesting);
+  }
+  path.push_back(label);
+  names.bind_atoms(body, catalog_, uses_);
+  scope.names = &names;
+  return resolve(body, scope);
+}
+
+NodePtr Resolver::read(const std::optional<std::string>& symbol, const std::string& property,
+                       const Place& place) {
+  uses_.properties.insert(property);
+  return place.make(Read{symbol, property, is_raw_});
+}
+
+std::optional<NamedObject> Resolver::find(ObjectKind kind, std::string_view name) const {
+  if (assumed_ && assumed_->first == kind && same_word(assumed_->second, name)) {
+    return NamedObject{assumed_->second, ""};
+  }
+  return catalog_.find_object(kind, name);
+}
+
+std::vector<std::string> Resolver::portfolio_properties() const {
+  return joined({kPortfolioFunctions.begin(), kPortfolioFunctions.end()},
+                catalog_.object_names(ObjectKind::kPortfolioProperty));
+}
+
+void Resolver::throw_unknown(const std::string& name, const Scope& scope) const {
+  const Names& names = *scope.names;
+  std::vector<std::string> known = joined(
+      names.portfolio ? portfolio_properties() : all_properties(catalog_), catalog_.symbols());
+  for (const auto& [variable, series] : names.variables) known.push_back(variable);
+  std::string hint = did_you_mean(name, known);
+  catalog_.explain_absence(looks_misspelt(name, known));
+  if (catalog_.find_object(ObjectKind::kPortfolio, name)) {
+    hint = fmt::format("Did you mean \"portfolio value of {}\"?", name);
+  } else if (catalog_.find_object(ObjectKind::kSaved, name)) {
+    hint = "That saved result is not one series. Read it with an atom, or with SQL.";
+  }
+  throw Error(sqlstate::kUnknownObject, "unknown {} \"{}\"",
+              scope.has_stock() || names.portfolio ? "property or symbol" : "symbol",
+              abbreviate(name))
+      .with_hint(hint);
+}
+
+}  // namespace mimsy::language

@@ -1,0 +1,116 @@
+// The operations that queries name as aggregates.
+#include <fmt/format.h>
+
+#include "mimsy/series/arguments.h"
+#include "mimsy/series/deviations.h"
+#include "mimsy/series/indicators.h"
+#include "mimsy/series/median.h"
+
+namespace mimsy::arguments {
+namespace {
+
+template <Fold fold>
+Series folded(const Series& x, Window each) {
+  return window(fold, x, each);
+}
+
+template <Arithmetic op>
+Series moved(const Series& x, Window window) {
+  if (window.side != Window::Side::kBack) {
+    const Series later = last_in(x, window);
+    return calculate(op, &later, &x);
+  }
+  const Series before = shift(x, reversed(window.length.value_or(1)));
+  return calculate(op, &x, &before);
+}
+
+template <auto kernel>
+constexpr size_t kInputs = std::is_invocable_v<decltype(kernel), Series, Window> ? 1 : 2;
+
+// After the series may come a period, and after that the date before which a series is delisted.
+template <auto kernel, bool ahead>
+ValuePtr run_windows(Arguments a) {
+  const Days common = days(a[0]) & days(a[kInputs<kernel> - 1]);
+  const auto run = [&](Window window) {
+    if constexpr (kInputs<kernel> == 1) {
+      return kernel(series(a[0]), window);
+    } else {
+      return kernel(series(a[0]).only_on(common), series(a[1]).only_on(common), window);
+    }
+  };
+  const Arguments rest = a.subspan(kInputs<kernel>);
+  if (!ahead) return make_value(run(rest.empty() ? Window{} : Window{period(rest[0])}));
+  const Period length = period(rest[0]);
+  if (rest.size() == 2 && !common.empty() && common.last() < day(rest[1])) {
+    return make_value(run({length, Window::Side::kAheadOrToEnd}));
+  }
+  // The kernels for windows that look back are the quick ones.
+  const int* count = std::get_if<int>(&length);
+  return make_value(count != nullptr ? moved_back(run({length}), common, *count)
+                                     : run({length, Window::Side::kAhead}));
+}
+
+template <auto kernel>
+void add_windows(std::vector<Operation>& table, const std::string& name, std::string_view figure,
+                 Needs with_no_period = Needs::kAllDays) {
+  std::vector<Parameter> parameters{kX, kY};
+  parameters.resize(kInputs<kernel>);
+  const auto add = [&](bool ahead, Needs needs, std::string_view stretch) {
+    table.push_back({ahead ? std::string(kNextPrefix) + name : name, parameters, needs,
+                     ahead ? Role::kFunction : Role::kAggregate,
+                     ahead ? run_windows<kernel, true> : run_windows<kernel, false>,
+                     fmt::format("{} {}", figure, stretch)});
+  };
+  add(false, with_no_period,
+      with_no_period == Needs::kAllDays ? "since the first day" : "over one day");
+  parameters.push_back(kPeriod);
+  add(false, Needs::kNearbyDays, "over the period");
+  add(true, Needs::kNearbyDays, "over the period to come");
+  parameters.push_back({"latest", Kind::kDate});
+  add(true, Needs::kAllDays, "over the period to come, or up to an end that is before latest");
+}
+
+template <Series (*kernel)(const Series&, size_t)>
+ValuePtr run_recursive(Arguments a) {
+  return make_value(kernel(series(a[0]), integer(a[1])));
+}
+
+ValuePtr run_atr(Arguments a) {
+  return make_value(true_range_average(series(a[0]), series(a[1]), series(a[2]), integer(a[3])));
+}
+
+}  // namespace
+
+std::vector<Operation> aggregate_operations() {
+  using enum Needs;
+  using enum Role;
+  const Parameter count{"days", Kind::kDays};
+  const Parameter high{"high", Kind::kSeries};
+  const Parameter low{"low", Kind::kSeries};
+  const Parameter close{"close", Kind::kSeries};
+  // clang-format off
+  std::vector<Operation> table{
+    {"ema", {kX, count}, kAllDays, kAggregate, run_recursive<exponential_average>, "the exponential average"},
+    {"rsi", {kX, count}, kAllDays, kAggregate, run_recursive<relative_strength>, "Wilder's relative strength index"},
+    {"atr", {high, low, close, count}, kAllDays, kAggregate, run_atr, "Wilder's average true range"},
+  };
+  // clang-format on
+  add_windows<folded<Fold::kAverage>>(table, "average", "the mean");
+  add_windows<folded<Fold::kSum>>(table, "sum", "the sum");
+  add_windows<folded<Fold::kMin>>(table, "min", "the least value");
+  add_windows<folded<Fold::kMax>>(table, "max", "the greatest value");
+  add_windows<moved<Arithmetic::kSubtract>>(table, "move", "the change", kNearbyDays);
+  add_windows<moved<Arithmetic::kPercentChange>>(table, "pcmove", "the change in percent",
+                                                 kNearbyDays);
+  add_windows<median>(table, "median", "the median");
+  add_windows<product>(table, "product", "the product");
+  add_windows<weighted_average>(table, "wma", "the mean with the weights 1, 2, 3 and so on");
+  add_windows<sample_deviation>(table, "stdev", "the sample deviation");
+  add_windows<population_deviation>(table, "stdevp", "the population deviation");
+  add_windows<z_score>(table, "zscore", "the last value less the mean, in sample deviations");
+  add_windows<correlation>(table, "correlation", "the correlation of x with y");
+  add_windows<beta>(table, "beta", "cov(x, y) / var(y)");
+  return table;
+}
+
+}  // namespace mimsy::arguments

@@ -1,0 +1,76 @@
+// Weeks, months, quarters and years of a series.
+#include "mimsy/series/bars.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace mimsy {
+namespace {
+
+Day start_of_period(Day day, Span unit) {
+  if (unit.months == 0) return day - day % unit.days;
+  return *make_day(year_of(day), month_of(day) - (month_of(day) - 1) % unit.months, 1);
+}
+
+// The dates on which periods start, at least within `range`. Every stock asks for much the same.
+const Days& period_starts(Span unit, DayRange range) {
+  static std::map<Span, std::pair<DayRange, Days>> known;
+  auto& [covered, starts] = known.try_emplace(unit, kNoDays, Days()).first->second;
+  if (hull(covered, range) != covered) {
+    std::vector<Day> days;
+    range = hull(covered, range);
+    for (Day day = start_of_period(range.first, unit); day <= range.last;
+         day = add_span(day, unit)) {
+      days.push_back(day);
+    }
+    starts = Days::of(days);
+    covered = range;
+  }
+  return starts;
+}
+
+bool ends_its_period(Day day, Span unit) {
+  const Day next_weekday = day + (weekday_of(day) < 5 ? 1 : 8 - weekday_of(day));
+  return next_weekday >= add_span(start_of_period(day, unit), unit);
+}
+
+double fold_bar(Bar bar, std::span<const double> values) {
+  if (bar == Bar::kFirst) return values.front();
+  if (bar == Bar::kMax) return std::ranges::max(values);
+  if (bar == Bar::kMin) return std::ranges::min(values);
+  return static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L));
+}
+
+}  // namespace
+
+bool is_bar_unit(Span unit) {
+  return unit == Span{0, 7} || unit == Span{1, 0} || unit == Span{3, 0} || unit == Span{12, 0};
+}
+
+Days first_days(const Days& days, Span unit) {
+  if (days.empty()) return {};
+  return days.first_from(period_starts(unit, {days.first(), days.last()}));
+}
+
+Days last_days(const Days& days, Span unit) {
+  if (days.empty()) return {};
+  const Days before_firsts = days.pick(days.mark(first_days(days, unit)), 1);
+  if (!ends_its_period(days.last(), unit)) return before_firsts;
+  return before_firsts | days.between({days.last(), days.last()});
+}
+
+Series bars(Bar bar, const Series& series, Span unit) {
+  const Days lasts = last_days(series.days, unit);
+  if (bar == Bar::kLast) return {lasts, series.on(lasts)};
+  Values values(lasts.size());
+  size_t next = 0;
+  size_t begin = 0;
+  for (const uint32_t last : series.days.indexes_of(lasts)) {
+    values[next++] = fold_bar(bar, series.values.span().subspan(begin, last + 1 - begin));
+    begin = last + 1;
+  }
+  return keep_finite(lasts, values);
+}
+
+}  // namespace mimsy

@@ -1,0 +1,264 @@
+// The vector kernels under the indicators.
+#include "mimsy/series/indicator_kernels.h"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "mimsy/series/rolling.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "src/series/indicator_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "mimsy/series/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mimsy::HWY_NAMESPACE {
+
+// Exponential smoothing as a scan, so that only one number passes from each vector to the next.
+class Smoother {
+ public:
+  HWY_INLINE Smoother(double level, double rate) : level_(splat(level)), rate_(rate) {
+    decays_[0] = 1 - rate;
+    for (size_t i = 1; i < kLanes; ++i) decays_[i] = decays_[i - 1] * decays_[0];
+  }
+
+  HWY_INLINE Vector operator()(Vector values) {
+    const Vector own = with_earlier<1>(hn::Mul(values, splat(rate_)));
+    const Vector result = hn::Add(own, hn::Mul(load(decays_.data()), level_));
+    const hn::RebindToSigned<Doubles> integers;
+    const auto last = hn::IndicesFromVec(kDoubles, hn::Set(integers, kLanes - 1));
+    level_ = hn::Add(hn::TableLookupLanes(own, last), hn::Mul(splat(decays_.back()), level_));
+    return result;
+  }
+
+ private:
+  // Adds to each lane the earlier ones, each decayed once for every lane between them.
+  template <size_t distance>
+  HWY_INLINE Vector with_earlier(Vector values) const {
+    if constexpr (distance < kLanes) {
+      const Vector earlier = slide<kLanes - distance>(splat(0), values);
+      return with_earlier<2 * distance>(
+          hn::Add(values, hn::Mul(earlier, splat(decays_[distance - 1]))));
+    } else {
+      return values;
+    }
+  }
+
+  Vector level_;
+  double rate_;
+  std::array<double, kLanes> decays_{};
+};
+
+Calculated smooth_kernel(const Values& x, size_t period, double rate) {
+  Values out(x.size() - period + 1);
+  out[0] = static_cast<double>(std::accumulate(x.data(), x.data() + period, 0.0L) / period);
+  Smoother smoother(out[0], rate);
+  const double* next = x.data() + period;
+  const bool finite = fill_with(out.data() + 1, out.size() - 1,
+                                [&](size_t i) HWY_ATTR { return smoother(load(next + i)); });
+  return {std::move(out), finite};
+}
+
+Calculated strength_kernel(const Values& x, size_t period) {
+  Values first_moves(period);
+  fill_with(first_moves.data(), period, [&](size_t i) HWY_ATTR {
+    return difference(load(x.data() + i + 1), load(x.data() + i));
+  });
+  double gain = 0;
+  double size = 0;
+  for (const double move : first_moves.span()) {
+    gain += HWY_MAX(move, 0.0) / static_cast<double>(period);
+    size += std::abs(move) / static_cast<double>(period);
+  }
+
+  Values out(x.size() - period);
+  out[0] = 100 * (gain / size);
+  Smoother gains(gain, 1.0 / static_cast<double>(period));
+  Smoother sizes(size, 1.0 / static_cast<double>(period));
+  const double* before = x.data() + period;
+  const bool finite = fill_with(out.data() + 1, out.size() - 1, [&](size_t i) HWY_ATTR {
+    const Vector move = difference(load(before + i + 1), load(before + i));
+    return hn::Mul(splat(100), hn::Div(gains(hn::Max(move, splat(0))), sizes(hn::Abs(move))));
+  });
+  return {out, finite && size != 0 && std::isfinite(size)};
+}
+
+Calculated ranges_kernel(const Values& highs, const Values& lows, const Values& closes) {
+  Values out(closes.size() - 1);
+  const bool finite = fill_with(out.data(), out.size(), [&](size_t i) HWY_ATTR {
+    const Vector high = load(highs.data() + i + 1);
+    const Vector low = load(lows.data() + i + 1);
+    const Vector close = load(closes.data() + i);
+    return hn::Max(difference(high, low),
+                   hn::Max(hn::Abs(difference(high, close)), hn::Abs(difference(low, close))));
+  });
+  return {std::move(out), finite};
+}
+
+// The sum of the sums of each suffix.
+Calculated weighted_kernel(const Values& values, size_t width) {
+  Values out(values.size() - width + 1);
+  const Divider divide(static_cast<double>(width * (width + 1)) / 2);
+  const double* x = values.data();
+  const bool finite = fill_with(out.data(), out.size(), [&](size_t i) HWY_ATTR {
+    Vector suffix = splat(0);
+    Vector total = suffix;
+    for (size_t k = width; k-- > 0;) {
+      suffix = hn::Add(suffix, load(x + i + k));
+      total = hn::Add(total, suffix);
+    }
+    return divide(total);
+  });
+  return {std::move(out), finite};
+}
+
+// The summed products of two series' deviations, window by window.
+class Centred {
+ public:
+  HWY_INLINE Centred(const Values& x, const Values& y, const Values& x_sums, const Values& y_sums,
+                     size_t width)
+      : x_(x.data()),
+        y_(y.data()),
+        x_sums_(x_sums.data()),
+        y_sums_(y_sums.data()),
+        width_(width),
+        inverse_(1 / static_cast<double>(width)) {
+    Values products(x.size());
+    double* out = products.data();
+    for (size_t i = 0; i < x.size(); i += kLanes)
+      store(hn::Mul(load(x_ + i), load(y_ + i)), out + i);
+    sums_ = roll(Fold::kSum, products, width).values;
+  }
+
+  // From the rolling sums. For a series with itself, it is sound if it is more than least().
+  HWY_INLINE Vector rolled(size_t i) const {
+    return less_means(load(sums_.data() + i), load(x_sums_ + i), load(y_sums_ + i));
+  }
+  HWY_INLINE Vector least(size_t i, double share) const {
+    return hn::Add(hn::Mul(load(sums_.data() + i), splat(share)), splat(1e-140));
+  }
+
+  // Measured from each window's first value, which leaves little to cancel.
+  HWY_INLINE Vector direct(size_t i) const {
+    Vector x_sum = splat(0);
+    Vector y_sum = x_sum;
+    Vector products = x_sum;
+    for (size_t k = 1; k < width_; ++k) {
+      const Vector x = hn::Sub(load(x_ + i + k), load(x_ + i));
+      const Vector y = hn::Sub(load(y_ + i + k), load(y_ + i));
+      x_sum = hn::Add(x_sum, x);
+      y_sum = hn::Add(y_sum, y);
+      products = hn::Add(products, hn::Mul(x, y));
+    }
+    return less_means(products, x_sum, y_sum);
+  }
+
+ private:
+  HWY_INLINE Vector less_means(Vector products, Vector x_sum, Vector y_sum) const {
+    return hn::Sub(products, hn::Mul(hn::Mul(x_sum, splat(inverse_)), y_sum));
+  }
+
+  const double* x_;
+  const double* y_;
+  const double* x_sums_;
+  const double* y_sums_;
+  size_t width_;
+  double inverse_;
+  Values sums_;
+};
+
+// Chooses, for the windows of one vector, how their sums are found.
+class Precision {
+ public:
+  // Each addition in a row may be out by 1.1e-16 of the squares, in each of three sums. The second
+  // share is what must be left of them for the root to be right to 1e-9. The first is what keeps
+  // equal deviations tied, which is asked for where the direct way is cheap.
+  HWY_INLINE explicit Precision(size_t width)
+      : is_narrow_(width <= 128),
+        share_(is_narrow_ ? 5e-5 : 2e-7 * (static_cast<double>(width) / kLanes + 5)) {}
+
+  // NaN in a lane that is not sound.
+  HWY_INLINE Vector rolled(const Centred& squares, size_t i) const {
+    return checked(squares.rolled(i), squares.least(i, share_));
+  }
+  HWY_INLINE Vector chosen(const Centred& squares, size_t i, Vector rolled) const {
+    return needs_direct(rolled) ? checked(squares.direct(i), squares.least(i, 1e-20)) : rolled;
+  }
+  HWY_INLINE bool needs_direct(Vector rolled) const {
+    return HWY_UNLIKELY(!hn::AllFalse(kDoubles, hn::IsNaN(rolled))) && is_narrow_;
+  }
+
+ private:
+  HWY_INLINE static Vector checked(Vector sum, Vector least) {
+    return hn::IfThenElse(hn::And(hn::Gt(sum, least), hn::Lt(sum, splat(1e140))), sum, splat(NAN));
+  }
+
+  bool is_narrow_;
+  double share_;
+};
+
+Calculated moment_kernel(Moment moment, const Values& x, const Values* y, size_t width) {
+  const Precision precision(width);
+  const Values x_sums = roll(Fold::kSum, x, width).values;
+  const Centred xx(x, x, x_sums, x_sums, width);
+  Values out(x_sums.size());
+  if (y == nullptr) {
+    const Vector scale = splat(1 / static_cast<double>(width - (moment == Moment::kSample)));
+    return {out, fill_with(out.data(), out.size(), [&](size_t i) HWY_ATTR {
+              return hn::Sqrt(hn::Mul(precision.chosen(xx, i, precision.rolled(xx, i)), scale));
+            })};
+  }
+  const Values y_sums = roll(Fold::kSum, *y, width).values;
+  const Centred yy(*y, *y, y_sums, y_sums, width);
+  const Centred xy(x, *y, x_sums, y_sums, width);
+  return {out, fill_with(out.data(), out.size(), [&](size_t i) HWY_ATTR {
+            const Vector x_rolled = precision.rolled(xx, i);
+            const Vector y_rolled = precision.rolled(yy, i);
+            const Vector x_squares = precision.chosen(xx, i, x_rolled);
+            const Vector y_squares = precision.chosen(yy, i, y_rolled);
+            const Vector products =
+                precision.needs_direct(hn::Add(x_rolled, y_rolled)) ? xy.direct(i) : xy.rolled(i);
+            if (moment == Moment::kBeta) {
+              return hn::Add(hn::Div(products, y_squares), hn::Mul(x_squares, splat(0)));
+            }
+            const Vector r = hn::Div(products, hn::Sqrt(hn::Mul(x_squares, y_squares)));
+            return hn::IfThenElse(hn::Gt(hn::Abs(r), splat(1)), hn::CopySign(splat(1), r), r);
+          })};
+}
+
+}  // namespace mimsy::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mimsy {
+
+HWY_EXPORT(smooth_kernel);
+HWY_EXPORT(strength_kernel);
+HWY_EXPORT(ranges_kernel);
+HWY_EXPORT(weighted_kernel);
+HWY_EXPORT(moment_kernel);
+
+Calculated smooth(const Values& values, size_t period, double rate) {
+  return HWY_DYNAMIC_DISPATCH(smooth_kernel)(values, period, rate);
+}
+
+Calculated smooth_strength(const Values& values, size_t period) {
+  return HWY_DYNAMIC_DISPATCH(strength_kernel)(values, period);
+}
+
+Calculated true_ranges(const Values& high, const Values& low, const Values& close) {
+  return HWY_DYNAMIC_DISPATCH(ranges_kernel)(high, low, close);
+}
+
+Calculated roll_weighted(const Values& values, size_t width) {
+  return HWY_DYNAMIC_DISPATCH(weighted_kernel)(values, width);
+}
+
+Calculated roll_moment(Moment moment, const Values& x, const Values* y, size_t width) {
+  return HWY_DYNAMIC_DISPATCH(moment_kernel)(moment, x, y, width);
+}
+
+}  // namespace mimsy
+#endif

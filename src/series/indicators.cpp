@@ -1,0 +1,81 @@
+// Indicators, as TA-Lib has them.
+#include "mimsy/series/indicators.h"
+
+#include "mimsy/series/indicator_kernels.h"
+
+namespace mimsy {
+namespace {
+
+// Beyond this a fold is quicker than the vector kernel.
+constexpr size_t kWidestWeightedRoll = 128;
+
+struct ProductFold {
+  using Total = long double;
+  static constexpr Total kNothing = 1;
+  static Total combine(Total a, Total b) { return a * b; }
+};
+
+struct WeightedFold {
+  struct Total {
+    double count;
+    long double sum;
+    long double weighted;
+  };
+  static constexpr Total kNothing{0, 0, 0};
+  static Total combine(Total a, Total b) {
+    return {a.count + b.count, a.sum + b.sum, a.weighted + b.weighted + a.count * b.sum};
+  }
+};
+
+// The results belong to the last of `days`.
+Series ending_with(const Days& days, Calculated results) {
+  Days last = days.slice(days.size() - results.values.size(), days.size());
+  return series_from(std::move(last), std::move(results));
+}
+
+Series smoothed(const Series& series, size_t period, double rate) {
+  if (series.size() < period) return {};
+  return ending_with(series.days, smooth(series.values, period, rate));
+}
+
+}  // namespace
+
+Series product(const Series& series, Window window) {
+  return fold_windows<ProductFold>(
+      series.days, window, [&](size_t i) { return series.values[i]; },
+      [](long double total, size_t) { return total + 0; });
+}
+
+Series weighted_average(const Series& series, Window window) {
+  if (const auto width = window.width_in(series.size()); width && *width <= kWidestWeightedRoll) {
+    Calculated results = roll_weighted(series.values, *width);
+    if (results.finite) return ending_with(series.days, std::move(results));
+  }
+  return fold_windows<WeightedFold>(
+      series.days, window,
+      [&](size_t i) {
+        return WeightedFold::Total{1, series.values[i], series.values[i]};
+      },
+      [](WeightedFold::Total total, size_t) {
+        return total.weighted / (total.count * (total.count + 1) / 2);
+      });
+}
+
+Series exponential_average(const Series& series, size_t period) {
+  return smoothed(series, period, 2 / static_cast<double>(period + 1));
+}
+
+Series relative_strength(const Series& series, size_t period) {
+  if (series.size() <= period) return {};
+  return ending_with(series.days, smooth_strength(series.values, period));
+}
+
+Series true_range_average(const Series& high, const Series& low, const Series& close,
+                          size_t period) {
+  const Days days = high.days & low.days & close.days;
+  if (days.size() < 2) return {};
+  return smoothed(ending_with(days, true_ranges(high.on(days), low.on(days), close.on(days))),
+                  period, 1 / static_cast<double>(period));
+}
+
+}  // namespace mimsy

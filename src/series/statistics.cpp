@@ -1,0 +1,68 @@
+// The figures that describe the values of many events.
+#include "mimsy/series/statistics.h"
+
+#include <algorithm>
+
+#include "mimsy/interrupt.h"
+#include "mimsy/series/by_day.h"
+#include "mimsy/series/sorting.h"
+#include "mimsy/series/spread.h"
+
+namespace mimsy {
+namespace {
+
+Series means_by_date(std::span<const double> values, std::span<const Day> dates) {
+  const auto [first, last] = std::ranges::minmax(dates);
+  Bits words(last / 64 - first / 64 + 1);
+  for (const Day date : dates) set_bit(words, date - first / 64 * 64);
+  ByDay<Total> totals;
+  totals.cover(Days(first / 64, std::move(words)));
+  for (size_t i = 0; i < values.size(); ++i) totals[dates[i]] += {values[i], 1};
+  return totals.series([](Total total) { return total.mean(); });
+}
+
+double t_statistic(const Series& means, const Days& calendar, size_t lags) {
+  const SpreadFold::Total spread = SpreadFold::of(means.values.span());
+  if (means.size() < 2 || spread.is_flat()) return NAN;
+  const std::vector<uint32_t> places = calendar.indexes_of(means.days);
+  const auto error = [&](size_t i) { return means.values[i] - spread.mean; };
+  // Over the earlier dates that are within reach.
+  long double errors = 0;
+  long double placed_errors = 0;
+  long double variance = spread.squares;
+  for (size_t i = 0, first = 0; i < means.size(); ++i) {
+    for (; places[i] - places[first] > lags; ++first) {
+      errors -= error(first);
+      placed_errors -= error(first) * places[first];
+    }
+    variance += 2 * error(i) * (errors - (errors * places[i] - placed_errors) / (lags + 1));
+    errors += error(i);
+    placed_errors += error(i) * places[i];
+  }
+  if (variance <= spread.squares * kTie) return NAN;
+  return static_cast<double>(spread.mean / std::sqrt(variance / (spread.count - 1) / spread.count));
+}
+
+}  // namespace
+
+Statistics describe(std::span<double> values, std::span<const Day> dates, const Days& calendar,
+                    size_t lags) {
+  if (values.empty()) return {};
+  check_interrupt();
+  const Series means = means_by_date(values, dates);
+  const double t = means.days.empty() ? NAN : t_statistic(means, calendar, lags);
+  sort_numbers(values);
+  check_interrupt();
+  const SpreadFold::Total spread = SpreadFold::of(values);
+  const auto positive = values.end() - std::upper_bound(values.begin(), values.end(), 0.0);
+  return {values.size(),
+          static_cast<double>(spread.mean),
+          median_of_sorted(values),
+          spread.deviation().value_or(NAN),
+          values.front(),
+          values.back(),
+          100 * static_cast<double>(positive) / spread.count,
+          t};
+}
+
+}  // namespace mimsy
