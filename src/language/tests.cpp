@@ -70,7 +70,10 @@ class TestPlanner {
     const Term step = test.up ? size : expressions_.calculate(Arithmetic::kMultiply, -1.0, size);
     const Term threshold = expressions_.calculate(
         amount.percent ? Arithmetic::kAddPercent : Arithmetic::kAdd, subject.start, step);
-    return both(moved, compare(op, subject.end, threshold));
+    const Ref beyond = compare(op, subject.end, threshold);
+    // To have moved by more than nothing is to have moved.
+    return amount.op == Comparison::kGreater && constant_of(size) >= 0 ? beyond
+                                                                       : both(moved, beyond);
   }
 
  private:

@@ -7,16 +7,16 @@ namespace mimsy {
 namespace {
 
 // For each of `days`, how many of `known` are not after it.
-std::vector<uint32_t> counts_up_to(const Days& known, const Days& days) {
-  std::vector<uint32_t> counts = known.indexes_of(days);
+Indexes counts_up_to(const Days& known, const Days& days) {
+  Indexes counts = known.indexes_of(days);
   const Bits shared = days.mark(known);
   for (size_t i = 0; i < counts.size(); ++i) counts[i] += test_bit(shared, i) ? 1 : 0;
   return counts;
 }
 
 Days recent_enough(const Days& known, const Days& days, Period limit) {
-  const std::vector<uint32_t> latest = counts_up_to(known, days);
-  const std::vector<uint32_t> passed = counts_up_to(days, known);
+  const Indexes latest = counts_up_to(known, days);
+  const Indexes passed = counts_up_to(days, known);
   const std::vector<Day> dates = known.list();
   const int* count = std::get_if<int>(&limit);
   Bits marks(words_for(days.size()));
@@ -39,7 +39,7 @@ Series last_known(const Series& series, const Days& days, std::optional<Period> 
   const Days covered = limit ? recent_enough(series.days, days, *limit)
                              : days.between({series.days.first(), kLastDay});
   if ((covered - series.days).empty()) return {covered, series.on(covered)};
-  std::vector<uint32_t> latest = counts_up_to(series.days, covered);
+  Indexes latest = counts_up_to(series.days, covered);
   for (uint32_t& count : latest) --count;
   return {covered, gather(series.values, latest)};
 }

@@ -23,8 +23,9 @@ void Days::adopt(size_t first_word, Bits words) {
 
 Days Days::of(std::span<const Day> days) {
   if (days.empty()) return {};
-  const size_t first_word = days.front() / 64;
-  Bits words(days.back() / 64 - first_word + 1);
+  const auto [first, last] = std::ranges::minmax(days);
+  const size_t first_word = first / 64;
+  Bits words(last / 64 - first_word + 1);
   for (const Day day : days) set_bit(words, day - first_word * 64);
   return {first_word, std::move(words)};
 }
@@ -76,8 +77,8 @@ Bits Days::mark(const Days& other) const {
   return extract_bits(other.words_in(first_word_, end_word()), words_);
 }
 
-std::vector<uint32_t> Days::indexes_of(const Days& other) const {
-  std::vector<uint32_t> indexes(other.size());
+Indexes Days::indexes_of(const Days& other) const {
+  Indexes indexes(other.size());
   rank_bits(other.words_, words_in(other.first_word_, other.end_word()),
             count_before(static_cast<Day>(other.first_word_ * 64)), indexes.data());
   return indexes;

@@ -50,7 +50,7 @@ Days first_days_after(const Days& events, const Days& days, bool on) {
 }
 
 Days spaced(const Days& events, const Days& days, Period gap) {
-  const std::vector<uint32_t> before = days.indexes_of(events);
+  const Indexes before = days.indexes_of(events);
   std::vector<Day> kept;
   size_t next = 0;
   size_t needed = 0;  // how many of `days` must come before the next event

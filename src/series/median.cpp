@@ -48,8 +48,8 @@ class RankSet {
 }  // namespace
 
 Series median(const Series& series, Window window) {
-  const std::vector<uint32_t> order = order_of(series.values.span());
-  std::vector<uint32_t> ranks(order.size());
+  const Indexes order = order_of(series.values.span());
+  Indexes ranks(order.size());
   for (size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
 
   RankSet held(order.size());

@@ -55,8 +55,8 @@ HWY_INLINE Vector apply(Vector a, Vector b) {
   if constexpr (op == Arithmetic::kDivide) return hn::Div(a, b);
   if constexpr (op == Arithmetic::kPower) return power(a, b);
   if constexpr (op == Arithmetic::kAddPercent) {
-    const Vector amount = hn::Div(hn::Mul(hn::Abs(a), b), splat(100));
-    return hn::IfThenElse(hn::Eq(a, splat(0)), splat(NAN), difference(a, hn::Neg(amount)));
+    const Vector less = hn::Mul(hn::Abs(a), hn::Mul(b, splat(-0.01)));
+    return hn::IfThenElse(hn::Eq(a, splat(0)), splat(NAN), difference(a, less));
   }
   if constexpr (op == Arithmetic::kPercentChange) {
     return hn::Div(hn::Mul(splat(100), difference(a, b)), hn::Abs(b));
@@ -96,21 +96,65 @@ bool unary_kernel(Unary function, const double* x, size_t count, double* out) {
     return false;
   }
   return fill_with(out, count, [&](size_t i) HWY_ATTR {
-    return function == Unary::kAbs ? hn::Abs(load(x + i)) : hn::Sqrt(load(x + i));
+    if (function == Unary::kSqrt) return hn::Sqrt(load(x + i));
+    const Vector size = hn::Abs(load(x + i));
+    return function == Unary::kAbs ? size : hn::Div(splat(100), size);
   });
 }
 
-Total total_kernel(const double* x, size_t count) {
-  Vector sums = splat(0);
-  size_t finite = 0;
-  const auto add = [&](Vector values, Mask counted) HWY_ATTR {
-    sums = hn::Add(sums, hn::IfThenElseZero(counted, values));
-    finite += hn::CountTrue(kDoubles, counted);
-  };
+template <class VectorAt>
+HWY_INLINE Total total_with(size_t count, VectorAt vector_at) {
+  // Usually all are finite, which the sum itself shows.
+  std::array sums{splat(0), splat(0)};
   size_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) add(load(x + i), hn::IsFinite(load(x + i)));
-  add(load(x + i), hn::And(hn::IsFinite(load(x + i)), hn::FirstN(kDoubles, count - i)));
-  return {hn::GetLane(hn::SumOfLanes(kDoubles, sums)), static_cast<double>(finite)};
+  for (; i + 2 * kLanes <= count; i += 2 * kLanes) {
+    sums = {hn::Add(sums[0], vector_at(i)), hn::Add(sums[1], vector_at(i + kLanes))};
+  }
+  Vector sum = hn::Add(sums[0], sums[1]);
+  if (!hn::AllTrue(kDoubles, hn::IsFinite(sum))) {
+    sum = splat(0);
+    i = 0;
+  }
+  size_t finite = i;
+  for (; i < count; i += kLanes) {
+    const Vector values = vector_at(i);
+    const Mask counted =
+        hn::And(hn::IsFinite(values), hn::FirstN(kDoubles, HWY_MIN(count - i, kLanes)));
+    sum = hn::Add(sum, hn::IfThenElseZero(counted, values));
+    finite += hn::CountTrue(kDoubles, counted);
+  }
+  return {hn::GetLane(hn::SumOfLanes(kDoubles, sum)), static_cast<double>(finite)};
+}
+
+Total total_kernel(const double* x, size_t count) {
+  return total_with(count, [&](size_t i) HWY_ATTR { return load(x + i); });
+}
+
+// Four steps share each load of `then` and `weights`.
+void changes_kernel(const double* now, const double* then, const double* weights, size_t count,
+                    std::span<Total> totals) {
+  const auto change = [&](size_t i, size_t step) HWY_ATTR {
+    return hn::Mul(hn::Sub(load(now + i + step), load(then + i)), load(weights + i));
+  };
+  const size_t most = count / kLanes * kLanes;
+  for (size_t first = 0; first < totals.size(); first += 4) {
+    std::array sums{splat(0), splat(0), splat(0), splat(0)};
+    for (size_t i = 0; i < most; i += kLanes) {
+      const auto add = [&](size_t k) HWY_ATTR {
+        return hn::MulAdd(hn::Sub(load(now + i + first + k), load(then + i)), load(weights + i),
+                          sums[k]);
+      };
+      sums = {add(0), add(1), add(2), add(3)};
+    }
+    for (size_t step = first; step < HWY_MIN(first + 4, totals.size()); ++step) {
+      const double sum = hn::GetLane(hn::SumOfLanes(kDoubles, sums[step - first]));
+      const size_t done = std::isfinite(sum) ? most : 0;
+      if (done != 0) totals[step] += {sum, static_cast<double>(done)};
+      if (done == count) continue;
+      totals[step] +=
+          total_with(count - done, [&](size_t i) HWY_ATTR { return change(done + i, step); });
+    }
+  }
 }
 
 void add_scaled_kernel(std::span<const double> values, double factor, double* totals) {
@@ -125,8 +169,8 @@ enum class Test { kGreater, kUnequal, kFinite };
 
 template <Test test>
 HWY_INLINE Mask passes(Vector a, Vector b) {
-  if constexpr (test == Test::kGreater) return hn::Gt(hn::Sub(a, b), tolerance(a, b));
-  if constexpr (test == Test::kUnequal) return hn::Gt(hn::Abs(hn::Sub(a, b)), tolerance(a, b));
+  if constexpr (test == Test::kGreater) return hn::Gt(hn::Sub(a, b), tolerance(a));
+  if constexpr (test == Test::kUnequal) return hn::Gt(hn::Abs(hn::Sub(a, b)), tolerance(a));
   if constexpr (test == Test::kFinite) return hn::IsFinite(a);
 }
 
@@ -197,6 +241,7 @@ namespace mimsy {
 HWY_EXPORT(calculate_kernel);
 HWY_EXPORT(unary_kernel);
 HWY_EXPORT(total_kernel);
+HWY_EXPORT(changes_kernel);
 HWY_EXPORT(add_scaled_kernel);
 HWY_EXPORT(compare_kernel);
 HWY_EXPORT(finite_kernel);
@@ -218,6 +263,11 @@ Calculated calculate(Unary function, const Values& values) {
 
 Total total_of(const Values& values) {
   return HWY_DYNAMIC_DISPATCH(total_kernel)(values.data(), values.size());
+}
+
+void add_changes(const double* now, const double* then, const double* weights, size_t count,
+                 std::span<Total> totals) {
+  HWY_DYNAMIC_DISPATCH(changes_kernel)(now, then, weights, count, totals);
 }
 
 void add_scaled(std::span<const double> values, double factor, double* totals) {

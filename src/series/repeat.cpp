@@ -41,6 +41,37 @@ Values evaluate(const Formula& formula, size_t count,
   return std::get<ValuePtr>(stack.back())->series().spread_over(rows);
 }
 
+// Adds to totals[k] the changes from each then[i] to now[i + offset + k]. With no arithmetic around
+// them they can be summed as they are made, and divided just once for all the steps.
+void add_lone_changes(Arithmetic op, const Values& now, const Values& then, int offset,
+                      std::span<Total> totals) {
+  const Values weights = op == Arithmetic::kSubtract
+                             ? Values(then.size(), 1)
+                             : calculate(Unary::kPercentPerUnit, then).values;
+  const auto add = [&](int begin, int end, int step, size_t steps) {
+    check_interrupt();
+    if (begin >= end) return;
+    add_changes(now.data() + begin + offset + step, then.data() + begin, weights.data() + begin,
+                end - begin, totals.subspan(step, steps));
+  };
+  // A few steps at a time take the days that all of them reach together, and then each its others.
+  constexpr int kTogether = 12;
+  const auto begin_of = [&](int step) { return std::max(0, -offset - step); };
+  const auto end_of = [&](int step) {
+    return std::min<int>(then.size(), static_cast<int>(now.size()) - offset - step);
+  };
+  for (int first = 0; first < std::ssize(totals); first += kTogether) {
+    const int last = std::min<int>(first + kTogether, totals.size()) - 1;
+    const int begin = begin_of(first);
+    const int end = std::max(begin, end_of(last));
+    add(begin, end, first, last - first + 1);
+    for (int step = first; step <= last; ++step) {
+      add(begin_of(step), std::min(begin, end_of(step)), step, 1);
+      add(end, end_of(step), step, 1);
+    }
+  }
+}
+
 }  // namespace
 
 std::pair<int, int> step_bounds(const RepeatedAttribute& attribute) {
@@ -70,7 +101,7 @@ Repeat::Repeat(const Days& events, Days anchor, std::vector<RepeatedAttribute> a
 }
 
 // They may lie outside the anchor.
-Repeat::Indexes Repeat::indexes_of(size_t event, const RepeatedAttribute& attribute) const {
+Repeat::Stretch Repeat::stretch_of(size_t event, const RepeatedAttribute& attribute) const {
   const ptrdiff_t before = before_[event];
   const ptrdiff_t up_to = before + (test_bit(on_anchor_, event) ? 1 : 0);
   const auto days_before = [&](Period span, int more) -> ptrdiff_t {
@@ -96,16 +127,21 @@ bool Repeat::next(RepeatRows& rows) {
   rows.steps.clear();
   rows.days.clear();
   for (; next_event_ < events_.size() && rows.days.size() < kRowsInBatch; ++next_event_) {
-    Indexes shown{std::ssize(anchor_), 0};
+    Stretch shown{std::ssize(anchor_), 0};
     for (const RepeatedAttribute& attribute : attributes_) {
-      const Indexes own = indexes_of(next_event_, attribute);
+      const Stretch own = stretch_of(next_event_, attribute);
       shown = {std::min(shown.begin, own.begin), std::max(shown.end, own.end)};
     }
-    for (ptrdiff_t i = std::max<ptrdiff_t>(shown.begin, 0);
-         i < std::min(shown.end, std::ssize(anchor_)); ++i) {
-      rows.events.push_back(next_event_);
-      rows.steps.push_back(step_at(next_event_, i));
-      rows.days.push_back(i);
+    const ptrdiff_t first = std::max<ptrdiff_t>(shown.begin, 0);
+    const size_t count = std::max<ptrdiff_t>(std::min(shown.end, std::ssize(anchor_)) - first, 0);
+    const size_t row = rows.days.size();
+    rows.events.resize(row + count);
+    rows.steps.resize(row + count);
+    rows.days.resize(row + count);
+    for (size_t i = 0; i < count; ++i) {
+      rows.events[row + i] = next_event_;
+      rows.steps[row + i] = step_at(next_event_, first + static_cast<ptrdiff_t>(i));
+      rows.days[row + i] = first + i;
     }
   }
   rows.values.clear();
@@ -123,9 +159,9 @@ Values Repeat::values_in(const RepeatRows& rows, size_t attribute) const {
     return calculate(*value.since_event, now, gather(at_events, rows.events), count).values;
   });
   if (attributes_.size() == 1) return values;
-  Indexes shown{};
+  Stretch shown{};
   for (size_t i = 0; i < count; ++i) {
-    if (i == 0 || rows.events[i] != rows.events[i - 1]) shown = indexes_of(rows.events[i], own);
+    if (i == 0 || rows.events[i] != rows.events[i - 1]) shown = stretch_of(rows.events[i], own);
     if (rows.days[i] < shown.begin || rows.days[i] >= shown.end) values[i] = NAN;
   }
   return values;
@@ -140,7 +176,7 @@ std::pair<std::optional<int>, std::optional<int>> Repeat::steps_of(size_t event,
            (!anchor_.empty() &&
             DayRange{anchor_.first(), anchor_.last()}.contains(add_span(events_[event], *span)));
   };
-  const auto [begin, end] = indexes_of(event, own);
+  const auto [begin, end] = stretch_of(event, own);
   const int* first = std::get_if<int>(&own.from);
   const int* last = std::get_if<int>(&own.to);
   std::pair<std::optional<int>, std::optional<int>> steps;
@@ -149,31 +185,44 @@ std::pair<std::optional<int>, std::optional<int>> Repeat::steps_of(size_t event,
   return steps;
 }
 
-void Repeat::for_each_step(size_t attribute, const Days& days,
-                           const std::function<void(int, const Values&)>& visit) const {
+std::vector<Total> Repeat::totals_by_step(size_t attribute, const Days& days) const {
+  const Formula& formula = attributes_[attribute].formula;
+  const auto [least, most] = step_bounds(attributes_[attribute]);
+  std::vector<Total> totals(std::max(most - least + 1, 0));
   const Days starts = days & anchor_;
-  if (starts.empty()) return;
+  if (starts.empty()) return totals;
   std::map<const RowValue*, Values> at_starts;
-  for (const auto& item : attributes_[attribute].formula) {
+  for (const auto& item : formula) {
     if (const auto* value = std::get_if<RowValue>(&item); value != nullptr && value->since_event) {
       at_starts[value] = last_known(value->series, starts).spread_over(anchor_);
     }
   }
+
   const auto size = static_cast<int>(anchor_.size());
   const auto first = static_cast<int>(anchor_.count_before(starts.first()));
-  const auto last = static_cast<int>(anchor_.count_before(starts.last()));
-  const auto [least, most] = step_bounds(attributes_[attribute]);
-  for (int step = std::max(least, -last); step <= std::min(most, size - 1 - first); ++step) {
-    check_interrupt();
-    const int begin = std::max(first, -step);
-    const int end = std::min(last + 1, size - step);
-    visit(step, evaluate(attributes_[attribute].formula, end - begin, [&](const RowValue& value) {
-            Values now = inputs_.at(&value).first.slice(begin + step, end + step);
-            if (!value.since_event) return now;
-            const Values then = at_starts.at(&value).slice(begin, end);
-            return calculate(*value.since_event, now, then, now.size()).values;
-          }));
+  const auto end = static_cast<int>(anchor_.count_before(starts.last() + 1));
+  const int lowest = std::max(least, 1 - end);
+  const int highest = std::min(most, size - 1 - first);
+  if (lowest > highest) return totals;
+  const std::span reached(&totals[lowest - least], highest - lowest + 1);
+  if (formula.size() == 1) {
+    const auto& [value, then] = *at_starts.begin();
+    add_lone_changes(*value->since_event, inputs_.at(value).first, then.slice(first, end),
+                     first + lowest, reached);
+    return totals;
   }
+  for (int step = lowest; step <= highest; ++step) {
+    check_interrupt();
+    const int from = std::max(first, -step);
+    const int to = std::min(end, size - step);
+    totals[step - least] = total_of(evaluate(formula, to - from, [&](const RowValue& value) {
+      Values now = inputs_.at(&value).first.slice(from + step, to + step);
+      if (!value.since_event) return now;
+      return calculate(*value.since_event, now, at_starts.at(&value).slice(from, to), now.size())
+          .values;
+    }));
+  }
+  return totals;
 }
 
 }  // namespace mimsy

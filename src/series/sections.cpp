@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "mimsy/error.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/series/by_day.h"
 #include "mimsy/series/points.h"
@@ -108,12 +109,24 @@ void for_each_date(std::span<KeptSeries> stocks, Visit visit) {
   }
 }
 
+class Budget {
+ public:
+  KeptSeries keep(const Series& series) {
+    if ((kept_ += series.size()) <= kMostKeptValues) return KeptSeries(series);
+    throw Error(sqlstate::kLimit, "cross-section has more than {} values", kMostKeptValues)
+        .with_hint("Take fewer stocks or dates.");
+  }
+
+ private:
+  size_t kept_ = 0;
+};
+
 class Medians final : public Section {
  public:
   explicit Medians(size_t /*count*/) {}
 
   void add(std::string_view key, const Series& series) override {
-    entry_for(groups_, key).emplace_back(series);
+    entry_for(groups_, key).push_back(budget_.keep(series));
   }
 
   SeriesByKey finish() override {
@@ -131,6 +144,7 @@ class Medians final : public Section {
 
  private:
   std::map<std::string, std::vector<KeptSeries>, std::less<>> groups_;
+  Budget budget_;
 };
 
 // Each of these takes how many stocks have a greater value, and how many have any.
@@ -148,13 +162,13 @@ class Ranks final : public Section {
 
   void add(std::string_view key, const Series& series) override {
     symbols_.emplace_back(key);
-    stocks_.emplace_back(series);
+    stocks_.push_back(budget_.keep(series));
   }
 
   SeriesByKey finish() override {
     std::vector<double> sorted;
     for_each_date(stocks_, [&](Day, std::span<double> values) {
-      const std::vector<uint32_t> order = order_of(values);
+      const Indexes order = order_of(values);
       sorted.resize(order.size());
       for (size_t i = 0; i < order.size(); ++i) sorted[i] = values[order[i]];
       for (size_t i = 0, greater = 0; i < order.size(); ++i) {
@@ -171,6 +185,7 @@ class Ranks final : public Section {
  private:
   std::vector<std::string> symbols_;
   std::vector<KeptSeries> stocks_;
+  Budget budget_;
 };
 
 // A chosen stock has 1 on that day.

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "mimsy/series/bits.h"
-
 namespace mimsy {
 namespace {
 
@@ -29,13 +27,13 @@ void sort_numbers(std::span<double> numbers) {
 
 // Each index rides in the low bits of its number. The few numbers that differ only there are put
 // in order afterwards.
-std::vector<uint32_t> order_of(std::span<const double> numbers) {
+Indexes order_of(std::span<const double> numbers) {
   const uint64_t low_bits = std::bit_ceil(numbers.size()) - 1;
   Bits keys(numbers.size());
   for (size_t i = 0; i < keys.size(); ++i) keys[i] = (ordered_bits(numbers[i]) & ~low_bits) | i;
   sorter()(keys.data(), keys.size(), hwy::SortAscending());
 
-  std::vector<uint32_t> order(keys.size());
+  Indexes order(keys.size());
   for (size_t i = 0; i < keys.size(); ++i) order[i] = keys[i] & low_bits;
   const auto less = [&](uint32_t a, uint32_t b) { return numbers[a] < numbers[b]; };
   for (size_t i = 1; i < order.size(); ++i) {

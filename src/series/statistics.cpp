@@ -11,20 +11,10 @@
 namespace mimsy {
 namespace {
 
-Series means_by_date(std::span<const double> values, std::span<const Day> dates) {
-  const auto [first, last] = std::ranges::minmax(dates);
-  Bits words(last / 64 - first / 64 + 1);
-  for (const Day date : dates) set_bit(words, date - first / 64 * 64);
-  ByDay<Total> totals;
-  totals.cover(Days(first / 64, std::move(words)));
-  for (size_t i = 0; i < values.size(); ++i) totals[dates[i]] += {values[i], 1};
-  return totals.series([](Total total) { return total.mean(); });
-}
-
 double t_statistic(const Series& means, const Days& calendar, size_t lags) {
   const SpreadFold::Total spread = SpreadFold::of(means.values.span());
   if (means.size() < 2 || spread.is_flat()) return NAN;
-  const std::vector<uint32_t> places = calendar.indexes_of(means.days);
+  const Indexes places = calendar.indexes_of(means.days);
   const auto error = [&](size_t i) { return means.values[i] - spread.mean; };
   // Over the earlier dates that are within reach.
   long double errors = 0;
@@ -45,19 +35,31 @@ double t_statistic(const Series& means, const Days& calendar, size_t lags) {
 
 }  // namespace
 
-Statistics describe(std::span<double> values, std::span<const Day> dates, const Days& calendar,
-                    size_t lags) {
-  if (values.empty()) return {};
+Statistics describe(std::vector<double> values, std::span<const Day> events, const Days& dates,
+                    const Days& calendar, size_t lags) {
   check_interrupt();
-  const Series means = means_by_date(values, dates);
+  ByDay<Total> totals;
+  totals.cover(dates);
+  size_t count = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (std::isnan(values[i])) continue;
+    totals[events[i]] += {values[i], 1};
+    values[count++] = values[i];
+  }
+  if (count == 0) return {};
+  const Series means = totals.series([](Total total) { return total.mean(); });
   const double t = means.days.empty() ? NAN : t_statistic(means, calendar, lags);
+
+  values.resize(count);
   sort_numbers(values);
   check_interrupt();
-  const SpreadFold::Total spread = SpreadFold::of(values);
+  const double median = median_of_sorted(values);
+  const SpreadFold::Total spread =
+      SpreadFold::around(median, values, values.front(), values.back());
   const auto positive = values.end() - std::upper_bound(values.begin(), values.end(), 0.0);
   return {values.size(),
           static_cast<double>(spread.mean),
-          median_of_sorted(values),
+          median,
           spread.deviation().value_or(NAN),
           values.front(),
           values.back(),

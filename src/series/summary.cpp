@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "mimsy/error.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/text.h"
 
@@ -28,12 +29,14 @@ double rounded(double key) {
 Summary::Summary(KeyKind key, std::vector<Horizon> horizons)
     : key_(key), attributes_(horizons.size()) {
   for (size_t i = 0; i < horizons.size(); ++i) attributes_[i].horizon = horizons[i];
-  if (key == KeyKind::kNone) group({});
 }
 
 Summary::Group& Summary::group(const Key& key) {
   Group& group = groups_[key];
-  group.cells.resize(attributes_.size());
+  for (size_t i = group.cells.size(); i < attributes_.size(); ++i) {
+    keep(attributes_[i].step_count() * sizeof(Cell) / sizeof(double));
+    group.cells.emplace_back(attributes_[i].step_count());
+  }
   return group;
 }
 
@@ -67,11 +70,23 @@ std::optional<std::string> Summary::text_of(const Key& key) const {
   return fmt::format("{}", number);
 }
 
-Summary::Cell& Summary::cell(Group& group, size_t attribute, int step) const {
-  std::vector<Cell>& cells = group.cells[attribute];
-  const size_t index = step - attributes_[attribute].steps.first;
-  if (index >= cells.size()) cells.resize(index + 1);
-  return cells[index];
+void Summary::Group::make_room() {
+  // Growing fourfold leaves fewer fresh pages to copy into. Those not yet used cost nothing.
+  constexpr size_t kLarge = 1 << 20;
+  for (std::vector<Cell>& of_attribute : cells) {
+    for (Cell& cell : of_attribute) {
+      if (cell.values.capacity() < events.size() && events.size() < kLarge)
+        cell.values.reserve(4 * events.size());
+      cell.values.resize(events.size(), NAN);
+    }
+  }
+}
+
+void Summary::keep(size_t count) {
+  kept_ += count;
+  if (kept_ <= kMostKeptValues) return;
+  throw Error(sqlstate::kLimit, "summary has more than {} values", kMostKeptValues)
+      .with_hint("Take fewer events or steps.");
 }
 
 // The attribute's shape and days, and unless it counts from the event, its baseline.
@@ -82,6 +97,7 @@ void Summary::learn(const StockEvents& stock, size_t attribute) {
   own.has_span = std::holds_alternative<Span>(given.from) || std::holds_alternative<Span>(given.to);
   own.is_since_event = counts_from_event(given.formula);
   const auto* value = own.is_since_event ? nullptr : std::get_if<RowValue>(&given.formula.front());
+  own.baselines.resize(own.is_since_event ? own.step_count() : 1);
   if (value != nullptr) {
     own.baselines[0] += total_of(value->series.only_on(stock.allowed).values);
   } else if (!own.is_since_event) {
@@ -94,34 +110,50 @@ void Summary::learn(const StockEvents& stock, size_t attribute) {
   own.lives.push_back({days.first(), days.last()});
 }
 
+void Summary::count_spans(const Repeat& repeat, std::span<Group* const> groups,
+                          size_t attribute) const {
+  const auto [least, most] = attributes_[attribute].steps;
+  for (size_t event = 0; event < groups.size(); ++event) {
+    const auto [first, last] = repeat.steps_of(event, attribute);
+    if (first.value_or(least) > last.value_or(most)) continue;
+    std::vector<Cell>& cells = groups[event]->cells[attribute];
+    ++cells[first.value_or(least) - least].beginning;
+    if (last) ++cells[*last - least].ending;
+  }
+}
+
 void Summary::add(StockEvents stock) {
+  for (size_t i = 0; i < attributes_.size(); ++i) {
+    learn(stock, i);
+    keep(stock.events.size() * attributes_[i].step_count());
+  }
   const std::vector<Group*> groups = groups_of(stock);
-  for (Group* group : groups) ++group->events;
-  for (size_t i = 0; i < attributes_.size(); ++i) learn(stock, i);
   Repeat repeat(stock.events, stock.anchor, std::move(stock.attributes));
+  Indexes places(groups.size());
+  for (size_t event = 0; event < groups.size(); ++event) {
+    places[event] = groups[event]->events.size();
+    groups[event]->events.push_back(repeat.events()[event]);
+  }
+
+  for (size_t event = 0; event < groups.size(); ++event) {
+    if (places[event] + 1 == groups[event]->events.size()) groups[event]->make_room();
+  }
 
   for (size_t i = 0; i < attributes_.size(); ++i) {
     Attribute& own = attributes_[i];
-    if (own.is_since_event) {
-      repeat.for_each_step(i, stock.allowed, [&](int step, const Values& values) {
-        own.baselines[step] += total_of(values);
-      });
-    }
-    for (size_t event = 0; own.has_span && event < groups.size(); ++event) {
-      const auto [first, last] = repeat.steps_of(event, i);
-      const int begin = first.value_or(own.steps.first);
-      if (begin > last.value_or(own.steps.second)) continue;
-      ++cell(*groups[event], i, begin).beginning;
-      if (last) ++cell(*groups[event], i, *last).ending;
-    }
+    if (own.has_span) count_spans(repeat, groups, i);
+    if (!own.is_since_event) continue;
+    const std::vector<Total> totals = repeat.totals_by_step(i, stock.allowed);
+    for (size_t step = 0; step < totals.size(); ++step) own.baselines[step] += totals[step];
   }
   for (RepeatRows rows; repeat.next(rows);) {
     for (size_t i = 0; i < attributes_.size(); ++i) {
-      for (size_t row = 0; row < rows.events.size(); ++row) {
-        if (!std::isfinite(rows.values[i][row])) continue;
-        Cell& to = cell(*groups[rows.events[row]], i, rows.steps[row]);
-        to.values.push_back(rows.values[i][row]);
-        to.dates.push_back(repeat.events()[rows.events[row]]);
+      const int least = attributes_[i].steps.first;
+      const std::span<const double> values = rows.values[i].span();
+      for (size_t row = 0; row < values.size(); ++row) {
+        if (!std::isfinite(values[row])) continue;
+        const uint32_t event = rows.events[row];
+        groups[event]->cells[i][rows.steps[row] - least].values[places[event]] = values[row];
       }
     }
   }
@@ -143,25 +175,27 @@ size_t Summary::Attribute::lags() const {
 void Summary::finish(const Key& key, Group& group, size_t attribute, size_t lags,
                      const std::function<void(const SummaryRow&)>& visit) const {
   const Attribute& own = attributes_[attribute];
-  size_t in_range = own.has_span ? 0 : group.events;
+  const Days dates = Days::of(group.events);
+  size_t in_range = own.has_span ? 0 : group.events.size();
   for (int step = own.steps.first; step <= own.steps.second; ++step) {
     check_interrupt();
-    Cell done = std::move(cell(group, attribute, step));
+    const size_t place = step - own.steps.first;
+    Cell done = std::move(group.cells[attribute][place]);
+    const Statistics statistics = describe(std::move(done.values), group.events, dates, own.days,
+                                           lags + (own.is_since_event ? std::abs(step) : 0));
     in_range += done.beginning;
-    const size_t dropped = in_range - done.values.size();
+    const size_t dropped = in_range - statistics.count;
     in_range -= done.ending;
     // How many steps a span has shows only in the values.
-    if (own.has_span && done.values.empty()) continue;
-    const auto baseline = own.baselines.find(own.is_since_event ? step : 0);
-    visit({text_of(key), attribute, step, dropped,
-           describe(done.values, done.dates, own.days,
-                    lags + (own.is_since_event ? std::abs(step) : 0)),
-           baseline == own.baselines.end() ? NAN : baseline->second.mean()});
+    if (own.has_span && statistics.count == 0) continue;
+    visit({text_of(key), attribute, step, dropped, statistics,
+           own.baselines[own.is_since_event ? place : 0].mean()});
   }
   group.cells[attribute] = std::vector<Cell>();
 }
 
 void Summary::finish(const std::function<void(const SummaryRow&)>& visit) {
+  if (key_ == KeyKind::kNone) group({});
   std::vector<size_t> lags(attributes_.size());
   std::ranges::transform(attributes_, lags.begin(), &Attribute::lags);
   for (auto& [key, group] : groups_) {

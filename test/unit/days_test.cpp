@@ -34,7 +34,7 @@ TEST_P(DaySets, AgreeWithPlainSets) {
     ASSERT_EQ((x - y).list(), only);
     ASSERT_EQ(x.pick(x.mark(y)), Days::of(both));
 
-    const std::vector<uint32_t> indexes = x.indexes_of(x & y);
+    const Indexes indexes = x.indexes_of(x & y);
     for (size_t i = 0; i < both.size(); ++i) {
       ASSERT_EQ(x.at(indexes[i]), both[i]);
       ASSERT_EQ(x.count_before(both[i]), indexes[i]);

@@ -11,6 +11,7 @@
 namespace mimsy {
 
 using Bits = std::vector<uint64_t, Pooled<uint64_t>>;
+using Indexes = std::vector<uint32_t, Uninitialised<uint32_t>>;
 
 inline constexpr size_t words_for(size_t bits) { return (bits + 63) / 64; }
 

@@ -19,7 +19,6 @@ class Days {
   Days() = default;
   Days(size_t first_word, Bits words);
 
-  // `days` must be in ascending order.
   static Days of(std::span<const Day> days);
 
   size_t size() const { return size_; }
@@ -37,7 +36,7 @@ class Days {
   // A bit for each of these days, set if `other` has it.
   Bits mark(const Days& other) const;
   // For each day of `other`, how many of these come before it. For one of these, that is its index.
-  std::vector<uint32_t> indexes_of(const Days& other) const;
+  Indexes indexes_of(const Days& other) const;
   // For each day of `other`, the first of these that is on or after it.
   Days first_from(const Days& other) const;
   // The days whose indexes, plus `skip`, are set in `marks`.

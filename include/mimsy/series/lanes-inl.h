@@ -48,15 +48,13 @@ HWY_INLINE Vector slide(Vector low, Vector high) {
 #endif
 }
 
-HWY_INLINE Vector tolerance(Vector a, Vector b) {
-  return hn::Mul(splat(kTie), hn::Max(hn::Abs(a), hn::Abs(b)));
-}
+// Near a tie the two sizes agree to 11 digits, so one stands for the greater.
+HWY_INLINE Vector tolerance(Vector a) { return hn::Mul(splat(kTie), hn::Abs(a)); }
 
 // Exactly 0 when a and b tie.
 HWY_INLINE Vector difference(Vector a, Vector b) {
   const Vector result = hn::Sub(a, b);
-  const Mask tie = hn::Le(hn::Abs(result), tolerance(a, b));
-  return hn::IfThenZeroElse(hn::And(tie, hn::IsFinite(result)), result);
+  return hn::IfThenZeroElse(hn::Lt(hn::Abs(result), tolerance(a)), result);
 }
 
 // Divides by a whole number under 2^43, or by a power of ten up to 10^18, exactly as Div() would.

@@ -22,7 +22,7 @@ int64_t most_days_in(Period period);
 struct Reach {
   size_t begin = 0;
   size_t end = 0;
-  std::vector<uint32_t> targets;
+  Indexes targets;
 
   size_t operator[](size_t index) const { return targets[index - begin]; }
 };

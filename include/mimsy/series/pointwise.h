@@ -27,7 +27,13 @@ enum class Arithmetic {
   kPercentChange,  // 100 * (a - b) / |b|
 };
 
-enum class Unary { kAbs, kSqrt, kLog, kExp };
+enum class Unary {
+  kAbs,
+  kSqrt,
+  kLog,
+  kExp,
+  kPercentPerUnit,  // 100 / |x|
+};
 
 enum class Comparison { kLess, kAtMost, kEqual, kUnequal, kAtLeast, kGreater };
 
@@ -52,6 +58,10 @@ struct Total {
 
 // Of the finite ones.
 Total total_of(const Values& values);
+// Adds to totals[k] the total of (now[i + k] - then[i]) * weights[i]. The three are parts of
+// Values.
+void add_changes(const double* now, const double* then, const double* weights, size_t count,
+                 std::span<Total> totals);
 
 // Adds factor * values[i] to totals[i]. Unlike the other kernels it writes nothing past the end.
 void add_scaled(std::span<const double> values, double factor, double* totals);

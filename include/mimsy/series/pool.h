@@ -61,6 +61,13 @@ struct Pooled {
   bool operator==(const Pooled&) const = default;
 };
 
+// A vector of these leaves new elements as they are, unless it is given a value for them.
+template <class T>
+struct Uninitialised : Pooled<T> {
+  using Pooled<T>::Pooled;
+  void construct(T* /*place*/) {}
+};
+
 template <class T, class... Arguments>
 std::shared_ptr<T> make_pooled(Arguments&&... arguments) {
   return std::allocate_shared<T>(Pooled<T>(), std::forward<Arguments>(arguments)...);

@@ -29,9 +29,9 @@ struct RepeatedAttribute {
 
 // The rows of some events, in order. A value that is not finite is no value.
 struct RepeatRows {
-  std::vector<uint32_t> events;  // indexes among all the events
-  std::vector<int> steps;
-  std::vector<uint32_t> days;  // indexes among the anchor's
+  Indexes events;  // indexes among all the events
+  std::vector<int, Uninitialised<int>> steps;
+  Indexes days;                // indexes among the anchor's
   std::vector<Values> values;  // for each attribute
 };
 
@@ -52,24 +52,24 @@ class Repeat {
   // The first and last step of an attribute's range, or none if the anchor stops inside a span.
   std::pair<std::optional<int>, std::optional<int>> steps_of(size_t event, size_t attribute) const;
 
-  // Gives `visit` each step with the attribute's values there, if all of `days` were events.
-  void for_each_step(size_t attribute, const Days& days,
-                     const std::function<void(int, const Values&)>& visit) const;
+  // For an attribute that counts from the event: the total of its values at each step, from the
+  // least, if all of `days` were events.
+  std::vector<Total> totals_by_step(size_t attribute, const Days& days) const;
 
  private:
-  struct Indexes {
+  struct Stretch {
     ptrdiff_t begin;
     ptrdiff_t end;
   };
 
-  Indexes indexes_of(size_t event, const RepeatedAttribute& attribute) const;
+  Stretch stretch_of(size_t event, const RepeatedAttribute& attribute) const;
   int step_at(size_t event, ptrdiff_t index) const;
   Values values_in(const RepeatRows& rows, size_t attribute) const;
 
   Days anchor_;
   std::vector<RepeatedAttribute> attributes_;
   std::vector<Day> events_;
-  std::vector<uint32_t> before_;  // how many anchor days come before each event
+  Indexes before_;  // how many anchor days come before each event
   Bits on_anchor_;
   // For each RowValue: its values on the anchor's days, and if it needs them, at the events.
   std::map<const RowValue*, std::pair<Values, Values>> inputs_;

@@ -1,16 +1,14 @@
 // Vector sorts of finite numbers.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
+#include "mimsy/series/bits.h"
 
 namespace mimsy {
 
 void sort_numbers(std::span<double> numbers);
 
 // The indexes of the numbers, from the least to the greatest.
-std::vector<uint32_t> order_of(std::span<const double> numbers);
+Indexes order_of(std::span<const double> numbers);
 
 inline double midpoint_of(double low, double high) {
   return low == high ? low : low / 2 + high / 2;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "mimsy/series/operands.h"
@@ -36,11 +35,19 @@ struct SpreadFold {
   // There must be a value.
   static Total of(std::span<const double> values) {
     const auto [least, most] = std::ranges::minmax(values);
-    const auto count = static_cast<double>(values.size());
-    const long double mean = std::accumulate(values.begin(), values.end(), 0.0L) / count;
+    return around(values.front(), values, least, most);
+  }
+  // Measured from a `centre` among the values, so that little cancels.
+  static Total around(long double centre, std::span<const double> values, double least,
+                      double most) {
+    long double sum = 0;
     long double squares = 0;
-    for (const double value : values) squares += (value - mean) * (value - mean);
-    return {count, mean, squares, least, most};
+    for (const double value : values) {
+      sum += value - centre;
+      squares += (value - centre) * (value - centre);
+    }
+    const auto count = static_cast<double>(values.size());
+    return {count, centre + sum / count, squares - sum * sum / count, least, most};
   }
   static Total combine(const Total& a, const Total& b) {
     if (a.count == 0 || b.count == 0) return a.count == 0 ? b : a;

@@ -19,10 +19,11 @@ struct Statistics {
   double t = NAN;
 };
 
-// Each value has its event's date, which is one of `dates`. Stocks move together, so t is that of
-// the mean on each date. Nearby events overlap, so its error is Newey and West's, in which two
-// dates that are d of `calendar`'s days apart have the weight 1 - d / (lags + 1).
-Statistics describe(std::span<double> values, std::span<const Day> dates, const Days& calendar,
-                    size_t lags);
+// Each value, or NaN for none, has its event's date in `events`, and all those are in `dates`.
+// Stocks move together, so t is that of the mean on each date. Nearby events overlap, so its error
+// is Newey and West's, in which two dates that are d of `calendar`'s days apart have the weight 1 -
+// d / (lags + 1).
+Statistics describe(std::vector<double> values, std::span<const Day> events, const Days& dates,
+                    const Days& calendar, size_t lags);
 
 }  // namespace mimsy

@@ -40,7 +40,7 @@ struct SummaryRow {
   double baseline;  // NaN for none
 };
 
-// Keeps 12 bytes for each value.
+// Keeps a number for each event, attribute and step.
 class Summary {
  public:
   // There is a horizon for each attribute.
@@ -53,26 +53,28 @@ class Summary {
 
  private:
   struct Cell {
-    std::vector<double> values;
-    std::vector<Day> dates;
+    std::vector<double> values;  // for each of the group's events, with NaN for none
     // The events whose spans begin, and end, at this step.
     size_t beginning = 0;
     size_t ending = 0;
   };
   struct Group {
-    size_t events = 0;
+    std::vector<Day> events;
     std::vector<std::vector<Cell>> cells;  // for each attribute, from its least step
+
+    void make_room();
   };
   struct Attribute {
     Horizon horizon;
     std::pair<int, int> steps{};
     bool has_span = false;
     bool is_since_event = false;
-    std::map<int, Total> baselines;  // all under step 0, unless it counts from the event
+    std::vector<Total> baselines{1};  // just one, unless it counts from the event
     Days days;
     size_t own_days = 0;
     std::vector<DayRange> lives;  // of each stock
 
+    size_t step_count() const { return std::max(steps.second - steps.first + 1, 0); }
     size_t lags() const;
   };
   // A stock with no label comes last.
@@ -82,13 +84,15 @@ class Summary {
   Group& group(const Key& key);
   std::optional<std::string> text_of(const Key& key) const;
   void learn(const StockEvents& stock, size_t attribute);
-  Cell& cell(Group& group, size_t attribute, int step) const;
+  void count_spans(const Repeat& repeat, std::span<Group* const> groups, size_t attribute) const;
+  void keep(size_t count);
   void finish(const Key& key, Group& group, size_t attribute, size_t lags,
               const std::function<void(const SummaryRow&)>& visit) const;
 
   KeyKind key_;
   std::vector<Attribute> attributes_;
   std::map<Key, Group> groups_;
+  size_t kept_ = 0;
 };
 
 }  // namespace mimsy

@@ -1,0 +1,136 @@
+// The vector kernel that finds, for each day, the one that lies a calendar span from it.
+//
+// A table gives each date the index of the last day on or before it. A span moves whole stretches
+// of dates by the same distance, so the result is that table, moved, and picked by the days' bits.
+#include "mimsy/series/span_reach.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "src/series/span_reach.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace mimsy::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr hn::CappedTag<uint32_t, 8> kIndexes;
+constexpr size_t kIndexLanes = hn::MaxLanes(kIndexes);
+
+// For each byte, how many of its bits are set up to each place.
+constexpr auto kRunningCounts = [] {
+  std::array<std::array<uint8_t, 8>, 256> counts{};
+  for (unsigned i = 0; i < 256 * 8; ++i)
+    counts[i / 8][i % 8] = std::popcount(i / 8 & ((2U << i % 8) - 1));
+  return counts;
+}();
+
+void latest_kernel(std::span<const uint8_t> bytes, uint32_t* out) {
+  const hn::Rebind<uint8_t, decltype(kIndexes)> narrow;
+  uint32_t last = -1;
+  for (const uint8_t byte : bytes) {
+    for (size_t lane = 0; lane < 8; lane += kIndexLanes, out += kIndexLanes) {
+      const auto counts = hn::PromoteTo(kIndexes, hn::LoadU(narrow, &kRunningCounts[byte][lane]));
+      hn::StoreU(hn::Add(counts, hn::Set(kIndexes, last)), kIndexes, out);
+    }
+    last += kRunningCounts[byte][7];
+  }
+}
+
+// Copies from[k] for each bit begin + k that is set, up to `end`.
+uint32_t* pick_kernel(const uint64_t* words, size_t begin, size_t end, const uint32_t* from,
+                      uint32_t* out) {
+  while (begin < end) {
+    const size_t count = HWY_MIN(end - begin, 64 - begin % 64);
+    const uint64_t bits = words[begin / 64] >> begin % 64 & ~uint64_t{0} >> (64 - count);
+    for (size_t k = 0; k < count; k += kIndexLanes) {
+      const std::array<uint8_t, 8> mask{
+          static_cast<uint8_t>(bits >> k & ((1U << kIndexLanes) - 1))};
+      const auto kept =
+          hn::Compress(hn::LoadU(kIndexes, from + k), hn::LoadMaskBits(kIndexes, mask.data()));
+      hn::StoreU(kept, kIndexes, out);
+      out += kRunningCounts[mask[0]][7];
+    }
+    begin += count;
+    from += count;
+  }
+  return out;
+}
+
+}  // namespace mimsy::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mimsy {
+
+HWY_EXPORT(latest_kernel);
+HWY_EXPORT(pick_kernel);
+
+namespace {
+
+// Dates that a span moves by the same distance.
+struct Stretch {
+  DayRange dates;
+  int distance;
+};
+
+// In order, and covering at least `range`. Every stock asks for much the same.
+const std::vector<Stretch>& stretches_of(Span span, DayRange range) {
+  constexpr size_t kMostSpansKept = 32;
+  static std::map<Span, std::vector<Stretch>> known;
+  if (known.size() > kMostSpansKept) known.clear();
+  std::vector<Stretch>& kept = known[span];
+  const DayRange covered =
+      kept.empty() ? kNoDays : DayRange{kept.front().dates.first, kept.back().dates.last};
+  range = hull(covered, range);
+  if (range == covered) return kept;
+
+  std::vector<Stretch> stretches;
+  for (Day day = range.first; day <= range.last; day = stretches.back().dates.last + 1) {
+    // Every month has its first 28 days.
+    Day last = span.months == 0
+                   ? range.last
+                   : day + std::max(28 - static_cast<int>(unsigned{to_date(day).day()}), 0);
+    const int distance = add_span(day, span) - day;
+    if (add_span(last, span) - last != distance) last = day;
+    if (stretches.empty() || stretches.back().distance != distance)
+      stretches.push_back({{day, day}, distance});
+    stretches.back().dates.last = last;
+  }
+  return kept = std::move(stretches);
+}
+
+}  // namespace
+
+Reach reach_span(const Days& days, Span span) {
+  if (days.empty()) return {};
+  constexpr size_t kOverrun = 8;
+  const std::span<const uint64_t> words = days.words();
+  const auto origin = static_cast<Day>(days.first_word() * 64);
+  Indexes latest(words.size() * 64 + kOverrun);
+  HWY_DYNAMIC_DISPATCH(latest_kernel)
+  ({reinterpret_cast<const uint8_t*>(words.data()), words.size_bytes()}, latest.data());
+
+  const DayRange all{days.first(), days.last()};
+  Reach result{days.size(), 0, Indexes(days.size() + kOverrun)};
+  uint32_t* out = result.targets.data();
+  for (const auto& [dates, distance] : stretches_of(span, all)) {
+    const DayRange reaching =
+        overlap(overlap(dates, all), {all.first - distance, all.last - distance});
+    if (reaching.empty()) continue;
+    if (out == result.targets.data()) result.begin = days.count_before(reaching.first);
+    out = HWY_DYNAMIC_DISPATCH(pick_kernel)(words.data(), reaching.first - origin,
+                                            reaching.last + 1 - origin,
+                                            &latest[reaching.first + distance - origin], out);
+  }
+  result.targets.resize(out - result.targets.data());
+  if (result.targets.empty()) result.begin = is_backward(span) ? days.size() : 0;
+  result.end = result.begin + result.targets.size();
+  return result;
+}
+
+}  // namespace mimsy
+#endif
