@@ -67,9 +67,9 @@ CREATE FUNCTION mimsy.drawdown(mimsy.portfolio) RETURNS mimsy.series
   AS 'MODULE_PATHNAME', 'mimsy_drawdown' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
 COMMENT ON FUNCTION mimsy.drawdown IS 'how far the compounded return is below its peak, in percent';
 
-CREATE FUNCTION mimsy.aggregate_names() RETURNS SETOF text
-  AS 'MODULE_PATHNAME', 'mimsy_aggregate_names' LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 20;
-COMMENT ON FUNCTION mimsy.aggregate_names IS 'the aggregates that come with Mimsy';
+CREATE FUNCTION mimsy.words() RETURNS TABLE (kind text, name text)
+  AS 'MODULE_PATHNAME', 'mimsy_words' LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 100;
+COMMENT ON FUNCTION mimsy.words IS 'the words that are built into the language';
 
 -- The function is kept as text, since a regprocedure column would block pg_upgrade.
 CREATE FUNCTION mimsy.define_aggregate(name text, function regprocedure) RETURNS void
@@ -81,7 +81,7 @@ DECLARE
 BEGIN
   IF word !~ '^[[:alpha:]_][[:alnum:]_]*$' THEN
     RAISE invalid_name USING MESSAGE = 'the name of an aggregate must be one word';
-  ELSIF word = 'avg' OR word IN (SELECT mimsy.aggregate_names()) THEN
+  ELSIF word = 'avg' OR ('aggregate', word) IN (SELECT * FROM mimsy.words()) THEN
     RAISE duplicate_object USING MESSAGE = format('"%s" is a built-in aggregate', word);
   ELSIF f.pronamespace = pg_my_temp_schema() THEN
     RAISE invalid_object_definition USING MESSAGE = 'an aggregate cannot use a temporary function';

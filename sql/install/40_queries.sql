@@ -23,3 +23,8 @@ CREATE FUNCTION mimsy.summary(query text, params jsonb DEFAULT NULL)
                  t double precision, baseline double precision)
   AS 'MODULE_PATHNAME', 'mimsy_summary' LANGUAGE c STABLE ROWS 20;
 COMMENT ON FUNCTION mimsy.summary IS 'statistics of a Mimsy query''s values, for each key, attribute and step';
+
+CREATE FUNCTION mimsy.statement(query text, params jsonb DEFAULT NULL,
+                                OUT kind text, OUT sql text, OUT file text, OUT replacing boolean)
+  AS 'MODULE_PATHNAME', 'mimsy_statement' LANGUAGE c STABLE;
+COMMENT ON FUNCTION mimsy.statement IS 'what a client needs to know to carry out a statement';

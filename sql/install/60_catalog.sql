@@ -21,7 +21,7 @@ UNION ALL
 SELECT name, 'defined' FROM mimsy.object WHERE kind = 'definition';
 
 CREATE VIEW mimsy.aggregates AS
-SELECT name, NULL::text AS function, NULL::name AS owner FROM mimsy.aggregate_names() AS name
+SELECT name, NULL::text AS function, NULL::name AS owner FROM mimsy.words() WHERE kind = 'aggregate'
 UNION ALL
 SELECT name, body, owner FROM mimsy.object WHERE kind = 'aggregate';
 
@@ -38,5 +38,13 @@ SELECT o.name, o.body AS kind, o.relation, pg_catalog.pg_get_userbyid(c.relowner
 FROM mimsy.object o JOIN pg_catalog.pg_class c ON c.oid = o.relation AND c.relname = o.name
 WHERE o.kind = 'saved';
 
-GRANT SELECT ON mimsy.symbols, mimsy.groups, mimsy.definitions, mimsy.properties, mimsy.aggregates,
+CREATE VIEW mimsy.names AS
+SELECT kind, name FROM mimsy.words()
+UNION ALL SELECT 'symbol', mimsy.stocks()
+UNION ALL SELECT 'symbol', name FROM mimsy.saved WHERE kind = 'series'
+UNION ALL SELECT 'property', name FROM mimsy.properties
+UNION ALL SELECT DISTINCT 'group', name COLLATE "default" FROM mimsy.groups
+UNION ALL SELECT kind, name FROM mimsy.object WHERE kind IN ('portfolio', 'portfolio property', 'aggregate');
+
+GRANT SELECT ON mimsy.names, mimsy.symbols, mimsy.groups, mimsy.definitions, mimsy.properties, mimsy.aggregates,
   mimsy.portfolios, mimsy.holdings, mimsy.saved TO PUBLIC;

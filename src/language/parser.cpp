@@ -103,8 +103,8 @@ Top parse_top(Tokens& tokens, const Query& query) {
   return {word.is("bottom"), count, FormulaParser(tokens).expression()};
 }
 
-// Up to any "save as". `verb` gets the word for what it does.
-Query parse_query(Tokens& tokens, std::string_view instead, std::string& verb) {
+// Up to any "save as".
+Query parse_query(Tokens& tokens, std::string_view instead) {
   Query query;
   if (tokens.accept("for")) {
     tokens.expect("each");
@@ -115,7 +115,9 @@ Query parse_query(Tokens& tokens, std::string_view instead, std::string& verb) {
   if (!tokens.peek().is_any({"select", "show", "graph", "summarize", "summarise"})) {
     throw tokens.expected(query.for_each ? R"("select" or "summarize")" : instead);
   }
-  verb = lower(tokens.take().text);
+  const Token& verb = tokens.take();
+  if (verb.is("graph")) query.verb = "graph";
+  if (verb.is_any({"summarize", "summarise"})) query.verb = "summarize";
   parse_attributes(tokens, query);
   if (tokens.accept("by")) query.key = parse_key(tokens);
   if (tokens.accept("when")) query.condition = FormulaParser(tokens).condition();
@@ -134,14 +136,11 @@ std::string_view what_may_follow(const Query& query) {
 }
 
 Query parse_saved_query(Tokens& tokens) {
-  std::string verb;
   Query query = parse_query(
-      tokens, R"("select", "summarize", "for each stock", "create", "define", "watch" or "drop")",
-      verb);
+      tokens, R"("select", "summarize", "for each stock", "create", "define", "watch" or "drop")");
   // After "graph" the name is that of a picture, which is no business of the server's.
-  if (verb == "graph" && !tokens.peek(2).is("view") && tokens.accept("save as")) {
-    parse_name(tokens, "a file name");
-    tokens.accept("replacing");
+  if (query.verb == "graph" && !tokens.peek(2).is("view") && tokens.accept("save as")) {
+    query.picture = {parse_name(tokens, "a file name"), false, tokens.accept("replacing"), 0};
   } else {
     query.save = accept_save(tokens);
   }
@@ -153,8 +152,7 @@ Watch parse_watch(Tokens& tokens) {
   Name name = parse_object_name(tokens);
   tokens.expect("as");
   const size_t begin = tokens.peek().begin;
-  std::string verb;
-  Watch watch{std::move(name), parse_query(tokens, R"("select" or "for each stock")", verb), begin,
+  Watch watch{std::move(name), parse_query(tokens, R"("select" or "for each stock")"), begin,
               tokens.peek().begin, tokens.accept("replacing")};
   tokens.expect_end();
   return watch;

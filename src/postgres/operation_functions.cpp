@@ -1,6 +1,7 @@
 // The table of operations as SQL functions. They all share one C function, which finds its row by
 // the name that it was called by.
 #include "mimsy/language/aggregates.h"
+#include "mimsy/language/keywords.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
 #include "mimsy/postgres/set_returning.h"
@@ -87,11 +88,22 @@ Datums list_operations(FunctionCallInfo fcinfo) {
   return rows;
 }
 
-Datums list_aggregates(FunctionCallInfo /*fcinfo*/) {
-  Datums names;
-  for (const std::string& name : language::built_in_aggregates())
-    names.push_back({text_datum(name), false});
-  return names;
+Datums list_words(FunctionCallInfo fcinfo) {
+  TupleDesc row_type = result_row_type(fcinfo);
+  Datums rows;
+  for (const std::string_view word : language::keywords())
+    add_row(rows, row_type, {text_datum("keyword"), text_datum(word)});
+  for (const std::string& name : language::built_in_aggregates()) {
+    add_row(rows, row_type, {text_datum("aggregate"), text_datum(name)});
+  }
+  for (const Operation& operation : operations()) {
+    if (operation.role == Role::kCall)
+      add_row(rows, row_type, {text_datum("function"), text_datum(operation.name)});
+  }
+  for (const std::string_view name : language::kPortfolioFunctions) {
+    add_row(rows, row_type, {text_datum("portfolio property"), text_datum(name)});
+  }
+  return rows;
 }
 
 }  // namespace
@@ -115,6 +127,6 @@ MIMSY_FUNCTION(ties) {
       compare_constants(Comparison::kEqual, PG_GETARG_FLOAT8(0), PG_GETARG_FLOAT8(1)) == true);
 }
 
-MIMSY_FUNCTION(aggregate_names) { return return_each(fcinfo, list_aggregates); }
+MIMSY_FUNCTION(words) { return return_each(fcinfo, list_words); }
 
 MIMSY_FUNCTION(operations) { return return_each(fcinfo, list_operations); }

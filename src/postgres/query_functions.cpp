@@ -1,7 +1,9 @@
-// mimsy(), mimsy.sql(), mimsy.rows() and mimsy.watched().
+// mimsy(), and the other functions that give the rows or the SQL of a query.
+#include "mimsy/language/parser.h"
 #include "mimsy/postgres/answer.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/requests.h"
+#include "mimsy/postgres/set_returning.h"
 
 using namespace mimsy;
 using namespace mimsy::postgres;
@@ -32,6 +34,22 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
 }  // namespace
 
 MIMSY_FUNCTION(sql) { return text_datum(translate_text(request_of(fcinfo)).sql); }
+MIMSY_FUNCTION(statement) {
+  const language::Request request = request_of(fcinfo);
+  return language::about_text(request.text, [&] {
+    const language::Statement statement = language::parse(request, today());
+    const auto* query = std::get_if<language::Query>(&statement);
+    const bool is_command = query == nullptr || query->save;
+    const bool has_rows = !is_command && query->verb == "select";
+    const language::Save picture =
+        (is_command ? std::nullopt : query->picture).value_or(language::Save{});
+    return row_datum(result_row_type(fcinfo),
+                     {text_datum(is_command ? "command" : query->verb),
+                      text_datum(has_rows ? postgres::translate(*query).sql : ""),
+                      text_datum(picture.name.text), BoolGetDatum(picture.replacing)});
+  });
+}
+
 MIMSY_FUNCTION(query) { return store_answer(fcinfo, Shape::kLong); }
 MIMSY_FUNCTION(rows) { return store_answer(fcinfo, Shape::kWide); }
 

@@ -50,6 +50,7 @@ struct Query {
   }
   bool repeats() const { return first_repeated() != nullptr; }
 
+  std::string_view verb = "select";  // or "graph" or "summarize"
   bool for_each = false;
   Universe universe;
   std::vector<Attribute> attributes;
@@ -59,6 +60,7 @@ struct Query {
   std::optional<Top> top;
   Key key;
   std::optional<Save> save;
+  std::optional<Save> picture;  // the file that a client writes a graph to
 };
 
 struct Watch {
