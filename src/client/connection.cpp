@@ -2,6 +2,7 @@
 #include "mimsy/client/connection.h"
 
 #include <libpq-fe.h>
+#include <unistd.h>
 
 #include <memory>
 #include <stdexcept>
@@ -45,7 +46,16 @@ std::string connection_string(const ConnectionOptions& options) {
   add_setting(settings, "port", options.port);
   add_setting(settings, "user", options.user);
   add_database(settings, options.database);
+  add_setting(settings, "password", options.password);
   return settings;
+}
+
+bool ask_password(ConnectionOptions& options) {
+  const char* typed =
+      options.password.empty() && isatty(STDIN_FILENO) != 0 ? getpass("Password: ") : nullptr;
+  if (typed == nullptr || *typed == '\0') return false;
+  options.password = typed;
+  return true;
 }
 
 }  // namespace mimsy::client

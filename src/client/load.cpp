@@ -2,6 +2,7 @@
 #include "mimsy/client/load.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <future>
@@ -9,6 +10,7 @@
 
 #include "mimsy/client/files.h"
 #include "mimsy/client/progress.h"
+#include "mimsy/client/session.h"
 #include "mimsy/feed/reader.h"
 #include "mimsy/text.h"
 
@@ -136,7 +138,10 @@ void load(const ConnectionOptions& connection, const LoadOptions& options) {
   const Day today = to_day(std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()));
 
   Progress progress(total, !options.quiet);
-  pqxx::connection server(connection_string(connection));
+  // On a terminal, a first connection asks for any password.
+  pqxx::connection server(connection_string(
+      isatty(STDIN_FILENO) != 0 ? Session(connection, [](std::string_view) {}).options()
+                                : connection));
   const NoticePrinter notices(server, progress);
   pqxx::work transaction(server);
   ServerSink sink(transaction, options, progress);

@@ -11,8 +11,12 @@ struct ConnectionOptions {
   std::string host;
   std::string port;
   std::string user;
+  std::string password;
 };
 
 std::string connection_string(const ConnectionOptions& options);
+
+// False if there is no terminal to ask on, or it has been asked for already.
+bool ask_password(ConnectionOptions& options);
 
 }  // namespace mimsy::client

@@ -1,0 +1,16 @@
+// Rows as text for programs.
+#pragma once
+
+#include "mimsy/client/session.h"
+
+namespace mimsy::client {
+
+using Write = std::function<void(std::string_view)>;
+
+// With a header. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::unique_ptr<RowSink> make_csv_sink(Write write);
+
+// An array of objects. A number that JSON does not have, such as NaN, is a string.
+std::unique_ptr<RowSink> make_json_sink(Write write);
+
+}  // namespace mimsy::client

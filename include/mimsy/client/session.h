@@ -1,0 +1,87 @@
+// A connection that streams rows and can be cancelled. It is on libpq, since libpqxx 6 does
+// neither, and drops the parts of an error.
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "mimsy/client/connection.h"
+
+namespace mimsy::client {
+
+// what() is the whole report, with the caret, as psql would print it.
+struct ServerError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+
+  std::string state;  // empty if the connection failed
+  std::string message;
+  std::string detail;
+  std::string hint;
+  std::string query;    // the Mimsy text that `position` is in
+  size_t position = 0;  // in characters, from 1; 0 for none
+};
+
+struct Column {
+  enum class Type { kText, kInteger, kFloat, kDecimal, kBoolean };
+
+  bool is_number() const { return type != Type::kText && type != Type::kBoolean; }
+
+  std::string name;
+  Type type;
+};
+
+using Cell = std::optional<std::string_view>;
+using Parameter = std::optional<std::string>;
+
+class RowSink {
+ public:
+  virtual ~RowSink() = default;
+  virtual void begin(std::span<const Column> columns) = 0;
+  virtual void add(std::span<const Cell> row) = 0;
+  virtual void end() = 0;
+};
+
+class Session {
+ public:
+  using OnNotice = std::function<void(std::string_view)>;
+
+  // On a terminal it asks for a password, if the server wants one.
+  Session(ConnectionOptions options, OnNotice on_notice);
+  Session(const Session&) = delete;
+
+  // Gives the last statement's tag, or nothing if it had rows. If the sink throws, the statement is
+  // cancelled. A connection that was lost is made again.
+  std::string run(const std::string& sql, std::span<const Parameter> parameters, RowSink& sink);
+
+  // With empty text for NULL.
+  std::vector<std::vector<std::string>> fetch(const std::string& sql,
+                                              std::span<const Parameter> parameters = {});
+
+  // A signal handler or another thread may call this.
+  void cancel() const noexcept;
+
+  // The function mimsy(), with its schema.
+  const std::string& mimsy_function();
+  // With any password that was typed.
+  const ConnectionOptions& options() const { return options_; }
+  std::string database() const { return PQdb(connection_.get()); }
+
+ private:
+  void connect();
+  std::string read_results(RowSink& sink);
+  void discard_results();
+
+  ConnectionOptions options_;
+  OnNotice on_notice_;
+  std::unique_ptr<PGconn, void (*)(PGconn*)> connection_{nullptr, PQfinish};
+  std::unique_ptr<PGcancel, void (*)(PGcancel*)> canceller_{nullptr, PQfreeCancel};
+  std::string mimsy_function_;
+};
+
+}  // namespace mimsy::client
