@@ -3,7 +3,7 @@ MIMSY_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" mimsy.contr
 PG_CONFIG ?= pg_config
 
 # These folders are compiled without PostgreSQL's include path, so they cannot come to need it.
-PURE = $(wildcard $(addsuffix /*.cpp,src/common src/series src/packing src/language src/feed))
+PURE = $(wildcard $(addsuffix /*.cpp,src/common src/series src/packing src/language src/feed src/chart))
 HOSTED = $(wildcard src/fastarray/*.cpp src/postgres/*.cpp)
 CLIENT = $(wildcard src/client/*.cpp)
 UNIT = $(wildcard test/unit/*.cpp)
@@ -55,7 +55,7 @@ build/pure.a: $(PURE:%.cpp=build/%.o)
 	rm -f $@ && $(AR) rcs $@ $^
 
 build/mimsy: $(CLIENT:%.cpp=build/%.o) build/pure.a
-	$(CXX) $(COPT) $^ -pthread -lpqxx -lpq -lz -lhwy_contrib -lhwy -lxxhash -lfmt -o $@
+	$(CXX) $(COPT) $^ -pthread -ledit -lpqxx -lpq -lz -lhwy_contrib -lhwy -lxxhash -lfmt -o $@
 
 build/unit: $(UNIT:%.cpp=build/%.o) $(PURE:%.cpp=build/%.o)
 	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest -lhwy_contrib -lhwy -lxxhash -lfmt -o $@

@@ -45,6 +45,18 @@ SELECT key, count, dropped, round(mean::numeric, 2) AS mean, round(baseline::num
   for each stock summarize the next 1 day pcmove of close by stock when date is 2024-01-29 top 2 by close');
 SELECT * FROM ask('for each stock in (a, c) select the next 2 day move of close or until delisted as m');
 
+-- A bar ends early, but its stock is not delisted.
+SELECT * FROM ask('for each stock select the next 1 bar move of monthly close or until delisted');
+
+-- An event may fall on a weekend.
+SELECT * FROM ask('select a when the first day on or after (date is 2024-01-27)');
+SELECT * FROM ask('select a when held from (date is 2024-01-26) until (date is 2024-02-03)');
+SELECT * FROM ask('select a, the last known weekly a 1 bar ago as before when date is 2024-02-09');
+
+-- Other ways to say things, and two that would mislead.
+SELECT * FROM ask('for each stock in the idx select the next day move of close as gain when gain is 2 and date is on the last bar of the month at most once a month');
+SELECT * FROM ask('select the 1 week move of weekly a, weekly ret of a when date is in last 2 days');
+
 -- Steps of a calendar span: C is dropped, but a weekend is not.
 SELECT step, count, dropped, mean, min, max, pct_positive, baseline FROM mimsy.summary('
   for each stock in (a, c) summarize the move of close since the event repeated for 1 week when date is 2024-01-26');
@@ -52,6 +64,9 @@ SELECT * FROM ask('select 100 * log(1 + (pcmove of a since the event - pcmove of
 SELECT key, attribute, count, dropped, mean FROM mimsy.summary('for each stock summarize close by sector when date is 2024-01-31');
 SELECT key, count FROM mimsy.summary('summarize a by (a is up)');
 SELECT count, mean, baseline FROM mimsy.summary('summarize a when a > 99');
+
+SELECT mimsy('for each stock summarize close by sector when date is 2024-01-31 save as sectors');
+SELECT key, count, mean FROM sectors;
 
 -- Looking ahead is allowed, and pointed out, unless an offset undoes it.
 SELECT * FROM ask('select a when the next 2 day pcmove of a > 20');
@@ -76,9 +91,10 @@ SELECT * FROM mimsy.poll('mine');
 SELECT mimsy('watch mine as for each stock in idx select close when close is down more than 9% replacing');
 SELECT * FROM mimsy.poll('mine');
 
--- Only its owner polls a watch, or sees its rows.
+-- A role with no rights is told so. Only its owner polls a watch, or sees its rows.
 CREATE ROLE regress_other;
 SET ROLE regress_other;
+SELECT * FROM mimsy('select the count across stocks');
 SELECT * FROM mimsy.poll('mine');
 SELECT * FROM "Mine";
 SELECT mimsy('drop watch mine');
@@ -125,6 +141,8 @@ SELECT query, mistake(query, '{"none": null, "minus": -3}') FROM unnest(ARRAY[
   'select lg(a)',
   'select gap(a)',
   'select gap(a, a + b, 2)',
+  'select gap(a, b, 1 + 1)',
+  'select close of weekly a',
   'define loop(x) as loop(x) + 1',
   'define twice(x, x) as x',
   'define macd as 1',

@@ -28,3 +28,7 @@ CREATE FUNCTION mimsy.statement(query text, params jsonb DEFAULT NULL,
                                 OUT kind text, OUT sql text, OUT file text, OUT replacing boolean)
   AS 'MODULE_PATHNAME', 'mimsy_statement' LANGUAGE c STABLE;
 COMMENT ON FUNCTION mimsy.statement IS 'what a client needs to know to carry out a statement';
+
+CREATE FUNCTION mimsy.graph(query text, params jsonb DEFAULT NULL) RETURNS text
+  AS 'MODULE_PATHNAME', 'mimsy_graph' LANGUAGE c STABLE;
+COMMENT ON FUNCTION mimsy.graph IS 'a Mimsy query''s rows as an SVG picture';

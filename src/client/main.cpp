@@ -1,10 +1,12 @@
 // The mimsy client's command line.
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <iostream>
 
 #include "mimsy/client/load.h"
+#include "mimsy/client/prompt.h"
 #include "mimsy/text.h"
 
 namespace {
@@ -35,12 +37,50 @@ void add_load_command(CLI::App& app, mimsy::client::LoadOptions& options) {
   load.add_flag("-q,--quiet", options.quiet, "Print no progress or summary");
 }
 
+struct Scripts {
+  std::vector<std::string> texts;
+  std::vector<std::string> files;
+};
+
+void add_run_options(CLI::App& app, Scripts& scripts, mimsy::client::RunOptions& options) {
+  app.add_option("-c,--command", scripts.texts, "Run these statements")->allow_extra_args(false);
+  app.add_option("-f,--file", scripts.files, "Run the statements in a file")
+      ->allow_extra_args(false);
+  app.add_option("-o,--output", options.output, "Write answers to a file");
+  app.add_option_function<std::string>(
+      "--params", [&](const std::string& json) { options.parameters = json; },
+      "Values for :name, as a JSON object");
+  CLI::Option* csv = app.add_flag("--csv", options.csv, "Answer in CSV");
+  app.add_flag("--json", options.json, "Answer with an array of objects")->excludes(csv);
+  app.add_flag("-P,--print-sql", options.shows_sql, "Show the SQL of each query");
+  app.add_flag("-n,--no-run", options.is_dry, "Check each statement, and do not run it");
+  app.add_flag("-t,--timing", options.is_timed, "Show how long each statement takes");
+  app.add_flag("-q,--quiet", options.is_quiet, "Print only answers and errors");
+}
+
+// In the order in which they were given.
+bool run_statements(const CLI::App& app, const Scripts& scripts, mimsy::client::Runner& runner) {
+  auto text = scripts.texts.begin();
+  auto file = scripts.files.begin();
+  for (const CLI::Option* option : app.parse_order()) {
+    if ((option->check_sname("c") && !run_script(runner, *text++)) ||
+        (option->check_sname("f") && !run_file(runner, *file++))) {
+      return false;
+    }
+  }
+  if (!scripts.texts.empty() || !scripts.files.empty()) return true;
+  if (isatty(STDIN_FILENO) == 0) return run_file(runner, "-");
+  run_prompt(runner);
+  return true;
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Mimsy: plain-English questions about daily market data, in PostgreSQL", "mimsy");
   // -h is the host, as in psql.
   app.set_help_flag("--help", "Show this help");
   app.set_version_flag("--version", "mimsy " MIMSY_VERSION);
-  app.require_subcommand(1)->fallthrough();
+  app.require_subcommand(0, 1)->fallthrough();
+  app.footer("With no command, -c or -f, it is a prompt, or runs what is piped in.");
 
   mimsy::client::ConnectionOptions connection;
   app.add_option("-d,--dbname", connection.database, "Database name, connection string or URI");
@@ -51,9 +91,19 @@ int run(int argc, char** argv) {
   mimsy::client::LoadOptions options;
   add_load_command(app, options);
 
+  Scripts scripts;
+  mimsy::client::RunOptions run_options;
+  add_run_options(app, scripts, run_options);
+
   CLI11_PARSE(app, argc, argv);
-  mimsy::client::load(connection, options);
-  return 0;
+  if (app.got_subcommand("load")) {
+    options.quiet = options.quiet || run_options.is_quiet;
+    options.dry_run = options.dry_run || run_options.is_dry;
+    mimsy::client::load(connection, options);
+    return 0;
+  }
+  mimsy::client::Runner runner(connection, run_options);
+  return run_statements(app, scripts, runner) ? 0 : 1;
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Turns aggregates, along a series or across stocks, into steps.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/conditions.h"
 #include "mimsy/language/sql_text.h"
@@ -18,6 +20,15 @@ std::string frame_of(std::optional<Period> period) {
   return fmt::format("RANGE {} PRECEDING", sql_period(Span{span.months, span.days - 1}));
 }
 
+// Those whose properties it reads, other than across stocks.
+std::set<std::optional<std::string>> stocks_in(const Node& node) {
+  if (const auto* read = std::get_if<Read>(&node.form)) return {read->symbol};
+  std::set<std::optional<std::string>> stocks;
+  if (node.is<CrossSection>()) return stocks;
+  for_each_child(node.form, [&](const NodePtr& child) { stocks.merge(stocks_in(*child)); });
+  return stocks;
+}
+
 }  // namespace
 
 // A count is the sum of this.
@@ -26,7 +37,7 @@ Ref ExpressionPlanner::plan_counted(const Node& operand) {
   return call("known", {plan_series(operand, "a count")});
 }
 
-Term ExpressionPlanner::plan(const Aggregate& aggregate, const Place& /*place*/) {
+Term ExpressionPlanner::plan(const Aggregate& aggregate, const Place& place) {
   const bool counts = aggregate.name.text == kCount;
   std::vector<Term> arguments;
   if (aggregate.others.size() == 1) {
@@ -42,6 +53,7 @@ Term ExpressionPlanner::plan(const Aggregate& aggregate, const Place& /*place*/)
     for (const NodePtr& other : aggregate.others) arguments.push_back(plan(*other));
   }
 
+  if (aggregate.period) check_span(*aggregate.operand, *aggregate.period);
   const Ref series = std::get<Ref>(arguments.front());
   if (aggregate.ahead && context_.in_present) return series;
   if (aggregate.user && !aggregate.user->takes_series) return plan_row_aggregate(aggregate, series);
@@ -52,7 +64,15 @@ Term ExpressionPlanner::plan(const Aggregate& aggregate, const Place& /*place*/)
                             aggregate.name.text);
   }
   if (aggregate.period) arguments.emplace_back(*aggregate.period);
-  if (aggregate.until_delisted) arguments.emplace_back(Date{aggregate.latest});
+  if (aggregate.until_delisted) {
+    // A bar or an offset ends early though its stock trades on.
+    std::optional<Ref> life;
+    for (const std::optional<std::string>& stock : stocks_in(place.node)) {
+      const Ref close = plan_series(*make_node(0, Read{stock, "close"}), "");
+      life = life ? call("both", {*life, close}) : close;
+    }
+    arguments.insert(arguments.end(), {life.value_or(series), Date{aggregate.latest}});
+  }
   return call(
       std::string(aggregate.ahead ? kNextPrefix : "") + (counts ? "sum" : aggregate.name.text),
       std::move(arguments));

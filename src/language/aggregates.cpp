@@ -89,8 +89,13 @@ void resolve_aggregate(Aggregate& aggregate, const Catalog& catalog) {
     if (aggregate.user->takes_series) require_past_days(aggregate);
   } else {
     throw Error(sqlstate::kUnknownFunction, "unknown aggregate \"{}\"", abbreviate(name))
-        .with_hint(did_you_mean(
-            name, joined(catalog.object_names(ObjectKind::kAggregate), built_in_aggregates())));
+        .with_hint(
+            catalog.find_property(name) || catalog.find_object(ObjectKind::kDefinition, name)
+                ? fmt::format(
+                      R"(That is a property, so just a symbol follows it, as in "weekly {} of ibm".)",
+                      name)
+                : did_you_mean(name, joined(catalog.object_names(ObjectKind::kAggregate),
+                                            built_in_aggregates())));
   }
   if (aggregate.ahead && find_operation(std::string(kNextPrefix) + name) == nullptr) {
     throw Error(sqlstate::kUnsupported, R"(aggregate "{}" cannot follow "next")", name)

@@ -1,6 +1,8 @@
 // Turns conditions into steps.
 #include "mimsy/language/conditions.h"
 
+#include <fmt/format.h>
+
 #include "mimsy/language/pushdown.h"
 
 namespace mimsy::language {
@@ -20,7 +22,9 @@ void ConditionPlanner::plan_tests(const Node& node) {
     needs_calendar_ = true;
   } else if (node.is<Missing>()) {
     needs_calendar_ = true;
-  } else if (!node.is<DateIn, DateField, PeriodEdge>()) {
+  } else if (node.is<DateIn, DateField>()) {
+    date_conditions_.push_back(&node);
+  } else if (!node.is<PeriodEdge>()) {
     const Test& test = tests_.emplace(&node, plan_test(node, expressions_)).first->second;
     if (const auto* series = std::get_if<Ref>(&test)) own_days_.push_back(*series);
   }
@@ -91,12 +95,38 @@ Ref ConditionPlanner::never() {
   return expressions_.call("not", {expressions_.call("known", {dates_})});
 }
 
+namespace {
+
+Ref judge(ConditionPlanner& planner, ExpressionPlanner& expressions, std::vector<Ref> days) {
+  days.insert(days.end(), planner.own_days().begin(), planner.own_days().end());
+  const Ref dates = expressions.union_of(days);
+  return planner.plan(dates, true).value_or(dates);
+}
+
+}  // namespace
+
 Ref plan_condition(const Node& condition, ExpressionPlanner& expressions, std::vector<Ref> others) {
   ConditionPlanner planner(condition, expressions);
   if (others.empty() && planner.needs_calendar()) others.push_back(expressions.calendar(condition));
-  others.insert(others.end(), planner.own_days().begin(), planner.own_days().end());
-  const Ref dates = expressions.union_of(others);
-  return planner.plan(dates, true).value_or(dates);
+  return judge(planner, expressions, std::move(others));
+}
+
+Ref plan_events(const Node& condition, ExpressionPlanner& expressions, bool on_every_date) {
+  ConditionPlanner planner(condition, expressions);
+  std::vector<Ref> days;
+  if (planner.needs_calendar()) days.push_back(expressions.calendar(condition));
+  for (const Node* part : planner.dates()) {
+    const auto* date = std::get_if<DateIn>(&part->form);
+    if (date != nullptr && date->range.first == date->range.last && !on_every_date) {
+      days.push_back(expressions.call(
+          kVerbatim,
+          {Sql{fmt::format("CAST('{{{}: 1}}' AS mimsy.series)", format_day(date->range.first))}}));
+    }
+  }
+  if (on_every_date && !planner.dates().empty()) {
+    days.push_back(expressions.call("every_date", {expressions.calendar(condition)}));
+  }
+  return judge(planner, expressions, std::move(days));
 }
 
 }  // namespace mimsy::language

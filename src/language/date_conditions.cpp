@@ -76,15 +76,19 @@ Node::Form parse_on_or_in(Tokens& tokens) {
 
 // "[the] first day of [the] month [of sp500]", if that comes next.
 std::optional<PeriodEdge> accept_period_edge(Tokens& tokens) {
-  const size_t the = tokens.peek().is("the") ? 1 : 0;
-  if (!tokens.peek(the).is_any({"first", "last"}) ||
-      !(tokens.comes("day of", the + 1) || tokens.comes("trading day of", the + 1))) {
+  size_t side = tokens.peek().is("on") ? 1 : 0;
+  if (tokens.peek(side).is("the")) ++side;
+  const size_t day = side + (tokens.peek(side + 1).is("trading") ? 2 : 1);
+  if (!tokens.peek(side).is_any({"first", "last"}) || unit_span(tokens.peek(day)) != Span{} ||
+      !tokens.peek(day + 1).is("of")) {
     return {};
   }
+  tokens.accept("on");
   tokens.accept("the");
   PeriodEdge edge{tokens.take().is("last"), {}, {}};
   tokens.accept("trading");
-  tokens.accept("day of");
+  tokens.take();
+  tokens.take();
   tokens.accept("the");
   edge.unit = unit_span(tokens.peek()).value_or(Span{});
   if (edge.unit == Span{}) throw tokens.expected("week, month, quarter or year");
@@ -98,11 +102,11 @@ std::optional<PeriodEdge> accept_period_edge(Tokens& tokens) {
 
 std::optional<Recent> accept_recent(Tokens& tokens) {
   if (tokens.accept("latest") || tokens.accept("the latest")) return Recent{1};
-  if (!tokens.accept("in the last")) return {};
-  const std::optional<Span> unit = unit_span(tokens.peek());
-  if (!unit) return Recent{parse_window(tokens)};
-  tokens.take();
-  return Recent{*unit == Span{} ? Period(1) : *unit};
+  // "in last week" is the calendar's, which is a date.
+  if (tokens.accept("in the last") || (period_length(tokens, 2) != 0 && tokens.accept("in last"))) {
+    return Recent{parse_window_or_unit(tokens)};
+  }
+  return {};
 }
 
 }  // namespace

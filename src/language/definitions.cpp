@@ -46,6 +46,12 @@ std::vector<std::string> accept_parameters(Tokens& tokens) {
   return names;
 }
 
+bool counts_period(const Tokens& tokens, size_t ahead) {
+  const bool hyphen =
+      tokens.peek(ahead + 1).is("-") && tokens.peek(ahead).touches(tokens.peek(ahead + 1));
+  return unit_span(tokens.peek(ahead + (hyphen ? 2 : 1))).has_value();
+}
+
 std::optional<Constant> constant_in(const Node& argument) {
   if (const auto* number = std::get_if<Number>(&argument.form)) {
     return Constant{true, fmt::format("{}", number->value)};
@@ -63,8 +69,7 @@ ParsedDefinition parse_new_definition(Tokens& tokens) {
   for (const std::string& name : parameters) {
     tokens.change_each(name, [&](Token& token, size_t ahead) {
       token.is_argument = true;
-      const bool hyphen = tokens.peek(ahead + 1).is("-") && token.touches(tokens.peek(ahead + 1));
-      if (unit_span(tokens.peek(ahead + (hyphen ? 2 : 1)))) token.become({true, "1"});
+      if (counts_period(tokens, ahead)) token.become({true, "1"});
     });
   }
   return {std::move(parameters), FormulaParser(tokens).formula()};
@@ -91,6 +96,11 @@ ParsedDefinition parse_definition(const NamedObject& definition, std::span<const
       tokens.change_each(parsed.parameters[i],
                          [&](Token& token, size_t) { token.become(*constant); });
     }
+    tokens.change_each(parsed.parameters[i], [&](Token&, size_t ahead) {
+      if (!counts_period(tokens, ahead)) return;
+      throw Error(sqlstate::kTypeMismatch, R"(argument "{}" of "{}" must be a plain whole number)",
+                  parsed.parameters[i], definition.name);
+    });
   }
   parsed.body = FormulaParser(tokens).formula();
   tokens.expect_end();

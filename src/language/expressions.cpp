@@ -153,7 +153,14 @@ Term ExpressionPlanner::plan(const Lookup& lookup) {
   return plan_.steps.call(kPick, {rows, stock_term(lookup.symbol)}, "atom");
 }
 
+void ExpressionPlanner::check_span(const Node& operand, Period period) {
+  if (!operand.is<Bars>() || !std::holds_alternative<Span>(period)) return;
+  notice(R"(a calendar span can miss a bar by a day or two; to count bars, write "bars", as in )"
+         R"("the 12 bar pcmove of monthly close")");
+}
+
 Term ExpressionPlanner::plan(const Offset& offset, const Place& /*place*/) {
+  check_span(*offset.operand, offset.distance);
   return shift(plan_series(*offset.operand, "an offset"), offset.distance);
 }
 
@@ -173,6 +180,11 @@ Term ExpressionPlanner::plan(const Function& function, const Place& place) {
 }
 
 Term ExpressionPlanner::plan(const Bars& bars, const Place& /*place*/) {
+  const auto* read = std::get_if<Read>(&bars.operand->form);
+  if (read != nullptr && same_word(read->property, "ret")) {
+    notice(R"(a bar of ret is the return of its last day alone; for that of a month, write )"
+           R"("the pcmove of monthly total_return")");
+  }
   return call(bar_function_for(*bars.operand),
               {plan_series(*bars.operand, "a bar"), Period(bars.unit)});
 }
@@ -201,7 +213,7 @@ Term ExpressionPlanner::plan(const Choice& choice, const Place& /*place*/) {
 }
 
 Term ExpressionPlanner::plan(const DaysFrom& days, const Place& /*place*/) {
-  const Ref condition = plan_condition(*days.condition, *this);
+  const Ref condition = plan_events(*days.condition, *this);
   if (days.until && context_.in_present) return condition;
   return call(days.until ? "days_until" : "days_since", {condition});
 }

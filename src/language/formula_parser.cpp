@@ -86,7 +86,9 @@ NodePtr FormulaParser::test(const NodePtr& subject) {
   if (is && tokens_.accept("missing")) {
     return negate_if(is_not, make_node(subject->position, Missing{subject}));
   }
-  const std::optional<Comparison> op = accept_comparison(tokens_);
+  std::optional<Comparison> op = accept_comparison(tokens_);
+  if (!op && is && (tokens_.peek().kind == kNumber || tokens_.peek().is("-")))
+    op = Comparison::kEqual;
   if (!op && is) throw tokens_.expected(R"("up", "down", "missing" or a comparison)");
   if (!op) return subject;
   return with_stretch(subject, Compare{is_not ? negated(*op) : *op, subject, expression(), {}});
@@ -148,9 +150,15 @@ NodePtr FormulaParser::signed_term() {
 NodePtr FormulaParser::shifted() {
   const size_t first = tokens_.index();
   NodePtr node = with_offsets(operand(), first);
+  if (tokens_.comes("since the event")) {
+    throw Error(sqlstate::kSyntax,
+                R"(only move and pcmove count "since the event", and with no period)")
+        .at(tokens_.peek().begin);
+  }
   if (!tokens_.peek().is("across")) return node;
-  throw Error(sqlstate::kSyntax,
-              R"("across" needs an average, sum, min, max, median, stdev or count with no period)")
+  throw Error(
+      sqlstate::kSyntax,
+      R"(only average, sum, min, max, median, stdev and count go "across", and with no period)")
       .with_hint(
           R"(Write, for instance, "the average of the 20 day pcmove of close across stocks".)")
       .at(tokens_.peek().begin);

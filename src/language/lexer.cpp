@@ -116,7 +116,8 @@ const ParameterValue& value_of(const Token& token, const Parameters& parameters)
   }
   if (found->second.constants.empty()) {
     throw Error(sqlstate::kBadArgument,
-                "parameter \"{}\" must be a string, a number or a list of those", abbreviate(name))
+                "parameter \"{}\" must be a string, a number, or a list of one or more",
+                abbreviate(name))
         .at(token.begin);
   }
   return found->second;
@@ -243,12 +244,17 @@ Error Tokens::expected(std::string_view what) const {
   return Error(sqlstate::kSyntax, "expected {}, but found {}", what, found).at(token.begin);
 }
 
-std::string Tokens::text_since(size_t first) const {
+std::string Tokens::text_since(size_t first, bool with_values) const {
   std::string result;
   for (size_t i = first; i < index_; ++i) {
-    if (i > first && tokens_[i].begin == tokens_[i - 1].begin) continue;
+    const bool shows_value = with_values && tokens_[i].is_bound;
+    if (i > first && tokens_[i].begin == tokens_[i - 1].begin) {
+      if (shows_value) result += tokens_[i].text + (tokens_[i].is(",") ? " " : "");
+      continue;
+    }
     if (i > first && !tokens_[i - 1].touches(tokens_[i])) result += ' ';
-    result += text_.substr(tokens_[i].begin, tokens_[i].end - tokens_[i].begin);
+    result += shows_value ? tokens_[i].text
+                          : text_.substr(tokens_[i].begin, tokens_[i].end - tokens_[i].begin);
   }
   return result;
 }

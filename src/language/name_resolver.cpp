@@ -42,7 +42,8 @@ NodePtr Resolver::resolve(const BareName& bare, const Place& place) {
   return resolve(argument->node, {argument->names, place.scope.for_each, place.scope.symbol});
 }
 
-// A variable comes before a property, and a property before a symbol unless it is in quotes.
+// A variable comes before a property, and a property before a symbol unless it is in quotes. The
+// name of an attribute comes last.
 NodePtr Resolver::resolve_bare(const Name& name, const Place& place) {
   const Scope& scope = place.scope;
   const Names& names = place.names();
@@ -60,6 +61,16 @@ NodePtr Resolver::resolve_bare(const Name& name, const Place& place) {
   if (definition) return apply(*definition, scope, place);
   if (!property && is_current_stock(name) && scope.has_stock()) {
     return read(scope.symbol, require_property(catalog_, "close"), place);
+  }
+  if (const auto named = names.attributes.find(lower(name.text));
+      !property && named != names.attributes.end()) {
+    // Its size counts again at each use.
+    for (std::vector<const Node*> left{named->second.get()}; !left.empty(); ++nodes_) {
+      const Node* node = left.back();
+      left.pop_back();
+      for_each_child(node->form, [&](const NodePtr& child) { left.push_back(child.get()); });
+    }
+    return named->second;
   }
   if (!property) throw_unknown(name.text, scope);
   if (scope.has_stock()) return read(scope.symbol, *property, place);

@@ -34,9 +34,13 @@ bool starts_operand(const Tokens& tokens, size_t ahead) {
 bool starts_prefix(const Tokens& tokens, size_t ahead) {
   const Token& word = tokens.peek(ahead);
   if (word.is("raw") || bar_unit_of(word)) return starts_operand(tokens, ahead + 1);
-  if (word.is("next")) return starts_aggregate(tokens, ahead + 1);
-  for (const std::string_view words : {"last known", "days since", "days until", "held from",
-                                       "first day after", "first day on or after"}) {
+  if (word.is("next")) {
+    return starts_aggregate(tokens, ahead + 1) ||
+           (unit_span(tokens.peek(ahead + 1)) && tokens.peek(ahead + 3).is("of"));
+  }
+  for (const std::string_view words :
+       {"last known", "days since", "days until", "bars since", "bars until", "held from",
+        "first day after", "first day on or after"}) {
     if (tokens.comes(words, ahead)) return true;
   }
   return tokens.comes("count across", ahead);
@@ -111,11 +115,12 @@ NodePtr FormulaParser::prefixed(size_t position) {
   }
   if (tokens_.accept("next")) return next_aggregate(position);
   if (tokens_.accept("last known")) {
-    LastKnown last{series_operand(), {}};
+    const size_t start = tokens_.index();
+    LastKnown last{with_offsets(series_operand(), start), {}};
     if (tokens_.accept("within")) last.within = parse_window(tokens_);
     return make_node(position, std::move(last));
   }
-  if (tokens_.accept("days")) {
+  if (tokens_.accept("days") || tokens_.accept("bars")) {
     const bool until = tokens_.take().is("until");
     const DaysFrom days{until, condition_operand()};
     return looking_ahead(position, first, days);
@@ -198,7 +203,7 @@ NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optiona
 
 NodePtr FormulaParser::next_aggregate(size_t position) {
   const size_t first = tokens_.index() - 1;
-  const Period length = parse_window(tokens_);
+  const Period length = parse_window_or_unit(tokens_);
   const Name name = parse_name(tokens_, "an aggregate, such as \"pcmove\"");
   Aggregate next = std::get<Aggregate>(aggregate(position, name, length)->form);
   next.ahead = true;
@@ -214,7 +219,7 @@ NodePtr FormulaParser::section(size_t position, const Name& name, NodePtr operan
       section.label = parse_name(tokens_, "a column of the master, such as sector");
     } else if (tokens_.accept("all stocks")) {
       section.stocks = std::make_shared<Universe>();
-    } else if (!tokens_.accept("stocks")) {
+    } else if (!tokens_.accept("stocks") && !tokens_.accept("the stocks")) {
       throw tokens_.expected(R"("stocks", "all stocks" or "its")");
     } else if (tokens_.accept("in")) {
       section.stocks = std::make_shared<Universe>(parse_universe(tokens_));

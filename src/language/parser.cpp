@@ -81,8 +81,10 @@ std::optional<Save> accept_save(Tokens& tokens) {
 
 Key parse_key(Tokens& tokens) {
   Key key{KeyKind::kSeries, FormulaParser(tokens).formula(), {}};
+  if (tokens.peek().is(","))
+    throw Error(sqlstate::kSyntax, R"("by" takes one key)").at(tokens.peek().begin);
   const auto* bare = std::get_if<BareName>(&key.formula->form);
-  const std::string word = bare == nullptr || bare->name.quoted ? "" : lower(bare->name.text);
+  const std::string word = bare == nullptr ? "" : lower(bare->name.text);
   if (word == "year") key.kind = KeyKind::kYear;
   if (word == "month") key.kind = KeyKind::kMonth;
   if (word == "weekday") key.kind = KeyKind::kWeekday;
@@ -122,8 +124,8 @@ Query parse_query(Tokens& tokens, std::string_view instead) {
   if (tokens.accept("by")) query.key = parse_key(tokens);
   if (tokens.accept("when")) query.condition = FormulaParser(tokens).condition();
   if (tokens.accept("at most once")) {
-    tokens.expect("in");
-    query.once_in = parse_window(tokens);
+    if (!tokens.accept("every") && !tokens.peek().is("a")) tokens.expect("in");
+    query.once_in = parse_window_or_unit(tokens);
   }
   if (tokens.peek().is_any({"top", "bottom"})) query.top = parse_top(tokens, query);
   if (!query.key.formula && tokens.accept("by")) query.key = parse_key(tokens);
@@ -138,9 +140,10 @@ std::string_view what_may_follow(const Query& query) {
 Query parse_saved_query(Tokens& tokens) {
   Query query = parse_query(
       tokens, R"("select", "summarize", "for each stock", "create", "define", "watch" or "drop")");
+  const size_t end = tokens.peek().begin;
   // After "graph" the name is that of a picture, which is no business of the server's.
   if (query.verb == "graph" && !tokens.peek(2).is("view") && tokens.accept("save as")) {
-    query.picture = {parse_name(tokens, "a file name"), false, tokens.accept("replacing"), 0};
+    query.picture = {parse_name(tokens, "a file name"), false, tokens.accept("replacing"), end};
   } else {
     query.save = accept_save(tokens);
   }

@@ -105,6 +105,7 @@ Universe parse_universe(Tokens& tokens) {
   };
   if (ends_it(0) && !ends_it(1) && !tokens.peek().is("^"))
     throw tokens.expected(R"(a group, "portfolio" or "(")");
+  if (!ends_it(1)) tokens.accept("the");
   universe.kind = !ends_it(1) && tokens.accept("portfolio") ? kPortfolio : kGroup;
   universe.names = {parse_name(tokens, universe.kind == kGroup ? "a group" : "a portfolio")};
   return universe;
@@ -150,6 +151,14 @@ Period parse_window(Tokens& tokens) {
     throw Error(sqlstate::kBadArgument, "this period must be at least 1 day").at(position);
   }
   return period;
+}
+
+Period parse_window_or_unit(Tokens& tokens) {
+  if (tokens.peek().kind == kNumber) return parse_window(tokens);
+  tokens.accept("a");
+  if (unit_of(tokens.peek()) == nullptr) return parse_window(tokens);
+  const Span span = parse_unit(tokens).span;
+  return span == Span{} ? Period(1) : span;
 }
 
 std::optional<Comparison> accept_comparison(Tokens& tokens) {

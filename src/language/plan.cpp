@@ -31,7 +31,7 @@ Ref Steps::call(std::string_view function, std::vector<Term> arguments, std::str
         return ref != nullptr ? steps_[ref->step].per_stock
                               : std::holds_alternative<CurrentStock>(term);
       });
-  if (label.empty()) label = function;
+  if (label.empty()) label = function == kVerbatim ? "given" : function;
   steps_.push_back({std::string(function), std::move(arguments), std::move(label), per_stock});
   return {known->second};
 }

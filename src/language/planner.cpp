@@ -33,7 +33,7 @@ class Planner {
     const Ref considered = plan_considered();
     plan_carried_attributes(considered);
 
-    plan_.rows = plan_events(considered);
+    plan_.rows = choose_events(considered);
     if (purpose_ == Purpose::kSummary) {
       plan_summary();
     } else if (!plan_.anchor && !has_constant() && (query_.top || considered != shown())) {
@@ -137,7 +137,7 @@ class Planner {
         while_member(plan_.steps, query_.universe, test ? call("both", {*test, dates}) : dates));
   }
 
-  Ref plan_events(Ref considered) {
+  Ref choose_events(Ref considered) {
     std::optional<Ref> by;
     if (query_.top) {
       // Whether a stock is chosen must not depend on whether it will have a value to show.

@@ -1,4 +1,6 @@
 // Walks a statement's trees, and resolves all but the names of series.
+#include <algorithm>
+
 #include "mimsy/interrupt.h"
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/name_resolver.h"
@@ -19,6 +21,18 @@ NodePtr property_of_bars(const NodePtr& stock, const char* property) {
   Node::Form form = stock->form;
   for_each_child(form, [&](NodePtr& child) { child = property_of_bars(child, property); });
   return make_node(stock->position, std::move(form));
+}
+
+// The read whose scale a series has. Null if there is none.
+const Read* price_under(const Node& node) {
+  const auto* aggregate = std::get_if<Aggregate>(&node.form);
+  const std::vector levels = split("average min max median ema wma", " ");
+  const Read* read = std::get_if<Read>(&node.form);
+  if (node.is<Offset, Bars, LastKnown>() ||
+      (aggregate != nullptr && std::ranges::count(levels, aggregate->name.text) != 0)) {
+    for_each_child(node.form, [&](const NodePtr& child) { read = price_under(*child); });
+  }
+  return read;
 }
 
 Name plain_name(const Name& name, const Names& names) {
@@ -89,6 +103,8 @@ NodePtr Resolver::resolve(const CrossSection& written, const Place& place) {
         .with_hint(R"(For one stock, give it a name with "define", and write "NAME of ibm".)")
         .at(place.position);
   }
+  // With no stocks to read, the answer would just be empty.
+  if (!assumed_) catalog_.explain_absence(true);
   section.symbol = place.scope.symbol;
   if (section.stocks)
     section.stocks = std::make_shared<Universe>(resolve(*section.stocks, place.names()));
@@ -128,10 +144,17 @@ NodePtr Resolver::resolve(const NamedCondition& named, const Place& place) {
 
 // A threshold such as "under 5 dollars" usually means the price on the day.
 void Resolver::check_threshold(const Node& series, const Node& constant) {
-  const auto* read = std::get_if<Read>(&series.form);
+  const Read* read = price_under(series);
   const auto* number = std::get_if<Number>(&constant.form);
-  if (read == nullptr || number == nullptr || number->value == 0 || !uses_.notices.empty() ||
-      !catalog_.is_restated(*read)) {
+  if (read == nullptr || constant.dates != Node::Dates::kNone ||
+      (number != nullptr && number->value == 0) || !uses_.notices.empty()) {
+    return;
+  }
+  const auto is_restated = [&](const std::string& symbol) {
+    return catalog_.is_restated({symbol, read->property, read->raw});
+  };
+  if (read->symbol || listed_.empty() ? !catalog_.is_restated(*read)
+                                      : std::ranges::none_of(listed_, is_restated)) {
     return;
   }
   uses_.notices.push_back(fmt::format(
@@ -165,7 +188,8 @@ void Resolver::resolve(Key& key, const Scope& scope) {
   const size_t position = key.formula->position;
   const auto* bare = std::get_if<BareName>(&key.formula->form);
   if (key.kind == KeyKind::kSeries && bare != nullptr && !is_property(bare->name.text) &&
-      scope.names->variable(bare->name) == nullptr) {
+      scope.names->variable(bare->name) == nullptr &&
+      !scope.names->attributes.contains(lower(bare->name.text))) {
     const std::vector<std::string> labels = catalog_.labels();
     const std::string& name = bare->name.text;
     if (find_label(labels, name) || (looks_misspelt(name, labels) && !catalog_.find_symbol(name))) {
@@ -183,6 +207,7 @@ Uses Resolver::run(Query& query) {
   Names names;
   const Scope scope{&names, query.for_each, {}};
   query.universe = resolve(query.universe, names);
+  listed_ = query.universe.symbols;
   std::vector<NodePtr> trees = query.atoms;
   for (const Attribute& attribute : query.attributes) trees.push_back(attribute.expression);
   trees.insert(trees.end(),
@@ -194,6 +219,9 @@ Uses Resolver::run(Query& query) {
   for (Attribute& attribute : query.attributes) {
     attribute.expression = resolve_like(attribute.expression, scope);
     latest_.offer(attribute);
+  }
+  for (const Attribute& attribute : query.attributes) {
+    if (attribute.name) names.attributes[lower(attribute.name->text)] = attribute.expression;
   }
   if (query.key.formula) resolve(query.key, scope);
   if (query.condition) query.condition = resolve(query.condition, scope);

@@ -114,11 +114,11 @@ class TestPlanner {
 
 Test plan_test(const Node& node, ExpressionPlanner& expressions) {
   if (const auto* held = std::get_if<Held>(&node.form)) {
-    const Ref entry = plan_condition(*held->left, expressions);
-    return expressions.call("held", {entry, plan_condition(*held->right, expressions)});
+    const Ref entry = plan_events(*held->left, expressions);
+    return expressions.call("held", {entry, plan_events(*held->right, expressions)});
   }
   if (const auto* first = std::get_if<FirstDay>(&node.form)) {
-    const Ref events = plan_condition(*first->condition, expressions);
+    const Ref events = plan_events(*first->condition, expressions, true);
     return expressions.call(first->on ? "first_on_or_after" : "first_after",
                             {events, expressions.calendar(node)});
   }

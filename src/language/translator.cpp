@@ -2,6 +2,7 @@
 #include "mimsy/language/translator.h"
 
 #include "mimsy/language/lexer.h"
+#include "mimsy/language/parser.h"
 #include "mimsy/language/sql_writer.h"
 #include "mimsy/text.h"
 
@@ -46,6 +47,16 @@ std::string text_to_store(const Request& request, size_t begin, size_t end, cons
   }
   result += request.text.substr(begin, end - begin);
   return with_parameters(trim(result), request.parameters);
+}
+
+std::string title_of(const Request& request, Day today) {
+  const std::optional<Save> picture = std::get<Query>(parse(request, today)).picture;
+  Tokens tokens(request.text.substr(0, picture ? picture->position : request.text.size()), today,
+                request.parameters);
+  if (tokens.peek().is_any({"graph", "select", "show"})) tokens.take();
+  const size_t first = tokens.index();
+  while (tokens.peek().kind != Token::Kind::kEnd && !tokens.peek().is(";")) tokens.take();
+  return tokens.text_since(first, true);
 }
 
 }  // namespace mimsy::language

@@ -9,8 +9,6 @@
 namespace mimsy::postgres {
 namespace {
 
-enum LongColumn { kDate, kSymbol, kAttribute, kValue, kEvent, kStep, kLongColumns };
-
 void check_columns(TupleDesc given, TupleDesc expected) {
   bool same = given->natts == expected->natts;
   for (int i = 0; same && i < given->natts; ++i) {
@@ -114,17 +112,17 @@ bool Answer::next_long(Datum* values, bool* nulls) {
       if (wide_ == nullptr) return false;
       attribute_ = 0;
     }
-    values[kAttribute] = attributes_[attribute_];
+    values[kAttributeColumn] = attributes_[attribute_];
     column = date + ++attribute_;
   } while (wide_->tts_isnull[column]);
 
   std::fill_n(nulls, kLongColumns, false);
-  nulls[kSymbol] = !translation_.for_each;
-  values[kSymbol] = wide_->tts_values[0];
-  values[kDate] = wide_->tts_values[date];
-  values[kEvent] = wide_->tts_values[event];
-  values[kValue] = wide_->tts_values[column];
-  values[kStep] = translation_.repeats ? wide_->tts_values[event + 1] : Int32GetDatum(0);
+  nulls[kSymbolColumn] = !translation_.for_each;
+  values[kSymbolColumn] = wide_->tts_values[0];
+  values[kDateColumn] = wide_->tts_values[date];
+  values[kEventColumn] = wide_->tts_values[event];
+  values[kValueColumn] = wide_->tts_values[column];
+  values[kStepColumn] = translation_.repeats ? wide_->tts_values[event + 1] : Int32GetDatum(0);
   return true;
 }
 

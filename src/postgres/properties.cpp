@@ -42,7 +42,7 @@ std::optional<fastarray::ColumnExcerpt> Properties::read(std::string_view symbol
   // Whether the stored column wins must not depend on the dates asked for.
   std::optional<fastarray::ColumnExcerpt> stored = sources_.read(symbol, property, {}, shares);
   if (stored && stored->series.size() != 0) return stored;
-  Series series = derive(symbol, *derived);
+  Series series = derive(symbol, *derived, shares);
   if (series.size() == 0) return stored;
   return fastarray::ColumnExcerpt{std::move(series), {}};
 }
@@ -64,28 +64,29 @@ Series Properties::returns(std::string_view symbol) const {
 }
 
 // Only within the days of the closes, which are all that a policy may let the user see.
-Series Properties::actions(std::string_view symbol, std::string_view property) const {
+Series Properties::actions(std::string_view symbol, std::string_view property,
+                           Shares shares) const {
   const Days days = whole(symbol, "close").days;
   if (days.empty()) return {};
   if (property == "dividend")
-    return sources_.dividends(symbol).between({days.first(), days.last()});
+    return sources_.dividends(symbol, shares).between({days.first(), days.last()});
   std::vector<Point> ratios;
   for (const auto& [day, ratio] : sources_.splits(symbol)) ratios.push_back({day, ratio});
   return series_of(std::move(ratios)).between({days.first(), days.last()});
 }
 
-Series Properties::derive(std::string_view symbol, std::string_view property) const {
+Series Properties::derive(std::string_view symbol, std::string_view property, Shares shares) const {
   if (property == "cap") {
     if (!catalog_.find_property("shares") && !sources_.find_property("cap")) {
       catalog_.explain_absence(false);
       throw Error(sqlstate::kUnknownProperty, R"(property "cap" needs a stored "shares" or "cap")");
     }
-    const Series shares = whole(symbol, "shares");
+    const Series issued = whole(symbol, "shares");
     const Series close = whole(symbol, "close");
-    return calculate(Arithmetic::kMultiply, &shares, &close);
+    return calculate(Arithmetic::kMultiply, &issued, &close);
   }
   if (property == "ret") return returns(symbol);
-  if (property == "dividend" || property == "split") return actions(symbol, property);
+  if (property == "dividend" || property == "split") return actions(symbol, property, shares);
   const Series returns = whole(symbol, "ret");
   if (returns.size() == 0) return {};
   if (property == "stdev") return yearly_deviation(returns);

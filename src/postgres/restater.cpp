@@ -118,9 +118,9 @@ bool Restater::changes(Source& source, std::optional<std::string_view> symbol, s
   });
 }
 
-Series Restater::dividends(Source& source, std::string_view symbol) {
+Series Restater::dividends(Source& source, std::string_view symbol, bool is_restated) {
   Series amounts = recorded(source, symbol, kDividendColumn);
-  if (amounts.days.empty() || splits(source, symbol).empty()) return amounts;
+  if (!is_restated || amounts.days.empty() || splits(source, symbol).empty()) return amounts;
   return restate_dividends(amounts, recorded(source, symbol, kAsOfColumn), splits(source, symbol),
                            lacking(source, symbol));
 }

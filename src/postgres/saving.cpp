@@ -14,7 +14,8 @@ using language::Translation;
 
 std::string_view form_of(const Query& query) {
   if (query.save->view) return kSavedView;
-  if (query.attributes.size() != 1 || query.repeats()) return kSavedTable;
+  if (query.attributes.size() != 1 || query.repeats() || query.verb == "summarize")
+    return kSavedTable;
   return query.for_each ? kSavedProperty : kSavedSeries;
 }
 
@@ -54,6 +55,16 @@ std::string columns_of(const std::string& sql) {
   return columns;
 }
 
+std::string stored_text(const Query& query, const language::Request& request,
+                        const Translation& translation) {
+  return sql_string(text_to_store(request, 0, query.save->position, translation.uses));
+}
+
+std::string summary_query(const Query& query, const language::Request& request,
+                          const Translation& translation) {
+  return fmt::format("SELECT * FROM mimsy.summary({})", stored_text(query, request, translation));
+}
+
 // The view holds the Mimsy text, so that "today", definitions and new symbols stay live. Its WHERE
 // clause tells PostgreSQL which tables it needs.
 std::string view_query(const Query& query, const language::Request& request,
@@ -63,16 +74,20 @@ std::string view_query(const Query& query, const language::Request& request,
     relations.insert(qualified_name(table));
   }
   std::string sql =
-      fmt::format("SELECT * FROM mimsy.rows({}) AS t({}) WHERE true",
-                  sql_string(text_to_store(request, 0, query.save->position, translation.uses)),
-                  columns_of(translation.sql));
+      query.verb == "summarize"
+          ? summary_query(query, request, translation)
+          : fmt::format("SELECT * FROM mimsy.rows({}) AS t({})",
+                        stored_text(query, request, translation), columns_of(translation.sql));
+  sql += " WHERE true";
   for (const std::string& relation : relations) {
     sql += fmt::format(" AND {}::pg_catalog.regclass IS NOT NULL", sql_string(relation));
   }
   return sql;
 }
 
-std::string table_query(const Query& query, const Translation& translation) {
+std::string table_query(const Query& query, const language::Request& request,
+                        const Translation& translation) {
+  if (query.verb == "summarize") return summary_query(query, request, translation);
   if (form_of(query) != kSavedSeries) return translation.sql;
   return fmt::format("SELECT CAST({} AS pg_catalog.text) AS symbol, * FROM ({}) AS result",
                      sql_string(query.save->name.text), translation.sql);
@@ -126,7 +141,7 @@ void save(const Query& query, const language::Request& request, const Database& 
     throw Error(sqlstate::kCycle, "view \"{}\" would be defined in terms of itself", name);
   }
   const std::string sql = query.save->view ? view_query(query, request, translation, database)
-                                           : table_query(query, translation);
+                                           : table_query(query, request, translation);
   if (old == nullptr || !replace_in_place(query, sql, *old)) create(query, sql, old, schema);
 }
 

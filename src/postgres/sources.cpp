@@ -132,9 +132,10 @@ Splits Sources::splits(std::string_view symbol) const {
   return source == nullptr ? Splits() : restater_.splits(*source, symbol);
 }
 
-Series Sources::dividends(std::string_view symbol) const {
+Series Sources::dividends(std::string_view symbol, Shares shares) const {
   Source* source = source_for_actions(symbol);
-  return source == nullptr ? Series() : restater_.dividends(*source, symbol);
+  return source == nullptr ? Series()
+                           : restater_.dividends(*source, symbol, shares == Shares::kToday);
 }
 
 bool Sources::is_restated(std::optional<std::string_view> symbol, std::string_view property) const {

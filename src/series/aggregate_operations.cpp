@@ -27,7 +27,8 @@ Series moved(const Series& x, Window window) {
 template <auto kernel>
 constexpr size_t kInputs = std::is_invocable_v<decltype(kernel), Series, Window> ? 1 : 2;
 
-// After the series may come a period, and after that the date before which a series is delisted.
+// After the series may come a period, and after that a stock and the date before which its end is a
+// delisting.
 template <auto kernel, bool ahead>
 ValuePtr run_windows(Arguments a) {
   const Days common = days(a[0]) & days(a[kInputs<kernel> - 1]);
@@ -41,7 +42,8 @@ ValuePtr run_windows(Arguments a) {
   const Arguments rest = a.subspan(kInputs<kernel>);
   if (!ahead) return make_value(run(rest.empty() ? Window{} : Window{period(rest[0])}));
   const Period length = period(rest[0]);
-  if (rest.size() == 2 && !common.empty() && common.last() < day(rest[1])) {
+  const Days& life = rest.size() == 3 && !days(rest[1]).empty() ? days(rest[1]) : common;
+  if (rest.size() == 3 && !life.empty() && life.last() < day(rest[2])) {
     return make_value(run({length, Window::Side::kAheadOrToEnd}));
   }
   // The kernels for windows that look back are the quick ones.
@@ -66,8 +68,9 @@ void add_windows(std::vector<Operation>& table, const std::string& name, std::st
   parameters.push_back(kPeriod);
   add(false, Needs::kNearbyDays, "over the period");
   add(true, Needs::kNearbyDays, "over the period to come");
-  parameters.push_back({"latest", Kind::kDate});
-  add(true, Needs::kAllDays, "over the period to come, or up to an end that is before latest");
+  parameters.insert(parameters.end(), {{"stock", Kind::kSeries}, {"latest", Kind::kDate}});
+  add(true, Needs::kAllDays,
+      "over the period to come, or up to the end if stock ends before latest");
 }
 
 template <Series (*kernel)(const Series&, size_t)>

@@ -1,6 +1,7 @@
 // The operations that go by the calendar.
 #include "mimsy/series/arguments.h"
 #include "mimsy/series/bars.h"
+#include "mimsy/series/events.h"
 
 namespace mimsy::arguments {
 namespace {
@@ -9,6 +10,13 @@ ValuePtr run_between(Arguments a) { return between(value(a[0]), {day(a[1]), day(
 
 ValuePtr run_date_between(Arguments a) {
   return make_value(Condition{days(a[0]), days(a[0]).between({day(a[1]), day(a[2])})});
+}
+
+ValuePtr run_every_date(Arguments a) {
+  const Days& own = days(a[0]);
+  const Days all =
+      own.empty() ? own : Days::all_in(overlap({}, {own.first() - kDaysBeforeFirst, own.last()}));
+  return make_value(Condition{all, all});
 }
 
 template <int (*field)(Day)>
@@ -42,6 +50,7 @@ std::vector<Operation> calendar_operations() {
   return {
     {"between", {kX, first, last}, kItsOwn, kFunction, run_between, "x on its days from first to last"},
     {"date_between", {kX, first, last}, kSameDay, kFunction, run_date_between, "on each day of x, whether it lies from first to last"},
+    {"every_date", {kX}, kAllDays, kFunction, run_every_date, "true on every date from a week before the first day of x to its last"},
     {"on_weekday", {kX, n}, kSameDay, kFunction, run_date_field<weekday_of>, "on each day of x, whether it is weekday n, from 1 for Monday"},
     {"in_month", {kX, n}, kSameDay, kFunction, run_date_field<month_of>, "on each day of x, whether it is in month n"},
     {"first_day", {kX, unit}, kWholePeriods, kFunction, run_edges<first_days>, "on each day of x, whether it is the first in its period"},

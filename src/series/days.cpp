@@ -30,6 +30,12 @@ Days Days::of(std::span<const Day> days) {
   return {first_word, std::move(words)};
 }
 
+Days Days::all_in(DayRange range) {
+  if (range.empty()) return {};
+  return Days(range.first / 64, Bits(range.last / 64 - range.first / 64 + 1, ~uint64_t{0}))
+      .between(range);
+}
+
 Day Days::first() const {
   return static_cast<Day>(first_word_ * 64 + std::countr_zero(words_.front()));
 }

@@ -44,7 +44,7 @@ Condition held(const Condition& entry, const Condition& exit) {
 
 Days first_days_after(const Days& events, const Days& days, bool on) {
   if (days.empty()) return {};
-  std::vector<Day> earliest = events.between({days.first() - 7, days.last()}).list();
+  std::vector<Day> earliest = events.between({days.first() - kDaysBeforeFirst, days.last()}).list();
   for (Day& day : earliest) day += on ? 0 : 1;
   return days.first_from(Days::of(earliest));
 }

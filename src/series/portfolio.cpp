@@ -91,7 +91,9 @@ Series portfolio_position(std::span<const Holding> holdings) {
 
 Series portfolio_returns(std::span<const Holding> holdings) {
   const Series value = portfolio_value(holdings);
+  // Summed apart, so that gains and losses that cancel leave exactly nothing.
   Values gains(value.size(), 0);
+  Values losses(value.size(), 0);
   for (const Holding& holding : holdings) {
     check_interrupt();
     // It gains on the days after one on which it was counted.
@@ -100,10 +102,12 @@ Series portfolio_returns(std::span<const Holding> holdings) {
     const Series gain = gains_of(holding).between({value.days.at(first) + 1, kLastDay});
     size_t next = 0;
     for (const uint32_t day : value.days.indexes_of(gain.days)) {
-      gains[day] += holding.shares * gain.values[next++];
+      const double amount = holding.shares * gain.values[next++];
+      (amount < 0 ? losses : gains)[day] += amount;
     }
   }
-  const Series gained = keep_finite(value.days, gains);
+  const Series gained =
+      series_from(value.days, calculate(Arithmetic::kAdd, gains, losses, gains.size()));
   const Series before = sizes_of(shift(value, -1));
   return calculate(Arithmetic::kDivide, &gained, &before);
 }

@@ -12,18 +12,14 @@ namespace {
 
 constexpr size_t kRowsInBatch = 2048;
 
-// Rows stand in for days, so that the operations of the language apply to them as they are.
-Days days_for_rows(size_t count) {
-  return Days(0, Bits(words_for(count), ~uint64_t{0})).between({0, static_cast<Day>(count) - 1});
-}
-
 Values evaluate(const Formula& formula, size_t count,
                 const std::function<Values(const RowValue&)>& read) {
   if (formula.size() == 1) {
     const auto* value = std::get_if<RowValue>(&formula.front());
     return value != nullptr ? read(*value) : Values(count, std::get<double>(formula.front()));
   }
-  const Days rows = days_for_rows(count);
+  // Rows stand in for days, so that the operations of the language apply to them as they are.
+  const Days rows = Days::all_in({0, static_cast<Day>(count) - 1});
   std::vector<Argument> stack;
   for (const auto& item : formula) {
     if (const auto* value = std::get_if<RowValue>(&item)) {

@@ -33,6 +33,10 @@ Summary::Summary(KeyKind key, std::vector<Horizon> horizons)
 
 Summary::Group& Summary::group(const Key& key) {
   Group& group = groups_[key];
+  if (groups_.size() > kMostKeys) {
+    throw Error(sqlstate::kLimit, "summary has more than {} keys", kMostKeys)
+        .with_hint(R"(Group by something coarser, such as "the decile of" a series.)");
+  }
   for (size_t i = group.cells.size(); i < attributes_.size(); ++i) {
     keep(attributes_[i].step_count() * sizeof(Cell) / sizeof(double));
     group.cells.emplace_back(attributes_[i].step_count());

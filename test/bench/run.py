@@ -11,6 +11,7 @@ import peers
 import polars as pl
 import psycopg
 from cases import as_sql, breakout_case, cross_case
+from client import measure_client
 from loading import measure_loading, private_kilobytes
 from portfolio import measure_portfolio
 from research import measure_research
@@ -84,6 +85,7 @@ def measure_queries(connection, market, cross):
     case = cross_case(f"{symbol} crosses above its 30 day average", symbol, 1, 30)
     heap = peers.through_libpq(connection, as_sql(case, "heap", f"WHERE symbol = '{symbol}'"))
     compare(f"{case.name}, in SQL", peers.mimsy(connection, case.mimsy, symbol), {"heap SQL": heap})
+    measure_client(connection.info.dbname, case, symbol)
     stock = {symbol: market.stocks[symbol]}
     rivals = peers.in_memory(stock, market.frame.filter(pl.col("symbol") == symbol), case)
     compare(f"{case.name}, in memory", peers.mimsy(connection, case.mimsy, symbol), rivals)

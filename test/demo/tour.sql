@@ -9,10 +9,10 @@ SELECT * FROM mimsy.rows($$
   when close > the 252 day max of close 1 day ago and volume > 2 * the 50 day average of volume
 $$) AS t (symbol text, date date, close float8, month_percent float8) ORDER BY date DESC LIMIT 5;
 
--- Answers are rows, so SQL takes it from there.
-SELECT count(*) AS golden_crosses, round(avg(value)::numeric, 2) AS mean_percent_20_days_on
-FROM mimsy($$
-  for each stock select the 20 day pcmove of close 20 days later
+-- What follows a golden cross, beside what follows any day.
+SELECT count, round(mean::numeric, 2) AS mean, round(baseline::numeric, 2) AS baseline, round(t::numeric, 1) AS t
+FROM mimsy.summary($$
+  for each stock summarize the next 20 day pcmove of close
   when the 50 day average of close crosses above the 200 day average of close
 $$);
 

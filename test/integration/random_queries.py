@@ -1,5 +1,6 @@
 """Random queries that can both spell themselves and say what they mean."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -27,6 +28,7 @@ class Scope:
     known: set = field(default_factory=set)  # the dates on which some test is known
 
     kinds: set = field(default_factory=set)  # of the conditions that have been worked out
+    named_dates: set = field(default_factory=set)  # with None for any range of several
     universe: dict | None = None  # each of the query's stocks, with its stays
     calendar: list | None = None  # the days of the first attribute, once it has been worked out
     recent: Callable | None = None  # gives the days that end with the latest date
@@ -265,7 +267,13 @@ class Generator:
             (f"is from {a} to {b}", lambda day: a <= day <= b),
             (f"is after {a} and before {b}", lambda day: a < day < b),
         )
-        return Phrase(f"date {text}", lambda _: truth)
+        is_one = re.match(r"is (not )?['\d]", text) or (text.startswith("is from") and a == b)
+
+        def meaning(scope):
+            scope.named_dates.add(a if is_one else None)
+            return truth
+
+        return Phrase(f"date {text}", meaning)
 
     def atom(self):
         tone = self.pick("_", 0, -1)

@@ -3,6 +3,7 @@
 import math
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import timedelta
 
 import reference
 import reference_research as research
@@ -19,13 +20,17 @@ def calendar_of(scope):
     )
 
 
-def truths_of(condition, scope, others=None):
-    """A condition inside an expression, as a dict."""
-    inner = replace(scope, known=set(), kinds=set())
+def truths_of(condition, scope, others=None, dates=None):
+    """A condition inside an expression, as a dict. For events, `dates` is "named" or "every"."""
+    inner = replace(scope, known=set(), kinds=set(), named_dates=set())
     truth = condition.meaning(inner)
     if others is None:
         others = calendar_of(scope) if inner.kinds != {"test"} else []
-    return {day: truth(day) for day in sorted(inner.known.union(others)) if truth(day) is not None}
+    days = inner.known.union(others, inner.named_dates - {None} if dates == "named" else [])
+    if dates == "every" and inner.named_dates and (calendar := calendar_of(scope)):
+        days |= {calendar[0] + timedelta(i) for i in range(-7, (calendar[-1] - calendar[0]).days)}
+        days.add(calendar[-1])
+    return {day: truth(day) for day in sorted(days) if truth(day) is not None}
 
 
 def as_numbers(truths):
@@ -147,15 +152,20 @@ class Researcher(Generator):
 
     def next(self, depth):
         name = self.pick(*["pcmove", "move"] * 3, *list(research.FOLDS)[:-2])
-        period, x = self.period(), self.series(depth)
         until = self.in_query and self.pick(False, False, True)
+        symbol = self.stock()
+        with self.where(stock=lambda: symbol):
+            x = self.pick(self.read, lambda: self.bars(0))() if until else None
+        period, x = self.period(), x or self.series(depth)
 
         def meaning(scope):
             days = until and (
                 research.market_days(scope.market.read, scope.universe)
                 or research.market_days(scope.market.read, EVERYONE)
             )
-            return research.ahead(name, x.meaning(scope), period, days[-1] if days else None)
+            series = x.meaning(scope)
+            life = days and (scope.market.read(symbol or scope.stock, "close") or series)
+            return research.ahead(name, series, period, bool(life) and max(life) < days[-1])
 
         text = f"the next {self.spell(period)} {name} of ({x.text}){' or until delisted' * until}"
         phrase = Phrase(text, meaning)
@@ -207,7 +217,7 @@ class Researcher(Generator):
             )
         return Phrase(
             f"days {kind} ({c.text})",
-            lambda s: research.days_from(truths_of(c, s), kind == "until"),
+            lambda s: research.days_from(truths_of(c, s, dates="named"), kind == "until"),
         )
 
     def choice(self, depth):
@@ -348,14 +358,14 @@ class Researcher(Generator):
         a, b = self.inner_condition(), self.inner_condition()
         return self.test(
             f"held from ({a.text}) until ({b.text})",
-            lambda s: research.held(truths_of(a, s), truths_of(b, s)),
+            lambda s: research.held(*(truths_of(c, s, dates="named") for c in (a, b))),
         )
 
     def first_day(self):
         c, on = self.pick(self.atom, self.inner_condition)(), self.pick(False, True)
         return self.test(
             f"the first day {'on or ' * on}after ({c.text})",
-            lambda s: research.first_days(truths_of(c, s), calendar_of(s), on),
+            lambda s: research.first_days(truths_of(c, s, dates="every"), calendar_of(s), on),
         )
 
     def period_edge(self):
@@ -383,6 +393,8 @@ class Researcher(Generator):
 
         def meaning(scope):
             days = scope.recent()
+            is_one = days and period[1] == "day" and len(days[-period[0] :]) == 1
+            scope.named_dates.add(days[-1] if is_one else None)
             if not days:
                 return lambda _: False
             if period[1] == "day":

@@ -72,11 +72,11 @@ FOLDS = {
 }
 
 
-def ahead(name, series, period, latest=None):
+def ahead(name, series, period, is_delisted=False):
     days, values, result = list(series), list(series.values()), {}
     for i, day in enumerate(days):
         last = reach(days, i, period)
-        if last is None and latest and days[-1] < latest:
+        if last is None and is_delisted:
             last = len(days) - 1
         if last is not None and name in ("move", "pcmove"):
             move = calculate("-", values[last], values[i])

@@ -216,6 +216,13 @@ def test_a_dividend_is_no_loss(db, dividends, options, closes):
     assert values(db, "select dividend of A, split of A") == [1, 2]
 
 
+def test_a_raw_dividend_is_as_it_was_paid(db):
+    load(
+        db, prices("100,0,1", "98,2,1", "49,0,2", header="Date,Close,Dividend,Split"), "A", raw=True
+    )
+    assert values(db, "select dividend of a, raw dividend of a") == [1, 2]
+
+
 def test_odd_dividends_do_no_harm(db):
     load(db, prices(10, 10, 10, 10, 10, 10), "A")
     load(db, f"Date,Amount\n{DAYS[0]},1\n{DAYS[1]},30\n2020-01-11,1\n2020-01-12,1\n", "A")

@@ -16,6 +16,9 @@ class ConditionPlanner {
   // Whether its worth lies in being known on other dates as well.
   bool needs_calendar() const { return needs_calendar_ || own_days_.empty(); }
 
+  // Its DateIn and DateField parts.
+  const std::vector<const Node*>& dates() const { return date_conditions_; }
+
   // Right on the days of `dates`. Nothing if it is true on all of them that are in `range`. Unless
   // it is `exact`, it may be unknown where it should be false.
   std::optional<Ref> plan(Ref dates, bool exact, DayRange range = {});
@@ -30,6 +33,7 @@ class ConditionPlanner {
   ExpressionPlanner& expressions_;
   std::map<const Node*, Test> tests_;
   std::vector<Ref> own_days_;
+  std::vector<const Node*> date_conditions_;
   bool needs_calendar_ = false;
   Ref dates_{};
   DayRange range_;
@@ -39,5 +43,9 @@ class ConditionPlanner {
 // needs more and there are no others, on the calendar.
 Ref plan_condition(const Node& condition, ExpressionPlanner& expressions,
                    std::vector<Ref> others = {});
+
+// For a condition that marks events, which may fall on days when nothing trades. It is also judged
+// on any single date that it names, or with `on_every_date`, on all if it names any.
+Ref plan_events(const Node& condition, ExpressionPlanner& expressions, bool on_every_date = false);
 
 }  // namespace mimsy::language

@@ -69,6 +69,8 @@ class ExpressionPlanner {
   Term plan(const DaysFrom& days, const Place& place);
   Term plan(const SinceEvent& since, const Place& place);
 
+  void check_span(const Node& operand, Period period);
+
   // In aggregate_planner.cpp.
   Term plan(const Aggregate& aggregate, const Place& place);
   Term plan(const CrossSection& section, const Place& place);

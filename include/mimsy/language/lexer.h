@@ -67,7 +67,7 @@ class Tokens {
 
   size_t index() const { return index_; }
   // The text from token `first` up to the next one, with single spaces and no comments.
-  std::string text_since(size_t first) const;
+  std::string text_since(size_t first, bool with_values = false) const;
 
  private:
   std::string_view text_;

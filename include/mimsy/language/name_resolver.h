@@ -69,6 +69,7 @@ class Resolver {
   const Catalog& catalog_;
   LatestDates latest_;
   Uses uses_;
+  std::vector<std::string> listed_;  // the query's stocks, if it lists them
   // A name that is known as a definition before it is stored.
   std::optional<std::pair<ObjectKind, std::string>> assumed_;
   bool is_raw_ = false;

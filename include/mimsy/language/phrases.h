@@ -29,6 +29,8 @@ int parse_count(Tokens& tokens, std::string_view what);
 
 // A period that is not zero.
 Period parse_window(Tokens& tokens);
+// Or "month", or "a month", for one of them.
+Period parse_window_or_unit(Tokens& tokens);
 
 std::optional<Comparison> accept_comparison(Tokens& tokens);
 

@@ -30,6 +30,7 @@ struct Names {
   std::map<std::string, Argument> arguments;
   std::map<std::string, Lookup> variables;
   std::map<const Node*, Match> atoms;
+  std::map<std::string, NodePtr> attributes;  // resolved, by the names that "as" gives
 };
 
 struct Scope {

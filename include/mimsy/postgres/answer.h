@@ -11,7 +11,18 @@ enum class Shape {
   kLong,     // mimsy(): a row for each value
   kWide,     // mimsy.rows(): the columns of the SQL
   kWatched,  // mimsy.watched(): as kLong
+  kDrawn,    // mimsy.graph(): likewise
   kSummary,  // a row of series for each stock
+};
+
+enum LongColumn {
+  kDateColumn,
+  kSymbolColumn,
+  kAttributeColumn,
+  kValueColumn,
+  kEventColumn,
+  kStepColumn,
+  kLongColumns
 };
 
 // Also gives the translator's notices.

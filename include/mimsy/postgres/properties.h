@@ -31,8 +31,8 @@ class Properties {
 
  private:
   Series returns(std::string_view symbol) const;
-  Series actions(std::string_view symbol, std::string_view property) const;
-  Series derive(std::string_view symbol, std::string_view property) const;
+  Series actions(std::string_view symbol, std::string_view property, Shares shares) const;
+  Series derive(std::string_view symbol, std::string_view property, Shares shares) const;
   const MarketReturns& market() const;
   const DecileMeans& beta_deciles() const;
 

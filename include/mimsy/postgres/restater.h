@@ -25,8 +25,7 @@ class Restater {
   const Splits& splits(Source& source, std::string_view symbol) {
     return history(source, symbol).splits;
   }
-  // In today's shares.
-  Series dividends(Source& source, std::string_view symbol);
+  Series dividends(Source& source, std::string_view symbol, bool is_restated);
 
  private:
   struct History {

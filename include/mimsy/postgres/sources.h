@@ -38,9 +38,9 @@ class Sources {
   std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
                                                fastarray::Focus focus, Shares shares) const;
 
-  // Those that have happened, and the dividends in today's shares.
+  // Those that have happened.
   Splits splits(std::string_view symbol) const;
-  Series dividends(std::string_view symbol) const;
+  Series dividends(std::string_view symbol, Shares shares = Shares::kToday) const;
   // Whether a price is restated for the symbol, or with none, for any.
   bool is_restated(std::optional<std::string_view> symbol, std::string_view property) const;
 

@@ -20,6 +20,7 @@ class Days {
   Days(size_t first_word, Bits words);
 
   static Days of(std::span<const Day> days);
+  static Days all_in(DayRange range);
 
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }

@@ -12,8 +12,10 @@ Series days_until(const Condition& condition);
 // True from a day of `entry` up to, and never on, a day of `exit`. Known where either is.
 Condition held(const Condition& entry, const Condition& exit);
 
-// For each event, the first of `days` after it, or with `on`, on or after it. Events more than a
-// week before them all belong to a time that they do not cover.
+// Events longer than this before a series belong to a time that it does not cover.
+inline constexpr int kDaysBeforeFirst = 7;
+
+// For each event, the first of `days` after it, or with `on`, on or after it.
 Days first_days_after(const Days& events, const Days& days, bool on);
 
 // Keeps each event that lies at least `gap` after the last one kept. A count is of `days`.

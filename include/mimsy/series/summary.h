@@ -9,6 +9,8 @@
 
 namespace mimsy {
 
+inline constexpr size_t kMostKeys = 250'000;
+
 enum class KeyKind { kNone, kYear, kMonth, kWeekday, kLabel, kSeries };
 
 // How far past its own day a value looks.

@@ -1,0 +1,42 @@
+// Scales, and their ticks.
+#pragma once
+
+#include "mimsy/chart/chart.h"
+
+namespace mimsy::chart {
+
+// A place runs from 0 at the left or the bottom to 1.
+struct Tick {
+  double place;
+  std::string label;
+  bool is_zero = false;
+};
+
+class XAxis {
+ public:
+  explicit XAxis(const Chart& chart);
+
+  double place_of(int x) const { return (x - first_) / (last_ - first_); }
+  std::vector<Tick> ticks(size_t most) const;
+
+ private:
+  bool has_steps_;
+  double first_;
+  double last_;
+};
+
+class YAxis {
+ public:
+  explicit YAxis(const Panel& panel);
+
+  double place_of(long double y) const;
+  std::vector<Tick> ticks(size_t most) const;
+
+ private:
+  bool is_logarithmic_;
+  // The logarithms, if it has them. The wider type has room for any margin.
+  long double bottom_;
+  long double top_;
+};
+
+}  // namespace mimsy::chart

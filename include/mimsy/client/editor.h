@@ -1,0 +1,38 @@
+// Reads lines from a terminal, with editing, history and completion.
+#pragma once
+
+#include <histedit.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mimsy::client {
+
+class Editor {
+ public:
+  // `names` gives the words to complete.
+  explicit Editor(std::function<const std::vector<std::string>&()> names);
+  Editor(const Editor&) = delete;
+  ~Editor();
+
+  enum class Ending { kEnter, kInterrupt, kEndOfInput };
+  Ending read(std::string prompt, std::string& line);
+
+  // Also saves it, with those of any other prompt.
+  void remember(const std::string& entry);
+  std::vector<std::string> remembered() const;
+
+ private:
+  static Editor& of(EditLine* line);
+  unsigned char complete();
+
+  std::function<const std::vector<std::string>&()> names_;
+  EditLine* line_;
+  History* history_;
+  std::string history_file_;
+  std::string prompt_;
+};
+
+}  // namespace mimsy::client

@@ -1,0 +1,11 @@
+// The text of the command "help".
+#pragma once
+
+#include <string>
+
+namespace mimsy::client {
+
+// With no topic, or an unknown one, it lists them.
+std::string help_on(std::string_view topic);
+
+}  // namespace mimsy::client

@@ -1,0 +1,97 @@
+// Where answers go.
+#include "mimsy/client/output.h"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include "mimsy/text.h"
+
+namespace mimsy::client {
+namespace {
+
+// Empty for none.
+std::string pager_command() {
+  for (const char* variable : {"MIMSY_PAGER", "PAGER"}) {
+    if (const char* command = std::getenv(variable)) return std::string(trim(command));
+  }
+  return "command -v less > /dev/null && exec less -RSX || exec more";
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool is_high_control =
+        text[i] == '\xC2' && i + 1 < text.size() && static_cast<uint8_t>(text[i + 1]) < 0xA0;
+    const auto byte = static_cast<uint8_t>(text[is_high_control ? ++i : i]);
+    if (is_high_control || byte < ' ' || byte == 0x7F) {
+      result += byte == '\n' ? "\\n" : fmt::format("\\x{:02X}", byte);
+    } else {
+      result += text[i];
+    }
+  }
+  return result;
+}
+
+size_t width_of(std::string_view text) {
+  if (std::ranges::all_of(text, is_ascii)) return text.size();
+  // fmt pads by the width that a terminal gives each character.
+  const size_t room = 2 * text.size();
+  return room - (fmt::formatted_size("{:{}}", text, room) - text.size());
+}
+
+Output::Output(const std::string& path)
+    : name_(path.empty() ? "the output" : path),
+      file_(path.empty() ? stdout : std::fopen(path.c_str(), "we")) {
+  if (file_ == nullptr)
+    throw std::system_error(errno, std::generic_category(), "cannot write " + name_);
+  is_terminal_ = isatty(fileno(file_)) != 0;
+}
+
+Output::~Output() {
+  if (file_ != stdout) std::fclose(file_);
+}
+
+Screen Output::screen() const {
+  Screen screen;
+  winsize size{};
+  if (is_terminal_ && ioctl(fileno(file_), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 &&
+      size.ws_row > 0) {
+    screen = {size.ws_col, size.ws_row};
+  }
+  screen.has_colour = is_terminal_ && std::getenv("NO_COLOR") == nullptr;
+  return screen;
+}
+
+void Output::put(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), pager_ != nullptr ? pager_ : file_) == text.size())
+    return;
+  if (errno == EPIPE) throw ReaderGone();
+  throw std::system_error(errno, std::generic_category(), "cannot write " + name_);
+}
+
+void Output::write(std::string_view text) {
+  if (!is_terminal_ || pager_ != nullptr) return put(text);
+  held_ += text;
+  if (std::cmp_less(std::ranges::count(held_, '\n'), screen().lines)) return;
+  if (const std::string command = pager_command(); !command.empty()) {
+    pager_ = popen(command.c_str(), "w");  // NOLINT(cert-env33-c): it is the user's own setting
+  }
+  put(std::exchange(held_, {}));
+}
+
+void Output::finish() {
+  if (pager_ != nullptr) pclose(std::exchange(pager_, nullptr));
+  put(std::exchange(held_, {}));
+  if (std::fflush(file_) != 0 && errno != EPIPE) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + name_);
+  }
+}
+
+}  // namespace mimsy::client

@@ -1,0 +1,245 @@
+// Carries out statements.
+#include "mimsy/client/runner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+
+#include "mimsy/chart/collector.h"
+#include "mimsy/client/help.h"
+#include "mimsy/client/sketch.h"
+#include "mimsy/client/table.h"
+#include "mimsy/language/sql_text.h"
+#include "mimsy/text.h"
+
+namespace mimsy::client {
+namespace {
+
+std::atomic<const Session*> running = nullptr;
+volatile std::sig_atomic_t interrupted = 0;
+
+void on_interrupt(int /*signal*/) {
+  const int saved = errno;
+  interrupted = 1;
+  if (const Session* session = running) session->cancel();
+  errno = saved;
+}
+
+// Rows that are already on their way would otherwise go on being shown.
+void stop_if_interrupted() {
+  if (interrupted != 0) throw std::runtime_error("cancelled");
+}
+
+class ChartSink final : public RowSink {
+ public:
+  void begin(std::span<const Column> /*columns*/) override {}
+  void add(std::span<const Cell> row) override {
+    stop_if_interrupted();
+    collector.add({parse_iso_day(*row[0]).value(), row[1].value_or(""), *row[2],
+                   parse_double(*row[3]).value(), static_cast<int>(parse_double(*row[5]).value())});
+  }
+  void end() override {}
+
+  chart::Collector collector;
+};
+
+void report(std::string_view text) {
+  for (const std::string_view line : split(text, "\r\n"))
+    fmt::print(stderr, "{}\n", printable(line));
+}
+
+std::vector<std::string> words_of(std::string_view statement) {
+  std::vector<std::string> words;
+  for (const std::string_view line : split(statement, "\r\n")) {
+    for (const std::string_view word : split(line.substr(0, line.find("--")), " \t"))
+      words.push_back(lower(word));
+  }
+  return words;
+}
+
+std::string as_typed(const std::string& name) {
+  const std::string_view word = std::string_view(name).substr(name.starts_with('^') ? 1 : 0);
+  const bool is_plain = !parse_double(name) && std::ranges::all_of(word, [](char c) {
+    return is_letter(c) || is_digit(c) || c == '_' || c == '.' || !is_ascii(c);
+  });
+  return is_plain ? name : language::mimsy_string(name);
+}
+
+}  // namespace
+
+Runner::Runner(const ConnectionOptions& connection, RunOptions options)
+    : options_(std::move(options)),
+      session_(connection, [this](std::string_view message) { notice(message); }),
+      output_(options_.output) {
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+void Runner::say(std::string_view message) const {
+  if (!options_.is_quiet) report(message);
+}
+
+// A statement may be translated twice.
+void Runner::notice(std::string_view message) {
+  if (std::ranges::count(notices_, message) == 0) say(notices_.emplace_back(message));
+}
+
+bool Runner::run(std::string_view statement, std::string_view place) {
+  const auto start = std::chrono::steady_clock::now();
+  notices_.clear();
+  interrupted = 0;
+  running = &session_;
+  const auto previous = std::signal(SIGINT, on_interrupt);
+  std::string failure;
+  bool is_timed = false;
+  try {
+    if (!run_own(statement)) {
+      run_in_server(std::string(statement));
+      is_timed = true;
+    }
+  } catch (const ReaderGone&) {
+    has_quit_ = !output_.is_terminal();
+  } catch (const ServerError& error) {
+    failure = error.what();
+  } catch (const std::exception& error) {
+    failure = fmt::format("ERROR:  {}", error.what());
+  }
+  running = nullptr;
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  output_.finish();
+  std::signal(SIGINT, previous);
+  if (!failure.empty()) report(fmt::format("{}{}", place, failure));
+  if (options_.is_timed && (is_timed || same_word(statement.substr(0, 4), "send"))) {
+    report(fmt::format("Time: {:.3f} ms", time.count()));
+  }
+  return failure.empty();
+}
+
+bool Runner::is_whole_command(std::string_view line) {
+  const std::vector<std::string> words = words_of(line);
+  const std::vector commands = split("exit help history list load quit timing \\q \\? ?", " ");
+  return !words.empty() && std::ranges::count(commands, words.front()) != 0;
+}
+
+bool Runner::run_own(std::string_view statement) {
+  const std::vector<std::string> words = words_of(statement);
+  const std::string all = fmt::format("{}", fmt::join(words, " "));
+  const std::string& first = words.front();
+  if (first == "send") {
+    const std::string sql(trim(statement.substr(first.size())));
+    if (options_.shows_sql) show_sql(sql);
+    if (!options_.is_dry) show(sql);
+    names_.clear();
+  } else if (all == "show") {
+    show("SELECT * FROM mimsy.holdings ORDER BY portfolio");
+  } else if (all == "list") {
+    show(
+        "SELECT symbol AS name, 'symbol' AS kind, first_date, last_date, days FROM mimsy.symbols"
+        " UNION ALL SELECT name, 'saved ' || kind, NULL, NULL, NULL FROM mimsy.saved"
+        " UNION ALL SELECT name, 'watch', NULL, NULL, NULL FROM mimsy.watches");
+  } else if (all == "load") {
+    names_.clear();
+    say(fmt::format("Read {} names.", names().size()));
+  } else if (all == "timing" || all == "timing on" || all == "timing off") {
+    options_.is_timed = words.size() == 1 ? !options_.is_timed : words[1] == "on";
+    say(options_.is_timed ? "Timing is on." : "Timing is off.");
+  } else if (all == "history") {
+    size_t number = 0;
+    for (const std::string& entry : history())
+      output_.write(fmt::format("{:>5}  {}\n", ++number, entry));
+  } else if (first == "help" || first == "?" || first == "\\?") {
+    output_.write(help_on(words.size() > 1 ? words[1] : ""));
+  } else if (all == "quit" || all == "exit" || all == "\\q") {
+    has_quit_ = true;
+  } else if (all == "quit server") {
+    say("The server is PostgreSQL, and others may be using it. To stop it, run \"pg_ctl stop\".");
+  } else if (is_whole_command(first)) {
+    throw std::runtime_error(
+        first == "load" ? R"("load" rereads the catalog; for files, run "mimsy load FILE")"
+                        : fmt::format(R"("{}" is not a command; try "help")", abbreviate(all)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Runner::run_in_server(const std::string& text) {
+  const std::array<Parameter, 2> request{text, options_.parameters};
+  std::vector<std::string> statement;
+  try {
+    statement = session_.fetch("SELECT * FROM mimsy.statement($1, $2)", request).at(0);
+  } catch (const ServerError& error) {
+    // If the schema is missing, this says what to do about it.
+    if (error.state == "3F000") session_.mimsy_function();
+    throw;
+  }
+  const auto& [kind, sql, file, replacing] =
+      std::tie(statement[0], statement[1], statement[2], statement[3]);
+  if (kind != "command" && (options_.shows_sql || options_.is_dry)) {
+    const std::string checked =
+        sql.empty() ? session_.fetch("SELECT mimsy.sql($1, $2)", request).at(0).at(0) : sql;
+    if (options_.shows_sql) show_sql(checked);
+  }
+  if (options_.is_dry) return;
+  stop_if_interrupted();
+  if (kind == "select") return show(sql);
+  if (kind == "summarize") return show("SELECT * FROM mimsy.summary($1, $2)", request);
+  if (kind == "graph")
+    return file.empty() ? draw(request) : write_picture(request, file, replacing == "t");
+  session_.fetch(fmt::format("SELECT FROM {}($1, $2)", session_.mimsy_function()), request);
+  names_.clear();
+  say("Done.");
+}
+
+void Runner::draw(std::span<const Parameter> request) {
+  if (options_.csv || options_.json)
+    return show(session_.fetch("SELECT mimsy.sql($1, $2)", request).at(0).at(0));
+  ChartSink sink;
+  session_.run(fmt::format("SELECT * FROM {}($1, $2)", session_.mimsy_function()), request, sink);
+  output_.write(sketch(sink.collector.finish(), output_.screen()));
+}
+
+void Runner::write_picture(std::span<const Parameter> request, std::string file, bool replacing) {
+  if (!std::filesystem::path(file).has_extension()) file += ".svg";
+  if (!replacing && std::filesystem::exists(file)) {
+    throw std::runtime_error(
+        fmt::format(R"(file "{}" already exists; to replace it, add "replacing")", file));
+  }
+  const std::string svg = session_.fetch("SELECT mimsy.graph($1, $2)", request).at(0).at(0);
+  Output picture(file);
+  picture.write(svg);
+  picture.finish();
+  say(fmt::format("Wrote {}.", file));
+}
+
+void Runner::show(const std::string& sql, std::span<const Parameter> parameters) {
+  const Write write = [this](std::string_view text) {
+    stop_if_interrupted();
+    output_.write(text);
+  };
+  const std::unique_ptr<RowSink> sink = options_.csv ? make_csv_sink(write)
+                                        : options_.json
+                                            ? make_json_sink(write)
+                                            : make_table_sink(write, !options_.is_quiet);
+  if (const std::string tag = session_.run(sql, parameters, *sink); !tag.empty()) say(tag);
+}
+
+// Not among rows that a program is going to read.
+void Runner::show_sql(const std::string& sql) {
+  if ((options_.csv || options_.json) && !options_.is_dry) return report(sql + ";");
+  output_.write(sql + ";\n");
+}
+
+const std::vector<std::string>& Runner::names() {
+  if (!names_.empty()) return names_;
+  std::vector<std::string> names{"help", "history", "list", "load", "quit", "send", "timing"};
+  for (const std::vector<std::string>& row : session_.fetch("SELECT name FROM mimsy.names")) {
+    if (printable(row[0]) == row[0]) names.push_back(as_typed(row[0]));
+  }
+  return names_ = sorted_unique(std::move(names));
+}
+
+}  // namespace mimsy::client

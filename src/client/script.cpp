@@ -1,0 +1,59 @@
+// Cuts text into statements.
+#include "mimsy/client/script.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mimsy/text.h"
+
+namespace mimsy::client {
+namespace {
+
+bool is_in_word(char c) { return is_letter(c) || is_digit(c) || c == '_' || !is_ascii(c); }
+
+// The length of the string, comment or other piece that `text` starts with. "send" takes SQL, which
+// has more kinds of string and comment than Mimsy does.
+size_t piece_length(std::string_view text, bool is_sql) {
+  const auto through = [&](std::string_view close, size_t from) {
+    const size_t found = text.find(close, from);
+    return found == std::string_view::npos ? text.size() : found + close.size();
+  };
+  if (text.starts_with("--")) return std::min(text.find_first_of("\r\n"), text.size());
+  if (text.front() == '"' || text.front() == '\'') return through(text.substr(0, 1), 1);
+  if (is_sql && text.starts_with("/*")) return through("*/", 2);
+  if (is_sql && same_word(text.substr(0, 2), "e'")) {
+    size_t at = 2;
+    while (at < text.size() && text[at] != '\'') at += text[at] == '\\' ? 2 : 1;
+    return through("'", at);
+  }
+  const size_t word = std::find_if_not(text.begin() + 1, text.end(), is_in_word) - text.begin();
+  if (is_sql && text.front() == '$' && text.substr(word).starts_with('$')) {
+    return through(text.substr(0, word + 1), word + 1);
+  }
+  return is_in_word(text.front()) ? word : 1;
+}
+
+}  // namespace
+
+std::vector<Statement> statements_in(std::string_view text) {
+  std::vector<Statement> statements;
+  bool is_open = false;
+  bool is_sql = false;
+  for (size_t line = 1; !text.empty();) {
+    const std::string_view piece = text.substr(0, piece_length(text, is_open && is_sql));
+    text.remove_prefix(piece.size());
+    if (piece == ";") {
+      if (std::exchange(is_open, false)) statements.back().is_ended = true;
+    } else if (is_open) {
+      statements.back().text += piece;
+    } else if (!is_space(piece.front()) && !piece.starts_with("--")) {
+      statements.push_back({std::string(piece), line, false});
+      is_open = true;
+      is_sql = same_word(piece, "send");
+    }
+    line += std::ranges::count(piece, '\n');
+  }
+  return statements;
+}
+
+}  // namespace mimsy::client

@@ -1,0 +1,113 @@
+// Rows as an aligned table.
+#include "mimsy/client/table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "mimsy/client/output.h"
+#include "mimsy/text.h"
+
+namespace mimsy::client {
+namespace {
+
+constexpr size_t kRowsMeasured = 1000;
+
+// To 7 digits, but never fewer than its whole part and two decimals.
+std::string rounded(std::string_view text) {
+  const double value = parse_double(text).value_or(NAN);
+  if (text.size() <= 8 || !std::isfinite(value)) return std::string(text);
+  const double size = std::abs(value);
+  return fmt::format("{:.{}g}", value,
+                     size < 1e5 || size >= 1e15 ? 7 : static_cast<int>(std::log10(size)) + 3);
+}
+
+class TableSink final : public RowSink {
+ public:
+  TableSink(Write write, bool counts_rows) : write_(std::move(write)), counts_rows_(counts_rows) {}
+
+  void begin(std::span<const Column> columns) override {
+    columns_.clear();
+    for (const Column& column : columns) columns_.push_back({column, printable(column.name)});
+    rows_ = 0;
+  }
+
+  void add(std::span<const Cell> row) override {
+    std::vector<std::string>& cells = held_.emplace_back();
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string_view text = row[i].value_or("");
+      cells.push_back(columns_[i].type == Column::Type::kFloat ? rounded(text) : printable(text));
+      const auto [whole, fraction] = widths_of(cells.back(), columns_[i]);
+      columns_[i].whole = std::max(columns_[i].whole, whole);
+      columns_[i].fraction = std::max(columns_[i].fraction, fraction);
+    }
+    if (++rows_ >= kRowsMeasured) flush();
+  }
+
+  void end() override {
+    flush();
+    if (counts_rows_) write_(fmt::format("({} row{})\n", rows_, rows_ == 1 ? "" : "s"));
+  }
+
+ private:
+  struct Shape : Column {
+    size_t width() const { return std::max(width_of(heading), whole + fraction); }
+
+    std::string heading;
+    size_t whole = 0;
+    size_t fraction = 0;  // with its point
+  };
+
+  static std::pair<size_t, size_t> widths_of(std::string_view cell, const Column& column) {
+    if (!column.is_number()) return {width_of(cell), 0};
+    const size_t point = std::min(cell.find('.'), cell.size());
+    return {point, cell.size() - point};
+  }
+
+  // `cell_at` gives a column's text, and how far from its right edge a number ends.
+  template <class CellAt>
+  void write_line(CellAt cell_at) {
+    line_.clear();
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      const auto [text, inset] = cell_at(i);
+      const size_t room = columns_[i].width() - width_of(text);
+      const size_t after = columns_[i].is_number() ? inset : room;
+      ((line_ += i == 0 ? " " : " | ").append(room - after, ' ') += text).append(after, ' ');
+    }
+    write_(line_.erase(line_.find_last_not_of(' ') + 1) += '\n');
+  }
+
+  void flush() {
+    if (held_.size() == rows_) {
+      write_line(
+          [&](size_t i) { return std::pair<std::string_view, size_t>(columns_[i].heading, 0); });
+      std::string rule;
+      for (const Shape& column : columns_)
+        (rule += rule.empty() ? "" : "+").append(column.width() + 2, '-');
+      write_(rule + '\n');
+    }
+    for (const std::vector<std::string>& cells : held_) {
+      write_line([&](size_t i) {
+        return std::pair<std::string_view, size_t>(
+            cells[i], columns_[i].fraction - widths_of(cells[i], columns_[i]).second);
+      });
+    }
+    held_.clear();
+  }
+
+  Write write_;
+  bool counts_rows_;
+  std::vector<Shape> columns_;
+  std::vector<std::vector<std::string>> held_;
+  size_t rows_ = 0;
+  std::string line_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowSink> make_table_sink(Write write, bool counts_rows) {
+  return std::make_unique<TableSink>(std::move(write), counts_rows);
+}
+
+}  // namespace mimsy::client
