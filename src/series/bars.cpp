@@ -60,6 +60,29 @@ Days last_days(const Days& days, Span unit) {
   return before_firsts | days.between({days.last(), days.last()});
 }
 
+Days on_weekday(const Days& days, int weekday) {
+  if (weekday < 1 || weekday > 7) return {};
+  constexpr uint64_t kEverySeventh = 0x8102040810204081;
+  Bits words(days.words().begin(), days.words().end());
+  // A word is nine weeks and a day.
+  for (size_t i = 0; i < words.size(); ++i)
+    words[i] &= kEverySeventh << (weekday + 6 - (days.first_word() + i) % 7) % 7;
+  return {days.first_word(), std::move(words)};
+}
+
+Days in_month(const Days& days, int month) {
+  if (days.empty() || month < 1 || month > 12) return {};
+  const auto origin = static_cast<Day>(days.first_word() * 64);
+  Bits words(days.words().size());
+  for (int year = year_of(days.first()); year <= year_of(days.last()); ++year) {
+    const Day start = *make_day(year, month, 1);
+    const auto [first, last] =
+        overlap({start, add_span(start, {1, 0}) - 1}, {days.first(), days.last()});
+    for (Day day = first; day <= last; ++day) set_bit(words, day - origin);
+  }
+  return days & Days(days.first_word(), std::move(words));
+}
+
 Series bars(Bar bar, const Series& series, Span unit) {
   const Days lasts = last_days(series.days, unit);
   if (bar == Bar::kLast) return {lasts, series.on(lasts)};

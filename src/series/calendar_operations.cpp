@@ -19,11 +19,12 @@ ValuePtr run_every_date(Arguments a) {
   return make_value(Condition{all, all});
 }
 
-template <int (*field)(Day)>
-ValuePtr run_date_field(Arguments a) {
-  std::vector<Day> chosen = days(a[0]).list();
-  std::erase_if(chosen, [wanted = integer(a[1])](Day day) { return field(day) != wanted; });
-  return make_value(Condition{days(a[0]), Days::of(chosen)});
+ValuePtr run_on_weekday(Arguments a) {
+  return make_value(Condition{days(a[0]), on_weekday(days(a[0]), integer(a[1]))});
+}
+
+ValuePtr run_in_month(Arguments a) {
+  return make_value(Condition{days(a[0]), in_month(days(a[0]), integer(a[1]))});
 }
 
 template <Days (*edges)(const Days&, Span)>
@@ -51,8 +52,8 @@ std::vector<Operation> calendar_operations() {
     {"between", {kX, first, last}, kItsOwn, kFunction, run_between, "x on its days from first to last"},
     {"date_between", {kX, first, last}, kSameDay, kFunction, run_date_between, "on each day of x, whether it lies from first to last"},
     {"every_date", {kX}, kAllDays, kFunction, run_every_date, "true on every date from a week before the first day of x to its last"},
-    {"on_weekday", {kX, n}, kSameDay, kFunction, run_date_field<weekday_of>, "on each day of x, whether it is weekday n, from 1 for Monday"},
-    {"in_month", {kX, n}, kSameDay, kFunction, run_date_field<month_of>, "on each day of x, whether it is in month n"},
+    {"on_weekday", {kX, n}, kSameDay, kFunction, run_on_weekday, "on each day of x, whether it is weekday n, from 1 for Monday"},
+    {"in_month", {kX, n}, kSameDay, kFunction, run_in_month, "on each day of x, whether it is in month n"},
     {"first_day", {kX, unit}, kWholePeriods, kFunction, run_edges<first_days>, "on each day of x, whether it is the first in its period"},
     {"last_day", {kX, unit}, kWholePeriods, kFunction, run_edges<last_days>, "on each day of x, whether it is the last in its period"},
 

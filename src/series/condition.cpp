@@ -68,7 +68,7 @@ Condition never_false(const Condition& condition, Period from, Period to, Start 
 
 Series as_numbers(const Condition& condition) {
   return {condition.known,
-          ones_where(condition.known.mark(condition.holds), condition.known.size())};
+          blend(condition.known.mark(condition.holds), 1.0, 0.0, condition.known.size()).values};
 }
 
 Condition as_condition(const Series& series) {

@@ -8,58 +8,98 @@
 
 #include "mimsy/series/indicator_kernels.h"
 #include "mimsy/series/operands.h"
-#include "mimsy/series/spread.h"
 
 namespace mimsy {
 namespace {
 
-// For one series, y is left empty.
-struct PairFold {
-  struct Total {
-    SpreadFold::Total x;
-    SpreadFold::Total y;
-    long double products;
-  };
-  static constexpr Total kNothing{SpreadFold::kNothing, SpreadFold::kNothing, 0};
-  static Total combine(const Total& a, const Total& b) {
-    if (a.x.count == 0 || b.x.count == 0) return a.x.count == 0 ? b : a;
-    const long double weight = a.x.count * b.x.count / (a.x.count + b.x.count);
-    return {SpreadFold::combine(a.x, b.x), SpreadFold::combine(a.y, b.y),
-            a.products + b.products + (b.x.mean - a.x.mean) * (b.y.mean - a.y.mean) * weight};
+// Sums of values less one of their own, which leaves little to cancel.
+template <class Number>
+struct Sums {
+  static Sums of(double value, double pivot) {
+    const Number distance = Number{value} - pivot;
+    return {distance, distance * distance, value, value};
   }
+  Sums operator+(const Sums& other) const {
+    return {sum + other.sum, squares + other.squares, std::min(least, other.least),
+            std::max(most, other.most)};
+  }
+  // The summed squared deviations.
+  Number centred(Number count) const {
+    return exceeds(most, least) ? squares - sum * sum / count : 0;
+  }
+
+  Number sum = 0;
+  Number squares = 0;
+  double least = MinFold::kNothing;
+  double most = MaxFold::kNothing;
 };
 
-long double finish(Moment moment, const PairFold::Total& total) {
-  const auto& [x, y, products] = total;
-  if (moment == Moment::kSample) return x.deviation().value_or(NAN);
-  if (moment == Moment::kPopulation) return x.is_flat() ? 0 : std::sqrt(x.squares / x.count);
-  if (y.is_flat()) return NAN;
-  if (moment == Moment::kBeta) return x.is_flat() ? 0 : products / y.squares;
-  return x.is_flat() ? NAN : std::clamp(products / std::sqrt(x.squares * y.squares), -1.0L, 1.0L);
-}
+template <class Number>
+struct DeviationFold {
+  using Total = Sums<Number>;
+  static constexpr Total kNothing{};
+  static Total combine(const Total& a, const Total& b) { return a + b; }
 
-PairFold::Total total_of(std::span<const double> x, const double* y) {
-  PairFold::Total total{SpreadFold::of(x), SpreadFold::kNothing, 0};
-  if (y == nullptr) return total;
-  total.y = SpreadFold::of({y, x.size()});
-  for (size_t i = 0; i < x.size(); ++i) {
-    total.products += (x[i] - total.x.mean) * (y[i] - total.y.mean);
+  Total lift(size_t i, size_t pivot) const { return Total::of(x[i], x[pivot]); }
+  Number finish(const Total& total, Number count) const {
+    return std::sqrt(total.centred(count) / (moment == Moment::kSample ? count - 1 : count));
   }
-  return total;
+
+  Moment moment;
+  const double* x;
+};
+
+template <class Number>
+struct PairFold {
+  struct Total {
+    Sums<Number> x;
+    Sums<Number> y;
+    Number products;
+  };
+  static constexpr Total kNothing{{}, {}, 0};
+  static Total combine(const Total& a, const Total& b) {
+    return {a.x + b.x, a.y + b.y, a.products + b.products};
+  }
+
+  Total lift(size_t i, size_t pivot) const {
+    const auto a = Sums<Number>::of(x[i], x[pivot]);
+    const auto b = Sums<Number>::of(y[i], y[pivot]);
+    return {a, b, a.sum * b.sum};
+  }
+  Number finish(const Total& total, Number count) const {
+    const Number xx = total.x.centred(count);
+    const Number yy = total.y.centred(count);
+    const Number xy = xx == 0 ? 0 : total.products - total.x.sum * total.y.sum / count;
+    if (yy == 0 || (xx == 0 && moment == Moment::kCorrelation)) return NAN;
+    return moment == Moment::kBeta ? xy / yy : std::clamp<Number>(xy / std::sqrt(xx * yy), -1, 1);
+  }
+
+  Moment moment;
+  const double* x;
+  const double* y;
+};
+
+template <class Number, class Use>
+auto with_fold(Moment moment, const Values& x, const Values* y, Use use) {
+  return y == nullptr ? use(DeviationFold<Number>{moment, x.data()})
+                      : use(PairFold<Number>{moment, x.data(), y->data()});
 }
 
 // Nothing if so many windows cancel that working them out one by one would cost more than a fold.
 std::optional<Series> roll_and_repair(Moment moment, const Series& x, const Values* y,
                                       size_t width) {
-  constexpr size_t kFoldCost = 20;
+  constexpr size_t kFoldCost = 2;
   auto [values, finite] = roll_moment(moment, x.values, y, width);
   const Days days = x.days.slice(width - 1, x.size());
   if (finite) return Series{days, values};
   const Days unsound = days - days.pick(mark_finite(values));
   if (unsound.size() * width > kFoldCost * x.size()) return {};
   for (const uint32_t i : days.indexes_of(unsound)) {
-    values[i] = static_cast<double>(
-        finish(moment, total_of(x.values.span().subspan(i, width), y ? y->data() + i : nullptr)));
+    values[i] = with_fold<long double>(moment, x.values, y, [&]<class Fold>(Fold fold) {
+      typename Fold::Total total = Fold::kNothing;
+      for (size_t k = i; k < i + width; ++k) total = Fold::combine(total, fold.lift(k, i));
+      return static_cast<double>(fold.finish(total, width));
+    });
   }
   return keep_finite(days, values);
 }
@@ -68,13 +108,16 @@ Series measure(Moment moment, const Series& x, const Values* y, Window window) {
   if (const auto width = window.width_in(x.size())) {
     if (std::optional<Series> result = roll_and_repair(moment, x, y, *width)) return *result;
   }
-  return fold_windows<PairFold>(
-      x.days, window,
-      [&](size_t i) {
-        return PairFold::Total{SpreadFold::of(x.values[i]),
-                               y ? SpreadFold::of((*y)[i]) : SpreadFold::kNothing, 0};
-      },
-      [=](const PairFold::Total& total, size_t) { return finish(moment, total); });
+  const auto fold_all = [&]<class Number>(Number) {
+    return with_fold<Number>(moment, x.values, y, [&]<class Fold>(Fold fold) {
+      return fold_windows<Fold>(
+          x.days, window, [&](size_t i, size_t pivot) { return fold.lift(i, pivot); },
+          [&](const typename Fold::Total& total, size_t size) {
+            return fold.finish(total, static_cast<int>(size));
+          });
+    });
+  };
+  return with_enough_precision(window, {&x.values, y}, fold_all);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // What follows from the days on which conditions are true.
 #include "mimsy/series/events.h"
 
-#include <numeric>
+#include <algorithm>
 
 namespace mimsy {
 
@@ -11,7 +11,7 @@ Series days_since(const Condition& condition) {
   const Bits marks = days.mark(condition.holds);
   Values counts(days.size());
   for (size_t i = 0, last = 0; i < counts.size(); ++i) {
-    if (test_bit(marks, i)) last = i;
+    last = std::max(last, i * test_bit(marks, i));
     counts[i] = static_cast<int>(i - last);
   }
   return {days, std::move(counts)};
@@ -22,9 +22,9 @@ Series days_until(const Condition& condition) {
   const Days days = condition.known.between({kFirstDay, condition.holds.last()});
   const Bits marks = days.mark(condition.holds);
   Values counts(days.size());
-  for (size_t i = counts.size(), next = 0; i-- > 0;) {
-    if (test_bit(marks, i)) next = i;
-    counts[i] = static_cast<int>(next - i);
+  for (size_t i = counts.size(), count = 0; i-- > 0;) {
+    count = (count + 1) * !test_bit(marks, i);
+    counts[i] = static_cast<int>(count);
   }
   return {days, std::move(counts)};
 }
@@ -34,10 +34,10 @@ Condition held(const Condition& entry, const Condition& exit) {
   const Bits entries = days.mark(entry.holds);
   const Bits exits = days.mark(exit.holds);
   Bits marks(entries.size());
-  bool is_held = false;
+  uint64_t is_held = 0;
   for (size_t i = 0; i < days.size(); ++i) {
-    is_held = (is_held || test_bit(entries, i)) && !test_bit(exits, i);
-    if (is_held) set_bit(marks, i);
+    is_held = (is_held | entries[i / 64] >> i % 64) & ~exits[i / 64] >> i % 64 & 1;
+    marks[i / 64] |= is_held << i % 64;
   }
   return {days, days.pick(marks)};
 }

@@ -7,7 +7,7 @@ namespace mimsy {
 namespace {
 
 // Beyond this a fold is quicker than the vector kernel.
-constexpr size_t kWidestWeightedRoll = 128;
+constexpr size_t kWidestWeightedRoll = 100;
 
 struct ProductFold {
   using Total = long double;
@@ -15,11 +15,12 @@ struct ProductFold {
   static Total combine(Total a, Total b) { return a * b; }
 };
 
+template <class Number>
 struct WeightedFold {
   struct Total {
-    double count;
-    long double sum;
-    long double weighted;
+    Number count;
+    Number sum;
+    Number weighted;
   };
   static constexpr Total kNothing{0, 0, 0};
   static Total combine(Total a, Total b) {
@@ -42,7 +43,7 @@ Series smoothed(const Series& series, size_t period, double rate) {
 
 Series product(const Series& series, Window window) {
   return fold_windows<ProductFold>(
-      series.days, window, [&](size_t i) { return series.values[i]; },
+      series.days, window, [&](size_t i, size_t) { return series.values[i]; },
       [](long double total, size_t) { return total + 0; });
 }
 
@@ -51,14 +52,15 @@ Series weighted_average(const Series& series, Window window) {
     Calculated results = roll_weighted(series.values, *width);
     if (results.finite) return ending_with(series.days, std::move(results));
   }
-  return fold_windows<WeightedFold>(
-      series.days, window,
-      [&](size_t i) {
-        return WeightedFold::Total{1, series.values[i], series.values[i]};
-      },
-      [](WeightedFold::Total total, size_t) {
-        return total.weighted / (total.count * (total.count + 1) / 2);
-      });
+  return with_enough_precision(window, {&series.values}, [&]<class Number>(Number) {
+    using Total = typename WeightedFold<Number>::Total;
+    return fold_windows<WeightedFold<Number>>(
+        series.days, window,
+        [&](size_t i, size_t) {
+          return Total{1, series.values[i], series.values[i]};
+        },
+        [](Total total, size_t) { return total.weighted / (total.count * (total.count + 1) / 2); });
+  });
 }
 
 Series exponential_average(const Series& series, size_t period) {

@@ -61,15 +61,17 @@ Series median(const Series& series, Window window) {
     size += by;
     below += ranks[index] < middle ? by : 0;
   };
-  const auto result = [&] {
+  size_t first = 0;
+  size_t next = 0;
+  return WindowWalk(series.days, window).map([&](size_t begin, size_t end) {
+    while (next < end) change(next++, 1);
+    while (first < begin) change(first++, -1);
     for (; below > (size - 1) / 2; --below) middle = held.last_up_to(middle - 1);
     middle = held.first_from(middle);
     for (; below < (size - 1) / 2; ++below) middle = held.first_from(middle + 1);
     const size_t upper = size % 2 == 1 ? middle : held.first_from(middle + 1);
     return midpoint_of(series.values[order[middle]], series.values[order[upper]]);
-  };
-  return WindowWalk(series.days, window)
-      .run([&](size_t i) { change(i, 1); }, [&](size_t i) { change(i, -1); }, result);
+  });
 }
 
 }  // namespace mimsy

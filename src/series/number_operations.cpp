@@ -18,16 +18,15 @@ ValuePtr run_unary(Arguments a) {
 ValuePtr run_ago(Arguments a) { return make_value(shift(series(a[0]), reversed(period(a[1])))); }
 ValuePtr run_later(Arguments a) { return make_value(shift(series(a[0]), period(a[1]))); }
 
-Series operand_on(Operand operand, const Days& days) {
-  const auto* constant = std::get_if<double>(&operand);
-  if (constant == nullptr) return std::get<const Series*>(operand)->only_on(days);
-  return keep_finite(days, Values(days.size(), *constant));
+Numbers spread(Operand operand, const Days& days) {
+  if (const auto* constant = std::get_if<double>(&operand)) return *constant;
+  return std::get<const Series*>(operand)->spread_over(days);
 }
 
 ValuePtr run_choose(Arguments a) {
   const auto& [known, holds] = condition(a[0]);
-  return make_value(
-      fill_gaps(operand_on(operand(a[1]), holds), operand_on(operand(a[2]), known - holds)));
+  return make_value(series_from(known, blend(known.mark(holds), spread(operand(a[1]), known),
+                                             spread(operand(a[2]), known), known.size())));
 }
 
 ValuePtr run_only(Arguments a) { return only_on(value(a[0]), condition(a[1]).holds); }

@@ -226,10 +226,13 @@ void compress_kernel(const double* values, const uint64_t* marks, size_t count, 
   }
 }
 
-void ones_kernel(const uint64_t* marks, size_t count, double* out) {
-  for (size_t i = 0; i < count; i += kLanes) {
-    store(hn::IfThenElseZero(mask_at(marks, i), splat(1)), out + i);
-  }
+bool blend_kernel(const uint64_t* marks, const Numbers& left, const Numbers& right, size_t count,
+                  double* out) {
+  alignas(64) std::array<Reader::Spare, 2> spare{};
+  const Reader a(left, spare[0]);
+  const Reader b(right, spare[1]);
+  return fill_with(
+      out, count, [&](size_t i) HWY_ATTR { return hn::IfThenElse(mask_at(marks, i), a[i], b[i]); });
 }
 
 }  // namespace mimsy::HWY_NAMESPACE
@@ -246,7 +249,7 @@ HWY_EXPORT(add_scaled_kernel);
 HWY_EXPORT(compare_kernel);
 HWY_EXPORT(finite_kernel);
 HWY_EXPORT(compress_kernel);
-HWY_EXPORT(ones_kernel);
+HWY_EXPORT(blend_kernel);
 
 Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t count) {
   Values values(count);
@@ -292,10 +295,11 @@ Values gather(const Values& values, std::span<const uint32_t> indexes) {
   return result;
 }
 
-Values ones_where(std::span<const uint64_t> marks, size_t count) {
-  Values result(count);
-  HWY_DYNAMIC_DISPATCH(ones_kernel)(marks.data(), count, result.data());
-  return result;
+Calculated blend(std::span<const uint64_t> marks, const Numbers& a, const Numbers& b,
+                 size_t count) {
+  Values values(count);
+  const bool finite = HWY_DYNAMIC_DISPATCH(blend_kernel)(marks.data(), a, b, count, values.data());
+  return {std::move(values), finite};
 }
 
 }  // namespace mimsy

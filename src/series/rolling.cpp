@@ -142,8 +142,6 @@ HWY_EXPORT(roll_kernel);
 HWY_EXPORT(lane_count);
 
 bool rolls_accurately(Fold fold, size_t width) {
-  // Each addition may be out by 1.1e-16 of the sum so far.
-  constexpr size_t kMostAdditions = 800;
   return fold == Fold::kMin || fold == Fold::kMax ||
          width / HWY_DYNAMIC_DISPATCH(lane_count)() <= kMostAdditions;
 }

@@ -9,7 +9,7 @@ namespace {
 template <class Combine>
 Series slide(const Series& series, Window window, bool average) {
   return fold_windows<Combine>(
-      series.days, window, [&](size_t i) { return series.values[i]; },
+      series.days, window, [&](size_t i, size_t) { return series.values[i]; },
       [=](auto total, size_t size) { return average ? total / static_cast<int>(size) : total; });
 }
 
@@ -28,6 +28,16 @@ std::optional<size_t> Window::width_in(size_t size) const {
   const int* width = length && side == Side::kBack ? std::get_if<int>(&*length) : nullptr;
   if (width == nullptr || std::cmp_greater(*width, size)) return {};
   return *width;
+}
+
+bool are_moderate(const Values* values) {
+  if (values == nullptr) return true;
+  const Values sizes = calculate(Unary::kAbs, *values).values;
+  const auto count = [&](Comparison op, double bound) {
+    return count_bits_before(mark_where(op, sizes, bound, sizes.size()), sizes.size());
+  };
+  return count(Comparison::kGreater, 1e60) == 0 &&
+         count(Comparison::kGreater, 1e-60) == count(Comparison::kGreater, 0);
 }
 
 WindowWalk::WindowWalk(const Days& days, Window window) : window_(window) {
@@ -51,7 +61,9 @@ Series window(Fold fold, const Series& series, Window window) {
   }
   if (fold == Fold::kMin) return slide<MinFold>(series, window, false);
   if (fold == Fold::kMax) return slide<MaxFold>(series, window, false);
-  return slide<SumFold>(series, window, fold == Fold::kAverage);
+  return with_enough_precision(window, {&series.values}, [&]<class Number>(Number) {
+    return slide<SumOf<Number>>(series, window, fold == Fold::kAverage);
+  });
 }
 
 Series last_in(const Series& series, Window window) {

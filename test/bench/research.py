@@ -122,7 +122,7 @@ def t_statistic(means, places, lags):
 
 
 def figure_keys(rows):
-    """From each step's mean, median, deviation, t and baseline. Peers let rounding decide events."""
+    """From each step's mean, median, deviation, t and baseline."""
     return {(step, i, f"{x:.2g}") for step, row in enumerate(rows) for i, x in enumerate(row)}
 
 

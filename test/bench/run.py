@@ -11,7 +11,6 @@ import peers
 import polars as pl
 import psycopg
 from cases import as_sql, breakout_case, cross_case
-from client import measure_client
 from loading import measure_loading, private_kilobytes
 from portfolio import measure_portfolio
 from research import measure_research
@@ -19,6 +18,8 @@ from sources import measure_attached_heap
 from timing import compare
 from windows import measure_window_aggregates
 from writes import measure_against_heap, measure_appends
+
+from client import measure_client
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
 HEAP_SYMBOLS = 30

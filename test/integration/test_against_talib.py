@@ -58,8 +58,8 @@ SHIPPED = {
 def arrays(db, expression):
     """Each stock's dates and values."""
     statement = (
-        "SELECT symbol, array_agg(date - '2000-01-01' ORDER BY date), array_agg(value ORDER BY date)"
-        " FROM mimsy(%s) GROUP BY symbol"
+        "SELECT symbol, array_agg(date - '2000-01-01' ORDER BY date),"
+        " array_agg(value ORDER BY date) FROM mimsy(%s) GROUP BY symbol"
     )
     rows = db.execute(statement, [f"for each stock select {expression}"], binary=True)
     return {symbol: (np.array(days), np.array(values)) for symbol, days, values in rows}
@@ -79,7 +79,7 @@ def test_indicators_agree_with_talib(db, data):
             assert np.count_nonzero(~has_value & ~np.isnan(theirs)) < len(days) / 100, expression
             errors = np.abs(ours - theirs[has_value]) / np.maximum(np.abs(ours), 1)
             if "correlation" in expression:
-                # It also gives 0 where prices are under a dollar or so, and move by very little.
+                # It also gives 0 where prices of under a dollar move by very little.
                 errors[(theirs[has_value] == 0) & (columns["close"][symbol][1][has_value] < 1)] = 0
             if not errors.max() <= tolerance:
                 wrong.append((expression, symbol, errors.max()))

@@ -83,7 +83,7 @@ def test_a_repeat_is_its_mean_path_and_spread(db, draw):
 def test_many_stocks_are_one_crowd(db, draw):
     assert {"A close", "B close"} <= set(draw("for each stock graph close").words)
     db.execute(
-        "INSERT INTO prices SELECT i::text, date, i FROM prices, generate_series(1, 9) i WHERE symbol = 'A'"
+        "INSERT INTO prices SELECT DISTINCT i::text, date, i FROM prices, generate_series(1, 9) i"
     )
     picture = draw("for each stock graph close when date is in 1990")
     assert set(map(round, picture.values("line"))) == {6}

@@ -10,7 +10,8 @@ MADE_UP_PRICES = """
 CREATE TABLE prices USING fastarray AS
 SELECT symbol, date '1989-01-01' + n AS date, close, close + 1 AS high, close - 1 AS low,
        CASE n % 5 WHEN 0 THEN 9000 ELSE 1000 END AS volume, 500 AS shares
-FROM unnest('{IBM,DEC,SP500,LOW,BRK.B,BRK-B,7203.T,^GSPC,KO,PEP}'::text[]) WITH ORDINALITY s (symbol, i),
+FROM unnest('{IBM,DEC,SP500,LOW,BRK.B,BRK-B,7203.T,^GSPC,KO,PEP}'::text[])
+       WITH ORDINALITY s (symbol, i),
      generate_series(0, 1000) AS n,
      LATERAL (SELECT 50 + 9 * sin(n / 60.0 + i) + n / 99.0 + n * (i + 3) % 11 AS close) AS c;
 SELECT mimsy.attach('prices');

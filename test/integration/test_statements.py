@@ -131,7 +131,8 @@ def test_it_finds_the_extension_in_any_schema_or_says_that_it_is_missing(db):
 
 
 def test_rows_stream_and_a_closed_pipe_ends_the_query(db):
-    endless = f"mimsy -d {db.info.dbname} --csv -c 'send SELECT generate_series(1, 1e12::int8) n' | head -n 3"
+    statement = "send SELECT generate_series(1, 1e12::int8) n"
+    endless = f"mimsy -d {db.info.dbname} --csv -c '{statement}' | head -n 3"
     result = subprocess.run(
         endless, shell=True, capture_output=True, text=True, timeout=60, check=True
     )

@@ -13,6 +13,10 @@ Days first_days(const Days& days, Span unit);
 // The final day is a last day only if no weekday of its period follows it.
 Days last_days(const Days& days, Span unit);
 
+// Monday and January are 1.
+Days on_weekday(const Days& days, int weekday);
+Days in_month(const Days& days, int month);
+
 // A value for each period, on its last day.
 enum class Bar { kFirst, kMax, kMin, kSum, kLast };
 Series bars(Bar bar, const Series& series, Span unit);

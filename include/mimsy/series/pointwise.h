@@ -75,7 +75,7 @@ Values compress(const Values& values, std::span<const uint64_t> marks, size_t co
 
 Values gather(const Values& values, std::span<const uint32_t> indexes);
 
-// 1 for each set bit and 0 for each clear one.
-Values ones_where(std::span<const uint64_t> marks, size_t count);
+// From `a` for each set bit, and from `b` for each clear one.
+Calculated blend(std::span<const uint64_t> marks, const Numbers& a, const Numbers& b, size_t count);
 
 }  // namespace mimsy

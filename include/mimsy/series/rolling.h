@@ -7,6 +7,9 @@ namespace mimsy {
 
 enum class Fold { kSum, kAverage, kMin, kMax };
 
+// In a row, each of which may be out by 1.1e-16 of the sum so far.
+inline constexpr int kMostAdditions = 800;
+
 // Whether roll() adds so few numbers in a row that a sum is right to 1e-13 of its magnitudes.
 bool rolls_accurately(Fold fold, size_t width);
 

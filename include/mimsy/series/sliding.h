@@ -9,12 +9,15 @@ namespace mimsy {
 
 // Each fold has a Total, the Total of nothing, and an associative way to combine two.
 
-// The wider type keeps long sums accurate, and lets an average survive a sum that overflows.
-struct SumFold {
-  using Total = long double;
+template <class Number>
+struct SumOf {
+  using Total = Number;
   static constexpr Total kNothing = 0;
   static Total combine(Total a, Total b) { return a + b; }
 };
+
+// The wider type keeps long sums accurate, and lets an average survive a sum that overflows.
+using SumFold = SumOf<long double>;
 
 struct MinFold {
   using Total = double;

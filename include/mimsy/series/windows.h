@@ -1,6 +1,7 @@
 // Aggregates over the windows of a series.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "mimsy/interrupt.h"
@@ -31,23 +32,22 @@ Series last_in(const Series& series, Window window);
 // Moves each value of `series` to `count` of `days` earlier. Those must include its own.
 Series moved_back(const Series& series, const Days& days, size_t count);
 
-// Goes through the windows of some days, a value at a time.
+// Whether each is 0, or from 1e-60 to 1e60 in size. A null pointer passes.
+bool are_moderate(const Values* values);
+
+// Goes through the windows of some days.
 class WindowWalk {
  public:
   WindowWalk(const Days& days, Window window);
 
-  Frame frame() const { return window_.length ? Frame::kSliding : Frame::kGrowing; }
-
-  // Values enter and leave by their indexes, and `result` describes those that are in.
-  template <class Enter, class Leave, class Result>
-  Series run(Enter enter, Leave leave, Result result) const {
+  // Of result(begin, end), for the indexes of each window that is not empty. Both only ever grow.
+  template <class Result>
+  Series map(Result result) const {
     Values results(full_.size());
-    for (size_t place = 0, first = 0, next = 0; place < results.size(); ++place) {
+    for (size_t place = 0; place < results.size(); ++place) {
       if (place % 65536 == 0) check_interrupt();
       const auto [begin, end] = bounds(begin_ + place);
-      while (next < end) enter(next++);
-      while (first < begin) leave(first++);
-      results[place] = begin < end ? result() : NAN;
+      results[place] = begin < end ? static_cast<double>(result(begin, end)) : NAN;
     }
     return keep_finite(full_, results);
   }
@@ -65,13 +65,36 @@ class WindowWalk {
   Days full_;
 };
 
-// `lift` makes the value at an index a Combine::Total, and `finish` a total and a size a number.
+// Folds each window from two parts that meet at a *pivot*, which is always one of its values, and
+// so never subtracts. lift(index, pivot) makes a value a Combine::Total, and finish(total, size) a
+// number.
 template <class Combine, class Lift, class Finish>
 Series fold_windows(const Days& days, Window window, Lift lift, Finish finish) {
-  const WindowWalk walk(days, window);
-  Sliding<Combine> held(walk.frame());
-  return walk.run([&](size_t i) { held.push(lift(i)); }, [&](size_t) { held.pop(); },
-                  [&] { return static_cast<double>(finish(held.total(), held.size())); });
+  using Total = typename Combine::Total;
+  std::vector<Total> older;  // from the pivot back to each earlier value
+  Total newer = Combine::kNothing;
+  size_t split = 0;  // just after the pivot
+  size_t next = 0;
+  return WindowWalk(days, window).map([&](size_t begin, size_t end) {
+    if (begin >= split) {
+      split = next = end;
+      if (older.size() < end - begin) older.resize(end - begin);
+      Total total = newer = Combine::kNothing;
+      for (size_t i = end; i-- > begin;)
+        older[split - 1 - i] = total = Combine::combine(lift(i, split - 1), total);
+    }
+    for (; next < end; ++next) newer = Combine::combine(newer, lift(next, split - 1));
+    return finish(Combine::combine(older[split - 1 - begin], newer), end - begin);
+  });
+}
+
+// Runs fold(Number{}) with doubles, if they are precise enough for so many additions and the values
+// leave room to multiply. Otherwise it is with the wider type, which is several times slower.
+template <class Fold>
+Series with_enough_precision(Window window, std::initializer_list<const Values*> inputs,
+                             Fold fold) {
+  const bool is_short = window.length && most_days_in(*window.length) <= kMostAdditions;
+  return is_short && std::ranges::all_of(inputs, are_moderate) ? fold(0.0) : fold(0.0L);
 }
 
 }  // namespace mimsy
