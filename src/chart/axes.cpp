@@ -8,9 +8,12 @@
 #include <cmath>
 
 #include "mimsy/day.h"
+#include "mimsy/text.h"
 
 namespace mimsy::chart {
 namespace {
+
+constexpr size_t kLongestLabel = 16;
 
 // The least of 1, 2 or 5 times a power of ten that is at least `rough`.
 long double round_step(long double rough) {
@@ -27,7 +30,7 @@ std::string number_label(long double value, long double step, long double size) 
         1;
     return fmt::format("{:.{}g}", value, std::max(digits, 1));
   }
-  const int thousands = size < 1e5 ? 0 : static_cast<int>(std::log10(size) + 1e-9) / 3;
+  const int thousands = size < 1e4 ? 0 : static_cast<int>(std::log10(size) + 1e-9) / 3;
   const long double unit = std::pow(1000.0L, thousands);
   const int decimals = std::max(0, static_cast<int>(-std::floor(std::log10(step / unit) + 1e-9)));
   return fmt::format("{:.{}f}{}", value / unit, decimals,
@@ -74,8 +77,10 @@ Span date_step(double days_each) {
 
 }  // namespace
 
-XAxis::XAxis(const Chart& chart) : has_steps_(chart.has_steps) {
-  const double margin = chart.first == chart.last ? 1 : 0.01 * (chart.last - chart.first);
+XAxis::XAxis(const Chart& chart) : chart_(chart) {
+  const double margin = chart.first == chart.last ? 1
+                        : !chart.stocks.empty()   ? std::max(0.5, 0.01 * chart.last)
+                                                  : 0.01 * (chart.last - chart.first);
   first_ = chart.first - margin;
   last_ = chart.last + margin;
 }
@@ -83,7 +88,20 @@ XAxis::XAxis(const Chart& chart) : has_steps_(chart.has_steps) {
 std::vector<Tick> XAxis::ticks(size_t most) const {
   const double each = (last_ - first_) / static_cast<double>(most);
   std::vector<Tick> ticks;
-  if (has_steps_) {
+  if (!chart_.stocks.empty()) {
+    // A date's label takes the room of about 10 letters.
+    const size_t letters =
+        std::clamp<size_t>(std::ranges::max(chart_.stocks, {}, &std::string::size).size(), 5,
+                           kLongestLabel) +
+        1;
+    const size_t step = chart_.stocks.size() * letters / (10 * most) + 1;
+    for (size_t i = 0; i < chart_.stocks.size(); i += step) {
+      ticks.push_back(
+          {place_of(static_cast<int>(i)), std::string(prefix(chart_.stocks[i], kLongestLabel))});
+    }
+    return ticks;
+  }
+  if (chart_.has_steps) {
     for_each_multiple(round_step(std::max(each, 1.0)), first_, last_, [&](long double step) {
       const auto x = static_cast<int>(step);
       ticks.push_back({place_of(x), std::to_string(x), x == 0});

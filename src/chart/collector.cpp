@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "mimsy/chart/panels.h"
 #include "mimsy/error.h"
@@ -29,7 +30,11 @@ int longest_gap_in(std::span<const Spot> spots) {
   if (5 * even < 4 * std::ssize(gaps) || (usual > 4 && gaps.size() < 3)) return 0;
   // Events may also come in short bursts.
   const int longest = std::max(7, usual * 3 / 2);
-  const auto breaks = gaps.end() - std::upper_bound(gaps.begin(), gaps.end(), longest);
+  const auto first_break = std::upper_bound(gaps.begin(), gaps.end(), longest);
+  const auto breaks = gaps.end() - first_break;
+  // Or often, and yet on far fewer than five days in seven.
+  const int64_t joined = std::accumulate(gaps.begin(), first_break, int64_t{0});
+  if (usual <= 4 && 10 * std::ssize(spots) < 6 * (joined - 3)) return 0;
   return breaks > 2 && 20 * breaks > std::ssize(gaps) ? 0 : longest;
 }
 
@@ -46,11 +51,16 @@ std::map<int, std::vector<double>> by_x(const Stocks& stocks, bool at_step_0) {
   return values;
 }
 
+std::string counts(size_t fewest, size_t most) {
+  return fewest == most ? std::to_string(most) : fmt::format("{} to {}", fewest, most);
+}
+
 Trace mean_path(const std::string& name, const Stocks& at_events, std::span<const Spot> others) {
   std::map<int, std::vector<double>> steps = by_x(at_events, true);
   for (const Spot& spot : others) steps[spot.x].push_back(spot.y);
   Trace trace{name, {}, 1, {}};
   size_t events = 0;
+  size_t fewest = SIZE_MAX;
   for (const auto& [step, values] : steps) {
     check_interrupt();
     const SpreadFold::Total total = SpreadFold::of(values);
@@ -60,9 +70,12 @@ Trace mean_path(const std::string& name, const Stocks& at_events, std::span<cons
     if (std::isfinite(std::abs(mean) + deviation))
       trace.spreads.push_back({step, mean - deviation, mean + deviation});
     events = std::max(events, values.size());
+    fewest = std::min(fewest, values.size());
   }
   if (events == 1) trace.spreads.clear();
-  if (events > 1) trace.label += fmt::format(" (mean of {} events, +/- 1 deviation)", events);
+  if (events > 1) {
+    trace.label += fmt::format(" (mean of {} events, +/- 1 deviation)", counts(fewest, events));
+  }
   return trace;
 }
 
@@ -75,8 +88,15 @@ Trace crowd(const std::string& name, const Stocks& stocks) {
     all += spots.size();
   }
   const bool is_line = 2 * in_lines > all;
-  for (auto& [day, values] : by_x(stocks, false)) {
+  std::map<int, std::vector<double>> days = by_x(stocks, false);
+  size_t most = 0;
+  for (const auto& [day, values] : days) most = std::max(most, values.size());
+  size_t fewest = most;
+  for (auto& [day, values] : days) {
     check_interrupt();
+    // The few that trade at weekends, or go on after the rest, do not speak for the crowd.
+    if (is_line && 5 * values.size() < most) continue;
+    fewest = std::min(fewest, values.size());
     sort_numbers(values);
     if (is_line) {
       const size_t quarter = (values.size() - 1) / 4;
@@ -87,9 +107,9 @@ Trace crowd(const std::string& name, const Stocks& stocks) {
     }
   }
   trace.longest_gap = is_line ? longest_gap_in(trace.spots) : 0;
-  trace.label =
-      is_line ? fmt::format("{} (median of {} stocks, and the middle half)", name, stocks.size())
-              : fmt::format("{} ({} stocks)", name, stocks.size());
+  trace.label = is_line ? fmt::format("{} (median of {} stocks, and the middle half)", name,
+                                      counts(fewest, most))
+                        : fmt::format("{} ({} stocks)", name, stocks.size());
   return trace;
 }
 
@@ -98,8 +118,11 @@ std::vector<Trace> traces_by_day(const std::string& name, Stocks stocks) {
   std::vector<Trace> traces;
   for (auto& [symbol, spots] : stocks) {
     const int gap = longest_gap_in(spots);
-    traces.push_back(
-        {symbol.empty() ? name : fmt::format("{} {}", symbol, name), std::move(spots), gap, {}});
+    traces.push_back({symbol.empty() ? name : fmt::format("{}: {}", symbol, name),
+                      std::move(spots),
+                      gap,
+                      {},
+                      stocks.size() > 1 ? symbol : ""});
   }
   return traces;
 }
@@ -133,7 +156,47 @@ void Collector::add(const Row& row) {
   if (spots.empty() || spots.back().x != row.day) spots.push_back({row.day, row.value});
 }
 
+std::vector<std::string> Collector::empty_attributes() const {
+  std::vector<std::string> names;
+  for (const auto& [name, stocks, other_steps] : attributes_) {
+    if (stocks.empty() && other_steps.empty()) names.push_back(name);
+  }
+  return names;
+}
+
+// The stocks go from the greatest value to the least.
+std::optional<Chart> Collector::side_by_side() const {
+  std::optional<int> date;
+  std::map<std::string, int> places;
+  std::vector<std::string> order;
+  std::vector<std::vector<Trace>> groups;
+  for (const auto& [name, stocks, other_steps] : attributes_) {
+    std::multimap<double, const std::string*, std::greater<>> by_value;
+    for (const auto& [symbol, spots] : stocks) {
+      if (spots.size() > 1 || spots[0].x != date.value_or(spots[0].x)) return {};
+      date = spots[0].x;
+      by_value.emplace(spots[0].y, &symbol);
+    }
+    if (!other_steps.empty()) return {};
+    if (stocks.empty()) continue;
+    Trace trace{fmt::format("{} on {}", name, format_day(*date)), {}, 0, {}};
+    for (const auto& [value, symbol] : by_value) {
+      const auto [place, is_new] = places.try_emplace(*symbol, order.size());
+      if (is_new) order.push_back(*symbol);
+      trace.spots.push_back({place->second, value});
+    }
+    std::sort(trace.spots.begin(), trace.spots.end(),
+              [](const Spot& a, const Spot& b) { return a.x < b.x; });
+    groups.push_back({std::move(trace)});
+  }
+  if (order.size() < 2) return {};
+  Chart chart = arrange(std::move(groups), false);
+  chart.stocks = std::move(order);
+  return chart;
+}
+
 Chart Collector::finish() {
+  if (std::optional<Chart> chart = side_by_side()) return std::move(*chart);
   const bool has_steps =
       std::ranges::any_of(attributes_, [](const Attribute& a) { return !a.other_steps.empty(); });
   std::vector<std::vector<Trace>> groups;

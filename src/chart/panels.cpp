@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "mimsy/series/pointwise.h"
 
@@ -62,6 +64,40 @@ void place(std::vector<Panel>& panels, Panel added) {
   for (Trace& trace : added.traces) best->traces.push_back(std::move(trace));
 }
 
+// As prices do, which move by small shares of themselves. Returns and volumes jump about.
+bool compounds(const Trace& trace) {
+  size_t small = 0;
+  for (size_t i = 1; i < trace.spots.size(); ++i)
+    small += std::abs(trace.spots[i].y / trace.spots[i - 1].y - 1) < 0.25 ? 1 : 0;
+  return trace.longest_gap != 0 && 3 * small > 2 * trace.spots.size();
+}
+
+bool spans_magnitudes(const Panel& panel) {
+  if (panel.least <= 0) return false;
+  double least = HUGE_VAL;
+  double most = 0;
+  for (const Trace& trace : panel.traces) {
+    const auto [low, high] = std::ranges::minmax(trace.spots, {}, &Spot::y);
+    if (!compounds(trace) || !exceeds(high.y, low.y)) continue;
+    least = std::min(least, low.y);
+    most = std::max(most, high.y);
+  }
+  return most > kLogarithmicRatio * least;
+}
+
+void choose_pens(std::vector<Panel>& panels) {
+  std::map<std::string, size_t> colours;
+  size_t next = 0;
+  for (Panel& panel : panels) {
+    std::set<size_t> used;
+    for (Trace& trace : panel.traces) {
+      const auto [known, is_new] = colours.try_emplace(trace.stock, next);
+      trace.colour = (is_new || trace.stock.empty() ? next++ : known->second) % kColourCount;
+      trace.is_dashed = !used.insert(trace.colour).second;
+    }
+  }
+}
+
 }  // namespace
 
 Chart arrange(std::vector<std::vector<Trace>> groups, bool has_steps) {
@@ -73,10 +109,8 @@ Chart arrange(std::vector<std::vector<Trace>> groups, bool has_steps) {
     }
     place(chart.panels, panel_of(std::move(group)));
   }
-  for (Panel& panel : chart.panels) {
-    panel.is_logarithmic =
-        !has_steps && panel.least > 0 && panel.most > kLogarithmicRatio * panel.least;
-  }
+  for (Panel& panel : chart.panels) panel.is_logarithmic = !has_steps && spans_magnitudes(panel);
+  choose_pens(chart.panels);
   return chart;
 }
 

@@ -19,12 +19,13 @@ constexpr double kPlotWidth = kWidth - kLeft - 32;
 constexpr double kLineHeight = 19;
 // No font is measured, so text is taken to be this wide for each byte.
 constexpr double kLetterWidth = 6.7;
+constexpr size_t kDateTicks = 11;
 constexpr size_t kTitleLetters = 96;
 constexpr size_t kLabelLetters = 100;
 
 // The first six stay apart in the common kinds of colour blindness.
-constexpr std::array kColours{"#1f63b5", "#e07b00", "#13866b", "#c43c39",
-                              "#7a52b3", "#3d3d3d", "#2aa5c9", "#a8780f"};
+constexpr std::array<const char*, kColourCount> kColours{
+    "#1f63b5", "#e07b00", "#13866b", "#c43c39", "#7a52b3", "#3d3d3d", "#2aa5c9", "#a8780f"};
 
 std::string escaped(std::string_view text) {
   std::string result;
@@ -102,18 +103,17 @@ class Drawing {
         is_strong ? "#9a9a9a" : "#e8e8e8");
   }
 
-  // Once the colours run out, they come again with dashes.
-  static std::string pen(size_t trace) {
-    return fmt::format(R"(stroke="{}"{})", kColours.at(trace % kColours.size()),
-                       trace < kColours.size() ? "" : R"( stroke-dasharray="5 3")");
+  static std::string pen(const Trace& trace) {
+    return fmt::format(R"(stroke="{}"{})", kColours.at(trace.colour),
+                       trace.is_dashed ? R"( stroke-dasharray="5 3")" : "");
   }
 
-  void draw_marks(std::span<const Position> marks, size_t trace, double size) {
+  void draw_marks(std::span<const Position> marks, const Trace& trace, double size) {
     if (marks.empty()) return;
     std::string path;
     for (const auto [x, y] : marks) path += fmt::format("M{:.1f} {:.1f}h.01", x, y);
     add(R"(<path class="marks" d="{}" stroke="{}" stroke-width="{}" stroke-linecap="round"/>)",
-        path, kColours.at(trace % kColours.size()), size);
+        path, kColours.at(trace.colour), size);
   }
 
   void draw_legend(const Panel& panel) {
@@ -129,10 +129,10 @@ class Drawing {
     for (size_t i = 0; i < panel.traces.size(); ++i) {
       const double left = entry(shortened(panel.traces[i].label, kLabelLetters), 22);
       if (panel.traces[i].longest_gap == 0) {
-        draw_marks(std::array{Position{left + 10, y_ - 4}}, traces_ + i, 7);
+        draw_marks(std::array{Position{left + 10, y_ - 4}}, panel.traces[i], 7);
       } else {
         add(R"(<path d="M{:.1f} {:.1f}h16" stroke-width="2.5" {}/>)", left, y_ - 4,
-            pen(traces_ + i));
+            pen(panel.traces[i]));
       }
     }
     if (panel.is_logarithmic) entry("log scale", 0);
@@ -158,41 +158,54 @@ class Drawing {
     std::vector<Strokes> all;
     for (const Trace& trace : panel.traces)
       all.push_back(strokes_of(trace, x_axis, y_axis, size, 3));
-    for (size_t i = 0; i < all.size(); ++i) draw_bands(all[i], traces_ + i);
-    for (size_t i = 0; i < all.size(); ++i)
-      draw_lines(all[i], traces_ + i, panel.traces[i].spots.size());
+    for (size_t i = 0; i < all.size(); ++i) draw_bands(all[i], panel.traces[i]);
+    for (size_t i = 0; i < all.size(); ++i) draw_lines(all[i], panel.traces[i]);
     for (size_t i = 0; i < all.size(); ++i) {
       draw_marks(
-          all[i].marks, traces_ + i,
+          all[i].marks, panel.traces[i],
           all[i].marks.size() > 500 || (!all[i].lines.empty() && all[i].marks.size() > 1) ? 3 : 7);
     }
     add("</g>");
-    traces_ += all.size();
     y_ += size.y;
   }
 
-  void draw_bands(const Strokes& strokes, size_t trace) {
+  void draw_bands(const Strokes& strokes, const Trace& trace) {
     for (const std::vector<Position>& band : strokes.bands) {
       add(R"(<path class="band" d="{}z" fill="{}" stroke="{}" opacity=".16" stroke-width="{}"/>)",
-          path_of(band), kColours.at(trace % kColours.size()), kColours.at(trace % kColours.size()),
+          path_of(band), kColours.at(trace.colour), kColours.at(trace.colour),
           band.size() == 2 ? 12 : 0);
     }
   }
 
-  void draw_lines(const Strokes& strokes, size_t trace, size_t spots) {
+  void draw_lines(const Strokes& strokes, const Trace& trace) {
     if (strokes.lines.empty()) return;
     std::string path;
     for (const std::vector<Position>& line : strokes.lines) path += path_of(line);
     add(R"(<path class="line" d="{}" fill="none" stroke-width="{}" stroke-linejoin="round" {}/>)",
-        path, spots > 1000 ? 1.1 : 1.7, pen(trace));
+        path, trace.spots.size() > 1000 ? 1.1 : 1.7, pen(trace));
   }
 
-  std::vector<Tick> x_ticks() const { return XAxis(chart_).ticks(11); }
+  // Symbols are slanted if that lets more of them be named.
+  bool is_slanted() const { return XAxis(chart_).ticks(kDateTicks).size() < chart_.stocks.size(); }
+  std::vector<Tick> x_ticks() const {
+    return XAxis(chart_).ticks((is_slanted() ? 3 : 1) * kDateTicks);
+  }
 
   void draw_x_labels() {
     y_ += kLineHeight;
-    for (const Tick& tick : x_ticks())
-      text({kLeft + tick.place * kPlotWidth, y_}, tick.label, R"(text-anchor="middle")");
+    size_t letters = 0;
+    for (const Tick& tick : x_ticks()) {
+      const Position at{kLeft + tick.place * kPlotWidth, y_};
+      text(
+          at, tick.label,
+          is_slanted()
+              ? fmt::format(
+                    R"svg(text-anchor="end" transform="translate(4 -6) rotate(-60 {:.1f} {:.1f})")svg",
+                    at.x, at.y)
+              : R"(text-anchor="middle")");
+      letters = std::max(letters, tick.label.size());
+    }
+    if (is_slanted()) y_ += kLetterWidth * static_cast<double>(letters);
     if (chart_.has_steps) {
       text({kLeft + kPlotWidth / 2, y_ += kLineHeight}, "steps from the event",
            R"(text-anchor="middle")");
@@ -202,7 +215,6 @@ class Drawing {
   const Chart& chart_;
   std::string body_;
   double y_ = 10;
-  size_t traces_ = 0;  // drawn so far
 };
 
 }  // namespace

@@ -16,6 +16,8 @@ namespace {
 constexpr int kEntriesKept = 1000;
 constexpr size_t kMostListed = 120;
 
+volatile std::sig_atomic_t interrupted = 0;
+
 std::string history_file() {
   if (const char* file = std::getenv("MIMSY_HISTORY")) return file;
   const char* home = std::getenv("HOME");
@@ -70,6 +72,8 @@ Editor::Editor(std::function<const std::vector<std::string>&()> names)
   el_set(line_, EL_BIND, "^R", "em-inc-search-prev", nullptr);
   el_set(line_, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
   el_set(line_, EL_BIND, "\033[3~", "ed-delete-next-char", nullptr);
+  el_set(line_, EL_BIND, "\033[1;5D", "ed-prev-word", nullptr);
+  el_set(line_, EL_BIND, "\033[1;5C", "em-next-word", nullptr);
   el_source(line_, nullptr);
 }
 
@@ -89,14 +93,14 @@ Editor::Ending Editor::read(std::string prompt, std::string& line) {
   // A handler that does not restart the read makes Ctrl-C end it.
   struct sigaction interrupt {};
   struct sigaction previous {};
-  interrupt.sa_handler = [](int /*signal*/) {};
+  interrupt.sa_handler = [](int /*signal*/) { interrupted = 1; };
+  interrupted = 0;
   sigaction(SIGINT, &interrupt, &previous);
   int count = 0;
   const char* text = el_gets(line_, &count);
-  const bool is_interrupted = count < 0 && errno == EINTR;
   sigaction(SIGINT, &previous, nullptr);
   if (text == nullptr || count <= 0)
-    return is_interrupted ? Ending::kInterrupt : Ending::kEndOfInput;
+    return interrupted != 0 ? Ending::kInterrupt : Ending::kEndOfInput;
   line = text;
   return Ending::kEnter;
 }
@@ -105,14 +109,16 @@ void Editor::remember(const std::string& entry) {
   HistEvent event;
   std::error_code ignored;
   const auto file = std::filesystem::status(history_file_, ignored);
-  if (is_regular_file(file)) {
+  // Saving replaces a file and changes its mode, so it must be a history, or empty.
+  bool may_save =
+      !exists(file) || (is_regular_file(file) && std::filesystem::is_empty(history_file_, ignored));
+  if (!may_save && is_regular_file(file) &&
+      history(history_, &event, H_LOAD, history_file_.c_str()) >= 0) {
     history(history_, &event, H_CLEAR);
-    history(history_, &event, H_LOAD, history_file_.c_str());
+    may_save = history(history_, &event, H_LOAD, history_file_.c_str()) >= 0;
   }
   history(history_, &event, H_ENTER, entry.c_str());
-  // Saving also changes the file's mode, which must not happen to /dev/null.
-  if (is_regular_file(file) || !exists(file))
-    history(history_, &event, H_SAVE, history_file_.c_str());
+  if (may_save) history(history_, &event, H_SAVE, history_file_.c_str());
 }
 
 std::vector<std::string> Editor::remembered() const {

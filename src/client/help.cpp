@@ -74,7 +74,7 @@ std::string help_on(std::string_view topic) {
   for (const auto& [name, text] : kTopics) {
     if (!topic.empty() && name.starts_with(topic)) return std::string(text);
   }
-  return std::string(kOverview);
+  return (topic.empty() ? "" : "There is no such topic.\n\n") + std::string(kOverview);
 }
 
 }  // namespace mimsy::client

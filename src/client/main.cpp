@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 #include <iostream>
 
 #include "mimsy/client/load.h"
@@ -101,6 +102,12 @@ int run(int argc, char** argv) {
     options.dry_run = options.dry_run || run_options.is_dry;
     mimsy::client::load(connection, options);
     return 0;
+  }
+  for (const std::string& file : scripts.files) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(file, run_options.output, missing)) {
+      throw std::runtime_error(file + " cannot be both the input and the output");
+    }
   }
   mimsy::client::Runner runner(connection, run_options);
   return run_statements(app, scripts, runner) ? 0 : 1;

@@ -47,15 +47,17 @@ size_t width_of(std::string_view text) {
 }
 
 Output::Output(const std::string& path)
-    : name_(path.empty() ? "the output" : path),
-      file_(path.empty() ? stdout : std::fopen(path.c_str(), "we")) {
-  if (file_ == nullptr)
-    throw std::system_error(errno, std::generic_category(), "cannot write " + name_);
-  is_terminal_ = isatty(fileno(file_)) != 0;
-}
+    : path_(path),
+      file_(path.empty() ? stdout : nullptr),
+      is_terminal_(path.empty() && isatty(STDOUT_FILENO) != 0) {}
 
 Output::~Output() {
-  if (file_ != stdout) std::fclose(file_);
+  if (file_ != nullptr && file_ != stdout) std::fclose(file_);
+}
+
+void Output::fail() const {
+  throw std::system_error(errno, std::generic_category(),
+                          "cannot write " + (path_.empty() ? "the output" : path_));
 }
 
 Screen Output::screen() const {
@@ -70,28 +72,35 @@ Screen Output::screen() const {
 }
 
 void Output::put(std::string_view text) {
+  if (text.empty()) return;
+  if (file_ == nullptr) file_ = std::fopen(path_.c_str(), "we");
+  if (file_ == nullptr) fail();
   if (std::fwrite(text.data(), 1, text.size(), pager_ != nullptr ? pager_ : file_) == text.size())
     return;
   if (errno == EPIPE) throw ReaderGone();
-  throw std::system_error(errno, std::generic_category(), "cannot write " + name_);
+  fail();
 }
 
 void Output::write(std::string_view text) {
   if (!is_terminal_ || pager_ != nullptr) return put(text);
   held_ += text;
-  if (std::cmp_less(std::ranges::count(held_, '\n'), screen().lines)) return;
+  if (!is_too_wide_ && std::cmp_less(std::ranges::count(held_, '\n'), screen().lines)) return;
   if (const std::string command = pager_command(); !command.empty()) {
     pager_ = popen(command.c_str(), "w");  // NOLINT(cert-env33-c): it is the user's own setting
   }
   put(std::exchange(held_, {}));
 }
 
+void Output::write_row(std::string_view line) {
+  is_too_wide_ = is_terminal_ && pager_ == nullptr && width_of(line) > screen().columns + 1;
+  write(line);
+}
+
 void Output::finish() {
+  is_too_wide_ = false;
   if (pager_ != nullptr) pclose(std::exchange(pager_, nullptr));
   put(std::exchange(held_, {}));
-  if (std::fflush(file_) != 0 && errno != EPIPE) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + name_);
-  }
+  if (file_ != nullptr && std::fflush(file_) != 0 && errno != EPIPE) fail();
 }
 
 }  // namespace mimsy::client

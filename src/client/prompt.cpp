@@ -34,8 +34,7 @@ void run_prompt(Runner& runner) {
     }
     const std::vector<Statement> statements = statements_in(typed += line);
     if (!statements.empty()) {
-      if (!statements.back().is_ended && !Runner::is_whole_command(statements.back().text))
-        continue;
+      if (!statements.back().is_ended) continue;
       editor.remember(std::string(trim(typed)));
     }
     run_script(runner, std::exchange(typed, {}));
@@ -46,8 +45,7 @@ void run_prompt(Runner& runner) {
 bool run_script(Runner& runner, std::string_view text, std::string_view file) {
   for (const Statement& statement : statements_in(text)) {
     if (runner.has_quit()) break;
-    if (!runner.run(trim(statement.text),
-                    file.empty() ? "" : fmt::format("{}:{}: ", file, statement.line))) {
+    if (!runner.run(trim(statement.text), file, statement.line)) {
       return false;
     }
   }

@@ -11,6 +11,7 @@
 
 #include "mimsy/chart/collector.h"
 #include "mimsy/client/help.h"
+#include "mimsy/client/script.h"
 #include "mimsy/client/sketch.h"
 #include "mimsy/client/table.h"
 #include "mimsy/language/sql_text.h"
@@ -52,13 +53,14 @@ void report(std::string_view text) {
     fmt::print(stderr, "{}\n", printable(line));
 }
 
-std::vector<std::string> words_of(std::string_view statement) {
-  std::vector<std::string> words;
-  for (const std::string_view line : split(statement, "\r\n")) {
-    for (const std::string_view word : split(line.substr(0, line.find("--")), " \t"))
-      words.push_back(lower(word));
+// `position` counts characters.
+size_t lines_before(std::string_view text, size_t position) {
+  size_t lines = 0;
+  for (const char c : text) {
+    if ((c & 0xC0) != 0x80 && position-- <= 1) break;
+    lines += c == '\n' ? 1 : 0;
   }
-  return words;
+  return lines;
 }
 
 std::string as_typed(const std::string& name) {
@@ -87,7 +89,7 @@ void Runner::notice(std::string_view message) {
   if (std::ranges::count(notices_, message) == 0) say(notices_.emplace_back(message));
 }
 
-bool Runner::run(std::string_view statement, std::string_view place) {
+bool Runner::run(std::string_view statement, std::string_view file, size_t line) {
   const auto start = std::chrono::steady_clock::now();
   notices_.clear();
   interrupted = 0;
@@ -104,6 +106,7 @@ bool Runner::run(std::string_view statement, std::string_view place) {
     has_quit_ = !output_.is_terminal();
   } catch (const ServerError& error) {
     failure = error.what();
+    if (error.query == statement) line += lines_before(statement, error.position);
   } catch (const std::exception& error) {
     failure = fmt::format("ERROR:  {}", error.what());
   }
@@ -111,17 +114,12 @@ bool Runner::run(std::string_view statement, std::string_view place) {
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   output_.finish();
   std::signal(SIGINT, previous);
-  if (!failure.empty()) report(fmt::format("{}{}", place, failure));
+  if (!failure.empty())
+    report(file.empty() ? failure : fmt::format("{}:{}: {}", file, line, failure));
   if (options_.is_timed && (is_timed || same_word(statement.substr(0, 4), "send"))) {
     report(fmt::format("Time: {:.3f} ms", time.count()));
   }
   return failure.empty();
-}
-
-bool Runner::is_whole_command(std::string_view line) {
-  const std::vector<std::string> words = words_of(line);
-  const std::vector commands = split("exit help history list load quit timing \\q \\? ?", " ");
-  return !words.empty() && std::ranges::count(commands, words.front()) != 0;
 }
 
 bool Runner::run_own(std::string_view statement) {
@@ -156,7 +154,7 @@ bool Runner::run_own(std::string_view statement) {
     has_quit_ = true;
   } else if (all == "quit server") {
     say("The server is PostgreSQL, and others may be using it. To stop it, run \"pg_ctl stop\".");
-  } else if (is_whole_command(first)) {
+  } else if (starts_line_command(first)) {
     throw std::runtime_error(
         first == "load" ? R"("load" rereads the catalog; for files, run "mimsy load FILE")"
                         : fmt::format(R"("{}" is not a command; try "help")", abbreviate(all)));
@@ -194,23 +192,29 @@ void Runner::run_in_server(const std::string& text) {
   say("Done.");
 }
 
+std::string Runner::svg_of(std::span<const Parameter> request) {
+  return session_.fetch("SELECT mimsy.graph($1, $2)", request).at(0).at(0);
+}
+
 void Runner::draw(std::span<const Parameter> request) {
   if (options_.csv || options_.json)
     return show(session_.fetch("SELECT mimsy.sql($1, $2)", request).at(0).at(0));
+  if (lower(options_.output).ends_with(".svg")) return output_.write(svg_of(request));
   ChartSink sink;
   session_.run(fmt::format("SELECT * FROM {}($1, $2)", session_.mimsy_function()), request, sink);
   output_.write(sketch(sink.collector.finish(), output_.screen()));
 }
 
 void Runner::write_picture(std::span<const Parameter> request, std::string file, bool replacing) {
-  if (!std::filesystem::path(file).has_extension()) file += ".svg";
+  if (!lower(file).ends_with(".svg")) file += ".svg";
+  if (const char* home = std::getenv("HOME"); home != nullptr && file.starts_with("~/"))
+    file.replace(0, 1, home);
   if (!replacing && std::filesystem::exists(file)) {
     throw std::runtime_error(
         fmt::format(R"(file "{}" already exists; to replace it, add "replacing")", file));
   }
-  const std::string svg = session_.fetch("SELECT mimsy.graph($1, $2)", request).at(0).at(0);
   Output picture(file);
-  picture.write(svg);
+  picture.write(svg_of(request));
   picture.finish();
   say(fmt::format("Wrote {}.", file));
 }
@@ -218,7 +222,7 @@ void Runner::write_picture(std::span<const Parameter> request, std::string file,
 void Runner::show(const std::string& sql, std::span<const Parameter> parameters) {
   const Write write = [this](std::string_view text) {
     stop_if_interrupted();
-    output_.write(text);
+    options_.csv || options_.json ? output_.write(text) : output_.write_row(text);
   };
   const std::unique_ptr<RowSink> sink = options_.csv ? make_csv_sink(write)
                                         : options_.json

@@ -35,14 +35,29 @@ size_t piece_length(std::string_view text, bool is_sql) {
 
 }  // namespace
 
+std::vector<std::string> words_of(std::string_view statement) {
+  std::vector<std::string> words;
+  for (const std::string_view line : split(statement, "\r\n")) {
+    for (const std::string_view word : split(line.substr(0, line.find("--")), " \t\v\f"))
+      words.push_back(lower(word));
+  }
+  return words;
+}
+
+bool starts_line_command(std::string_view word) {
+  return std::ranges::count(split("exit help history list load quit timing \\ ?", " "),
+                            lower(word)) != 0;
+}
+
 std::vector<Statement> statements_in(std::string_view text) {
   std::vector<Statement> statements;
   bool is_open = false;
   bool is_sql = false;
+  bool ends_with_line = false;
   for (size_t line = 1; !text.empty();) {
     const std::string_view piece = text.substr(0, piece_length(text, is_open && is_sql));
     text.remove_prefix(piece.size());
-    if (piece == ";") {
+    if (piece == ";" || (piece == "\n" && ends_with_line)) {
       if (std::exchange(is_open, false)) statements.back().is_ended = true;
     } else if (is_open) {
       statements.back().text += piece;
@@ -50,6 +65,7 @@ std::vector<Statement> statements_in(std::string_view text) {
       statements.push_back({std::string(piece), line, false});
       is_open = true;
       is_sql = same_word(piece, "send");
+      ends_with_line = starts_line_command(piece);
     }
     line += std::ranges::count(piece, '\n');
   }

@@ -105,6 +105,7 @@ std::string Session::run(const std::string& sql, std::span<const Parameter> para
     values.push_back(parameter ? parameter->c_str() : nullptr);
   }
   PGconn* connection = connection_.get();
+  const bool is_alone = PQtransactionStatus(connection) == PQTRANS_IDLE;
   if ((values.empty() ? PQsendQuery(connection, sql.c_str())
                       : PQsendQueryParams(connection, sql.c_str(), static_cast<int>(values.size()),
                                           nullptr, values.data(), nullptr, nullptr, 0)) == 0) {
@@ -117,7 +118,8 @@ std::string Session::run(const std::string& sql, std::span<const Parameter> para
     discard_results();
     throw;
   } catch (...) {
-    cancel();
+    // Cancelling would also undo the rest of a transaction.
+    if (is_alone) cancel();
     discard_results();
     throw;
   }

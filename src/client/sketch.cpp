@@ -16,11 +16,11 @@ namespace {
 using chart::Position;
 
 constexpr size_t kLabelWidth = 8;
-constexpr std::array kColours{34, 33, 32, 31, 35, 36};
+constexpr std::array<int, chart::kColourCount> kColours{34, 33, 32, 31, 35, 39, 36, 93};
 
-std::string painted(std::string_view text, size_t trace, Screen screen) {
+std::string painted(std::string_view text, size_t colour, Screen screen) {
   if (!screen.has_colour) return std::string(text);
-  return fmt::format("\033[{}m{}\033[0m", kColours.at(trace % kColours.size()), text);
+  return fmt::format("\033[{}m{}\033[0m", kColours.at(colour), text);
 }
 
 // Each letter is 2 dots wide and 4 high.
@@ -33,10 +33,10 @@ class Canvas {
     return {static_cast<double>(2 * columns_ - 1), static_cast<double>(4 * lines - 1)};
   }
 
-  void draw(const chart::Strokes& strokes, size_t trace) {
-    for (const std::vector<Position>& band : strokes.bands) draw_line(band, trace, 3);
-    for (const std::vector<Position>& line : strokes.lines) draw_line(line, trace, 1);
-    for (const Position mark : strokes.marks) letter_at(mark) = {0, true, trace};
+  void draw(const chart::Strokes& strokes, size_t colour) {
+    for (const std::vector<Position>& band : strokes.bands) draw_line(band, colour, 3);
+    for (const std::vector<Position>& line : strokes.lines) draw_line(line, colour, 1);
+    for (const Position mark : strokes.marks) letter_at(mark) = {0, true, colour};
   }
 
   std::string line(size_t number, Screen screen) const {
@@ -44,8 +44,8 @@ class Canvas {
     for (const Letter& letter : std::span(letters_).subspan(number * columns_, columns_)) {
       const std::string braille{'\xE2', static_cast<char>(0xA0 | letter.dots >> 6),
                                 static_cast<char>(0x80 | (letter.dots & 63))};
-      text += letter.is_mark     ? painted("•", letter.trace, screen)
-              : letter.dots != 0 ? painted(braille, letter.trace, screen)
+      text += letter.is_mark     ? painted("•", letter.colour, screen)
+              : letter.dots != 0 ? painted(braille, letter.colour, screen)
                                  : " ";
     }
     return text.erase(text.find_last_not_of(' ') + 1);
@@ -55,7 +55,7 @@ class Canvas {
   struct Letter {
     uint8_t dots = 0;
     bool is_mark = false;
-    size_t trace = 0;
+    size_t colour = 0;
   };
 
   Letter& letter_at(Position at) {
@@ -63,7 +63,7 @@ class Canvas {
   }
 
   // With a dot in every `spacing` columns.
-  void draw_line(std::span<const Position> line, size_t trace, int spacing) {
+  void draw_line(std::span<const Position> line, size_t colour, int spacing) {
     constexpr std::array<std::array<uint8_t, 4>, 2> kDots{{{1, 2, 4, 64}, {8, 16, 32, 128}}};
     for (size_t i = 1; i < line.size(); ++i) {
       const auto [from, to] = std::pair(line[i - 1], line[i]);
@@ -75,7 +75,7 @@ class Canvas {
         Letter& letter = letter_at(at);
         if (letter.is_mark || std::lround(at.x) % spacing != 0) continue;
         letter.dots |= kDots.at(std::lround(at.x) % 2).at(std::lround(at.y) % 4);
-        letter.trace = trace;
+        letter.colour = colour;
       }
     }
   }
@@ -84,7 +84,7 @@ class Canvas {
   std::vector<Letter> letters_;
 };
 
-std::string legend_of(const chart::Panel& panel, size_t first_trace, Screen screen) {
+std::string legend_of(const chart::Panel& panel, Screen screen) {
   std::string text(kLabelWidth, ' ');
   size_t width = kLabelWidth;
   for (const chart::Trace& trace : panel.traces) {
@@ -93,7 +93,7 @@ std::string legend_of(const chart::Panel& panel, size_t first_trace, Screen scre
       (text += '\n').append(width = kLabelWidth, ' ');
     }
     text += fmt::format("  {} {}",
-                        painted(trace.longest_gap == 0 ? "•" : "─", first_trace++, screen), label);
+                        painted(trace.longest_gap == 0 ? "•" : "─", trace.colour, screen), label);
     width += width_of(label) + 4;
   }
   return text + (panel.is_logarithmic ? "  (log scale)\n" : "\n");
@@ -107,7 +107,7 @@ std::string x_axis_of(const chart::Chart& chart, size_t columns) {
     rule.at(column) = "┬";
     const size_t start = kLabelWidth + 2 + std::min(column, columns - (tick.label.size() + 1) / 2) -
                          tick.label.size() / 2;
-    if (start > labels.size()) labels.append(start - labels.size(), ' ') += tick.label;
+    if (start > labels.size()) labels.append(start - labels.size(), ' ') += printable(tick.label);
   }
   return fmt::format("{:{}} └{}\n{}\n", "", kLabelWidth, fmt::join(rule, ""), labels);
 }
@@ -120,16 +120,15 @@ std::string sketch(const chart::Chart& chart, Screen screen) {
   const size_t lines =
       std::max<size_t>((std::clamp<size_t>(screen.lines, 16, 36) - 5) / chart.panels.size() - 1, 5);
   std::string text;
-  size_t traces = 0;
   for (const chart::Panel& panel : chart.panels) {
-    text += legend_of(panel, traces, screen);
+    text += legend_of(panel, screen);
     const chart::YAxis y_axis(panel);
     Canvas canvas(columns, lines);
     for (const chart::Trace& trace : panel.traces) {
-      canvas.draw(strokes_of(trace, chart::XAxis(chart), y_axis, canvas.size(), 1), traces++);
+      canvas.draw(strokes_of(trace, chart::XAxis(chart), y_axis, canvas.size(), 1), trace.colour);
     }
     std::vector<std::string> labels(lines);
-    for (chart::Tick& tick : y_axis.ticks(lines / 3 + 2)) {
+    for (chart::Tick& tick : y_axis.ticks(lines / 3 + 4)) {
       labels.at(std::lround((1 - tick.place) * canvas.size().y) / 4) = std::move(tick.label);
     }
     for (size_t i = 0; i < lines; ++i) {

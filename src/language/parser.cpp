@@ -139,10 +139,12 @@ std::string_view what_may_follow(const Query& query) {
 
 Query parse_saved_query(Tokens& tokens) {
   Query query = parse_query(
-      tokens, R"("select", "summarize", "for each stock", "create", "define", "watch" or "drop")");
+      tokens,
+      R"("select", "graph", "summarize", "for each stock", "create", "define", "watch" or "drop")");
   const size_t end = tokens.peek().begin;
   // After "graph" the name is that of a picture, which is no business of the server's.
   if (query.verb == "graph" && !tokens.peek(2).is("view") && tokens.accept("save as")) {
+    if (tokens.peek().text.empty()) throw tokens.expected("a file name");
     query.picture = {parse_name(tokens, "a file name"), false, tokens.accept("replacing"), end};
   } else {
     query.save = accept_save(tokens);

@@ -21,5 +21,8 @@ MIMSY_FUNCTION(graph) {
                    DatumGetInt32(values[kStepColumn])});
   }
   answer.close();
+  for (const std::string& name : collector.empty_attributes()) {
+    notice(fmt::format("\"{}\" has no values to draw", name));
+  }
   return text_datum(chart::to_svg(collector.finish(), language::title_of(request, today())));
 }

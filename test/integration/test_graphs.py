@@ -58,7 +58,7 @@ def test_scales_that_differ_get_their_own_panels(draw):
     picture = draw("graph a, volume of a, b")
     assert [len(p.findall("*[@class='line']")) for p in picture.panels] == [2, 1]
     assert "1.5M" in picture.words or "1.4M" in picture.words
-    assert "log scale" in draw("graph exp(a / 5)").words
+    assert "log scale" in draw("graph exp(the 50 day average of a / 5)").words
 
 
 def test_sparse_events_are_marks_and_bars_are_lines(draw):
@@ -77,17 +77,33 @@ def test_a_repeat_is_its_mean_path_and_spread(db, draw):
     picture = draw(query)
     assert picture.values("line") == pytest.approx([mean for mean, *_ in rows], abs=0.02)
     assert picture.values("band")[:6] == pytest.approx([m + s for m, s, _ in rows], abs=0.02)
-    assert any(f"mean of {rows[0][2]} events" in word for word in picture.words)
+    assert any(f"{rows[-1][2]} to {rows[0][2]} events" in word for word in picture.words)
 
 
 def test_many_stocks_are_one_crowd(db, draw):
-    assert {"A close", "B close"} <= set(draw("for each stock graph close").words)
+    assert {"A: close", "B: close"} <= set(draw("for each stock graph close").words)
     db.execute(
         "INSERT INTO prices SELECT DISTINCT i::text, date, i FROM prices, generate_series(1, 9) i"
     )
     picture = draw("for each stock graph close when date is in 1990")
     assert set(map(round, picture.values("line"))) == {6}
     assert len(picture.paths("band")) == 1
+
+
+def test_a_stock_keeps_its_colour_in_every_panel(draw):
+    top, bottom = draw("for each stock graph close, volume").panels
+    assert len({path.get("stroke") for path in [*top, *bottom] if path.get("class")}) == 2
+
+
+def test_one_date_puts_the_stocks_side_by_side(draw):
+    picture = draw("for each stock graph close when date is 1990-01-02")
+    assert sorted(picture.words[-2:]) == ["A", "B"]
+    assert picture.values("marks") == sorted(picture.values("marks"), reverse=True)
+
+
+def test_frequent_events_are_not_joined_or_put_on_a_log_scale(draw):
+    picture = draw("graph ret of a when a is up and date is in 1990")
+    assert (picture.paths("line"), "log scale" in picture.words) == ([], False)
 
 
 def test_text_stays_text(db, draw):

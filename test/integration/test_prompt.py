@@ -107,6 +107,25 @@ def test_a_long_answer_goes_through_the_pager_which_may_stop_it(start):
     terminal.type("select acorn;\r", until="(1 row)\nmimsy>")
 
 
+def test_leaving_the_pager_spares_an_open_transaction(start):
+    terminal = start(lines=12, PAGER="head -n 1")
+    terminal.type("send BEGIN; send SELECT generate_series(1, 200000) AS n;\r", until=" n\nmimsy>")
+    terminal.type("send COMMIT;\r", until="COMMIT\nmimsy>")
+
+
+def test_control_c_leaves_a_search_and_not_the_prompt(start):
+    terminal = start()
+    terminal.type("\x12", until="bck:")
+    terminal.type(CONTROL_C)
+    terminal.type("select acorn;\r", until="(1 row)\nmimsy>")
+
+
+def test_a_file_that_is_no_history_is_not_overwritten(start, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    start(MIMSY_HISTORY=str(tmp_path / "notes")).type("select acorn;\r")
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
 def test_a_lost_connection_is_made_again(start, db):
     terminal = start()
     db.execute(

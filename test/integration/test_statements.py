@@ -63,9 +63,9 @@ def test_dates_are_iso_whatever_the_setting(client, db):
 def test_a_file_stops_at_its_first_error_and_says_where(client, db, tmp_path):
     script = tmp_path / "script.mimsy"
     script.write_bytes(
-        b"\xef\xbb\xbf-- it's a note;\r\ndefine x as close;\r\n\r\nselect nothing;\ndefine y as 1"
+        b"\xef\xbb\xbf-- it's a note;\r\ndefine x as close;\r\n\r\nselect\nnothing;\ndefine y as 1"
     )
-    assert f'{script}:4: ERROR:  unknown symbol "nothing"' in client("-f", script, status=1).stderr
+    assert f'{script}:5: ERROR:  unknown symbol "nothing"' in client("-f", script, status=1).stderr
     assert one(db, "SELECT array_agg(name) FROM mimsy.definitions WHERE owner IS NOT NULL") == ["x"]
     assert "cannot read" in client("-f", tmp_path / "absent", status=1).stderr
     assert "cannot read" in client("-f", tmp_path, status=1).stderr
@@ -83,6 +83,14 @@ def test_statements_come_in_order_from_flags_or_a_pipe(client, tmp_path):
         == 'a,b\n";","\';"\n'
     )
     assert "cannot write" in client("-o", "/dev/full", "-c", "select a", status=1).stderr
+
+
+def test_an_output_file_outlives_a_mistake(client, tmp_path):
+    kept = tmp_path / "kept"
+    kept.write_text("list\nselect a")
+    client("-o", kept, "-c", "selct a", status=1)
+    assert "both the input and" in client("-o", kept, "-f", kept, status=1).stderr
+    assert client("-f", kept).stdout.count("(2 rows)") == 2
 
 
 def test_sql_timing_and_a_dry_run(client, db):

@@ -20,7 +20,7 @@ class XAxis {
   std::vector<Tick> ticks(size_t most) const;
 
  private:
-  bool has_steps_;
+  const Chart& chart_;
   double first_;
   double last_;
 };

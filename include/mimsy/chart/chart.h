@@ -6,8 +6,10 @@
 
 namespace mimsy::chart {
 
+inline constexpr size_t kColourCount = 8;
+
 struct Spot {
-  int x;  // a Day, or a step
+  int x;  // a Day, a step, or the place of a stock
   double y;
 };
 
@@ -23,6 +25,10 @@ struct Trace {
   // Neighbours are joined if they are no further apart than this. With 0 they are all marks.
   int longest_gap = 0;
   std::vector<Spread> spreads;
+  // A stock keeps its colour in every panel, and its second attribute in one is dashed.
+  std::string stock = {};
+  size_t colour = 0;
+  bool is_dashed = false;
 };
 
 // Traces that share a scale.
@@ -38,6 +44,7 @@ struct Chart {
   int first = 0;
   int last = 0;
   std::vector<Panel> panels;
+  std::vector<std::string> stocks = {};  // side by side, if all the rows are of one date
 };
 
 }  // namespace mimsy::chart

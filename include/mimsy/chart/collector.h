@@ -1,6 +1,8 @@
 // Turns the rows of a query into a chart.
 #pragma once
 
+#include <optional>
+
 #include "mimsy/chart/chart.h"
 #include "mimsy/day.h"
 
@@ -26,6 +28,8 @@ class Collector {
   explicit Collector(const std::vector<std::string>& attributes = {});
 
   void add(const Row& row);
+  // Those that have been named, and have no values.
+  std::vector<std::string> empty_attributes() const;
   Chart finish();
 
  private:
@@ -36,6 +40,8 @@ class Collector {
   };
 
   Attribute& attribute_named(std::string_view name);
+  // Nothing unless several stocks have values, and all on one date.
+  std::optional<Chart> side_by_side() const;
 
   std::vector<Attribute> attributes_;
   size_t values_ = 0;

@@ -24,7 +24,7 @@ struct ReaderGone : std::exception {};
 
 class Output {
  public:
-  // With no path, standard output.
+  // With no path, standard output. A file is left as it is until there is something to write.
   explicit Output(const std::string& path);
   Output(const Output&) = delete;
   ~Output();
@@ -32,16 +32,21 @@ class Output {
   bool is_terminal() const { return is_terminal_; }
   Screen screen() const;
   void write(std::string_view text);
+  // Likewise for a line that would be hard to read if it wrapped.
+  void write_row(std::string_view line);
   // Ends an answer, and waits for any pager.
   void finish();
 
  private:
   void put(std::string_view text);
 
-  std::string name_;
+  [[noreturn]] void fail() const;
+
+  std::string path_;
   std::FILE* file_;
   bool is_terminal_;
   std::FILE* pager_ = nullptr;
+  bool is_too_wide_ = false;
   std::string held_;  // for a terminal, until it is known whether it fits
 };
 

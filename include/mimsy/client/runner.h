@@ -22,12 +22,9 @@ class Runner {
   Runner(const ConnectionOptions& connection, RunOptions options);
   Runner(const Runner&) = delete;
 
-  // False, once it has said why, if the statement fails. `place` goes before an error. Ctrl-C
+  // False, once it has said why, if the statement fails. An error names any file and line. Ctrl-C
   // cancels it.
-  bool run(std::string_view statement, std::string_view place = {});
-
-  // Whether a line is all of one of the client's own commands, even with no semicolon.
-  static bool is_whole_command(std::string_view line);
+  bool run(std::string_view statement, std::string_view file, size_t line);
 
   bool has_quit() const { return has_quit_; }
   const RunOptions& options() const { return options_; }
@@ -41,6 +38,7 @@ class Runner {
  private:
   bool run_own(std::string_view statement);
   void run_in_server(const std::string& text);
+  std::string svg_of(std::span<const Parameter> request);
   void draw(std::span<const Parameter> request);
   void write_picture(std::span<const Parameter> request, std::string file, bool replacing);
   void show(const std::string& sql, std::span<const Parameter> parameters = {});

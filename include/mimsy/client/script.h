@@ -12,6 +12,12 @@ struct Statement {
   bool is_ended;     // only the last may not be
 };
 
+// In lower case, without comments.
+std::vector<std::string> words_of(std::string_view statement);
+
+// Whether a word starts one of the client's commands that also end with their line.
+bool starts_line_command(std::string_view word);
+
 std::vector<Statement> statements_in(std::string_view text);
 
 }  // namespace mimsy::client

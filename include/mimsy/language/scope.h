@@ -35,7 +35,7 @@ struct Names {
 
 struct Scope {
   bool has_stock() const { return for_each || symbol; }
-  Scope applied_to(std::optional<std::string> stock) const { return {names, !stock, stock}; }
+  Scope applied_to(const std::optional<std::string>& stock) const { return {names, !stock, stock}; }
 
   const Names* names;
   bool for_each;
