@@ -11,13 +11,13 @@ UNIT = $(wildcard test/unit/*.cpp)
 MODULE_big = mimsy
 OBJS = $(PURE:%.cpp=build/%.o) $(HOSTED:%.cpp=build/%.o)
 DATA_built = build/mimsy--$(MIMSY_VERSION).sql
-SCRIPTS_built = build/mimsy
+SCRIPTS_built = build/mimsy build/mimsy-serve
 SHLIB_LINK = -lhwy_contrib -lhwy -lxxhash -lfmt -lstdc++ -lm
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --outputdir=build/regress --load-extension=mimsy --encoding=UTF8 --no-locale
 ISOLATION = $(sort $(basename $(notdir $(wildcard specs/*.spec))))
 ISOLATION_OPTS = --outputdir=build/isolation --load-extension=mimsy
-EXTRA_CLEAN = build
+EXTRA_CLEAN = build workbench/node_modules
 override with_llvm = no
 
 # On a new machine there is no PGXS until `make demo` or `make test` has installed it.
@@ -62,6 +62,7 @@ build/unit: $(UNIT:%.cpp=build/%.o) $(PURE:%.cpp=build/%.o)
 
 -include $(patsubst %.cpp,build/%.d,$(PURE) $(HOSTED) $(CLIENT) $(UNIT))
 
+include workbench/tasks.mk
 include test/tasks.mk
 
 .PHONY: FORCE

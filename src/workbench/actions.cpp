@@ -1,0 +1,110 @@
+// What the page can ask for. Its text reaches the database only as parameters.
+#include "mimsy/workbench/actions.h"
+
+#include <map>
+
+#include "mimsy/workbench/rows.h"
+
+namespace mimsy::workbench {
+namespace {
+
+// An argument that is absent or empty is NULL.
+std::vector<client::Parameter> parameters(const Call& call,
+                                          std::initializer_list<const char*> names) {
+  std::vector<client::Parameter> values;
+  for (const char* name : names) {
+    std::string value = call.arguments.value(name, "");
+    if (value.find('\0') != std::string::npos) {
+      throw std::invalid_argument("this is not UTF-8 text, since it has a zero byte in it");
+    }
+    values.push_back(value.empty() ? client::Parameter() : std::move(value));
+  }
+  return values;
+}
+
+Sql with_query(const Call& call, std::string text) {
+  return {std::move(text), parameters(call, {"query", "params"})};
+}
+
+struct Statement {
+  std::string kind;
+  std::string sql;
+  std::string file;
+};
+
+Statement read_statement(const Call& call) {
+  const Sql sql =
+      with_query(call, "SELECT kind, sql, file FROM mimsy.statement(coalesce($1, ''), $2)");
+  const std::vector<std::string> row = call.session.fetch(sql.text, sql.parameters).at(0);
+  return {row[0], row[1], row[2]};
+}
+
+void check(const Call& call) { read_statement(call); }
+
+void run(const Call& call) {
+  const auto [kind, sql, file] = read_statement(call);
+  call.reply.send({{"statement", {{"kind", kind}, {"sql", sql}, {"file", file}}}});
+  if (kind != "command") return send_first_rows(call.session, {sql}, call.reply);
+  const Sql command = with_query(call, "SELECT FROM " + call.session.mimsy_function() + "($1, $2)");
+  call.session.fetch(command.text, command.parameters);
+}
+
+void rows_as_csv(const Call& call) {
+  const Sql sql = with_query(call, "SELECT mimsy.sql(coalesce($1, ''), $2)");
+  send_csv(call.session, {call.session.fetch(sql.text, sql.parameters).at(0)[0]}, call.reply);
+}
+
+constexpr const char* kSummary = "SELECT * FROM mimsy.summary(coalesce($1, ''), $2)";
+
+void summary(const Call& call) {
+  send_first_rows(call.session, with_query(call, kSummary), call.reply);
+}
+
+void summary_as_csv(const Call& call) {
+  send_csv(call.session, with_query(call, kSummary), call.reply);
+}
+
+void load(const Call& call) {
+  const Sql sql{
+      "SELECT * FROM mimsy.load(coalesce($1, ''), file => $2, symbol => $3,"
+      " target => coalesce($4, 'prices'), feed => $5, group_name => $6, date => $7,"
+      " date_order => $8, decimal_mark => $9, adjusted => ($10 = 'adjusted') IS TRUE,"
+      " raw => ($10 = 'raw') IS TRUE, skip_bad => $11::boolean IS TRUE,"
+      " dry_run => $12::boolean IS TRUE)",
+      parameters(call, {"data", "file", "symbol", "target", "feed", "group_name", "date",
+                        "date_order", "decimal_mark", "basis", "skip_bad", "dry_run"})};
+  send_all_rows(call.session, sql, call.reply);
+}
+
+void list(const Call& call, const char* sql) { send_all_rows(call.session, {sql}, call.reply); }
+
+void database(const Call& call) { list(call, "SELECT pg_catalog.current_database()"); }
+
+void names(const Call& call) {
+  list(call, "SELECT DISTINCT kind, name FROM mimsy.names ORDER BY kind, name");
+}
+
+void symbols(const Call& call) {
+  list(call, "SELECT symbol, first_date, last_date, days, name FROM mimsy.symbols");
+}
+
+void holdings(const Call& call) {
+  list(call,
+       "SELECT portfolio, symbol, shares, price, date FROM mimsy.holdings"
+       " ORDER BY portfolio, symbol, date");
+}
+
+}  // namespace
+
+Action find_action(std::string_view name) {
+  static const std::map<std::string_view, Action> kActions{
+      {"check", check},       {"run", run},
+      {"summary", summary},   {"load", load},
+      {"names", names},       {"symbols", symbols},
+      {"holdings", holdings}, {"rows.csv", rows_as_csv},
+      {"database", database}, {"summary.csv", summary_as_csv}};
+  const auto found = kActions.find(name);
+  return found == kActions.end() ? nullptr : found->second;
+}
+
+}  // namespace mimsy::workbench

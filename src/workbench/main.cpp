@@ -1,0 +1,18 @@
+// mimsy-serve, which "mimsy serve" runs with the arguments PORT DATABASE HOST SERVER_PORT USER.
+#include <iostream>
+
+#include "mimsy/text.h"
+#include "mimsy/workbench/http.h"
+
+int main(int argc, char** argv) {
+  try {
+    if (argc != 6) throw std::invalid_argument("this program is to be run by \"mimsy serve\"");
+    const mimsy::workbench::Page page = mimsy::workbench::read_page();
+    mimsy::workbench::Pool pool({argv[2], argv[3], argv[4], argv[5], ""});
+    mimsy::workbench::serve_http(page, pool, std::stoi(argv[1]));
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "mimsy: " << mimsy::trim(error.what()) << '\n';
+    return 1;
+  }
+}

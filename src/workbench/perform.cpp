@@ -1,0 +1,66 @@
+// Carries out an action, and cancels it if the page stops listening.
+#include "mimsy/workbench/perform.h"
+
+#include <future>
+
+#include "mimsy/text.h"
+
+namespace mimsy::workbench {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The two classes are those of a connection's failure and of a server's shutdown.
+bool is_lost(const client::ServerError& error) {
+  return error.state.empty() || error.state.starts_with("08") || error.state.starts_with("57P");
+}
+
+Json described(const client::ServerError& error, const Json& arguments) {
+  Json fields{{"message", error.message}, {"detail", error.detail}, {"hint", error.hint}};
+  if (is_lost(error)) fields["lost"] = "database";
+  // The position may instead be in a definition or a saved view.
+  if (error.query == arguments.value("query", "")) fields["position"] = error.position;
+  return {{"error", std::move(fields)}};
+}
+
+Json notice(std::string_view text) {
+  constexpr std::string_view kLabel = "NOTICE:";
+  if (text.starts_with(kLabel)) text = trim(text.substr(kLabel.size()));
+  return {{"notice", {{"message", text}}}};
+}
+
+Json outcome_of(Action action, const Call& call) {
+  const auto start = std::chrono::steady_clock::now();
+  std::future<void> work = std::async(std::launch::async, action, std::cref(call));
+  // A cancellation between two statements is ignored, so it is sent until it works.
+  while (work.wait_for(50ms) == std::future_status::timeout) {
+    call.reply.probe();
+    if (call.reply.is_abandoned()) call.session.cancel();
+  }
+  try {
+    work.get();
+  } catch (const client::ServerError& error) {
+    if (is_lost(error)) throw;
+    return described(error, call.arguments);
+  }
+  return {{"done", (std::chrono::steady_clock::now() - start) / 1.0ms}};
+}
+
+}  // namespace
+
+void perform(Action action, const Json& arguments, Pool& pool, Reply& reply) {
+  try {
+    std::unique_ptr<Connection> connection = pool.take();
+    connection->on_notice = [&](std::string_view text) { reply.send(notice(text)); };
+    const Json outcome = outcome_of(action, {arguments, connection->session, reply});
+    // A cancellation that is still on its way must not stop another request.
+    if (!reply.is_abandoned()) pool.give_back(std::move(connection));
+    reply.send(outcome);
+  } catch (const client::ServerError& error) {
+    reply.send(described(error, arguments));
+  } catch (const std::exception& error) {
+    reply.send({{"error", {{"message", error.what()}}}});
+  }
+}
+
+}  // namespace mimsy::workbench

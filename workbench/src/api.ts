@@ -1,0 +1,126 @@
+// Requests to `mimsy serve`. Each reply is lines of JSON, and ends with `done` or `error`.
+
+export interface Message {
+  message: string;
+  detail?: string;
+  hint?: string;
+  /** In characters of the query, from 1. */
+  position?: number;
+  /** What is out of reach, if that is the cause. */
+  lost?: "database" | "client";
+}
+
+export interface Column {
+  name: string;
+  type: "integer" | "float" | "text";
+}
+
+export type Row = (string | null)[];
+
+export interface Table {
+  columns: Column[];
+  rows: Row[];
+}
+
+export interface Statement {
+  kind: "select" | "graph" | "summarize" | "command";
+  sql: string;
+  file: string;
+}
+
+export interface Reply extends Table {
+  statement?: Statement;
+  notices: Message[];
+  csv: Blob[];
+  /** Whether there were more rows than the page is sent. */
+  truncated: boolean;
+  milliseconds: number;
+}
+
+interface Line extends Partial<Table> {
+  statement?: Statement;
+  notice?: Message;
+  csv?: string;
+  truncated?: boolean;
+  error?: Message;
+  done?: number;
+}
+
+export class Failure extends Error {
+  constructor(
+    readonly reason: Message,
+    readonly notices: Message[] = [],
+  ) {
+    super(reason.message);
+  }
+}
+
+const STOPPED: Message = {
+  message: "The workbench cannot reach mimsy serve.",
+  hint: "If it has stopped, run it again and open the address that it prints.",
+  lost: "client",
+};
+
+/** Sends `lost`, with a Message, when a request finds the database or the client out of reach. */
+export const reach = new EventTarget();
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  return new Failure({ message: error instanceof Error ? error.message : String(error) });
+}
+
+async function* linesOf(body: ReadableStream<BufferSource>): AsyncGenerator<Line> {
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    const lines = (rest + read.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) if (line) yield JSON.parse(line) as Line;
+  }
+}
+
+async function exchange(action: string, body: object, signal?: AbortSignal): Promise<Reply> {
+  const response = await fetch(`api/${action}`, {
+    method: "POST",
+    headers: {
+      Authorization: `Bearer ${new URLSearchParams(location.hash.slice(1)).get("token")}`,
+      "Content-Type": "application/json",
+    },
+    body: JSON.stringify(body),
+    signal,
+  });
+  if (!response.ok || !response.body) {
+    const message = (await response.text()) || response.statusText;
+    throw new Failure({ message, lost: response.status === 403 ? "client" : undefined });
+  }
+  const reply: Reply = {
+    columns: [],
+    rows: [],
+    notices: [],
+    csv: [],
+    truncated: false,
+    milliseconds: 0,
+  };
+  for await (const { rows = [], notice, csv, error, done, ...rest } of linesOf(response.body)) {
+    if (error) throw new Failure(error, reply.notices);
+    if (done !== undefined) return { ...reply, milliseconds: done };
+    for (const row of rows) reply.rows.push(row);
+    if (notice) reply.notices.push(notice);
+    if (csv) reply.csv.push(new Blob([csv]));
+    Object.assign(reply, rest);
+  }
+  throw new Failure(STOPPED);
+}
+
+/** Aborting the signal cancels the work in the database. Only a Failure is thrown. */
+export async function request(action: string, body = {}, signal?: AbortSignal): Promise<Reply> {
+  try {
+    return await exchange(action, body, signal);
+  } catch (error) {
+    if (signal?.aborted) throw new Failure({ message: "Cancelled." });
+    const failure = error instanceof Failure ? error : new Failure(STOPPED);
+    const detail = failure.reason;
+    if (detail.lost) reach.dispatchEvent(new CustomEvent("lost", { detail }));
+    throw failure;
+  }
+}

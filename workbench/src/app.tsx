@@ -1,0 +1,111 @@
+// The whole page, and what its panels share.
+import type { JSX } from "preact";
+import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
+import { failureOf, request } from "./api";
+import { Builder } from "./builder/builder";
+import { useCatalog } from "./connection";
+import { Editor, type EditorHandle } from "./editor/editor";
+import { Examples } from "./examples";
+import { LoadDialog, useDroppedFiles } from "./loading";
+import { Messages, Note } from "./messages";
+import { type Answer, Results } from "./results/results";
+import { Sidebar } from "./sidebar";
+import { useTask } from "./task";
+
+function Workbench(): JSX.Element {
+  const { catalog, trouble, refresh } = useCatalog();
+  const editor = useRef<EditorHandle>(null);
+  const answer = useTask<Answer>();
+  const [building, setBuilding] = useState(false);
+  const [files, setFiles] = useState<File[]>();
+  const dragging = useDroppedFiles(setFiles);
+
+  function run(): void {
+    const query = editor.current?.text() ?? "";
+    if (!query.trim()) return editor.current?.focus();
+    answer.start(async (signal) => {
+      const reply = await request("run", { query }, signal).catch((error: unknown) => {
+        editor.current?.mark(query, failureOf(error).reason);
+        throw error;
+      });
+      if (reply.statement?.kind === "command") refresh();
+      return { ...reply, query };
+    });
+  }
+
+  function ask(query: string): void {
+    editor.current?.replace(query);
+    run();
+  }
+
+  useEffect(() => {
+    document.title = catalog.database ? `Mimsy: ${catalog.database}` : "Mimsy";
+  }, [catalog]);
+
+  return (
+    <div class={dragging ? "page dragging" : "page"}>
+      <header class="masthead">
+        <img src="icon.svg" alt="" />
+        <h1>Mimsy</h1>
+        <span class={trouble ? "database lost" : "database"}>{catalog.database}</span>
+        <button class="quiet" title="Read the symbols and names again" onClick={refresh}>
+          Refresh
+        </button>
+        <button onClick={() => setFiles([])}>Load files…</button>
+      </header>
+      <Sidebar
+        catalog={catalog}
+        onInsert={(text) => editor.current?.insert(text)}
+        onAsk={ask}
+        onChange={refresh}
+      />
+      <main>
+        {trouble && <Note kind="error" {...trouble} />}
+        <section class="card query" aria-label="Query">
+          <Editor handle={editor} catalog={catalog} onRun={run} />
+          <div class="toolbar">
+            <button class="primary" onClick={run}>
+              Run
+            </button>
+            <button aria-pressed={building} onClick={() => setBuilding(!building)}>
+              Builder
+            </button>
+            {answer.running && <button onClick={answer.cancel}>Cancel</button>}
+            <span class={answer.running ? "aside busy" : "aside"}>
+              {answer.running ? "Running" : "Ctrl+Enter runs, and Ctrl+Space completes"}
+            </span>
+          </div>
+          <Builder
+            shown={building}
+            catalog={catalog}
+            onWrite={(text) => editor.current?.replace(text)}
+          />
+        </section>
+        {answer.failure && <Messages failure={answer.failure} />}
+        {answer.value && <Results answer={answer.value} stale={answer.running} />}
+        {!answer.value && !answer.failure && catalog.database && (
+          <Examples catalog={catalog} onAsk={ask} onLoad={() => setFiles([])} />
+        )}
+      </main>
+      {files && (
+        <LoadDialog
+          files={files}
+          onFiles={setFiles}
+          onLoaded={refresh}
+          onClose={() => setFiles(undefined)}
+        />
+      )}
+    </div>
+  );
+}
+
+export function App(): JSX.Element {
+  const [error, retry] = useErrorBoundary() as [unknown, () => void];
+  if (!error) return <Workbench />;
+  return (
+    <main>
+      <Note kind="error" message="The page has failed." detail={failureOf(error).message} />
+      <button onClick={retry}>Start again</button>
+    </main>
+  );
+}

@@ -1,0 +1,99 @@
+// The editor of the query's text.
+import { acceptCompletion } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { setDiagnostics } from "@codemirror/lint";
+import { Compartment, Prec } from "@codemirror/state";
+import { EditorView, keymap, placeholder } from "@codemirror/view";
+import type { JSX, Ref } from "preact";
+import { useImperativeHandle, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Message } from "../api";
+import type { Catalog } from "../catalog";
+import { checking, diagnosticsFor } from "./mistakes";
+import { words } from "./words";
+
+export interface EditorHandle {
+  text: () => string;
+  focus: () => void;
+  replace: (text: string) => void;
+  insert: (word: string) => void;
+  /** Underlines an error, unless the text has changed since. */
+  mark: (query: string, error: Message) => void;
+}
+
+const vocabulary = new Compartment();
+
+function createView(onRun: () => void): EditorView {
+  const run = (): boolean => {
+    onRun();
+    return true;
+  };
+  return new EditorView({
+    doc: sessionStorage.getItem("query") ?? "",
+    extensions: [
+      EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
+      EditorView.contentAttributes.of({ "aria-label": "Query text" }),
+      EditorView.lineWrapping,
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (docChanged) sessionStorage.setItem("query", state.doc.toString());
+      }),
+      placeholder("select close of … when …"),
+      history(),
+      Prec.highest(
+        keymap.of([
+          { key: "Mod-Enter", run },
+          { key: "Ctrl-Enter", run },
+        ]),
+      ),
+      keymap.of([{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
+      vocabulary.of([]),
+      checking(),
+    ],
+  });
+}
+
+function handleOf(view: EditorView): EditorHandle {
+  const text = (): string => view.state.doc.toString();
+  return {
+    text,
+    focus: () => view.focus(),
+    replace(insert) {
+      view.dispatch(setDiagnostics(view.state, []));
+      view.dispatch({
+        changes: { from: 0, to: view.state.doc.length, insert },
+        selection: { anchor: view.state.toText(insert).length },
+        annotations: isolateHistory.of("full"),
+      });
+    },
+    insert(word) {
+      const { from } = view.state.selection.main;
+      const space = /[^\s(]/.test(view.state.sliceDoc(Math.max(0, from - 1), from)) ? " " : "";
+      view.dispatch(view.state.replaceSelection(space + word));
+      view.focus();
+    },
+    mark(query, error) {
+      if (query === text()) view.dispatch(setDiagnostics(view.state, diagnosticsFor(query, error)));
+    },
+  };
+}
+
+export function Editor(props: {
+  handle: Ref<EditorHandle>;
+  catalog: Catalog;
+  onRun: () => void;
+}): JSX.Element {
+  const frame = useRef<HTMLDivElement>(null);
+  const latest = useRef(props);
+  latest.current = props;
+  const view = useMemo(() => createView(() => latest.current.onRun()), []);
+  useImperativeHandle(props.handle, () => handleOf(view), []);
+  useLayoutEffect(() => {
+    frame.current?.append(view.dom);
+    view.focus();
+    return () => view.destroy();
+  }, []);
+  useLayoutEffect(
+    () => view.dispatch({ effects: vocabulary.reconfigure(words(props.catalog)) }),
+    [props.catalog],
+  );
+  return <div class="editor" ref={frame} />;
+}

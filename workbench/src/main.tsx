@@ -1,0 +1,12 @@
+// Starts the page.
+import { render } from "preact";
+import "uplot/dist/uPlot.min.css";
+import { App } from "./app";
+import "./page.css";
+import "./editor/editor.css";
+import "./builder/builder.css";
+import "./results/results.css";
+
+// A client that is restarted on the same port prints an address that differs only in its token.
+addEventListener("hashchange", () => location.reload());
+render(<App />, document.body);

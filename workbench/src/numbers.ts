@@ -1,0 +1,29 @@
+// Numbers as the page shows them.
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function duration(milliseconds: number): string {
+  if (milliseconds >= 1000) return `${(milliseconds / 1000).toFixed(2)} s`;
+  return `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms`;
+}
+
+const MOST_DECIMALS = 4;
+
+/** Writes numbers like those of the sample with equal decimals, so that they line up. */
+export function formatterFor(sample: number[]): (value: number) => string {
+  let decimals = 0;
+  const loses = (value: number): boolean => Number(value.toFixed(decimals)) !== value;
+  while (decimals < MOST_DECIMALS && sample.some(loses)) decimals++;
+  const format = new Intl.NumberFormat("en-US", {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: MOST_DECIMALS,
+  });
+  return (value) => {
+    const size = Math.abs(value);
+    return size >= 1e15 || (size > 0 && size < 1e-4)
+      ? value.toExponential(3)
+      : format.format(value);
+  };
+}

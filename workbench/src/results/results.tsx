@@ -1,0 +1,133 @@
+// An answer, as a table, a chart, a summary or its SQL.
+import type { JSX } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { type Reply, request, type Table } from "../api";
+import { Messages, Note } from "../messages";
+import { counted, duration } from "../numbers";
+import { type Task, useTask } from "../task";
+import { Tabs } from "../widgets";
+import { Chart } from "./chart";
+import { TableView } from "./table";
+
+export interface Answer extends Reply {
+  query: string;
+}
+
+const TABS = ["Table", "Chart", "Summary", "SQL"] as const;
+type Tab = (typeof TABS)[number];
+
+async function download(query: string, summary: boolean, signal: AbortSignal): Promise<void> {
+  const { csv } = await request(summary ? "summary.csv" : "rows.csv", { query }, signal);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob(csv, { type: "text/csv" }));
+  link.download = summary ? "mimsy-summary.csv" : "mimsy.csv";
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+// Leaves out the key and the step of a query that has none.
+function trimmed({ columns, rows }: Table): Table {
+  const isIdle = (name: string, i: number): boolean =>
+    (name === "key" || name === "step") &&
+    rows.every((row) => row[i] === (name === "key" ? null : "0"));
+  const kept = columns.flatMap(({ name }, i) => (isIdle(name, i) ? [] : [i]));
+  return { columns: kept.map((i) => columns[i]), rows: rows.map((row) => kept.map((i) => row[i])) };
+}
+
+function Summary({ task }: { task: Task<Reply> }): JSX.Element {
+  const table = useMemo(() => task.value && trimmed(task.value), [task.value]);
+  if (task.failure) return <Messages failure={task.failure} />;
+  if (table) return <TableView table={table} />;
+  return (
+    <div class="toolbar">
+      <button onClick={task.cancel}>Cancel</button>
+      <span class="aside busy">Summarizing</span>
+    </div>
+  );
+}
+
+function Views({
+  answer,
+  tab,
+  onTab,
+}: {
+  answer: Answer;
+  tab: Tab;
+  onTab: (tab: Tab) => void;
+}): JSX.Element {
+  const { query, rows } = answer;
+  const summary = useTask<Reply>();
+  const saving = useTask<void>();
+  useEffect(() => {
+    if (tab !== "Summary" || summary.value || summary.running) return;
+    summary.start((signal) => request("summary", { query }, signal));
+  }, [tab]);
+  const shown = (tab === "Summary" && summary.value) || answer;
+  const count = counted(shown.rows.length, "row");
+  const empty = <p class="empty">No date meets the condition and has a value.</p>;
+  return (
+    <>
+      <div class="bar">
+        <Tabs names={TABS} current={tab} onChoose={onTab} />
+        <span class="aside" role="status">
+          {shown.truncated ? `The first ${count}` : count} in {duration(shown.milliseconds)}
+        </span>
+        {saving.running ? (
+          <button class="busy" onClick={saving.cancel}>
+            Cancel the download
+          </button>
+        ) : (
+          <button
+            onClick={() => saving.start((signal) => download(query, tab === "Summary", signal))}
+          >
+            Download CSV
+          </button>
+        )}
+      </div>
+      <Messages notices={answer.notices} failure={saving.failure} />
+      {shown.truncated && (
+        <Note
+          kind="notice"
+          message={`There are more than these ${count}. Download CSV gives them all.`}
+        />
+      )}
+      {answer.statement?.file && (
+        <Note kind="notice" message="The workbench shows the graph, and writes no file." />
+      )}
+      {tab === "Table" && (rows.length ? <TableView table={answer} /> : empty)}
+      {tab === "Chart" && (rows.length ? <Chart table={answer} /> : empty)}
+      {tab === "Summary" && <Summary task={summary} />}
+      {tab === "SQL" && <pre class="sql">{answer.statement?.sql}</pre>}
+    </>
+  );
+}
+
+export function Results({ answer, stale }: { answer: Answer; stale?: boolean }): JSX.Element {
+  const kind = answer.statement?.kind;
+  // A tab that was chosen lasts until a statement of another kind comes.
+  const [choice, setChoice] = useState<{ kind?: string; tab: Tab }>();
+  const usual = kind === "graph" ? "Chart" : kind === "summarize" ? "Summary" : "Table";
+  const key = useMemo(() => ({}), [answer]);
+  if (kind === "command") {
+    return (
+      <div class={stale ? "stale" : ""}>
+        <Note kind="success" message={`Done in ${duration(answer.milliseconds)}.`} />
+        <Messages notices={answer.notices} />
+      </div>
+    );
+  }
+  return (
+    <section
+      class={stale ? "card results stale" : "card results"}
+      aria-label="Results"
+      aria-busy={stale}
+    >
+      <Views
+        key={key}
+        answer={answer}
+        tab={choice && choice.kind === kind ? choice.tab : usual}
+        onTab={(tab) => setChoice({ kind, tab })}
+      />
+    </section>
+  );
+}

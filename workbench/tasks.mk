@@ -1,0 +1,51 @@
+# The workbench: its server, which every build has, and its page, which alone needs Node.js.
+
+WORKBENCH = $(wildcard src/workbench/*.cpp)
+PAGE = $(addprefix build/workbench/,index.html icon.svg main.js main.css)
+PAGE_FOLDER = $(datadir)/mimsy-workbench
+NODE_MODULES = workbench/node_modules/.package-lock.json
+
+# The server finds the page from its own place. Debian's cpp-httplib needs the flags it was built with.
+WORKBENCH_FLAGS = $(shell pkg-config --cflags cpp-httplib) \
+	-DMIMSY_PAGE_FROM_PROGRAMS='"$(shell realpath -ms --relative-to='$(bindir)' '$(PAGE_FOLDER)')"'
+
+$(WORKBENCH:%.cpp=build/%.o): INCLUDES = -isystem $(includedir) $(WORKBENCH_FLAGS)
+build/src/workbench/page.o: build/server-version
+
+build/mimsy-serve: $(WORKBENCH:%.cpp=build/%.o) \
+		$(addprefix build/src/client/,connection.o formats.o session.o) build/pure.a
+	$(CXX) $(COPT) $^ -pthread -lcpp-httplib -lpq -lfmt -o $@
+
+-include $(WORKBENCH:%.cpp=build/%.d)
+
+.PHONY: workbench install-workbench uninstall-workbench test-workbench lint-workbench
+
+workbench: $(PAGE)
+
+$(NODE_MODULES): workbench/package.json workbench/package-lock.json
+	cd workbench && npm ci --no-audit --no-fund --loglevel=error
+
+$(PAGE) &: $(NODE_MODULES) $(shell find workbench/src -type f)
+	cd workbench && npm run --silent build
+	touch $(PAGE)
+
+install: install-workbench
+install-workbench:
+	@if [ -f build/workbench/main.js ]; then \
+		$(MKDIR_P) '$(DESTDIR)$(PAGE_FOLDER)' && $(INSTALL_DATA) $(PAGE) '$(DESTDIR)$(PAGE_FOLDER)'; \
+	else echo 'The page of "mimsy serve" is left out. To have it, first run "make workbench".'; fi
+
+uninstall: uninstall-workbench
+uninstall-workbench:
+	rm -rf '$(DESTDIR)$(PAGE_FOLDER)'
+
+# Only a registry that is out of reach excuses the tests.
+test-workbench: all
+	@if $(MAKE) -s $(NODE_MODULES); then \
+		$(MAKE) -s workbench && $(WITH_SERVER) npm --prefix workbench --silent test; \
+	elif command -v npm > /dev/null && ! npm ping --fetch-retries=0 > /dev/null 2>&1; then \
+		echo 'SKIPPED test-workbench: the npm registry cannot be reached'; \
+	else exit 1; fi
+
+lint-workbench: $(NODE_MODULES)
+	cd workbench && npm run --silent lint
