@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "mimsy/client/load.h"
+#include "mimsy/client/serve.h"
 #include "mimsy/text.h"
 
 namespace {
@@ -51,7 +52,13 @@ int run(int argc, char** argv) {
   mimsy::client::LoadOptions options;
   add_load_command(app, options);
 
+  int port = 0;
+  CLI::App& serve = *app.add_subcommand("serve", "Offer the workbench, a page for your browser");
+  serve.add_option("--port", port, "The page's port, if not any free one; -p is the database's")
+      ->check(CLI::Range(0, 65535));
+
   CLI11_PARSE(app, argc, argv);
+  if (serve.parsed()) mimsy::client::serve(connection, port);
   mimsy::client::load(connection, options);
   return 0;
 }
