@@ -33,8 +33,10 @@ struct Statement {
 };
 
 Statement read_statement(const Call& call) {
-  const Sql sql =
-      with_query(call, "SELECT kind, sql, file FROM mimsy.statement(coalesce($1, ''), $2)");
+  const Sql sql = with_query(call,
+                             "SELECT kind, CASE WHEN kind IN ('select', 'command') THEN sql ELSE "
+                             "mimsy.sql($1, $2) END, file"
+                             " FROM mimsy.statement(coalesce($1, ''), $2)");
   const std::vector<std::string> row = call.session.fetch(sql.text, sql.parameters).at(0);
   return {row[0], row[1], row[2]};
 }

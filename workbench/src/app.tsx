@@ -23,6 +23,7 @@ function Workbench(): JSX.Element {
   function run(): void {
     const query = editor.current?.text() ?? "";
     if (!query.trim()) return editor.current?.focus();
+    editor.current?.settle();
     answer.start(async (signal) => {
       const reply = await request("run", { query }, signal).catch((error: unknown) => {
         editor.current?.mark(query, failureOf(error).reason);
@@ -70,6 +71,11 @@ function Workbench(): JSX.Element {
             <button aria-pressed={building} onClick={() => setBuilding(!building)}>
               Builder
             </button>
+            {(answer.value || answer.failure) && !answer.running && (
+              <button class="quiet" onClick={answer.clear}>
+                Examples
+              </button>
+            )}
             {answer.running && <button onClick={answer.cancel}>Cancel</button>}
             <span class={answer.running ? "aside busy" : "aside"}>
               {answer.running ? "Running" : "Ctrl+Enter runs, and Ctrl+Space completes"}

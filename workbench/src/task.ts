@@ -12,6 +12,8 @@ export interface Task<T> extends State<T> {
   /** Cancels and replaces any work that is under way. */
   start: (work: (signal: AbortSignal) => Promise<T>) => void;
   cancel: () => void;
+  /** Cancels, and forgets the outcome. */
+  clear: () => void;
 }
 
 export function useTask<T>(): Task<T> {
@@ -32,5 +34,11 @@ export function useTask<T>(): Task<T> {
       (error) => finish({ failure: failureOf(error) }),
     );
   }
-  return { ...state, start, cancel };
+
+  function clear(): void {
+    cancel();
+    current.current = undefined;
+    setState({});
+  }
+  return { ...state, start, cancel, clear };
 }

@@ -11,6 +11,8 @@ export interface Slot {
 
 export interface Form {
   label: string;
+  /** The heading that it is offered under. */
+  family: string;
   level: number;
   /** The words before each slot, and then those after the last. */
   words: string[];
@@ -32,6 +34,7 @@ const SLOT = /\{([^}?:]+)(\??)(?::(\d))?\}/g;
 function form(label: string, template: string, level = TIGHTEST): Form {
   return {
     label,
+    family: "Kinds",
     level,
     words: template.split(/\{[^}]+\}/),
     slots: [...template.matchAll(SLOT)].map(([, sort, optional, least]) => ({
@@ -40,6 +43,10 @@ function form(label: string, template: string, level = TIGHTEST): Form {
       level: Number(least ?? 0),
     })),
   };
+}
+
+function family(name: string, forms: Form[]): Form[] {
+  return forms.map((member) => ({ ...member, family: name }));
 }
 
 function phrase(title: string, template: string): Sort {
@@ -51,51 +58,65 @@ function choice(title: string, words: string): Sort {
 }
 
 const VALUES = [
-  form("Series", "{property} of {symbol}"),
-  form("Each stock's property", "{property}"),
-  form("Number", "{number}"),
-  form("Aggregate", "the {window} {aggregate} of {value:6}", 6),
-  form("A + B", "{value:1} + {value:2}", 1),
-  form("A − B", "{value:1} - {value:2}", 1),
-  form("A × B", "{value:2} * {value:3}", 2),
-  form("A ÷ B", "{value:2} / {value:3}", 2),
-  form("A ^ B", "{value:5} ^ {value:3}", 4),
-  form("−A", "-{value:4}", SIGN_LEVEL),
-  form("Ago", "{value:5} {period} ago", 5),
-  form("Later", "{value:5} {period} later", 5),
-  form("Portfolio", "portfolio {portfolio property} of {portfolio}"),
-  form("Function", "{function}({value})"),
-  form("Running aggregate", "the {aggregate} of ({value})", 6),
-  form("Aggregate ahead", "the next {window} {aggregate} of {value:6}", 5),
-  form("Correlation or beta", "the {window} {pairing} of {value:7} with {value:7}", 5),
-  form("True range", "the {window} atr of {symbol}", 6),
-  form("Count of days", "the {window} count of ({condition})", 6),
-  form("Days since or until", "days {since} ({condition})"),
-  form("Bars", "{bar} {property} of {symbol}"),
-  form("Raw series", "raw {property} of {symbol}"),
-  form("Last known", "the last known {value:7} {within?}", 0),
-  form("If", "if {condition} then {value:1} {else?}", 0),
-  form("Rank", "the {rank} of {value:6} {among?}", 0),
-  form("Across stocks", "the {aggregate} of {value:6} across stocks {universe?} {where?}", 0),
-  form("Since the event", "the {move} of {value:7} since the event", 5),
-  form("Definition with arguments", "{property}({value}{argument?})"),
-  form("Atom's variable", "{word}"),
+  ...family("Data", [
+    form("Series", "{property} of {symbol}"),
+    form("Each stock's property", "{property}"),
+    form("Number", "{number}"),
+    form("Portfolio", "portfolio {portfolio property} of {portfolio}"),
+    form("Bars", "{bar} {property} of {symbol}"),
+    form("Raw series", "raw {property} of {symbol}"),
+    form("Atom's variable", "{word}"),
+  ]),
+  ...family("Arithmetic", [
+    form("A + B", "{value:1} + {value:2}", 1),
+    form("A − B", "{value:1} - {value:2}", 1),
+    form("A × B", "{value:2} * {value:3}", 2),
+    form("A ÷ B", "{value:2} / {value:3}", 2),
+    form("A ^ B", "{value:5} ^ {value:3}", 4),
+    form("−A", "-{value:4}", SIGN_LEVEL),
+    form("Function", "{function}({value})"),
+    form("If", "if {condition} then {value:1} {else?}", 0),
+    form("Definition with arguments", "{property}({value}{argument?})"),
+  ]),
+  ...family("Over time", [
+    form("Aggregate", "the {window} {aggregate} of {value:6}", 6),
+    form("Ago", "{value:5} {period} ago", 5),
+    form("Later", "{value:5} {period} later", 5),
+    form("Running aggregate", "the {aggregate} of ({value})", 6),
+    form("Correlation or beta", "the {window} {pairing} of {value:7} with {value:7}", 5),
+    form("True range", "the {window} atr of {symbol}", 6),
+    form("Count of days", "the {window} count of ({condition})", 6),
+    form("Last known", "the last known {value:7} {within?}", 0),
+  ]),
+  ...family("Research", [
+    form("Rank", "the {rank} of {value:6} {among?}", 0),
+    form("Across stocks", "the {aggregate} of {value:6} across stocks {universe?} {where?}", 0),
+    form("Aggregate ahead", "the next {window} {aggregate} of {value:6}", 5),
+    form("Since the event", "the {move} of {value:7} since the event", 5),
+    form("Days since or until", "days {since} ({condition})"),
+  ]),
 ];
 
 const CONDITIONS = [
-  form("Comparison", "{value:1} {comparison} {value:1} {interval?}", 4),
-  form("Change", "{value:1} {change} {amount?} {interval?}", 4),
-  form("Cross", "{value:1} {cross} {value:1} {interval?}", 4),
-  form("Date", "date {dates}", 4),
-  form("A and B", "{condition:2} and {condition:2}", 2),
-  form("A or B", "{condition:1} or {condition:1}", 1),
-  form("Not", "not {condition:3}", 3),
-  form("Parentheses", "({condition})"),
-  form("Missing", "{value:1} {missing}", 4),
-  form("Held", "held from ({condition}) until ({condition})", 4),
-  form("First day after", "the first day {after} ({condition})", 4),
-  form("Defined condition", "{property} of {symbol}", 4),
-  form("Atom", "{atom}", 4),
+  ...family("Tests", [
+    form("Comparison", "{value:1} {comparison} {value:1} {interval?}", 4),
+    form("Change", "{value:1} {change} {amount?} {interval?}", 4),
+    form("Cross", "{value:1} {cross} {value:1} {interval?}", 4),
+    form("Date", "date {dates}", 4),
+  ]),
+  ...family("Logic", [
+    form("A and B", "{condition:2} and {condition:2}", 2),
+    form("A or B", "{condition:1} or {condition:1}", 1),
+    form("Not", "not {condition:3}", 3),
+    form("Parentheses", "({condition})"),
+  ]),
+  ...family("Others", [
+    form("Missing", "{value:1} {missing}", 4),
+    form("Held", "held from ({condition}) until ({condition})", 4),
+    form("First day after", "the first day {after} ({condition})", 4),
+    form("Defined condition", "{property} of {symbol}", 4),
+    form("Atom", "{atom}", 4),
+  ]),
 ];
 
 const MONTHS =

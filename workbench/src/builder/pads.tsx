@@ -7,14 +7,15 @@ interface Pad {
 }
 
 export function Choices(
-  props: Pad & { label: string; texts: string[]; current?: string },
+  props: Pad & { label: string; texts: string[]; tips?: string[]; current?: string },
 ): JSX.Element {
   return (
     <div class="choices" role="group" aria-label={props.label}>
       <small>{props.label}</small>
       <div>
-        {props.texts.map((text) => (
+        {props.texts.map((text, i) => (
           <button
+            title={props.tips?.[i]}
             aria-pressed={props.current === undefined ? undefined : text === props.current}
             onClick={() => props.onPick(text)}
           >
@@ -127,7 +128,7 @@ export function DatePad({ onPick, latest }: Pad & { latest: Date }): JSX.Element
   );
 }
 
-const MOST_NAMES = 120;
+const MOST_NAMES = 60;
 
 /** Too many names to show are narrowed down a character at a time. */
 export function NameList({ names, onPick }: Pad & { names: string[] }): JSX.Element {

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { type Catalog, namesOf, quoted, spelled } from "../catalog";
 import { type Form, GRAMMAR } from "./grammar";
 import { Choices, CountPad, DatePad, NameList, NamePad, NumberPad, PeriodPad } from "./pads";
-import { isPhrase, type Part, phraseOf, reformed } from "./tree";
+import { isPhrase, type Part, phraseOf, reformed, textOf } from "./tree";
 
 interface Props {
   sort: string;
@@ -17,10 +17,15 @@ function Forms({ sort, part, forms, onPick }: Props & { forms: Form[] }): JSX.El
     <Choices
       label={label}
       texts={some.map((form) => form.label)}
+      tips={some.map((form) => textOf(phraseOf(form)))}
       onPick={(text) => onPick(make(some.find((form) => form.label === text)!))}
     />
   );
-  if (!isPhrase(part)) return offer("Kinds", forms, phraseOf);
+  if (!isPhrase(part)) {
+    const families = [...new Set(forms.map(({ family }) => family))];
+    const of = (name: string): Form[] => forms.filter(({ family }) => family === name);
+    return <>{families.map((name) => offer(name, of(name), phraseOf))}</>;
+  }
   const outer = forms.filter(({ slots }) =>
     slots.some((slot) => slot.sort === sort && !slot.optional),
   );

@@ -25,7 +25,7 @@ function Piece({ part, slot, ...place }: Place & { part: Part; slot: Slot }): JS
   const hasWords = /\w/.test(part.form.words.join(""));
   const parenthesized = needsParentheses(part, slot);
   return (
-    <span class={`phrase ${isBoxed ? "boxed" : ""} ${isSelected ? "selected" : ""}`}>
+    <span class={`phrase ${slot.sort} ${isBoxed ? "boxed" : ""} ${isSelected ? "selected" : ""}`}>
       {parenthesized && "("}
       <Sentence phrase={part} {...place} />
       {parenthesized && ")"}

@@ -1,5 +1,5 @@
 // The editor of the query's text.
-import { acceptCompletion } from "@codemirror/autocomplete";
+import { acceptCompletion, closeCompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { Compartment, Prec } from "@codemirror/state";
@@ -14,6 +14,8 @@ import { words } from "./words";
 export interface EditorHandle {
   text: () => string;
   focus: () => void;
+  /** Closes the list of completions. */
+  settle: () => void;
   replace: (text: string) => void;
   insert: (word: string) => void;
   /** Underlines an error, unless the text has changed since. */
@@ -56,6 +58,7 @@ function handleOf(view: EditorView): EditorHandle {
   return {
     text,
     focus: () => view.focus(),
+    settle: () => void closeCompletion(view),
     replace(insert) {
       view.dispatch(setDiagnostics(view.state, []));
       view.dispatch({

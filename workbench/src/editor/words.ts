@@ -48,12 +48,15 @@ function completion(catalog: Catalog): Extension {
       apply: GRAMMAR.includes(kind) ? name : spelled(name, catalog),
     })),
   );
+  const known = new Set(options.map(({ label }) => label.toLowerCase()));
   const source: CompletionSource = (context) => {
     const line = context.state.doc.lineAt(context.pos);
     const last = [...line.text.slice(0, context.pos - line.from).matchAll(TOKEN)].at(-1);
     const typed = last && line.from + last.index + last[0].length === context.pos ? last[0] : "";
-    if (/^(--|["'])/.test(typed) || (!context.explicit && /^[\d.]*$/.test(typed))) return null;
-    return { from: context.pos - typed.length, options, validFor: /^[\w.^]+$/ };
+    // After a whole word, Enter must start a line.
+    const isWhole = /^[\d.]*$/.test(typed) || known.has(typed.toLowerCase());
+    if (/^(--|["'])/.test(typed) || (isWhole && !context.explicit)) return null;
+    return { from: context.pos - typed.length, options };
   };
   return autocompletion({ override: [source], icons: false });
 }

@@ -1,0 +1,92 @@
+// The builder's phrases and parentheses, held to the server's reading of them.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { build } from "esbuild";
+import { newDatabase } from "./support.js";
+
+const { outputFiles } = await build({
+  stdin: {
+    contents: 'export * from "./grammar"; export * from "./tree";',
+    resolveDir: "src/builder",
+  },
+  bundle: true,
+  format: "esm",
+  write: false,
+});
+const { GRAMMAR, formsOf, isPhrase, textOf } = await import(
+  `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
+);
+
+const LEAVES = {
+  property: ["close", "volume", '"stdev"'],
+  symbol: ["IBM", '"BRK-B"', "stock"],
+  aggregate: ["average", "max", "stdev"],
+  function: ["abs"],
+  group: ["dow"],
+  portfolio: ["pair"],
+  "portfolio property": ["value"],
+  number: ["2", "-1.5"],
+  count: ["1990"],
+  period: ["3 days"],
+  window: ["5 day"],
+  date: ['"4 Mar 1990"', '"last year"'],
+  name: ["x"],
+  word: ["news"],
+};
+
+let seed = 1993;
+function pick(items) {
+  seed = (seed * 48271) % 2147483647;
+  return items[seed % items.length];
+}
+
+function randomPart(sort, depth, used) {
+  const forms = formsOf(sort);
+  if (forms.length === 0) return pick(GRAMMAR[sort].words ?? LEAVES[sort]);
+  const form = depth > 3 ? forms[0] : pick(forms);
+  used.add(form);
+  const below = sort === "value" || sort === "condition" ? depth + 1 : depth;
+  const isLeftOut = ({ optional, sort }) => optional && sort !== "each" && pick([1, 1, 0]);
+  const parts = form.slots.map((slot) =>
+    isLeftOut(slot) ? null : randomPart(slot.sort, below, used),
+  );
+  return { form, parts };
+}
+
+// With parentheses around every value and condition, so that precedence plays no part.
+function bracketed(part) {
+  if (!isPhrase(part)) return part;
+  const slots = part.form.slots.map((slot) =>
+    slot.sort === "value" || slot.sort === "condition" ? { ...slot, level: Infinity } : slot,
+  );
+  return { form: { ...part.form, slots }, parts: part.parts.map(bracketed) };
+}
+
+test("every phrase is Mimsy, and means what its boxes show", () => {
+  const used = new Set();
+  const pairs = Array.from({ length: 4000 }, () => {
+    const query = randomPart("query", 1, used);
+    return [textOf(query), textOf(bracketed(query))];
+  });
+  const unused = Object.keys(GRAMMAR)
+    .flatMap(formsOf)
+    .filter((form) => !used.has(form));
+  assert.deepEqual(unused, []);
+
+  // The columns are named after the text, so their names are left out.
+  const readings = JSON.parse(
+    newDatabase().sql(`
+      SET client_min_messages = warning;
+      CREATE FUNCTION reading(query text) RETURNS text LANGUAGE plpgsql AS $$ BEGIN
+        RETURN regexp_replace((mimsy.statement(query)).sql, '"[^"]*"|\\m\\w*_of\\w*', '', 'g');
+      EXCEPTION WHEN OTHERS THEN RETURN 'error: ' || SQLERRM; END $$;
+      SELECT json_agg(json_build_array(reading(pair ->> 0), reading(pair ->> 1)))
+      FROM json_array_elements($json$${JSON.stringify(pairs)}$json$) AS pair`),
+  );
+  const wrong = readings.flatMap(([plain, full], i) =>
+    plain !== full || /^error: expected .* found ("|the end)/.test(plain) ? [[pairs[i][0], plain, full]] : [],
+  );
+  wrong.sort(([a], [b]) => a.length - b.length);
+  assert.deepEqual(wrong.slice(0, 8), []);
+  assert.ok(readings.filter(([sql]) => sql.includes("SELECT")).length > 200);
+});

@@ -1,0 +1,95 @@
+// What the tests share: a database, `mimsy serve` and a browser. They run under with-server.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "playwright-core";
+
+const PATIENCE = 6_000;
+let databases = 0;
+
+function psql(database, input) {
+  const options = ["-XqAt", "-vON_ERROR_STOP=1", database];
+  return execFileSync("psql", options, { input, encoding: "utf8", stdio: "pipe", maxBuffer: 1e8 }).trim();
+}
+
+export async function waitUntil(condition) {
+  for (const deadline = Date.now() + PATIENCE; !(await condition()); await sleep(20)) {
+    assert.ok(Date.now() < deadline, `never true: ${condition}`);
+  }
+}
+
+export function newDatabase(setup = readFileSync(new URL("market.sql", import.meta.url))) {
+  const name = `workbench_${process.pid}_${++databases}`;
+  psql("postgres", `CREATE DATABASE ${name}`);
+  psql(name, setup);
+  return { name, sql: (text) => psql(name, text), admin: (text) => psql("postgres", text) };
+}
+
+/** Runs the client until the test ends. */
+export async function serve(t, database, ...options) {
+  const client = spawn("mimsy", ["serve", "-d", database.name, ...options], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exit = once(client, "exit");
+  const stop = () => client.kill() && exit;
+  t.after(stop);
+  const [printed] = await Promise.race([once(client.stdout, "data"), exit]);
+  const url = new URL(/http:\S+/.exec(printed)[0]);
+  return { url, token: url.hash.split("=")[1], stop };
+}
+
+export function launch() {
+  const name = process.env.CHROMIUM ?? "chromium";
+  const executablePath = execFileSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" });
+  return chromium.launch({ executablePath: executablePath.trim(), args: ["--disable-quic"] });
+}
+
+/**
+ * Opens the workbench. The test fails if the page throws, raises an alert, breaks its content
+ * security policy or asks for anything from elsewhere.
+ */
+export async function open(t, database = newDatabase()) {
+  const client = await serve(t, database);
+  const browser = await launch();
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  page.setDefaultTimeout(PATIENCE);
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
+  // Chromium itself tries to add a style attribute when coloured text is typed over.
+  const isBreach = (text) =>
+    /Content.Security|Trusted/i.test(text) && !/style attributes/.test(text);
+  page.on("console", (line) => isBreach(line.text()) && faults.push(line.text()));
+  page.on("request", (r) => new URL(r.url()).origin !== client.url.origin && faults.push(r.url()));
+  t.after(async () => {
+    await browser.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(client.url.href);
+  await page.getByRole("banner").getByText(database.name).waitFor();
+
+  const editor = page.getByLabel("Query text");
+  const click = (name, within = page) => within.getByRole("button", { name, exact: true }).click();
+  return {
+    page,
+    client,
+    database,
+    editor,
+    click,
+    tab: (name) => page.getByRole("tab", { name }).click(),
+    sees: (text) => page.getByText(text).first().waitFor(),
+    cells: (row) => page.locator(`[aria-rowindex="${row + 1}"] [role=cell]`).allTextContents(),
+    async run(query) {
+      await editor.fill(query);
+      await click("Run");
+    },
+    async download() {
+      const [file] = await Promise.all([page.waitForEvent("download"), click("Download CSV")]);
+      return readFileSync(await file.path(), "utf8")
+        .trimEnd()
+        .split("\n");
+    },
+  };
+}
