@@ -26,8 +26,10 @@ function Workbench(): JSX.Element {
     editor.current?.settle();
     answer.start(async (signal) => {
       const reply = await request("run", { query }, signal).catch((error: unknown) => {
-        editor.current?.mark(query, failureOf(error).reason);
-        throw error;
+        const { reason } = failureOf(error);
+        editor.current?.mark(query, reason);
+        // The cause has a message of its own, for as long as it lasts.
+        throw reason.lost ? new Error("The query was cut off from the database.") : error;
       });
       if (reply.statement?.kind === "command") refresh();
       return { ...reply, query };

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Failure, failureOf, type Message, request } from "./api";
-import { Messages, Note } from "./messages";
+import { Note } from "./messages";
 import { counted } from "./numbers";
 import { useTask } from "./task";
 import { Dialog } from "./widgets";
@@ -151,7 +151,7 @@ export function LoadDialog(props: {
       </label>
       <OptionFields onChange={change} />
       <div class={task.running ? "outcomes stale" : "outcomes"}>
-        {outcomes.map(({ file, counts, loaded, notices, failure }) => (
+        {outcomes.map(({ file, counts, loaded, failure, notices = failure?.notices ?? [] }) => (
           <section>
             <h3>{file.name}</h3>
             {counts && (
@@ -160,7 +160,8 @@ export function LoadDialog(props: {
                 message={loaded ? `Loaded: ${counts}` : `Not loaded yet. It would give ${counts}`}
               />
             )}
-            <Messages notices={notices} failure={failure} />
+            {failure && <Note kind="error" {...failure.reason} />}
+            {notices.length > 0 && <pre>{notices.map(({ message }) => message).join("\n")}</pre>}
           </section>
         ))}
       </div>

@@ -30,7 +30,6 @@ const LEAVES = {
   period: ["3 days"],
   window: ["5 day"],
   date: ['"4 Mar 1990"', '"last year"'],
-  name: ["x"],
   word: ["news"],
 };
 
@@ -42,11 +41,14 @@ function pick(items) {
 
 function randomPart(sort, depth, used) {
   const forms = formsOf(sort);
+  if (sort === "name") return `x${seed}`;
   if (forms.length === 0) return pick(GRAMMAR[sort].words ?? LEAVES[sort]);
   const form = depth > 3 ? forms[0] : pick(forms);
   used.add(form);
   const below = sort === "value" || sort === "condition" ? depth + 1 : depth;
-  const isLeftOut = ({ optional, sort }) => optional && sort !== "each" && pick([1, 1, 0]);
+  // Without "as", a column is named after its text, parentheses and all.
+  const isLeftOut = ({ optional, sort }) =>
+    optional && !["each", "as"].includes(sort) && pick([1, 1, 0]);
   const parts = form.slots.map((slot) =>
     isLeftOut(slot) ? null : randomPart(slot.sort, below, used),
   );
@@ -64,7 +66,7 @@ function bracketed(part) {
 
 test("every phrase is Mimsy, and means what its boxes show", () => {
   const used = new Set();
-  const pairs = Array.from({ length: 4000 }, () => {
+  const pairs = Array.from({ length: 10_000 }, () => {
     const query = randomPart("query", 1, used);
     return [textOf(query), textOf(bracketed(query))];
   });
@@ -73,20 +75,22 @@ test("every phrase is Mimsy, and means what its boxes show", () => {
     .filter((form) => !used.has(form));
   assert.deepEqual(unused, []);
 
-  // The columns are named after the text, so their names are left out.
   const readings = JSON.parse(
     newDatabase().sql(`
       SET client_min_messages = warning;
       CREATE FUNCTION reading(query text) RETURNS text LANGUAGE plpgsql AS $$ BEGIN
-        RETURN regexp_replace((mimsy.statement(query)).sql, '"[^"]*"|\\m\\w*_of\\w*', '', 'g');
+        RETURN (mimsy.statement(query)).sql;
       EXCEPTION WHEN OTHERS THEN RETURN 'error: ' || SQLERRM; END $$;
       SELECT json_agg(json_build_array(reading(pair ->> 0), reading(pair ->> 1)))
       FROM json_array_elements($json$${JSON.stringify(pairs)}$json$) AS pair`),
   );
+  // Many a random query is well formed but means nothing, and then both must be errors.
+  const isMalformed = (reading) => /^error: expected .* found ("|the end)/.test(reading);
+  const meaning = (reading) => reading.replace(/^error: .*/s, "error");
   const wrong = readings.flatMap(([plain, full], i) =>
-    plain !== full || /^error: expected .* found ("|the end)/.test(plain) ? [[pairs[i][0], plain, full]] : [],
+    isMalformed(plain) || meaning(plain) !== meaning(full) ? [pairs[i][0]] : [],
   );
-  wrong.sort(([a], [b]) => a.length - b.length);
+  wrong.sort((a, b) => a.length - b.length);
   assert.deepEqual(wrong.slice(0, 8), []);
   assert.ok(readings.filter(([sql]) => sql.includes("SELECT")).length > 200);
 });

@@ -59,7 +59,7 @@ test("an answer has a table, a summary, SQL and notices", async (t) => {
   assert.match((await download())[1], RegExp(`^,close of ibm,0,${count},`));
 });
 
-test("a chart zooms, and shows a study by its steps", async (t) => {
+test("a chart zooms, and shows a study by step and a screen by symbol", async (t) => {
   const { page, run, click, sees } = await open(t);
   await run("graph ibm, volume of ibm as traded");
   await sees("traded (right)");
@@ -84,6 +84,9 @@ test("a chart zooms, and shows a study by its steps", async (t) => {
   );
   await sees("The mean of the events at each step");
   await expectAtLeftEdge(/^-2$/);
+  await run("for each stock graph close when date is latest");
+  await sees("6 rows in");
+  await expectAtLeftEdge(/^<script>$/);
 });
 
 test("markup stays text, and a formula is not one in CSV", async (t) => {

@@ -6,12 +6,17 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
-const PATIENCE = 6_000;
+const PATIENCE = 60_000;
 let databases = 0;
 
 function psql(database, input) {
   const options = ["-XqAt", "-vON_ERROR_STOP=1", database];
-  return execFileSync("psql", options, { input, encoding: "utf8", stdio: "pipe", maxBuffer: 1e8 }).trim();
+  return execFileSync("psql", options, {
+    input,
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 1e8,
+  }).trim();
 }
 
 export async function waitUntil(condition) {

@@ -90,7 +90,7 @@ const VALUES = [
   ]),
   ...family("Research", [
     form("Rank", "the {rank} of {value:6} {among?}", 0),
-    form("Across stocks", "the {aggregate} of {value:6} across stocks {universe?} {where?}", 0),
+    form("Across stocks", "the {aggregate} of {value:7} across stocks {universe?} {where?}", 0),
     form("Aggregate ahead", "the next {window} {aggregate} of {value:6}", 5),
     form("Since the event", "the {move} of {value:7} since the event", 5),
     form("Days since or until", "days {since} ({condition})"),
@@ -105,8 +105,8 @@ const CONDITIONS = [
     form("Date", "date {dates}", 4),
   ]),
   ...family("Logic", [
-    form("A and B", "{condition:2} and {condition:2}", 2),
-    form("A or B", "{condition:1} or {condition:1}", 1),
+    form("A and B", "{condition:2} and {condition:3}", 2),
+    form("A or B", "{condition:1} or {condition:2}", 1),
     form("Not", "not {condition:3}", 3),
     form("Parentheses", "({condition})"),
   ]),

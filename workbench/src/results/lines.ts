@@ -1,7 +1,8 @@
 // Turns an answer's rows, `[symbol,] [event, step,] date, value...`, into the lines of a chart.
-import type { Table } from "../api";
+import type { Row, Table } from "../api";
 
-export const MOST_LINES = 10;
+const MOST_LINES = 10;
+export const SECONDS_A_DAY = 86400;
 
 export interface Line {
   label: string;
@@ -10,9 +11,10 @@ export interface Line {
 }
 
 export interface Lines {
-  /** Whether x is the step of a repeat. Otherwise it is the date, in seconds. */
-  byStep: boolean;
+  /** What x is: a date in seconds, the step of a repeat, or the place of a symbol. */
+  axis: "date" | "step" | "symbol";
   x: number[];
+  nameOf: (x: number) => string;
   lines: Line[];
   caption: string;
 }
@@ -21,26 +23,40 @@ export function symbolsOf({ columns, rows }: Table): string[] {
   return columns[0].name === "symbol" ? [...new Set(rows.map((row) => row[0] ?? ""))] : [];
 }
 
-/** With a repeat, a line is the mean over the events. With no symbol, it has as many as fit. */
-export function linesOf(table: Table, symbol?: string): Lines {
-  const { columns } = table;
-  const firstValue = columns.findIndex(({ type }) => type === "float");
-  const step = columns.findIndex(({ type }) => type === "integer");
-  const byStep = step >= 0;
-  const names = columns.slice(firstValue).map(({ name }) => name);
-  const attributes = names.slice(0, MOST_LINES);
-  const all = symbolsOf(table);
-  const fitting = byStep ? [] : all.slice(0, Math.floor(MOST_LINES / attributes.length));
-  const symbols = symbol === undefined ? fitting : [symbol];
+function firstValueIn({ columns }: Table): number {
+  return columns.findIndex(({ type }) => type === "float");
+}
 
-  const rows = symbols.length ? table.rows.filter((row) => symbols.includes(row[0]!)) : table.rows;
-  const xs = rows.map((row) =>
-    byStep ? Number(row[step]) : Date.parse(row[firstValue - 1]!) / 1000,
-  );
+function attributesOf(table: Table): { names: string[]; caption: string } {
+  const all = table.columns.slice(firstValueIn(table)).map(({ name }) => name);
+  const caption = all.length > MOST_LINES ? `The first ${MOST_LINES} attributes. ` : "";
+  return { names: all.slice(0, MOST_LINES), caption };
+}
+
+// A screen has one row for each symbol.
+function bySymbol(table: Table): Lines {
+  const { rows } = table;
+  const first = firstValueIn(table);
+  const { names, caption } = attributesOf(table);
+  const lines = names.map((label, attribute) => {
+    const cells = rows.map((row) => row[first + attribute]);
+    return { label, attribute, values: cells.map((cell) => (cell === null ? null : Number(cell))) };
+  });
+  return { axis: "symbol", x: [...rows.keys()], nameOf: (x) => rows[x]?.[0] ?? "", lines, caption };
+}
+
+// A line for each attribute of each owner, or with no owners, of all the rows.
+function means(
+  table: Table,
+  owners: string[],
+  xOf: (row: Row) => number,
+): Pick<Lines, "x" | "lines"> {
+  const rows = owners.length ? table.rows.filter((row) => owners.includes(row[0]!)) : table.rows;
+  const xs = rows.map(xOf);
   const x = [...new Set(xs)].sort((a, b) => a - b);
   const places = new Map(x.map((value, place) => [value, place]));
 
-  function means(column: number, owner?: string): (number | null)[] {
+  function valuesOf(column: number, owner?: string): (number | null)[] {
     const sums = new Float64Array(x.length);
     const counts = new Uint32Array(x.length);
     rows.forEach((row, i) => {
@@ -51,20 +67,40 @@ export function linesOf(table: Table, symbol?: string): Lines {
     });
     return Array.from(sums, (sum, place) => (counts[place] ? sum / counts[place] : null));
   }
-  const lines = (symbols.length ? symbols : [undefined]).flatMap((owner) =>
-    attributes.map((name, attribute) => ({
+  const { names } = attributesOf(table);
+  const lines = (owners.length ? owners : [undefined]).flatMap((owner) =>
+    names.map((name, attribute) => ({
       label: owner === undefined ? name : names.length > 1 ? `${owner} ${name}` : owner,
       attribute,
-      values: means(firstValue + attribute, owner),
+      values: valuesOf(firstValueIn(table) + attribute, owner),
     })),
   );
-  const caption = [
-    byStep && "The mean of the events at each step.",
-    names.length > MOST_LINES && `The first ${MOST_LINES} attributes.`,
-    !byStep &&
-      !symbol &&
-      symbols.length < all.length &&
-      `The first ${symbols.length} of ${all.length} symbols.`,
-  ];
-  return { byStep, x, lines, caption: caption.filter(Boolean).join(" ") };
+  return { x, lines };
+}
+
+/** For one symbol, or else for as many as fit. */
+export function linesOf(table: Table, symbol?: string): Lines {
+  const { names, caption } = attributesOf(table);
+  const chosen = symbol === undefined ? [] : [symbol];
+  const step = table.columns.findIndex(({ type }) => type === "integer");
+  if (step >= 0) {
+    return {
+      ...means(table, chosen, (row) => Number(row[step])),
+      axis: "step",
+      nameOf: String,
+      caption: `${caption}The mean of the events at each step.`,
+    };
+  }
+  const all = symbol === undefined ? symbolsOf(table) : chosen;
+  if (all.length > 1 && all.length === table.rows.length) return bySymbol(table);
+  const owners = all.slice(0, Math.floor(MOST_LINES / names.length));
+  const date = firstValueIn(table) - 1;
+  const share =
+    owners.length < all.length ? `Showing ${owners.length} of ${all.length} symbols.` : "";
+  return {
+    ...means(table, owners, (row) => Date.parse(row[date]!) / 1000),
+    axis: "date",
+    nameOf: (x) => new Date(x * 1000).toISOString().slice(0, 10),
+    caption: caption + share,
+  };
 }

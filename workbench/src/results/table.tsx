@@ -29,6 +29,12 @@ function sorted({ columns, rows }: Table, { column, sign }: Order): Row[] {
   );
 }
 
+// In the widths of a digit. Capitals are wider, and most small letters narrower.
+function widthOf(text: string): number {
+  const count = (letters: RegExp): number => text.match(letters)?.length ?? 0;
+  return text.length + count(/[A-Zmw]/g) / 2 - count(/[fijlrt_.,]/g) / 3;
+}
+
 function layoutOf({ columns, rows }: Table): { show: (cell: string) => string; width: number }[] {
   const stride = Math.ceil(rows.length / SAMPLE_SIZE);
   const sample = rows.filter((_, i) => i % stride === 0);
@@ -36,8 +42,8 @@ function layoutOf({ columns, rows }: Table): { show: (cell: string) => string; w
     const cells = sample.flatMap((row) => row[i] ?? []);
     const format = isNumeric(column) && formatterFor(cells.map(Number));
     const show = (cell: string): string => (format ? format(Number(cell)) : cell);
-    const longest = Math.max(column.name.length, ...cells.map((cell) => show(cell).length + 1));
-    return { show, width: Math.min(longest, 48) + 5 };
+    const longest = Math.max(widthOf(column.name) + 1, ...cells.map((cell) => widthOf(show(cell))));
+    return { show, width: Math.min(longest, 48) + 3 };
   });
 }
 
