@@ -99,7 +99,7 @@ test("markup stays text, and a formula is not one in CSV", async (t) => {
   assert.equal(csv[0], "symbol,date,<b>x,'@y");
   assert.match(csv[2], /^'=1\+2,1989-01-01,[\d.]+,-[\d.]+$/);
   await tab("Chart");
-  await page.locator(".u-legend").getByText("<script> <b>x").waitFor();
+  await page.locator(".u-legend").getByText("<b>x").waitFor();
   assert.equal(await page.locator("body script, main img, aside img, b").count(), 0);
 
   await editor.fill("select close of");

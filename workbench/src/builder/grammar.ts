@@ -23,7 +23,7 @@ export interface Form {
 export type Sort = { title: string } & (
   | { forms: Form[] }
   | { words: string[] }
-  | { kind: string; also?: string[] }
+  | { kind: string; also?: string[]; except?: string[] }
   | { pad: "number" | "count" | "period" | "window" | "date" | "name" | "word" }
 );
 
@@ -170,7 +170,8 @@ export const GRAMMAR: Record<string, Sort> = {
   value: { title: "value", forms: VALUES },
   property: { title: "property", kind: "property" },
   symbol: { title: "symbol", kind: "symbol", also: ["stock"] },
-  aggregate: { title: "aggregate", kind: "aggregate" },
+  // These three have phrases of their own.
+  aggregate: { title: "aggregate", kind: "aggregate", except: ["atr", "beta", "correlation"] },
   function: { title: "function", kind: "function" },
   group: { title: "group", kind: "group" },
   portfolio: { title: "portfolio", kind: "portfolio" },

@@ -49,7 +49,7 @@ export function Palette(props: Props): JSX.Element {
   if ("forms" in how) return <Forms {...props} forms={how.forms} />;
   if ("words" in how) return <Choices label="Words" texts={how.words} onPick={onPick} />;
   if ("kind" in how) {
-    const names = namesOf(catalog, how.kind);
+    const names = namesOf(catalog, how.kind).filter((name) => !how.except?.includes(name));
     const pick = (name: string): void => {
       // Quotes tell a property from an aggregate of the same name.
       const clashes = how.kind === "property" && namesOf(catalog, "aggregate").includes(name);

@@ -22,7 +22,7 @@ function Piece({ part, slot, ...place }: Place & { part: Part; slot: Slot }): JS
     );
   }
   const isBoxed = slot.sort === "value" || slot.sort === "condition";
-  const hasWords = /\w/.test(part.form.words.join(""));
+  const hasWords = part.form.words.some((words) => words.trim());
   const parenthesized = needsParentheses(part, slot);
   return (
     <span class={`phrase ${slot.sort} ${isBoxed ? "boxed" : ""} ${isSelected ? "selected" : ""}`}>
