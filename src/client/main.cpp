@@ -8,6 +8,7 @@
 
 #include "mimsy/client/load.h"
 #include "mimsy/client/prompt.h"
+#include "mimsy/client/serve.h"
 #include "mimsy/text.h"
 
 namespace {
@@ -92,11 +93,17 @@ int run(int argc, char** argv) {
   mimsy::client::LoadOptions options;
   add_load_command(app, options);
 
+  int port = 0;
+  app.add_subcommand("serve", "Offer the workbench, a page for your browser")
+      ->add_option("--port", port, "The page's port, if not any free one; -p is the database's")
+      ->check(CLI::Range(0, 65535));
+
   Scripts scripts;
   mimsy::client::RunOptions run_options;
   add_run_options(app, scripts, run_options);
 
   CLI11_PARSE(app, argc, argv);
+  if (app.got_subcommand("serve")) mimsy::client::serve(connection, port);
   if (app.got_subcommand("load")) {
     options.quiet = options.quiet || run_options.is_quiet;
     options.dry_run = options.dry_run || run_options.is_dry;
