@@ -55,7 +55,7 @@ Days first_days(const Days& days, Span unit) {
 
 Days last_days(const Days& days, Span unit) {
   if (days.empty()) return {};
-  const Days before_firsts = days.pick(days.mark(first_days(days, unit)), 1);
+  Days before_firsts = days.pick(days.mark(first_days(days, unit)), 1);
   if (!ends_its_period(days.last(), unit)) return before_firsts;
   return before_firsts | days.between({days.last(), days.last()});
 }
