@@ -9,6 +9,7 @@
 #define HWY_TARGET_INCLUDE "src/series/pointwise.cpp"
 #include <hwy/foreach_target.h>
 
+#include "mimsy/series/compress-inl.h"
 #include "mimsy/series/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -222,7 +223,7 @@ HWY_INLINE Mask mask_at(const uint64_t* marks, size_t i) {
 
 void compress_kernel(const double* values, const uint64_t* marks, size_t count, double* out) {
   for (size_t i = 0, kept = 0; kept < count; i += kLanes) {
-    kept += hn::CompressStore(load(values + i), mask_at(marks, i), kDoubles, out + kept);
+    kept += compress_store(load(values + i), mask_at(marks, i), out + kept);
   }
 }
 
