@@ -1,4 +1,4 @@
-// Vector sorts of finite numbers.
+// Sorts and medians of finite numbers.
 #pragma once
 
 #include "mimsy/series/bits.h"
@@ -18,5 +18,8 @@ inline double midpoint_of(double low, double high) {
 inline double median_of_sorted(std::span<const double> numbers) {
   return midpoint_of(numbers[(numbers.size() - 1) / 2], numbers[numbers.size() / 2]);
 }
+
+// Likewise. They may be in any order, and are left in any.
+double median_of(std::span<double> numbers);
 
 }  // namespace mimsy
