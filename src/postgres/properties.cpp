@@ -1,6 +1,7 @@
 // Reads a property of a symbol, stored or derived.
 #include "mimsy/postgres/properties.h"
 
+#include "mimsy/fastarray/spill.h"
 #include "mimsy/series/operands.h"
 #include "mimsy/series/points.h"
 
@@ -111,7 +112,8 @@ const DecileMeans& Properties::beta_deciles() const {
   const std::vector<std::string> stocks = sources_.stocks();
   return beta_deciles_.emplace(
       stocks, [&](std::string_view stock) { return whole(stock, "beta"); },
-      [&](std::string_view stock) { return whole(stock, "ret"); });
+      [&](std::string_view stock) { return whole(stock, "ret"); },
+      SectionMemory{fastarray::make_spill});
 }
 
 }  // namespace mimsy::postgres

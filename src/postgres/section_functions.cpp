@@ -1,7 +1,10 @@
 // mimsy.section_agg(), and the functions that read its result.
 //
 // PostgreSQL would copy a result as bytes, of which it allows 1 GB. So a section stays where it is
-// until its query ends, and the result is a number that names it.
+// until its query ends, and the result is a number that names it. No query outlives its
+// transaction, since a held cursor is run to its end first, so the section's temporary file lasts
+// long enough.
+#include "mimsy/fastarray/spill.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
 #include "mimsy/postgres/set_returning.h"
@@ -55,12 +58,12 @@ State start_section(FunctionCallInfo fcinfo) {
   if (method->gives == SectionMethod::Gives::kChoice && count < 1) {
     throw Error(sqlstate::kBadArgument, "count must be positive");
   }
-  return method->make(count);
+  return method->make(count, {fastarray::make_spill});
 }
 
 Datums list_keys(FunctionCallInfo fcinfo) {
   Datums keys;
-  for (const auto& [key, series] : Finished::named(PG_GETARG_DATUM(0))) {
+  for (const std::string_view key : Finished::named(PG_GETARG_DATUM(0)).keys()) {
     keys.push_back({text_datum(key), false});
   }
   return keys;
@@ -83,9 +86,9 @@ MIMSY_FUNCTION(section_agg_add) {
 }
 
 MIMSY_FUNCTION(section_agg_finish) {
-  SeriesByKey series;
-  if (!PG_ARGISNULL(kState))
-    series = (*reinterpret_cast<State*>(PG_GETARG_POINTER(kState)))->finish();
+  SeriesByKey series = PG_ARGISNULL(kState)
+                           ? SeriesByKey(0, fastarray::make_spill)
+                           : (*reinterpret_cast<State*>(PG_GETARG_POINTER(kState)))->finish();
   return Int64GetDatum(make_in<Finished>(fcinfo->flinfo->fn_mcxt, std::move(series))->handle());
 }
 
@@ -93,8 +96,8 @@ MIMSY_FUNCTION(section_agg_finish) {
 MIMSY_FUNCTION(pick_from_section) {
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
   const SeriesByKey& section = Finished::named(PG_GETARG_DATUM(0));
-  const auto found = PG_ARGISNULL(1) ? section.end() : section.find(text_view(PG_GETARG_DATUM(1)));
-  return series_datum(make_value(found == section.end() ? Series() : found->second.series()));
+  return series_datum(
+      make_value(PG_ARGISNULL(1) ? Series() : section.find(text_view(PG_GETARG_DATUM(1)))));
 }
 
 MIMSY_FUNCTION(keys) { return return_each(fcinfo, list_keys); }

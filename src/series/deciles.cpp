@@ -2,15 +2,22 @@
 #include "mimsy/series/deciles.h"
 
 namespace mimsy {
+namespace {
+
+SeriesByKey deciles_of(std::span<const std::string> symbols, const DecileMeans::Reader& key_of,
+                       const SectionMemory& memory) {
+  const std::unique_ptr<Section> section = find_section_method("decile")->make(0, memory);
+  for (const std::string& symbol : symbols) section->add(symbol, key_of(symbol));
+  return section->finish();
+}
+
+}  // namespace
 
 DecileMeans::DecileMeans(std::span<const std::string> symbols, const Reader& key_of,
-                         const Reader& value_of) {
-  const std::unique_ptr<Section> section = find_section_method("decile")->make(0);
-  for (const std::string& symbol : symbols) section->add(symbol, key_of(symbol));
-  deciles_ = section->finish();
-
-  for (const auto& [symbol, kept] : deciles_) {
-    const Series deciles = kept.series();
+                         const Reader& value_of, const SectionMemory& memory)
+    : deciles_(deciles_of(symbols, key_of, memory)) {
+  for (const std::string_view symbol : deciles_.keys()) {
+    const Series deciles = deciles_.find(symbol);
     const Series values = value_of(symbol).only_on(deciles.days);
     const Values places = deciles.on(values.days);
     size_t next = 0;
@@ -22,9 +29,7 @@ DecileMeans::DecileMeans(std::span<const std::string> symbols, const Reader& key
 }
 
 Series DecileMeans::mean_for(std::string_view symbol) const {
-  const auto found = deciles_.find(symbol);
-  if (found == deciles_.end()) return {};
-  Series means = found->second.series();
+  Series means = deciles_.find(symbol);
   double* mean = means.values.data();
   means.days.for_each([&](Day day) {
     *mean = groups_[day][static_cast<size_t>(*mean) - 1].mean();

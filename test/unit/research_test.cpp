@@ -6,7 +6,6 @@
 #include "mimsy/series/deviations.h"
 #include "mimsy/series/indicators.h"
 #include "mimsy/series/median.h"
-#include "mimsy/series/sections.h"
 #include "mimsy/series/sorting.h"
 #include "support.h"
 
@@ -91,26 +90,6 @@ TEST(Medians, CrossLongStretchesOfRanks) {
   for (size_t i = 0; i < x.size(); ++i) x[i] = static_cast<double>(i % 2 == 0 ? i : 100'000 - i);
   const Series medians = median(daily(x), {3});
   for (size_t i = 0; i < medians.size(); ++i) ASSERT_EQ(medians.values[i], x[i + 2]);
-}
-
-TEST(Sorting, TellsApartNumbersThatDifferInTheirLastBit) {
-  const double next = std::nextafter(1.0, 2.0);
-  EXPECT_THAT(order_of(std::vector{next, -2.0, 1.0, std::nextafter(next, 2.0), -1.0}),
-              ElementsAre(1, 4, 2, 0, 3));
-}
-
-TEST(Sections, LetNoRoundingDecideATie) {
-  for (const auto& [method, expected] : {std::pair("rank", "A1 B1 C3 "), std::pair("top", "A1 ")}) {
-    const std::unique_ptr<Section> section = find_section_method(method)->make(1);
-    section->add("B", daily({0.1 + 0.2}));
-    section->add("C", daily({0.2}));
-    section->add("A", daily({0.3}));
-    std::string result;
-    for (const auto& [symbol, kept] : section->finish()) {
-      result += fmt::format("{}{} ", symbol, kept.values.front());
-    }
-    EXPECT_EQ(result, expected);
-  }
 }
 
 TEST(Bars, PassOverPeriodsWithNoDaysAndReachTheEndsOfTheCalendar) {

@@ -13,7 +13,8 @@ class DecileMeans {
  public:
   using Reader = std::function<Series(std::string_view symbol)>;
 
-  DecileMeans(std::span<const std::string> symbols, const Reader& key_of, const Reader& value_of);
+  DecileMeans(std::span<const std::string> symbols, const Reader& key_of, const Reader& value_of,
+              const SectionMemory& memory);
 
   // On the days of the stock's key, the mean of its decile. It must be one of the symbols.
   Series mean_for(std::string_view symbol) const;

@@ -4,21 +4,35 @@
 #include <map>
 #include <string>
 
-#include "mimsy/series/series.h"
+#include "mimsy/packing/bytes.h"
+#include "mimsy/series/series_store.h"
 
 namespace mimsy {
 
-// A series that is kept for long, and so takes no more memory than its values do.
-struct KeptSeries {
-  KeptSeries() = default;
-  explicit KeptSeries(const Series& series);
-  Series series() const;
+template <class Entry>
+using ByKey = std::map<std::string, Entry, std::less<>>;
 
-  Days days;
-  std::vector<double> values;
+class SeriesByKey {
+ public:
+  SeriesByKey(size_t most_bytes, MakeSpill make_spill)
+      : store_(most_bytes, std::move(make_spill)) {}
+
+  // The first series that a key is given is the one that it keeps.
+  void add(std::string_view key, const Series& series) {
+    numbers_.emplace(key, store_.add(series));
+  }
+  // It is empty for an unknown key.
+  Series find(std::string_view key) const;
+  // In byte order.
+  std::vector<std::string_view> keys() const;
+
+  // Of all that have been added. It may be called once.
+  void visit_dates(const DateVisitor& visitor);
+
+ private:
+  SeriesStore store_;
+  ByKey<size_t> numbers_;
 };
-
-using SeriesByKey = std::map<std::string, KeptSeries, std::less<>>;
 
 class Section {
  public:
@@ -26,6 +40,20 @@ class Section {
   virtual void add(std::string_view key, const Series& series) = 0;
   // May be called once.
   virtual SeriesByKey finish() = 0;
+
+  // These two are only for a method that `merges`.
+
+  // What has been added so far. The section is not used again.
+  virtual packing::Bytes partial();
+  // Takes in the partial() of a section with the same method and count.
+  virtual void merge(packing::ByteView partial);
+};
+
+// What a section and its result may hold. Values that do not fit are spilled; a section that needs
+// more for anything else is refused.
+struct SectionMemory {
+  MakeSpill make_spill;
+  size_t bytes = size_t{256} << 20;
 };
 
 struct SectionMethod {
@@ -37,7 +65,8 @@ struct SectionMethod {
 
   std::string_view name;
   Gives gives;
-  std::unique_ptr<Section> (*make)(size_t count);
+  bool merges;
+  std::unique_ptr<Section> (*make)(size_t count, const SectionMemory& memory);
 };
 
 std::span<const SectionMethod> section_methods();
