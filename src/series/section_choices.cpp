@@ -1,11 +1,11 @@
 // The cross-sections that choose the best few stocks of each day: top and bottom.
 #include <algorithm>
-#include <numeric>
 
 #include "mimsy/interrupt.h"
 #include "mimsy/series/by_day.h"
 #include "mimsy/series/section_kinds.h"
 #include "mimsy/series/section_parts.h"
+#include "mimsy/series/sorting.h"
 
 namespace mimsy {
 namespace {
@@ -15,7 +15,7 @@ struct [[gnu::packed]] Entrant {
   uint32_t stock;
 };
 
-// Once it is full, it is a heap with the worst in front.
+// A day's best so far, in no order. It takes some more than the count, and is then cut back.
 using Field = std::vector<Entrant>;
 
 // A chosen stock has 1 on that day.
@@ -24,6 +24,7 @@ class Choice final : public Section {
   Choice(double sign, size_t count, const SectionMemory& memory)
       : sign_(sign),
         count_(count),
+        room_(count + std::clamp<size_t>(count / 2, 8, 256)),
         budget_(memory, 16 - kResultShare, "Choose fewer stocks, or take fewer dates."),
         results_(make_results(memory)) {}
 
@@ -36,22 +37,31 @@ class Choice final : public Section {
                                     series.values, thresholds_.on(series.days), series.size()));
     const Values values = series.on(days);
     const double* value = values.data();
-    update(days, [&](Field& field) { enter(field, {sign_ * *value++, stock}); });
+    update(days, [&](Field& field, double& threshold) {
+      enter(field, threshold, {sign_ * *value++, stock});
+    });
   }
 
   SeriesByKey finish() override {
-    // The days on which the stocks were chosen, one stock after another.
-    std::vector<size_t> ends = wins();
-    const size_t total = std::reduce(ends.begin(), ends.end());
-    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), size_t{0});
-    const auto days = std::make_unique_for_overwrite<Day[]>(total);
-    for_each_field([&](Day day, Field& field) {
-      for (const Entrant& entrant : std::exchange(field, {})) days[ends[entrant.stock]++] = day;
-    });
-    for (size_t stock = 0, first = 0; stock < ends.size(); first = ends[stock++]) {
+    const Days& days = fields_.days();
+    const size_t words = words_for(days.size());
+    const std::vector<uint32_t> winners = settle();
+    budget_.spend(winners.size() * words * sizeof(uint64_t));
+    // For each winner, a bit for each day.
+    std::vector<std::vector<uint64_t>> marks;
+    while (marks.size() < winners.size()) {
       check_interrupt();
-      const std::span own(days.get() + first, days.get() + ends[stock]);
-      if (!own.empty()) results_.add(symbols_[stock], {Days::of(own), Values(own.size(), 1)});
+      marks.emplace_back(words);
+    }
+    size_t index = 0;
+    for_each_field([&](Field& field) {
+      for (const Entrant& entrant : std::exchange(field, {})) set_bit(marks[entrant.stock], index);
+      ++index;
+    });
+    for (size_t i = 0; i < winners.size(); ++i) {
+      check_interrupt();
+      const Days own = days.pick(marks[i]);
+      results_.add(symbols_[winners[i]], {own, Values(own.size(), 1)});
     }
     return std::move(results_);
   }
@@ -59,18 +69,13 @@ class Choice final : public Section {
   // The symbols that have a place, a series of the fields' sizes, and then their entrants.
   packing::Bytes partial() override {
     packing::Bytes out;
-    const std::vector<size_t> places = wins();
-    packing::append_number<uint32_t>(out, places.size() - std::ranges::count(places, 0));
-    std::vector<uint32_t> numbers(places.size());
-    for (size_t stock = 0, next = 0; stock < places.size(); ++stock) {
-      if (places[stock] == 0) continue;
-      numbers[stock] = next++;
-      append_key(out, symbols_[stock]);
-    }
-    append_series(out, fields_.series([](const Field& field) { return field.size(); }));
-    out.reserve(out.size() + std::reduce(places.begin(), places.end()) * sizeof(Entrant));
-    for_each_field([&](Day, Field& field) {
-      for (Entrant& entrant : field) entrant.stock = numbers[entrant.stock];
+    const std::vector<uint32_t> winners = settle();
+    packing::append_number<uint32_t>(out, winners.size());
+    for (const uint32_t stock : winners) append_key(out, symbols_[stock]);
+    const Series sizes = fields_.series([](const Field& field) { return field.size(); });
+    append_series(out, sizes);
+    out.reserve(out.size() + static_cast<size_t>(total_of(sizes.values).sum) * sizeof(Entrant));
+    for_each_field([&](Field& field) {
       packing::append_bytes(out, std::as_bytes(std::span(field)));
       field = Field();
     });
@@ -85,14 +90,16 @@ class Choice final : public Section {
     const Series sizes = read_series(in);
     cover(sizes.days);
     const double* size = sizes.values.data();
-    update(sizes.days, [&](Field& field) {
+    update(sizes.days, [&](Field& field, double& threshold) {
       check_interrupt();
       for (auto left = static_cast<size_t>(std::clamp<double>(*size++, 0, stocks)); left != 0;
            --left) {
         auto entrant = in.number<Entrant>();
-        if (entrant.stock >= stocks) packing::throw_corrupt("a chosen stock has no symbol");
+        if (entrant.stock >= stocks || !std::isfinite(entrant.value)) {
+          packing::throw_corrupt("a chosen stock has no symbol or no value");
+        }
         entrant.stock += first_stock;
-        enter(field, entrant);
+        enter(field, threshold, entrant);
       }
     });
     expect_end(in);
@@ -121,71 +128,81 @@ class Choice final : public Section {
   void update(const Days& days, Change change) {
     const Indexes places = thresholds_.days.indexes_of(days);
     const uint32_t* place = places.data();
-    days.for_each([&](Day day) {
-      Field& field = fields_[day];
-      change(field);
-      if (field.size() == count_) thresholds_.values[*place] = sign_ * field.front().value;
-      ++place;
-    });
+    days.for_each([&](Day day) { change(fields_[day], thresholds_.values[*place++]); });
   }
 
-  bool better(Entrant a, Entrant b) const {
-    const bool ahead = exceeds(a.value, b.value);
-    if (ahead != exceeds(b.value, a.value)) return ahead;
-    return symbols_[a.stock] < symbols_[b.stock];
-  }
-
-  void enter(Field& field, Entrant entrant) {
-    if (field.size() == count_) {
-      if (better(entrant, field.front())) sink(field, 0, entrant);
-      return;
-    }
+  void enter(Field& field, double& threshold, Entrant entrant) {
     if (field.size() == field.capacity()) {
-      const size_t more = std::min(count_ - field.size(), field.size() / 2 + 16);
-      budget_.spend(more * (sizeof(Entrant) + sizeof(Day)));
+      const size_t more = std::min(room_ - field.size(), field.size() / 2 + 32);
+      budget_.spend(more * sizeof(Entrant));
       field.reserve(field.size() + more);
     }
     field.push_back(entrant);
-    if (field.size() < count_) return;
-    check_interrupt();
-    for (size_t i = count_ / 2; i-- > 0;) sink(field, i, field[i]);
+    if (field.size() == room_) threshold = sign_ * cut(field);
   }
 
-  // Puts the entrant in the heap at `place`, or as far below it as it belongs.
-  void sink(std::span<Entrant> heap, size_t place, Entrant entrant) const {
-    for (size_t child = 2 * place + 1; child < heap.size(); child = 2 * place + 1) {
-      if (child + 1 < heap.size()) child += better(heap[child], heap[child + 1]) ? 1 : 0;
-      if (!better(entrant, heap[child])) break;
-      heap[std::exchange(place, child)] = heap[child];
+  // Leaves the best `count_`, and returns the value of the last place. Those that tie with it go by
+  // symbol.
+  double cut(Field& field) {
+    check_interrupt();
+    values_.resize(field.size());
+    for (size_t i = 0; i < field.size(); ++i) values_[i] = field[i].value;
+    const double last = nth_of(values_, field.size() - count_);
+    tied_.clear();
+    size_t ahead = 0;
+    for (const Entrant entrant : field) {
+      const bool over = exceeds(entrant.value, last);
+      if (over == exceeds(last, entrant.value)) tied_.push_back(entrant);
+      field[ahead] = entrant;
+      ahead += over ? 1 : 0;
     }
-    heap[place] = entrant;
+    const auto end = tied_.begin() + static_cast<ptrdiff_t>(count_ - ahead);
+    std::nth_element(tied_.begin(), end, tied_.end(),
+                     [&](Entrant a, Entrant b) { return symbols_[a.stock] < symbols_[b.stock]; });
+    field.resize(ahead);
+    field.insert(field.end(), tied_.begin(), end);
+    return last;
   }
 
   template <class Visit>
   void for_each_field(Visit visit) {
     fields_.days().for_each([&](Day day) {
       check_interrupt();
-      visit(day, fields_[day]);
+      visit(fields_[day]);
     });
   }
 
-  // On how many days each stock has a place.
-  std::vector<size_t> wins() {
-    std::vector<size_t> counts(symbols_.size());
-    for_each_field([&](Day, const Field& field) {
-      for (const Entrant& entrant : field) ++counts[entrant.stock];
+  // Cuts every field, and returns the stocks that have a place. Entrants then have indexes in that.
+  std::vector<uint32_t> settle() {
+    constexpr uint32_t kNone = UINT32_MAX;
+    std::vector<uint32_t> winners;
+    std::vector<uint32_t> indexes(symbols_.size(), kNone);
+    for_each_field([&](Field& field) {
+      if (field.size() > count_) cut(field);
+      for (Entrant& entrant : field) {
+        uint32_t& index = indexes[entrant.stock];
+        if (index == kNone) {
+          index = winners.size();
+          winners.push_back(uint32_t{entrant.stock});
+        }
+        entrant.stock = index;
+      }
     });
-    return counts;
+    return winners;
   }
 
   double sign_;
   size_t count_;
+  size_t room_;
   SectionBudget budget_;
   std::vector<std::string> symbols_;
   ByDay<Field> fields_;
-  // The worst value in each full field. The others have NaN, of which no value falls short.
+  // The last place at each field's latest cut. Before that it is NaN, of which no value falls
+  // short.
   Series thresholds_;
   SeriesByKey results_;
+  std::vector<double> values_;
+  std::vector<Entrant> tied_;
 };
 
 }  // namespace

@@ -156,6 +156,37 @@ void sort_indexes(std::span<uint32_t> indexes, std::span<const double> numbers) 
   std::ranges::copy(order, indexes.begin());
 }
 
+// The numbers that a sort would put at two places close together. A sample tells between which
+// numbers they probably lie, and only those are kept (Floyd and Rivest). What is left when that
+// stops working is sorted.
+std::pair<double, double> numbers_at(std::span<double> numbers, size_t low, size_t high) {
+  constexpr size_t kFew = 64;  // sorted by a network alone
+  Values kept;
+  std::array<double, kFew> room{};
+  while (numbers.size() > kFew) {
+    const bool many = numbers.size() > 8 * kFew;
+    const std::span sample(room.data(), many ? kFew : kFew / 4);
+    const size_t margin = many ? 10 : 4;
+    const size_t step = numbers.size() / sample.size();
+    for (size_t i = 0; i < sample.size(); ++i) sample[i] = numbers[i * step];
+    sort_numbers(sample);
+    const size_t middle = low * sample.size() / numbers.size();
+    const double from = middle < margin ? -DBL_MAX : sample[middle - margin];
+    const double to = middle + margin >= sample.size() ? DBL_MAX : sample[middle + margin];
+    Values band(numbers.size());
+    const auto [lower, size] = HWY_DYNAMIC_DISPATCH(band_kernel)(numbers, from, to, band.data());
+    if (low < lower || high >= lower + size) break;
+    if (from == to) return {from, to};
+    if (size > numbers.size() / 8 * 7) break;
+    kept = std::move(band);
+    numbers = {kept.data(), size};
+    low -= lower;
+    high -= lower;
+  }
+  sort_numbers(numbers);
+  return {numbers[low], numbers[high]};
+}
+
 }  // namespace
 
 void sort_numbers(std::span<double> numbers) {
@@ -184,36 +215,11 @@ Indexes order_of(std::span<const double> numbers) {
   return order;
 }
 
-// A sample tells between which numbers the middle probably lies, and only those are kept (Floyd and
-// Rivest). What is left when that stops working is sorted.
+double nth_of(std::span<double> numbers, size_t n) { return numbers_at(numbers, n, n).first; }
+
 double median_of(std::span<double> numbers) {
-  constexpr size_t kFew = 64;  // sorted by a network alone
-  size_t low = (numbers.size() - 1) / 2;
-  size_t high = numbers.size() / 2;
-  Values kept;
-  std::array<double, kFew> room{};
-  while (numbers.size() > kFew) {
-    const bool many = numbers.size() > 8 * kFew;
-    const std::span sample(room.data(), many ? kFew : kFew / 4);
-    const size_t margin = many ? 10 : 4;
-    const size_t step = numbers.size() / sample.size();
-    for (size_t i = 0; i < sample.size(); ++i) sample[i] = numbers[i * step];
-    sort_numbers(sample);
-    const size_t middle = low * sample.size() / numbers.size();
-    const double from = middle < margin ? -DBL_MAX : sample[middle - margin];
-    const double to = middle + margin >= sample.size() ? DBL_MAX : sample[middle + margin];
-    Values band(numbers.size());
-    const auto [lower, size] = HWY_DYNAMIC_DISPATCH(band_kernel)(numbers, from, to, band.data());
-    if (low < lower || high >= lower + size) break;
-    if (from == to) return from;
-    if (size > numbers.size() / 8 * 7) break;
-    kept = std::move(band);
-    numbers = {kept.data(), size};
-    low -= lower;
-    high -= lower;
-  }
-  sort_numbers(numbers);
-  return midpoint_of(numbers[low], numbers[high]);
+  const auto [low, high] = numbers_at(numbers, (numbers.size() - 1) / 2, numbers.size() / 2);
+  return midpoint_of(low, high);
 }
 
 }  // namespace mimsy

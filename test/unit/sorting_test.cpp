@@ -40,6 +40,10 @@ TEST_P(Sorting, AgreesWithTheStandardSort) {
       for (size_t i = 0; i < size; ++i) ASSERT_EQ(numbers[order[i]], sorted[i]);
       std::sort(order.begin(), order.end());
       for (size_t i = 0; i < size; ++i) ASSERT_EQ(order[i], i);
+      for (const size_t n : {size_t{0}, below(size), size - 1}) {
+        std::vector<double> copy = numbers;
+        ASSERT_EQ(nth_of(copy, n), sorted[n]);
+      }
       ASSERT_EQ(median_of(numbers), median_of_sorted(sorted));
     }
   }

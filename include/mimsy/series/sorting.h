@@ -22,4 +22,7 @@ inline double median_of_sorted(std::span<const double> numbers) {
 // Likewise. They may be in any order, and are left in any.
 double median_of(std::span<double> numbers);
 
+// The one that a sort would put at index n. They are left in any order.
+double nth_of(std::span<double> numbers, size_t n);
+
 }  // namespace mimsy
