@@ -7,7 +7,7 @@ import subprocess
 from timing import compare
 
 
-def measure_client(database, case, symbol):
+def measure_client(database, query, symbol):
     def command(program, *arguments):
         # Debian's psql on the PATH is a Perl wrapper, but here the server's own comes first.
         line = [shutil.which(program), "-d", database, *arguments]
@@ -16,14 +16,14 @@ def measure_client(database, case, symbol):
     def dates_in(text):
         return {(symbol, line[1:11]) for line in text.splitlines() if line[1:2].isdigit()}
 
-    statement = f"SELECT date, value FROM mimsy($${case.mimsy}$$)"
+    statement = f"SELECT date, value FROM mimsy($${query}$$)"
     ours = {
-        "mimsy -c": (command("mimsy", "-c", case.mimsy), dates_in),
+        "mimsy -c": (command("mimsy", "-c", query), dates_in),
         "mimsy --json -c": (
-            command("mimsy", "--json", "-c", case.mimsy),
+            command("mimsy", "--json", "-c", query),
             lambda text: {(symbol, row["date"]) for row in json.loads(text)},
         ),
     }
     compare(
-        f"{case.name}, from a shell", ours, {"psql": (command("psql", "-Xc", statement), dates_in)}
+        "One symbol, from a shell", ours, {"psql": (command("psql", "-Xc", statement), dates_in)}
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 from timing import timed
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 def private_kilobytes(pid):
@@ -33,9 +33,10 @@ def peak_memory(connection, command):
 
 def measure_loading(connection, market):
     """`connection` is to an empty database."""
-    by_date = market.files.with_name("by-date.csv")
+    (by_symbol,) = market.files
+    by_date = by_symbol.with_name("by-date.csv")
     market.frame.sort("date", maintain_order=True).cast({"volume": int}).write_csv(by_date)
-    database = market.files.with_name("prices.duckdb")
+    database = by_symbol.with_name("prices.duckdb")
 
     def read_csv(path):
         with duckdb.connect(database) as peer:
@@ -45,8 +46,8 @@ def measure_loading(connection, market):
         database.unlink(missing_ok=True)
         connection.execute("DROP TABLE IF EXISTS prices; CHECKPOINT")
 
-    print(f"\nLoading {market.files.stat().st_size / 1e6:.0f} MB of CSV")
-    for order, path in (("symbol", market.files), ("date", by_date)):
+    print(f"\nLoading {by_symbol.stat().st_size / 1e6:.0f} MB of CSV")
+    for order, path in (("symbol", by_symbol), ("date", by_date)):
         command = ["mimsy", "-d", connection.info.dbname, "load", "-q", path]
         ours, theirs = [], []
         for _ in range(ROUNDS):

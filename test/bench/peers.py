@@ -1,11 +1,10 @@
 """Runs a case in each tool. A runner is (run, keys): `run` is timed, and `keys` turns its result
 into the set of (symbol, ISO date) that it found."""
 
-import bottleneck
-import duckdb
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import polars as pl
-import talib
-from cases import as_sql
 from psycopg import pq, sql
 
 
@@ -21,56 +20,64 @@ def through_libpq(connection, statement, symbol=None):
     def keys(result):
         names = [result.fname(i) for i in range(result.nfields)]
 
-        def cell(row, name):
-            return result.get_value(row, names.index(name)).decode()
+        def column(name):
+            number = names.index(name)
+            return [result.get_value(row, number).decode() for row in range(result.ntuples)]
 
-        return {(symbol or cell(i, b"symbol"), cell(i, b"date")) for i in range(result.ntuples)}
+        symbols = [symbol] * result.ntuples if symbol else column(b"symbol")
+        return set(zip(symbols, column(b"date"), strict=True))
 
     return run, keys
 
 
+def call_of(function, query):
+    return f"SELECT * FROM {function}({sql.quote(query)})"
+
+
 def mimsy(connection, query, symbol=None):
-    call = sql.SQL("SELECT * FROM mimsy({})").format(query).as_string(connection)
-    (statement,) = connection.execute("SELECT mimsy.sql(%s)", [query]).fetchone()
-    return {
-        "mimsy()": through_libpq(connection, call, symbol),
-        "mimsy.sql's statement": through_libpq(connection, statement, symbol),
-    }
+    return {"mimsy()": through_libpq(connection, call_of("mimsy", query), symbol)}
 
 
-def per_symbol(stocks, case, mean, maximum):
-    def run():
-        found = {}
-        for symbol, stock in stocks.items():
-            rows = case.arrays(stock, mean, maximum)
-            found[symbol] = stock["date"][rows], stock["close"][rows]
-        return found
+@dataclass
+class Rows:
+    """A function that gives the dates and values of a stock's rows by itself."""
 
-    return run, array_keys
+    find: Callable
+
+
+def per_symbol(stocks, find):
+    """Unless it is Rows, `find` gives a truth for each of a stock's last days, and perhaps with it
+    the values to show. It may give None."""
+
+    def choose(stock):
+        chosen = find(stock)
+        if chosen is None:
+            return None
+        chosen, shown = chosen if isinstance(chosen, tuple) else (chosen, stock["close"])
+        rows = chosen.nonzero()[0] + (len(shown) - len(chosen))
+        return stock["date"][rows], shown[rows]
+
+    rows_of = find.find if isinstance(find, Rows) else choose
+    return lambda: {s: rows for s, stock in stocks.items() if (rows := rows_of(stock))}, array_keys
 
 
 def array_keys(found):
-    return {(symbol, str(date)) for symbol, (dates, _) in found.items() for date in dates}
+    return {(symbol, day) for symbol, (days, _) in found.items() for day in days.astype(str)}
 
 
 def frame_keys(frame):
-    return {(symbol, str(date)) for symbol, date in frame.select("symbol", "date").iter_rows()}
+    return set(frame.select("symbol", pl.col("date").cast(str)).iter_rows())
 
 
-def duckdb_of(frame):
-    database = duckdb.connect()
-    database.register("frame", frame)
-    database.execute("CREATE TABLE prices AS SELECT * FROM frame")
-    return database
+def in_order(frame):
+    return frame.lazy().with_columns(pl.col("symbol").set_sorted())
 
 
-def in_memory(stocks, frame, case):
-    database = duckdb_of(frame)
-    lazy = frame.lazy().with_columns(pl.col("symbol").set_sorted())
-    query = lazy.filter(case.polars.over("symbol")).select("symbol", "date", "close")
-    return {
-        "Bottleneck": per_symbol(stocks, case, bottleneck.move_mean, bottleneck.move_max),
-        "TA-Lib": per_symbol(stocks, case, talib.SMA, talib.MAX),
-        "Polars": (query.collect, frame_keys),
-        "DuckDB": (lambda: database.execute(as_sql(case, "prices")).pl(), frame_keys),
-    }
+def in_polars(frame, condition):
+    query = in_order(frame).filter(condition.over("symbol")).select("symbol", "date", "close")
+    return query.collect, frame_keys
+
+
+def in_duckdb(market, statement):
+    database = market.duckdb
+    return lambda: database.execute(statement).pl(), frame_keys

@@ -45,8 +45,7 @@ def with_polars(frame, shares):
 
 
 def measure_portfolio(connection, market):
-    start = min(stock["date"][0] for stock in market.stocks.values())
-    oldest = [symbol for symbol, stock in market.stocks.items() if stock["date"][0] == start]
+    oldest = sorted(market.stocks, key=lambda symbol: market.stocks[symbol]["date"][0])
     shares = {symbol: 10 + i for i, symbol in enumerate(oldest[:HOLDINGS])}
     holdings = ", ".join(f"{symbol} {count} 50" for symbol, count in shares.items())
     connection.execute("SELECT mimsy(%s)", [f"create p ({holdings})"])
@@ -54,8 +53,7 @@ def measure_portfolio(connection, market):
         "select portfolio value of p"
         f" when the 3 day average of portfolio value of p is down more than {FALL}%"
     )
-    rivals = {
-        "NumPy": with_numpy(market.stocks, shares),
-        "Polars": with_polars(market.frame, shares),
-    }
-    compare(f"A portfolio of {len(shares)} holdings", peers.mimsy(connection, query, "p"), rivals)
+    rivals = {"NumPy": with_numpy(market.stocks, shares)}
+    if market.frame is not None:
+        rivals["Polars"] = with_polars(market.frame, shares)
+    return compare(f"Portfolio of {len(shares)}", peers.mimsy(connection, query, "p"), rivals)

@@ -1,50 +1,17 @@
-"""An indicator screen, a ranking and an event study, each as Mimsy and as its peers would do it."""
+"""A ranking and an event study, each as Mimsy and as its peers would do it."""
 
 import numpy as np
 import peers
 import polars as pl
-import talib
-from psycopg import sql
-from timing import compare
+from timing import compare, record
 
 STEPS = 10
 TOP = 10
 
 
-def measure_indicators(connection, market):
-    def with_talib():
-        found = {}
-        for symbol, stock in market.stocks.items():
-            close = stock["close"]
-            lower = talib.BBANDS(close, 20, 2, 2)[2]
-            rows = np.flatnonzero((talib.RSI(close, 14) < 25) & (close < lower))
-            found[symbol] = stock["date"][rows], close[rows]
-        return found
-
-    # Polars seeds an average with one value, so its first rows differ.
-    close, move = pl.col("close"), pl.col("close").diff()
-    gain, size = (x.ewm_mean(alpha=1 / 14, min_samples=14) for x in (move.clip(0), move.abs()))
-    lower = close.rolling_mean(20) - 2 * close.rolling_std(20, ddof=0)
-    frame = market.frame.lazy().with_columns(pl.col("symbol").set_sorted())
-    chosen = frame.filter(((gain < size / 4) & (close < lower)).over("symbol"))
-    compare(
-        "14 day rsi below 25 and close below its lower Bollinger band",
-        peers.mimsy(
-            connection,
-            "for each stock select close"
-            " when the 14 day rsi of close < 25 and close < bollinger_lower",
-        ),
-        {
-            "TA-Lib": (with_talib, peers.array_keys),
-            "Polars": (chosen.select("symbol", "date", "close").collect, peers.frame_keys),
-        },
-        slack=0.03,
-    )
-
-
 def top_with_numpy(market):
     """Looks only at month ends, and has the calendar's arithmetic ready in a table."""
-    calendar = pl.date_range(market.frame["date"].min(), market.frame["date"].max(), eager=True)
+    calendar = pl.date_range(*market.calendar[[0, -1]].tolist(), eager=True)
     origin = calendar.to_numpy().view(np.int64)[0]
     year_before = calendar.dt.offset_by("-1y").to_numpy().view(np.int64)
     starts = calendar.filter(calendar.dt.day() == 1).to_numpy().view(np.int64)
@@ -86,7 +53,7 @@ def top_with_polars(market):
     return query.collect, peers.frame_keys
 
 
-def top_with_duckdb(database):
+def top_with_duckdb(market):
     query = f"""
         WITH ends AS (
           SELECT symbol, max(date) AS date, arg_max(close, date) AS close FROM prices
@@ -95,7 +62,7 @@ def top_with_duckdb(database):
         SELECT e.symbol, e.date, e.close FROM ends e ASOF JOIN prices p
           ON p.symbol = e.symbol AND (e.date - INTERVAL 1 YEAR)::date >= p.date
         QUALIFY row_number() OVER (PARTITION BY e.date ORDER BY e.close / p.close DESC) <= {TOP}"""
-    return lambda: database.execute(query).pl(), peers.frame_keys
+    return peers.in_duckdb(market, query)
 
 
 def measure_ranking(connection, market):
@@ -103,13 +70,14 @@ def measure_ranking(connection, market):
         "for each stock select close when date is the last day of the month"
         f" top {TOP} by the 12 month pcmove of close"
     )
-    rivals = {
-        "NumPy": top_with_numpy(market),
-        "Polars": top_with_polars(market),
-        "DuckDB": top_with_duckdb(peers.duckdb_of(market.frame)),
-    }
+    title = f"Monthly top {TOP} by momentum"
+    if not record.wants(title):
+        return None
+    rivals = {"NumPy": top_with_numpy(market)}
+    if market.frame is not None:
+        rivals |= {"Polars": top_with_polars(market), "DuckDB": top_with_duckdb(market)}
     # The peers leave out each stock's final day, which may end a month.
-    compare(f"Monthly top {TOP} by 12 month return", peers.mimsy(connection, query), rivals, 0.03)
+    return compare(title, peers.mimsy(connection, query), rivals, 0.03)
 
 
 def t_statistic(means, places, lags):
@@ -191,8 +159,7 @@ def measure_study(connection, market, fall=5):
         f"for each stock summarize the pcmove of close since the event repeated for {STEPS} days"
         f" when close is down more than {fall}%"
     )
-    statement = sql.SQL("SELECT * FROM mimsy.summary({})").format(query).as_string(connection)
-    run, _ = peers.through_libpq(connection, statement)
+    run, _ = peers.through_libpq(connection, peers.call_of("mimsy.summary", query))
 
     def keys(result):
         columns = [result.fname(i) for i in range(result.nfields)]
@@ -201,16 +168,7 @@ def measure_study(connection, market, fall=5):
             [float(result.get_value(row, i)) for i in wanted] for row in range(1, result.ntuples)
         )
 
-    calendar = market.frame["date"].unique().sort().to_numpy()
-    rivals = {
-        "NumPy": study_with_numpy(market, fall, calendar),
-        "Polars": study_with_polars(market, fall, calendar),
-    }
-    title = f"{STEPS} steps after a fall of {fall}%, summarized"
-    compare(title, {"mimsy.summary": (run, keys)}, rivals)
-
-
-def measure_research(connection, market):
-    measure_indicators(connection, market)
-    measure_ranking(connection, market)
-    measure_study(connection, market)
+    rivals = {"NumPy": study_with_numpy(market, fall, market.calendar)}
+    if market.frame is not None:
+        rivals["Polars"] = study_with_polars(market, fall, market.calendar)
+    compare(f"Event study of {STEPS} steps", {"mimsy.summary": (run, keys)}, rivals)

@@ -1,138 +1,120 @@
 """The benchmark: Mimsy through libpq on default settings, beside peers whose data is in memory."""
 
 import argparse
+import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import market as markets
-import peers
-import polars as pl
-import psycopg
-from cases import as_sql, breakout_case, cross_case
-from loading import measure_loading, private_kilobytes
+import screens
+from features import measure_features
+from interfaces import measure_interfaces
+from loading import measure_loading
 from portfolio import measure_portfolio
-from research import measure_research
+from research import measure_ranking, measure_study
+from sections import measure_sections
+from server import connect, measure_server
 from sources import measure_attached_heap
-from timing import compare
-from windows import measure_window_aggregates
+from timing import record, timed
 from writes import measure_against_heap, measure_appends
 
-from client import measure_client
-
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
-HEAP_SYMBOLS = 30
-PARTS = ["queries", "research", "loading", "heap", "appends"]
+PARTS = ["headline", "features", "interfaces", "server", "loading", "heap", "appends"]
+# Each has the parts that are run on it.
+MARKETS = {
+    "2500": PARTS,
+    "noisy": ["headline"],
+    "30": ["headline"],
+    "real": ["headline"],
+    "25000": ["headline", "server"],
+}
 
 
 def new_database(database):
-    with psycopg.connect(autocommit=True) as admin:
+    with connect("postgres") as admin:
+        admin.execute(f"DROP DATABASE IF EXISTS {database}")
         admin.execute(f"CREATE DATABASE {database}")
-    connection = psycopg.connect(dbname=database, autocommit=True)
+    connection = connect(database)
     connection.execute("CREATE EXTENSION mimsy")
     return connection
 
 
 def load(market, database):
-    connection = new_database(database)
-    start = time.perf_counter()
-    subprocess.run(["mimsy", "-d", database, "load", "-q", market.files], check=True)
-    seconds = time.perf_counter() - start
-    (size,) = connection.execute("SELECT pg_table_size('prices')").fetchone()
-    rows = len(market.frame)
+    with new_database(database) as connection:
+        command = ["mimsy", "-d", database, "load", "-q", *market.files]
+        milliseconds, _ = timed(subprocess.check_call, command)
+        (size,) = connection.execute("SELECT pg_table_size('prices')").fetchone()
+        connection.execute("CHECKPOINT")
+    rows = sum(len(stock["date"]) for stock in market.stocks.values())
     print(
-        f"\n== {market.name}: {rows:,} rows, loaded in {seconds:.1f} s, "
+        f"\n== {market.name}: {rows:,} rows, loaded in {milliseconds / 1000:.1f} s, "
         f"{size / rows:.1f} bytes a row"
     )
-    return connection
 
 
-def copy_to_heap(connection, symbols):
-    connection.execute(
-        "CREATE TABLE heap AS SELECT * FROM prices WHERE symbol = ANY(%s)", [symbols]
-    )
-    connection.execute("ALTER TABLE heap ADD PRIMARY KEY (symbol, date)")
-    connection.execute("VACUUM ANALYZE")
-    connection.execute("CHECKPOINT")
-
-
-def scan_memory(database, query):
-    """Growth of a new backend's private memory, in kB, at its highest during one scan."""
-    with psycopg.connect(dbname=database, autocommit=True) as connection:
-        pid = connection.info.backend_pid
-        (statement,) = connection.execute("SELECT mimsy.sql(%s)", [query]).fetchone()
-        before = most = private_kilobytes(pid)
-        connection.pgconn.send_query(f"SELECT count(*) FROM ({statement}) AS answer".encode())
-        while connection.pgconn.is_busy():
-            most = max(most, private_kilobytes(pid))
-            connection.pgconn.consume_input()
-        while connection.pgconn.get_result():
-            pass
-    return most - before
-
-
-def measure_queries(connection, market, cross):
-    symbols = list(market.stocks)
-    copy_to_heap(connection, symbols[:HEAP_SYMBOLS])
-    scans = [cross, breakout_case(252, 50)]
-    for case in scans:
-        rivals = peers.in_memory(market.stocks, market.frame, case)
-        compare(case.name, peers.mimsy(connection, case.mimsy), rivals)
-    memory = scan_memory(connection.info.dbname, scans[-1].mimsy)
-    print(f"\nMemory of the last scan: {memory:,} kB")
-
-    symbol = max(symbols[:HEAP_SYMBOLS], key=lambda name: len(market.stocks[name]["date"]))
-    case = cross_case(f"{symbol} crosses above its 30 day average", symbol, 1, 30)
-    heap = peers.through_libpq(connection, as_sql(case, "heap", f"WHERE symbol = '{symbol}'"))
-    compare(f"{case.name}, in SQL", peers.mimsy(connection, case.mimsy, symbol), {"heap SQL": heap})
-    measure_client(connection.info.dbname, case, symbol)
-    stock = {symbol: market.stocks[symbol]}
-    rivals = peers.in_memory(stock, market.frame.filter(pl.col("symbol") == symbol), case)
-    compare(f"{case.name}, in memory", peers.mimsy(connection, case.mimsy, symbol), rivals)
-
-    if len(symbols) <= HEAP_SYMBOLS:
-        heap = peers.through_libpq(connection, as_sql(scans[0], "heap"))
-        compare(
-            f"{scans[0].name}, in SQL", peers.mimsy(connection, scans[0].mimsy), {"heap SQL": heap}
-        )
-        measure_window_aggregates(connection)
-    else:
-        measure_portfolio(connection, market)
+def measure_headline(connection, market):
+    cases = [
+        screens.cross(50, 200),
+        screens.breakout(252, 50),
+        screens.oversold(),
+        screens.after_a_fall(5, 10),
+        screens.today(market, 200, 50),
+        screens.beta(market, 60, 0.8),
+    ]
+    ratios = [screen.measure(connection, market) for screen in cases]
+    ratios += [measure_ranking(connection, market), measure_portfolio(connection, market)]
+    if all(ratios):
+        print(f"\nGeometric mean of these {len(ratios)}: {statistics.geometric_mean(ratios):.2f}x")
+    measure_study(connection, market)
 
 
 def measure(market, database, parts):
-    connection = load(market, database)
-    cross = cross_case("50 day average crosses above 200 day", None, 50, 200)
-    if "queries" in parts:
-        measure_queries(connection, market, cross)
-    if "research" in parts:
-        measure_research(connection, market)
-    if len(market.stocks) <= HEAP_SYMBOLS:
-        return
-    if "loading" in parts:
-        measure_loading(new_database(f"{database}_loads"), market)
-    if "heap" in parts:
-        measure_against_heap(connection, market, market.files.parent)
-        measure_attached_heap(connection, market, cross)
-    if "appends" in parts:
-        measure_appends(connection, new_database(f"{database}_fresh"), cross.mimsy)
+    record.market = market.name
+    load(market, database)
+    with connect(database) as connection:
+        if "headline" in parts:
+            measure_headline(connection, market)
+        if "features" in parts:
+            measure_features(connection, market)
+            measure_sections(connection, market)
+        if "interfaces" in parts:
+            measure_interfaces(connection, market)
+    if "server" in parts:
+        measure_server(database, market)
+    with connect(database) as connection:
+        if "loading" in parts:
+            measure_loading(new_database(f"{database}_loads"), market)
+        if "heap" in parts:
+            measure_against_heap(connection, market)
+            measure_attached_heap(connection, market)
+        if "appends" in parts:
+            fresh = new_database(f"{database}_fresh")
+            measure_appends(connection, fresh, screens.cross(50, 200).query)
+
+
+def make_market(name, folder, seed):
+    if name == "real":
+        return markets.real_history(HISTORY)
+    return markets.generate(2500 if name == "noisy" else int(name), folder, seed, name == "noisy")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--symbols", type=int, nargs="+", default=[2500, HEAP_SYMBOLS])
+    parser.add_argument("--markets", nargs="+", default=MARKETS, help="sizes, noisy or real")
+    parser.add_argument("--parts", nargs="+", choices=PARTS)
+    parser.add_argument("--only", default="", help="a regular expression for the cases' names")
     parser.add_argument("--seed", type=int, default=1993)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
-    for symbols in options.symbols:
+    record.only = options.only
+    for name in options.markets:
+        if name == "real" and not HISTORY.is_dir():
+            print("\nSkipped the real history: there is no ../shared/data/history.")
+            continue
         with tempfile.TemporaryDirectory() as folder:
-            market = markets.generate(symbols, Path(folder), options.seed)
-            measure(market, f"market{symbols}", options.parts)
-    if HISTORY.is_dir():
-        measure(markets.real_history(HISTORY), "history", options.parts)
-    else:
-        print("\nSkipped the real history: there is no ../shared/data/history.")
+            market = make_market(name, Path(folder), options.seed)
+            measure(market, f"market_{name}", options.parts or MARKETS.get(name, ["headline"]))
+    print(f"\n{record.table()}")
 
 
 if __name__ == "__main__":

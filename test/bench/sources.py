@@ -1,27 +1,30 @@
 """Mimsy on an attached heap table, beside window functions on the same table."""
 
 import peers
-from cases import as_sql, cross_case
-from timing import compare, medians, timed
+import screens
+from timing import compare
+
+# Window functions take two minutes for the whole market.
+SYMBOLS = 30
 
 
-def measure_attached_heap(connection, market, case):
-    connection.execute("SELECT mimsy.detach('prices'), mimsy.attach('heap')")
-    ours = peers.mimsy(connection, case.mimsy)
-    times = medians(ours)
-    # It takes minutes, so it runs once.
-    run, keys = peers.through_libpq(connection, as_sql(case, "heap"))
-    sql_time, answer = timed(run)
-    print(f"\n{case.name}, on an attached heap table: window functions take {sql_time:,.0f} ms")
-    for name, (run, our_keys) in ours.items():
-        differing = len(our_keys(run()) ^ keys(answer))
-        print(
-            f"  {name:<24}{times[name]:>10.2f} ms  {sql_time / times[name]:.0f}x,"
-            f" {differing} rows differ"
-        )
-
-    symbol = next(iter(market.stocks))
-    case = cross_case(f"{symbol} crosses above its 30 day average, on that table", symbol, 1, 30)
-    heap = peers.through_libpq(connection, as_sql(case, "heap", f"WHERE symbol = '{symbol}'"))
-    compare(case.name, peers.mimsy(connection, case.mimsy, symbol), {"heap SQL": heap})
-    connection.execute("SELECT mimsy.detach('heap'), mimsy.attach('prices'); DROP TABLE heap")
+def measure_attached_heap(connection, market):
+    symbols = list(market.stocks)[:SYMBOLS]
+    connection.execute("CREATE TABLE few AS SELECT * FROM heap WHERE symbol = ANY(%s)", [symbols])
+    connection.execute("ALTER TABLE few ADD PRIMARY KEY (symbol, date); ANALYZE few")
+    connection.execute("SELECT mimsy.detach('prices'), mimsy.attach('few')")
+    screen = screens.cross(50, 200)
+    compare(
+        f"Cross, on a heap table of {SYMBOLS}",
+        peers.mimsy(connection, screen.query),
+        {"SQL on heap": peers.through_libpq(connection, screen.statement("few"))},
+    )
+    connection.execute("SELECT mimsy.detach('few'), mimsy.attach('heap')")
+    screen, symbol = screens.cross(1, 30), symbols[0]
+    statement = screen.statement("heap", f"WHERE symbol = '{symbol}'")
+    compare(
+        "One symbol, on a heap table",
+        peers.mimsy(connection, screen.query_of(symbol), symbol),
+        {"SQL on heap": peers.through_libpq(connection, statement)},
+    )
+    connection.execute("SELECT mimsy.detach('heap'), mimsy.attach('prices'); DROP TABLE heap, few")

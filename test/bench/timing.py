@@ -1,10 +1,51 @@
-"""Times rivals side by side, and checks that they agree."""
+"""Times rivals side by side, checks that they agree, and keeps the results for a table."""
 
+import re
 import statistics
 import time
+from dataclasses import dataclass, field
 
-SECONDS_EACH = 1
-ROUNDS = 10
+SECONDS_EACH = 0.6
+ROUNDS = 6
+
+
+@dataclass
+class Result:
+    title: str
+    market: str
+    rows: int
+    ours: float
+    peer: str
+    theirs: float
+
+    @property
+    def ratio(self):
+        return self.theirs / self.ours
+
+
+@dataclass
+class Record:
+    market: str = ""
+    only: str = ""
+    results: list = field(default_factory=list)
+
+    def wants(self, title):
+        return re.search(self.only, title, re.I) is not None
+
+    def table(self):
+        def figure(number):
+            return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+        lines = ["| Case | Market | Rows | Mimsy | Fastest peer | Its time | Ratio |", "|---" * 7 + "|"]
+        lines += [
+            f"| {r.title} | {r.market} | {r.rows:,} | {figure(r.ours)} | {r.peer}"
+            f" | {figure(r.theirs)} | {r.ratio:.2f} |"
+            for r in self.results
+        ]
+        return "\n".join(lines)
+
+
+record = Record()
 
 
 def timed(action, *arguments):
@@ -19,7 +60,7 @@ def medians(runners):
     times = {name: [] for name in runners}
     for _ in range(ROUNDS):
         for name, (run, _) in runners.items():
-            if sum(times[name]) > 1.9 * SECONDS_EACH:
+            if sum(times[name]) > 2.5 * SECONDS_EACH:
                 continue
             deadline = time.perf_counter() + SECONDS_EACH / ROUNDS
             while (start := time.perf_counter()) < deadline:
@@ -29,11 +70,17 @@ def medians(runners):
 
 
 def compare(title, ours, peers, slack=0.01):
-    """Prints a table. Peers let rounding decide exact ties, so a few of their rows may differ."""
+    """Records the first of `ours`. Peers let rounding decide ties, so a few rows may differ."""
+    if not record.wants(title):
+        return None
     runners = ours | peers
-    answers = {name: keys(run()) for name, (run, keys) in runners.items()}
+    first = {name: timed(run) for name, (run, _) in runners.items()}
+    answers = {name: runners[name][1](found) for name, (_, found) in first.items()}
     expected = answers[next(iter(ours))]
-    times = medians(runners)
+    # A peer that is far behind another is run just once.
+    times = {name: milliseconds for name, (milliseconds, _) in first.items()}
+    bound = 200 + 4 * min(times[name] for name in peers)
+    times |= medians({n: r for n, r in runners.items() if n in ours or times[n] < bound})
     fastest = min(peers, key=times.get)
     print(f"\n{title}: {len(expected):,} row{'s' * (len(expected) != 1)}")
     for name, milliseconds in times.items():
@@ -43,3 +90,6 @@ def compare(title, ours, peers, slack=0.01):
         note = f"{times[fastest] / milliseconds:.2f}x {fastest}" if name in ours else ""
         note += f"{differing} rows differ" if differing else ""
         print(f"  {name:<24}{milliseconds:>10.2f} ms  {note}", flush=True)
+    own = times[next(iter(ours))]
+    record.results.append(Result(title, record.market, len(expected), own, fastest, times[fastest]))
+    return record.results[-1].ratio

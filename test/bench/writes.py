@@ -84,8 +84,8 @@ def measure_small_statements(connection, market):
     connection.execute("DEALLOCATE ALL; RESET synchronous_commit")
 
 
-def measure_against_heap(connection, market, folder):
-    measure_copy(connection, market, folder)
+def measure_against_heap(connection, market):
+    measure_copy(connection, market, market.files[0].parent)
     connection.execute("CREATE TABLE copy USING fastarray AS TABLE prices; ANALYZE copy")
     measure_small_statements(connection, market)
     statement = "SELECT symbol, avg(close) FROM {} WHERE date >= '2015-01-01' GROUP BY symbol"
