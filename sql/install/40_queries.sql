@@ -15,7 +15,6 @@ CREATE FUNCTION mimsy.rows(query text, params jsonb DEFAULT NULL) RETURNS SETOF 
   AS 'MODULE_PATHNAME', 'mimsy_rows' LANGUAGE c STABLE SUPPORT mimsy.planner_support;
 COMMENT ON FUNCTION mimsy.rows IS 'answers a Mimsy query, with a column for each attribute';
 
-
 CREATE FUNCTION mimsy.summary(query text, params jsonb DEFAULT NULL)
   RETURNS TABLE (key text, attribute text, step integer, count bigint, dropped bigint,
                  mean double precision, median double precision, stdev double precision,
@@ -25,7 +24,8 @@ CREATE FUNCTION mimsy.summary(query text, params jsonb DEFAULT NULL)
 COMMENT ON FUNCTION mimsy.summary IS 'statistics of a Mimsy query''s values, for each key, attribute and step';
 
 CREATE FUNCTION mimsy.statement(query text, params jsonb DEFAULT NULL,
-                                OUT kind text, OUT sql text, OUT file text, OUT replacing boolean)
+                                OUT kind text, OUT sql text, OUT file text, OUT replacing boolean,
+                                OUT columns text)
   AS 'MODULE_PATHNAME', 'mimsy_statement' LANGUAGE c STABLE;
 COMMENT ON FUNCTION mimsy.statement IS 'what a client needs to know to carry out a statement';
 

@@ -183,7 +183,9 @@ void Runner::run_in_server(const std::string& text) {
   }
   if (options_.is_dry) return;
   stop_if_interrupted();
-  if (kind == "select") return show(sql);
+  if (kind == "select") {
+    return show(fmt::format("SELECT * FROM mimsy.rows($1, $2) AS t({})", statement[4]), request);
+  }
   if (kind == "summarize") return show("SELECT * FROM mimsy.summary($1, $2)", request);
   if (kind == "graph")
     return file.empty() ? draw(request) : write_picture(request, file, replacing == "t");

@@ -64,9 +64,10 @@ ColumnExcerpt read_series(Store& store, std::span<const Run> runs, const Column&
   const std::vector<Segment> segments = segments_of(runs, {});
   const size_t total = rows_before(segments, kLastDay + 1);
   const size_t before = rows_before(segments, focus.range.first);
+  const size_t up_to = rows_before(segments, focus.range.last + 1);
+  if (before == up_to && !focus.wants_margin_alone) return {{}, focus.range};
   const size_t begin = before - std::min(before, focus.margin);
-  const size_t end =
-      std::clamp(rows_before(segments, focus.range.last + 1) + focus.margin, begin, total);
+  const size_t end = std::clamp(up_to + focus.margin, begin, total);
 
   SeriesBuilder builder(end - begin);
   // Segments alternate between the patch and one plain run at a time.
@@ -86,7 +87,9 @@ ColumnExcerpt read_series(Store& store, std::span<const Run> runs, const Column&
       builder.add_constant(*column.missing, run.days().slice(from, to));
     }
   }
-  return {builder.finish(column.cell_type()), {begin > 0, end < total}};
+  Series series = builder.finish(column.cell_type());
+  const DayRange range = range_of_stretch(series.days, {begin > 0, end < total});
+  return {std::move(series), range};
 }
 
 }  // namespace mimsy::fastarray

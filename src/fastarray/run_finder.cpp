@@ -6,37 +6,69 @@
 namespace mimsy::fastarray {
 namespace {
 
-constexpr size_t kLookAhead = 32;
+// Its index entries would take more than about 16 MB.
+constexpr BlockNumber kMostPagesToList = 800'000;
 
 }  // namespace
 
 std::vector<std::string> RunFinder::symbols(Store& store, Snapshot snapshot) {
   if (!symbols_) symbols_ = list_symbols(store, snapshot);
-  window_.clear();
-  first_ = next_ = 0;
   std::vector<std::string> names(symbols_->size());
   std::ranges::transform(*symbols_, names.begin(), &Symbol::name);
   return names;
 }
 
+const Symbol* RunFinder::listed(std::string_view name) const {
+  if (!symbols_) return nullptr;
+  // A query reads a stock's properties one after another, and then the next stock's.
+  for (const size_t likely : {next_ - 1, next_}) {
+    if (likely < symbols_->size() && (*symbols_)[likely].name == name) return &(*symbols_)[likely];
+  }
+  const auto found = std::ranges::lower_bound(*symbols_, name, {}, &Symbol::name);
+  return found != symbols_->end() && found->name == name ? &*found : nullptr;
+}
+
+void RunFinder::fill_window(Store& store, size_t first, size_t count, Snapshot snapshot) {
+  if (!entries_) {
+    entries_ = store.pages() <= kMostPagesToList ? store.entries(UINT32_MAX, snapshot)
+                                                 : std::vector<IndexEntry>();
+  }
+  const std::span symbols =
+      std::span(*symbols_).subspan(first, std::min(count, symbols_->size() - first));
+  std::vector<std::span<const IndexEntry>> entries;
+  for (const Symbol& symbol : symbols) {
+    const auto is_before = [&](const IndexEntry& entry) { return entry.key.owner < symbol.id; };
+    const auto is_past = [&](const IndexEntry& entry) { return entry.key.owner > symbol.id; };
+    const auto begin = std::ranges::partition_point(*entries_, is_before);
+    entries.emplace_back(begin, std::find_if(begin, entries_->end(), is_past));
+  }
+  prefetch_headers(store, entries);
+  window_.clear();
+  first_ = first;
+  for (size_t i = 0; i < symbols.size(); ++i) {
+    window_.push_back(entries_->empty() ? find_runs(store, symbols[i].id, {}, snapshot)
+                                        : runs_from(store, entries[i], snapshot));
+  }
+}
+
 std::span<const Run> RunFinder::find(Store& store, std::string_view symbol, Snapshot snapshot) {
-  const auto is_at = [&](size_t index) {
-    return symbols_ && index < symbols_->size() && (*symbols_)[index].name == symbol;
-  };
-  if (is_at(next_)) {
-    if (next_ == first_ + window_.size()) {
-      const std::span upcoming = std::span(*symbols_).subspan(next_);
-      window_ = find_runs(store, upcoming.first(std::min(kLookAhead, upcoming.size())), snapshot);
-      first_ = next_;
+  const Symbol* known = listed(symbol);
+  if (known == nullptr) {
+    if (unlisted_.empty() || unlisted_.front().header.symbol != symbol) {
+      unlisted_ = find_runs(store, symbol, {}, snapshot);
     }
-    return window_[next_++ - first_];
+    return unlisted_;
   }
-  // A query reads a stock's properties one after another.
-  if (next_ > 0 && is_at(next_ - 1)) return window_[next_ - 1 - first_];
-  if (out_of_order_.empty() || out_of_order_.front().header.symbol != symbol) {
-    out_of_order_ = find_runs(store, symbol, {}, snapshot);
+  store.begin_sweep();
+  const size_t index = known - symbols_->data();
+  if (index - first_ >= window_.size()) {
+    // A scan may skip a few stocks, and one that is shared takes them in such windows.
+    const size_t into_window = index % kLookAhead;
+    const bool is_scan = into_window == 0 || index - next_ < 4;
+    fill_window(store, index, is_scan ? kLookAhead - into_window : 1, snapshot);
   }
-  return out_of_order_;
+  next_ = index + 1;
+  return window_[index - first_];
 }
 
 void RunFinder::prefetch_next(Store& store, size_t column, DayRange range) const {

@@ -44,14 +44,10 @@ ByteView read_bytes(Store& store, const Run& run, size_t offset, size_t size, Va
     packing::ByteReader in(read_piece(store, run, (offset + done) / kPieceBytes));
     in.take(skip);
     const ByteView part = in.take(std::min(size - done, kPieceBytes - skip));
-    std::ranges::copy(part, bytes + done);
+    std::memmove(bytes + done, part.data(), part.size());
     done += part.size();
   }
   return {bytes, size};
-}
-
-void prefetch_bytes(const std::byte* begin, const std::byte* end) {
-  for (constexpr size_t kLine = 64; begin < end; begin += kLine) __builtin_prefetch(begin);
 }
 
 // A run whose first piece has been found, and whose other entries are being collected.
@@ -150,42 +146,28 @@ std::vector<Run> find_runs(Store& store, SymbolId symbol, DayRange range, Snapsh
   return runs.finish();
 }
 
-std::vector<std::vector<Run>> find_runs(Store& store, std::span<const Symbol> symbols,
-                                        Snapshot snapshot) {
+void prefetch_headers(Store& store, std::span<const std::span<const IndexEntry>> symbols) {
   constexpr size_t kUsualHeaderBytes = 1024;
-  struct Entry {
-    size_t symbol;
-    int32_t key;
-    ItemPointerData place;
-    const char* page;
-  };
-  std::vector<Entry> entries;
-  PieceScan scan(store, 0, 0, PG_INT32_MAX, snapshot);
-  for (size_t i = 0; i < symbols.size(); ++i) {
-    for (scan.restart(symbols[i].id); scan.next();) {
-      const ItemPointerData place = scan.place();
-      const char* page =
-          piece_of(scan.key()) == 0 ? store.prefetch(ItemPointerGetBlockNumber(&place)) : nullptr;
-      entries.push_back({i, scan.key(), place, page});
+  constexpr size_t kUsualPatchBytes = 128;
+  std::vector<IndexEntry> plain;
+  std::vector<IndexEntry> patches;
+  for (const std::span<const IndexEntry> entries : symbols) {
+    for (const IndexEntry& entry : entries) {
+      if (piece_of(entry.key.key) != 0) continue;
+      (day_of(entry.key.key) == kPatchDay ? patches : plain).push_back(entry);
     }
   }
-  for (const Entry& entry : entries) {
-    if (entry.page == nullptr) continue;
-    const std::byte* header = guess_address(entry.page, entry.place.ip_posid);
-    // The tuple's own header comes first. A patch's is short.
-    prefetch_bytes(header - 64,
-                   header + (day_of(entry.key) == kPatchDay ? 128 : kUsualHeaderBytes));
+  prefetch_pieces(store, plain, kUsualHeaderBytes);
+  prefetch_pieces(store, patches, kUsualPatchBytes);
+}
+
+std::vector<Run> runs_from(Store& store, std::span<const IndexEntry> entries, Snapshot snapshot) {
+  if (entries.empty()) return {};
+  RunCollector runs(store, entries.front().key.owner);
+  for (const IndexEntry& entry : entries) {
+    runs.add(entry.key.key, entry.place, [&] { return store.follow(entry.place, snapshot); });
   }
-  std::vector<std::vector<Run>> found;
-  auto entry = entries.begin();
-  for (const Symbol& symbol : symbols) {
-    RunCollector runs(store, symbol.id);
-    for (; entry != entries.end() && entry->symbol == found.size(); ++entry) {
-      runs.add(entry->key, entry->place, [&] { return store.follow(entry->place, snapshot); });
-    }
-    found.push_back(runs.finish());
-  }
-  return found;
+  return runs.finish();
 }
 
 std::vector<Run> find_runs(Store& store, std::string_view symbol, DayRange range,

@@ -34,6 +34,30 @@ HeapTuple form_piece(Relation heap, PieceKey key, uint64_t stamp, packing::ByteV
   return call([&] { return heap_form_tuple(RelationGetDescr(heap), values.data(), nulls.data()); });
 }
 
+// Where the page was last seen in shared buffers, or InvalidBuffer. Searching PostgreSQL's own table
+// for it would wait for memory several times. The answer can be out of date.
+Buffer& last_buffer(Relation heap, BlockNumber page) {
+  static std::array<Buffer, size_t{1} << 16> buffers;
+  Buffer& buffer = buffers[(page + heap->rd_id * 7919) % buffers.size()];
+  if (buffer <= InvalidBuffer || RelationUsesLocalBuffers(heap) ||
+      GetBufferDescriptor(buffer - 1)->tag.blockNum != page) {
+    buffer = InvalidBuffer;
+  }
+  return buffer;
+}
+
+// Where a piece's bytes probably are, on a page that is not pinned.
+const std::byte* guess_address(const char* page, OffsetNumber item) {
+  const auto pointer = [&](size_t number) {
+    const ItemIdData* pointers = reinterpret_cast<const PageHeaderData*>(page)->pd_linp;
+    return pointers[(number - 1) % MaxHeapTuplesPerPage];
+  };
+  ItemIdData found = pointer(item);
+  if (ItemIdIsRedirected(&found)) found = pointer(ItemIdGetRedirect(&found));
+  return reinterpret_cast<const std::byte*>(page) + ItemIdGetOffset(&found) +
+         (MaxHeapTupleSize - kPieceBytes);
+}
+
 void check_written(TM_Result result) {
   if (result != TM_Ok) packing::throw_corrupt("a piece changed under the writer lock");
 }
@@ -71,7 +95,14 @@ BlockNumber Store::pages() const {
 
 void Store::lock_page(BlockNumber page) {
   const Buffer previous = buffer_;
-  buffer_ = ReleaseAndReadBuffer(buffer_, heap_, page);
+  const Buffer likely = is_sweeping_ ? last_buffer(heap_, page) : InvalidBuffer;
+  if (likely != InvalidBuffer && likely != previous &&
+      compat::pin_recent_buffer(heap_, page, likely)) {
+    buffer_ = likely;
+    if (previous != InvalidBuffer) ReleaseBuffer(previous);
+  } else {
+    buffer_ = ReleaseAndReadBuffer(buffer_, heap_, page);
+  }
   if (buffer_ != previous) heap_page_prune_opt(heap_, buffer_);
   LockBuffer(buffer_, BUFFER_LOCK_SHARE);
 }
@@ -123,22 +154,52 @@ std::optional<Piece> Store::follow(ItemPointerData entry, Snapshot snapshot, boo
 }
 
 const char* Store::prefetch(BlockNumber page) {
-  const Buffer buffer =
-      call([&] { return PrefetchBuffer(heap_, MAIN_FORKNUM, page).recent_buffer; });
+  Buffer& buffer = last_buffer(heap_, page);
+  if (buffer == InvalidBuffer) {
+    buffer = call([&] { return PrefetchBuffer(heap_, MAIN_FORKNUM, page).recent_buffer; });
+  }
   if (buffer == InvalidBuffer) return nullptr;
   __builtin_prefetch(BufferGetPage(buffer));
   return BufferGetPage(buffer);
 }
 
-const std::byte* guess_address(const char* page, OffsetNumber item) {
-  const auto pointer = [&](size_t number) {
-    const ItemIdData* pointers = reinterpret_cast<const PageHeaderData*>(page)->pd_linp;
-    return pointers[(number - 1) % MaxHeapTuplesPerPage];
-  };
-  ItemIdData found = pointer(item);
-  if (ItemIdIsRedirected(&found)) found = pointer(ItemIdGetRedirect(&found));
-  return reinterpret_cast<const std::byte*>(page) + ItemIdGetOffset(&found) +
-         (MaxHeapTupleSize - kPieceBytes);
+std::vector<IndexEntry> Store::entries(uint32_t last_owner, Snapshot snapshot) {
+  const postgres::OpenRelation index(index_, NoLock);
+  IndexScanDesc scan = call([&] {
+    IndexScanDesc started = compat::begin_index_scan(heap_, index, snapshot, 0);
+    started->xs_want_itup = true;
+    index_rescan(started, nullptr, 0, nullptr, 0);
+    return started;
+  });
+  std::vector<IndexEntry> found;
+  std::array<IndexEntry, 256> batch;
+  for (size_t count = batch.size(); count == batch.size();) {
+    call([&] {
+      CHECK_FOR_INTERRUPTS();
+      for (count = 0; count < batch.size() && index_getnext_tid(scan, ForwardScanDirection); ++count) {
+        bool null = false;
+        const auto part = [&](int n) { return index_getattr(scan->xs_itup, n, scan->xs_itupdesc, &null); };
+        batch[count] = {{DatumGetObjectId(part(1)), DatumGetInt32(part(2))}, scan->xs_heaptid};
+        if (batch[count].key.owner > last_owner) break;
+      }
+    });
+    found.insert(found.end(), batch.data(), batch.data() + count);
+  }
+  call([&] { index_endscan(scan); });
+  return found;
+}
+
+void prefetch_pieces(Store& store, std::span<const IndexEntry> entries, size_t bytes) {
+  std::vector<const char*, Pooled<const char*>> pages(entries.size());
+  for (size_t i = 0; i < entries.size(); ++i) {
+    pages[i] = store.prefetch(ItemPointerGetBlockNumber(&entries[i].place));
+  }
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (pages[i] == nullptr) continue;
+    const std::byte* start = guess_address(pages[i], entries[i].place.ip_posid);
+    // The tuple's own header comes first.
+    prefetch_bytes(start - 64, start + bytes);
+  }
 }
 
 void Store::insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command) {
@@ -229,10 +290,10 @@ void Store::remove(ItemPointerData place, CommandId command) {
 
 PieceScan::PieceScan(Store& store, uint32_t owner, int32_t first_key, int32_t last_key,
                      Snapshot snapshot)
-    : store_(store) {
+    : store_(store), index_(store.index_, NoLock) {
   call([&] {
     int count = 0;
-    ScanKeyInit(&keys_[count++], 1, BTEqualStrategyNumber, F_OIDEQ, 0);
+    ScanKeyInit(&keys_[count++], 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(owner));
     if (first_key > 0) {
       ScanKeyInit(&keys_[count++], 2, BTGreaterEqualStrategyNumber, F_INT4GE,
                   Int32GetDatum(first_key));
@@ -240,15 +301,10 @@ PieceScan::PieceScan(Store& store, uint32_t owner, int32_t first_key, int32_t la
     if (last_key < PG_INT32_MAX) {
       ScanKeyInit(&keys_[count++], 2, BTLessEqualStrategyNumber, F_INT4LE, Int32GetDatum(last_key));
     }
-    scan_ = compat::begin_index_scan(store.heap_, store.index_, snapshot, count);
+    scan_ = compat::begin_index_scan(store.heap_, index_, snapshot, count);
     scan_->xs_want_itup = true;
+    index_rescan(scan_, keys_.data(), count, nullptr, 0);
   });
-  restart(owner);
-}
-
-void PieceScan::restart(uint32_t owner) {
-  keys_[0].sk_argument = ObjectIdGetDatum(owner);
-  call([&] { index_rescan(scan_, keys_.data(), scan_->numberOfKeys, nullptr, 0); });
 }
 
 PieceScan::~PieceScan() {

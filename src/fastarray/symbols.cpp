@@ -16,14 +16,13 @@ struct Entry {
   ItemPointerData place;
 };
 
-std::optional<Entry> read_entry(PieceScan& scan) {
-  const std::optional<Piece> piece = scan.fetch();
+std::optional<Entry> read_entry(int32_t key, ItemPointerData place,
+                                const std::optional<Piece>& piece) {
   if (!piece) return {};
-  if (piece->key != PieceKey{kDictionary, scan.key()} ||
-      packing::checksum(piece->bytes) != piece->stamp) {
+  if (piece->key != PieceKey{kDictionary, key} || packing::checksum(piece->bytes) != piece->stamp) {
     packing::throw_corrupt("a symbol fails its checksum");
   }
-  Entry entry{static_cast<SymbolId>(scan.key()), {}, scan.place()};
+  Entry entry{static_cast<SymbolId>(key), {}, place};
   packing::ByteReader in(piece->bytes);
   if (in.number<uint8_t>() != 0) entry.name = in.text(in.rest().size());
   return entry;
@@ -45,7 +44,7 @@ std::vector<Entry> neighbours(Store& store, std::string_view name, Snapshot snap
   for (auto id = static_cast<int32_t>(likely_id(name));; ++id) {
     PieceScan scan(store, kDictionary, id, id, snapshot);
     std::optional<Entry> entry;
-    while (!entry && scan.next()) entry = read_entry(scan);
+    while (!entry && scan.next()) entry = read_entry(scan.key(), scan.place(), scan.fetch());
     if (!entry) return found;
     if (found.emplace_back(std::move(*entry)).name == name && stop) return found;
   }
@@ -93,10 +92,18 @@ std::vector<std::string> find_spellings(Store& store, std::string_view name, Sna
 }
 
 std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot) {
+  const std::vector<IndexEntry> entries = store.entries(kDictionary, snapshot);
   std::vector<Symbol> symbols;
-  for (PieceScan scan(store, kDictionary, 0, PG_INT32_MAX, snapshot); scan.next();) {
-    std::optional<Entry> entry = read_entry(scan);
-    if (entry && entry->name) symbols.push_back({std::move(*entry->name), entry->id});
+  symbols.reserve(entries.size());
+  store.begin_sweep();
+  for (size_t first = 0; first < entries.size(); first += kLookAhead) {
+    postgres::check_for_interrupts();
+    const auto some = std::span(entries).subspan(first, std::min(kLookAhead, entries.size() - first));
+    prefetch_pieces(store, some, 16);
+    for (const auto& [key, place] : some) {
+      std::optional<Entry> entry = read_entry(key.key, place, store.follow(place, snapshot));
+      if (entry && entry->name) symbols.push_back({std::move(*entry->name), entry->id});
+    }
   }
   return sorted_by_name(std::move(symbols));
 }

@@ -15,6 +15,10 @@ bool Steps::reads(const std::string& property) const {
   });
 }
 
+bool Steps::has_verbatim() const {
+  return std::ranges::count(steps_, kVerbatim, &Step::function) != 0;
+}
+
 Ref Steps::call(std::string_view function, std::vector<Term> arguments, std::string label) {
   const auto [known, added] = known_.try_emplace({std::string(function), arguments}, size());
   if (!added) return {known->second};

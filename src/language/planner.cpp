@@ -44,7 +44,8 @@ class Planner {
       if (!plan_.anchor && is_series(value)) value = in_range(std::get<Ref>(value));
     }
     give_notices();
-    if (purpose_ != Purpose::kSteadyRows) focus_reads(plan_, range_);
+    plan_.makes_rows = purpose_ == Purpose::kRows;
+    if (purpose_ != Purpose::kSteadySeries) focus_reads(plan_, range_);
     return std::move(plan_);
   }
 

@@ -94,6 +94,7 @@ class Pass {
   }
 
   std::string select(std::span<const std::string> columns) const {
+    if (subqueries_.empty()) return fmt::format("SELECT {}", fmt::join(columns, ", "));
     return fmt::format("WITH {}\nSELECT {}\nFROM {}{}", fmt::join(subqueries_, ",\n"),
                        fmt::join(columns, ",\n       "), prefix_, subqueries_.size());
   }
@@ -173,9 +174,10 @@ class SqlWriter {
       return sections_.contains(step) ? section(step) : main_.call(step);
     });
     main_.add_stocks();
-    if (plan_.summary) return main_.select(summary_columns());
-    std::vector<std::string> columns = plan_.anchor ? repeat_columns() : plain_columns();
-    if (plan_.stocks) columns.insert(columns.begin(), "symbol");
+    std::vector<std::string> columns = !plan_.makes_rows ? series_columns()
+                                       : plan_.anchor    ? repeat_columns()
+                                                         : plain_columns();
+    if (plan_.stocks && !plan_.summary) columns.insert(columns.begin(), "symbol");
     return main_.select(columns);
   }
 
@@ -191,6 +193,11 @@ class SqlWriter {
   }
 
   std::vector<Term> results() const {
+    if (!plan_.anchor && !plan_.summary) {
+      std::vector<Term> terms{plan_.rows};
+      for (const Output& output : plan_.outputs) terms.push_back(output.formula.front());
+      return terms;
+    }
     std::vector<Term> terms = repeat_terms();
     if (plan_.summary) terms.insert(terms.begin(), {plan_.summary->key, plan_.summary->allowed});
     return terms;
@@ -198,7 +205,7 @@ class SqlWriter {
 
   void count_uses() {
     std::vector<Term> terms = results();
-    terms.emplace_back(plan_.rows);
+    if (plan_.makes_rows) terms.emplace_back(plan_.rows);
     if (plan_.stocks) {
       main_.need(*plan_.stocks, terms);
     } else {
@@ -238,7 +245,7 @@ class SqlWriter {
     return columns;
   }
 
-  std::vector<std::string> summary_columns() const {
+  std::vector<std::string> series_columns() const {
     std::vector<std::string> columns;
     for (const Term& term : results()) columns.push_back(main_.typed(term));
     return columns;

@@ -16,10 +16,13 @@ Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
   result.sql = write_sql(plan);
   result.for_each = query.for_each;
   result.repeats = query.repeats();
+  result.summarizes = plan.summary.has_value();
+  result.is_self_contained = !plan.steps.has_verbatim();
   result.key = query.key.kind;
   result.notices = joined(result.uses.notices, plan.notices);
   for (Output& output : plan.outputs) {
     result.attributes.push_back(std::move(output.attribute));
+    result.columns.push_back(std::move(output.column));
     result.horizons.push_back(output.horizon);
   }
   return result;

@@ -4,19 +4,18 @@
 #include "mimsy/language/parser.h"
 #include "mimsy/postgres/commands.h"
 #include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/names.h"
 
 namespace mimsy::postgres {
 namespace {
 
-void check_columns(TupleDesc given, TupleDesc expected) {
-  bool same = given->natts == expected->natts;
-  for (int i = 0; same && i < given->natts; ++i) {
-    same = TupleDescAttr(given, i)->atttypid == TupleDescAttr(expected, i)->atttypid;
+void check_columns(const Layout& given, TupleDesc expected) {
+  bool same = std::ssize(given.columns) == expected->natts;
+  for (int i = 0; same && i < expected->natts; ++i) {
+    same = given.columns[i].type() == TupleDescAttr(expected, i)->atttypid;
   }
   if (same) return;
   throw Error(sqlstate::kTypeMismatch, "the column definition list does not match the query")
-      .with_hint(fmt::format("Write AS t({}).", column_definitions(given)));
+      .with_hint(fmt::format("Write AS t({}).", given.definitions()));
 }
 
 // Nothing for a command, once `on_command` has had it.
@@ -34,16 +33,6 @@ std::optional<language::Translation> take_statement(const language::Request& req
 }
 
 }  // namespace
-
-std::string column_definitions(TupleDesc columns) {
-  std::vector<std::string> definitions;
-  for (int i = 0; i < columns->natts; ++i) {
-    const FormData_pg_attribute* column = TupleDescAttr(columns, i);
-    definitions.push_back(fmt::format("{} {}", quote_name(NameStr(column->attname)),
-                                      call([&] { return format_type_be(column->atttypid); })));
-  }
-  return fmt::format("{}", fmt::join(definitions, ", "));
-}
 
 language::Translation translate(language::Query query, language::Purpose purpose) {
   const std::shared_ptr<const Database> database = Database::current();
@@ -65,9 +54,9 @@ language::Translation translate_text(const language::Request& request, language:
 Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns) : shape_(shape) {
   const Database::InUse in_use(database_);
   using enum language::Purpose;
-  const auto purpose = shape == Shape::kWatched   ? kSteadyRows
+  const auto purpose = shape == Shape::kWatched   ? kSteadySeries
                        : shape == Shape::kSummary ? kSummary
-                                                  : kRows;
+                                                  : kSeries;
   auto translation = shape == Shape::kLong ? take_statement(request, purpose, run_command)
                                            : translate_text(request, purpose);
   if (!translation) return;
@@ -75,55 +64,43 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns)
   for (const Oid table : database_->sources().tables_for(translation_.uses)) {
     tables_.push_back(call([&] { return relation_open(table, NoLock); }));
   }
-  cursor_.emplace(translation_.sql);
-  if (shape == Shape::kWide) check_columns(cursor_->columns(), columns);
-  for (const std::string& name : translation_.attributes) attributes_.push_back(text_datum(name));
+  if (shape == Shape::kWide) check_columns(layout(), columns);
+  evaluation_.emplace(translation_);
+}
+
+Layout Answer::layout() const {
+  return shape_ == Shape::kWide ? wide_layout(translation_) : long_layout(translation_);
 }
 
 void Answer::close() {
-  if (cursor_) cursor_->close();
+  if (evaluation_) evaluation_->close();
   for (Relation table : tables_) relation_close(table, NoLock);
   database_.reset();
 }
 
-bool Answer::next(Datum* values, bool* nulls) {
-  if (!cursor_) return false;
-  const Database::InUse in_use(database_);
-  if (shape_ != Shape::kWide) return next_long(values, nulls);
-  const TupleTableSlot* row = cursor_->next();
-  if (row == nullptr) return false;
-  std::copy_n(row->tts_values, cursor_->columns()->natts, values);
-  std::copy_n(row->tts_isnull, cursor_->columns()->natts, nulls);
+bool Answer::next_at_once(RowBlock& block) { return advance(block, true); }
+
+bool Answer::next(RowBlock& block, bool wants_all) {
+  if (!kept_.empty()) {
+    kept_.pop(block);
+    return true;
+  }
+  if (!advance(block, wants_all)) return false;
+  for (RowBlock later; leader_.has_workers() && advance(later, true);) kept_.push(later);
   return true;
 }
 
-void Answer::for_each_wide(const std::function<void(const TupleTableSlot&)>& visit) {
+bool Answer::advance(RowBlock& block, bool may_share) {
+  if (!evaluation_) return false;
   const Database::InUse in_use(database_);
-  while (const TupleTableSlot* row = cursor_->next()) visit(*row);
+  leader_.allow_workers(may_share);
+  return leader_.next(*evaluation_, block);
 }
 
-bool Answer::next_long(Datum* values, bool* nulls) {
-  const size_t event = translation_.for_each ? 1 : 0;
-  const size_t date = event + (translation_.repeats ? 2 : 0);
-  size_t column = 0;
-  do {
-    if (wide_ == nullptr || attribute_ == attributes_.size()) {
-      wide_ = cursor_->next();
-      if (wide_ == nullptr) return false;
-      attribute_ = 0;
-    }
-    values[kAttributeColumn] = attributes_[attribute_];
-    column = date + ++attribute_;
-  } while (wide_->tts_isnull[column]);
-
-  std::fill_n(nulls, kLongColumns, false);
-  nulls[kSymbolColumn] = !translation_.for_each;
-  values[kSymbolColumn] = wide_->tts_values[0];
-  values[kDateColumn] = wide_->tts_values[date];
-  values[kEventColumn] = wide_->tts_values[event];
-  values[kValueColumn] = wide_->tts_values[column];
-  values[kStepColumn] = translation_.repeats ? wide_->tts_values[event + 1] : Int32GetDatum(0);
-  return true;
+void Answer::add_to(Summary& summary) {
+  const Database::InUse in_use(database_);
+  leader_.allow_workers(true);
+  evaluation_->add_to(summary, leader_);
 }
 
 }  // namespace mimsy::postgres

@@ -2,6 +2,7 @@
 #include "mimsy/postgres/cursor.h"
 
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/share.h"
 
 namespace mimsy::postgres {
 
@@ -18,7 +19,8 @@ Cursor::Cursor(const std::string& sql)
         return query;
       })) {}
 
-TupleTableSlot* Cursor::next() {
+TupleTableSlot* Cursor::next(Share* share) {
+  const Share::InUse in_use(share);
   const InContext context(query_->estate->es_query_cxt);
   return call([&]() -> TupleTableSlot* {
     TupleTableSlot* slot = ExecProcNode(query_->planstate);

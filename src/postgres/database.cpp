@@ -111,8 +111,8 @@ ValuePtr Database::read(std::string_view symbol, std::string_view property, fast
   }
   if (!found) return make_value(Series());
   ValuePtr value = make_value(std::move(found->series));
-  if (found->cuts.any()) {
-    value->mark_excerpt(range_of_stretch(value->days(), found->cuts),
+  if (found->range != DayRange{}) {
+    value->mark_excerpt(found->range,
                         std::bind_front(read_rest, current_snapshot_mark(), std::string(symbol),
                                         std::string(property), shares));
   }
@@ -192,7 +192,22 @@ std::vector<std::string> Database::symbols_held(std::string_view portfolio) cons
                   language::sql_string(portfolio)));
 }
 
+// Finding those of all stocks takes as long as a screen does, so they are kept until any
+// transaction that writes has ended.
 Days Database::market_days(const language::Universe& stocks, size_t count) const {
+  const std::tuple question(circumstances_->user, circumstances_->snapshot, count);
+  static std::optional<std::pair<std::remove_const_t<decltype(question)>, Days>> kept;
+  const bool has_written = GetTopTransactionIdIfAny() != InvalidTransactionId ||
+                           circumstances_->snapshot.command != FirstCommandId;
+  if (stocks.kind != language::Universe::Kind::kAll || has_written || IsolationIsSerializable() ||
+      !sources_.make_public()) {
+    return find_market_days(stocks, count);
+  }
+  if (!kept || kept->first != question) kept = {question, find_market_days(stocks, count)};
+  return kept->second;
+}
+
+Days Database::find_market_days(const language::Universe& stocks, size_t count) const {
   // A stock that also trades at weekends has more days in the same time.
   const size_t wanted = 2 * count + kFinalDays;
   const auto final_days = [&](std::string_view symbol) {

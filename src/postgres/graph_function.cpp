@@ -12,13 +12,12 @@ MIMSY_FUNCTION(graph) {
   const language::Request request = request_of(fcinfo);
   Answer answer(request, Shape::kDrawn, nullptr);
   chart::Collector collector(answer.translation().attributes);
-  std::array<Datum, kLongColumns> values{};
-  std::array<bool, kLongColumns> nulls{};
-  while (answer.next(values.data(), nulls.data())) {
-    collector.add({clamped_day(values[kDateColumn]),
-                   nulls[kSymbolColumn] ? "" : text_view(values[kSymbolColumn]),
-                   text_view(values[kAttributeColumn]), DatumGetFloat8(values[kValueColumn]),
-                   DatumGetInt32(values[kStepColumn])});
+  const std::vector<std::string>& attributes = answer.translation().attributes;
+  for (RowBlock block; answer.next_at_once(block);) {
+    for_each_value(block, [&](size_t row, size_t attribute) {
+      collector.add({block.dates[row], block.symbol, attributes[attribute],
+                     block.values[attribute][row], block.step_of(row)});
+    });
   }
   answer.close();
   for (const std::string& name : collector.empty_attributes()) {

@@ -6,7 +6,7 @@
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
-#include "mimsy/postgres/set_returning.h"
+#include "mimsy/postgres/share.h"
 #include "mimsy/series/points.h"
 #include "mimsy/text.h"
 
@@ -36,13 +36,13 @@ const Entry* entry_of_stock(const std::map<std::string, Entry, std::less<>>& ent
   return found == entries.end() ? nullptr : &found->second;
 }
 
-Datums list_members(FunctionCallInfo fcinfo) {
-  Datums symbols;
+Generator list_members(FunctionCallInfo fcinfo) {
+  std::vector<std::string> symbols;
   const std::shared_ptr<const Database> database = Database::current();
   for (const auto& [symbol, stays] : database->groups().group(text_view(PG_GETARG_DATUM(0)))) {
-    symbols.push_back({text_datum(symbol), false});
+    symbols.push_back(symbol);
   }
-  return symbols;
+  return stocks_in_turn(std::move(symbols));
 }
 
 }  // namespace

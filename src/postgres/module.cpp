@@ -5,7 +5,6 @@
 #include "mimsy/fastarray/row_id.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/postgres/database.h"
-#include "mimsy/postgres/row_sender.h"
 #include "mimsy/postgres/streaming.h"
 
 extern "C" {
@@ -21,7 +20,6 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   mimsy::fastarray::install_refusal_hooks();
   mimsy::postgres::install_database_hooks();
   mimsy::postgres::define_market_setting();
-  mimsy::postgres::install_streaming_hook();
-  mimsy::postgres::install_row_sender_hook();
+  mimsy::postgres::install_streaming_hooks();
 }
 }

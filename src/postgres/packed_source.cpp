@@ -14,7 +14,7 @@ using fastarray::Store;
 class PackedSource final : public Source {
  public:
   PackedSource(Relation table, SourceShape described)
-      : Source(std::move(described)), store_(fastarray::lock_store(table, AccessShareLock)) {
+      : Source(std::move(described)), store_(fastarray::lock_store(table, AccessShareLock)), is_temporary_(RelationUsesLocalBuffers(table)) {
     const fastarray::Layout layout(RelationGetDescr(table));
     for (const SourceShape::Property& property : shape().properties) {
       columns_.push_back(*std::ranges::lower_bound(layout.columns, property.column, {},
@@ -52,13 +52,21 @@ class PackedSource final : public Source {
     return excerpt;
   }
 
+  bool make_public() override {
+    write_pending();
+    return !is_temporary_;
+  }
+
  private:
+  void write_pending() const { fastarray::write_pending_for(GetActiveSnapshot(), shape().table); }
+
   Store open() const {
-    fastarray::write_pending_for(GetActiveSnapshot(), shape().table);
+    write_pending();
     return Store(store_);
   }
 
   fastarray::StoreId store_;
+  bool is_temporary_;
   std::vector<fastarray::Column> columns_;
   fastarray::RunFinder runs_;
 };

@@ -3,6 +3,7 @@
 #include "mimsy/postgres/answer.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/requests.h"
+#include "mimsy/postgres/row_reader.h"
 #include "mimsy/postgres/set_returning.h"
 
 using namespace mimsy;
@@ -21,7 +22,8 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
   TupleTableSlot* row =
       call([&] { return MakeSingleTupleTableSlot(result->setDesc, &TTSOpsVirtual); });
   Answer answer(request_of(fcinfo), shape, result->setDesc);
-  while (answer.next(row->tts_values, row->tts_isnull)) {
+  RowReader reader(answer.layout());
+  while (reader.next(*row, [&](RowBlock& block) { return answer.next_at_once(block); })) {
     call([&] {
       tuplestore_putvalues(result->setResult, result->setDesc, row->tts_values, row->tts_isnull);
     });
@@ -43,10 +45,11 @@ MIMSY_FUNCTION(statement) {
     const bool has_rows = !is_command && query->verb == "select";
     const language::Save picture =
         (is_command ? std::nullopt : query->picture).value_or(language::Save{});
+    const language::Translation select = has_rows ? postgres::translate(*query) : language::Translation{};
     return row_datum(result_row_type(fcinfo),
                      {text_datum(is_command ? "command" : query->verb),
-                      text_datum(has_rows ? postgres::translate(*query).sql : ""),
-                      text_datum(picture.name.text), BoolGetDatum(picture.replacing)});
+                      text_datum(select.sql),
+                      text_datum(picture.name.text), BoolGetDatum(picture.replacing), text_datum(has_rows ? wide_layout(select).definitions() : "")});
   });
 }
 

@@ -2,19 +2,15 @@
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
-#include "mimsy/postgres/set_returning.h"
+#include "mimsy/postgres/share.h"
 
 using namespace mimsy;
 using namespace mimsy::postgres;
 
 namespace {
 
-Datums list_stocks(FunctionCallInfo /*fcinfo*/) {
-  Datums symbols;
-  for (const std::string& symbol : Database::current()->sources().stocks()) {
-    symbols.push_back({text_datum(symbol), false});
-  }
-  return symbols;
+Generator list_stocks(FunctionCallInfo /*fcinfo*/) {
+  return stocks_in_turn(Database::current()->sources().stocks());
 }
 
 Datums list_properties(FunctionCallInfo fcinfo) {
@@ -37,7 +33,7 @@ Datum read_series(FunctionCallInfo fcinfo, Shares shares) {
   fastarray::Focus focus;
   if (PG_NARGS() > 2) {
     focus = {{clamped_day(PG_GETARG_DATUM(2)), clamped_day(PG_GETARG_DATUM(3))},
-             static_cast<size_t>(std::max(PG_GETARG_INT32(4), 0))};
+             static_cast<size_t>(std::max(PG_GETARG_INT32(4), 0)), false};
   }
   return series_datum(Database::current()->read(text_view(PG_GETARG_DATUM(0)),
                                                 text_view(PG_GETARG_DATUM(1)), focus, shares));

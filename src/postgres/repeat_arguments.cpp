@@ -90,4 +90,10 @@ std::vector<RepeatedAttribute> attributes_of(std::span<const TypedDatum> argumen
   return attributes;
 }
 
+std::unique_ptr<RepeatBlocks> repeat_of(std::span<const TypedDatum> arguments) {
+  return std::make_unique<RepeatBlocks>(whole(value_of(arguments[0].value))->condition().holds,
+                                        whole(value_of(arguments[1].value))->days(),
+                                        attributes_of(arguments.subspan(2), arguments[0].type));
+}
+
 }  // namespace mimsy::postgres

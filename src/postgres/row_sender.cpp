@@ -1,169 +1,126 @@
-// Sends a streamed answer to the client, with less work than PostgreSQL needs in general.
+// Sends an answer's rows to the client.
 #include "mimsy/postgres/row_sender.h"
 
-#include <deque>
-#include <vector>
+#include <cfloat>
 
 #include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/streaming.h"
 
 namespace mimsy::postgres {
 namespace {
 
-// Formats the values of one type in one format, and remembers the last.
-class Formatter {
- public:
-  Formatter(Oid type, bool binary) : type_(type), binary_(binary) {
-    call([&] {
-      Oid function = InvalidOid;
-      bool variable = false;
-      (binary ? getTypeBinaryOutputInfo : getTypeOutputInfo)(type, &function, &variable);
-      fmgr_info(function, &output_);
-    });
-  }
+// PostgreSQL writes every 8 kB, and waking the client that often costs more than the rows.
+constexpr size_t kBytesPerWrite = 65'536;
+// Of a date or a number as text.
+constexpr size_t kLongestField = 32;
+constexpr uint32 kNull = -1;
 
-  // A row's dates are often the same, whereas its texts repeat those of the row before.
-  bool serves(Oid type, bool binary) const {
-    return type == DATEOID && type_ == type && binary_ == binary;
-  }
-
-  // May ereport.
-  void append(StringInfo message, Datum datum) {
-    if (type_ == FLOAT8OID) return format(message, datum);
-    const std::string_view value =
-        type_ == TEXTOID ? text_view(datum)
-                         : std::string_view(reinterpret_cast<const char*>(&datum), sizeof datum);
-    if (!last_field_.empty() && value == last_value_) {
-      return appendBinaryStringInfoNT(message, last_field_.data(),
-                                      static_cast<int>(last_field_.size()));
-    }
-    const int start = message->len;
-    format(message, datum);
-    last_value_ = value;
-    last_field_.assign(message->data + start, message->len - start);
-  }
-
- private:
-  void format(StringInfo message, Datum datum) {
-    if (binary_) {
-      bytea* bytes = SendFunctionCall(&output_, datum);
-      pq_sendint32(message, VARSIZE(bytes) - VARHDRSZ);
-      appendBinaryStringInfoNT(message, VARDATA(bytes),
-                               static_cast<int>(VARSIZE(bytes) - VARHDRSZ));
-    } else {
-      compat::send_counted_text(message, OutputFunctionCall(&output_, datum));
-    }
-  }
-
-  Oid type_;  // date, text, integer or double precision
-  bool binary_;
-  FmgrInfo output_{};
-  std::string last_value_;
-  std::string last_field_;
-};
-
-class RowSender : public DestReceiver {
- public:
-  RowSender(DestReceiver* client, const int16* formats)
-      : DestReceiver{entry_point<receive>, entry_point<start>, stop, nullptr, client->mydest},
-        client_(client),
-        formats_(formats) {}
-
- private:
-  static RowSender& of(DestReceiver* self) { return *static_cast<RowSender*>(self); }
-
-  static void start(DestReceiver* self, int operation, TupleDesc columns) {
-    RowSender& sender = of(self);
-    call([&] {
-      sender.client_->rStartup(sender.client_, operation, columns);
-      initStringInfo(&sender.message_);
-      sender.row_memory_ =
-          AllocSetContextCreate(CurrentMemoryContext, "mimsy row", ALLOCSET_DEFAULT_SIZES);
-    });
-    for (int i = 0; i < columns->natts; ++i) {
-      sender.add_column(TupleDescAttr(columns, i)->atttypid,
-                        sender.formats_ != nullptr && sender.formats_[i] != 0);
-    }
-  }
-
-  static bool receive(TupleTableSlot* row, DestReceiver* self) {
-    RowSender& sender = of(self);
-    const InContext context(sender.row_memory_);
-    call([&] { sender.send(row); });
-    return true;
-  }
-
-  static void stop(DestReceiver* self) {
-    RowSender& sender = of(self);
-    sender.client_->rShutdown(sender.client_);
-    MemoryContextDelete(sender.row_memory_);
-    pfree(sender.message_.data);
-  }
-
-  void add_column(Oid type, bool binary) {
-    const auto shared = std::ranges::find_if(
-        formatters_, [&](const Formatter& f) { return f.serves(type, binary); });
-    columns_.push_back(shared != formatters_.end() ? &*shared
-                                                   : &formatters_.emplace_back(type, binary));
-  }
-
-  void send(TupleTableSlot* row) {
-    resetStringInfo(&message_);
-    pq_sendint16(&message_, columns_.size());
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      if (row->tts_isnull[i]) {
-        pq_sendint32(&message_, -1);
-      } else {
-        columns_[i]->append(&message_, row->tts_values[i]);
-      }
-    }
-    // The usual call writes every 8 kB, and waking the client that often costs more than the rows.
-    pq_putmessage_noblock('D', message_.data, message_.len);
-    unsent_ += message_.len;
-    if (unsent_ < kBytesPerWrite) return;
-    unsent_ = 0;
-    pq_flush();
-    MemoryContextReset(row_memory_);
-  }
-
-  static constexpr size_t kBytesPerWrite = 65'536;
-
-  DestReceiver* client_;
-  const int16* formats_;
-  StringInfoData message_{};
-  MemoryContext row_memory_ = nullptr;
-  std::deque<Formatter> formatters_;
-  std::vector<Formatter*> columns_;
-  size_t unsent_ = 0;
-};
-
-bool sends_a_stream(const QueryDesc* query) {
-  return (query->dest->mydest == DestRemote || query->dest->mydest == DestRemoteExecute) &&
-         ActivePortal != nullptr && ActivePortal->queryDesc == query &&
-         query->estate->es_junkFilter == nullptr && is_plain_stream(query->planstate);
+template <class Number>
+char* write_bits(char* out, Number bits) {
+  std::memcpy(out, &bits, sizeof bits);
+  return out + sizeof bits;
 }
 
-ExecutorRun_hook_type next_hook = standard_ExecutorRun;
+char* write_length(char* out, size_t length) { return write_bits(out, pg_hton32(length)); }
 
-// The parameters after the first differ between versions.
-template <class... Rest>
-void executor_run(QueryDesc* query, Rest... rest) {
-  if (!sends_a_stream(query)) return next_hook(query, rest...);
-  entry([&] {
-    RowSender sender(query->dest, ActivePortal->formats);
-    DestReceiver* client = std::exchange(query->dest, &sender);
-    try {
-      call([&] { next_hook(query, rest...); });
-    } catch (...) {
-      query->dest = client;
-      throw;
-    }
-    query->dest = client;
-  });
+template <class Number>
+char* write_binary(char* out, Number bits) {
+  return write_bits(write_length(out, sizeof bits), bits);
+}
+
+// The text is already in its place, after the length.
+char* end_field(char* field, size_t length) { return write_length(field, length) + length; }
+
+char* write_number(char* out, double number) {
+  char* text = out + sizeof(uint32);
+  return end_field(out, extra_float_digits > 0 ? double_to_shortest_decimal_bufn(number, text)
+                                               : pg_strfromd(text, kLongestField,
+                                                             DBL_DIG + extra_float_digits, number));
+}
+
+std::string text_field(const std::string& text) {
+  const char* sent =
+      call([&] { return pg_server_to_client(text.c_str(), static_cast<int>(text.size())); });
+  std::string field = std::string(sizeof(uint32), 0) + sent;
+  write_length(field.data(), field.size() - sizeof(uint32));
+  if (sent != text.c_str()) pfree(const_cast<char*>(sent));
+  return field;
 }
 
 }  // namespace
 
-void install_row_sender_hook() { chain_hook(ExecutorRun_hook, next_hook, executor_run); }
+RowSender::RowSender(Layout layout, const int16* formats)
+    : layout_(std::move(layout)), formats_(formats) {
+  if (std::ranges::count(layout_.columns, AnswerColumn::kAttribute, &AnswerColumn::kind) == 0) {
+    return;
+  }
+  for (const std::string& name : layout_.attributes) {
+    longest_attribute_ = std::max(longest_attribute_, attributes_.emplace_back(text_field(name)).size());
+  }
+}
+
+char* RowSender::write_date(char* out, Day day) {
+  if (std::exchange(last_day_, day) != day) {
+    pg_tm date{};
+    j2date(day - kPostgresEpoch + POSTGRES_EPOCH_JDATE, &date.tm_year, &date.tm_mon, &date.tm_mday);
+    EncodeDateOnly(&date, DateStyle, last_date_.data());
+    last_date_size_ = std::strlen(last_date_.data());
+  }
+  std::memcpy(out + sizeof(uint32), last_date_.data(), kLongestField);
+  return end_field(out, last_date_size_);
+}
+
+void RowSender::send_row(const RowBlock& block, size_t row, size_t attribute) {
+  using enum AnswerColumn::Kind;
+  char* out = write_bits(message_.data(), pg_hton16(layout_.columns.size()));
+  for (size_t i = 0; i < layout_.columns.size(); ++i) {
+    const AnswerColumn& column = layout_.columns[i];
+    const bool binary = formats_ != nullptr && formats_[i] != 0;
+    switch (column.kind) {
+      case kNoSymbol: out = write_length(out, kNull); break;
+      case kSymbol: out = std::ranges::copy(symbol_, out).out; break;
+      case kAttribute: out = std::ranges::copy(attributes_[attribute], out).out; break;
+      case kDate:
+      case kEvent: {
+        const Day day = column.kind == kDate ? block.dates[row] : block.event_of(row);
+        out = binary ? write_binary(out, pg_hton32(day - kPostgresEpoch)) : write_date(out, day);
+        break;
+      }
+      case kStep:
+        out = binary ? write_binary(out, pg_hton32(block.step_of(row)))
+                     : end_field(out, pg_ltoa(block.step_of(row), out + sizeof(uint32)));
+        break;
+      case kValue: {
+        const double value = block.values[attribute + column.attribute][row];
+        out = !std::isfinite(value) ? write_length(out, kNull)
+              : binary              ? write_binary(out, pg_hton64(std::bit_cast<uint64>(value)))
+                                    : write_number(out, value);
+      }
+    }
+  }
+  const size_t size = out - message_.data();
+  pq_putmessage_noblock('D', message_.data(), size);
+  ++rows_;
+  unsent_ += size;
+  if (unsent_ < kBytesPerWrite) return;
+  unsent_ = 0;
+  pq_flush();
+  CHECK_FOR_INTERRUPTS();
+}
+
+void RowSender::send(const RowBlock& block) {
+  if (std::ranges::count(layout_.columns, AnswerColumn::kSymbol, &AnswerColumn::kind) != 0) {
+    symbol_ = text_field(block.symbol);
+  }
+  const size_t longest =
+      std::max({sizeof(uint32) + kLongestField, symbol_.size(), longest_attribute_});
+  message_.resize(sizeof(uint16) + layout_.columns.size() * longest);
+  call([&] {
+    if (layout_.is_long) {
+      for_each_value(block, [&](size_t row, size_t attribute) { send_row(block, row, attribute); });
+    } else {
+      for (size_t row = 0; row < block.size(); ++row) send_row(block, row, 0);
+    }
+  });
+}
 
 }  // namespace mimsy::postgres

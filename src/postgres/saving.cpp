@@ -48,6 +48,16 @@ void check_name(const Query& query, const Object* old, Oid schema, const Databas
   }
 }
 
+// "date date, close double precision"
+std::string column_definitions(TupleDesc columns) {
+  std::vector<std::string> definitions(columns->natts);
+  for (int i = 0; i < columns->natts; ++i) {
+    const FormData_pg_attribute* column = TupleDescAttr(columns, i);
+    definitions[i] = column_definition(NameStr(column->attname), column->atttypid);
+  }
+  return fmt::format("{}", fmt::join(definitions, ", "));
+}
+
 std::string columns_of(const std::string& sql) {
   Cursor cursor(sql);
   std::string columns = column_definitions(cursor.columns());
@@ -77,7 +87,7 @@ std::string view_query(const Query& query, const language::Request& request,
       query.verb == "summarize"
           ? summary_query(query, request, translation)
           : fmt::format("SELECT * FROM mimsy.rows({}) AS t({})",
-                        stored_text(query, request, translation), columns_of(translation.sql));
+                        stored_text(query, request, translation), wide_layout(translation).definitions());
   sql += " WHERE true";
   for (const std::string& relation : relations) {
     sql += fmt::format(" AND {}::pg_catalog.regclass IS NOT NULL", sql_string(relation));

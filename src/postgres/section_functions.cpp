@@ -7,8 +7,7 @@
 #include "mimsy/fastarray/spill.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
-#include "mimsy/postgres/set_returning.h"
-#include "mimsy/series/sections.h"
+#include "mimsy/postgres/share.h"
 #include "mimsy/text.h"
 
 using namespace mimsy;
@@ -20,10 +19,10 @@ enum Argument { kState, kMethod, kCount, kKey, kSeries, kFirst, kLast };
 
 class Finished {
  public:
-  explicit Finished(SeriesByKey series) : series_(std::move(series)) {
+  explicit Finished(SectionResult series) : series_(std::move(series)) {
     // Another role's query may be open in this session.
     if (!pg_strong_random(&handle_, sizeof(handle_))) throw std::runtime_error("no random numbers");
-    all().emplace(handle_, &series_);
+    all().emplace(handle_, series_.get());
   }
   Finished(const Finished&) = delete;
   ~Finished() { all().erase(handle_); }
@@ -43,7 +42,7 @@ class Finished {
   }
 
   int64 handle_ = 0;
-  SeriesByKey series_;
+  SectionResult series_;
 };
 
 using State = std::unique_ptr<Section>;
@@ -58,15 +57,14 @@ State start_section(FunctionCallInfo fcinfo) {
   if (method->gives == SectionMethod::Gives::kChoice && count < 1) {
     throw Error(sqlstate::kBadArgument, "count must be positive");
   }
-  return method->make(count, {fastarray::make_spill});
+  State section = method->make(count, {fastarray::make_spill});
+  if (Share::current() != nullptr && method->merges) Share::current()->add_up_in(*section);
+  return section;
 }
 
-Datums list_keys(FunctionCallInfo fcinfo) {
-  Datums keys;
-  for (const std::string_view key : Finished::named(PG_GETARG_DATUM(0)).keys()) {
-    keys.push_back({text_datum(key), false});
-  }
-  return keys;
+Generator list_keys(FunctionCallInfo fcinfo) {
+  const std::vector<std::string_view> keys = Finished::named(PG_GETARG_DATUM(0)).keys();
+  return stocks_in_turn({keys.begin(), keys.end()});
 }
 
 }  // namespace
@@ -86,9 +84,10 @@ MIMSY_FUNCTION(section_agg_add) {
 }
 
 MIMSY_FUNCTION(section_agg_finish) {
-  SeriesByKey series = PG_ARGISNULL(kState)
-                           ? SeriesByKey(0, fastarray::make_spill)
-                           : (*reinterpret_cast<State*>(PG_GETARG_POINTER(kState)))->finish();
+  Section* section =
+      PG_ARGISNULL(kState) ? nullptr : reinterpret_cast<State*>(PG_GETARG_POINTER(kState))->get();
+  SectionResult series =
+      Share::current() != nullptr ? Share::current()->end_section(section) : result_of(section);
   return Int64GetDatum(make_in<Finished>(fcinfo->flinfo->fn_mcxt, std::move(series))->handle());
 }
 

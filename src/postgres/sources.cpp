@@ -105,6 +105,12 @@ void Sources::expect(const language::Uses& uses) const {
   }
 }
 
+bool Sources::make_public() const {
+  return std::ranges::all_of(attached_.sources, &Source::make_public) &&
+         std::ranges::all_of(attached_.actions, &Source::make_public, &ActionSource::source) &&
+         std::ranges::all_of(saved_, [](const auto& saved) { return saved.second->make_public(); });
+}
+
 bool Sources::all_belong_to(Oid role) const {
   return std::ranges::all_of(attached_.sources, [&](const auto& source) {
     return call([&] { return has_privs_of_role(role, source->shape().owner); });

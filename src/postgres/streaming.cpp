@@ -3,6 +3,8 @@
 
 #include "mimsy/postgres/answer.h"
 #include "mimsy/postgres/requests.h"
+#include "mimsy/postgres/row_reader.h"
+#include "mimsy/postgres/row_sender.h"
 #include "mimsy/postgres/scan_state.h"
 
 namespace mimsy::postgres {
@@ -14,6 +16,10 @@ struct StreamState {
   CustomScanState base;
   SetExprState* function;
   Answer* answer;
+  RowReader* reader;
+  // How the executor is running now.
+  bool wants_all;
+  bool is_for_client;
 };
 
 StreamState& state_of(void* node) { return *static_cast<StreamState*>(node); }
@@ -39,12 +45,31 @@ Answer* open_answer(StreamState& state) {
                          state.base.ss.ss_ScanTupleSlot->tts_tupleDescriptor);
 }
 
+// Takes the place of the executor's loop.
+void send_to_client(StreamState& state) {
+  const PlanState& node = state.base.ss.ps;
+  const Layout all = state.answer->layout();
+  Layout chosen = all;
+  chosen.columns.clear();
+  for (int i = 0; i < list_length(node.plan->targetlist); ++i) {
+    const auto* target = static_cast<TargetEntry*>(list_nth(node.plan->targetlist, i));
+    chosen.columns.push_back(all.columns.at(reinterpret_cast<Var*>(target->expr)->varattno - 1));
+  }
+  RowSender sender(std::move(chosen), ActivePortal->formats);
+  for (RowBlock block; state.answer->next_at_once(block);) sender.send(block);
+  node.state->es_processed += sender.rows();
+}
+
 TupleTableSlot* next_row(ScanState* node) {
   StreamState& state = state_of(node);
-  if (state.answer == nullptr) state.answer = open_answer(state);
   TupleTableSlot* slot = ExecClearTuple(node->ss_ScanTupleSlot);
-  return state.answer->next(slot->tts_values, slot->tts_isnull) ? ExecStoreVirtualTuple(slot)
-                                                                : slot;
+  if (state.answer == nullptr) {
+    state.answer = open_answer(state);
+    state.reader = make_in<RowReader>(node->ps.state->es_query_cxt, state.answer->layout());
+    if (state.is_for_client) send_to_client(state);
+  }
+  const auto next = [&](RowBlock& block) { return state.answer->next(block, state.wants_all); };
+  return state.reader->next(*slot, next) ? ExecStoreVirtualTuple(slot) : slot;
 }
 
 void stop(CustomScanState* node) {
@@ -122,11 +147,12 @@ void replace_path(PlannerInfo* planner, RelOptInfo* relation, Index index, Range
   relation->pathlist = lappend(NIL, path);
 }
 
-}  // namespace
-
-bool is_plain_stream(const PlanState* node) {
-  if (!IsA(node, CustomScanState) || node->qual != nullptr ||
-      reinterpret_cast<const CustomScanState*>(node)->methods != &kExecMethods) {
+// Whether the node's rows, with only plain columns and no filter, go straight to the client.
+bool goes_to_client(const QueryDesc* query, const PlanState* node) {
+  if (node != query->planstate || node->qual != nullptr || node->instrument != nullptr ||
+      (query->dest->mydest != DestRemote && query->dest->mydest != DestRemoteExecute) ||
+      ActivePortal == nullptr || ActivePortal->queryDesc != query ||
+      query->estate->es_junkFilter != nullptr) {
     return false;
   }
   for (int i = 0; i < list_length(node->plan->targetlist); ++i) {
@@ -137,7 +163,30 @@ bool is_plain_stream(const PlanState* node) {
   return true;
 }
 
-void install_streaming_hook() { next_hook = std::exchange(set_rel_pathlist_hook, replace_path); }
+ExecutorRun_hook_type next_run_hook = standard_ExecutorRun;
+
+// The last parameters differ between versions.
+template <class... Rest>
+void executor_run(QueryDesc* query, ScanDirection direction, uint64 count, Rest... rest) {
+  bool wants_all = count == 0;
+  PlanState* node = query->planstate;
+  for (; node != nullptr && outerPlanState(node) != nullptr; node = outerPlanState(node)) {
+    wants_all = IsA(node, SortState) || IsA(node, AggState) || (wants_all && !IsA(node, LimitState));
+  }
+  if (node != nullptr && IsA(node, CustomScanState) &&
+      reinterpret_cast<CustomScanState*>(node)->methods == &kExecMethods) {
+    state_of(node).wants_all = wants_all;
+    state_of(node).is_for_client = wants_all && goes_to_client(query, node);
+  }
+  next_run_hook(query, direction, count, rest...);
+}
+
+}  // namespace
+
+void install_streaming_hooks() {
+  next_hook = std::exchange(set_rel_pathlist_hook, replace_path);
+  chain_hook(ExecutorRun_hook, next_run_hook, executor_run);
+}
 
 }  // namespace mimsy::postgres
 

@@ -1,34 +1,12 @@
 // mimsy.summary().
 #include "mimsy/postgres/answer.h"
 #include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/repeat_arguments.h"
 #include "mimsy/postgres/requests.h"
-#include "mimsy/postgres/series_datum.h"
 
 using namespace mimsy;
 using namespace mimsy::postgres;
 
 namespace {
-
-enum StockColumn { kKey, kAllowed, kEvents, kAnchor, kAttributes };
-
-StockEvents stock_in(const TupleTableSlot& row, KeyKind key) {
-  const auto type = [&](int i) { return TupleDescAttr(row.tts_tupleDescriptor, i)->atttypid; };
-  const auto value = [&](int i) { return whole(value_of(row.tts_values[i])); };
-  std::vector<TypedDatum> arguments;
-  for (int i = kAttributes; i < row.tts_nvalid; ++i)
-    arguments.push_back({row.tts_values[i], type(i)});
-  StockEvents stock{value(kEvents)->condition().holds,
-                    value(kAllowed)->condition().holds,
-                    value(kAnchor)->days(),
-                    attributes_of(arguments, type(kEvents)),
-                    {},
-                    {}};
-  if (key == KeyKind::kSeries) stock.key = value(kKey)->series();
-  if (key == KeyKind::kLabel && !row.tts_isnull[kKey])
-    stock.label = text_view(row.tts_values[kKey]);
-  return stock;
-}
 
 void put_row(const ReturnSetInfo& result, const SummaryRow& row, std::string_view attribute) {
   const ScratchContext scratch;
@@ -54,8 +32,7 @@ MIMSY_FUNCTION(summary) {
   Answer answer(request_of(fcinfo), Shape::kSummary, nullptr);
   const language::Translation& translation = answer.translation();
   Summary summary(translation.key, translation.horizons);
-  answer.for_each_wide(
-      [&](const TupleTableSlot& row) { summary.add(stock_in(row, translation.key)); });
+  answer.add_to(summary);
   answer.close();
   summary.finish(
       [&](const SummaryRow& row) { put_row(*result, row, translation.attributes[row.attribute]); });

@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "mimsy/series/parts.h"
 #include "mimsy/series/section_kinds.h"
 #include "mimsy/text.h"
 
@@ -30,6 +31,23 @@ std::vector<std::string_view> SeriesByKey::keys() const {
   keys.reserve(numbers_.size());
   for (const auto& [key, number] : numbers_) keys.emplace_back(key);
   return keys;
+}
+
+bool SeriesByKey::write(packing::Bytes& out, size_t most_bytes) const {
+  packing::append_number<uint32_t>(out, numbers_.size());
+  for (const auto& [key, number] : numbers_) {
+    append_key(out, key);
+    append_series(out, store_.get(number));
+    if (out.size() > most_bytes) return false;
+  }
+  return true;
+}
+
+void SeriesByKey::read(packing::ByteReader& in) {
+  for (auto left = in.number<uint32_t>(); left != 0; --left) {
+    const std::string_view key = read_key(in);
+    add(key, read_series(in));
+  }
 }
 
 void SeriesByKey::visit_dates(const DateVisitor& visitor) {

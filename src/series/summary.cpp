@@ -102,9 +102,10 @@ void Summary::learn(const StockEvents& stock, size_t attribute) {
   own.is_since_event = counts_from_event(given.formula);
   const auto* value = own.is_since_event ? nullptr : std::get_if<RowValue>(&given.formula.front());
   own.baselines.resize(own.is_since_event ? own.step_count() : 1);
+  own.is_constant = value == nullptr && !own.is_since_event;
   if (value != nullptr) {
     own.baselines[0] += total_of(value->series.only_on(stock.allowed).values);
-  } else if (!own.is_since_event) {
+  } else if (own.is_constant) {
     own.baselines[0] = {std::get<double>(given.formula.front()), 1};
   }
   const Days& days = value != nullptr ? value->series.days : stock.anchor;

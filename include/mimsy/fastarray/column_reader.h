@@ -10,11 +10,12 @@ namespace mimsy::fastarray {
 struct Focus {
   DayRange range;
   size_t margin = 0;
+  bool wants_margin_alone = true;  // even if the range itself has no row
 };
 
 struct ColumnExcerpt {
   Series series;
-  Cuts cuts;
+  DayRange range;  // in which it is all that the column has
 };
 
 // `runs` are all those of the symbol.

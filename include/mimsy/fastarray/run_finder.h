@@ -19,12 +19,18 @@ class RunFinder {
   void prefetch_next(Store& store, size_t column, DayRange range) const;
 
  private:
+  // Null unless it has been listed.
+  const Symbol* listed(std::string_view name) const;
+  void fill_window(Store& store, size_t first, size_t count, Snapshot snapshot);
+
   std::optional<std::vector<Symbol>> symbols_;
+  // The whole index, since reading it through costs a fifth of searching it for each symbol.
+  std::optional<std::vector<IndexEntry>> entries_;
   // The runs of the symbols from first_ on.
   std::vector<std::vector<Run>> window_;
   size_t first_ = 0;
-  size_t next_ = 0;  // the symbol expected next
-  std::vector<Run> out_of_order_;
+  size_t next_ = 0;  // just after the symbol that was found last
+  std::vector<Run> unlisted_;
 };
 
 }  // namespace mimsy::fastarray

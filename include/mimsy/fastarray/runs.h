@@ -48,9 +48,9 @@ std::vector<Run> find_runs(Store& store, SymbolId symbol, DayRange range, Snapsh
 std::vector<Run> find_runs(Store& store, std::string_view symbol, DayRange range,
                            Snapshot snapshot);
 
-// All the runs of each symbol. Finding many at once lets the waits for their pages overlap.
-std::vector<std::vector<Run>> find_runs(Store& store, std::span<const Symbol> symbols,
-                                        Snapshot snapshot);
+// These take all the index entries of a symbol. The first lets the waits for many pages overlap.
+void prefetch_headers(Store& store, std::span<const std::span<const IndexEntry>> symbols);
+std::vector<Run> runs_from(Store& store, std::span<const IndexEntry> entries, Snapshot snapshot);
 
 std::optional<Run> find_patch(Store& store, SymbolId symbol, Snapshot snapshot);
 

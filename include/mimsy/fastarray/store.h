@@ -40,6 +40,12 @@ struct Piece {
 // The most bytes for which a piece fits a page.
 inline constexpr size_t kPieceBytes = MaxHeapTupleSize - MAXALIGN(SizeofHeapTupleHeader) - 20;
 
+// What the index has for a piece, which may be invisible or gone.
+struct IndexEntry {
+  PieceKey key;
+  ItemPointerData place;
+};
+
 inline bool same_place(ItemPointerData a, ItemPointerData b) { return ItemPointerEquals(&a, &b); }
 
 struct StoreId {
@@ -55,7 +61,7 @@ StoreId lock_store(Relation table, LOCKMODE lock);
 
 class Store {
  public:
-  explicit Store(StoreId locked) : heap_(locked.heap, NoLock), index_(locked.index, NoLock) {}
+  explicit Store(StoreId locked) : heap_(locked.heap, NoLock), index_(locked.index) {}
   Store(Relation table, LOCKMODE lock) : Store(lock_store(table, lock)) {}
   ~Store();
 
@@ -72,6 +78,12 @@ class Store {
   // Starts bringing in a page that will soon be read, from disk or else into the CPU's cache. Gives
   // its address if it is in shared buffers. With no pin it may not stay there.
   const char* prefetch(BlockNumber page);
+  // Pages are from now on looked for where prefetch() last saw them, which is quicker. That does not
+  // count as a use which keeps a page in shared buffers, so it is for scans of the whole table.
+  void begin_sweep() { is_sweeping_ = true; }
+
+  // In order, those of every owner up to `last_owner`.
+  std::vector<IndexEntry> entries(uint32_t last_owner, Snapshot snapshot);
 
   void insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
   void remove(ItemPointerData place, CommandId command);
@@ -93,13 +105,21 @@ class Store {
   BlockNumber find_roomy_page();
 
   postgres::OpenRelation heap_;
-  postgres::OpenRelation index_;
+  Oid index_;
+  bool is_sweeping_ = false;
   Buffer buffer_ = InvalidBuffer;
   BlockNumber roomy_page_ = InvalidBlockNumber;
 };
 
-// Where a piece's bytes probably are, on a page that Store::prefetch() gave. Only for prefetching.
-const std::byte* guess_address(const char* page, OffsetNumber item);
+// How many pieces are worth waiting for at once.
+inline constexpr size_t kLookAhead = 32;
+
+// Starts bringing the first bytes of each piece into the CPU's cache.
+void prefetch_pieces(Store& store, std::span<const IndexEntry> entries, size_t bytes);
+
+inline void prefetch_bytes(const std::byte* begin, const std::byte* end) {
+  for (constexpr size_t kLine = 64; begin < end; begin += kLine) __builtin_prefetch(begin);
+}
 
 // Walks the index entries of one owner, whether their pieces are visible or not.
 class PieceScan {
@@ -107,9 +127,6 @@ class PieceScan {
   PieceScan(Store& store, uint32_t owner, int32_t first_key, int32_t last_key, Snapshot snapshot);
   PieceScan(const PieceScan&) = delete;
   ~PieceScan();
-
-  // Starts again on another owner, with the same keys.
-  void restart(uint32_t owner);
 
   bool next(ScanDirection direction = ForwardScanDirection);
   int32_t key() const { return key_; }
@@ -120,6 +137,7 @@ class PieceScan {
 
  private:
   Store& store_;
+  postgres::OpenRelation index_;
   std::array<ScanKeyData, 3> keys_;
   IndexScanDesc scan_ = nullptr;
   int32_t key_ = 0;

@@ -68,6 +68,7 @@ class Steps {
   Ref call(std::string_view function, std::vector<Term> arguments, std::string label = {});
 
   bool reads(const std::string& property) const;
+  bool has_verbatim() const;
 
   size_t size() const { return steps_.size(); }
   Step& operator[](size_t index) { return steps_[index]; }
@@ -101,6 +102,7 @@ struct Plan {
   std::optional<Ref> anchor;  // the series whose days a repeat counts
   std::vector<Output> outputs;
   std::optional<Summary> summary;
+  bool makes_rows = true;  // or else stops at a row of series for each stock
   std::vector<std::string> notices;
 };
 

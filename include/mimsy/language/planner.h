@@ -8,9 +8,11 @@ namespace mimsy::language {
 
 enum class Purpose {
   kRows,
-  // Whole series are read, so that rounding does not change as a date filter moves.
-  kSteadyRows,
-  // A row of series for each stock, from which a Summary is made.
+  // A row of series for each stock, from which the caller makes the rows.
+  kSeries,
+  // Likewise. Whole series are read, so that rounding does not change as a date filter moves.
+  kSteadySeries,
+  // Likewise, for a Summary.
   kSummary,
 };
 

@@ -7,13 +7,17 @@
 namespace mimsy::language {
 
 struct Translation {
-  // Its columns are [symbol,] [event, step,] date, and one for each attribute. For a summary they
-  // are the key, the days of the baseline, and the arguments of mimsy.repeat().
+  // For rows, its columns are [symbol,] [event, step,] date, and one for each attribute. For series
+  // they are [symbol,] and then the arguments of mimsy.repeat(), or without a repeat, the days and
+  // the attributes. For a summary: the key, the days of the baseline, and those arguments.
   std::string sql;
   bool for_each = false;
   bool repeats = false;
+  bool summarizes = false;
+  bool is_self_contained = false;  // it calls only Mimsy's own functions
   KeyKind key = KeyKind::kNone;
   std::vector<std::string> attributes;
+  std::vector<std::string> columns;  // of the attributes
   std::vector<Horizon> horizons;
   std::vector<std::string> notices;
   Uses uses;

@@ -1,9 +1,10 @@
 // The rows that answer a Mimsy query.
 #pragma once
 
-#include "mimsy/language/translator.h"
-#include "mimsy/postgres/cursor.h"
+#include "mimsy/postgres/block_queue.h"
 #include "mimsy/postgres/database.h"
+#include "mimsy/postgres/layouts.h"
+#include "mimsy/postgres/leader.h"
 
 namespace mimsy::postgres {
 
@@ -12,17 +13,7 @@ enum class Shape {
   kWide,     // mimsy.rows(): the columns of the SQL
   kWatched,  // mimsy.watched(): as kLong
   kDrawn,    // mimsy.graph(): likewise
-  kSummary,  // a row of series for each stock
-};
-
-enum LongColumn {
-  kDateColumn,
-  kSymbolColumn,
-  kAttributeColumn,
-  kValueColumn,
-  kEventColumn,
-  kStepColumn,
-  kLongColumns
+  kSummary,  // mimsy.summary()
 };
 
 // Also gives the translator's notices.
@@ -33,34 +24,35 @@ language::Translation translate(language::Query query,
 language::Translation translate_text(const language::Request& request,
                                      language::Purpose purpose = language::Purpose::kRows);
 
-// "date date, close double precision"
-std::string column_definitions(TupleDesc columns);
-
 // Lives in the current memory context, like its Cursor.
 class Answer {
  public:
   // With the long shape the text may also be a command, which is carried out and has no rows.
   Answer(const language::Request& request, Shape shape, TupleDesc columns);
 
-  // Fills a row of the columns, which is valid until the next call.
-  bool next(Datum* values, bool* nulls);
-  void for_each_wide(const std::function<void(const TupleTableSlot&)>& visit);
+  const language::Translation& translation() const { return translation_; }
+  Layout layout() const;
+
+  // Each gives some rows, or false at the end. The first is for a caller that will take them all
+  // and run no SQL meanwhile, since workers may be running when it returns. The second has workers
+  // only if `wants_all`, and keeps what they give until they have finished.
+  bool next_at_once(RowBlock& block);
+  bool next(RowBlock& block, bool wants_all);
+
+  void add_to(Summary& summary);
   void close();
 
-  const language::Translation& translation() const { return translation_; }
-
  private:
-  bool next_long(Datum* values, bool* nulls);
+  bool advance(RowBlock& block, bool may_share);
 
   std::shared_ptr<const Database> database_ = std::make_shared<Database>();
   // While these are open, the session cannot truncate or rewrite them.
   std::vector<Relation> tables_;
   language::Translation translation_;
-  std::optional<Cursor> cursor_;
   Shape shape_;
-  std::vector<Datum> attributes_;
-  TupleTableSlot* wide_ = nullptr;
-  size_t attribute_ = 0;  // the next of `wide_` to give
+  std::optional<Evaluation> evaluation_;
+  Leader leader_{translation_};
+  BlockQueue kept_;
 };
 
 // Which shape a C function gives, if it is mimsy() or mimsy.rows().

@@ -39,6 +39,7 @@ extern "C" {
 #include <commands/tablespace.h>
 #include <commands/trigger.h>
 #include <commands/vacuum.h>
+#include <common/shortest_dec.h>
 #include <executor/executor.h>
 #include <executor/spi.h>
 #include <fmgr.h>
@@ -60,11 +61,14 @@ extern "C" {
 #include <parser/parsetree.h>
 #include <pgstat.h>
 #include <rewrite/rewriteHandler.h>
+#include <storage/buf_internals.h>
 #include <storage/bufmgr.h>
 #include <storage/freespace.h>
 #include <storage/lmgr.h>
 #include <storage/predicate.h>
+#include <storage/proc.h>
 #include <storage/procarray.h>
+#include <storage/shm_mq.h>
 #include <storage/smgr.h>
 #include <tcop/pquery.h>
 #include <tcop/utility.h>
@@ -202,11 +206,12 @@ inline void list_columns(RangeTblEntry* entry, int index, List** columns) {
 #endif
 }
 
-inline void send_counted_text(StringInfo message, const char* text) {
-#if PG_VERSION_NUM >= 170000
-  pq_sendcountedtext(message, text, static_cast<int>(strlen(text)));
+// Pins the buffer if it still holds the page.
+inline bool pin_recent_buffer(Relation table, BlockNumber page, Buffer buffer) {
+#if PG_VERSION_NUM >= 160000
+  return ReadRecentBuffer(table->rd_locator, MAIN_FORKNUM, page, buffer);
 #else
-  pq_sendcountedtext(message, text, static_cast<int>(strlen(text)), false);
+  return ReadRecentBuffer(table->rd_node, MAIN_FORKNUM, page, buffer);
 #endif
 }
 

@@ -1,13 +1,15 @@
 // A SELECT whose rows are taken one at a time, straight from the executor.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include <functional>
 #include "mimsy/postgres/boundary.h"
 
 namespace mimsy::postgres {
+
+class Share;
 
 // It runs under the active snapshot, in the memory context that is current when it opens. Unless
 // the transaction aborts, close() must be called.
@@ -19,7 +21,7 @@ class Cursor {
   double cost() const { return query_->plannedstmt->planTree->total_cost; }
 
   // Null after the last row. Every attribute of the slot has been extracted.
-  TupleTableSlot* next();
+  TupleTableSlot* next(Share* share = nullptr);
   void close();
 
  private:

@@ -59,6 +59,8 @@ class Database final : public language::Catalog {
  private:
   struct Circumstances;
 
+  Days find_market_days(const language::Universe& stocks, size_t count) const;
+
   std::unique_ptr<const Circumstances> circumstances_;
   Objects objects_;
   Sources sources_{objects_};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mimsy/postgres/boundary.h"
-#include "mimsy/series/repeat.h"
+#include "mimsy/series/stock_rows.h"
 
 namespace mimsy::postgres {
 
@@ -14,5 +14,8 @@ struct TypedDatum {
 // Each is a formula of series, numbers and the names of operations, and then a start and a stop.
 std::vector<RepeatedAttribute> attributes_of(std::span<const TypedDatum> arguments,
                                              Oid series_type);
+
+// The events, the anchor, and then the attributes.
+std::unique_ptr<RepeatBlocks> repeat_of(std::span<const TypedDatum> arguments);
 
 }  // namespace mimsy::postgres

@@ -56,6 +56,10 @@ class Source {
   virtual std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, size_t property,
                                                        fastarray::Focus focus) = 0;
 
+  // Whether any process with this user and snapshot would read the same, and run no SQL to do so.
+  // Rows that only this one knows of are written first.
+  virtual bool make_public() { return false; }
+
   // Advice that the property is going to be read.
   virtual void expect(size_t /*property*/) {}
 

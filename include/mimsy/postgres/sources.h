@@ -31,6 +31,8 @@ class Sources {
   std::vector<Oid> tables_for(const language::Uses& uses) const;
   // Advice that lets a table be scanned once for all that a query needs.
   void expect(const language::Uses& uses) const;
+  // As Source::make_public(), for all that are open.
+  bool make_public() const;
   bool all_belong_to(Oid role) const;
   void explain_absence(bool misspelt) const;
 

@@ -5,13 +5,8 @@
 // Memory then stays flat, LIMIT stops the work, and no tuple is formed.
 #pragma once
 
-#include "mimsy/postgres/compat.h"
-
 namespace mimsy::postgres {
 
-// Whether the node is such a scan, with only plain columns in its result and no filter.
-bool is_plain_stream(const PlanState* node);
-
-void install_streaming_hook();
+void install_streaming_hooks();
 
 }  // namespace mimsy::postgres

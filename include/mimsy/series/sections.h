@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "mimsy/packing/bytes.h"
+#include "mimsy/series/mergeable.h"
 #include "mimsy/series/series_store.h"
 
 namespace mimsy {
@@ -26,6 +26,10 @@ class SeriesByKey {
   // In byte order.
   std::vector<std::string_view> keys() const;
 
+  // False if that would make `out` longer than `most_bytes`.
+  bool write(packing::Bytes& out, size_t most_bytes) const;
+  void read(packing::ByteReader& in);
+
   // Of all that have been added. It may be called once.
   void visit_dates(const DateVisitor& visitor);
 
@@ -34,19 +38,15 @@ class SeriesByKey {
   ByKey<size_t> numbers_;
 };
 
-class Section {
+class Section : public Mergeable {
  public:
-  virtual ~Section() = default;
   virtual void add(std::string_view key, const Series& series) = 0;
   // May be called once.
   virtual SeriesByKey finish() = 0;
 
   // These two are only for a method that `merges`.
-
-  // What has been added so far. The section is not used again.
-  virtual packing::Bytes partial();
-  // Takes in the partial() of a section with the same method and count.
-  virtual void merge(packing::ByteView partial);
+  packing::Bytes partial() override;
+  void merge(packing::ByteView partial) override;
 };
 
 // What a section and its result may hold. Values that do not fit are spilled; a section that needs

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "mimsy/series/mergeable.h"
 #include "mimsy/series/repeat.h"
 #include "mimsy/series/statistics.h"
 
@@ -43,12 +44,16 @@ struct SummaryRow {
 };
 
 // Keeps a number for each event, attribute and step.
-class Summary {
+class Summary final : public Mergeable {
  public:
   // There is a horizon for each attribute.
   Summary(KeyKind key, std::vector<Horizon> horizons);
 
   void add(StockEvents stock);
+
+  // For each of these, some stock must have been added.
+  packing::Bytes partial() override;
+  void merge(packing::ByteView partial) override;
 
   // In order of key, attribute and step.
   void finish(const std::function<void(const SummaryRow&)>& visit);
@@ -71,6 +76,7 @@ class Summary {
     std::pair<int, int> steps{};
     bool has_span = false;
     bool is_since_event = false;
+    bool is_constant = false;
     std::vector<Total> baselines{1};  // just one, unless it counts from the event
     Days days;
     size_t own_days = 0;

@@ -1,4 +1,4 @@
-// What the partial results of cross-sections are written in.
+// What partial results are written in, to go from one process to another.
 #pragma once
 
 #include "mimsy/packing/bytes.h"
@@ -12,6 +12,28 @@ inline void append_key(packing::Bytes& out, std::string_view key) {
 }
 
 inline std::string_view read_key(packing::ByteReader& in) { return in.text(in.number<uint32_t>()); }
+
+template <class Item>
+void append_array(packing::Bytes& out, const std::vector<Item>& items) {
+  packing::append_number<uint32_t>(out, items.size());
+  packing::append_bytes(out, std::as_bytes(std::span(items)));
+}
+
+template <class Item>
+void extend_with_array(std::vector<Item>& items, packing::ByteReader& in) {
+  const size_t count = in.number<uint32_t>();
+  const packing::ByteView bytes = in.take(count * sizeof(Item));
+  if (count == 0) return;
+  items.resize(items.size() + count);
+  std::memcpy(static_cast<void*>(&items[items.size() - count]), bytes.data(), bytes.size());
+}
+
+template <class Item>
+std::vector<Item> read_array(packing::ByteReader& in) {
+  std::vector<Item> items;
+  extend_with_array(items, in);
+  return items;
+}
 
 inline void append_series(packing::Bytes& out, const Series& series) {
   const size_t size = packing::flat_size(series);

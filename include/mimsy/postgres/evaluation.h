@@ -1,0 +1,32 @@
+// Runs SQL that gives a row of series for each stock, and makes those into rows or a summary.
+#pragma once
+
+#include "mimsy/language/translator.h"
+#include "mimsy/postgres/cursor.h"
+#include "mimsy/postgres/repeat_arguments.h"
+#include "mimsy/postgres/share.h"
+
+namespace mimsy::postgres {
+
+// Lives in the current memory context, like its Cursor.
+class Evaluation {
+ public:
+  explicit Evaluation(const language::Translation& translation)
+      : translation_(translation), cursor_(translation.sql) {}
+
+  // Some rows of a stock, or perhaps none. False after the last stock.
+  bool next(RowBlock& block, Share& share);
+  void add_to(Summary& summary, Share& share);
+  void close() { cursor_.close(); }
+
+ private:
+  bool next_stock(Share& share);
+
+  const language::Translation& translation_;
+  Cursor cursor_;
+  bool has_ended_ = false;
+  std::vector<TypedDatum> columns_;  // of the stock in hand; a NULL is 0
+  std::unique_ptr<RepeatBlocks> repeat_;
+};
+
+}  // namespace mimsy::postgres

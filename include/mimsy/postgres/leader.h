@@ -1,0 +1,62 @@
+// The session's own part in a statement. It starts each pass alone, and calls in workers if the
+// pass turns out to be long. Rows come in the same order either way.
+#pragma once
+
+#include <deque>
+
+#include "mimsy/postgres/crew.h"
+#include "mimsy/postgres/evaluation.h"
+#include "mimsy/postgres/pace.h"
+
+namespace mimsy::postgres {
+
+class Leader final : public Share {
+ public:
+  explicit Leader(const language::Translation& translation) : translation_(translation) {}
+
+  void allow_workers(bool is_allowed) { is_allowed_ = is_allowed; }
+  bool has_workers() const { return crew_.has_value(); }
+
+  // The next rows of the answer, whichever process has made them. False at the end.
+  bool next(Evaluation& own, RowBlock& block);
+
+  void begin_pass(size_t stocks) override;
+  Stretch claim() override;
+  void add_up_in(Mergeable& total) override { total_ = &total; }
+  void end_pass() override;
+  SectionResult end_section(Section* section) override;
+
+ private:
+  // Rows of the leader's that must wait for a worker's.
+  struct Held {
+    size_t first;
+    packing::Bytes rows;
+  };
+
+  void call_workers(int count);
+  void dismiss_workers();
+  bool next_of_any(Evaluation& own, RowBlock& block);
+  bool take_due_rows();
+  void wait_for_rows();
+
+  const language::Translation& translation_;
+  bool is_allowed_ = false;
+  bool can_give_orders_ = true;
+  std::vector<SectionResult> sections_;
+
+  Pace pace_;
+  Mergeable* total_ = nullptr;
+  bool gives_rows_ = false;
+  std::optional<Crew> crew_;
+  size_t next_ = 0;  // the first stock whose rows have not all been given, or with no crew, claimed
+
+  std::deque<Held> held_;  // one for each portion claimed; the last is still growing
+  size_t held_bytes_ = 0;
+  bool has_own_stocks_ = true;
+  bool is_over_ = false;
+  packing::Bytes due_;
+  packing::ByteReader due_left_{{}};
+  Pace::Clock::time_point last_given_;
+};
+
+}  // namespace mimsy::postgres

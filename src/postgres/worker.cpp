@@ -1,0 +1,94 @@
+// A parallel worker: runs the leader's SQL, and has stocks in one of its passes.
+#include "mimsy/postgres/crew.h"
+#include "mimsy/postgres/database.h"
+#include "mimsy/postgres/evaluation.h"
+#include "mimsy/postgres/orders.h"
+
+namespace mimsy::postgres {
+namespace {
+
+constexpr size_t kMessageBytes = size_t{64} << 10;
+
+class Worker final : public Share {
+ public:
+  Worker(CrewMember& crew, const Orders& orders) : crew_(crew), orders_(orders) {}
+
+  void put(const RowBlock& block) {
+    if (!is_shared()) return;
+    has_rows_to_end_ = true;
+    if (block.size() != 0) block.write(rows_);
+    if (rows_.size() >= kMessageBytes) send_rows(false);
+  }
+
+  void begin_pass(size_t stocks) override {
+    if (is_shared() && stocks != orders_.portions.stocks) {
+      throw std::logic_error("a worker sees other stocks than its leader does");
+    }
+  }
+
+  Stretch claim() override {
+    if (std::exchange(has_rows_to_end_, false)) send_rows(true);
+    const Portions& portions = orders_.portions;
+    if (!is_shared() || crew_.counter() > portions.last_for_workers) return {};
+    return claimed_ = portions.from(crew_.counter().fetch_add(portions.each));
+  }
+
+  void add_up_in(Mergeable& total) override { total_ = is_shared() ? &total : nullptr; }
+
+  void end_pass() override {
+    ++pass_;
+    if (total_ == nullptr) return;
+    const packing::Bytes partial = std::exchange(total_, nullptr)->partial();
+    for (packing::ByteView rest = partial; !rest.empty();) {
+      const size_t size = std::min(rest.size(), kMessageBytes);
+      crew_.send({0, size == rest.size(), rest.first(size)});
+      rest = rest.subspan(size);
+    }
+  }
+
+  SectionResult end_section(Section* /*section*/) override {
+    end_pass();
+    return pass_ <= orders_.sections.size() ? orders_.sections[pass_ - 1] : result_of(nullptr);
+  }
+
+ private:
+  bool is_shared() const { return pass_ == orders_.sections.size(); }
+
+  void send_rows(bool is_last) {
+    crew_.send({claimed_.first, is_last, rows_});
+    rows_.clear();
+  }
+
+  CrewMember& crew_;
+  const Orders& orders_;
+  size_t pass_ = 0;
+  Stretch claimed_;
+  Mergeable* total_ = nullptr;
+  packing::Bytes rows_;
+  bool has_rows_to_end_ = false;
+};
+
+void work(dsm_segment* segment, shm_toc* contents) {
+  CrewMember crew(segment, contents);
+  const Orders orders = Orders::read(crew.orders());
+  const language::Translation& translation = orders.translation;
+  const std::shared_ptr<const Database> database = Database::current();
+  const Database::InUse in_use(database);
+  Worker worker(crew, orders);
+  Evaluation evaluation(translation);
+  if (translation.summarizes) {
+    Summary summary(translation.key, translation.horizons);
+    evaluation.add_to(summary, worker);
+  } else {
+    for (RowBlock block; evaluation.next(block, worker);) worker.put(block);
+  }
+  crew.leave();
+  evaluation.close();
+}
+
+}  // namespace
+}  // namespace mimsy::postgres
+
+extern "C" PGDLLEXPORT void mimsy_worker_main(dsm_segment* segment, shm_toc* contents) {
+  mimsy::postgres::entry_point<mimsy::postgres::work>(segment, contents);
+}
