@@ -95,13 +95,14 @@ BlockNumber Store::pages() const {
 
 void Store::lock_page(BlockNumber page) {
   const Buffer previous = buffer_;
-  const Buffer likely = is_sweeping_ ? last_buffer(heap_, page) : InvalidBuffer;
-  if (likely != InvalidBuffer && likely != previous &&
-      compat::pin_recent_buffer(heap_, page, likely)) {
-    buffer_ = likely;
+  Buffer* likely = is_sweeping_ ? &last_buffer(heap_, page) : nullptr;
+  if (likely != nullptr && *likely != InvalidBuffer && *likely != previous &&
+      compat::pin_recent_buffer(heap_, page, *likely)) {
+    buffer_ = *likely;
     if (previous != InvalidBuffer) ReleaseBuffer(previous);
   } else {
     buffer_ = ReleaseAndReadBuffer(buffer_, heap_, page);
+    if (likely != nullptr) *likely = buffer_;
   }
   if (buffer_ != previous) heap_page_prune_opt(heap_, buffer_);
   LockBuffer(buffer_, BUFFER_LOCK_SHARE);
@@ -228,7 +229,7 @@ size_t Store::room_in(BlockNumber page) {
 
 BlockNumber Store::find_roomy_page() {
   constexpr size_t kRoom = BLCKSZ * 3 / 4;
-  // The dictionary has made sure that there is a page.
+  static_assert(BlockNumber{0} - 1 == InvalidBlockNumber);
   BlockNumber page =
       roomy_page_ != InvalidBlockNumber ? roomy_page_ : RelationGetNumberOfBlocks(heap_) - 1;
   while (page != InvalidBlockNumber) {
@@ -255,6 +256,10 @@ void Store::replace(std::optional<ItemPointerData> old, PieceKey key, uint64_t s
     return heap_freetuple(tuple);
   }
   if (old) remove(*old, command);
+  insert_apart(key, stamp, bytes, command);
+}
+
+void Store::insert_apart(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command) {
   const BlockNumber page_for_runs = RelationGetTargetBlock(heap_);
   call([&] {
     roomy_page_ = find_roomy_page();

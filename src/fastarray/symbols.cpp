@@ -33,7 +33,7 @@ void write_entry(Store& store, SymbolId id, std::optional<std::string_view> name
   packing::Bytes bytes;
   packing::append_number<uint8_t>(bytes, name ? 1 : 0);
   if (name) packing::append_bytes(bytes, std::as_bytes(std::span(*name)));
-  store.insert({kDictionary, static_cast<int32_t>(id)}, packing::checksum(bytes), bytes, command);
+  store.insert_apart({kDictionary, static_cast<int32_t>(id)}, packing::checksum(bytes), bytes, command);
 }
 
 // The entries from likely_id(name) up to the first id that has none, or if `stop` is set, up to
@@ -92,18 +92,12 @@ std::vector<std::string> find_spellings(Store& store, std::string_view name, Sna
 }
 
 std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot) {
-  const std::vector<IndexEntry> entries = store.entries(kDictionary, snapshot);
   std::vector<Symbol> symbols;
-  symbols.reserve(entries.size());
   store.begin_sweep();
-  for (size_t first = 0; first < entries.size(); first += kLookAhead) {
+  for (const auto& [key, place] : store.entries(kDictionary, snapshot)) {
     postgres::check_for_interrupts();
-    const auto some = std::span(entries).subspan(first, std::min(kLookAhead, entries.size() - first));
-    prefetch_pieces(store, some, 16);
-    for (const auto& [key, place] : some) {
-      std::optional<Entry> entry = read_entry(key.key, place, store.follow(place, snapshot));
-      if (entry && entry->name) symbols.push_back({std::move(*entry->name), entry->id});
-    }
+    std::optional<Entry> entry = read_entry(key.key, place, store.follow(place, snapshot));
+    if (entry && entry->name) symbols.push_back({std::move(*entry->name), entry->id});
   }
   return sorted_by_name(std::move(symbols));
 }

@@ -97,19 +97,45 @@ Calculated ranges_kernel(const Values& highs, const Values& lows, const Values& 
   return {std::move(out), finite};
 }
 
-// The sum of the sums of each suffix.
+// A weighted sum is the sum of the sums of each suffix.
+struct Suffixes {
+  // Goes on through `count` more values, from the last to the first.
+  HWY_INLINE void extend(const double* x, size_t count) {
+    while (count-- > 0) {
+      sum = hn::Add(sum, load(x + count));
+      weighted = hn::Add(weighted, sum);
+    }
+  }
+
+  Vector sum;
+  Vector weighted;
+};
+
+// Each window is made of blocks that it shares with others, so the cost is the root of the width.
 Calculated weighted_kernel(const Values& values, size_t width) {
+  const auto block = static_cast<size_t>(std::sqrt(width));
+  const double* x = values.data();
+  Values sums(values.size() - block + 1);
+  Values weighted(sums.size());
+  for (size_t i = 0; i < sums.size(); i += kLanes) {
+    Suffixes own{splat(0), splat(0)};
+    own.extend(x + i, block);
+    store(own.sum, sums.data() + i);
+    store(own.weighted, weighted.data() + i);
+  }
   Values out(values.size() - width + 1);
   const Divider divide(static_cast<double>(width * (width + 1)) / 2);
-  const double* x = values.data();
+  const Vector length = splat(static_cast<double>(block));
   const bool finite = fill_with(out.data(), out.size(), [&](size_t i) HWY_ATTR {
-    Vector suffix = splat(0);
-    Vector total = suffix;
-    for (size_t k = width; k-- > 0;) {
-      suffix = hn::Add(suffix, load(x + i + k));
-      total = hn::Add(total, suffix);
+    Suffixes all{splat(0), splat(0)};
+    size_t left = width;
+    while (left >= block) {
+      left -= block;
+      const Vector added = hn::Add(load(weighted.data() + i + left), hn::Mul(length, all.sum));
+      all = {hn::Add(all.sum, load(sums.data() + i + left)), hn::Add(all.weighted, added)};
     }
-    return divide(total);
+    all.extend(x + i, left);
+    return divide(all.weighted);
   });
   return {std::move(out), finite};
 }

@@ -7,7 +7,7 @@ namespace mimsy {
 namespace {
 
 // Beyond this a fold is quicker than the vector kernel.
-constexpr size_t kWidestWeightedRoll = 100;
+constexpr size_t kWidestWeightedRoll = 5000;
 
 struct ProductFold {
   using Total = long double;
@@ -42,6 +42,11 @@ Series smoothed(const Series& series, size_t period, double rate) {
 }  // namespace
 
 Series product(const Series& series, Window window) {
+  if (const auto width = window.width_in(series.size());
+      width && *width <= kMostAdditions &&
+      are_within(series.values, std::exp2(1000 / static_cast<double>(*width)))) {
+    return ending_with(series.days, roll(Fold::kProduct, series.values, *width));
+  }
   return fold_windows<ProductFold>(
       series.days, window, [&](size_t i, size_t) { return series.values[i]; },
       [](long double total, size_t) { return total + 0; });

@@ -24,6 +24,7 @@ namespace mimsy::HWY_NAMESPACE {
 
 template <Fold fold>
 HWY_INLINE Vector nothing() {
+  if constexpr (fold == Fold::kProduct) return splat(1);
   return splat(fold == Fold::kMin ? HUGE_VAL : fold == Fold::kMax ? -HUGE_VAL : 0);
 }
 
@@ -31,6 +32,7 @@ template <Fold fold>
 HWY_INLINE Vector combine(Vector a, Vector b) {
   if constexpr (fold == Fold::kMin) return hn::Min(a, b);
   if constexpr (fold == Fold::kMax) return hn::Max(a, b);
+  if constexpr (fold == Fold::kProduct) return hn::Mul(a, b);
   return hn::Add(a, b);
 }
 
@@ -85,6 +87,7 @@ HWY_FLATTEN bool roll_all(const double* x, size_t width, size_t count, double* o
     Vector result = halve(coarse, x + i);
     if (HWY_UNLIKELY(i < kLag)) return;
     if constexpr (fold == Fold::kAverage) result = divide(result);
+    if constexpr (fold == Fold::kProduct) result = hn::Add(result, splat(0));  // not -0
     if constexpr (fold == Fold::kSum || fold == Fold::kAverage) finite.add(result, end - i);
     store(result, out + i - kLag);
   };
@@ -126,6 +129,7 @@ bool roll_kernel(Fold fold, const double* x, size_t width, size_t count, double*
     case Fold::kAverage: return roll_all<Fold::kAverage>(x, width, count, out);
     case Fold::kMin: return roll_all<Fold::kMin>(x, width, count, out);
     case Fold::kMax: return roll_all<Fold::kMax>(x, width, count, out);
+    case Fold::kProduct: return roll_all<Fold::kProduct>(x, width, count, out);
   }
   return false;
 }

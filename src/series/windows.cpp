@@ -1,6 +1,7 @@
 // Aggregates over the windows of a series.
 #include "mimsy/series/windows.h"
 
+#include <numeric>
 #include <utility>
 
 namespace mimsy {
@@ -11,6 +12,15 @@ Series slide(const Series& series, Window window, bool average) {
   return fold_windows<Combine>(
       series.days, window, [&](size_t i, size_t) { return series.values[i]; },
       [=](auto total, size_t size) { return average ? total / static_cast<int>(size) : total; });
+}
+
+template <class Combine>
+Series extreme(const Series& series, Window window) {
+  if (window.length || window.side != Window::Side::kBack) return slide<Combine>(series, window, false);
+  Values so_far(series.size());
+  std::partial_sum(series.values.data(), series.values.data() + series.size(), so_far.data(),
+                   [](double a, double b) { return Combine::combine(a, b); });
+  return {series.days, std::move(so_far)};
 }
 
 Reach ends_ahead(const Days& days, Window window) {
@@ -30,14 +40,13 @@ std::optional<size_t> Window::width_in(size_t size) const {
   return *width;
 }
 
-bool are_moderate(const Values* values) {
-  if (values == nullptr) return true;
-  const Values sizes = calculate(Unary::kAbs, *values).values;
-  const auto count = [&](Comparison op, double bound) {
-    return count_bits_before(mark_where(op, sizes, bound, sizes.size()), sizes.size());
+bool are_within(const Values& values, double bound) {
+  const Values sizes = calculate(Unary::kAbs, values).values;
+  const auto count = [&](Comparison op, double than) {
+    return count_bits_before(mark_where(op, sizes, than, sizes.size()), sizes.size());
   };
-  return count(Comparison::kGreater, 1e60) == 0 &&
-         count(Comparison::kGreater, 1e-60) == count(Comparison::kGreater, 0);
+  return count(Comparison::kGreater, bound) == 0 &&
+         count(Comparison::kGreater, 1 / bound) == count(Comparison::kGreater, 0);
 }
 
 WindowWalk::WindowWalk(const Days& days, Window window) : window_(window) {
@@ -59,8 +68,8 @@ Series window(Fold fold, const Series& series, Window window) {
       return {series.days.slice(*width - 1, series.size()), std::move(result.values)};
     }
   }
-  if (fold == Fold::kMin) return slide<MinFold>(series, window, false);
-  if (fold == Fold::kMax) return slide<MaxFold>(series, window, false);
+  if (fold == Fold::kMin) return extreme<MinFold>(series, window);
+  if (fold == Fold::kMax) return extreme<MaxFold>(series, window);
   return with_enough_precision(window, {&series.values}, [&]<class Number>(Number) {
     return slide<SumOf<Number>>(series, window, fold == Fold::kAverage);
   });

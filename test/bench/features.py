@@ -59,9 +59,9 @@ def windows():
         ),
         above(
             "Max since the first day",
-            "close / the max of close",
-            0.9999999,
-            {"NumPy": lambda close: close / np.maximum.accumulate(close)},
+            "close / the max of close 1 day ago",
+            1.04,
+            {"NumPy": lambda close: close[1:] / np.maximum.accumulate(close)[:-1]},
         ),
     ]
 

@@ -78,7 +78,7 @@ class Store {
   // Starts bringing in a page that will soon be read, from disk or else into the CPU's cache. Gives
   // its address if it is in shared buffers. With no pin it may not stay there.
   const char* prefetch(BlockNumber page);
-  // Pages are from now on looked for where prefetch() last saw them, which is quicker. That does not
+  // Pages are from now on looked for where they were last seen, which is quicker. That does not
   // count as a use which keeps a page in shared buffers, so it is for scans of the whole table.
   void begin_sweep() { is_sweeping_ = true; }
 
@@ -86,6 +86,8 @@ class Store {
   std::vector<IndexEntry> entries(uint32_t last_owner, Snapshot snapshot);
 
   void insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
+  // Keeps small pieces together, on pages that runs do not share.
+  void insert_apart(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
   void remove(ItemPointerData place, CommandId command);
 
   // Writes a piece that will often be replaced, in place of any at `old`. Such pieces get pages

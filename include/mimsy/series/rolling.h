@@ -5,7 +5,7 @@
 
 namespace mimsy {
 
-enum class Fold { kSum, kAverage, kMin, kMax };
+enum class Fold { kSum, kAverage, kMin, kMax, kProduct };
 
 // In a row, each of which may be out by 1.1e-16 of the sum so far.
 inline constexpr int kMostAdditions = 800;
@@ -13,7 +13,8 @@ inline constexpr int kMostAdditions = 800;
 // Whether roll() adds so few numbers in a row that a sum is right to 1e-13 of its magnitudes.
 bool rolls_accurately(Fold fold, size_t width);
 
-// Result i folds values [i, i + width). There must be at least `width` values.
+// Result i folds values [i, i + width). There must be at least `width` values, and no product of
+// so many may overflow.
 Calculated roll(Fold fold, const Values& values, size_t width);
 
 }  // namespace mimsy

@@ -24,6 +24,7 @@ struct Window {
   std::optional<size_t> width_in(size_t size) const;
 };
 
+// For a product, see indicators.h.
 Series window(Fold fold, const Series& series, Window window);
 
 // The value at the end of each window. An empty one ends at the day itself.
@@ -32,8 +33,13 @@ Series last_in(const Series& series, Window window);
 // Moves each value of `series` to `count` of `days` earlier. Those must include its own.
 Series moved_back(const Series& series, const Days& days, size_t count);
 
-// Whether each is 0, or from 1e-60 to 1e60 in size. A null pointer passes.
-bool are_moderate(const Values* values);
+// Whether each is 0, or from 1 / bound to bound in size.
+bool are_within(const Values& values, double bound);
+
+// A null pointer passes.
+inline bool are_moderate(const Values* values) {
+  return values == nullptr || are_within(*values, 1e60);
+}
 
 // Goes through the windows of some days.
 class WindowWalk {
