@@ -28,26 +28,26 @@ const Symbol* RunFinder::listed(std::string_view name) const {
   return found != symbols_->end() && found->name == name ? &*found : nullptr;
 }
 
-void RunFinder::fill_window(Store& store, size_t first, size_t count, Snapshot snapshot) {
-  if (!entries_) {
-    entries_ = store.pages() <= kMostPagesToList ? store.entries(UINT32_MAX, snapshot)
-                                                 : std::vector<IndexEntry>();
-  }
-  const std::span symbols =
-      std::span(*symbols_).subspan(first, std::min(count, symbols_->size() - first));
-  std::vector<std::span<const IndexEntry>> entries;
-  for (const Symbol& symbol : symbols) {
+void RunFinder::read_index(Store& store, Snapshot snapshot) {
+  entries_ = store.pages() <= kMostPagesToList ? store.entries(UINT32_MAX, snapshot)
+                                               : std::vector<IndexEntry>();
+  for (const Symbol& symbol : *symbols_) {
     const auto is_before = [&](const IndexEntry& entry) { return entry.key.owner < symbol.id; };
     const auto is_past = [&](const IndexEntry& entry) { return entry.key.owner > symbol.id; };
     const auto begin = std::ranges::partition_point(*entries_, is_before);
-    entries.emplace_back(begin, std::find_if(begin, entries_->end(), is_past));
+    entries_by_symbol_.emplace_back(begin, std::find_if(begin, entries_->end(), is_past));
   }
-  prefetch_headers(store, entries);
+}
+
+void RunFinder::fill_window(Store& store, size_t first, size_t count, Snapshot snapshot) {
+  if (!entries_) read_index(store, snapshot);
+  count = std::min(count, symbols_->size() - first);
+  prefetch_headers(store, std::span(entries_by_symbol_).subspan(first, count));
   window_.clear();
   first_ = first;
-  for (size_t i = 0; i < symbols.size(); ++i) {
-    window_.push_back(entries_->empty() ? find_runs(store, symbols[i].id, {}, snapshot)
-                                        : runs_from(store, entries[i], snapshot));
+  for (size_t i = first; i < first + count; ++i) {
+    window_.push_back(entries_->empty() ? find_runs(store, (*symbols_)[i].id, {}, snapshot)
+                                        : runs_from(store, entries_by_symbol_[i], snapshot));
   }
 }
 

@@ -10,8 +10,8 @@ namespace {
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
 // These are for the default parallel_setup_cost, and scale with it.
-constexpr Milliseconds kLeastWorthSharing{14};
-constexpr Milliseconds kTimeToExit{2};
+constexpr Milliseconds kLeastWorthSharing{25};
+constexpr Milliseconds kTimeToExit{5};
 
 }  // namespace
 

@@ -46,20 +46,19 @@ std::vector<std::string> Restater::spellings_in(size_t table, Source& source,
   std::erase_if(spellings, [&](const std::string& other) {
     return other != symbol && std::ranges::count(source.spellings(other), other) != 0;
   });
-  std::stable_partition(spellings.begin(), spellings.end(),
-                        [&](const std::string& other) { return other == symbol; });
+  std::ranges::sort(spellings, {}, [&](const std::string& other) {
+    return std::pair(other != symbol, std::string_view(other));
+  });
   return spellings;
 }
 
-Series Restater::recorded(Source& source, std::string_view symbol, ActionColumn column) {
+Series Restater::recorded(const History& known, ActionColumn column) const {
   Series merged;
   for (size_t i = 0; i < tables_.size(); ++i) {
-    const auto& [actions, prices, shared] = tables_[i];
     // A basis describes the stored prices of one table.
-    if (column == kAdjustedColumn && prices != source.shape().table) continue;
-    if (!may_restate(shared, actions->shape().owner, source.shape().owner)) continue;
-    for (const std::string& name : spellings_in(i, source, symbol)) {
-      Series series = first_of(*actions, name, {kActionColumns.at(column)});
+    if (column == kAdjustedColumn && tables_[i].prices != known.source->shape().table) continue;
+    for (const std::string& name : known.spellings[i]) {
+      Series series = first_of(*tables_[i].source, name, {kActionColumns.at(column)});
       merged = merged.days.empty() ? std::move(series) : fill_gaps(merged, series);
     }
   }
@@ -68,37 +67,55 @@ Series Restater::recorded(Source& source, std::string_view symbol, ActionColumn 
 
 Restater::History& Restater::history(Source& source, std::string_view symbol) {
   if (latest_.source == &source && latest_.symbol == symbol) return latest_;
-  History found{&source, std::string(symbol), {}, {}, {}};
-  const Series ratios = recorded(source, symbol, kSplitColumn);
-  if (!ratios.days.empty()) {
-    found.close = close_of(source, symbol);
-    const Day until =
-        std::max(today(), found.close.days.empty() ? kFirstDay : found.close.days.last());
-    found.splits = without_repeats(splits_in(ratios, until), found.close);
+  History found;
+  found.source = &source;
+  found.symbol = symbol;
+  found.spellings.resize(tables_.size());
+  for (size_t i = 0; i < tables_.size(); ++i) {
+    if (may_restate(tables_[i].shared, tables_[i].source->shape().owner, source.shape().owner)) {
+      found.spellings[i] = spellings_in(i, source, symbol);
+    }
   }
+  found.ratios = recorded(found, kSplitColumn);
   return latest_ = std::move(found);
 }
 
+const Splits& Restater::splits(Source& source, std::string_view symbol) {
+  History& known = history(source, symbol);
+  if (known.splits) return *known.splits;
+  if (!known.close) known.close = known.ratios.days.empty() ? Series() : close_of(source, symbol);
+  const Series& close = *known.close;
+  const Day until = std::max(today(), close.days.empty() ? kFirstDay : close.days.last());
+  return known.splits.emplace(without_repeats(splits_in(known.ratios, until), close));
+}
+
 const Splits& Restater::lacking(Source& source, std::string_view symbol) {
+  const Splits& all = splits(source, symbol);
   History& known = history(source, symbol);
   if (!known.lacking) {
-    known.lacking =
-        lacking_in(known.close, known.splits, recorded(source, symbol, kAdjustedColumn));
+    known.lacking = lacking_in(*known.close, all, recorded(known, kAdjustedColumn));
   }
   return *known.lacking;
 }
 
-Series Restater::restate(Source& source, std::string_view symbol, size_t property, Series series) {
+Series Restater::restate(Source& source, std::string_view symbol, size_t property,
+                         const fastarray::ColumnExcerpt& stored) {
   const Scaling& scaling = source.shape().properties[property].scaling;
-  if (tables_.empty() || !scaling.measure || splits(source, symbol).empty()) return series;
+  const Series& series = stored.series;
+  if (tables_.empty() || !scaling.measure || series.days.empty()) return series;
+  History& known = history(source, symbol);
+  if (known.ratios.days.empty() || known.ratios.days.last() + kMostDaysMoved < series.days.first()) {
+    return series;
+  }
+  if (stored.range == DayRange{} && source.shape().find("close") == property) known.close = series;
+  if (splits(source, symbol).empty()) return series;
   if (scaling.follows == Scaling::kNothing)
     return mimsy::restate(series, splits(source, symbol), *scaling.measure);
   if (scaling.follows == Scaling::kClose)
     return mimsy::restate(series, lacking(source, symbol), *scaling.measure);
   const Series adjusted = first_of(source, symbol, {"adj_close", "adj_open"});
-  return mimsy::restate(
-      series, lacking_in_adjusted(adjusted, history(source, symbol).close, lacking(source, symbol)),
-      *scaling.measure);
+  return mimsy::restate(series, lacking_in_adjusted(adjusted, *known.close, lacking(source, symbol)),
+                        *scaling.measure);
 }
 
 bool Restater::changes(Source& source, std::optional<std::string_view> symbol, size_t property) {
@@ -119,9 +136,9 @@ bool Restater::changes(Source& source, std::optional<std::string_view> symbol, s
 }
 
 Series Restater::dividends(Source& source, std::string_view symbol, bool is_restated) {
-  Series amounts = recorded(source, symbol, kDividendColumn);
+  Series amounts = recorded(history(source, symbol), kDividendColumn);
   if (!is_restated || amounts.days.empty() || splits(source, symbol).empty()) return amounts;
-  return restate_dividends(amounts, recorded(source, symbol, kAsOfColumn), splits(source, symbol),
+  return restate_dividends(amounts, recorded(history(source, symbol), kAsOfColumn), splits(source, symbol),
                            lacking(source, symbol));
 }
 

@@ -30,9 +30,21 @@ char* write_binary(char* out, Number bits) {
 // The text is already in its place, after the length.
 char* end_field(char* field, size_t length) { return write_length(field, length) + length; }
 
+// The fewest digits that read back as the number. Most are in cents, for which that is quick.
+size_t write_shortest(double number, char* text) {
+  const double rounded = number * 100 + 0.5;
+  const uint32 cents = rounded >= 1 && rounded < PG_UINT32_MAX ? static_cast<uint32>(rounded) : 1;
+  if (cents / 100.0 != number) return double_to_shortest_decimal_bufn(number, text);
+  const size_t whole = pg_ultoa_n(cents / 100, text);
+  text[whole] = '.';
+  text[whole + 1] = static_cast<char>('0' + cents / 10 % 10);
+  text[whole + 2] = static_cast<char>('0' + cents % 10);
+  return whole + (cents % 100 == 0 ? 0 : cents % 10 == 0 ? 2 : 3);
+}
+
 char* write_number(char* out, double number) {
   char* text = out + sizeof(uint32);
-  return end_field(out, extra_float_digits > 0 ? double_to_shortest_decimal_bufn(number, text)
+  return end_field(out, extra_float_digits > 0 ? write_shortest(number, text)
                                                : pg_strfromd(text, kLongestField,
                                                              DBL_DIG + extra_float_digits, number));
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "mimsy/series/operands.h"
 
@@ -32,7 +33,7 @@ std::optional<Day> jump_near(const Series& prices, const Split& split, const Spl
     };
     if (is_clear_jump(prices, at, split.ratio) && std::ranges::none_of(all, is_there) &&
         std::ranges::none_of(placed, is_there) &&
-        std::abs(prices.days.at(at) - split.day) <= 2 * static_cast<Day>(kRowsBefore)) {
+        std::abs(prices.days.at(at) - split.day) <= kMostDaysMoved) {
       return prices.days.at(at);
     }
   }
@@ -140,17 +141,20 @@ Series restate(const Series& series, const Splits& splits, Measure measure) {
   if (splits.empty() || series.days.count_before(splits.back().day) == 0) return series;
   Values values(series.size());
   double growth = 1;
+  bool finite = true;
   for (size_t left = splits.size() + 1, end = series.size(); left-- > 0;) {
     const size_t begin = left == 0 ? 0 : series.days.count_before(splits[left - 1].day);
     const Values part = series.values.slice(begin, end);
     const Arithmetic op =
         measure == Measure::kPerShare ? Arithmetic::kDivide : Arithmetic::kMultiply;
-    std::ranges::copy((growth == 1 ? part : calculate(op, part, growth, part.size()).values).span(),
-                      values.data() + begin);
+    const Calculated restated =
+        growth == 1 ? Calculated{part, true} : calculate(op, part, growth, part.size());
+    std::memcpy(values.data() + begin, restated.values.data(), part.span().size_bytes());
+    finite = finite && restated.finite;
     end = begin;
     if (left != 0) growth *= splits[left - 1].ratio;
   }
-  return keep_finite(series.days, values);
+  return series_from(series.days, {std::move(values), finite});
 }
 
 double date_number(Day day) {

@@ -21,11 +21,13 @@ class RunFinder {
  private:
   // Null unless it has been listed.
   const Symbol* listed(std::string_view name) const;
+  void read_index(Store& store, Snapshot snapshot);
   void fill_window(Store& store, size_t first, size_t count, Snapshot snapshot);
 
   std::optional<std::vector<Symbol>> symbols_;
   // The whole index, since reading it through costs a fifth of searching it for each symbol.
   std::optional<std::vector<IndexEntry>> entries_;
+  std::vector<std::span<const IndexEntry>> entries_by_symbol_;
   // The runs of the symbols from first_ on.
   std::vector<std::vector<Run>> window_;
   size_t first_ = 0;

@@ -29,6 +29,9 @@ inline constexpr double kPricesLack = 0;
 inline constexpr double kPricesContain = 1;
 inline constexpr double kNotKnown = -1;
 
+// The furthest that lacking_in() moves a split.
+inline constexpr Day kMostDaysMoved = 50;
+
 // The splits that `prices` do not yet contain. Where the basis does not say, it is those at which
 // they jump, and those after their last day. A jump a little before or after the ex-date counts,
 // and the split takes its day: the date may be wrong, or later rows may have come already restated.
