@@ -8,11 +8,16 @@ namespace {
 
 // Its index entries would take more than about 16 MB.
 constexpr BlockNumber kMostPagesToList = 800'000;
+// For its header and one column.
+constexpr size_t kUsualPagesForStock = 3;
 
 }  // namespace
 
 std::vector<std::string> RunFinder::symbols(Store& store, Snapshot snapshot) {
-  if (!symbols_) symbols_ = list_symbols(store, snapshot);
+  if (!symbols_) {
+    symbols_ = list_symbols(store, snapshot);
+    pages_ = store.pages();
+  }
   std::vector<std::string> names(symbols_->size());
   std::ranges::transform(*symbols_, names.begin(), &Symbol::name);
   return names;
@@ -29,7 +34,7 @@ const Symbol* RunFinder::listed(std::string_view name) const {
 }
 
 void RunFinder::read_index(Store& store, Snapshot snapshot) {
-  entries_ = store.pages() <= kMostPagesToList ? store.entries(UINT32_MAX, snapshot)
+  entries_ = pages_ <= kMostPagesToList ? store.entries(UINT32_MAX, snapshot)
                                                : std::vector<IndexEntry>();
   for (const Symbol& symbol : *symbols_) {
     const auto is_before = [&](const IndexEntry& entry) { return entry.key.owner < symbol.id; };
@@ -59,7 +64,7 @@ std::span<const Run> RunFinder::find(Store& store, std::string_view symbol, Snap
     }
     return unlisted_;
   }
-  store.begin_sweep();
+  store.begin_sweep(std::min<size_t>(kUsualPagesForStock * symbols_->size(), pages_));
   const size_t index = known - symbols_->data();
   if (index - first_ >= window_.size()) {
     // A scan may skip a few stocks, and one that is shared takes them in such windows.

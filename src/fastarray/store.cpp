@@ -93,18 +93,29 @@ BlockNumber Store::pages() const {
   return call([&] { return RelationGetNumberOfBlocks(heap_); });
 }
 
+void Store::begin_sweep(size_t pages) {
+  is_sweeping_ = true;
+  if (std::cmp_less_equal(pages, NBuffers)) return;
+  static BufferAccessStrategyData* const ring = [] {
+    const postgres::InContext forever(TopMemoryContext);
+    return call([] { return GetAccessStrategy(BAS_BULKREAD); });
+  }();
+  ring_ = ring;
+}
+
+Buffer Store::pin(BlockNumber page) {
+  if (!is_sweeping_) return ReadBuffer(heap_, page);
+  Buffer& likely = last_buffer(heap_, page);
+  if (likely != InvalidBuffer && compat::pin_recent_buffer(heap_, page, likely)) return likely;
+  return likely = ReadBufferExtended(heap_, MAIN_FORKNUM, page, RBM_NORMAL, ring_);
+}
+
 void Store::lock_page(BlockNumber page) {
-  const Buffer previous = buffer_;
-  Buffer* likely = is_sweeping_ ? &last_buffer(heap_, page) : nullptr;
-  if (likely != nullptr && *likely != InvalidBuffer && *likely != previous &&
-      compat::pin_recent_buffer(heap_, page, *likely)) {
-    buffer_ = *likely;
-    if (previous != InvalidBuffer) ReleaseBuffer(previous);
-  } else {
-    buffer_ = ReleaseAndReadBuffer(buffer_, heap_, page);
-    if (likely != nullptr) *likely = buffer_;
+  if (buffer_ == InvalidBuffer || BufferGetBlockNumber(buffer_) != page) {
+    if (buffer_ != InvalidBuffer) ReleaseBuffer(std::exchange(buffer_, InvalidBuffer));
+    buffer_ = pin(page);
+    heap_page_prune_opt(heap_, buffer_);
   }
-  if (buffer_ != previous) heap_page_prune_opt(heap_, buffer_);
   LockBuffer(buffer_, BUFFER_LOCK_SHARE);
 }
 

@@ -93,7 +93,6 @@ std::vector<std::string> find_spellings(Store& store, std::string_view name, Sna
 
 std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot) {
   std::vector<Symbol> symbols;
-  store.begin_sweep();
   for (const auto& [key, place] : store.entries(kDictionary, snapshot)) {
     postgres::check_for_interrupts();
     std::optional<Entry> entry = read_entry(key.key, place, store.follow(place, snapshot));

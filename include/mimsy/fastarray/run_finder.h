@@ -25,6 +25,7 @@ class RunFinder {
   void fill_window(Store& store, size_t first, size_t count, Snapshot snapshot);
 
   std::optional<std::vector<Symbol>> symbols_;
+  BlockNumber pages_ = 0;
   // The whole index, since reading it through costs a fifth of searching it for each symbol.
   std::optional<std::vector<IndexEntry>> entries_;
   std::vector<std::span<const IndexEntry>> entries_by_symbol_;

@@ -78,9 +78,10 @@ class Store {
   // Starts bringing in a page that will soon be read, from disk or else into the CPU's cache. Gives
   // its address if it is in shared buffers. With no pin it may not stay there.
   const char* prefetch(BlockNumber page);
-  // Pages are from now on looked for where they were last seen, which is quicker. That does not
-  // count as a use which keeps a page in shared buffers, so it is for scans of the whole table.
-  void begin_sweep() { is_sweeping_ = true; }
+  // For a scan that will visit about so many pages. They are looked for where they were last seen,
+  // which is quicker, and does not count as a use that keeps a page in shared buffers. If they
+  // could not all stay there anyway, they go through a ring and displace nothing.
+  void begin_sweep(size_t pages);
 
   // In order, those of every owner up to `last_owner`.
   std::vector<IndexEntry> entries(uint32_t last_owner, Snapshot snapshot);
@@ -102,6 +103,7 @@ class Store {
   friend class PieceScan;
 
   // These may ereport.
+  Buffer pin(BlockNumber page);
   void lock_page(BlockNumber page);
   size_t room_in(BlockNumber page);
   BlockNumber find_roomy_page();
@@ -109,6 +111,7 @@ class Store {
   postgres::OpenRelation heap_;
   Oid index_;
   bool is_sweeping_ = false;
+  BufferAccessStrategy ring_ = nullptr;
   Buffer buffer_ = InvalidBuffer;
   BlockNumber roomy_page_ = InvalidBlockNumber;
 };
