@@ -34,8 +34,8 @@ const Symbol* RunFinder::listed(std::string_view name) const {
 }
 
 void RunFinder::read_index(Store& store, Snapshot snapshot) {
-  entries_ = pages_ <= kMostPagesToList ? store.entries(UINT32_MAX, snapshot)
-                                               : std::vector<IndexEntry>();
+  entries_ =
+      pages_ <= kMostPagesToList ? store.entries(UINT32_MAX, snapshot) : std::vector<IndexEntry>();
   for (const Symbol& symbol : *symbols_) {
     const auto is_before = [&](const IndexEntry& entry) { return entry.key.owner < symbol.id; };
     const auto is_past = [&](const IndexEntry& entry) { return entry.key.owner > symbol.id; };

@@ -34,8 +34,8 @@ HeapTuple form_piece(Relation heap, PieceKey key, uint64_t stamp, packing::ByteV
   return call([&] { return heap_form_tuple(RelationGetDescr(heap), values.data(), nulls.data()); });
 }
 
-// Where the page was last seen in shared buffers, or InvalidBuffer. Searching PostgreSQL's own table
-// for it would wait for memory several times. The answer can be out of date.
+// Where the page was last seen in shared buffers, or InvalidBuffer. Searching PostgreSQL's own
+// table for it would wait for memory several times. The answer can be out of date.
 Buffer& last_buffer(Relation heap, BlockNumber page) {
   static std::array<Buffer, size_t{1} << 16> buffers;
   Buffer& buffer = buffers[(page + heap->rd_id * 7919) % buffers.size()];
@@ -188,9 +188,12 @@ std::vector<IndexEntry> Store::entries(uint32_t last_owner, Snapshot snapshot) {
   for (size_t count = batch.size(); count == batch.size();) {
     call([&] {
       CHECK_FOR_INTERRUPTS();
-      for (count = 0; count < batch.size() && index_getnext_tid(scan, ForwardScanDirection); ++count) {
+      for (count = 0; count < batch.size() && index_getnext_tid(scan, ForwardScanDirection);
+           ++count) {
         bool null = false;
-        const auto part = [&](int n) { return index_getattr(scan->xs_itup, n, scan->xs_itupdesc, &null); };
+        const auto part = [&](int n) {
+          return index_getattr(scan->xs_itup, n, scan->xs_itupdesc, &null);
+        };
         batch[count] = {{DatumGetObjectId(part(1)), DatumGetInt32(part(2))}, scan->xs_heaptid};
         if (batch[count].key.owner > last_owner) break;
       }

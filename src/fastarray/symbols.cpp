@@ -33,7 +33,8 @@ void write_entry(Store& store, SymbolId id, std::optional<std::string_view> name
   packing::Bytes bytes;
   packing::append_number<uint8_t>(bytes, name ? 1 : 0);
   if (name) packing::append_bytes(bytes, std::as_bytes(std::span(*name)));
-  store.insert_apart({kDictionary, static_cast<int32_t>(id)}, packing::checksum(bytes), bytes, command);
+  store.insert_apart({kDictionary, static_cast<int32_t>(id)}, packing::checksum(bytes), bytes,
+                     command);
 }
 
 // The entries from likely_id(name) up to the first id that has none, or if `stop` is set, up to

@@ -40,7 +40,9 @@ Share::Stretch Leader::claim() {
   }
   const Portions& portions = pace_.portions();
   if (!crew_) return portions.from(std::exchange(next_, next_ + portions.each));
-  const Stretch claimed = portions.from(crew_->counter().fetch_add(portions.each));
+  const bool takes_part = parallel_leader_participation || crew_->size() == 0;
+  const Stretch claimed =
+      portions.from(takes_part ? crew_->counter().fetch_add(portions.each) : portions.stocks);
   if (gives_rows_) held_.push_back({claimed.first, {}});
   return claimed;
 }

@@ -35,8 +35,10 @@ int Pace::workers_for(size_t first) {
   const size_t left = portions_.stocks - first;
   const double scale = parallel_setup_cost / DEFAULT_PARALLEL_SETUP_COST;
   if (each_stock * left <= scale * (kLeastWorthSharing + first_portion_)) return 0;
-  portions_.last_for_workers =
-      portions_.stocks - std::min(left, static_cast<size_t>(scale * kTimeToExit / each_stock));
+  if (parallel_leader_participation) {
+    portions_.last_for_workers =
+        portions_.stocks - static_cast<size_t>(scale * kTimeToExit / each_stock);
+  }
   return workers_available(true);
 }
 

@@ -14,7 +14,9 @@ using fastarray::Store;
 class PackedSource final : public Source {
  public:
   PackedSource(Relation table, SourceShape described)
-      : Source(std::move(described)), store_(fastarray::lock_store(table, AccessShareLock)), is_temporary_(RelationUsesLocalBuffers(table)) {
+      : Source(std::move(described)),
+        store_(fastarray::lock_store(table, AccessShareLock)),
+        is_temporary_(RelationUsesLocalBuffers(table)) {
     const fastarray::Layout layout(RelationGetDescr(table));
     for (const SourceShape::Property& property : shape().properties) {
       columns_.push_back(*std::ranges::lower_bound(layout.columns, property.column, {},

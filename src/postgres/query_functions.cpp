@@ -45,11 +45,12 @@ MIMSY_FUNCTION(statement) {
     const bool has_rows = !is_command && query->verb == "select";
     const language::Save picture =
         (is_command ? std::nullopt : query->picture).value_or(language::Save{});
-    const language::Translation select = has_rows ? postgres::translate(*query) : language::Translation{};
+    const language::Translation select =
+        has_rows ? postgres::translate(*query) : language::Translation{};
     return row_datum(result_row_type(fcinfo),
-                     {text_datum(is_command ? "command" : query->verb),
-                      text_datum(select.sql),
-                      text_datum(picture.name.text), BoolGetDatum(picture.replacing), text_datum(has_rows ? wide_layout(select).definitions() : "")});
+                     {text_datum(is_command ? "command" : query->verb), text_datum(select.sql),
+                      text_datum(picture.name.text), BoolGetDatum(picture.replacing),
+                      text_datum(has_rows ? wide_layout(select).definitions() : "")});
   });
 }
 

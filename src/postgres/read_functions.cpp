@@ -33,7 +33,8 @@ Datum read_series(FunctionCallInfo fcinfo, Shares shares) {
   fastarray::Focus focus;
   if (PG_NARGS() > 2) {
     focus = {{clamped_day(PG_GETARG_DATUM(2)), clamped_day(PG_GETARG_DATUM(3))},
-             static_cast<size_t>(std::max(PG_GETARG_INT32(4), 0)), false};
+             static_cast<size_t>(std::max(PG_GETARG_INT32(4), 0)),
+             false};
   }
   return series_datum(Database::current()->read(text_view(PG_GETARG_DATUM(0)),
                                                 text_view(PG_GETARG_DATUM(1)), focus, shares));

@@ -104,7 +104,8 @@ Series Restater::restate(Source& source, std::string_view symbol, size_t propert
   const Series& series = stored.series;
   if (tables_.empty() || !scaling.measure || series.days.empty()) return series;
   History& known = history(source, symbol);
-  if (known.ratios.days.empty() || known.ratios.days.last() + kMostDaysMoved < series.days.first()) {
+  if (known.ratios.days.empty() ||
+      known.ratios.days.last() + kMostDaysMoved < series.days.first()) {
     return series;
   }
   if (stored.range == DayRange{} && source.shape().find("close") == property) known.close = series;
@@ -114,7 +115,8 @@ Series Restater::restate(Source& source, std::string_view symbol, size_t propert
   if (scaling.follows == Scaling::kClose)
     return mimsy::restate(series, lacking(source, symbol), *scaling.measure);
   const Series adjusted = first_of(source, symbol, {"adj_close", "adj_open"});
-  return mimsy::restate(series, lacking_in_adjusted(adjusted, *known.close, lacking(source, symbol)),
+  return mimsy::restate(series,
+                        lacking_in_adjusted(adjusted, *known.close, lacking(source, symbol)),
                         *scaling.measure);
 }
 
@@ -138,8 +140,8 @@ bool Restater::changes(Source& source, std::optional<std::string_view> symbol, s
 Series Restater::dividends(Source& source, std::string_view symbol, bool is_restated) {
   Series amounts = recorded(history(source, symbol), kDividendColumn);
   if (!is_restated || amounts.days.empty() || splits(source, symbol).empty()) return amounts;
-  return restate_dividends(amounts, recorded(history(source, symbol), kAsOfColumn), splits(source, symbol),
-                           lacking(source, symbol));
+  return restate_dividends(amounts, recorded(history(source, symbol), kAsOfColumn),
+                           splits(source, symbol), lacking(source, symbol));
 }
 
 }  // namespace mimsy::postgres

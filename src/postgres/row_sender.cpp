@@ -66,7 +66,8 @@ RowSender::RowSender(Layout layout, const int16* formats)
     return;
   }
   for (const std::string& name : layout_.attributes) {
-    longest_attribute_ = std::max(longest_attribute_, attributes_.emplace_back(text_field(name)).size());
+    longest_attribute_ =
+        std::max(longest_attribute_, attributes_.emplace_back(text_field(name)).size());
   }
 }
 

@@ -83,11 +83,11 @@ std::string view_query(const Query& query, const language::Request& request,
   for (const Oid table : database.sources().tables_for(translation.uses)) {
     relations.insert(qualified_name(table));
   }
-  std::string sql =
-      query.verb == "summarize"
-          ? summary_query(query, request, translation)
-          : fmt::format("SELECT * FROM mimsy.rows({}) AS t({})",
-                        stored_text(query, request, translation), wide_layout(translation).definitions());
+  std::string sql = query.verb == "summarize"
+                        ? summary_query(query, request, translation)
+                        : fmt::format("SELECT * FROM mimsy.rows({}) AS t({})",
+                                      stored_text(query, request, translation),
+                                      wide_layout(translation).definitions());
   sql += " WHERE true";
   for (const std::string& relation : relations) {
     sql += fmt::format(" AND {}::pg_catalog.regclass IS NOT NULL", sql_string(relation));

@@ -162,8 +162,7 @@ std::optional<fastarray::ColumnExcerpt> Sources::read(std::string_view symbol,
     if (!next) continue;
     // Excerpts of two sources would not make an excerpt of their union.
     if (result && focus.range != DayRange{}) return read(symbol, property, {}, shares);
-    if (shares == Shares::kToday)
-      next->series = restater_.restate(*source, symbol, *index, *next);
+    if (shares == Shares::kToday) next->series = restater_.restate(*source, symbol, *index, *next);
     if (result) next->series = fill_gaps(result->series, next->series);
     result = std::move(next);
   }

@@ -171,7 +171,8 @@ void executor_run(QueryDesc* query, ScanDirection direction, uint64 count, Rest.
   bool wants_all = count == 0;
   PlanState* node = query->planstate;
   for (; node != nullptr && outerPlanState(node) != nullptr; node = outerPlanState(node)) {
-    wants_all = IsA(node, SortState) || IsA(node, AggState) || (wants_all && !IsA(node, LimitState));
+    wants_all =
+        IsA(node, SortState) || IsA(node, AggState) || (wants_all && !IsA(node, LimitState));
   }
   if (node != nullptr && IsA(node, CustomScanState) &&
       reinterpret_cast<CustomScanState*>(node)->methods == &kExecMethods) {

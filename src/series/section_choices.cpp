@@ -3,8 +3,8 @@
 
 #include "mimsy/interrupt.h"
 #include "mimsy/series/by_day.h"
-#include "mimsy/series/section_kinds.h"
 #include "mimsy/series/parts.h"
+#include "mimsy/series/section_kinds.h"
 #include "mimsy/series/sorting.h"
 
 namespace mimsy {

@@ -1,7 +1,7 @@
 // The cross-sections that need only a running total for each key and day.
 #include "mimsy/interrupt.h"
-#include "mimsy/series/section_kinds.h"
 #include "mimsy/series/parts.h"
+#include "mimsy/series/section_kinds.h"
 
 namespace mimsy {
 namespace {

@@ -16,7 +16,8 @@ Series slide(const Series& series, Window window, bool average) {
 
 template <class Combine>
 Series extreme(const Series& series, Window window) {
-  if (window.length || window.side != Window::Side::kBack) return slide<Combine>(series, window, false);
+  if (window.length || window.side != Window::Side::kBack)
+    return slide<Combine>(series, window, false);
   Values so_far(series.size());
   std::partial_sum(series.values.data(), series.values.data() + series.size(), so_far.data(),
                    [](double a, double b) { return Combine::combine(a, b); });

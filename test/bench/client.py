@@ -14,7 +14,11 @@ def measure_client(database, query, symbol):
         return lambda: subprocess.run(line, capture_output=True, text=True, check=True).stdout
 
     def dates_in(text):
-        return {(symbol, line[1:11]) for line in text.splitlines() if line[5:6] == "-" and line[1].isdigit()}
+        return {
+            (symbol, line[1:11])
+            for line in text.splitlines()
+            if line[5:6] == "-" and line[1].isdigit()
+        }
 
     statement = f"SELECT date, value FROM mimsy($${query}$$)"
     ours = {

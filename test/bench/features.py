@@ -97,7 +97,12 @@ def others(market):
 
     return [
         above("ret", "ret", 0.09, {"TA-Lib": lambda close: talib.ROCP(close, 1)}),
-        above("log", "the move of log(close)", 0.09, {"NumPy": lambda x: np.diff(np.log(x), prepend=9e9)}),
+        above(
+            "log",
+            "the move of log(close)",
+            0.09,
+            {"NumPy": lambda x: np.diff(np.log(x), prepend=9e9)},
+        ),
         above("MACD", "macd / close", 0.08, {"TA-Lib": lambda x: talib.MACD(x)[0] / x}, slack=0.03),
         Screen("ATR", "the 14 day atr of stock > 0.065 * close", {"TA-Lib": true_range}),
         Screen(

@@ -28,7 +28,9 @@ def measure_routes(connection, market):
 
 def measure_many_rows(connection):
     def counted(statement):
-        return peers.through_libpq(connection, statement)[0], lambda found: set(range(found.ntuples))
+        return peers.through_libpq(connection, statement)[0], lambda found: set(
+            range(found.ntuples)
+        )
 
     for title, query in {
         "Every close of five years": "for each stock select close when date is after 12/31/2019",
@@ -49,7 +51,9 @@ def measure_one_symbol(connection, market):
     screen = screens.cross(1, 30)
     ours = peers.mimsy(connection, screen.query_of(symbol), symbol)
     stock = {symbol: market.stocks[symbol]}
-    compare("One symbol", ours, {"Bottleneck": peers.per_symbol(stock, screen.arrays["Bottleneck"])})
+    compare(
+        "One symbol", ours, {"Bottleneck": peers.per_symbol(stock, screen.arrays["Bottleneck"])}
+    )
     times = medians(ours | {"nothing": peers.through_libpq(connection, "SELECT 1")})
     print(f"  {times['mimsy()'] - times['nothing']:.3f} ms more than SELECT 1")
     measure_client(connection.info.dbname, screen.query_of(symbol), symbol)

@@ -30,7 +30,9 @@ class Market:
 
     @functools.cached_property
     def calendar(self):
-        every = {day for stock in list(self.stocks.values())[-30:] for day in stock["date"].tolist()}
+        every = {
+            day for stock in list(self.stocks.values())[-30:] for day in stock["date"].tolist()
+        }
         return np.array(sorted(every), "datetime64[D]")
 
     @functools.cached_property

@@ -33,7 +33,9 @@ def scan(connection, query):
 def measure_floor(market):
     closes = np.concatenate([stock["close"] for stock in market.stocks.values()])
     milliseconds = medians({"max": (closes.max, None)})["max"]
-    print(f"\nOne pass over the closes in memory, {closes.nbytes / 1e6:,.0f} MB: {milliseconds:.2f} ms")
+    print(
+        f"\nOne pass over the closes in memory, {closes.nbytes / 1e6:,.0f} MB: {milliseconds:.2f} ms"
+    )
 
 
 def measure_second_core(database):
@@ -90,7 +92,9 @@ def measure_restart(database):
     """The operating system still has the files in its cache."""
     as_server = shlex.split(os.environ["MIMSY_AS_SERVER"])
     log = os.path.join(os.environ["PGDATA"], "restart.log")
-    subprocess.run([*as_server, "pg_ctl", "restart", "--silent", "-m", "fast", "-l", log], check=True)
+    subprocess.run(
+        [*as_server, "pg_ctl", "restart", "--silent", "-m", "fast", "-l", log], check=True
+    )
     for moment in ("a restart", "connecting again"):
         with connect(database) as connection:
             print(f"cross, first after {moment}: {timed(scan(connection, CROSS)[0])[0]:.1f} ms")

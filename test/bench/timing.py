@@ -36,7 +36,10 @@ class Record:
         def figure(number):
             return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
-        lines = ["| Case | Market | Rows | Mimsy | Fastest peer | Its time | Ratio |", "|---" * 7 + "|"]
+        lines = [
+            "| Case | Market | Rows | Mimsy | Fastest peer | Its time | Ratio |",
+            "|---" * 7 + "|",
+        ]
         lines += [
             f"| {r.title} | {r.market} | {r.rows:,} | {figure(r.ours)} | {r.peer}"
             f" | {figure(r.theirs)} | {r.ratio:.2f} |"

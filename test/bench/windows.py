@@ -20,6 +20,9 @@ def measure_window_aggregates(connection):
 
     for ours, theirs in [("mimsy.average", "avg"), ("mimsy.max", "max")]:
         compare(
-            f"`{ours}` over 200 rows of heap", {ours: runner(ours)}, {theirs: runner(theirs)}, slack=0
+            f"`{ours}` over 200 rows of heap",
+            {ours: runner(ours)},
+            {theirs: runner(theirs)},
+            slack=0,
         )
     connection.execute("DROP TABLE few")

@@ -30,6 +30,11 @@ def load(connection, text, symbol=None, **options):
     return connection.execute(statement, [text, symbol, *options.values()]).fetchone()
 
 
+def insist_on_workers(connection, leader_takes_part=False):
+    connection.execute("SET parallel_setup_cost = 0")
+    connection.execute(f"SET parallel_leader_participation = {leader_takes_part}")
+
+
 def run_client(connection, *arguments, stdin=None):
     command = ["mimsy", "-d", connection.info.dbname, *map(str, arguments)]
     return subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)

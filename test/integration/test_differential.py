@@ -9,9 +9,20 @@ from random_market import DERIVED, INDEX, Market
 from random_queries import Generator
 from random_studies import Study, SummarizedStudy
 from reference import IllConditionedError
+from support import insist_on_workers
 
 QUERIES = 100
 SEEDS = range(int(os.environ.get("MIMSY_SEEDS", "8")))
+
+
+@pytest.fixture
+def market(db, seed):
+    """With every other seed, workers take all stocks but the first."""
+    made = Market(random.Random(seed))
+    made.store(db)
+    if seed % 2:
+        insist_on_workers(db)
+    return made
 
 
 def assert_answer(db, query, expected, noise=0):
@@ -27,9 +38,7 @@ def assert_answer(db, query, expected, noise=0):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_queries_agree_with_the_reference(db, seed):
-    market = Market(random.Random(seed))
-    market.store(db)
+def test_queries_agree_with_the_reference(db, market):
     answered = 0
     for number in range(QUERIES):
         generator = Generator(market, f"q{number}")
@@ -47,7 +56,6 @@ def test_queries_agree_with_the_reference(db, seed):
 
 def studies(db, market, kind, meaning):
     """Each study that is well conditioned, with its expected answer."""
-    market.store(db)
     for number in range(QUERIES):
         study = kind(market, f"q{number}")
         for command in study.maker.commands:
@@ -57,17 +65,17 @@ def studies(db, market, kind, meaning):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_studies_agree_with_the_reference(db, seed):
+def test_studies_agree_with_the_reference(db, market):
     answered = 0
-    for query, expected in studies(db, Market(random.Random(seed)), Study, Study.rows):
+    for query, expected in studies(db, market, Study, Study.rows):
         assert_answer(db, query, expected)
         answered += bool(expected)
     assert answered > QUERIES / 10
 
 
-@pytest.mark.parametrize("seed", SEEDS[::2])
-def test_summaries_agree_with_the_reference(db, seed):
-    market, answered = Market(random.Random(seed)), 0
+@pytest.mark.parametrize("seed", SEEDS[: (len(SEEDS) + 1) // 2])
+def test_summaries_agree_with_the_reference(db, market):
+    answered = 0
     for query, expected in studies(db, market, SummarizedStudy, SummarizedStudy.summary):
         rows = db.execute("SELECT * FROM mimsy.summary(%s)", [query]).fetchall()
         assert rows == [pytest.approx(row, rel=1e-7, abs=1e-9) for row in expected], query

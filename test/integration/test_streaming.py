@@ -4,6 +4,8 @@ import pytest
 from psycopg import errors
 
 CALL = "mimsy('for each stock select close, close * 2 as déjà repeated for 1 day')"
+WIDE = """mimsy.rows('for each stock select close 9 days ago, 2 as two, 1 / 0 as none')
+  AS t(symbol text, date date, a float8, b float8, c float8)"""
 STREAMED = f"SELECT * FROM {CALL}"
 STORED = f"SELECT * FROM ({STREAMED} OFFSET 0) AS stored"
 
@@ -33,6 +35,23 @@ def cells(db, statement, result_format):
 def test_settings_and_formats_apply(db, setting, result_format):
     db.execute(f"SET {setting}")
     assert cells(db, STREAMED, result_format) == cells(db, STORED, result_format)
+
+
+@pytest.mark.parametrize("result_format", [0, 1])
+def test_wide_rows_have_their_nulls(db, result_format):
+    stored = cells(db, f"SELECT * FROM (SELECT * FROM {WIDE} OFFSET 0) AS s", result_format)
+    assert cells(db, f"SELECT * FROM {WIDE}", result_format) == stored
+
+
+@pytest.mark.parametrize(
+    "close", ["n / 100.0", "n / -10.0", "42949660 + n / 100.0", "n * 1e12", "n / 1e6", "n * 1e-320"]
+)
+def test_numbers_are_written_as_postgresql_writes_them(db, close):
+    db.execute(f"UPDATE prices SET close = {close.replace('n', '((date - $$1990-01-01$$) / 8)')}")
+    call = "mimsy('for each stock select close')"
+    assert cells(db, f"SELECT value FROM {call}", 0) == cells(
+        db, f"SELECT value::text FROM {call}", 0
+    )
 
 
 def test_chosen_columns_and_cursors_work(db):

@@ -69,6 +69,25 @@ TEST_P(Indicators, WindowsAreAccurateAtEveryWidth) {
   }
 }
 
+TEST_P(Indicators, ProductsSurviveZerosSignsAndHugeParts) {
+  std::vector<double> x(500);
+  for (double& factor : x) factor = (static_cast<double>(random_() % 41) + 80) / 100;
+  x[100] = -1;
+  x[103] = 0;
+  for (const int width : {1, 2, 7, 20, 64, 300}) {
+    const Series products = product(daily(x), {width});
+    ASSERT_EQ(products.size(), x.size() - width + 1);
+    for (size_t i = 0; i < products.size(); ++i) {
+      const auto expected =
+          static_cast<double>(std::accumulate(&x[i], &x[i] + width, 1.0L, std::multiplies()));
+      ASSERT_NEAR(products.values[i], expected, 1e-13 * std::abs(expected));
+      ASSERT_EQ(std::signbit(products.values[i]), expected < 0);
+    }
+  }
+  EXPECT_THAT(values_of(product(daily({0x1p-800, 0x1p-800, 0x1p800, 0x1p800}), {4})),
+              ElementsAre(1));
+}
+
 TEST_P(Indicators, SmoothingIsTheRecurrence) {
   std::vector<double> x = prices(random_, 203);
   x[x.size() / 2] = 480;

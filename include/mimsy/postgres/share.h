@@ -1,7 +1,8 @@
 // One process's part in a statement that parallel workers may help with.
 //
 // A statement goes through its stocks in *passes*: one for each cross-section, and then one for the
-// answer. Every process runs the same SQL, and the list of stocks gives it only those that it claims.
+// answer. Every process runs the same SQL, and the list of stocks gives it only those that it
+// claims.
 #pragma once
 
 #include "mimsy/postgres/set_returning.h"
