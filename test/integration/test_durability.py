@@ -135,7 +135,8 @@ def assert_everything(db, prices):
     assert one(db, "SELECT count(*) FROM mimsy.groups") == 2
     (row,) = db.execute("TABLE live").fetchall()
     assert row[1:] == pytest.approx((4.09, 3.04, 6.04, 1.01, 5.5, 100))
-    assert one(db, "SELECT count(*) FROM mimsy.portfolios, mimsy.definitions, mimsy.saved") == 6
+    named = "mimsy.portfolios, mimsy.definitions AS d, mimsy.saved WHERE d.owner IS NOT NULL"
+    assert one(db, f"SELECT count(*) FROM {named}") == 6
     sources = (
         "SELECT relation::text, symbol_column, per_share FROM mimsy.source ORDER BY precedence"
     )
