@@ -45,6 +45,10 @@ CREATE FUNCTION mimsy.unnest(x mimsy.series) RETURNS TABLE (date date, value dou
   AS 'MODULE_PATHNAME', 'mimsy_unnest' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
 COMMENT ON FUNCTION mimsy.unnest IS 'a row for each day';
 
+CREATE FUNCTION mimsy.ever(c mimsy.series, first date, last date) RETURNS boolean
+  AS 'MODULE_PATHNAME', 'mimsy_ever' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION mimsy.ever IS 'whether c is true on any day from first to last';
+
 -- Low row estimates keep a plan's cost under jit_above_cost. Compiling would gain nothing, since
 -- the work is inside the functions.
 CREATE FUNCTION mimsy.dates(c mimsy.series) RETURNS SETOF date

@@ -44,6 +44,7 @@ class Planner {
       if (!plan_.anchor && is_series(value)) value = in_range(std::get<Ref>(value));
     }
     give_notices();
+    add_gates(plan_, range_);
     plan_.makes_rows = purpose_ == Purpose::kRows;
     if (purpose_ != Purpose::kSteadySeries) focus_reads(plan_, range_);
     return std::move(plan_);

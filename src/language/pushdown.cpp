@@ -77,6 +77,25 @@ std::pair<Date, Date> ends_of(DayRange range) {
   return {Date{range.first}, Date{range.last}};
 }
 
+void add_gates(Plan& plan, DayRange range) {
+  constexpr Day kMostDays = 366;
+  constexpr size_t kMostGates = 4;
+  if (!plan.stocks || plan.summary || range.empty() || range.last - range.first >= kMostDays)
+    return;
+  plan.gate_dates = range;
+  for (std::vector<Ref> left{plan.rows}; !left.empty() && plan.gates.size() < kMostGates;) {
+    const Ref part = left.back();
+    left.pop_back();
+    const Step& step = plan.steps[part.step];
+    if (step.function == "both") left.push_back(std::get<Ref>(step.arguments[1]));
+    if (step.function == "both" || step.function == "between") {
+      left.push_back(std::get<Ref>(step.arguments[0]));
+    } else if (step.per_stock && step.function != "known" && step.function != kPick) {
+      plan.gates.push_back(part);
+    }
+  }
+}
+
 void focus_reads(Plan& plan, DayRange range) {
   if (range == DayRange{}) return;
   Steps& steps = plan.steps;

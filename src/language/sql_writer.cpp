@@ -24,6 +24,7 @@ std::string literal(const Sql& sql) { return sql.text; }
 struct Slot {
   size_t uses = 0;
   size_t level = 0;  // the subquery that can first compute it, among those of its kind
+  bool is_gate = false;
   bool named() const { return uses > 1; }
 };
 
@@ -66,11 +67,27 @@ class Pass {
     }
   }
 
-  void add_stocks() {
+  // Each gate comes as early as it can, and what it does not need comes after it.
+  void add_stocks(std::span<const Ref> gates = {}) {
     if (!stocks_) return;
     add_subquery({call(stocks_->step) + " AS symbol"});
-    for (size_t i = 0; i < own_.size(); ++i) {
-      if (own_[i].uses != 0) set_level(i);
+    std::vector<size_t> first_gate(own_.size(), gates.size());
+    for (size_t gate = gates.size(); gate-- > 0;) first_gate[gates[gate].step] = gate;
+    for (size_t i = own_.size(); i-- > 0;) {
+      for (const Term& argument : plan_.steps[i].arguments) {
+        const auto* ref = std::get_if<Ref>(&argument);
+        if (ref != nullptr) first_gate[ref->step] = std::min(first_gate[ref->step], first_gate[i]);
+      }
+    }
+    for (size_t gate = 0, least = 0; gate <= gates.size(); ++gate) {
+      for (size_t i = 0; i < own_.size(); ++i) {
+        if (own_[i].uses == 0 || first_gate[i] != gate) continue;
+        own_[i].level = least;
+        set_level(i);
+      }
+      if (gate == gates.size()) break;
+      own_[gates[gate].step].is_gate = true;
+      least = std::max(least, own_[gates[gate].step].level + 1);
     }
     add_levels(own_, [&](size_t step) { return call(step); });
   }
@@ -78,25 +95,34 @@ class Pass {
   template <class Write>
   void add_levels(const std::vector<Slot>& slots, Write write) {
     std::map<size_t, std::vector<std::string>> levels;
+    std::map<size_t, std::vector<std::string>> tests;
     for (size_t i = 0; i < slots.size(); ++i) {
       if (slots[i].named()) levels[slots[i].level].push_back(write(i) + " AS " + name(i));
+      if (!slots[i].is_gate) continue;
+      tests[slots[i].level].push_back(fmt::format("mimsy.ever({}, {}, {})", name(i),
+                                                  literal(Date{plan_.gate_dates.first}),
+                                                  literal(Date{plan_.gate_dates.last})));
     }
-    for (auto& [level, columns] : levels) add_subquery(std::move(columns));
+    for (auto& [level, columns] : levels) {
+      add_subquery(std::move(columns));
+      if (tests.contains(level))
+        from_ += fmt::format(" WHERE {}", fmt::join(tests[level], " AND "));
+    }
   }
 
   void add_subquery(std::vector<std::string> columns) {
-    const size_t previous = subqueries_.size();
-    if (previous > 0) columns.insert(columns.begin(), "*");
-    subqueries_.push_back(
-        fmt::format("{}{} AS (\n  SELECT {}\n  {}OFFSET 0)", prefix_, previous + 1,
-                    fmt::join(columns, ",\n         "),
-                    previous > 0 ? fmt::format("FROM {}{} ", prefix_, previous) : ""));
+    if (!from_.empty()) columns.insert(columns.begin(), "*");
+    const std::string own = fmt::format("{}{}", prefix_, subqueries_.size() + 1);
+    subqueries_.push_back(fmt::format("{} AS (\n  SELECT {}\n  {}OFFSET 0)", own,
+                                      fmt::join(columns, ",\n         "),
+                                      from_.empty() ? "" : from_ + " "));
+    from_ = "FROM " + own;
   }
 
   std::string select(std::span<const std::string> columns) const {
-    if (subqueries_.empty()) return fmt::format("SELECT {}", fmt::join(columns, ", "));
-    return fmt::format("WITH {}\nSELECT {}\nFROM {}{}", fmt::join(subqueries_, ",\n"),
-                       fmt::join(columns, ",\n       "), prefix_, subqueries_.size());
+    if (from_.empty()) return fmt::format("SELECT {}", fmt::join(columns, ", "));
+    return fmt::format("WITH {}\nSELECT {}\n{}", fmt::join(subqueries_, ",\n"),
+                       fmt::join(columns, ",\n       "), from_);
   }
 
   std::string call(size_t index, size_t first_argument = 0) const {
@@ -149,6 +175,7 @@ class Pass {
   std::optional<Ref> stocks_;
   std::vector<size_t> inputs_;
   std::vector<std::string> subqueries_;
+  std::string from_;  // the clauses that read the last of those
 };
 
 class SqlWriter {
@@ -173,7 +200,7 @@ class SqlWriter {
     main_.add_levels(shared_, [&](size_t step) {
       return sections_.contains(step) ? section(step) : main_.call(step);
     });
-    main_.add_stocks();
+    main_.add_stocks(plan_.gates);
     std::vector<std::string> columns = !plan_.makes_rows ? series_columns()
                                        : plan_.anchor    ? repeat_columns()
                                                          : plain_columns();
@@ -206,6 +233,7 @@ class SqlWriter {
   void count_uses() {
     std::vector<Term> terms = results();
     if (plan_.makes_rows) terms.emplace_back(plan_.rows);
+    terms.insert(terms.end(), plan_.gates.begin(), plan_.gates.end());
     if (plan_.stocks) {
       main_.need(*plan_.stocks, terms);
     } else {

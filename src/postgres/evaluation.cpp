@@ -70,7 +70,7 @@ bool Evaluation::next(RowBlock& block, Share& share) {
 
 void Evaluation::add_to(Summary& summary, Share& share) {
   while (next_stock(share)) {
-    share.add_up_in(summary);
+    share.add_up_in(&summary);
     summary.add(events_in(columns_, translation_.key));
   }
   share.end_pass();

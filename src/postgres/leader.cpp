@@ -34,7 +34,8 @@ void Leader::dismiss_workers() {
 Share::Stretch Leader::claim() {
   if (!crew_) {
     const int workers = pace_.workers_for(next_);
-    if (workers > 0 && is_allowed_ && can_give_orders_ && (total_ != nullptr || gives_rows_)) {
+    if (workers > 0 && is_allowed_ && can_give_orders_ &&
+        total_ != std::optional<Mergeable*>(nullptr)) {
       call_workers(workers);
     }
   }
@@ -43,12 +44,12 @@ Share::Stretch Leader::claim() {
   const bool takes_part = parallel_leader_participation || crew_->size() == 0;
   const Stretch claimed =
       portions.from(takes_part ? crew_->counter().fetch_add(portions.each) : portions.stocks);
-  if (gives_rows_) held_.push_back({claimed.first, {}});
+  if (!total_) held_.push_back({claimed.first, {}});
   return claimed;
 }
 
 void Leader::end_pass() {
-  Mergeable* total = std::exchange(total_, nullptr);
+  Mergeable* total = std::exchange(total_, {}).value_or(nullptr);
   if (!crew_) return;
   std::vector<packing::Bytes> partials(crew_->size());
   while (true) {
@@ -103,7 +104,6 @@ bool Leader::next_of_any(Evaluation& own, RowBlock& block) {
   while (due_left_.rest().empty()) {
     if (!crew_) {
       has_own_stocks_ = own.next(block, *this);
-      gives_rows_ = true;
       if (!crew_) return has_own_stocks_;
     } else if (next_ >= pace_.portions().stocks) {
       dismiss_workers();
@@ -127,7 +127,7 @@ bool Leader::next_of_any(Evaluation& own, RowBlock& block) {
 }
 
 bool Leader::next(Evaluation& own, RowBlock& block) {
-  if (gives_rows_) pace_.discount(Pace::Clock::now() - last_given_);
+  pace_.discount(Pace::Clock::now() - last_given_);
   bool has_rows = false;
   while (!has_rows && !is_over_) {
     is_over_ = !next_of_any(own, block);

@@ -127,6 +127,11 @@ MIMSY_FUNCTION(ties) {
       compare_constants(Comparison::kEqual, PG_GETARG_FLOAT8(0), PG_GETARG_FLOAT8(1)) == true);
 }
 
+MIMSY_FUNCTION(ever) {
+  const DayRange range{clamped_day(PG_GETARG_DATUM(1)), clamped_day(PG_GETARG_DATUM(2))};
+  return BoolGetDatum(!between(value_of(PG_GETARG_DATUM(0)), range)->condition().holds.empty());
+}
+
 MIMSY_FUNCTION(words) { return return_each(fcinfo, list_words); }
 
 MIMSY_FUNCTION(operations) { return return_each(fcinfo, list_operations); }

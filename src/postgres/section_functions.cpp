@@ -58,7 +58,7 @@ State start_section(FunctionCallInfo fcinfo) {
     throw Error(sqlstate::kBadArgument, "count must be positive");
   }
   State section = method->make(count, {fastarray::make_spill});
-  if (Share::current() != nullptr && method->merges) Share::current()->add_up_in(*section);
+  if (Share* share = Share::current()) share->add_up_in(method->merges ? section.get() : nullptr);
   return section;
 }
 

@@ -14,9 +14,8 @@ class Worker final : public Share {
   Worker(CrewMember& crew, const Orders& orders) : crew_(crew), orders_(orders) {}
 
   void put(const RowBlock& block) {
-    if (!is_shared()) return;
-    has_rows_to_end_ = true;
-    if (block.size() != 0) block.write(rows_);
+    if (!is_shared() || block.size() == 0) return;
+    block.write(rows_);
     if (rows_.size() >= kMessageBytes) send_rows(false);
   }
 
@@ -27,13 +26,14 @@ class Worker final : public Share {
   }
 
   Stretch claim() override {
-    if (std::exchange(has_rows_to_end_, false)) send_rows(true);
+    if (claimed_.first != claimed_.second && total_ == nullptr) send_rows(true);
+    claimed_ = {};
     const Portions& portions = orders_.portions;
     if (!is_shared() || crew_.counter() > portions.last_for_workers) return {};
     return claimed_ = portions.from(crew_.counter().fetch_add(portions.each));
   }
 
-  void add_up_in(Mergeable& total) override { total_ = is_shared() ? &total : nullptr; }
+  void add_up_in(Mergeable* total) override { total_ = is_shared() ? total : nullptr; }
 
   void end_pass() override {
     ++pass_;
@@ -65,7 +65,6 @@ class Worker final : public Share {
   Stretch claimed_;
   Mergeable* total_ = nullptr;
   packing::Bytes rows_;
-  bool has_rows_to_end_ = false;
 };
 
 void work(dsm_segment* segment, shm_toc* contents) {

@@ -62,6 +62,7 @@ def workers(db):
         (call("for each stock select close when close = the max of close across stocks"), 2),
         (call("select the min of close across stocks"), 1),
         (call("for each stock select close when the rank of close = 1"), 1),
+        (call("for each stock select close when date is 3/1/2001 and close > 108.9"), 1),
         (f"{call(RISES)} WHERE value > 108", 1),
         (f"{call(RISES)} ORDER BY value, symbol, date, attribute LIMIT 5", 1),
         (f"{call(RISES)} LIMIT 5000", 0),

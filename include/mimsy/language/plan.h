@@ -99,6 +99,9 @@ struct Plan {
   Steps steps;
   std::optional<Ref> stocks;  // their symbols, for "for each stock"
   Ref rows{};  // a condition that is true on the dates of the rows, or of a repeat's events
+  // A stock has no rows unless each of these is true on some of those dates.
+  std::vector<Ref> gates;
+  DayRange gate_dates;
   std::optional<Ref> anchor;  // the series whose days a repeat counts
   std::vector<Output> outputs;
   std::optional<Summary> summary;

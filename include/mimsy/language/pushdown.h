@@ -16,6 +16,9 @@ DayRange possible_dates(const NodePtr& condition);
 // answer (see Value).
 void focus_reads(Plan& plan, DayRange range);
 
+// Where few dates are asked for, most stocks fail a test on all of them, and need no later one.
+void add_gates(Plan& plan, DayRange range);
+
 std::pair<Date, Date> ends_of(DayRange range);
 
 }  // namespace mimsy::language

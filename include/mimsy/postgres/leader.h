@@ -22,7 +22,7 @@ class Leader final : public Share {
 
   void begin_pass(size_t stocks) override;
   Stretch claim() override;
-  void add_up_in(Mergeable& total) override { total_ = &total; }
+  void add_up_in(Mergeable* total) override { total_ = total; }
   void end_pass() override;
   SectionResult end_section(Section* section) override;
 
@@ -45,8 +45,7 @@ class Leader final : public Share {
   std::vector<SectionResult> sections_;
 
   Pace pace_;
-  Mergeable* total_ = nullptr;
-  bool gives_rows_ = false;
+  std::optional<Mergeable*> total_;  // nothing in a pass that gives rows
   std::optional<Crew> crew_;
   size_t next_ = 0;  // the first stock whose rows have not all been given, or with no crew, claimed
 

@@ -38,8 +38,8 @@ class Share {
   virtual void begin_pass(size_t stocks) = 0;
   // Empty once there are no more.
   virtual Stretch claim() = 0;
-  // Says where this pass's stocks are going.
-  virtual void add_up_in(Mergeable& total) = 0;
+  // Says, by the first stock, that this pass gives no rows. Null if its total cannot be merged.
+  virtual void add_up_in(Mergeable* total) = 0;
   // After either, the leader's total has every process's stocks.
   virtual void end_pass() = 0;
   virtual SectionResult end_section(Section* section) = 0;
