@@ -1,7 +1,7 @@
 // Judges whether workers would repay their start.
 #include "mimsy/postgres/pace.h"
 
-#include "mimsy/fastarray/store.h"
+#include "mimsy/fastarray/run_finder.h"
 #include "mimsy/postgres/crew.h"
 
 namespace mimsy::postgres {

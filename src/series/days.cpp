@@ -36,14 +36,6 @@ Days Days::all_in(DayRange range) {
       .between(range);
 }
 
-Day Days::first() const {
-  return static_cast<Day>(first_word_ * 64 + std::countr_zero(words_.front()));
-}
-
-Day Days::last() const {
-  return static_cast<Day>(end_word() * 64 - 1 - std::countl_zero(words_.back()));
-}
-
 bool Days::contains(Day day) const {
   return !empty() && day >= first() && day <= last() && test_bit(words_, day - first_word_ * 64);
 }

@@ -12,6 +12,8 @@
 namespace mimsy {
 namespace {
 
+constexpr size_t kMostKeptValues = 250'000'000;
+
 bool counts_from_event(const Formula& formula) {
   return std::ranges::any_of(formula, [](const auto& item) {
     const auto* value = std::get_if<RowValue>(&item);

@@ -18,6 +18,7 @@ CROSS = screens.cross(50, 200).query
 SCANS = {
     "cross": CROSS,
     "RSI with Bollinger": screens.oversold().query,
+    "21 day median": "for each stock select close when close > 1.3 * the 21 day median of close",
     "daily rank": "for each stock select close when the rank of (the pcmove of close) <= 3",
 }
 
@@ -41,7 +42,7 @@ def measure_floor(market):
 def measure_second_core(database):
     alone = "-c max_parallel_workers_per_gather=0"
     with connect(database) as usual, connect(database, options=alone) as serial:
-        for name, query in list(SCANS.items())[:2]:
+        for name, query in list(SCANS.items())[:3]:
             times = medians({"one": scan(serial, query), "two": scan(usual, query)})
             print(
                 f"{name}: {times['one']:.1f} ms without workers, {times['two']:.1f} ms with,"

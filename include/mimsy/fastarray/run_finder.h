@@ -5,6 +5,9 @@
 
 namespace mimsy::fastarray {
 
+// How many symbols' pages are worth waiting for at once.
+inline constexpr size_t kLookAhead = 32;
+
 // A whole-market scan spends its time waiting for memory, or for disk. Knowing which symbols come
 // next lets those waits overlap. This holds no buffer, so it may outlive any one Store.
 class RunFinder {

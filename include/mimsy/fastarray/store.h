@@ -116,9 +116,6 @@ class Store {
   BlockNumber roomy_page_ = InvalidBlockNumber;
 };
 
-// How many pieces are worth waiting for at once.
-inline constexpr size_t kLookAhead = 32;
-
 // Starts bringing the first bytes of each piece into the CPU's cache.
 void prefetch_pieces(Store& store, std::span<const IndexEntry> entries, size_t bytes);
 

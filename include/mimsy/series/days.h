@@ -24,8 +24,12 @@ class Days {
 
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
-  Day first() const;
-  Day last() const;
+  Day first() const {
+    return static_cast<Day>(first_word_ * 64 + std::countr_zero(words_.front()));
+  }
+  Day last() const {
+    return static_cast<Day>(end_word() * 64 - 1 - std::countl_zero(words_.back()));
+  }
   bool contains(Day day) const;
   size_t count_before(Day day) const;
   Day at(size_t index) const;

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include <string>
 #include "mimsy/series/value.h"
 
 namespace mimsy {

@@ -23,9 +23,6 @@ struct Series {
   Values spread_over(const Days& wanted) const;
 };
 
-// The most values that a cross-section or a summary holds at once.
-inline constexpr size_t kMostKeptValues = 250'000'000;
-
 // A series of those days whose values are finite.
 Series keep_finite(const Days& days, const Values& values);
 Series series_from(Days days, Calculated calculated);

@@ -1,6 +1,7 @@
 // Shared arrays of numbers, laid out for vector kernels.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -14,7 +15,7 @@ class Values {
   // end of a new one, so that no loop needs a scalar tail.
   static constexpr size_t kPadding = 32;
 
-  Values() : Values(0) {}
+  Values() = default;
   // Uninitialised.
   explicit Values(size_t size);
   Values(size_t size, double each);
@@ -34,9 +35,11 @@ class Values {
   }
 
  private:
+  static inline std::array<double, 2 * kPadding> only_padding_{};
+
   std::shared_ptr<double> buffer_;
-  double* data_;
-  size_t size_;
+  double* data_ = &only_padding_[kPadding];
+  size_t size_ = 0;
 };
 
 }  // namespace mimsy
