@@ -2,7 +2,6 @@
 
 import peers
 import screens
-
 from timing import compare, medians, record
 from windows import measure_window_aggregates
 

@@ -107,7 +107,7 @@ def breakout(high, usual):
         f"close > the {high} day max of close 1 day ago"
         f" and volume > 2 * the {usual} day average of volume",
         in_each_library(arrays),
-        (CLOSE > CLOSE.rolling_max(high).shift(1)) & (VOLUME > 2 * VOLUME.rolling_mean(usual)),
+        (CLOSE.rolling_max(high).shift(1) < CLOSE) & (2 * VOLUME.rolling_mean(usual) < VOLUME),
         (
             f"close > max(close) OVER {window(high, 1)} "
             f"AND volume > 2 * avg(volume) OVER {window(usual)} AS hit",
@@ -129,7 +129,7 @@ def oversold():
         "RSI with Bollinger",
         "the 14 day rsi of close < 25 and close < bollinger_lower",
         {"TA-Lib": find},
-        (gain < size / 4) & (CLOSE < lower),
+        (gain < size / 4) & (lower > CLOSE),
         slack=0.03,
     )
 
@@ -180,8 +180,8 @@ def today(market, long, usual):
             "TA-Lib": arrays(lambda last: talib.SMA(last, len(last))[-1]),
         },
         (pl.col("date") == latest.item())
-        & (CLOSE > CLOSE.tail(long).mean())
-        & (VOLUME > 1.5 * VOLUME.tail(usual).mean()),
+        & (CLOSE.tail(long).mean() < CLOSE)
+        & (1.5 * VOLUME.tail(usual).mean() < VOLUME),
     )
 
 
@@ -208,7 +208,8 @@ def beta(market, days, bound):
     # After a halt, TA-Lib's move of the index is over two days.
     return Screen(
         "Rolling beta against an index",
-        f"the {days} day beta of (the pcmove of close) with (the pcmove of close of {INDEX}) crosses above {bound}",
+        f"the {days} day beta of (the pcmove of close) with (the pcmove of close of {INDEX})"
+        f" crosses above {bound}",
         {"Bottleneck": with_bottleneck, "TA-Lib": with_talib},
         slack=0.1,
     )

@@ -6,6 +6,7 @@ import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import peers
@@ -34,9 +35,7 @@ def scan(connection, query):
 def measure_floor(market):
     closes = np.concatenate([stock["close"] for stock in market.stocks.values()])
     milliseconds = medians({"max": (closes.max, None)})["max"]
-    print(
-        f"\nOne pass over the closes in memory, {closes.nbytes / 1e6:,.0f} MB: {milliseconds:.2f} ms"
-    )
+    print(f"\nOne pass over the closes, {closes.nbytes / 1e6:,.0f} MB: {milliseconds:.2f} ms")
 
 
 def measure_second_core(database):
@@ -92,7 +91,7 @@ def measure_limits(database):
 def measure_restart(database):
     """The operating system still has the files in its cache."""
     as_server = shlex.split(os.environ["MIMSY_AS_SERVER"])
-    log = os.path.join(os.environ["PGDATA"], "restart.log")
+    log = Path(os.environ["PGDATA"]) / "restart.log"
     subprocess.run(
         [*as_server, "pg_ctl", "restart", "--silent", "-m", "fast", "-l", log], check=True
     )
