@@ -113,7 +113,7 @@ Trace crowd(const std::string& name, const Stocks& stocks) {
   return trace;
 }
 
-std::vector<Trace> traces_by_day(const std::string& name, Stocks stocks) {
+std::vector<Trace> traces_by_day(const std::string& name, Stocks&& stocks) {
   if (stocks.size() > kMostStocks) return {crowd(name, stocks)};
   std::vector<Trace> traces;
   for (auto& [symbol, spots] : stocks) {

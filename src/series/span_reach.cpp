@@ -45,7 +45,7 @@ uint32_t* pick_kernel(const uint64_t* words, size_t begin, size_t end, const uin
                       uint32_t* out) {
   while (begin < end) {
     const size_t count = HWY_MIN(end - begin, 64 - begin % 64);
-    const uint64_t bits = words[begin / 64] >> begin % 64 & ~uint64_t{0} >> (64 - count);
+    const uint64_t bits = words[begin / 64] >> begin % 64 & ~uint64_t{0} >> (64 - count) % 64;
     for (size_t k = 0; k < count; k += kIndexLanes) {
       const std::array<uint8_t, 8> mask{
           static_cast<uint8_t>(bits >> k & ((1U << kIndexLanes) - 1))};
