@@ -106,7 +106,12 @@ void Store::begin_sweep(size_t pages) {
 Buffer Store::pin(BlockNumber page) {
   if (!is_sweeping_) return ReadBuffer(heap_, page);
   Buffer& likely = last_buffer(heap_, page);
-  if (likely != InvalidBuffer && compat::pin_recent_buffer(heap_, page, likely)) return likely;
+  // The quick way does not count as a use, so a page that is near eviction must go the slow way.
+  if (likely != InvalidBuffer &&
+      BUF_STATE_GET_USAGECOUNT(pg_atomic_read_u32(&GetBufferDescriptor(likely - 1)->state)) > 1 &&
+      compat::pin_recent_buffer(heap_, page, likely)) {
+    return likely;
+  }
   return likely = ReadBufferExtended(heap_, MAIN_FORKNUM, page, RBM_NORMAL, ring_);
 }
 

@@ -63,7 +63,7 @@ def medians(runners):
     times = {name: [] for name in runners}
     for _ in range(ROUNDS):
         for name, (run, _) in runners.items():
-            if sum(times[name]) > 2.5 * SECONDS_EACH:
+            if len(times[name]) >= 3 and sum(times[name]) > 2.5 * SECONDS_EACH:
                 continue
             deadline = time.perf_counter() + SECONDS_EACH / ROUNDS
             while (start := time.perf_counter()) < deadline:

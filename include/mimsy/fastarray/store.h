@@ -79,8 +79,8 @@ class Store {
   // its address if it is in shared buffers. With no pin it may not stay there.
   const char* prefetch(BlockNumber page);
   // For a scan that will visit about so many pages. They are looked for where they were last seen,
-  // which is quicker, and does not count as a use that keeps a page in shared buffers. If they
-  // could not all stay there anyway, they go through a ring and displace nothing.
+  // which is quicker. If shared buffers could not hold them all, they go through a ring and
+  // displace nothing.
   void begin_sweep(size_t pages);
 
   // In order, those of every owner up to `last_owner`.
