@@ -124,7 +124,9 @@ def measure_appends(connection, fresh, scan):
         name: db.execute("SELECT pg_table_size('prices')").fetchone()[0]
         for name, db in both.items()
     }
-    scans = medians({name: peers.mimsy(db, scan)["mimsy()"] for name, db in both.items()})
+    runners = {name: peers.mimsy(db, scan)["mimsy()"] for name, db in both.items()}
+    medians(runners)  # the load has filled shared buffers
+    scans = medians(runners)
     print(
         f"\n{APPENDS} daily appends to every symbol: median {statistics.median(times):.0f} ms,"
         f" slowest {max(times):.0f} ms; then {sizes['appended'] / sizes['fresh']:.2f}x the size"
