@@ -10,7 +10,7 @@ namespace {
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
 // These are for the default parallel_setup_cost, and scale with it.
-constexpr Milliseconds kLeastWorthSharing{25};
+constexpr Milliseconds kLeastWorthSharing{35};
 constexpr Milliseconds kTimeToExit{5};
 
 }  // namespace

@@ -7,7 +7,7 @@
 namespace mimsy::postgres {
 namespace {
 
-constexpr size_t kLookupsBeforeListing = 16;
+constexpr size_t kLookupsBeforeListing = 128;
 
 // The whole of the first of these properties that the symbol has.
 Series first_of(Source& source, std::string_view symbol,
