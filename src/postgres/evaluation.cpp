@@ -39,9 +39,8 @@ StockEvents events_in(std::span<const TypedDatum> columns, KeyKind key) {
 bool Evaluation::next_stock(Share& share) {
   // Other SQL could have lists of stocks of its own.
   Share* shared = translation_.is_self_contained ? &share : nullptr;
-  const TupleTableSlot* row = has_ended_ ? nullptr : cursor_.next(shared);
-  has_ended_ = row == nullptr;
-  if (has_ended_) return false;
+  const TupleTableSlot* row = cursor_.next(shared);
+  if (row == nullptr) return false;
   columns_.resize(row->tts_nvalid);
   for (int i = 0; i < row->tts_nvalid; ++i) {
     columns_[i] = {row->tts_isnull[i] ? 0 : row->tts_values[i],

@@ -24,14 +24,10 @@ Datums values_on_true_dates(FunctionCallInfo fcinfo) {
   const ValuePtr condition = whole_argument(fcinfo, 1);
   const Days& days = condition->condition().holds;
   if (days.empty()) return {};
-  const ValuePtr value = whole_argument(fcinfo, 0);
-  const Series& series = value->series();
-  const Values values = series.on(days & series.days);
-  const bool complete = values.size() == days.size();
-  const Bits has_value = complete ? Bits() : days.mark(series.days);
-  Datums result(days.size(), {0, true});
-  for (size_t i = 0, next = 0; i < result.size(); ++i) {
-    if (complete || test_bit(has_value, i)) result[i] = {Float8GetDatum(values[next++]), false};
+  const Values values = whole_argument(fcinfo, 0)->series().spread_over(days);
+  Datums result(days.size());
+  for (size_t i = 0; i < result.size(); ++i) {
+    result[i] = {Float8GetDatum(values[i]), std::isnan(values[i])};
   }
   return result;
 }

@@ -14,7 +14,7 @@ class Evaluation {
   explicit Evaluation(const language::Translation& translation)
       : translation_(translation), cursor_(translation.sql) {}
 
-  // Some rows of a stock, or perhaps none. False after the last stock.
+  // Some rows of a stock, or perhaps none. False after the last stock, and then not used again.
   bool next(RowBlock& block, Share& share);
   void add_to(Summary& summary, Share& share);
   void close() { cursor_.close(); }
@@ -24,7 +24,6 @@ class Evaluation {
 
   const language::Translation& translation_;
   Cursor cursor_;
-  bool has_ended_ = false;
   std::vector<TypedDatum> columns_;  // of the stock in hand; a NULL is 0
   std::unique_ptr<RepeatBlocks> repeat_;
 };
