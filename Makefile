@@ -4,15 +4,21 @@ PG_CONFIG ?= pg_config
 
 # These folders are compiled without PostgreSQL's include path, so they cannot come to need it.
 PURE = $(wildcard $(addsuffix /*.cpp,src/common src/series src/packing src/language src/feed src/chart))
-HOSTED = $(wildcard src/fastarray/*.cpp src/postgres/*.cpp)
+HOSTED = $(wildcard src/fastarray/*.cpp src/postgres/*.cpp src/shards/*.cpp)
 CLIENT = $(wildcard src/client/*.cpp)
 UNIT = $(wildcard test/unit/*.cpp)
 
+# Each major version of PostgreSQL has objects of its own.
+OBJECTS = build
+SERVER_OBJECTS = $(OBJECTS)/pg$(MAJORVERSION)
+UPGRADES = $(patsubst sql/upgrade/%,build/upgrade/mimsy--%,$(wildcard sql/upgrade/*.sql))
+
 MODULE_big = mimsy
-OBJS = $(PURE:%.cpp=build/%.o) $(HOSTED:%.cpp=build/%.o)
-DATA_built = build/mimsy--$(MIMSY_VERSION).sql
+OBJS = $(PURE:%.cpp=$(OBJECTS)/%.o) $(HOSTED:%.cpp=$(SERVER_OBJECTS)/%.o)
+DATA_built = build/mimsy--$(MIMSY_VERSION).sql $(UPGRADES)
 SCRIPTS_built = build/mimsy build/mimsy-serve
-SHLIB_LINK = -lhwy_contrib -lhwy -lxxhash -lfmt -lstdc++ -lm
+LIBRARIES = -lhwy_contrib -lhwy -lxxhash -lfmt
+SHLIB_LINK = $(LIBRARIES) -lstdc++ -lm
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --outputdir=build/regress --load-extension=mimsy --encoding=UTF8 --no-locale
 ISOLATION = $(sort $(basename $(notdir $(wildcard specs/*.spec))))
@@ -29,40 +35,65 @@ all install:
 	$(error PostgreSQL's development files are missing; "make packages" installs them)
 endif
 
+# PGXS names the compilers that built the server, which may not be installed.
+ifeq ($(shell command -v $(firstword $(CXX))),)
+CC = cc
+CXX = c++
+endif
+
 # Contracting a * b + c would make answers depend on the CPU.
 MIMSY_CXXFLAGS = -std=c++20 -O2 -ftree-vectorize -g -fPIC -fvisibility=hidden -fno-plt -ffp-contract=off \
 	-fno-strict-aliasing -fwrapv -Wall -Wextra -Iinclude -I. $(COPT)
-SERVER_INCLUDES = -isystem $(includedir_server) -isystem $(includedir)
+SERVER_INCLUDES = -isystem $(includedir_server) -isystem $(includedir) \
+	-idirafter include/mimsy/postgres/fallback
+
+define COMPILE
+@mkdir -p $(@D)
+$(CXX) $(MIMSY_CXXFLAGS) $(INCLUDES) -MMD -MP -c $< -o $@
+endef
+
+# Writes its argument to the target, unless that has it already.
+STAMP = @mkdir -p $(@D) && { echo '$1' | cmp -s - $@ || echo '$1' > $@; }
 
 build/%.o: %.cpp
-	@mkdir -p $(@D)
-	$(CXX) $(MIMSY_CXXFLAGS) $(INCLUDES) -MMD -MP -c $< -o $@
+	$(COMPILE)
 
-$(HOSTED:%.cpp=build/%.o): INCLUDES = $(SERVER_INCLUDES)
-$(HOSTED:%.cpp=build/%.o): build/server-version
+$(SERVER_OBJECTS)/%.o: INCLUDES = $(SERVER_INCLUDES)
+$(SERVER_OBJECTS)/%.o: %.cpp $(SERVER_OBJECTS)/version
+	$(COMPILE)
+
+$(SERVER_OBJECTS)/version: FORCE
+	$(call STAMP,$(shell $(PG_CONFIG) --version))
+
+# Switching servers links the library again.
+mimsy.so: build/server
+build/server: FORCE
+	$(call STAMP,$(bindir) $(SERVER_OBJECTS))
+
 $(CLIENT:%.cpp=build/%.o): INCLUDES = -isystem $(includedir) -DMIMSY_VERSION='"$(MIMSY_VERSION)"'
 
-# Changes only with PG_CONFIG, so that switching servers rebuilds what depends on one.
-build/server-version: FORCE
-	@mkdir -p build
-	@echo '$(includedir_server)' | cmp -s - $@ || echo '$(includedir_server)' > $@
-
 build/mimsy--$(MIMSY_VERSION).sql: $(sort $(wildcard sql/install/*.sql))
-	@mkdir -p build
+	@mkdir -p $(@D)
+	cat $^ > $@
+
+# Every upgrade also makes the functions for any new operations.
+build/upgrade/mimsy--%.sql: sql/upgrade/%.sql sql/install/22_operations.sql
+	@mkdir -p $(@D)
 	cat $^ > $@
 
 build/pure.a: $(PURE:%.cpp=build/%.o)
 	rm -f $@ && $(AR) rcs $@ $^
 
 build/mimsy: $(CLIENT:%.cpp=build/%.o) build/pure.a
-	$(CXX) $(COPT) $^ -pthread -ledit -lpqxx -lpq -lz -lhwy_contrib -lhwy -lxxhash -lfmt -o $@
+	$(CXX) $(COPT) $^ -pthread -ledit -lpqxx -lpq -lz $(LIBRARIES) -o $@
 
 build/unit: $(UNIT:%.cpp=build/%.o) $(PURE:%.cpp=build/%.o)
-	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest -lhwy_contrib -lhwy -lxxhash -lfmt -o $@
+	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest $(LIBRARIES) -o $@
 
--include $(patsubst %.cpp,build/%.d,$(PURE) $(HOSTED) $(CLIENT) $(UNIT))
+-include $(OBJS:.o=.d) $(patsubst %.cpp,build/%.d,$(PURE) $(CLIENT) $(UNIT))
 
 include workbench/tasks.mk
+include packaging/tasks.mk
 include test/tasks.mk
 
 .PHONY: FORCE

@@ -1,4 +1,4 @@
-# The targets that set up all they need: demo, psql, test, lint and bench.
+# The targets that set up all they need: demo, psql, test, test-versions, lint and bench.
 
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE = $(MAKE) --no-print-directory -j$(JOBS)
@@ -6,7 +6,9 @@ WITH_SERVER = PG_CONFIG='$(PG_CONFIG)' test/tools/with-server
 # The distribution's, which sees the distribution's pytest and psycopg.
 SYSTEM_PYTHON = /usr/bin/python3
 
-.PHONY: packages demo psql test lint format peers bench lint-cpp
+.PHONY: packages demo psql test test-server test-versions lint format peers bench lint-cpp
+
+include test/fuzz/tasks.mk
 
 packages:
 	@test/tools/install-packages build
@@ -23,9 +25,7 @@ test:
 	@test/tools/install-packages build test node browser
 	@$(SUBMAKE) -s all build/unit
 	build/unit --gtest_brief=1
-	@$(WITH_SERVER) $(MAKE) --no-print-directory installcheck \
-		|| { cat build/*/regression.diffs; exit 1; }
-	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest test/integration
+	@$(MAKE) --no-print-directory test-server
 	@$(MAKE) --no-print-directory test-workbench
 # These compare with TA-Lib and pandas on real prices, and are skipped above for want of either.
 ifneq ($(and $(wildcard ../shared/data),$(shell command -v micromamba mamba conda)),)
@@ -33,38 +33,56 @@ ifneq ($(and $(wildcard ../shared/data),$(shell command -v micromamba mamba cond
 	@$(WITH_SERVER) build/peers/bin/python -m pytest test/integration/test_against_*.py
 endif
 
+test-server:
+	@$(SUBMAKE) -s all
+	@$(WITH_SERVER) $(MAKE) --no-print-directory installcheck \
+		|| { cat build/*/regression.diffs; exit 1; }
+	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest test/integration $(PYTEST)
+
+# With conda-forge's builds. The outer server is the one that pg_upgrade starts from.
+VERSIONS = $(filter-out $(MAJORVERSION),15 18)
+test-versions:
+	@test/tools/install-packages build test
+	@$(SUBMAKE) -s all
+	@for version in $(VERSIONS); do \
+		$(WITH_SERVER) test/tools/with-version $$version make --no-print-directory test-server || exit; \
+	done
+
 peers:
 	@test/tools/conda-env build/peers python=3.12 numpy ta-lib bottleneck polars python-duckdb \
 		pandas pyarrow psycopg pytest
 
 bench: packages peers
 	@$(SUBMAKE) -s all
-	@$(WITH_SERVER) build/peers/bin/python test/bench/run.py $(BENCH)
+	@PYTHONPATH=test/integration $(WITH_SERVER) build/peers/bin/python test/bench/run.py $(BENCH)
 
-CPP_FILES = $(shell find include src test -name '*.h' -o -name '*.cpp')
-SHELL_FILES = .ci/run test/demo/run $(wildcard test/tools/*)
+CLANG_FORMATTED = $(shell find include src test -name '*.h' -o -name '*.cpp' -o -name '*.java')
+SHELL_FILES = .ci/run packaging/deb test/demo/run test/releases/write $(wildcard test/tools/*)
 RUFF = PATH="$$PATH:build/ruff/bin" ruff
 
 lint:
 	@test/tools/install-packages build test lint node
 	@command -v ruff > /dev/null || test/tools/conda-env build/ruff ruff
-	clang-format --dry-run --Werror $(CPP_FILES)
+	clang-format --dry-run --Werror $(CLANG_FORMATTED)
+	javac -Xlint:all -Werror -d build/lint test/integration/*.java
 	shellcheck $(SHELL_FILES)
 	$(RUFF) check test
 	$(RUFF) format --check test
 	@$(SUBMAKE) -s lint-workbench
 	@$(SUBMAKE) -s lint-cpp
 
-lint-cpp: $(patsubst %.cpp,build/lint/%.ok,$(PURE) $(HOSTED) $(CLIENT) $(WORKBENCH) $(UNIT))
+lint-cpp: $(patsubst %.cpp,build/lint/%.ok,$(PURE) $(HOSTED) $(CLIENT) $(WORKBENCH) $(UNIT) $(FUZZ))
 
-# The object file stands for the source and every header that it includes.
 build/lint/%.ok: LINT_FLAGS = $(MIMSY_CXXFLAGS) $(SERVER_INCLUDES) $(WORKBENCH_FLAGS) -DMIMSY_VERSION='""'
-build/lint/%.ok: build/%.o .clang-tidy
-	$(CXX) $(LINT_FLAGS) -Werror -fsyntax-only $*.cpp
-	clang-tidy --quiet $*.cpp -- $(LINT_FLAGS) 2> /dev/null
-	@mkdir -p $(@D) && touch $@
+build/lint/%.ok: %.cpp .clang-tidy
+	@mkdir -p $(@D)
+	$(CXX) $(LINT_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
+	clang-tidy --quiet $< -- $(LINT_FLAGS) 2> /dev/null
+	@touch $@
+
+-include $(wildcard build/lint/*/*/*.d)
 
 format: $(NODE_MODULES)
-	clang-format -i $(CPP_FILES)
+	clang-format -i $(CLANG_FORMATTED)
 	$(RUFF) format test
 	cd workbench && npm run --silent format

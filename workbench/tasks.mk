@@ -1,7 +1,7 @@
 # The workbench: its server, which every build has, and its page, which alone needs Node.js.
 
 WORKBENCH = $(wildcard src/workbench/*.cpp)
-PAGE = $(addprefix build/workbench/,index.html icon.svg main.js main.css)
+PAGE = $(addprefix build/workbench/,index.html icon.svg main.js main.css licenses.txt)
 PAGE_FOLDER = $(datadir)/mimsy-workbench
 NODE_MODULES = workbench/node_modules/.package-lock.json
 
@@ -10,7 +10,7 @@ WORKBENCH_FLAGS = $(shell pkg-config --cflags cpp-httplib) \
 	-DMIMSY_PAGE_FROM_PROGRAMS='"$(shell realpath -ms --relative-to='$(bindir)' '$(PAGE_FOLDER)')"'
 
 $(WORKBENCH:%.cpp=build/%.o): INCLUDES = -isystem $(includedir) $(WORKBENCH_FLAGS)
-build/src/workbench/page.o: build/server-version
+build/src/workbench/page.o: build/server
 
 build/mimsy-serve: $(WORKBENCH:%.cpp=build/%.o) \
 		$(addprefix build/src/client/,connection.o formats.o session.o) build/pure.a
@@ -27,6 +27,8 @@ $(NODE_MODULES): workbench/package.json workbench/package-lock.json
 
 $(PAGE) &: $(NODE_MODULES) $(shell find workbench/src -type f)
 	cd workbench && npm run --silent build
+	cd workbench/node_modules && tail -n +1 $$(npm ls --prefix=.. --omit=dev --all --parseable \
+		| sed -n 's|.*/node_modules/\(.*\)|\1/LICENSE|p') > ../../build/workbench/licenses.txt
 	touch $(PAGE)
 
 install: install-workbench

@@ -70,18 +70,3 @@ CREATE FUNCTION mimsy.operations()
   AS 'MODULE_PATHNAME', 'mimsy_operations' LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 100;
 COMMENT ON FUNCTION mimsy.operations IS 'the functions that make a series from others';
 
-DO $$
-DECLARE
-  operation record;
-  signature text;
-BEGIN
-  FOR operation IN SELECT * FROM mimsy.operations() LOOP
-    signature := pg_catalog.format('mimsy.%I(%s)', operation.name, operation.parameters);
-    EXECUTE pg_catalog.format(
-      'CREATE FUNCTION %s RETURNS mimsy.series AS %L, %L LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE',
-      signature, 'MODULE_PATHNAME', 'mimsy_operation');
-    EXECUTE pg_catalog.format('COMMENT ON FUNCTION %s IS %L', signature, operation.summary);
-  END LOOP;
-END
-$$;
-

@@ -6,9 +6,9 @@
 
 #include <filesystem>
 #include <future>
-#include <pqxx/pqxx>
 
 #include "mimsy/client/files.h"
+#include "mimsy/client/pqxx_compat.h"
 #include "mimsy/client/progress.h"
 #include "mimsy/client/session.h"
 #include "mimsy/feed/reader.h"
@@ -16,21 +16,6 @@
 
 namespace mimsy::client {
 namespace {
-
-// libpqxx drops the server's notices unless something takes them.
-class NoticePrinter : public pqxx::errorhandler {
- public:
-  NoticePrinter(pqxx::connection& server, Progress& progress)
-      : errorhandler(server), progress_(progress) {}
-
-  bool operator()(const char* message) noexcept override {
-    progress_.print(message);
-    return true;
-  }
-
- private:
-  Progress& progress_;
-};
 
 // The server stores one part while the next is read.
 class ServerSink final : public feed::Sink {
@@ -79,11 +64,10 @@ class ServerSink final : public feed::Sink {
  private:
   feed::Counts store(const std::string& file, packing::ByteView bytes) {
     try {
-      const pqxx::row row = transaction_.exec_params("SELECT * FROM mimsy.load_part($1, $2)",
-                                                     pqxx::binarystring(bytes.data(), bytes.size()),
-                                                     options_.table)[0];
-      return {row[0].as<int64_t>(), row[1].as<int64_t>(), row[2].as<int64_t>(),
-              row[3].as<int64_t>()};
+      const pqxx::result result = exec_with_bytes(
+          transaction_, "SELECT * FROM mimsy.load_part($1, $2)", bytes, options_.table);
+      const auto count = [&](int column) { return result[0][column].as<int64_t>(); };
+      return {count(0), count(1), count(2), count(3)};
     } catch (const pqxx::sql_error& error) {
       std::string_view message = trim(error.what());
       if (error.sqlstate() == "3F000" && message.find("\"mimsy\"") != std::string_view::npos) {
@@ -142,7 +126,7 @@ void load(const ConnectionOptions& connection, const LoadOptions& options) {
   pqxx::connection server(connection_string(
       isatty(STDIN_FILENO) != 0 ? Session(connection, [](std::string_view) {}).options()
                                 : connection));
-  const NoticePrinter notices(server, progress);
+  const NoticeTaker notices(server, [&](const char* text) { progress.print(text); });
   pqxx::work transaction(server);
   ServerSink sink(transaction, options, progress);
   size_t done = 0;

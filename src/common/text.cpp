@@ -77,7 +77,8 @@ std::string snake_case(std::string_view text) {
 
 std::string_view prefix(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return text;
-  while (bytes > 0 && (text[bytes] & 0xc0) == 0x80) --bytes;
+  // In another encoding, every byte may look like the middle of a character.
+  for (int back = 0; back < 3 && bytes > 0 && (text[bytes] & 0xc0) == 0x80; ++back) --bytes;
   return text.substr(0, bytes);
 }
 

@@ -40,4 +40,24 @@ Ref Steps::call(std::string_view function, std::vector<Term> arguments, std::str
   return {known->second};
 }
 
+std::vector<Term> Plan::repeat_terms() const {
+  std::vector<Term> terms{rows, anchor.value_or(rows)};
+  for (const Output& output : outputs) {
+    terms.insert(terms.end(), output.formula.begin(), output.formula.end());
+    terms.insert(terms.end(), {output.from, output.to});
+  }
+  return terms;
+}
+
+std::vector<Term> Plan::results() const {
+  if (!anchor && !summary) {
+    std::vector<Term> terms{rows};
+    for (const Output& output : outputs) terms.push_back(output.formula.front());
+    return terms;
+  }
+  std::vector<Term> terms = repeat_terms();
+  if (summary) terms.insert(terms.begin(), {summary->key, summary->allowed});
+  return terms;
+}
+
 }  // namespace mimsy::language

@@ -45,7 +45,11 @@ class Planner {
     }
     give_notices();
     add_gates(plan_, range_);
-    plan_.makes_rows = purpose_ == Purpose::kRows;
+    if (purpose_ != Purpose::kRows) {
+      plan_.columns = plan_.results();
+      if (plan_.stocks && !plan_.summary)
+        plan_.columns.emplace(plan_.columns.begin(), CurrentStock{});
+    }
     if (purpose_ != Purpose::kSteadySeries) focus_reads(plan_, range_);
     return std::move(plan_);
   }
@@ -171,7 +175,7 @@ class Planner {
     const NodePtr ranges = query_.condition ? date_ranges_in(query_.condition) : nullptr;
     std::optional<ConditionPlanner> allowed;
     if (ranges) allowed.emplace(*ranges, expressions_);
-    Term key = Sql{"NULL"};
+    Term key = std::string();
     if (key_) key = in_range(*key_);
     if (query_.key.kind == KeyKind::kLabel) {
       key = query_.key.label ? Term(call("label", {CurrentStock{}, *query_.key.label}))

@@ -201,38 +201,16 @@ class SqlWriter {
       return sections_.contains(step) ? section(step) : main_.call(step);
     });
     main_.add_stocks(plan_.gates);
-    std::vector<std::string> columns = !plan_.makes_rows ? series_columns()
-                                       : plan_.anchor    ? repeat_columns()
-                                                         : plain_columns();
-    if (plan_.stocks && !plan_.summary) columns.insert(columns.begin(), "symbol");
+    if (!plan_.columns.empty()) return main_.select(typed(plan_.columns));
+    std::vector<std::string> columns = plan_.anchor ? repeat_columns() : plain_columns();
+    if (plan_.stocks) columns.insert(columns.begin(), "symbol");
     return main_.select(columns);
   }
 
  private:
-  // The arguments of mimsy.repeat().
-  std::vector<Term> repeat_terms() const {
-    std::vector<Term> terms{plan_.rows, plan_.anchor.value_or(plan_.rows)};
-    for (const Output& output : plan_.outputs) {
-      terms.insert(terms.end(), output.formula.begin(), output.formula.end());
-      terms.insert(terms.end(), {output.from, output.to});
-    }
-    return terms;
-  }
-
-  std::vector<Term> results() const {
-    if (!plan_.anchor && !plan_.summary) {
-      std::vector<Term> terms{plan_.rows};
-      for (const Output& output : plan_.outputs) terms.push_back(output.formula.front());
-      return terms;
-    }
-    std::vector<Term> terms = repeat_terms();
-    if (plan_.summary) terms.insert(terms.begin(), {plan_.summary->key, plan_.summary->allowed});
-    return terms;
-  }
-
   void count_uses() {
-    std::vector<Term> terms = results();
-    if (plan_.makes_rows) terms.emplace_back(plan_.rows);
+    std::vector<Term> terms = plan_.columns;
+    if (terms.empty()) (terms = plan_.results()).emplace_back(plan_.rows);
     terms.insert(terms.end(), plan_.gates.begin(), plan_.gates.end());
     if (plan_.stocks) {
       main_.need(*plan_.stocks, terms);
@@ -273,15 +251,14 @@ class SqlWriter {
     return columns;
   }
 
-  std::vector<std::string> series_columns() const {
-    std::vector<std::string> columns;
-    for (const Term& term : results()) columns.push_back(main_.typed(term));
-    return columns;
+  std::vector<std::string> typed(std::span<const Term> terms) const {
+    std::vector<std::string> texts;
+    for (const Term& term : terms) texts.push_back(main_.typed(term));
+    return texts;
   }
 
   std::vector<std::string> repeat_columns() {
-    std::vector<std::string> arguments;
-    for (const Term& term : repeat_terms()) arguments.push_back(main_.typed(term));
+    const std::vector<std::string> arguments = typed(plan_.repeat_terms());
     if (arguments.size() > kMostArguments) {
       throw Error(sqlstate::kLimit, R"(the attributes have too much arithmetic "since the event")");
     }

@@ -11,7 +11,7 @@ namespace mimsy::language {
 Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
   Translation result;
   result.uses = resolve(query, catalog);
-  Plan plan = make_plan(query, purpose);
+  Plan& plan = result.plan = make_plan(query, purpose);
   if (plan.steps.reads("close")) result.uses.properties.insert("close");
   result.sql = write_sql(plan);
   result.for_each = query.for_each;

@@ -24,14 +24,20 @@ void flatten(const Series& series, std::byte* out) {
   std::ranges::copy(std::as_bytes(series.values.span()), out);
 }
 
-Series unflatten(ByteView bytes) {
-  ByteReader in(bytes);
-  const auto [version, first_word, words] = in.number<Header>();
-  if (version != kFormatVersion) throw_corrupt("a series has an unknown format version");
+Days read_days(ByteReader& in) {
+  const auto [first_word, words] = in.number<std::array<uint32_t, 2>>();
   if (uint64_t{first_word} + words > words_for(kLastDay + 1)) {
     throw_corrupt("a series lies outside the calendar");
   }
-  const Days days = Days(first_word, in.words(words)).between({});
+  return Days(first_word, in.words(words)).between({});
+}
+
+Series unflatten(ByteView bytes) {
+  ByteReader in(bytes);
+  if (in.number<uint32_t>() != kFormatVersion) {
+    throw_corrupt("a series has an unknown format version");
+  }
+  const Days days = read_days(in);
   Values values(days.size());
   if (in.rest().size() != values.span().size_bytes()) throw_corrupt("a series has the wrong size");
   std::ranges::copy(in.rest(), reinterpret_cast<std::byte*>(values.data()));

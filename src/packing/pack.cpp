@@ -39,7 +39,8 @@ bool to_decimals(const Cell* HWY_RESTRICT cells, double power, int64_t* HWY_REST
   Cell wrong = 0;
   for (size_t i = 0; i < count; ++i) {
     const double biased = std::bit_cast<double>(cells[i]) * power + kIntegerBias;
-    integers[i] = std::bit_cast<int64_t>(biased) - std::bit_cast<int64_t>(kIntegerBias);
+    integers[i] =
+        static_cast<int64_t>(std::bit_cast<Cell>(biased) - std::bit_cast<Cell>(kIntegerBias));
     wrong |= (std::bit_cast<Cell>((biased - kIntegerBias) / power) ^ cells[i]) |
              (integers[i] + kLimit) / (2 * kLimit);
   }

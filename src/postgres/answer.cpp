@@ -65,6 +65,9 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns)
     tables_.push_back(call([&] { return relation_open(table, NoLock); }));
   }
   if (shape == Shape::kWide) check_columns(layout(), columns);
+  if (Source* sharded = database_->sources().first_sharded()) {
+    if (gathering_.emplace(translation_, *database_, *sharded).has_stocks()) return;
+  }
   evaluation_.emplace(translation_);
 }
 
@@ -74,6 +77,7 @@ Layout Answer::layout() const {
 
 void Answer::close() {
   if (evaluation_) evaluation_->close();
+  if (gathering_) gathering_->close();
   for (Relation table : tables_) relation_close(table, NoLock);
   database_.reset();
 }
@@ -91,14 +95,15 @@ bool Answer::next(RowBlock& block, bool wants_all) {
 }
 
 bool Answer::advance(RowBlock& block, bool may_share) {
-  if (!evaluation_) return false;
   const Database::InUse in_use(database_);
+  if (!evaluation_) return gathering_ && gathering_->next(block);
   leader_.allow_workers(may_share);
   return leader_.next(*evaluation_, block);
 }
 
 void Answer::add_to(Summary& summary) {
   const Database::InUse in_use(database_);
+  if (!evaluation_) return gathering_->add_to(summary);
   leader_.allow_workers(true);
   evaluation_->add_to(summary, leader_);
 }

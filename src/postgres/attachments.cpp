@@ -7,6 +7,7 @@
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/privileges.h"
+#include "mimsy/shards/shards.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
@@ -77,6 +78,40 @@ Error unshared(Relation table) {
       .with_hint("To share it, attach it as a role that may create objects in this database.");
 }
 
+void add_source(Relation table, const Attachment& attachment, Attached& attached,
+                std::vector<ActionSource>& actions_on_shards) {
+  std::optional<SourceShape> shape =
+      describe(table, attachment.symbol, attachment.date, attached.denial);
+  if (!shape) return;
+  for (SourceShape::Property& property : shape->properties) {
+    if (std::ranges::count(attachment.per_share, property.column) != 0)
+      property.scaling.ensure_measure();
+  }
+  if (is_packed(table, shape->symbol, shape->date)) {
+    return attached.sources.push_back(make_packed_source(table, std::move(*shape)));
+  }
+  if (!attachment.shared && shape->owner != GetUserId()) {
+    if (!attached.denial) attached.denial = unshared(table);
+    return;
+  }
+  if (std::optional<shards::Link> link = shards::Link::to(table, *shape)) {
+    const auto stocks = std::make_shared<shards::Shards>(std::move(*link), *shape);
+    actions_on_shards.push_back(
+        {shards::make_action_source(stocks), table->rd_id, attachment.shared});
+    // A policy can be applied only here, to rows.
+    if (!has_row_security(table))
+      return attached.sources.push_back(shards::make_price_source(stocks));
+  }
+  attached.sources.push_back(make_queried_source(table, std::move(*shape)));
+}
+
+void for_each_attached(const std::function<void(Relation, const Attachment&)>& visit) {
+  for (const Attachment& attachment : list_attachments()) {
+    const auto table = OpenRelation::if_exists(attachment.table, AccessShareLock);
+    if (table != nullptr && !RELATION_IS_OTHER_TEMP(table)) visit(table, attachment);
+  }
+}
+
 }  // namespace
 
 std::vector<Attachment> list_attachments() {
@@ -105,30 +140,23 @@ bool may_restate(bool shared, Oid actions_owner, Oid prices_owner) {
 
 Attached open_attached() {
   Attached attached;
-  for (const Attachment& attachment : list_attachments()) {
-    const auto table = OpenRelation::if_exists(attachment.table, AccessShareLock);
-    if (table == nullptr || RELATION_IS_OTHER_TEMP(table)) continue;
-    if (attachment.actions_of != InvalidOid) {
-      add_actions(table, attachment, attached);
-      continue;
-    }
-    std::optional<SourceShape> shape =
-        describe(table, attachment.symbol, attachment.date, attached.denial);
-    if (!shape) continue;
-    for (SourceShape::Property& property : shape->properties) {
-      if (!property.scaling.measure &&
-          std::ranges::count(attachment.per_share, property.column) != 0) {
-        property.scaling.measure = Measure::kPerShare;
-      }
-    }
-    if (is_packed(table, shape->symbol, shape->date)) {
-      attached.sources.push_back(make_packed_source(table, std::move(*shape)));
-    } else if (attachment.shared || shape->owner == GetUserId()) {
-      attached.sources.push_back(make_queried_source(table, std::move(*shape)));
-    } else if (!attached.denial) {
-      attached.denial = unshared(table);
-    }
-  }
+  std::vector<ActionSource> on_shards;
+  for_each_attached([&](Relation table, const Attachment& attachment) {
+    if (attachment.actions_of != InvalidOid) return add_actions(table, attachment, attached);
+    add_source(table, attachment, attached, on_shards);
+  });
+  attached.actions_on_shards = on_shards.size();
+  std::ranges::move(on_shards, std::back_inserter(attached.actions));
+  return attached;
+}
+
+Attached with_actions(std::unique_ptr<Source> source, std::unique_ptr<Source> lent) {
+  Attached attached;
+  if (lent) attached.actions.push_back({std::move(lent), source->shape().table, true});
+  attached.sources.push_back(std::move(source));
+  for_each_attached([&](Relation table, const Attachment& attachment) {
+    if (attachment.actions_of != InvalidOid) add_actions(table, attachment, attached);
+  });
   return attached;
 }
 

@@ -8,15 +8,19 @@ namespace mimsy::postgres {
 
 BlockQueue::BlockQueue() : tape_(size_t{1024} * work_mem, fastarray::make_spill) {}
 
-// A count of words, and then those words.
 void BlockQueue::push(const RowBlock& block) {
   bytes_.clear();
   block.write(bytes_);
-  const size_t count = words_for(8 * bytes_.size());
+  push(bytes_);
+}
+
+// A count of words, and then those words.
+void BlockQueue::push(packing::ByteView block) {
+  const size_t count = words_for(8 * block.size());
   const std::span<uint64_t> words = tape_.extend(1 + count);
-  words.front() = count;
   words.back() = 0;
-  std::memcpy(&words[1], bytes_.data(), bytes_.size());
+  words.front() = count;
+  std::ranges::copy(block, std::as_writable_bytes(words.subspan(1)).begin());
 }
 
 void BlockQueue::pop(RowBlock& block) {

@@ -112,6 +112,14 @@ ScratchContext::~ScratchContext() {
   if (!unwinding()) MemoryContextDelete(context_);
 }
 
+ErrorContext::ErrorContext(std::string line)
+    : line_(std::move(line)),
+      callback_{error_context_stack,
+                [](void* text) { errcontext("%s", static_cast<const char*>(text)); },
+                line_.data()} {
+  error_context_stack = &callback_;
+}
+
 void notice(const std::string& message) {
   call([&] { ereport(NOTICE, errmsg_internal("%s", message.c_str())); });
 }

@@ -6,6 +6,13 @@
 
 namespace mimsy::postgres {
 
+TupleTableSlot* next_row(PlanState* node) {
+  TupleTableSlot* slot = ExecProcNode(node);
+  if (TupIsNull(slot)) return nullptr;
+  slot_getallattrs(slot);
+  return slot;
+}
+
 Cursor::Cursor(const std::string& sql)
     : query_(call([&] {
         const char* text = pstrdup(sql.c_str());
@@ -22,12 +29,7 @@ Cursor::Cursor(const std::string& sql)
 TupleTableSlot* Cursor::next(Share* share) {
   const Share::InUse in_use(share);
   const InContext context(query_->estate->es_query_cxt);
-  return call([&]() -> TupleTableSlot* {
-    TupleTableSlot* slot = ExecProcNode(query_->planstate);
-    if (TupIsNull(slot)) return nullptr;
-    slot_getallattrs(slot);
-    return slot;
-  });
+  return call([&] { return next_row(query_->planstate); });
 }
 
 void Cursor::close() {

@@ -82,7 +82,13 @@ struct Database::Circumstances {
   bool operator==(const Circumstances&) const = default;
 };
 
-Database::Database() : circumstances_(std::make_unique<Circumstances>()) {}
+Database::Database() : Database(open_attached(), {}) {}
+
+Database::Database(Attached attached, const std::optional<Series>& market_returns)
+    : circumstances_(std::make_unique<Circumstances>()),
+      sources_(objects_, std::move(attached)),
+      properties_(sources_, *this, market_returns) {}
+
 Database::~Database() = default;
 
 Database::InUse::InUse(const std::shared_ptr<const Database>& database)
@@ -212,7 +218,7 @@ Days Database::find_market_days(const language::Universe& stocks, size_t count) 
   const size_t wanted = 2 * count + kFinalDays;
   const auto final_days = [&](std::string_view symbol) {
     const ValuePtr close =
-        read(symbol, "close", {{kLastDay, kLastDay}, wanted + 1}, Shares::kAsStored);
+        read(symbol, "close", {{kLastDay, kLastDay}, wanted + 1, true, false}, Shares::kAsStored);
     const Days& days = (close->days().size() < wanted ? whole(close) : close)->days();
     return days.slice(days.size() - std::min(wanted, days.size()), days.size());
   };

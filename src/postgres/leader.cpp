@@ -15,10 +15,15 @@ void Leader::begin_pass(size_t stocks) {
   next_ = 0;
 }
 
+void Leader::add_up_in(Mergeable* total) {
+  gives_rows_ = false;
+  total_ = total;
+}
+
 void Leader::call_workers(int count) {
   const std::optional<packing::Bytes> orders =
       Database::current()->sources().make_public()
-          ? Orders{translation_, pace_.portions(), sections_}.write()
+          ? Orders{translation_, request_, pace_.portions(), sections_}.write()
           : std::nullopt;
   can_give_orders_ = orders.has_value();
   if (!orders) return;
@@ -34,8 +39,7 @@ void Leader::dismiss_workers() {
 Share::Stretch Leader::claim() {
   if (!crew_) {
     const int workers = pace_.workers_for(next_);
-    if (workers > 0 && is_allowed_ && can_give_orders_ &&
-        total_ != std::optional<Mergeable*>(nullptr)) {
+    if (workers > 0 && is_allowed_ && can_give_orders_ && (gives_rows_ || total_ != nullptr)) {
       call_workers(workers);
     }
   }
@@ -44,12 +48,13 @@ Share::Stretch Leader::claim() {
   const bool takes_part = parallel_leader_participation || crew_->size() == 0;
   const Stretch claimed =
       portions.from(takes_part ? crew_->counter().fetch_add(portions.each) : portions.stocks);
-  if (!total_) held_.push_back({claimed.first, {}});
+  if (gives_rows_) held_.push_back({claimed.first, {}});
   return claimed;
 }
 
 void Leader::end_pass() {
-  Mergeable* total = std::exchange(total_, {}).value_or(nullptr);
+  gives_rows_ = true;
+  Mergeable* total = std::exchange(total_, nullptr);
   if (!crew_) return;
   std::vector<packing::Bytes> partials(crew_->size());
   while (true) {

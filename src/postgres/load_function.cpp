@@ -140,6 +140,6 @@ MIMSY_FUNCTION(load) {
 }
 
 MIMSY_FUNCTION(load_part) {
-  feed::Part part = feed::decode(std::as_bytes(std::span(text_view(PG_GETARG_DATUM(0)))));
+  feed::Part part = feed::decode(bytes_view(PG_GETARG_DATUM(0)));
   return counts_datum(fcinfo, store(std::move(part), text_view(PG_GETARG_DATUM(1))));
 }

@@ -2,6 +2,7 @@
 #include "mimsy/postgres/orders.h"
 
 #include "mimsy/fastarray/spill.h"
+#include "mimsy/language/transfer.h"
 #include "mimsy/series/parts.h"
 
 namespace mimsy::postgres {
@@ -13,12 +14,10 @@ constexpr size_t kMostBytes = size_t{8} << 20;
 
 std::optional<packing::Bytes> Orders::write() const {
   packing::Bytes out;
+  language::write_form(out, translation);
   append_key(out, translation.sql);
-  packing::append_number(out, translation.for_each);
-  packing::append_number(out, translation.repeats);
-  packing::append_number(out, translation.summarizes);
-  packing::append_number(out, translation.key);
-  append_array(out, translation.horizons);
+  packing::append_number(out, request.size());
+  packing::append_bytes(out, request);
   packing::append_number(out, portions);
   for (const SectionResult& section : sections) {
     if (!section->write(out, kMostBytes)) return {};
@@ -29,13 +28,9 @@ std::optional<packing::Bytes> Orders::write() const {
 Orders Orders::read(packing::ByteView bytes) {
   packing::ByteReader in(bytes);
   Orders orders;
+  orders.translation = language::read_form(in);
   orders.translation.sql = read_key(in);
-  orders.translation.for_each = in.number<bool>();
-  orders.translation.repeats = in.number<bool>();
-  orders.translation.summarizes = in.number<bool>();
-  orders.translation.is_self_contained = true;
-  orders.translation.key = in.number<KeyKind>();
-  orders.translation.horizons = read_array<Horizon>(in);
+  orders.request = in.take(in.number<size_t>());
   orders.portions = in.number<Portions>();
   while (!in.rest().empty()) {
     const auto section = std::make_shared<SeriesByKey>(kMostBytes, fastarray::make_spill);

@@ -96,15 +96,28 @@ Series Properties::derive(std::string_view symbol, std::string_view property, Sh
   return calculate(Arithmetic::kSubtract, &returns, &peers);
 }
 
+bool Properties::needs_only(const Source& source, std::string_view property) const {
+  const auto has = [&](std::string_view name) { return source.shape().find(name).has_value(); };
+  const std::vector<std::string_view> inputs = inputs_of(property);
+  if (inputs.size() == 1) return has(property);
+  for (const std::string& saved : sources_.saved_names(kSavedProperty)) {
+    if (std::ranges::any_of(inputs, std::bind_front(same_word, saved))) return false;
+  }
+  return same_word(property, "cap") ? has("cap") || has("shares") : !same_word(property, "betaret");
+}
+
 const MarketReturns& Properties::market() const {
-  if (market_) return *market_;
+  return market_ ? *market_ : market_.emplace(market_returns());
+}
+
+Series Properties::market_returns() const {
   const std::optional<std::string> symbol = catalog_.find_symbol(market_symbol());
   if (!symbol && !sources_.find_property("beta")) {
     throw Error(sqlstate::kUnknownObject, "beta needs the market, but there is no symbol \"{}\"",
                 market_symbol())
         .with_hint("Load it, or name another with SET mimsy.market.");
   }
-  return market_.emplace(symbol ? whole(*symbol, "ret") : Series());
+  return symbol ? whole(*symbol, "ret") : Series();
 }
 
 const DecileMeans& Properties::beta_deciles() const {

@@ -50,27 +50,19 @@ bool is_integer(std::string_view text) {
 // its own sources.
 class BeingRead {
  public:
-  explicit BeingRead(Oid table) : table_(table), name_(qualified_name(table)) {
+  explicit BeingRead(Oid table)
+      : table_(table), context_("reading source " + qualified_name(table)) {
     tables_.insert(table);
-    const auto describe = [](void* name) {
-      errcontext("reading source %s", static_cast<const char*>(name));
-    };
-    context_ = {error_context_stack, describe, name_.data()};
-    error_context_stack = &context_;
   }
   BeingRead(const BeingRead&) = delete;
-  ~BeingRead() {
-    error_context_stack = context_.previous;
-    tables_.erase(table_);
-  }
+  ~BeingRead() { tables_.erase(table_); }
 
   static bool is(Oid table) { return tables_.contains(table); }
 
  private:
   static inline std::set<Oid> tables_;
   Oid table_;
-  std::string name_;
-  ErrorContextCallback context_{};
+  ErrorContext context_;
 };
 
 class QueriedSource final : public Source {

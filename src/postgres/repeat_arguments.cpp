@@ -74,7 +74,7 @@ std::vector<RepeatedAttribute> attributes_of(std::span<const TypedDatum> argumen
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto [value, type] = arguments[i];
     if (type == series_type) {
-      builder.add(RowValue{whole(value_of(value))->series(), {}});
+      builder.add(RowValue{whole_value(value)->series(), {}});
     } else if (type == FLOAT8OID) {
       builder.add(DatumGetFloat8(value));
     } else if (type == TEXTOID) {
@@ -91,8 +91,8 @@ std::vector<RepeatedAttribute> attributes_of(std::span<const TypedDatum> argumen
 }
 
 std::unique_ptr<RepeatBlocks> repeat_of(std::span<const TypedDatum> arguments) {
-  return std::make_unique<RepeatBlocks>(whole(value_of(arguments[0].value))->condition().holds,
-                                        whole(value_of(arguments[1].value))->days(),
+  return std::make_unique<RepeatBlocks>(whole_value(arguments[0].value)->condition().holds,
+                                        whole_value(arguments[1].value)->days(),
                                         attributes_of(arguments.subspan(2), arguments[0].type));
 }
 

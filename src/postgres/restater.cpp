@@ -8,6 +8,7 @@ namespace mimsy::postgres {
 namespace {
 
 constexpr size_t kLookupsBeforeListing = 128;
+constexpr size_t kMostFetchedForNotice = 32;
 
 // The whole of the first of these properties that the symbol has.
 Series first_of(Source& source, std::string_view symbol,
@@ -125,7 +126,12 @@ bool Restater::changes(Source& source, std::optional<std::string_view> symbol, s
   if (tables_.empty() || scaling.measure != Measure::kPerShare ||
       scaling.follows == Scaling::kAdjustedClose)
     return false;
+  size_t fetched = 0;
   const auto is_restated = [&](std::string_view name) {
+    if (source.shards() != nullptr && !history(source, name).ratios.days.empty() &&
+        ++fetched > kMostFetchedForNotice) {
+      return false;
+    }
     const Splits& applied =
         scaling.follows == Scaling::kClose ? lacking(source, name) : splits(source, name);
     return !applied.empty() &&
@@ -142,6 +148,14 @@ Series Restater::dividends(Source& source, std::string_view symbol, bool is_rest
   if (!is_restated || amounts.days.empty() || splits(source, symbol).empty()) return amounts;
   return restate_dividends(amounts, recorded(history(source, symbol), kAsOfColumn),
                            splits(source, symbol), lacking(source, symbol));
+}
+
+Actions Restater::actions(Source& source, std::string_view symbol) {
+  Actions columns;
+  for (size_t i = 0; i < columns.size() && !tables_.empty(); ++i) {
+    columns[i] = recorded(history(source, symbol), static_cast<ActionColumn>(i));
+  }
+  return columns;
 }
 
 }  // namespace mimsy::postgres

@@ -65,14 +65,17 @@ std::string columns_of(const std::string& sql) {
   return columns;
 }
 
-std::string stored_text(const Query& query, const language::Request& request,
-                        const Translation& translation) {
-  return sql_string(text_to_store(request, 0, query.save->position, translation.uses));
-}
-
-std::string summary_query(const Query& query, const language::Request& request,
-                          const Translation& translation) {
-  return fmt::format("SELECT * FROM mimsy.summary({})", stored_text(query, request, translation));
+std::string answer_query(const Query& query, const language::Request& request,
+                         const Translation& translation) {
+  const std::string text =
+      sql_string(text_to_store(request, 0, query.save->position, translation.uses));
+  if (query.verb == "summarize") return fmt::format("SELECT * FROM mimsy.summary({})", text);
+  return fmt::format("SELECT {}* FROM mimsy.rows({}) AS t({})",
+                     form_of(query) == kSavedSeries
+                         ? fmt::format("CAST({} AS pg_catalog.text) AS symbol, ",
+                                       sql_string(query.save->name.text))
+                         : "",
+                     text, wide_layout(translation).definitions());
 }
 
 // The view holds the Mimsy text, so that "today", definitions and new symbols stay live. Its WHERE
@@ -83,24 +86,11 @@ std::string view_query(const Query& query, const language::Request& request,
   for (const Oid table : database.sources().tables_for(translation.uses)) {
     relations.insert(qualified_name(table));
   }
-  std::string sql = query.verb == "summarize"
-                        ? summary_query(query, request, translation)
-                        : fmt::format("SELECT * FROM mimsy.rows({}) AS t({})",
-                                      stored_text(query, request, translation),
-                                      wide_layout(translation).definitions());
-  sql += " WHERE true";
+  std::string sql = answer_query(query, request, translation) + " WHERE true";
   for (const std::string& relation : relations) {
     sql += fmt::format(" AND {}::pg_catalog.regclass IS NOT NULL", sql_string(relation));
   }
   return sql;
-}
-
-std::string table_query(const Query& query, const language::Request& request,
-                        const Translation& translation) {
-  if (query.verb == "summarize") return summary_query(query, request, translation);
-  if (form_of(query) != kSavedSeries) return translation.sql;
-  return fmt::format("SELECT CAST({} AS pg_catalog.text) AS symbol, * FROM ({}) AS result",
-                     sql_string(query.save->name.text), translation.sql);
 }
 
 // This keeps its grants, and the views that depend on it.
@@ -145,13 +135,15 @@ void save(const Query& query, const language::Request& request, const Database& 
   const Object* old = database.objects().find(ObjectKind::kSaved, name);
   const Oid schema = schema_for(name);
   language::located(query.save->name.position, [&] { check_name(query, old, schema, database); });
-  const Translation translation = postgres::translate(query);
+  // A table's notices come when it is filled.
+  const Translation translation =
+      query.save->view ? postgres::translate(query) : language::translate(query, database);
   if (query.save->view && old != nullptr &&
       translation.uses.relations.contains(qualified_name(old->relation))) {
     throw Error(sqlstate::kCycle, "view \"{}\" would be defined in terms of itself", name);
   }
   const std::string sql = query.save->view ? view_query(query, request, translation, database)
-                                           : table_query(query, request, translation);
+                                           : answer_query(query, request, translation);
   if (old == nullptr || !replace_in_place(query, sql, *old)) create(query, sql, old, schema);
 }
 

@@ -31,6 +31,13 @@ constexpr ExpandedObjectMethods kMethods{entry_point<flat_size>, entry_point<fla
 
 }  // namespace
 
+Oid series_type() {
+  return call([] {
+    return GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum("series"),
+                           ObjectIdGetDatum(get_namespace_oid("mimsy", false)));
+  });
+}
+
 Datum series_datum(ValuePtr value) {
   // Only a read-write pointer would need a context of its own.
   auto* expanded = make_in<Expanded>(CurrentMemoryContext, std::move(value));
@@ -42,7 +49,7 @@ ValuePtr value_of(Datum datum) {
   if (VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(datum))) {
     return static_cast<Expanded*>(DatumGetEOHP(datum))->value;
   }
-  return make_value(packing::unflatten(std::as_bytes(std::span(text_view(datum)))));
+  return make_value(packing::unflatten(bytes_view(datum)));
 }
 
 }  // namespace mimsy::postgres

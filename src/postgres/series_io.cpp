@@ -9,7 +9,7 @@ using namespace mimsy::postgres;
 MIMSY_FUNCTION(series_in) { return series_datum(make_value(parse_series(PG_GETARG_CSTRING(0)))); }
 
 MIMSY_FUNCTION(series_out) {
-  const std::string text = format_series(whole(value_of(PG_GETARG_DATUM(0)))->series());
+  const std::string text = format_series(whole_value(PG_GETARG_DATUM(0))->series());
   return call([&] { return CStringGetDatum(pstrdup(text.c_str())); });
 }
 
@@ -31,7 +31,7 @@ MIMSY_FUNCTION(series_recv) {
 }
 
 MIMSY_FUNCTION(series_send) {
-  const ValuePtr value = whole(value_of(PG_GETARG_DATUM(0)));
+  const ValuePtr value = whole_value(PG_GETARG_DATUM(0));
   const Series& series = value->series();
   return call([&] {
     StringInfoData message;

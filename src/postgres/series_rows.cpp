@@ -7,12 +7,8 @@
 namespace mimsy::postgres {
 namespace {
 
-ValuePtr whole_argument(FunctionCallInfo fcinfo, int number) {
-  return whole(value_of(PG_GETARG_DATUM(number)));
-}
-
 Datums true_dates(FunctionCallInfo fcinfo) {
-  const ValuePtr condition = whole_argument(fcinfo, 0);
+  const ValuePtr condition = whole_value(PG_GETARG_DATUM(0));
   const Days& days = condition->condition().holds;
   Datums dates;
   dates.reserve(days.size());
@@ -21,10 +17,10 @@ Datums true_dates(FunctionCallInfo fcinfo) {
 }
 
 Datums values_on_true_dates(FunctionCallInfo fcinfo) {
-  const ValuePtr condition = whole_argument(fcinfo, 1);
+  const ValuePtr condition = whole_value(PG_GETARG_DATUM(1));
   const Days& days = condition->condition().holds;
   if (days.empty()) return {};
-  const Values values = whole_argument(fcinfo, 0)->series().spread_over(days);
+  const Values values = whole_value(PG_GETARG_DATUM(0))->series().spread_over(days);
   Datums result(days.size());
   for (size_t i = 0; i < result.size(); ++i) {
     result[i] = {Float8GetDatum(values[i]), std::isnan(values[i])};
@@ -33,7 +29,7 @@ Datums values_on_true_dates(FunctionCallInfo fcinfo) {
 }
 
 Datums points(FunctionCallInfo fcinfo) {
-  const ValuePtr value = whole_argument(fcinfo, 0);
+  const ValuePtr value = whole_value(PG_GETARG_DATUM(0));
   const Series& series = value->series();
   TupleDesc row_type = result_row_type(fcinfo);
   Datums rows;

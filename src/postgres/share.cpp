@@ -1,15 +1,9 @@
 // One process's part in a statement.
 #include "mimsy/postgres/share.h"
 
-#include "mimsy/fastarray/spill.h"
 #include "mimsy/postgres/datums.h"
 
 namespace mimsy::postgres {
-
-SectionResult result_of(Section* section) {
-  return std::make_shared<SeriesByKey>(section != nullptr ? section->finish()
-                                                          : SeriesByKey(0, fastarray::make_spill));
-}
 
 Generator stocks_in_turn(std::vector<std::string> symbols) {
   Share* share = Share::current();

@@ -4,13 +4,14 @@
 #include <algorithm>
 
 #include "mimsy/postgres/properties.h"
+#include "mimsy/shards/shards.h"
 
 namespace mimsy::postgres {
 namespace {
 
-std::vector<size_t> properties_for(const Source& source, const language::Uses& uses) {
+std::vector<size_t> properties_for(const Source& source, const std::set<std::string>& properties) {
   std::vector<size_t> indexes;
-  for (const std::string& used : uses.properties) {
+  for (const std::string& used : properties) {
     for (const std::string_view name : inputs_of(used)) {
       if (const std::optional<size_t> index = source.shape().find(name)) indexes.push_back(*index);
     }
@@ -87,17 +88,28 @@ std::vector<std::string> Sources::saved_names(std::string_view body) const {
   return names;
 }
 
+std::vector<Source*> Sources::having_any(const std::set<std::string>& properties) const {
+  std::vector<Source*> sources;
+  for (const auto& source : attached_.sources) {
+    if (!properties_for(*source, properties).empty()) sources.push_back(source.get());
+  }
+  return sources;
+}
+
+Source* Sources::first_sharded() const {
+  const auto found = std::ranges::find_if(attached_.sources, &Source::shards);
+  return found == attached_.sources.end() ? nullptr : found->get();
+}
+
 std::vector<Oid> Sources::tables_for(const language::Uses& uses) const {
   std::vector<Oid> tables;
-  for (const auto& source : attached_.sources) {
-    if (!properties_for(*source, uses).empty()) tables.push_back(source->shape().table);
-  }
+  for (const Source* source : having_any(uses.properties)) tables.push_back(source->shape().table);
   return tables;
 }
 
 void Sources::expect(const language::Uses& uses) const {
   for (const auto& source : attached_.sources) {
-    const std::vector<size_t> properties = properties_for(*source, uses);
+    const std::vector<size_t> properties = properties_for(*source, uses.properties);
     for (const size_t property : properties) source->expect(property);
     // Its jumps show which splits the others contain.
     const std::optional<size_t> close = source->shape().find("close");
@@ -144,10 +156,17 @@ Series Sources::dividends(std::string_view symbol, Shares shares) const {
                            : restater_.dividends(*source, symbol, shares == Shares::kToday);
 }
 
+Actions Sources::actions_at_home(Source& source, std::string_view symbol) const {
+  // Another table's shards may know of splits too.
+  return (attached_.actions_on_shards > 1 ? restater_ : restater_at_home_).actions(source, symbol);
+}
+
 bool Sources::is_restated(std::optional<std::string_view> symbol, std::string_view property) const {
   return std::ranges::any_of(attached_.sources, [&](const auto& source) {
     const std::optional<size_t> index = source->shape().find(property);
-    return index && restater_.changes(*source, symbol, *index);
+    if (!index || symbol) return index && restater_.changes(*source, symbol, *index);
+    return restater_at_home_.changes(*source, {}, *index) ||
+           (source->shards() != nullptr && source->shards()->restates(property));
   });
 }
 

@@ -16,7 +16,7 @@ struct StreamState {
   CustomScanState base;
   SetExprState* function;
   Answer* answer;
-  RowReader* reader;
+  RowReader* reader;  // null if the rows have gone to the client
   // How the executor is running now.
   bool wants_all;
   bool is_for_client;
@@ -60,14 +60,17 @@ void send_to_client(StreamState& state) {
   node.state->es_processed += sender.rows();
 }
 
-TupleTableSlot* next_row(ScanState* node) {
+TupleTableSlot* scan_row(ScanState* node) {
   StreamState& state = state_of(node);
   TupleTableSlot* slot = ExecClearTuple(node->ss_ScanTupleSlot);
   if (state.answer == nullptr) {
     state.answer = open_answer(state);
-    state.reader = make_in<RowReader>(node->ps.state->es_query_cxt, state.answer->layout());
+    state.reader = state.is_for_client
+                       ? nullptr
+                       : make_in<RowReader>(node->ps.state->es_query_cxt, state.answer->layout());
     if (state.is_for_client) send_to_client(state);
   }
+  if (state.reader == nullptr) return slot;
   const auto next = [&](RowBlock& block) { return state.answer->next(block, state.wants_all); };
   return state.reader->next(*slot, next) ? ExecStoreVirtualTuple(slot) : slot;
 }
@@ -81,7 +84,7 @@ const CustomExecMethods kExecMethods = [] {
   methods.CustomName = kName;
   methods.BeginCustomScan = begin;
   methods.ExecCustomScan = [](CustomScanState* node) {
-    return ExecScan(&node->ss, entry_point<next_row>,
+    return ExecScan(&node->ss, entry_point<scan_row>,
                     [](ScanState*, TupleTableSlot*) { return true; });
   };
   methods.EndCustomScan = entry_point<stop>;

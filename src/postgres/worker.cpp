@@ -3,6 +3,7 @@
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/evaluation.h"
 #include "mimsy/postgres/orders.h"
+#include "mimsy/shards/service.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -71,11 +72,15 @@ void work(dsm_segment* segment, shm_toc* contents) {
   CrewMember crew(segment, contents);
   const Orders orders = Orders::read(crew.orders());
   const language::Translation& translation = orders.translation;
+  std::optional<shards::Service> service;
+  if (!orders.request.empty()) service.emplace(orders.request);
   const std::shared_ptr<const Database> database = Database::current();
   const Database::InUse in_use(database);
   Worker worker(crew, orders);
   Evaluation evaluation(translation);
-  if (translation.summarizes) {
+  if (const std::optional<language::SectionCall>& call = translation.section) {
+    evaluation.add_to(*make_section(section_method_named(call->method), call->count), worker);
+  } else if (translation.summarizes) {
     Summary summary(translation.key, translation.horizons);
     evaluation.add_to(summary, worker);
   } else {

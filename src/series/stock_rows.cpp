@@ -19,6 +19,12 @@ void RowBlock::read(packing::ByteReader& in) {
   dates = read_array<Day>(in);
   events = read_array<Day>(in);
   steps = read_array<int>(in);
+  check_days(dates);
+  check_days(events);
+  if (dates.empty() || steps.size() != events.size() ||
+      (!events.empty() && events.size() != size())) {
+    packing::throw_corrupt("some rows lack a part");
+  }
   values.clear();
   for (auto left = in.number<uint32_t>(); left != 0; --left) {
     const packing::ByteView bytes = in.take(size() * sizeof(double));

@@ -130,6 +130,10 @@ void Summary::count_spans(const Repeat& repeat, std::span<Group* const> groups,
 }
 
 void Summary::add(StockEvents stock) {
+  if (stock.attributes.size() != attributes_.size() ||
+      (key_ == KeyKind::kSeries && !(stock.events - stock.key.days).empty())) {
+    throw Error(sqlstate::kBadArgument, "a stock's events do not fit their summary");
+  }
   for (size_t i = 0; i < attributes_.size(); ++i) {
     learn(stock, i);
     keep(stock.events.size() * attributes_[i].step_count());

@@ -30,30 +30,37 @@ struct Statement {
   std::string kind;
   std::string sql;
   std::string file;
+  std::string columns;
 };
 
 Statement read_statement(const Call& call) {
   const Sql sql = with_query(call,
                              "SELECT kind, CASE WHEN kind IN ('select', 'command') THEN sql ELSE "
-                             "mimsy.sql($1, $2) END, file"
+                             "mimsy.sql($1, $2) END, file, columns"
                              " FROM mimsy.statement(coalesce($1, ''), $2)");
   const std::vector<std::string> row = call.session.fetch(sql.text, sql.parameters).at(0);
-  return {row[0], row[1], row[2]};
+  return {row[0], row[1], row[2], row[3]};
+}
+
+// Only mimsy.rows() has the help of workers and shards.
+Sql rows_of(const Statement& statement, const Call& call) {
+  if (statement.columns.empty()) return {statement.sql};
+  return with_query(call, "SELECT * FROM mimsy.rows($1, $2) AS t(" + statement.columns + ")");
 }
 
 void check(const Call& call) { read_statement(call); }
 
 void run(const Call& call) {
-  const auto [kind, sql, file] = read_statement(call);
+  const Statement statement = read_statement(call);
+  const auto& [kind, sql, file, columns] = statement;
   call.reply.send({{"statement", {{"kind", kind}, {"sql", sql}, {"file", file}}}});
-  if (kind != "command") return send_first_rows(call.session, {sql}, call.reply);
+  if (kind != "command") return send_first_rows(call.session, rows_of(statement, call), call.reply);
   const Sql command = with_query(call, "SELECT FROM " + call.session.mimsy_function() + "($1, $2)");
   call.session.fetch(command.text, command.parameters);
 }
 
 void rows_as_csv(const Call& call) {
-  const Sql sql = with_query(call, "SELECT mimsy.sql(coalesce($1, ''), $2)");
-  send_csv(call.session, {call.session.fetch(sql.text, sql.parameters).at(0)[0]}, call.reply);
+  send_csv(call.session, rows_of(read_statement(call), call), call.reply);
 }
 
 constexpr const char* kSummary = "SELECT * FROM mimsy.summary(coalesce($1, ''), $2)";

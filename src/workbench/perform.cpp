@@ -2,6 +2,7 @@
 #include "mimsy/workbench/perform.h"
 
 #include <future>
+#include <set>
 
 #include "mimsy/text.h"
 
@@ -51,7 +52,10 @@ Json outcome_of(Action action, const Call& call) {
 void perform(Action action, const Json& arguments, Pool& pool, Reply& reply) {
   try {
     std::unique_ptr<Connection> connection = pool.take();
-    connection->on_notice = [&](std::string_view text) { reply.send(notice(text)); };
+    // A query that is checked and then run gives its notices twice.
+    connection->on_notice = [&, seen = std::set<std::string>()](std::string_view text) mutable {
+      if (seen.emplace(text).second) reply.send(notice(text));
+    };
     const Json outcome = outcome_of(action, {arguments, connection->session, reply});
     // A cancellation that is still on its way must not stop another request.
     if (!reply.is_abandoned()) pool.give_back(std::move(connection));

@@ -15,12 +15,13 @@ from portfolio import measure_portfolio
 from research import measure_ranking, measure_study
 from sections import measure_sections
 from server import connect, measure_server
+from shards import measure_shards
 from sources import measure_attached_heap
 from timing import record, timed
 from writes import measure_against_heap, measure_appends
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
-PARTS = ["headline", "features", "interfaces", "server", "loading", "heap", "appends"]
+PARTS = ["headline", "features", "interfaces", "server", "loading", "heap", "shards", "appends"]
 # Each has the parts that are run on it.
 MARKETS = {
     "2500": PARTS,
@@ -88,6 +89,8 @@ def measure(market, database, parts):
         if "heap" in parts:
             measure_against_heap(connection, market)
             measure_attached_heap(connection, market)
+        if "shards" in parts:
+            measure_shards(connection, new_database(f"{database}_home"))
         if "appends" in parts:
             fresh = new_database(f"{database}_fresh")
             measure_appends(connection, fresh, screens.cross(50, 200).query)

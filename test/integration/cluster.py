@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -15,33 +16,50 @@ PORTS = itertools.count(5440)
 
 
 class Cluster:
-    def __init__(self, copy_of=None, **settings):
-        """With `copy_of`, it is that server's standby."""
-        self.port = next(PORTS)
+    def __init__(self, copy_of=None, archive=None, initdb=(), programs=None, **settings):
+        """With `copy_of`, it is that server's standby. An `archive` holds a data folder."""
+        self.port = settings.pop("port", None) or next(PORTS)
+        self.programs = Path(programs or os.environ["MIMSY_BINDIR"])
         self.folder = Path(os.environ["PGDATA"]).with_name(f"cluster{self.port}")
         if copy_of:
             options = ["--write-recovery-conf", "--checkpoint=fast", f"--port={copy_of.port}"]
             as_server("pg_basebackup", "--pgdata", self.folder, "--no-sync", *options)
+        elif archive:
+            as_server("mkdir", "--mode=700", self.folder)
+            as_server(
+                "tar", "--extract", "--xz", "--directory", self.folder, stdin=archive.read_bytes()
+            )
         else:
-            options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale"]
-            as_server("initdb", "--pgdata", self.folder, "--no-sync", *options)
-        settings |= {
+            # From 18, checksums are the default, and pg_upgrade needs both sides alike.
+            options = ["--username=postgres", "--encoding=UTF8", "--no-locale", "--data-checksums"]
+            options += ["--auth-local=trust", "--auth-host=scram-sha-256", *initdb]
+            as_server(self.programs / "initdb", "--pgdata", self.folder, "--no-sync", *options)
+        settings = {
             "port": self.port,
             "listen_addresses": "",
             "unix_socket_directories": os.environ["PGHOST"],
             "fsync": "off",
-        }
+        } | settings
         with (self.folder / "postgresql.conf").open("a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
 
     def start(self):
-        as_server("pg_ctl", "start", "--pgdata", self.folder, "--log", self.folder / "log")
+        as_server(
+            self.programs / "pg_ctl", "start", "--pgdata", self.folder, "--log", self.folder / "log"
+        )
 
     def stop(self, mode="fast"):
-        as_server("pg_ctl", "stop", "--pgdata", self.folder, f"--mode={mode}")
+        as_server(self.programs / "pg_ctl", "stop", "--pgdata", self.folder, f"--mode={mode}")
 
     def connect(self, **options):
         return psycopg.connect(**{"port": self.port, "autocommit": True} | options)
+
+    def upgrade_from(self, old):
+        as_server(
+            *("env", "--chdir", os.environ["PGHOST"], self.programs / "pg_upgrade", "--no-sync"),
+            *("--old-bindir", old.programs, "--old-datadir", old.folder),
+            *("--new-bindir", self.programs, "--new-datadir", self.folder),
+        )
 
     def kill(self):
         """No process gets a chance to tidy up."""
@@ -61,6 +79,16 @@ class Cluster:
             with contextlib.suppress(subprocess.CalledProcessError):
                 self.stop("immediate")
         shutil.rmtree(self.folder)
+
+
+def installed_versions():
+    """The programs of each major version that has Mimsy: this one, and under `make test-versions`
+    that of the system."""
+    versions = {}
+    for programs in filter(None, map(os.environ.get, ("MIMSY_OUTER_BINDIR", "MIMSY_BINDIR"))):
+        printed = subprocess.check_output([Path(programs, "postgres"), "--version"], text=True)
+        versions[int(re.search(r"\d+", printed)[0])] = programs
+    return versions
 
 
 def status_of(pid):

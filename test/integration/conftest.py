@@ -48,6 +48,16 @@ def new_cluster():
         cluster.remove()
 
 
+@pytest.fixture(scope="session")
+def shard_servers():
+    clusters = [Cluster() for _ in range(3)]
+    for cluster in clusters:
+        cluster.start()
+    yield clusters
+    for cluster in clusters:
+        cluster.remove()
+
+
 @pytest.fixture
 def data():
     folder = Path(__file__).parents[3] / "shared/data"

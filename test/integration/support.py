@@ -9,9 +9,27 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 
+MADE_UP_PRICES = """
+CREATE TABLE prices USING fastarray AS
+SELECT symbol, date '1989-01-01' + n AS date, close, close + 1 AS high, close - 1 AS low,
+       CASE n % 5 WHEN 0 THEN 9000 ELSE 1000 END AS volume, 500 AS shares
+FROM unnest('{IBM,DEC,SP500,LOW,BRK.B,BRK-B,7203.T,^GSPC,KO,PEP}'::text[])
+       WITH ORDINALITY s (symbol, i),
+     generate_series(0, 1000) AS n,
+     LATERAL (SELECT 50 + 9 * sin(n / 60.0 + i) + n / 99.0 + n * (i + 3) % 11 AS close) AS c;
+SELECT mimsy.attach('prices');
+INSERT INTO mimsy.member SELECT 'dow', unnest('{IBM,DEC,KO,PEP}'::text[]), '{(,)}';
+INSERT INTO mimsy.master SELECT unnest('{IBM,DEC,KO,PEP}'::text[]),
+  jsonb_build_object('sector', unnest('{Tech,Tech,Drinks,Drinks}'::text[]));
+"""
+
 
 def one(connection, statement, *parameters):
     return connection.execute(statement, parameters or None).fetchone()[0]
+
+
+def call(query):
+    return f"SELECT * FROM {'mimsy.summary' if 'summarize' in query else 'mimsy'}($${query}$$)"
 
 
 def ask(connection, query):
@@ -54,9 +72,11 @@ def recipe(heading):
     return statements_in(dict(blocks(text))["mimsy"])
 
 
-def as_server(*command):
+def as_server(*command, stdin=None):
     prefix = shlex.split(os.environ["MIMSY_AS_SERVER"])
-    subprocess.run([*prefix, *map(str, command)], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [*prefix, *map(str, command)], input=stdin, check=True, stdout=subprocess.DEVNULL
+    )
 
 
 def digest(connection, table="prices"):

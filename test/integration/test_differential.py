@@ -9,19 +9,24 @@ from random_market import DERIVED, INDEX, Market
 from random_queries import Generator
 from random_studies import Study, SummarizedStudy
 from reference import IllConditionedError
+from sharding import spread
 from support import insist_on_workers
 
 QUERIES = 100
-SEEDS = range(int(os.environ.get("MIMSY_SEEDS", "8")))
+SEEDS = range(int(os.environ.get("MIMSY_SEEDS", "12")))
 
 
 @pytest.fixture
-def market(db, seed):
-    """With every other seed, workers take all stocks but the first."""
+def market(db, seed, request):
+    """With every other seed, workers take all stocks but the first. With every third, the stocks
+    are on shards."""
     made = Market(random.Random(seed))
     made.store(db)
     if seed % 2:
         insist_on_workers(db)
+    if seed % 3 == 2:
+        options = "-c parallel_setup_cost=0" if seed % 2 else ""
+        spread(db, request.getfixturevalue("shard_servers")[:2], seed // 6 % 2, options)
     return made
 
 

@@ -1,16 +1,15 @@
 """What was committed survives crashes, dumps and upgrades, and reaches a standby."""
 
-import os
 import random
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
-from pathlib import Path
 
 import psycopg
 import pytest
-from support import as_server, ask, digest, load, one, wait_until
+from cluster import installed_versions
+from support import ask, digest, load, one, wait_until
 
 FILL = (
     "INSERT INTO {} SELECT 'S' || s, date '2000-01-01' + n, s + n / 100.0"
@@ -189,16 +188,12 @@ def test_a_databases_owner_can_dump_and_restore_it(new_cluster):
 
 
 def test_pg_upgrade_keeps_rows_and_all_that_was_named(new_cluster):
-    old, new = new_cluster(), new_cluster()
+    versions = installed_versions()
+    old, new = new_cluster(programs=versions[min(versions)]), new_cluster()
     with started(old) as db:
         prices = make_everything(db)
     old.stop()
-    programs = os.environ["PATH"].split(":")[0]
-    as_server(
-        *("env", "--chdir", Path(os.environ["PGHOST"]), "pg_upgrade", "--no-sync"),
-        *("--old-bindir", programs, "--old-datadir", old.folder),
-        *("--new-bindir", programs, "--new-datadir", new.folder),
-    )
+    new.upgrade_from(old)
     db = started(new)
     db.execute("VACUUM FREEZE")
     assert_everything(db, prices)

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 from psycopg import errors
-from support import insist_on_workers, one, wait_until
+from support import call, insist_on_workers, one, wait_until
 
 RISES = "for each stock select close, the 5 day max of close when close is up more than 2%"
 LONG = "for each stock select the 40 day median of close repeated for 900 days"
@@ -42,10 +42,6 @@ def alone(db, statement):
     assert rows
     assert passes == 0
     return rows
-
-
-def call(query):
-    return f"SELECT * FROM {'mimsy.summary' if 'summarize' in query else 'mimsy'}($${query}$$)"
 
 
 def workers(db):

@@ -3,6 +3,7 @@
 
 #include "mimsy/language/parser.h"
 #include "mimsy/text.h"
+#include "small_catalog.h"
 #include "support.h"
 
 namespace mimsy::language {
@@ -10,56 +11,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-class SmallCatalog final : public Catalog {
- public:
-  std::optional<std::string> find_symbol(std::string_view name) const override {
-    return find(name, symbols());
-  }
-  std::optional<std::string> find_property(std::string_view name) const override {
-    return find(name, properties());
-  }
-  std::vector<std::string> symbols() const override { return {"IBM", "SP500", "O'\\X"}; }
-  std::vector<std::string> properties() const override { return {"close", "low", "volume"}; }
-  void explain_absence(bool /*misspelt*/) const override {}
-  bool is_restated(const Read& /*read*/) const override { return false; }
-  void require_group(std::string_view /*name*/) const override {}
-  std::vector<std::string> symbols_held(std::string_view /*portfolio*/) const override {
-    return {};
-  }
-  std::vector<std::string> labels() const override { return {"sector"}; }
-  Days market_days(const Universe& /*stocks*/, size_t /*count*/) const override {
-    return daily({1, 2, 3}).days;
-  }
-  Days dates_of(const std::string& /*sql*/) const override { return daily({1, 2}).days; }
-  Day today() const override { return day("1993-05-12"); }
-
-  // dN is d(N-1) + d(N-1), and d0 is close.
-  std::optional<NamedObject> find_object(ObjectKind kind, std::string_view name) const override {
-    if (kind != ObjectKind::kDefinition || name.size() < 2 || name[0] != 'd' ||
-        !is_digit(name[1])) {
-      return {};
-    }
-    const int n = std::stoi(std::string(name.substr(1)));
-    return NamedObject{std::string(name), n == 0 ? "close" : fmt::format("d{0} + d{0}", n - 1)};
-  }
-  std::optional<RelationShape> find_relation(std::string_view /*name*/) const override {
-    using enum RelationColumn::Type;
-    return RelationShape{"public.t", {{"note", kOther}, {"day", kDate}}, false};
-  }
-  UserAggregate function_of(const NamedObject& /*aggregate*/) const override { return {}; }
-  bool may_hide_symbol(const NamedObject& /*definition*/) const override { return true; }
-  std::vector<std::string> object_names(ObjectKind /*kind*/) const override { return {}; }
-
- private:
-  static std::optional<std::string> find(std::string_view name,
-                                         const std::vector<std::string>& names) {
-    for (const std::string& known : names) {
-      if (same_word(known, name)) return known;
-    }
-    return {};
-  }
-};
 
 std::string sql(std::string_view query) {
   const SmallCatalog catalog;
@@ -83,6 +34,11 @@ TEST(Translator, ComputesARepeatedSubexpressionOnce) {
       sql("select the 3 day avg of ibm when 3 day average of close of IBM > ibm");
   EXPECT_EQ(count(text, "mimsy.average("), 1);
   EXPECT_EQ(count(text, "mimsy.series("), 1);
+}
+
+TEST(Translator, ShortensALongNameInAnyEncoding) {
+  EXPECT_THAT(sql("select ibm as " + repeat("\xb0", 80)),
+              HasSubstr('"' + repeat("\xb0", 60) + '"'));
 }
 
 TEST(Translator, ComputesWhatAllStocksShareBeforeThem) {

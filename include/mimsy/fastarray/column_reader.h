@@ -11,6 +11,7 @@ struct Focus {
   DayRange range;
   size_t margin = 0;
   bool wants_margin_alone = true;  // even if the range itself has no row
+  bool wants_values = true;        // or else any numbers will do
 };
 
 struct ColumnExcerpt {

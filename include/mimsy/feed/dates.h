@@ -16,7 +16,7 @@ std::optional<Day> read_date(std::string_view cell, DateOrder order, int last_ye
 // heading can show that such a number is a date.
 std::optional<Day> read_serial_date(std::string_view cell);
 
-// Whether read_date() takes it in some order.
+// Whether read_date() takes it with the month or the day first.
 bool is_date(std::string_view cell);
 
 }  // namespace mimsy::feed

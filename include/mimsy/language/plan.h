@@ -96,6 +96,11 @@ struct Plan {
     Ref allowed;  // true on the days of the baseline
   };
 
+  // The arguments of mimsy.repeat().
+  std::vector<Term> repeat_terms() const;
+  // What a stock's rows, or its part in a summary, are made from.
+  std::vector<Term> results() const;
+
   Steps steps;
   std::optional<Ref> stocks;  // their symbols, for "for each stock"
   Ref rows{};  // a condition that is true on the dates of the rows, or of a repeat's events
@@ -105,7 +110,8 @@ struct Plan {
   std::optional<Ref> anchor;  // the series whose days a repeat counts
   std::vector<Output> outputs;
   std::optional<Summary> summary;
-  bool makes_rows = true;  // or else stops at a row of series for each stock
+  // If there are any, the SQL stops at one row of these for each stock.
+  std::vector<Term> columns;
   std::vector<std::string> notices;
 };
 

@@ -13,4 +13,7 @@ size_t flat_size(const Series& series);
 void flatten(const Series& series, std::byte* out);
 Series unflatten(ByteView bytes);
 
+// The three fields that give the days.
+Days read_days(ByteReader& in);
+
 }  // namespace mimsy::packing

@@ -5,6 +5,7 @@
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/layouts.h"
 #include "mimsy/postgres/leader.h"
+#include "mimsy/shards/gathering.h"
 
 namespace mimsy::postgres {
 
@@ -50,7 +51,8 @@ class Answer {
   std::vector<Relation> tables_;
   language::Translation translation_;
   Shape shape_;
-  std::optional<Evaluation> evaluation_;
+  std::optional<shards::Gathering> gathering_;
+  std::optional<Evaluation> evaluation_;  // none for a command, or if the shards have the stocks
   Leader leader_{translation_};
   BlockQueue kept_;
 };

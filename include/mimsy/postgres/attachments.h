@@ -29,11 +29,15 @@ bool may_restate(bool shared, Oid actions_owner, Oid prices_owner);
 struct Attached {
   std::vector<std::unique_ptr<Source>> sources;
   std::vector<ActionSource> actions;
+  size_t actions_on_shards = 0;  // those of `actions`, which come last
   // A table or column that the user may not read is left out. This tells of the first.
   std::optional<Error> denial;
 };
 
 Attached open_attached();
+
+// For a shard: just this source, with any actions that it was lent, and then the server's own.
+Attached with_actions(std::unique_ptr<Source> source, std::unique_ptr<Source> lent);
 
 // Its first column of numbers becomes `property`. The user must be able to read it.
 std::unique_ptr<Source> open_saved_series(Oid table, const std::string& property);

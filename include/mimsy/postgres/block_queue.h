@@ -12,6 +12,8 @@ class BlockQueue {
 
   bool empty() const { return next_ == tape_.size(); }
   void push(const RowBlock& block);
+  // As RowBlock::write() gives it.
+  void push(packing::ByteView block);
   void pop(RowBlock& block);
 
  private:

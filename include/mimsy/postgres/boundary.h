@@ -117,6 +117,18 @@ class ScratchContext {
   MemoryContext context_;
 };
 
+// While it lasts, PostgreSQL's errors have this line in their context.
+class ErrorContext {
+ public:
+  explicit ErrorContext(std::string line);
+  ErrorContext(const ErrorContext&) = delete;
+  ~ErrorContext() { error_context_stack = callback_.previous; }
+
+ private:
+  std::string line_;
+  ErrorContextCallback callback_;
+};
+
 // Installs `ours`. It must call `next`, which starts as PostgreSQL's standard function.
 template <class Hook>
 void chain_hook(Hook& hook, Hook& next, std::type_identity_t<Hook> ours) {

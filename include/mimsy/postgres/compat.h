@@ -43,6 +43,7 @@ extern "C" {
 #include <executor/executor.h>
 #include <executor/spi.h>
 #include <fmgr.h>
+#include <foreign/foreign.h>
 #include <funcapi.h>
 #include <libpq/pqformat.h>
 #include <mb/pg_wchar.h>
@@ -85,6 +86,7 @@ extern "C" {
 #include <utils/jsonb.h>
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>
+#include <utils/partcache.h>
 #include <utils/rel.h>
 #include <utils/rls.h>
 #include <utils/ruleutils.h>
@@ -243,6 +245,32 @@ inline ReturnSetInfo* materialize(FunctionCallInfo fcinfo) {
   return reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
 }
 
+inline void set_foreign_relations(ForeignScan* scan, Bitmapset* relations) {
+  scan->fs_relids = relations;
+#if PG_VERSION_NUM >= 160000
+  scan->fs_base_relids = relations;
+#endif
+}
+
+// It prunes nothing.
+inline Append* make_append() {
+  Append* append = makeNode(Append);
+#if PG_VERSION_NUM >= 180000
+  append->part_prune_index = -1;
+#endif
+  return append;
+}
+
+inline void set_range_table(EState* state, List* entries, [[maybe_unused]] List* permissions) {
+#if PG_VERSION_NUM >= 180000
+  ExecInitRangeTable(state, entries, permissions, bms_add_range(nullptr, 1, list_length(entries)));
+#elif PG_VERSION_NUM >= 160000
+  ExecInitRangeTable(state, entries, permissions);
+#else
+  ExecInitRangeTable(state, entries);
+#endif
+}
+
 // An executor state whose one result relation is `table`.
 inline EState* executor_for(Relation table, Bitmapset* updated_columns, ResultRelInfo* result) {
   EState* state = CreateExecutorState();
@@ -256,15 +284,10 @@ inline EState* executor_for(Relation table, Bitmapset* updated_columns, ResultRe
   permissions->relid = entry->relid;
   permissions->updatedCols = updated_columns;
   entry->perminfoindex = 1;
+  set_range_table(state, lappend(NIL, entry), lappend(NIL, permissions));
 #else
   entry->updatedCols = updated_columns;
-#endif
-#if PG_VERSION_NUM >= 180000
-  ExecInitRangeTable(state, lappend(NIL, entry), lappend(NIL, permissions), bms_make_singleton(1));
-#elif PG_VERSION_NUM >= 160000
-  ExecInitRangeTable(state, lappend(NIL, entry), lappend(NIL, permissions));
-#else
-  ExecInitRangeTable(state, lappend(NIL, entry));
+  set_range_table(state, lappend(NIL, entry), NIL);
 #endif
   ExecInitResultRelation(state, result, 1);
   return state;

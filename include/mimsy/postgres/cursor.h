@@ -11,6 +11,9 @@ namespace mimsy::postgres {
 
 class Share;
 
+// Null after the last row. Every attribute of the slot has been extracted. It may ereport.
+TupleTableSlot* next_row(PlanState* node);
+
 // It runs under the active snapshot, in the memory context that is current when it opens. Unless
 // the transaction aborts, close() must be called.
 class Cursor {
@@ -20,7 +23,7 @@ class Cursor {
   TupleDesc columns() const { return query_->tupDesc; }
   double cost() const { return query_->plannedstmt->planTree->total_cost; }
 
-  // Null after the last row. Every attribute of the slot has been extracted.
+  // As next_row().
   TupleTableSlot* next(Share* share = nullptr);
   void close();
 

@@ -25,6 +25,8 @@ class Database final : public language::Catalog {
   };
 
   Database();
+  // For a shard.
+  Database(Attached attached, const std::optional<Series>& market_returns);
   Database(const Database&) = delete;
   ~Database() override;
 
@@ -63,8 +65,8 @@ class Database final : public language::Catalog {
 
   std::unique_ptr<const Circumstances> circumstances_;
   Objects objects_;
-  Sources sources_{objects_};
-  Properties properties_{sources_, *this};
+  Sources sources_;
+  Properties properties_;
   Groups groups_{*this};
 };
 

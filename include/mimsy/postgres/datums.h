@@ -32,6 +32,20 @@ std::string_view text_view(Datum datum);
 
 Datum text_datum(std::string_view text);
 
+inline std::span<const std::byte> bytes_view(Datum datum) {
+  return std::as_bytes(std::span(text_view(datum)));
+}
+
+inline Datum bytes_datum(std::span<const std::byte> bytes) {
+  return text_datum({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+// Bytes that are not text in the database's encoding are an error.
+inline std::string_view verified(std::string_view text) {
+  call([&] { pg_verifymbstr(text.data(), static_cast<int>(text.size()), false); });
+  return text;
+}
+
 // An integer, a float or a numeric, or a domain over one.
 bool is_number_type(Oid type);
 

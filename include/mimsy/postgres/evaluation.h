@@ -1,4 +1,4 @@
-// Runs SQL that gives a row of series for each stock, and makes those into rows or a summary.
+// Runs SQL that gives a row of series for each stock, and makes those into rows or a total.
 #pragma once
 
 #include "mimsy/language/translator.h"
@@ -11,12 +11,15 @@ namespace mimsy::postgres {
 // Lives in the current memory context, like its Cursor.
 class Evaluation {
  public:
-  explicit Evaluation(const language::Translation& translation)
-      : translation_(translation), cursor_(translation.sql) {}
+  explicit Evaluation(const language::Translation& translation);
 
   // Some rows of a stock, or perhaps none. False after the last stock, and then not used again.
   bool next(RowBlock& block, Share& share);
   void add_to(Summary& summary, Share& share);
+  // For a shard's part in a section.
+  void add_to(Section& section, Share& share);
+  void for_each_series(Share& share,
+                       const std::function<void(std::string_view key, const Series&)>& visit);
   void close() { cursor_.close(); }
 
  private:

@@ -12,7 +12,9 @@ namespace mimsy::postgres {
 
 class Leader final : public Share {
  public:
-  explicit Leader(const language::Translation& translation) : translation_(translation) {}
+  // On a shard, `request` is the one that it serves.
+  explicit Leader(const language::Translation& translation, packing::ByteView request = {})
+      : translation_(translation), request_(request) {}
 
   void allow_workers(bool is_allowed) { is_allowed_ = is_allowed; }
   bool has_workers() const { return crew_.has_value(); }
@@ -22,7 +24,7 @@ class Leader final : public Share {
 
   void begin_pass(size_t stocks) override;
   Stretch claim() override;
-  void add_up_in(Mergeable* total) override { total_ = total; }
+  void add_up_in(Mergeable* total) override;
   void end_pass() override;
   SectionResult end_section(Section* section) override;
 
@@ -40,12 +42,14 @@ class Leader final : public Share {
   void wait_for_rows();
 
   const language::Translation& translation_;
+  packing::ByteView request_;
   bool is_allowed_ = false;
   bool can_give_orders_ = true;
   std::vector<SectionResult> sections_;
 
   Pace pace_;
-  std::optional<Mergeable*> total_;  // nothing in a pass that gives rows
+  bool gives_rows_ = true;
+  Mergeable* total_ = nullptr;  // of a pass that gives none, if it can be made in parts
   std::optional<Crew> crew_;
   size_t next_ = 0;  // the first stock whose rows have not all been given, or with no crew, claimed
 

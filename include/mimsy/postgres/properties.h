@@ -20,14 +20,20 @@ std::vector<std::string_view> inputs_of(std::string_view property);
 // Names must be spelt as stored.
 class Properties {
  public:
-  Properties(const Sources& sources, const language::Catalog& catalog)
-      : sources_(sources), catalog_(catalog) {}
+  // A shard is given the market's returns.
+  Properties(const Sources& sources, const language::Catalog& catalog,
+             const std::optional<Series>& market_returns)
+      : sources_(sources), catalog_(catalog), market_(market_returns) {}
 
   // Nothing if it is neither stored nor derived for that symbol.
   std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
                                                fastarray::Focus focus, Shares shares) const;
   // Restated, and empty if there is none. The property may be in any case.
   Series whole(std::string_view symbol, std::string_view property) const;
+  Series market_returns() const;
+
+  // Whether that source is enough, with the market and the actions, for a stock that no other has.
+  bool needs_only(const Source& source, std::string_view property) const;
 
  private:
   Series returns(std::string_view symbol) const;

@@ -9,6 +9,9 @@
 
 namespace mimsy::postgres {
 
+// What is on record for one symbol, by ActionColumn.
+using Actions = std::array<Series, kActionColumns.size()>;
+
 // Symbols must be spelt as the source has them.
 class Restater {
  public:
@@ -24,6 +27,7 @@ class Restater {
   // Those that have happened, whether the prices contain them or not.
   const Splits& splits(Source& source, std::string_view symbol);
   Series dividends(Source& source, std::string_view symbol, bool is_restated);
+  Actions actions(Source& source, std::string_view symbol);
 
  private:
   struct History {

@@ -9,10 +9,13 @@
 
 namespace mimsy::postgres {
 
+Oid series_type();
+
 // Lives as long as the current memory context.
 Datum series_datum(ValuePtr value);
 
 // May be an excerpt.
 ValuePtr value_of(Datum datum);
+inline ValuePtr whole_value(Datum datum) { return whole(value_of(datum)); }
 
 }  // namespace mimsy::postgres

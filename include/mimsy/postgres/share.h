@@ -5,15 +5,10 @@
 // claims.
 #pragma once
 
+#include "mimsy/postgres/named_section.h"
 #include "mimsy/postgres/set_returning.h"
-#include "mimsy/series/sections.h"
 
 namespace mimsy::postgres {
-
-using SectionResult = std::shared_ptr<const SeriesByKey>;
-
-// The section is null if it has had no stock.
-SectionResult result_of(Section* section);
 
 class Share {
  public:

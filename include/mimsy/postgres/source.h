@@ -6,12 +6,19 @@
 #include "mimsy/fastarray/column_reader.h"
 #include "mimsy/series/splits.h"
 
+namespace mimsy::shards {
+class Shards;
+}
+
 namespace mimsy::postgres {
 
 // What a split does to a property.
 struct Scaling {
   // The prices whose jump shows whether it already contains a split.
   enum Follows { kClose, kAdjustedClose, kNothing };
+
+  // For a column that its owner says is per share.
+  void ensure_measure() { measure = measure.value_or(Measure::kPerShare); }
 
   std::optional<Measure> measure;
   Follows follows = kNothing;
@@ -62,6 +69,9 @@ class Source {
 
   // Advice that the property is going to be read.
   virtual void expect(size_t /*property*/) {}
+
+  // Null unless its stocks are on other servers.
+  virtual shards::Shards* shards() { return nullptr; }
 
  private:
   SourceShape shape_;

@@ -13,7 +13,8 @@ enum class Shares { kToday, kAsStored };
 
 class Sources {
  public:
-  explicit Sources(const Objects& objects) : objects_(objects), attached_(open_attached()) {}
+  Sources(const Objects& objects, Attached attached)
+      : objects_(objects), attached_(std::move(attached)) {}
 
   bool empty() const { return attached_.sources.empty(); }
 
@@ -28,6 +29,9 @@ class Sources {
   Days days_of(std::string_view symbol) const;
 
   std::vector<std::string> saved_names(std::string_view body) const;
+  // Those that reading these properties may need.
+  std::vector<Source*> having_any(const std::set<std::string>& properties) const;
+  Source* first_sharded() const;
   std::vector<Oid> tables_for(const language::Uses& uses) const;
   // Advice that lets a table be scanned once for all that a query needs.
   void expect(const language::Uses& uses) const;
@@ -43,6 +47,8 @@ class Sources {
   // Those that have happened.
   Splits splits(std::string_view symbol) const;
   Series dividends(std::string_view symbol, Shares shares = Shares::kToday) const;
+  // All but those on the source's own shards.
+  Actions actions_at_home(Source& source, std::string_view symbol) const;
   // Whether a price is restated for the symbol, or with none, for any.
   bool is_restated(std::optional<std::string_view> symbol, std::string_view property) const;
 
@@ -56,6 +62,8 @@ class Sources {
   const Objects& objects_;
   Attached attached_;
   mutable Restater restater_{attached_.actions};
+  mutable Restater restater_at_home_{
+      std::span(attached_.actions).first(attached_.actions.size() - attached_.actions_on_shards)};
   mutable std::map<Oid, std::unique_ptr<Source>> saved_;
 };
 

@@ -13,6 +13,23 @@ inline void append_key(packing::Bytes& out, std::string_view key) {
 
 inline std::string_view read_key(packing::ByteReader& in) { return in.text(in.number<uint32_t>()); }
 
+inline void append_flag(packing::Bytes& out, bool flag) {
+  packing::append_number<uint8_t>(out, flag ? 1 : 0);
+}
+
+inline bool read_flag(packing::ByteReader& in) { return in.number<uint8_t>() != 0; }
+
+inline DayRange read_range(packing::ByteReader& in) {
+  const DayRange range = overlap(in.number<DayRange>(), {});
+  return range.empty() ? kNoDays : range;
+}
+
+inline void check_days(std::span<const Day> days) {
+  if (!std::ranges::all_of(days, [](Day day) { return DayRange{}.contains(day); })) {
+    packing::throw_corrupt("a day lies outside the calendar");
+  }
+}
+
 template <class Item>
 void append_array(packing::Bytes& out, const std::vector<Item>& items) {
   packing::append_number<uint32_t>(out, items.size());

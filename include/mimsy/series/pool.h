@@ -17,6 +17,7 @@ namespace mimsy {
 class Pool {
  public:
   void* take(size_t bytes) {
+    if (kIsOff) return operator new(bytes, kAlignment);
     const size_t size_class = class_of(bytes);
     Free*& list = lists_[size_class];
     if (list == nullptr) return operator new (size_t{1} << size_class, kAlignment);
@@ -26,7 +27,7 @@ class Pool {
 
   void give(void* block, size_t bytes) {
     const size_t size_class = class_of(bytes);
-    if (idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes) {
+    if (kIsOff || idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes) {
       return operator delete(block, kAlignment);
     }
     idle_bytes_ += size_t{1} << size_class;
@@ -38,6 +39,12 @@ class Pool {
     Free* next;
   };
 
+  // A sanitizer must see where each block ends, and when it is freed.
+#ifdef MIMSY_SANITIZED
+  static constexpr bool kIsOff = true;
+#else
+  static constexpr bool kIsOff = false;
+#endif
   static constexpr std::align_val_t kAlignment{64};
   static constexpr size_t kMostIdleBytes = size_t{8} << 20;
   static size_t class_of(size_t bytes) { return std::bit_width((bytes - 1) | 63) % 64; }

@@ -14,6 +14,7 @@ struct RowBlock {
   Day event_of(size_t row) const { return events.empty() ? dates[row] : events[row]; }
   int step_of(size_t row) const { return steps.empty() ? 0 : steps[row]; }
 
+  // There must be a row.
   void write(packing::Bytes& out) const;
   void read(packing::ByteReader& in);
 

@@ -51,7 +51,7 @@ class Summary final : public Mergeable {
 
   void add(StockEvents stock);
 
-  // For each of these, some stock must have been added.
+  // Some stock must have been added.
   packing::Bytes partial() override;
   void merge(packing::ByteView partial) override;
 
@@ -71,12 +71,17 @@ class Summary final : public Mergeable {
 
     void make_room();
   };
-  struct Attribute {
-    Horizon horizon;
+  // What an attribute's formula tells, which is the same for every stock.
+  struct Form {
     std::pair<int, int> steps{};
     bool has_span = false;
     bool is_since_event = false;
     bool is_constant = false;
+
+    bool operator==(const Form&) const = default;
+  };
+  struct Attribute : Form {
+    Horizon horizon;
     std::vector<Total> baselines{1};  // just one, unless it counts from the event
     Days days;
     size_t own_days = 0;
@@ -92,6 +97,8 @@ class Summary final : public Mergeable {
   Group& group(const Key& key);
   std::optional<std::string> text_of(const Key& key) const;
   void learn(const StockEvents& stock, size_t attribute);
+  void merge(Attribute& own, packing::ByteReader& in) const;
+  Key read_group_key(packing::ByteReader& in) const;
   void count_spans(const Repeat& repeat, std::span<Group* const> groups, size_t attribute) const;
   void keep(size_t count);
   void finish(const Key& key, Group& group, size_t attribute, size_t lags,

@@ -1,0 +1,45 @@
+// Puts together an answer from the shards' parts of it.
+#pragma once
+
+#include <list>
+
+#include "mimsy/postgres/block_queue.h"
+#include "mimsy/postgres/named_section.h"
+#include "mimsy/shards/dispatch.h"
+
+namespace mimsy::shards {
+
+// Lives in the current memory context, like its Cursor.
+class Gathering {
+ public:
+  // Makes the translation's cross-sections, and rewrites its SQL to use them.
+  Gathering(language::Translation& translation, const postgres::Database& database,
+            postgres::Source& source);
+
+  // Otherwise all that is left to do is that SQL.
+  bool has_stocks() const { return dispatch_.has_value(); }
+
+  // In the order that one server would give them. False at the end.
+  bool next(RowBlock& block);
+  void add_to(Summary& summary);
+  void close();
+
+ private:
+  struct Replies {
+    postgres::BlockQueue later;
+    std::optional<RowBlock> next;
+  };
+
+  bool start_round();
+
+  size_t attributes_;
+  std::list<postgres::NamedSection> sections_;
+  std::optional<Dispatch> dispatch_;
+  // Rounds grow, so that a LIMIT stops the work early.
+  size_t round_size_ = 16;
+  std::vector<Dispatch::Stock> stocks_;
+  size_t next_stock_ = 0;
+  std::vector<Replies> replies_;
+};
+
+}  // namespace mimsy::shards

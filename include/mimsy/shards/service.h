@@ -1,0 +1,45 @@
+// A shard's side: answers requests, with the rights of the role that home connects as.
+#pragma once
+
+#include "mimsy/language/translator.h"
+#include "mimsy/postgres/database.h"
+#include "mimsy/shards/loans.h"
+#include "mimsy/shards/request.h"
+
+namespace mimsy::shards {
+
+struct Job {
+  explicit Job(packing::ByteReader& in);
+
+  // `request` is for any workers; with none given, there are no workers.
+  void run(const packing::TakeBytes& reply, packing::ByteView request = {}) const;
+
+  language::Translation task;
+  Loans loans;
+};
+
+// While it lasts, the only source is the table that a request names. It refers to the bytes.
+class Service {
+ public:
+  explicit Service(packing::ByteView request);
+  Service(const Service&) = delete;
+  ~Service();
+
+  void answer(const packing::TakeBytes& reply);
+
+ private:
+  packing::Bytes fetch();
+
+  packing::ByteView request_;
+  packing::ByteReader in_{request_};
+  Request kind_;
+  std::optional<int> settings_level_;
+  std::optional<Job> job_;
+  postgres::Source* table_ = nullptr;
+  std::shared_ptr<const postgres::Database> database_;
+  std::optional<postgres::Database::InUse> in_use_;
+};
+
+void serve(packing::ByteView request, const packing::TakeBytes& reply);
+
+}  // namespace mimsy::shards

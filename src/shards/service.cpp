@@ -1,0 +1,187 @@
+// A shard's side, and mimsy.serve().
+#include "mimsy/shards/service.h"
+
+#include "mimsy/language/transfer.h"
+#include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/leader.h"
+#include "mimsy/postgres/names.h"
+#include "mimsy/postgres/privileges.h"
+#include "mimsy/series/parts.h"
+#include "mimsy/shards/packed_actions.h"
+
+namespace mimsy::shards {
+namespace {
+
+using namespace postgres;
+
+AttrNumber readable_column(Relation table, const std::string& name) {
+  const AttrNumber column = call([&] { return get_attnum(table->rd_id, name.c_str()); });
+  if (column <= 0) {
+    throw Error(sqlstate::kUnknownProperty, R"(the shard's table "{}" has no column "{}")",
+                name_of(table), abbreviate(name));
+  }
+  if (!may_read(table, column)) throw denial_for(table);
+  return column;
+}
+
+std::unique_ptr<Source> open_table(const Head& head) {
+  const OpenRelation table(call([&] {
+                             RangeVar* name = makeRangeVar(pstrdup(head.schema.c_str()),
+                                                           pstrdup(head.table.c_str()), -1);
+                             return RangeVarGetRelid(name, AccessShareLock, false);
+                           }),
+                           NoLock);
+  SourceShape shape{table->rd_id,
+                    table->rd_rel->relowner,
+                    readable_column(table, head.symbol),
+                    readable_column(table, head.date),
+                    {}};
+  for (const auto& [at_home, name] : head.properties) {
+    const AttrNumber column = readable_column(table, name);
+    if (!is_number_type(TupleDescAttr(RelationGetDescr(table), column - 1)->atttypid)) {
+      throw Error(sqlstate::kTypeMismatch, R"(column "{}" of the shard's table is not a number)",
+                  name);
+    }
+    shape.properties.emplace_back(at_home).column = column;
+  }
+  return is_packed(table, shape.symbol, shape.date) ? make_packed_source(table, std::move(shape))
+                                                    : make_queried_source(table, std::move(shape));
+}
+
+packing::Bytes keys_of(std::span<const std::string> names) {
+  packing::Bytes out;
+  for (const std::string& name : names) append_key(out, name);
+  return out;
+}
+
+// A rank or a median has no partial result, so it takes each series as it is.
+void run_section(Evaluation& evaluation, Leader& leader, const language::SectionCall& call,
+                 const packing::TakeBytes& reply) {
+  const SectionMethod& method = section_method_named(call.method);
+  if (method.merges) {
+    const std::unique_ptr<Section> section = make_section(method, call.count);
+    evaluation.add_to(*section, leader);
+    return reply(section->partial());
+  }
+  leader.allow_workers(false);
+  evaluation.for_each_series(leader, [&](std::string_view key, const Series& series) {
+    packing::Bytes record;
+    append_key(record, key);
+    packing::append_packed(record, series);
+    reply(record);
+  });
+}
+
+}  // namespace
+
+Job::Job(packing::ByteReader& in) : task(language::read_task(in)), loans(in) {}
+
+void Job::run(const packing::TakeBytes& reply, packing::ByteView request) const {
+  const ScratchContext scratch;
+  Database::current()->sources().expect(task.uses);
+  Evaluation evaluation(task);
+  Leader leader(task, request);
+  leader.allow_workers(!request.empty());
+  if (task.section) {
+    run_section(evaluation, leader, *task.section, reply);
+  } else if (task.summarizes) {
+    Summary summary(task.key, task.horizons);
+    evaluation.add_to(summary, leader);
+    reply(summary.partial());
+  } else {
+    packing::Bytes record;
+    for (RowBlock block; leader.next(evaluation, block); record.clear()) {
+      block.write(record);
+      reply(record);
+    }
+  }
+  evaluation.close();
+}
+
+Service::Service(packing::ByteView request) : request_(request) {
+  const Head head = Head::read(in_);
+  kind_ = in_.number<Request>();
+  if (head.time_zone != pg_get_timezone_name(session_timezone)) {
+    settings_level_ = NewGUCNestLevel();
+    call([&] {
+      set_config_option("timezone", head.time_zone.c_str(), PGC_USERSET, PGC_S_SESSION,
+                        GUC_ACTION_SAVE, true, 0, false);
+    });
+  }
+  std::unique_ptr<Source> table = open_table(head);
+  table_ = table.get();
+  if (kind_ == Request::kJob) job_.emplace(in_);
+  database_ = std::make_shared<Database>(
+      with_actions(std::move(table), job_ ? job_->loans.actions() : nullptr),
+      job_ ? job_->loans.market() : std::nullopt);
+  in_use_.emplace(database_);
+}
+
+Service::~Service() {
+  if (settings_level_ && !unwinding()) AtEOXact_GUC(true, *settings_level_);
+}
+
+packing::Bytes Service::fetch() {
+  const auto [of, property, focus] = Fetch::read(in_);
+  if (of == Fetch::Of::kProperty && property >= table_->shape().properties.size()) {
+    packing::throw_corrupt("a request names no property");
+  }
+  packing::Bytes out;
+  for (packing::PieceWriter pieces; !in_.rest().empty();) {
+    check_for_interrupts();
+    const std::string_view symbol = verified(read_key(in_));
+    packing::Bytes piece;
+    if (of == Fetch::Of::kRows) {
+      packing::append_days(piece, table_->days_of(symbol));
+    } else if (of != Fetch::Of::kProperty) {
+      // Row security may hide the symbol.
+      if (!table_->days_of(symbol).empty()) {
+        piece = pack_actions(database_->sources().actions_at_home(*table_, symbol));
+      }
+    } else if (const auto excerpt = table_->read(symbol, property, focus)) {
+      packing::append_number(piece, excerpt->range);
+      focus.wants_values ? packing::append_packed(piece, excerpt->series)
+                         : packing::append_days(piece, excerpt->series.days);
+    }
+    pieces.write(out, piece);
+  }
+  return out;
+}
+
+void Service::answer(const packing::TakeBytes& reply) {
+  switch (kind_) {
+    case Request::kSymbols: return reply(keys_of(table_->symbols()));
+    case Request::kSpellings: return reply(keys_of(table_->spellings(verified(read_key(in_)))));
+    case Request::kRestates: {
+      packing::Bytes flag;
+      append_flag(flag, database_->sources().is_restated({}, read_key(in_)));
+      return reply(flag);
+    }
+    case Request::kFetch: return reply(fetch());
+    case Request::kJob: return job_->run(reply, request_);
+  }
+  packing::throw_corrupt("a request is of an unknown kind");
+}
+
+void serve(packing::ByteView request, const packing::TakeBytes& reply) {
+  Service(request).answer(reply);
+}
+
+}  // namespace mimsy::shards
+
+using namespace mimsy;
+using namespace mimsy::postgres;
+
+MIMSY_FUNCTION(serve) {
+  const ReturnSetInfo* result = call([&] { return compat::materialize(fcinfo); });
+  packing::RecordCutter parts([&](packing::ByteView part) {
+    const ScratchContext scratch;
+    Datum value = bytes_datum(part);
+    bool is_null = false;
+    call([&] { tuplestore_putvalues(result->setResult, result->setDesc, &value, &is_null); });
+  });
+  shards::serve(bytes_view(PG_GETARG_DATUM(0)),
+                [&](packing::ByteView record) { parts.add(record); });
+  parts.finish();
+  return 0;
+}

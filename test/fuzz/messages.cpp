@@ -1,0 +1,122 @@
+// What one server sends another, damaged on the way.
+#include "mimsy/packing/messages.h"
+
+#include "../unit/small_catalog.h"
+#include "fuzz.h"
+#include "mimsy/feed/part.h"
+#include "mimsy/language/parser.h"
+#include "mimsy/language/transfer.h"
+#include "mimsy/series/points.h"
+#include "mimsy/series/sections.h"
+#include "mimsy/series/stock_rows.h"
+
+namespace mimsy {
+namespace {
+
+using packing::ByteReader;
+using packing::Bytes;
+
+const Series kSeries =
+    parse_series("{2020-01-02: 1.5, 2020-01-03: 2, 2020-02-06: 7, 2020-02-07: 3}");
+
+void task(Input& input) {
+  using namespace language;
+  static const Bytes sound = [] {
+    const SmallCatalog catalog;
+    const Request request{
+        "for each stock summarize close / sp500, the 1 month max of close by sector"
+        " when date is in 2020 and close > 3 * low"};
+    const Translation summary =
+        translate(std::get<Query>(parse(request, catalog.today())), catalog, Purpose::kSummary);
+    Bytes bytes;
+    write_task(bytes, summary, divide(summary.plan, [](const std::string&) { return true; }).away);
+    return bytes;
+  }();
+  const Bytes bytes = input.damage(sound);
+  ByteReader in(bytes);
+  read_task(in);
+}
+
+void section(Input& input) {
+  const SectionMethod& method = section_methods()[input.below(section_methods().size())];
+  if (!method.merges) return;
+  const auto filled = [&](std::string_view key) {
+    std::unique_ptr<Section> made = method.make(1, {});
+    made->add(key, kSeries);
+    return made;
+  };
+  const std::unique_ptr<Section> total = filled("A");
+  total->merge(input.damage(filled(input.below(2) == 0 ? "A" : "B")->partial()));
+  total->finish();
+}
+
+void summary(Input& input) {
+  const auto key = static_cast<KeyKind>(input.below(6));
+  const auto since = input.below(2) == 0 ? std::optional(Arithmetic::kSubtract) : std::nullopt;
+  const Period end = input.below(2) == 0 ? Period(2) : Span{0, 3};
+  Summary total(key, {{1, 0}});
+  Summary part(key, {{1, 0}});
+  part.add({kSeries.days,
+            kSeries.days,
+            kSeries.days,
+            {{{RowValue{kSeries, since}}, 0, end}},
+            "A",
+            kSeries});
+  const Bytes sound = part.partial();
+  if (input.below(2) == 0) total.merge(sound);
+  total.merge(input.damage(sound));
+  total.finish([](const SummaryRow&) {});
+}
+
+void rows(Input& input) {
+  Bytes bytes;
+  RowBlock{"IBM", kSeries.days.list(), kSeries.days.list(), {0, 1, 2, 3}, {kSeries.values}}.write(
+      bytes);
+  bytes = input.damage(bytes);
+  ByteReader in(bytes);
+  RowBlock block;
+  block.read(in);
+  for_each_value(block, [&](size_t row, size_t) {
+    expect(parse_iso_day(format_day(block.event_of(row))).has_value());
+  });
+}
+
+void pieces(Input& input) {
+  Bytes series;
+  Bytes record;
+  Bytes stream;
+  packing::append_packed(series, kSeries);
+  packing::PieceWriter writer;
+  for (int i = 0; i < 2; ++i) writer.write(record, series);
+  packing::RecordCutter cutter(
+      [&](packing::ByteView part) { packing::append_bytes(stream, part); });
+  cutter.add(record);
+  cutter.finish();
+  packing::RecordJoiner joiner;
+  joiner.add(input.damage(stream), [](packing::ByteView joined) {
+    packing::PieceReader reader;
+    for (ByteReader in(joined); !in.rest().empty();) {
+      ByteReader piece(reader.read(in));
+      packing::read_packed(piece);
+    }
+  });
+  joiner.finish();
+}
+
+// The client's, to mimsy.load_part().
+void part(Input& input) {
+  feed::Part sound;
+  sound.columns = {"close"};
+  sound.stocks.push_back({"IBM", packing::Rows(1, kSeries.days.list())});
+  sound.records.push_back({"IBM", "dow"});
+  feed::decode(input.damage(encode(sound)));
+}
+
+}  // namespace
+
+void fuzz(Input& input) {
+  constexpr std::array kKinds{task, section, summary, rows, pieces, part};
+  attempt([&] { kKinds[input.below(kKinds.size())](input); });
+}
+
+}  // namespace mimsy
