@@ -4,7 +4,7 @@ PG_CONFIG ?= pg_config
 
 # These folders are compiled without PostgreSQL's include path, so they cannot come to need it.
 PURE = $(wildcard $(addsuffix /*.cpp,src/common src/series src/packing src/language src/feed src/chart))
-HOSTED = $(wildcard src/fastarray/*.cpp src/postgres/*.cpp src/shards/*.cpp)
+HOSTED = $(wildcard src/fastarray/*.cpp src/postgres/*.cpp src/postgres/*/*.cpp src/shards/*.cpp)
 CLIENT = $(wildcard src/client/*.cpp)
 UNIT = $(wildcard test/unit/*.cpp)
 

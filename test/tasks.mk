@@ -80,7 +80,7 @@ build/lint/%.ok: %.cpp .clang-tidy
 	clang-tidy --quiet $< -- $(LINT_FLAGS) 2> /dev/null
 	@touch $@
 
--include $(wildcard build/lint/*/*/*.d)
+-include $(wildcard build/lint/*/*/*.d build/lint/*/*/*/*.d)
 
 format: $(NODE_MODULES)
 	clang-format -i $(CLANG_FORMATTED)

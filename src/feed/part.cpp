@@ -5,6 +5,7 @@
 #include <set>
 
 #include "mimsy/interrupt.h"
+#include "mimsy/series/parts.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
@@ -12,18 +13,6 @@ namespace {
 
 constexpr uint32_t kVersion = 1;
 constexpr size_t kMostColumns = 1600;
-
-class Writer {
- public:
-  void number(size_t value) { packing::append_number<uint32_t>(bytes, value); }
-  void block(packing::ByteView value) {
-    number(value.size());
-    packing::append_bytes(bytes, value);
-  }
-  void text(std::string_view value) { block(std::as_bytes(std::span(value))); }
-
-  packing::Bytes bytes;
-};
 
 void require(bool condition) {
   if (!condition) throw Error(sqlstate::kBadBinary, "a part of a file is malformed");
@@ -69,29 +58,31 @@ packing::Rows read_rows(std::string_view bytes, size_t columns) {
 }  // namespace
 
 packing::Bytes encode(const Part& part) {
-  Writer out;
+  packing::Bytes out;
+  const auto number = [&](size_t value) { packing::append_number<uint32_t>(out, value); };
   size_t size = 1024;
   for (const Stock& stock : part.stocks) size += stock.rows.words().size_bytes() + kLongestSymbol;
-  out.bytes.reserve(size);
-  out.number(kVersion);
-  out.text(part.file);
-  out.number(static_cast<size_t>(part.feed));
-  out.number(static_cast<size_t>(part.basis));
+  out.reserve(size);
+  number(kVersion);
+  append_key(out, part.file);
+  number(static_cast<size_t>(part.feed));
+  number(static_cast<size_t>(part.basis));
   for (const bool flag : {part.purge, part.skip_bad, part.symbols_ignore_case, part.basis_is_given,
                           part.is_by_product})
-    out.number(flag ? 1 : 0);
-  out.number(part.columns.size());
-  for (const std::string& column : part.columns) out.text(column);
-  out.number(part.stocks.size());
+    number(flag ? 1 : 0);
+  number(part.columns.size());
+  for (const std::string& column : part.columns) append_key(out, column);
+  number(part.stocks.size());
   for (const auto& [symbol, rows] : part.stocks) {
-    out.text(symbol);
-    out.block(std::as_bytes(rows.words()));
+    append_key(out, symbol);
+    number(rows.words().size_bytes());
+    packing::append_bytes(out, std::as_bytes(rows.words()));
   }
-  out.number(part.records.size());
+  number(part.records.size());
   for (const Record& record : part.records) {
-    for (const std::string& field : record) out.text(field);
+    for (const std::string& field : record) append_key(out, field);
   }
-  return std::move(out.bytes);
+  return out;
 }
 
 Part decode(packing::ByteView bytes) {

@@ -2,7 +2,7 @@
 #include "mimsy/postgres/cursor.h"
 
 #include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/share.h"
+#include "mimsy/postgres/workers/share.h"
 
 namespace mimsy::postgres {
 

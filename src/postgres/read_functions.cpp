@@ -2,7 +2,7 @@
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
-#include "mimsy/postgres/share.h"
+#include "mimsy/postgres/workers/share.h"
 
 using namespace mimsy;
 using namespace mimsy::postgres;

@@ -1,7 +1,7 @@
 // mimsy.section_agg(), and the functions that read its result.
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
-#include "mimsy/postgres/share.h"
+#include "mimsy/postgres/workers/share.h"
 
 using namespace mimsy;
 using namespace mimsy::postgres;

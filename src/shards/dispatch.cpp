@@ -5,8 +5,8 @@
 #include "mimsy/language/transfer.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
+#include "mimsy/shards/job.h"
 #include "mimsy/shards/packed_actions.h"
-#include "mimsy/shards/service.h"
 
 namespace mimsy::shards {
 namespace {

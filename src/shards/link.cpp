@@ -1,11 +1,6 @@
-// The way to the shards of a table.
-//
-// postgres_fdw sends only SQL that it has written itself, and so would never call a function on a
-// shard. But its scan runs whatever statement its plan holds, so the plan is made here.
+// The partitions of a table that are its shards.
 #include "mimsy/shards/link.h"
 
-#include "mimsy/postgres/cursor.h"
-#include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/relation.h"
 #include "mimsy/shards/service.h"
@@ -14,8 +9,6 @@ namespace mimsy::shards {
 namespace {
 
 using namespace postgres;
-
-constexpr int kPartsInFetch = 64;
 
 std::string option_or(const List* options, std::string_view name, const char* otherwise) {
   for (int i = 0; i < list_length(options); ++i) {
@@ -63,47 +56,6 @@ Head head_for(Relation partition, const ForeignTable* foreign, Relation table,
   return head;
 }
 
-// Rows come as text, in which base64 is shorter than a bytea.
-Datum convert(PGFunction function, Datum value) {
-  return DirectFunctionCall2(function, value, CStringGetTextDatum("base64"));
-}
-
-// The number of a shard, and a part of its reply.
-List* reply_columns(Expr* shard, int source, AttrNumber part) {
-  auto* text = reinterpret_cast<Expr*>(makeVar(source, part, TEXTOID, -1, InvalidOid, 0));
-  return lappend(lappend(NIL, makeTargetEntry(shard, 1, nullptr, false)),
-                 makeTargetEntry(text, 2, nullptr, false));
-}
-
-Plan* make_scan(int shard, Oid server, const char* sql, Datum request) {
-  ForeignScan* scan = makeNode(ForeignScan);
-  scan->operation = CMD_SELECT;
-  scan->fs_server = server;
-  compat::set_foreign_relations(scan, bms_make_singleton(shard + 1));
-  scan->scan.plan.async_capable = true;
-  scan->scan.plan.targetlist =
-      reply_columns(reinterpret_cast<Expr*>(makeConst(INT4OID, -1, InvalidOid, sizeof(int32),
-                                                      Int32GetDatum(shard), false, true)),
-                    INDEX_VAR, 1);
-  scan->fdw_scan_tlist =
-      add_to_flat_tlist(NIL, lappend(NIL, makeNullConst(TEXTOID, -1, InvalidOid)));
-  scan->fdw_exprs = lappend(
-      NIL, makeConst(TEXTOID, -1, InvalidOid, -1, convert(binary_encode, request), false, false));
-  // The statement, the columns that it gives, and the fetch size.
-  scan->fdw_private = lappend(lappend(lappend(NIL, makeString(pstrdup(sql))), lappend_int(NIL, 1)),
-                              makeInteger(kPartsInFetch));
-  return &scan->scan.plan;
-}
-
-Plan* make_append(List* scans) {
-  Append* append = compat::make_append();
-  append->appendplans = scans;
-  append->nasyncplans = append->first_partial_plan = list_length(scans);
-  append->plan.targetlist = reply_columns(
-      reinterpret_cast<Expr*>(makeVar(OUTER_VAR, 1, INT4OID, -1, InvalidOid, 0)), OUTER_VAR, 2);
-  return &append->plan;
-}
-
 }  // namespace
 
 std::optional<Link> Link::to(Relation table, const SourceShape& shape) {
@@ -132,68 +84,24 @@ std::optional<Link> Link::to(Relation table, const SourceShape& shape) {
 
 std::string Link::name_of(size_t shard) const { return qualified_name(shards_[shard].partition); }
 
-void Link::ask_remote(std::span<const packing::Bytes> requests, const TakeRecord& take) const {
-  EState* state = call([&] {
-    List* ranges = NIL;
-    for (const Shard& shard : shards_) {
-      RangeTblEntry* range = makeNode(RangeTblEntry);
-      range->rtekind = RTE_RELATION;
-      range->relid = shard.partition;
-      ranges = lappend(ranges, range);
-    }
-    EState* made = CreateExecutorState();
-    compat::set_range_table(made, ranges, NIL);
-    return made;
-  });
-  List* scans = NIL;
-  for (size_t i = 0; i < size(); ++i) {
-    if (requests[i].empty()) continue;
-    // An error names its shard: later by this alias, and while connecting by the context.
-    const std::string sql = fmt::format(
-        "SELECT encode(part, 'base64') FROM mimsy.serve(decode($1, 'base64')) AS {} (part)",
-        quote_name(call([&] { return get_rel_name(shards_[i].partition); })));
-    const Datum request = bytes_datum(requests[i]);
-    const ErrorContext context("connecting to " + name_of(i));
-    call([&] {
-      Plan* scan = make_scan(static_cast<int>(i), shards_[i].server, sql.c_str(), request);
-      ExecEndNode(ExecInitNode(scan, state, 0));
-      scans = lappend(scans, scan);
-    });
-  }
-
-  PlanState* node = call([&] { return ExecInitNode(make_append(scans), state, 0); });
-  std::vector<packing::RecordJoiner> replies(size());
-  while (TupleTableSlot* row = call([&] { return next_row(node); })) {
-    const ScratchContext scratch;
-    const size_t shard = DatumGetInt32(row->tts_values[0]);
-    if (row->tts_isnull[1]) packing::throw_corrupt("a reply has a null");
-    const Datum part = call([&] { return convert(binary_decode, row->tts_values[1]); });
-    replies[shard].add(bytes_view(part), std::bind_front(std::cref(take), shard));
-  }
-  call([&] {
-    ExecEndNode(node);
-    ExecResetTupleTable(state->es_tupleTable, false);
-    FreeExecutorState(state);
-  });
-  for (const packing::RecordJoiner& reply : replies) reply.finish();
-}
-
 void Link::ask(Request kind, std::span<const packing::Bytes> bodies, const TakeRecord& take) const {
   const ErrorContext context("asking the shards of " + qualified_name(table_));
   const ScratchContext scratch;
-  std::vector<packing::Bytes> requests(size());
+  std::vector<RemoteCall> calls;
   for (size_t i = 0; i < size(); ++i) {
     if (bodies[i].empty()) continue;
-    packing::Bytes& request = requests[i] = shards_[i].head;
+    auto [partition, server, request] = shards_[i];
     packing::append_number(request, kind);
     packing::append_bytes(request, bodies[i]);
-    if (shards_[i].server == InvalidOid) {
-      serve(std::exchange(request, {}), std::bind_front(std::cref(take), i));
+    if (server == InvalidOid) {
+      serve(request, std::bind_front(std::cref(take), i));
+    } else {
+      calls.push_back({i, partition, server, std::move(request)});
     }
   }
-  if (std::ranges::all_of(requests, &packing::Bytes::empty)) return;
+  if (calls.empty()) return;
   try {
-    ask_remote(requests, take);
+    call_shards(calls, take);
   } catch (const Raised& raised) {
     if (raised.data->sqlerrcode == ERRCODE_UNDEFINED_SCHEMA && raised.data->hint == nullptr) {
       raised.data->hint = const_cast<char*>(

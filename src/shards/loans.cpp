@@ -3,7 +3,7 @@
 
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
-#include "mimsy/postgres/share.h"
+#include "mimsy/postgres/workers/share.h"
 #include "mimsy/series/parts.h"
 #include "mimsy/shards/packed_actions.h"
 

@@ -6,9 +6,10 @@
 //   attribute := expression ["as" name] [repeat] | atom
 //   create    := "create" ["portfolio"] name ["("] holding {[","] holding} [")"] ["replacing"]
 //   holding   := symbol shares price ["on" date]
-//   define    := "define" ["portfolio"] name ["(" name {"," name} ")"] "as" (expression |
-//   condition) watch     := "watch" name "as" query ["replacing"] other     := ("store" | "save" |
-//   "drop") ["portfolio" | "watch"] name
+//   define    := "define" ["portfolio"] name ["(" name {"," name} ")"] "as" body
+//   body      := expression | condition
+//   watch     := "watch" name "as" query ["replacing"]
+//   other     := ("store" | "save" | "drop") ["portfolio" | "watch"] name
 #pragma once
 
 #include "mimsy/language/statement.h"

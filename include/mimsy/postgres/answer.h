@@ -4,7 +4,7 @@
 #include "mimsy/postgres/block_queue.h"
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/layouts.h"
-#include "mimsy/postgres/leader.h"
+#include "mimsy/postgres/workers/leader.h"
 #include "mimsy/shards/gathering.h"
 
 namespace mimsy::postgres {

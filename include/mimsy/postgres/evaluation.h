@@ -4,7 +4,7 @@
 #include "mimsy/language/translator.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/repeat_arguments.h"
-#include "mimsy/postgres/share.h"
+#include "mimsy/postgres/workers/share.h"
 
 namespace mimsy::postgres {
 

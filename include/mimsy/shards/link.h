@@ -1,13 +1,10 @@
-// The way to the shards of a table: postgres_fdw's own connections, and so its user mappings, its
-// transactions and its cancelling.
+// The partitions of a table that are its shards, and the way to ask them.
 #pragma once
 
-#include "mimsy/packing/messages.h"
+#include "mimsy/shards/remote_calls.h"
 #include "mimsy/shards/request.h"
 
 namespace mimsy::shards {
-
-using TakeRecord = std::function<void(size_t shard, packing::ByteView record)>;
 
 class Link {
  public:
@@ -28,8 +25,6 @@ class Link {
     Oid server;  // InvalidOid for a partition that is here
     packing::Bytes head;
   };
-
-  void ask_remote(std::span<const packing::Bytes> requests, const TakeRecord& take) const;
 
   Oid table_ = InvalidOid;
   std::vector<Shard> shards_;

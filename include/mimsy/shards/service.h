@@ -1,22 +1,11 @@
 // A shard's side: answers requests, with the rights of the role that home connects as.
 #pragma once
 
-#include "mimsy/language/translator.h"
 #include "mimsy/postgres/database.h"
-#include "mimsy/shards/loans.h"
+#include "mimsy/shards/job.h"
 #include "mimsy/shards/request.h"
 
 namespace mimsy::shards {
-
-struct Job {
-  explicit Job(packing::ByteReader& in);
-
-  // `request` is for any workers; with none given, there are no workers.
-  void run(const packing::TakeBytes& reply, packing::ByteView request = {}) const;
-
-  language::Translation task;
-  Loans loans;
-};
 
 // While it lasts, the only source is the table that a request names. It refers to the bytes.
 class Service {

@@ -1,5 +1,5 @@
 // Writes a file's prices into a fastarray table.
-#include "mimsy/postgres/upsert.h"
+#include "mimsy/postgres/loading/upsert.h"
 
 #include <cfloat>
 #include <cmath>

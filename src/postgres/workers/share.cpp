@@ -1,5 +1,5 @@
 // One process's part in a statement.
-#include "mimsy/postgres/share.h"
+#include "mimsy/postgres/workers/share.h"
 
 #include "mimsy/postgres/datums.h"
 

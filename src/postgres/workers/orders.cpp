@@ -1,5 +1,5 @@
 // What a leader tells its workers.
-#include "mimsy/postgres/orders.h"
+#include "mimsy/postgres/workers/orders.h"
 
 #include "mimsy/fastarray/spill.h"
 #include "mimsy/language/transfer.h"

@@ -4,7 +4,7 @@
 #include <array>
 #include <chrono>
 
-#include "mimsy/postgres/orders.h"
+#include "mimsy/postgres/workers/orders.h"
 
 namespace mimsy::postgres {
 

@@ -1,5 +1,5 @@
 // The table that a load writes to.
-#include "mimsy/postgres/load_target.h"
+#include "mimsy/postgres/loading/load_target.h"
 
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/layout.h"

@@ -4,9 +4,9 @@
 
 #include <deque>
 
-#include "mimsy/postgres/crew.h"
 #include "mimsy/postgres/evaluation.h"
-#include "mimsy/postgres/pace.h"
+#include "mimsy/postgres/workers/crew.h"
+#include "mimsy/postgres/workers/pace.h"
 
 namespace mimsy::postgres {
 

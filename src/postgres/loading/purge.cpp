@@ -3,9 +3,9 @@
 #include "mimsy/postgres/action_table.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/database.h"
-#include "mimsy/postgres/load_target.h"
+#include "mimsy/postgres/loading/load_target.h"
+#include "mimsy/postgres/loading/storing.h"
 #include "mimsy/postgres/names.h"
-#include "mimsy/postgres/storing.h"
 
 namespace mimsy::postgres {
 namespace {

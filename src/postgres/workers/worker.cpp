@@ -1,8 +1,8 @@
 // A parallel worker: runs the leader's SQL, and has stocks in one of its passes.
-#include "mimsy/postgres/crew.h"
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/evaluation.h"
-#include "mimsy/postgres/orders.h"
+#include "mimsy/postgres/workers/crew.h"
+#include "mimsy/postgres/workers/orders.h"
 #include "mimsy/shards/service.h"
 
 namespace mimsy::postgres {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mimsy/fastarray/column_reader.h"
-#include "mimsy/postgres/action_loader.h"
+#include "mimsy/postgres/loading/action_loader.h"
 
 namespace mimsy::postgres {
 

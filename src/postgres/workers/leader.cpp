@@ -1,5 +1,5 @@
 // The session's own part in a statement.
-#include "mimsy/postgres/leader.h"
+#include "mimsy/postgres/workers/leader.h"
 
 #include "mimsy/postgres/database.h"
 

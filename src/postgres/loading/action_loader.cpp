@@ -1,5 +1,5 @@
 // Records the splits and dividends of a file.
-#include "mimsy/postgres/action_loader.h"
+#include "mimsy/postgres/loading/action_loader.h"
 
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/postgres/database.h"

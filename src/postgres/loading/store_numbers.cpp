@@ -2,14 +2,14 @@
 #include <set>
 
 #include "mimsy/fastarray/access_method.h"
-#include "mimsy/postgres/action_loader.h"
 #include "mimsy/postgres/aliases.h"
-#include "mimsy/postgres/basis_guard.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/database.h"
-#include "mimsy/postgres/load_target.h"
-#include "mimsy/postgres/storing.h"
-#include "mimsy/postgres/upsert.h"
+#include "mimsy/postgres/loading/action_loader.h"
+#include "mimsy/postgres/loading/basis_guard.h"
+#include "mimsy/postgres/loading/load_target.h"
+#include "mimsy/postgres/loading/storing.h"
+#include "mimsy/postgres/loading/upsert.h"
 
 namespace mimsy::postgres {
 namespace {

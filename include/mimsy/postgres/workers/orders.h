@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mimsy/language/translator.h"
-#include "mimsy/postgres/share.h"
+#include "mimsy/postgres/workers/share.h"
 
 namespace mimsy::postgres {
 

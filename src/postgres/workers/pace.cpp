@@ -1,8 +1,8 @@
 // Judges whether workers would repay their start.
-#include "mimsy/postgres/pace.h"
+#include "mimsy/postgres/workers/pace.h"
 
 #include "mimsy/fastarray/run_finder.h"
-#include "mimsy/postgres/crew.h"
+#include "mimsy/postgres/workers/crew.h"
 
 namespace mimsy::postgres {
 namespace {

@@ -1,5 +1,5 @@
 // Stores the parts that the file reader gives.
-#include "mimsy/postgres/storing.h"
+#include "mimsy/postgres/loading/storing.h"
 
 #include <functional>
 

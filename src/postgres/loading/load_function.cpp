@@ -2,8 +2,8 @@
 #include "mimsy/fastarray/spill.h"
 #include "mimsy/feed/reader.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/loading/storing.h"
 #include "mimsy/postgres/set_returning.h"
-#include "mimsy/postgres/storing.h"
 
 namespace mimsy::postgres {
 namespace {

@@ -1,5 +1,5 @@
 // PostgreSQL's parallel workers.
-#include "mimsy/postgres/crew.h"
+#include "mimsy/postgres/workers/crew.h"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 // Keeps a load from mixing prices from before and after a vendor restated them.
-#include "mimsy/postgres/basis_guard.h"
+#include "mimsy/postgres/loading/basis_guard.h"
 
+#include "mimsy/postgres/loading/storing.h"
 #include "mimsy/postgres/source.h"
-#include "mimsy/postgres/storing.h"
 #include "mimsy/series/share_basis.h"
 #include "mimsy/text.h"
 

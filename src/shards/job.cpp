@@ -1,0 +1,58 @@
+// Works out some stocks' part in a pass.
+#include "mimsy/shards/job.h"
+
+#include "mimsy/language/transfer.h"
+#include "mimsy/postgres/database.h"
+#include "mimsy/postgres/workers/leader.h"
+#include "mimsy/series/parts.h"
+
+namespace mimsy::shards {
+namespace {
+
+using namespace postgres;
+
+// A rank or a median has no partial result, so it takes each series as it is.
+void run_section(Evaluation& evaluation, Leader& leader, const language::SectionCall& call,
+                 const packing::TakeBytes& reply) {
+  const SectionMethod& method = section_method_named(call.method);
+  if (method.merges) {
+    const std::unique_ptr<Section> section = make_section(method, call.count);
+    evaluation.add_to(*section, leader);
+    return reply(section->partial());
+  }
+  leader.allow_workers(false);
+  evaluation.for_each_series(leader, [&](std::string_view key, const Series& series) {
+    packing::Bytes record;
+    append_key(record, key);
+    packing::append_packed(record, series);
+    reply(record);
+  });
+}
+
+}  // namespace
+
+Job::Job(packing::ByteReader& in) : task(language::read_task(in)), loans(in) {}
+
+void Job::run(const packing::TakeBytes& reply, packing::ByteView request) const {
+  const ScratchContext scratch;
+  Database::current()->sources().expect(task.uses);
+  Evaluation evaluation(task);
+  Leader leader(task, request);
+  leader.allow_workers(!request.empty());
+  if (task.section) {
+    run_section(evaluation, leader, *task.section, reply);
+  } else if (task.summarizes) {
+    Summary summary(task.key, task.horizons);
+    evaluation.add_to(summary, leader);
+    reply(summary.partial());
+  } else {
+    packing::Bytes record;
+    for (RowBlock block; leader.next(evaluation, block); record.clear()) {
+      block.write(record);
+      reply(record);
+    }
+  }
+  evaluation.close();
+}
+
+}  // namespace mimsy::shards
