@@ -35,10 +35,11 @@ all install:
 	$(error PostgreSQL's development files are missing; "make packages" installs them)
 endif
 
-# PGXS names the compilers that built the server, which may not be installed.
+# PGXS names the compilers that built the server, and their flags. They may not be installed.
 ifeq ($(shell command -v $(firstword $(CXX))),)
 CC = cc
 CXX = c++
+CFLAGS = $(COPT)
 endif
 
 # Contracting a * b + c would make answers depend on the CPU.

@@ -2,7 +2,6 @@
 #include "mimsy/language/latest.h"
 
 #include "mimsy/language/planner.h"
-#include "mimsy/language/sql_writer.h"
 
 namespace mimsy::language {
 
@@ -25,7 +24,7 @@ DayRange LatestDates::last(Period period) {
     Query alone;
     alone.attributes.push_back({first_->expression, "first", {}, {}});
     if (first_->expression->since_event) alone.attributes.back().repeat = Stretch{0, 0, false};
-    days_of_first_ = catalog_.dates_of(write_sql(make_plan(alone, Purpose::kRows)));
+    days_of_first_ = catalog_.dates_of(make_plan(alone, Purpose::kRows));
   }
   const int* count = std::get_if<int>(&period);
   const Days& days =

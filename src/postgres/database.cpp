@@ -2,6 +2,7 @@
 #include "mimsy/postgres/database.h"
 
 #include "mimsy/language/sql_text.h"
+#include "mimsy/language/sql_writer.h"
 #include "mimsy/postgres/aliases.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/datums.h"
@@ -9,6 +10,7 @@
 #include "mimsy/postgres/privileges.h"
 #include "mimsy/series/carrying.h"
 #include "mimsy/series/market_days.h"
+#include "mimsy/shards/gathering.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -238,9 +240,14 @@ Days Database::find_market_days(const language::Universe& stocks, size_t count) 
   return mimsy::market_days(days);
 }
 
-Days Database::dates_of(const std::string& sql) const {
+Days Database::dates_of(const language::Plan& plan) const {
+  const ScratchContext scratch;
+  language::Plan settled = plan;
+  std::list<NamedSection> sections;
+  if (Source* sharded = sources_.first_sharded())
+    sections = shards::gather_sections(settled, *this, *sharded);
   std::vector<Day> days;
-  for_each_row(fmt::format("SELECT date FROM ({}) AS answer", sql),
+  for_each_row(fmt::format("SELECT date FROM ({}) AS answer", language::write_sql(settled)),
                [&](const Datum* values, const bool*) { days.push_back(clamped_day(values[0])); });
   return Days::of(days);
 }

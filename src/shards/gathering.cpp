@@ -32,13 +32,20 @@ SectionResult gather_section(const language::Plan& plan, language::Ref step,
 
 }  // namespace
 
-Gathering::Gathering(language::Translation& translation, const Database& database, Source& source)
-    : attributes_(translation.attributes.size()) {
-  language::Plan& plan = translation.plan;
+std::list<NamedSection> gather_sections(language::Plan& plan, const Database& database,
+                                        Source& source) {
+  std::list<NamedSection> sections;
   for (const language::Ref step : language::sections_of(plan)) {
-    const NamedSection& made = sections_.emplace_back(gather_section(plan, step, database, source));
+    const NamedSection& made = sections.emplace_back(gather_section(plan, step, database, source));
     language::settle_section(plan, step, made.handle());
   }
+  return sections;
+}
+
+Gathering::Gathering(language::Translation& translation, const Database& database, Source& source)
+    : attributes_(translation.attributes.size()),
+      sections_(gather_sections(translation.plan, database, source)) {
+  const language::Plan& plan = translation.plan;
   if (plan.stocks) {
     dispatch_.emplace(translation, plan, database, source);
   } else {

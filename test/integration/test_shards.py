@@ -22,6 +22,7 @@ QUERIES = {
     "for each stock in odd select close / s1 when close > 108.99": 300,
     "for each stock select close repeated for 2 days when close > 108.995": 200,
     "select the average of close across stocks": 500,
+    "select the max of close across stocks when date is latest": 300,
     "for each stock select close when close > 1.043 * the average of close across its sector": 2500,
     "for each stock select close when date is the last day of the month top 2 by volume": 200,
     "for each stock select close when date is 6/3/2002 and the rank of close < 4": 350,
@@ -101,6 +102,17 @@ def test_a_shard_that_is_down_is_an_error(db, shard_servers, new_cluster):
             db.execute(call(query))
     frail.start()
     assert_answers(db, QUERIES, expected)
+
+
+def test_a_shard_may_be_a_standby(db, new_cluster):
+    primary, expected = new_cluster(), ask(db, CROSS)
+    primary.start()
+    spread(db, [primary])
+    standby = new_cluster(copy_of=primary)
+    standby.start()
+    primary.stop()
+    db.execute(f"ALTER SERVER shard_0 OPTIONS (SET port '{standby.port}')")
+    assert ask(db, CROSS) == expected
 
 
 def test_cancelling_stops_the_shards(db, shard_servers):
@@ -206,6 +218,8 @@ def test_privileges_and_row_security_hold(db, shard_servers):
 
 def test_mistakes_in_the_set_up_are_named(db, shard_servers):
     first, second, _ = spread(db, shard_servers)
+    with pytest.raises(errors.WrongObjectType, match="Load each partition or shard"):
+        load(db, "Date,Close\n2002-01-02,7\n", "ACME")
     for shard in (first, second):
         shard.execute("INSERT INTO prices VALUES ('TWIN', '2002-01-01', 1)")
     with pytest.raises(errors.UniqueViolation, match='"TWIN" is in both public.prices_0 and'):

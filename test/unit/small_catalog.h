@@ -28,7 +28,7 @@ class SmallCatalog final : public Catalog {
   Days market_days(const Universe& /*stocks*/, size_t /*count*/) const override {
     return first_days(3);
   }
-  Days dates_of(const std::string& /*sql*/) const override { return first_days(2); }
+  Days dates_of(const Plan& /*plan*/) const override { return first_days(2); }
   Day today() const override { return *make_day(1993, 5, 12); }
 
   // dN is d(N-1) + d(N-1), and d0 is close. There is a portfolio "pair" and an aggregate "range".

@@ -8,6 +8,8 @@
 
 namespace mimsy::language {
 
+struct Plan;
+
 // The kinds of thing that users name. Within a kind, names ignore case.
 enum class ObjectKind { kDefinition, kPortfolio, kPortfolioProperty, kAggregate, kSaved, kWatch };
 
@@ -52,8 +54,8 @@ class Catalog {
 
   // At least the last `count` days, if there are so many, on which these stocks' market was open.
   virtual Days market_days(const Universe& stocks, size_t count) const = 0;
-  // Runs a query that has a column named date.
-  virtual Days dates_of(const std::string& sql) const = 0;
+  // Of the rows that the plan makes.
+  virtual Days dates_of(const Plan& plan) const = 0;
 
   // Whether a bare word may mean this definition although it is also a symbol.
   virtual bool may_hide_symbol(const NamedObject& definition) const = 0;

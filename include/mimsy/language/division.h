@@ -19,7 +19,7 @@ struct SectionCall {
   int count;
 };
 
-// Those that the plan's columns need, each after any that it uses.
+// Those that the plan needs, each after any that it uses.
 std::vector<Ref> sections_of(const Plan& plan);
 // Its columns are the key and the series that each stock gives the section.
 std::pair<Plan, SectionCall> pass_for(Plan plan, Ref section);

@@ -50,7 +50,7 @@ class Database final : public language::Catalog {
   std::vector<std::string> symbols_held(std::string_view portfolio) const override;
   std::vector<std::string> labels() const override { return groups_.columns(); }
   Days market_days(const language::Universe& stocks, size_t count) const override;
-  Days dates_of(const std::string& sql) const override;
+  Days dates_of(const language::Plan& plan) const override;
   bool may_hide_symbol(const language::NamedObject& definition) const override;
   bool is_restated(const language::Read& read) const override;
   std::vector<std::string> symbols() const override;

@@ -9,6 +9,11 @@
 
 namespace mimsy::shards {
 
+// Makes the plan's cross-sections, which it then takes as made for as long as these last.
+std::list<postgres::NamedSection> gather_sections(language::Plan& plan,
+                                                  const postgres::Database& database,
+                                                  postgres::Source& source);
+
 // Lives in the current memory context, like its Cursor.
 class Gathering {
  public:

@@ -51,7 +51,9 @@ void require_packed(Oid id) {
   const OpenRelation table(id, AccessShareLock);
   if (!fastarray::is_fastarray(table) || table->rd_rel->relkind != RELKIND_RELATION) {
     throw Error(sqlstate::kWrongObject, "\"{}\" is not a fastarray table", name_of(table))
-        .with_hint("Set --table (in SQL, target) to another name.");
+        .with_hint(table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE
+                       ? "Load each partition or shard, with its own symbols."
+                       : "Set --table (in SQL, target) to another name.");
   }
 }
 
