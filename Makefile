@@ -39,7 +39,7 @@ endif
 ifeq ($(shell command -v $(firstword $(CXX))),)
 CC = cc
 CXX = c++
-CFLAGS = $(COPT)
+override CFLAGS = $(COPT)
 endif
 
 # Contracting a * b + c would make answers depend on the CPU.

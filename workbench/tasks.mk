@@ -14,7 +14,7 @@ build/src/workbench/page.o: build/server
 
 build/mimsy-serve: $(WORKBENCH:%.cpp=build/%.o) \
 		$(addprefix build/src/client/,connection.o formats.o session.o) build/pure.a
-	$(CXX) $(COPT) $^ -pthread $(shell pkg-config --libs --static cpp-httplib) -lpq -lfmt -o $@
+	$(CXX) $(COPT) $^ -pthread $(shell pkg-config --libs cpp-httplib libcrypto) -lpq -lfmt -o $@
 
 -include $(WORKBENCH:%.cpp=build/%.d)
 
