@@ -8,9 +8,9 @@ HOSTED = $(wildcard src/fastarray/*.cpp src/postgres/*.cpp src/postgres/*/*.cpp 
 CLIENT = $(wildcard src/client/*.cpp)
 UNIT = $(wildcard test/unit/*.cpp)
 
-# Each major version of PostgreSQL has objects of its own.
+# Each release of PostgreSQL has objects of its own.
 OBJECTS = build
-SERVER_OBJECTS = $(OBJECTS)/pg$(MAJORVERSION)
+SERVER_OBJECTS = $(OBJECTS)/pg$(VERSION)
 UPGRADES = $(patsubst sql/upgrade/%,build/upgrade/mimsy--%,$(wildcard sql/upgrade/*.sql))
 
 MODULE_big = mimsy
@@ -53,23 +53,18 @@ define COMPILE
 $(CXX) $(MIMSY_CXXFLAGS) $(INCLUDES) -MMD -MP -c $< -o $@
 endef
 
-# Writes its argument to the target, unless that has it already.
-STAMP = @mkdir -p $(@D) && { echo '$1' | cmp -s - $@ || echo '$1' > $@; }
-
 build/%.o: %.cpp
 	$(COMPILE)
 
 $(SERVER_OBJECTS)/%.o: INCLUDES = $(SERVER_INCLUDES)
-$(SERVER_OBJECTS)/%.o: %.cpp $(SERVER_OBJECTS)/version
+$(SERVER_OBJECTS)/%.o: %.cpp
 	$(COMPILE)
-
-$(SERVER_OBJECTS)/version: FORCE
-	$(call STAMP,$(shell $(PG_CONFIG) --version))
 
 # Switching servers links the library again.
 mimsy.so: build/server
 build/server: FORCE
-	$(call STAMP,$(bindir) $(SERVER_OBJECTS))
+	@mkdir -p $(@D)
+	@echo '$(bindir) $(SERVER_OBJECTS)' | cmp -s - $@ || echo '$(bindir) $(SERVER_OBJECTS)' > $@
 
 $(CLIENT:%.cpp=build/%.o): INCLUDES = -isystem $(includedir) -DMIMSY_VERSION='"$(MIMSY_VERSION)"'
 

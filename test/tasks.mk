@@ -39,13 +39,14 @@ test-server:
 		|| { cat build/*/regression.diffs; exit 1; }
 	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest test/integration $(PYTEST)
 
-# With conda-forge's builds. The outer server is the one that pg_upgrade starts from.
+# With conda-forge's builds. pg_upgrade starts from its 15, since the system's may have been released
+# later, and then store what they cannot restore.
 VERSIONS = $(filter-out $(MAJORVERSION),15 18)
 test-versions:
 	@test/tools/install-packages build test
-	@$(SUBMAKE) -s all
 	@for version in $(VERSIONS); do \
-		$(WITH_SERVER) test/tools/with-version $$version make --no-print-directory test-server || exit; \
+		test/tools/with-version 15 test/tools/with-version $$version \
+			make --no-print-directory test-server || exit; \
 	done
 
 peers:

@@ -55,11 +55,22 @@ class Cluster:
         return psycopg.connect(**{"port": self.port, "autocommit": True} | options)
 
     def upgrade_from(self, old):
-        as_server(
-            *("env", "--chdir", os.environ["PGHOST"], self.programs / "pg_upgrade", "--no-sync"),
-            *("--old-bindir", old.programs, "--old-datadir", old.folder),
-            *("--new-bindir", self.programs, "--new-datadir", self.folder),
-        )
+        try:
+            as_server(
+                *(
+                    "env",
+                    "--chdir",
+                    os.environ["PGHOST"],
+                    self.programs / "pg_upgrade",
+                    "--no-sync",
+                ),
+                *("--old-bindir", old.programs, "--old-datadir", old.folder),
+                *("--new-bindir", self.programs, "--new-datadir", self.folder),
+            )
+        finally:
+            # They are there only after a failure.
+            for log in self.folder.glob("pg_upgrade_output.d/*/log/pg_upgrade_dump_*.log"):
+                print(log.read_text()[-2000:])
 
     def kill(self):
         """No process gets a chance to tidy up."""
@@ -83,9 +94,9 @@ class Cluster:
 
 def installed_versions():
     """The programs of each major version that has Mimsy: this one, and under `make test-versions`
-    that of the system."""
+    also 15."""
     versions = {}
-    for programs in filter(None, map(os.environ.get, ("MIMSY_OUTER_BINDIR", "MIMSY_BINDIR"))):
+    for programs in filter(None, map(os.environ.get, ("MIMSY_OLD_BINDIR", "MIMSY_BINDIR"))):
         printed = subprocess.check_output([Path(programs, "postgres"), "--version"], text=True)
         versions[int(re.search(r"\d+", printed)[0])] = programs
     return versions

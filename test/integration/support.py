@@ -74,9 +74,7 @@ def recipe(heading):
 
 def as_server(*command, stdin=None):
     prefix = shlex.split(os.environ["MIMSY_AS_SERVER"])
-    subprocess.run(
-        [*prefix, *map(str, command)], input=stdin, check=True, stdout=subprocess.DEVNULL
-    )
+    subprocess.run([*prefix, *map(str, command)], input=stdin, check=True)
 
 
 def digest(connection, table="prices"):

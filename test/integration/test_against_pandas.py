@@ -117,7 +117,15 @@ def test_turn_of_the_month(db, history):
 
 def test_seasonality(db, history):
     # The last month is not over.
-    moves = 100 * history["SP500"].Close.resample("ME").last().iloc[:-1].pct_change().dropna()
+    moves = (
+        100
+        * history["SP500"]
+        .Close.resample(pd.offsets.MonthEnd())
+        .last()
+        .iloc[:-1]
+        .pct_change()
+        .dropna()
+    )
     summary = run(db, "Seasonality", "mimsy.summary")
     assert_figures(summary, moves.groupby(moves.index.month).agg(FIGURES))
     t = moves.groupby(moves.index.month).agg(lambda x: x.mean() / x.sem())
