@@ -10,7 +10,7 @@ deb:
 	@$(SUBMAKE) -s deb-of-build
 
 deb-of-build: all workbench
-	packaging/deb '$(MIMSY_VERSION)' '$(MAJORVERSION)' '$(bindir)'
+	+packaging/deb '$(MIMSY_VERSION)' '$(VERSION)' '$(bindir)'
 
 # Of the last commit.
 dist:
