@@ -15,10 +15,11 @@ from portfolio import measure_portfolio
 from research import measure_ranking, measure_study
 from sections import measure_sections
 from server import connect, measure_server
-from shards import measure_shards
 from sources import measure_attached_heap
 from timing import record, timed
 from writes import measure_against_heap, measure_appends
+
+from shards import measure_shards
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
 PARTS = ["headline", "features", "interfaces", "server", "loading", "heap", "shards", "appends"]

@@ -1,6 +1,8 @@
 """The market on three shards of this machine: the bytes that move, and the time."""
 
 import contextlib
+import statistics
+from pathlib import Path
 
 import peers
 import screens
@@ -8,8 +10,9 @@ from cluster import Cluster
 from server import CROSS, SCANS
 from sharding import Meter, spread
 from support import call
-from timing import medians
+from timing import medians, timed
 
+MANY = 100_000
 QUERIES = {
     "Cross": CROSS,
     "Today's screen": "for each stock select close when date is latest"
@@ -26,6 +29,10 @@ QUERIES = {
 }
 
 
+def cpu_milliseconds(connection):
+    return int(Path(f"/proc/{connection.info.backend_pid}/schedstat").read_text().split()[0]) / 1e6
+
+
 def copy_prices(source, shards):
     for number, shard in enumerate(shards):
         own = (
@@ -40,6 +47,23 @@ def copy_prices(source, shards):
                 into.write(data)
 
 
+def measure_overhead(home, shards):
+    """With so few days, nearly all the work is that of listing the stocks and sending them out."""
+    for number, shard in enumerate(shards):
+        shard.execute(
+            "TRUNCATE prices; INSERT INTO prices SELECT 'S' || s, date '2020-01-01' + n, 1, 1"
+            f" FROM generate_series({number + 1}, {MANY}, {len(shards)}) s, generate_series(0, 1) n"
+        )
+    scan, _ = peers.through_libpq(home, call(CROSS))
+    scan()
+    before = cpu_milliseconds(home)
+    times = [timed(scan)[0] for _ in range(10)]
+    print(
+        f"Cross of {MANY:,} symbols with two days each: {statistics.median(times):.0f} ms,"
+        f" with {(cpu_milliseconds(home) - before) / len(times):.0f} ms of work at home"
+    )
+
+
 def measure_shards(whole, home):
     home.execute(
         "CREATE TABLE prices (symbol text, date date, close float8, volume float8);"
@@ -50,7 +74,8 @@ def measure_shards(whole, home):
         for cluster in clusters:
             stack.callback(cluster.remove)
             cluster.start()
-        copy_prices(whole, spread(home, clusters))
+        shards = spread(home, clusters)
+        copy_prices(whole, shards)
         with Meter(home, clusters) as meter:
             meter.bytes_for(call(QUERIES["One symbol"]))
             moved = {name: meter.bytes_for(call(query)) for name, query in QUERIES.items()}
@@ -64,3 +89,4 @@ def measure_shards(whole, home):
                 f"{name}: {rows:,} rows, {moved[name] / 1000:,.0f} kB moved,"
                 f" {times[home]:.1f} ms against {times[whole]:.1f} on one server"
             )
+        measure_overhead(home, shards)

@@ -17,12 +17,15 @@ MEMBERS = """
 SELECT pg_describe_object(classid, objid, 0), CASE classid
   WHEN 'pg_proc'::regclass THEN (
     SELECT row(prosrc, provolatile, proparallel, proisstrict, prosecdef, proconfig, proacl,
-               pg_get_function_arguments(oid), pg_get_function_result(oid))::text FROM pg_proc WHERE oid = objid)
+               pg_get_function_arguments(oid), pg_get_function_result(oid))::text
+    FROM pg_proc WHERE oid = objid)
   WHEN 'pg_class'::regclass THEN (
     SELECT row(relacl, pg_get_viewdef(oid), ARRAY(
-      SELECT (attname, atttypid::regtype, attacl)::text FROM pg_attribute WHERE attrelid = objid AND attnum > 0 ORDER BY attnum
-    ))::text FROM pg_class WHERE oid = objid) END
-FROM pg_depend WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'mimsy')
+      SELECT (attname, atttypid::regtype, attacl)::text
+      FROM pg_attribute WHERE attrelid = objid AND attnum > 0 ORDER BY attnum))::text
+    FROM pg_class WHERE oid = objid) END
+FROM pg_depend
+WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'mimsy')
   AND classid <> 'pg_type'::regclass ORDER BY 1
 """
 

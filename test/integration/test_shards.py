@@ -37,11 +37,14 @@ def prices(db):
     db.execute(
         "SELECT setseed(0.5); CREATE TABLE prices USING fastarray AS"
         " SELECT 'S' || s AS symbol, date '2001-01-01' + n AS date,"
-        "        round(100 + 9 * random()::numeric, 3)::float8 AS close, (1e6 * random())::int AS volume"
+        "        round(100 + 9 * random()::numeric, 3)::float8 AS close,"
+        "        (1e6 * random())::int AS volume"
         " FROM generate_series(1, 300) AS s, generate_series(s % 50, 1024 - s % 3) AS n;"
         "SELECT mimsy.attach('prices'); SET mimsy.market = s1;"
-        "INSERT INTO mimsy.member SELECT 'odd', 'S' || s, '{[2002-01-01,)}' FROM generate_series(1, 300, 2) s;"
-        "INSERT INTO mimsy.master SELECT 'S' || s, jsonb_build_object('sector', s % 3) FROM generate_series(1, 290) s;"
+        "INSERT INTO mimsy.member SELECT 'odd', 'S' || s, '{[2002-01-01,)}'"
+        " FROM generate_series(1, 300, 2) s;"
+        "INSERT INTO mimsy.master SELECT 'S' || s, jsonb_build_object('sector', s % 3)"
+        " FROM generate_series(1, 290) s;"
         "SELECT mimsy('create p (s2 1 10, s3 2 10)')"
     )
 
@@ -193,7 +196,8 @@ def test_privileges_and_row_security_hold(db, shard_servers):
     for number, shard in enumerate(shards):
         shard.execute(f"CREATE ROLE {role} LOGIN")
         db.execute(
-            f"CREATE USER MAPPING FOR {role} SERVER shard_{number} OPTIONS (user '{role}', password_required 'false')"
+            f"CREATE USER MAPPING FOR {role} SERVER shard_{number}"
+            f" OPTIONS (user '{role}', password_required 'false')"
         )
 
     def symbols(query="for each stock select close"):
@@ -222,7 +226,7 @@ def test_mistakes_in_the_set_up_are_named(db, shard_servers):
         load(db, "Date,Close\n2002-01-02,7\n", "ACME")
     for shard in (first, second):
         shard.execute("INSERT INTO prices VALUES ('TWIN', '2002-01-01', 1)")
-    with pytest.raises(errors.UniqueViolation, match='"TWIN" is in both public.prices_0 and'):
+    with pytest.raises(errors.UniqueViolation, match=r'"TWIN" is in both public\.prices_0 and'):
         ask(db, CROSS)
     second.execute("DELETE FROM prices WHERE symbol = 'TWIN'; ALTER TABLE prices RENAME close TO c")
     with pytest.raises(errors.UndefinedColumn, match="prices_1"):
