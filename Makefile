@@ -9,12 +9,12 @@ CLIENT = $(wildcard src/client/*.cpp)
 UNIT = $(wildcard test/unit/*.cpp)
 
 # Each release of PostgreSQL has objects of its own.
-OBJECTS = build
-SERVER_OBJECTS = $(OBJECTS)/pg$(VERSION)
+MIMSY_OBJECTS ?= build
+SERVER_OBJECTS = $(MIMSY_OBJECTS)/pg$(VERSION)
 UPGRADES = $(patsubst sql/upgrade/%,build/upgrade/mimsy--%,$(wildcard sql/upgrade/*.sql))
 
 MODULE_big = mimsy
-OBJS = $(PURE:%.cpp=$(OBJECTS)/%.o) $(HOSTED:%.cpp=$(SERVER_OBJECTS)/%.o)
+OBJS = $(PURE:%.cpp=$(MIMSY_OBJECTS)/%.o) $(HOSTED:%.cpp=$(SERVER_OBJECTS)/%.o)
 DATA_built = build/mimsy--$(MIMSY_VERSION).sql $(UPGRADES)
 SCRIPTS_built = build/mimsy build/mimsy-serve
 LIBRARIES = -lhwy_contrib -lhwy -lxxhash -lfmt
@@ -39,6 +39,7 @@ endif
 ifeq ($(shell command -v $(firstword $(CXX))),)
 CC = cc
 CXX = c++
+AR = ar
 override CFLAGS = $(COPT)
 endif
 

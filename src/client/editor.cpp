@@ -96,6 +96,8 @@ Editor::Ending Editor::read(std::string prompt, std::string& line) {
   interrupt.sa_handler = [](int /*signal*/) { interrupted = 1; };
   interrupted = 0;
   sigaction(SIGINT, &interrupt, &previous);
+  // Otherwise the terminal would also echo what is typed just as the prompt appears.
+  el_set(line_, EL_PREP_TERM, 1);
   int count = 0;
   const char* text = el_gets(line_, &count);
   sigaction(SIGINT, &previous, nullptr);

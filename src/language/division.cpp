@@ -42,8 +42,8 @@ std::pair<Plan, SectionCall> pass_for(Plan plan, Ref section) {
   plan.columns = {given[kKey],
                   plan.steps.call("between", {given[kSeries], given[kFirst], given[kLast]})};
   plan.gates.clear();
-  return {std::move(plan),
-          {std::get<std::string>(given[kMethod]), std::get<int>(std::get<Period>(given[kCount]))}};
+  return {std::move(plan), SectionCall{std::get<std::string>(given[kMethod]),
+                                       std::get<int>(std::get<Period>(given[kCount]))}};
 }
 
 void settle_section(Plan& plan, Ref section, int64_t handle) {

@@ -1,4 +1,4 @@
-"""Runs fuzz targets: briefly and always alike, or for a time, keeping what they learn in build/."""
+"""Runs fuzz targets: briefly from a fixed seed, or for a time, keeping what they learn."""
 
 import argparse
 import os

@@ -11,12 +11,13 @@ fuzz:
 	@$(SUBMAKE) -s $(FUZZERS)
 	$(SYSTEM_PYTHON) test/fuzz/run.py $(if $(SECONDS_EACH),--seconds=$(SECONDS_EACH)) $(FUZZERS)
 
-# PostgreSQL itself is not instrumented, and frees little before it exits.
+# PostgreSQL itself is not instrumented, and frees little before it exits. It is conda-forge's, since
+# one of the libraries of Debian's deadlocks in gettext when the sanitizer is preloaded.
 test-sanitized:
 	@test/tools/install-packages build test fuzz
 	ASAN_OPTIONS=detect_leaks=0 \
 		MIMSY_PRELOAD=$$(clang++ -print-file-name=libclang_rt.asan-$$(uname -m).so) \
-		$(MAKE) --no-print-directory test-server OBJECTS=build/sanitized
+		MIMSY_OBJECTS=build/sanitized test/tools/with-version 18 make --no-print-directory test-server
 
 build/sanitized/%.o: override CXX = clang++
 build/sanitized/%.o: MIMSY_CXXFLAGS := $(filter-out -fwrapv -g,$(MIMSY_CXXFLAGS)) -O1 -g1 \
