@@ -96,7 +96,7 @@ bool Answer::next(RowBlock& block, bool wants_all) {
 
 bool Answer::advance(RowBlock& block, bool may_share) {
   const Database::InUse in_use(database_);
-  if (!evaluation_) return gathering_ && gathering_->next(block);
+  if (!evaluation_) return gathering_ && gathering_->next(block, may_share);
   leader_.allow_workers(may_share);
   return leader_.next(*evaluation_, block);
 }

@@ -63,7 +63,8 @@ bool Gathering::start_round() {
   return !stocks_.empty();
 }
 
-bool Gathering::next(RowBlock& block) {
+bool Gathering::next(RowBlock& block, bool wants_all) {
+  if (wants_all) round_size_ = kMostInRound;
   for (; next_stock_ < stocks_.size() || start_round(); ++next_stock_) {
     check_for_interrupts();
     const auto& [symbol, place] = stocks_[next_stock_];

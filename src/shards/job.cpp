@@ -2,7 +2,6 @@
 #include "mimsy/shards/job.h"
 
 #include "mimsy/language/transfer.h"
-#include "mimsy/postgres/database.h"
 #include "mimsy/postgres/workers/leader.h"
 #include "mimsy/series/parts.h"
 
@@ -35,7 +34,6 @@ Job::Job(packing::ByteReader& in) : task(language::read_task(in)), loans(in) {}
 
 void Job::run(const packing::TakeBytes& reply, packing::ByteView request) const {
   const ScratchContext scratch;
-  Database::current()->sources().expect(task.uses);
   Evaluation evaluation(task);
   Leader leader(task, request);
   leader.allow_workers(!request.empty());

@@ -11,6 +11,9 @@ namespace {
 
 using namespace postgres;
 
+// A table that has listed its symbols reads many of them in order more quickly.
+constexpr size_t kMostWithoutListing = 256;
+
 AttrNumber readable_column(Relation table, const std::string& name) {
   const AttrNumber column = call([&] { return get_attnum(table->rd_id, name.c_str()); });
   if (column <= 0) {
@@ -70,6 +73,9 @@ Service::Service(packing::ByteView request) : request_(request) {
       with_actions(std::move(table), job_ ? job_->loans.actions() : nullptr),
       job_ ? job_->loans.market() : std::nullopt);
   in_use_.emplace(database_);
+  if (!job_) return;
+  database_->sources().expect(job_->task.uses);
+  if (job_->loans.stocks().size() > kMostWithoutListing) table_->symbols();
 }
 
 Service::~Service() {
@@ -81,10 +87,14 @@ packing::Bytes Service::fetch() {
   if (of == Fetch::Of::kProperty && property >= table_->shape().properties.size()) {
     packing::throw_corrupt("a request names no property");
   }
+  std::vector<std::string_view> symbols;
+  while (!in_.rest().empty()) symbols.push_back(verified(read_key(in_)));
+  if (of == Fetch::Of::kProperty) table_->expect(property);
+  if (symbols.size() > kMostWithoutListing) table_->symbols();
   packing::Bytes out;
-  for (packing::PieceWriter pieces; !in_.rest().empty();) {
+  packing::PieceWriter pieces;
+  for (const std::string_view symbol : symbols) {
     check_for_interrupts();
-    const std::string_view symbol = verified(read_key(in_));
     packing::Bytes piece;
     if (of == Fetch::Of::kRows) {
       packing::append_days(piece, table_->days_of(symbol));

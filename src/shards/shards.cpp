@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kLookupsBeforeListing = 16;
 constexpr size_t kMostBatchBytes = size_t{4} << 20;
-constexpr size_t kGrowth = 4;
+constexpr size_t kGrowth = 16;
 
 packing::Bytes key_of(std::string_view name) {
   packing::Bytes body;

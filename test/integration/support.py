@@ -74,7 +74,12 @@ def recipe(heading):
 
 def as_server(*command, stdin=None):
     prefix = shlex.split(os.environ["MIMSY_AS_SERVER"])
-    subprocess.run([*prefix, *map(str, command)], input=stdin, check=True)
+    result = subprocess.run(
+        [*prefix, *map(str, command)], input=stdin, stdout=subprocess.PIPE, check=False
+    )
+    if result.returncode != 0:
+        print(result.stdout.decode())
+    result.check_returncode()
 
 
 def digest(connection, table="prices"):

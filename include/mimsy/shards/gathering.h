@@ -25,7 +25,7 @@ class Gathering {
   bool has_stocks() const { return dispatch_.has_value(); }
 
   // In the order that one server would give them. False at the end.
-  bool next(RowBlock& block);
+  bool next(RowBlock& block, bool wants_all);
   void add_to(Summary& summary);
   void close();
 
@@ -40,7 +40,7 @@ class Gathering {
   size_t attributes_;
   std::list<postgres::NamedSection> sections_;
   std::optional<Dispatch> dispatch_;
-  // Rounds grow, so that a LIMIT stops the work early.
+  // Unless all rows are wanted, rounds start small, so that a LIMIT stops the work early.
   size_t round_size_ = 16;
   std::vector<Dispatch::Stock> stocks_;
   size_t next_stock_ = 0;
