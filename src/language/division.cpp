@@ -25,7 +25,7 @@ std::vector<bool> steps_needed(const Plan& plan, std::span<const Term> results,
 }  // namespace
 
 std::vector<Ref> sections_of(const Plan& plan) {
-  std::vector<Term> results = plan.columns.empty() ? plan.results() : plan.columns;
+  std::vector<Term> results = plan.results();
   if (plan.stocks) results.emplace_back(*plan.stocks);
   const std::vector<bool> needed = steps_needed(plan, results, [](const Step&) { return false; });
   std::vector<Ref> sections;

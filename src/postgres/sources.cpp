@@ -164,7 +164,8 @@ Actions Sources::actions_at_home(Source& source, std::string_view symbol) const 
 bool Sources::is_restated(std::optional<std::string_view> symbol, std::string_view property) const {
   return std::ranges::any_of(attached_.sources, [&](const auto& source) {
     const std::optional<size_t> index = source->shape().find(property);
-    if (!index || symbol) return index && restater_.changes(*source, symbol, *index);
+    if (!index) return false;
+    if (symbol) return restater_.changes(*source, symbol, *index);
     return restater_at_home_.changes(*source, {}, *index) ||
            (source->shards() != nullptr && source->shards()->restates(property));
   });

@@ -65,10 +65,12 @@ TupleTableSlot* scan_row(ScanState* node) {
   TupleTableSlot* slot = ExecClearTuple(node->ss_ScanTupleSlot);
   if (state.answer == nullptr) {
     state.answer = open_answer(state);
-    state.reader = state.is_for_client
-                       ? nullptr
-                       : make_in<RowReader>(node->ps.state->es_query_cxt, state.answer->layout());
-    if (state.is_for_client) send_to_client(state);
+    state.reader = nullptr;
+    if (state.is_for_client) {
+      send_to_client(state);
+    } else {
+      state.reader = make_in<RowReader>(node->ps.state->es_query_cxt, state.answer->layout());
+    }
   }
   if (state.reader == nullptr) return slot;
   const auto next = [&](RowBlock& block) { return state.answer->next(block, state.wants_all); };

@@ -84,12 +84,14 @@ Service::~Service() {
 
 packing::Bytes Service::fetch() {
   const auto [of, property, focus] = Fetch::read(in_);
-  if (of == Fetch::Of::kProperty && property >= table_->shape().properties.size()) {
-    packing::throw_corrupt("a request names no property");
+  if (of == Fetch::Of::kProperty) {
+    if (property >= table_->shape().properties.size()) {
+      packing::throw_corrupt("a request names no property");
+    }
+    table_->expect(property);
   }
   std::vector<std::string_view> symbols;
   while (!in_.rest().empty()) symbols.push_back(verified(read_key(in_)));
-  if (of == Fetch::Of::kProperty) table_->expect(property);
   if (symbols.size() > kMostWithoutListing) table_->symbols();
   packing::Bytes out;
   packing::PieceWriter pieces;

@@ -91,7 +91,7 @@ def measure(market, database, parts):
             measure_against_heap(connection, market)
             measure_attached_heap(connection, market)
         if "shards" in parts:
-            measure_shards(connection, new_database(f"{database}_home"))
+            measure_shards(connection, new_database(f"{database}_home"), market)
         if "appends" in parts:
             fresh = new_database(f"{database}_fresh")
             measure_appends(connection, fresh, screens.cross(50, 200).query)

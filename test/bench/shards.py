@@ -13,20 +13,21 @@ from support import call
 from timing import medians, timed
 
 MANY = 100_000
-QUERIES = {
-    "Cross": CROSS,
-    "Today's screen": "for each stock select close when date is latest"
-    " and close > the 200 day average of close and volume > 1.5 * the 50 day average of volume",
-    "Rolling beta against an index": "for each stock select close when the 60 day beta of"
-    " (the pcmove of close) with (the pcmove of close of SP500) crosses above 0.8",
-    "Average across stocks": "select the average of (the pcmove of close) across stocks",
-    "Monthly top 10": "for each stock select close when date is the last day of the month"
-    " top 10 by the 12 month pcmove of close",
-    "Event study of 10 steps": "for each stock summarize the pcmove of close since the event"
-    " repeated for 10 days when close is down more than 5%",
-    "Daily rank": SCANS["daily rank"],
-    "One symbol": screens.cross(1, 30).query_of("SP500"),
-}
+
+
+def queries_for(market):
+    return {
+        "Cross": CROSS,
+        "Today's screen": screens.today(market, 200, 50).query,
+        "Rolling beta against an index": screens.beta(market, 60, 0.8).query,
+        "Average across stocks": "select the average of (the pcmove of close) across stocks",
+        "Monthly top 10": "for each stock select close when date is the last day of the month"
+        " top 10 by the 12 month pcmove of close",
+        "Event study of 10 steps": "for each stock summarize the pcmove of close since the event"
+        " repeated for 10 days when close is down more than 5%",
+        "Daily rank": SCANS["daily rank"],
+        "One symbol": screens.cross(1, 30).query_of("SP500"),
+    }
 
 
 def cpu_milliseconds(connection):
@@ -64,7 +65,8 @@ def measure_overhead(home, shards):
     )
 
 
-def measure_shards(whole, home):
+def measure_shards(whole, home, market):
+    queries = queries_for(market)
     home.execute(
         "CREATE TABLE prices (symbol text, date date, close float8, volume float8);"
         "SELECT mimsy.attach('prices')"
@@ -77,11 +79,11 @@ def measure_shards(whole, home):
         shards = spread(home, clusters)
         copy_prices(whole, shards)
         with Meter(home, clusters) as meter:
-            meter.bytes_for(call(QUERIES["One symbol"]))
-            moved = {name: meter.bytes_for(call(query)) for name, query in QUERIES.items()}
+            meter.bytes_for(call(queries["One symbol"]))
+            moved = {name: meter.bytes_for(call(query)) for name, query in queries.items()}
             plain = meter.bytes_for("SELECT symbol, date, close FROM prices OFFSET 1e12")
         print(f"\nOn three shards, whose closes are {plain / 1e6:,.0f} MB by plain SQL:")
-        for name, query in QUERIES.items():
+        for name, query in queries.items():
             runs = {db: peers.through_libpq(db, call(query)) for db in (whole, home)}
             (rows,) = {run().ntuples for run, _ in runs.values()}
             times = medians(runs)
