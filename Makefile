@@ -5,16 +5,28 @@ PG_CONFIG ?= pg_config
 # These folders are compiled without PostgreSQL's include path, so they cannot come to need it.
 PURE = $(wildcard $(addsuffix /*.cpp,src/common src/series src/packing src/language src/feed src/chart))
 HOSTED = $(wildcard src/fastarray/*.cpp src/postgres/*.cpp src/postgres/*/*.cpp src/shards/*.cpp)
-CLIENT = $(wildcard src/client/*.cpp)
+SESSION = $(wildcard src/session/*.cpp)
+CLIENT = $(wildcard src/client/*.cpp) $(SESSION)
 UNIT = $(wildcard test/unit/*.cpp)
+
+# A folder's files are compiled as one, since most of the time goes on the headers that they share.
+# Highway's kernels include themselves once for each CPU, and so stay apart, as does each program's
+# start. `make APART=yes` keeps every file apart, which is quicker after a change to just one.
+ALONE := $(shell grep -rlE 'foreach_target|^int main|LLVMFuzzerTestOneInput' --include='*.cpp' src test)
+together = $(if $(APART),,$(filter-out $(ALONE),$(1)))
+# Clang's analyser follows a .cpp file that is included only into one whose name starts so.
+units = $(filter-out $(call together,$(1)),$(1)) \
+	$(patsubst %/,build/units/%/UnifiedSource.cpp,$(sort $(dir $(call together,$(1)))))
+objects = $(patsubst %.cpp,$(1)/%.o,$(call units,$(2)))
 
 # Each release of PostgreSQL has objects of its own.
 MIMSY_OBJECTS ?= build
-SERVER_OBJECTS = $(MIMSY_OBJECTS)/pg$(VERSION)
+ASSERTIONS := $(findstring -cassert,$(shell $(PG_CONFIG) --configure 2> /dev/null))
+SERVER_OBJECTS = $(MIMSY_OBJECTS)/pg$(VERSION)$(ASSERTIONS)
 UPGRADES = $(patsubst sql/upgrade/%,build/upgrade/mimsy--%,$(wildcard sql/upgrade/*.sql))
 
 MODULE_big = mimsy
-OBJS = $(PURE:%.cpp=$(MIMSY_OBJECTS)/%.o) $(HOSTED:%.cpp=$(SERVER_OBJECTS)/%.o)
+OBJS = $(call objects,$(SERVER_OBJECTS),$(HOSTED)) $(call objects,$(MIMSY_OBJECTS),$(PURE))
 DATA_built = build/mimsy--$(MIMSY_VERSION).sql $(UPGRADES)
 SCRIPTS_built = build/mimsy build/mimsy-serve
 LIBRARIES = -lhwy_contrib -lhwy -lxxhash -lfmt
@@ -44,15 +56,24 @@ override CFLAGS = $(COPT)
 endif
 
 # Contracting a * b + c would make answers depend on the CPU.
-MIMSY_CXXFLAGS = -std=c++20 -O2 -ftree-vectorize -g -fPIC -fvisibility=hidden -fno-plt -ffp-contract=off \
+MIMSY_CXXFLAGS = -std=c++20 -O2 -ftree-vectorize -g1 -fPIC -fvisibility=hidden -fno-plt -ffp-contract=off \
 	-fno-strict-aliasing -fwrapv -Wall -Wextra -Iinclude -I. $(COPT)
 SERVER_INCLUDES = -isystem $(includedir_server) -isystem $(includedir) \
 	-idirafter include/mimsy/postgres/fallback
 
 define COMPILE
 @mkdir -p $(@D)
-$(CXX) $(MIMSY_CXXFLAGS) $(INCLUDES) -MMD -MP -c $< -o $@
+@echo 'Compiling $(patsubst build/units/%/UnifiedSource.cpp,%,$<)'
+@$(CXX) $(MIMSY_CXXFLAGS) $(INCLUDES) -MMD -MP -c $< -o $@
 endef
+
+# Writes the output of a command to the target, unless the target has it already.
+UPDATE_WITH = mkdir -p $(@D) && { $(1) | cmp -s - $@ || $(1) > $@; }
+
+.PRECIOUS: build/units/%/UnifiedSource.cpp
+build/units/%/UnifiedSource.cpp: FORCE
+	@$(call UPDATE_WITH,printf '#include "%s"  // NOLINT(bugprone-suspicious-include)\n' \
+		$(call together,$(sort $(wildcard $*/*.cpp))))
 
 build/%.o: %.cpp
 	$(COMPILE)
@@ -64,10 +85,9 @@ $(SERVER_OBJECTS)/%.o: %.cpp
 # Switching servers links the library again.
 mimsy.so: build/server
 build/server: FORCE
-	@mkdir -p $(@D)
-	@echo '$(bindir) $(SERVER_OBJECTS)' | cmp -s - $@ || echo '$(bindir) $(SERVER_OBJECTS)' > $@
+	@$(call UPDATE_WITH,echo '$(bindir) $(OBJS)')
 
-$(CLIENT:%.cpp=build/%.o): INCLUDES = -isystem $(includedir) -DMIMSY_VERSION='"$(MIMSY_VERSION)"'
+$(call objects,build,$(CLIENT)): INCLUDES = -isystem $(includedir) -DMIMSY_VERSION='"$(MIMSY_VERSION)"'
 
 build/mimsy--$(MIMSY_VERSION).sql: $(sort $(wildcard sql/install/*.sql))
 	@mkdir -p $(@D)
@@ -78,16 +98,16 @@ build/upgrade/mimsy--%.sql: sql/upgrade/%.sql sql/install/22_operations.sql
 	@mkdir -p $(@D)
 	cat $^ > $@
 
-build/pure.a: $(PURE:%.cpp=build/%.o)
+build/pure.a: $(call objects,build,$(PURE))
 	rm -f $@ && $(AR) rcs $@ $^
 
-build/mimsy: $(CLIENT:%.cpp=build/%.o) build/pure.a
+build/mimsy: $(call objects,build,$(CLIENT)) build/pure.a
 	$(CXX) $(COPT) $^ -pthread -ledit -lpqxx -lpq -lz $(LIBRARIES) -o $@
 
-build/unit: $(UNIT:%.cpp=build/%.o) $(PURE:%.cpp=build/%.o)
+build/unit: $(call objects,build,$(UNIT) $(PURE))
 	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest $(LIBRARIES) -o $@
 
--include $(OBJS:.o=.d) $(patsubst %.cpp,build/%.d,$(PURE) $(CLIENT) $(UNIT))
+-include $(shell find $(addprefix build/,build src test pg* sanitized lint) -name '*.d' 2> /dev/null)
 
 include workbench/tasks.mk
 include packaging/tasks.mk

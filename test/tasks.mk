@@ -37,7 +37,7 @@ test-server:
 	@$(SUBMAKE) -s all
 	@$(WITH_SERVER) $(MAKE) --no-print-directory installcheck \
 		|| { cat build/*/regression.diffs; exit 1; }
-	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest test/integration $(PYTEST)
+	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest --numprocesses=$$(($(JOBS) + 1)) test/integration $(PYTEST)
 
 # With conda-forge's builds. pg_upgrade starts from its 15, since the system's may have been released
 # later, and then store what they cannot restore.
@@ -72,16 +72,15 @@ lint:
 	@$(SUBMAKE) -s lint-workbench
 	@$(SUBMAKE) -s lint-cpp
 
-lint-cpp: $(patsubst %.cpp,build/lint/%.ok,$(PURE) $(HOSTED) $(CLIENT) $(WORKBENCH) $(UNIT) $(FUZZ))
+lint-cpp: $(patsubst %.cpp,build/lint/%.ok,\
+	$(call units,$(HOSTED) $(UNIT) $(PURE) $(CLIENT) $(WORKBENCH) $(FUZZ)))
 
 build/lint/%.ok: LINT_FLAGS = $(MIMSY_CXXFLAGS) $(SERVER_INCLUDES) $(WORKBENCH_FLAGS) -DMIMSY_VERSION='""'
 build/lint/%.ok: %.cpp .clang-tidy
 	@mkdir -p $(@D)
-	$(CXX) $(LINT_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
+	$(CXX) $(LINT_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
 	clang-tidy --quiet $< -- $(LINT_FLAGS) 2> /dev/null
 	@touch $@
-
--include $(wildcard build/lint/*/*/*.d build/lint/*/*/*/*.d)
 
 format: $(NODE_MODULES)
 	clang-format -i $(CLANG_FORMATTED)

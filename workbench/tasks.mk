@@ -9,14 +9,12 @@ NODE_MODULES = workbench/node_modules/.package-lock.json
 WORKBENCH_FLAGS = $(shell pkg-config --cflags cpp-httplib) \
 	-DMIMSY_PAGE_FROM_PROGRAMS='"$(shell realpath -ms --relative-to='$(bindir)' '$(PAGE_FOLDER)')"'
 
-$(WORKBENCH:%.cpp=build/%.o): INCLUDES = -isystem $(includedir) $(WORKBENCH_FLAGS)
+ALONE += src/workbench/page.cpp
 build/src/workbench/page.o: build/server
+$(call objects,build,$(WORKBENCH)): INCLUDES = -isystem $(includedir) $(WORKBENCH_FLAGS)
 
-build/mimsy-serve: $(WORKBENCH:%.cpp=build/%.o) \
-		$(addprefix build/src/client/,connection.o formats.o session.o) build/pure.a
+build/mimsy-serve: $(call objects,build,$(WORKBENCH) $(SESSION)) build/pure.a
 	$(CXX) $(COPT) $^ -pthread $(shell pkg-config --libs cpp-httplib libcrypto) -lpq -lfmt -o $@
-
--include $(WORKBENCH:%.cpp=build/%.d)
 
 .PHONY: workbench install-workbench uninstall-workbench test-workbench lint-workbench
 

@@ -16,7 +16,7 @@ namespace {
 constexpr int kEntriesKept = 1000;
 constexpr size_t kMostListed = 120;
 
-volatile std::sig_atomic_t interrupted = 0;
+volatile std::sig_atomic_t line_interrupted = 0;
 
 std::string history_file() {
   if (const char* file = std::getenv("MIMSY_HISTORY")) return file;
@@ -93,8 +93,8 @@ Editor::Ending Editor::read(std::string prompt, std::string& line) {
   // A handler that does not restart the read makes Ctrl-C end it.
   struct sigaction interrupt {};
   struct sigaction previous {};
-  interrupt.sa_handler = [](int /*signal*/) { interrupted = 1; };
-  interrupted = 0;
+  interrupt.sa_handler = [](int /*signal*/) { line_interrupted = 1; };
+  line_interrupted = 0;
   sigaction(SIGINT, &interrupt, &previous);
   // Otherwise the terminal would also echo what is typed just as the prompt appears.
   el_set(line_, EL_PREP_TERM, 1);
@@ -102,7 +102,7 @@ Editor::Ending Editor::read(std::string prompt, std::string& line) {
   const char* text = el_gets(line_, &count);
   sigaction(SIGINT, &previous, nullptr);
   if (text == nullptr || count <= 0)
-    return interrupted != 0 ? Ending::kInterrupt : Ending::kEndOfInput;
+    return line_interrupted != 0 ? Ending::kInterrupt : Ending::kEndOfInput;
   line = text;
   return Ending::kEnter;
 }

@@ -10,7 +10,7 @@
 #include "mimsy/client/files.h"
 #include "mimsy/client/pqxx_compat.h"
 #include "mimsy/client/progress.h"
-#include "mimsy/client/session.h"
+#include "mimsy/session/session.h"
 #include "mimsy/feed/reader.h"
 #include "mimsy/text.h"
 

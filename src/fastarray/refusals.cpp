@@ -13,7 +13,7 @@ using postgres::call;
 namespace {
 
 object_access_hook_type next_access_hook = nullptr;
-ExecutorStart_hook_type next_executor_start = standard_ExecutorStart;
+ExecutorStart_hook_type next_start_hook = standard_ExecutorStart;
 
 void check_column(ObjectAccessType access, Oid table_id, int column) {
   const auto table = postgres::OpenRelation::if_exists(table_id, AccessShareLock);
@@ -113,7 +113,7 @@ void check_on_conflict(const PlannedStmt* statement, const void* plan) {
   }
 }
 
-void executor_start(QueryDesc* query, int flags) {
+void refuse_on_conflict(QueryDesc* query, int flags) {
   const PlannedStmt* statement = query->plannedstmt;
   if (statement->commandType == CMD_INSERT || statement->hasModifyingCTE) {
     postgres::entry([&] {
@@ -123,7 +123,7 @@ void executor_start(QueryDesc* query, int flags) {
       }
     });
   }
-  next_executor_start(query, flags);
+  next_start_hook(query, flags);
 }
 
 }  // namespace
@@ -145,7 +145,7 @@ void refuse_conversion(Relation table) {
 
 void install_refusal_hooks() {
   next_access_hook = std::exchange(object_access_hook, on_object_access);
-  postgres::chain_hook(ExecutorStart_hook, next_executor_start, executor_start);
+  postgres::chain_hook(ExecutorStart_hook, next_start_hook, refuse_on_conflict);
 }
 
 }  // namespace mimsy::fastarray

@@ -139,7 +139,7 @@ struct NodeState {
 
 Scanner& scanner_of(void* node) { return *static_cast<NodeState*>(node)->scanner; }
 
-void begin(CustomScanState* node, EState* executor, int /*flags*/) {
+void begin_node(CustomScanState* node, EState* executor, int /*flags*/) {
   reinterpret_cast<NodeState*>(node)->scanner =
       postgres::make_in<Scanner>(executor->es_query_cxt, node->ss);
 }
@@ -172,7 +172,7 @@ void explain(CustomScanState* node, List* ancestors, ExplainState* state) {
 const CustomExecMethods kExecMethods = [] {
   CustomExecMethods methods{};
   methods.CustomName = kName;
-  methods.BeginCustomScan = entry_point<begin>;
+  methods.BeginCustomScan = entry_point<begin_node>;
   methods.ExecCustomScan = [](CustomScanState* node) {
     return ExecScan(&node->ss, entry_point<next_row>,
                     [](ScanState*, TupleTableSlot*) { return true; });

@@ -7,7 +7,7 @@
 namespace mimsy::packing {
 namespace {
 
-constexpr uint32_t kFormatVersion = 1;
+constexpr uint32_t kFlatVersion = 1;
 using Header = std::array<uint32_t, 3>;
 
 }  // namespace
@@ -17,7 +17,7 @@ size_t flat_size(const Series& series) {
 }
 
 void flatten(const Series& series, std::byte* out) {
-  const Header header{kFormatVersion, static_cast<uint32_t>(series.days.first_word()),
+  const Header header{kFlatVersion, static_cast<uint32_t>(series.days.first_word()),
                       static_cast<uint32_t>(series.days.words().size())};
   out = std::ranges::copy(std::as_bytes(std::span(header)), out).out;
   out = std::ranges::copy(std::as_bytes(series.days.words()), out).out;
@@ -34,7 +34,7 @@ Days read_days(ByteReader& in) {
 
 Series unflatten(ByteView bytes) {
   ByteReader in(bytes);
-  if (in.number<uint32_t>() != kFormatVersion) {
+  if (in.number<uint32_t>() != kFlatVersion) {
     throw_corrupt("a series has an unknown format version");
   }
   const Days days = read_days(in);

@@ -14,7 +14,7 @@ namespace mimsy::postgres {
 namespace {
 
 enum SourceColumn {
-  kRelation,
+  kTable,
   kPrecedence,
   kActionsOf,
   kShared,
@@ -121,7 +121,7 @@ std::vector<Attachment> list_attachments() {
     const auto* numbers = reinterpret_cast<const int16*>(ARR_DATA_PTR(array));
     const int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
     by_precedence.emplace(DatumGetInt64(values[kPrecedence]),
-                          Attachment{DatumGetObjectId(values[kRelation]),
+                          Attachment{DatumGetObjectId(values[kTable]),
                                      DatumGetObjectId(values[kActionsOf]),
                                      DatumGetBool(values[kShared]),
                                      DatumGetInt16(values[kSymbolNumber]),

@@ -13,7 +13,6 @@
 #include "mimsy/shards/gathering.h"
 
 namespace mimsy::postgres {
-namespace {
 
 // Equal for two snapshots of one transaction only if they see the same.
 struct SnapshotMark {
@@ -25,6 +24,8 @@ struct SnapshotMark {
 
   bool operator==(const SnapshotMark&) const = default;
 };
+
+namespace {
 
 SnapshotMark current_snapshot_mark() {
   if (!ActiveSnapshotSet()) throw Error(sqlstate::kWrongState, "cannot read without a snapshot");

@@ -10,7 +10,7 @@
 namespace mimsy::postgres {
 namespace {
 
-constexpr const char* kName = "Mimsy";
+constexpr const char* kScanName = "Mimsy";
 
 struct StreamState {
   CustomScanState base;
@@ -83,7 +83,7 @@ void stop(CustomScanState* node) {
 
 const CustomExecMethods kExecMethods = [] {
   CustomExecMethods methods{};
-  methods.CustomName = kName;
+  methods.CustomName = kScanName;
   methods.BeginCustomScan = begin;
   methods.ExecCustomScan = [](CustomScanState* node) {
     return ExecScan(&node->ss, entry_point<scan_row>,
@@ -94,7 +94,7 @@ const CustomExecMethods kExecMethods = [] {
   return methods;
 }();
 
-const CustomScanMethods kScanMethods{kName, create_scan_state<StreamState, kExecMethods>};
+const CustomScanMethods kScanMethods{kScanName, create_scan_state<StreamState, kExecMethods>};
 
 Node* call_in(const RangeTblEntry* entry) {
   return static_cast<RangeTblFunction*>(linitial(entry->functions))->funcexpr;
@@ -115,7 +115,7 @@ Plan* create_plan(PlannerInfo* planner, RelOptInfo* relation, CustomPath* /*path
   return &plan->scan.plan;
 }
 
-const CustomPathMethods kPathMethods{kName, create_plan, nullptr};
+const CustomPathMethods kPathMethods{kScanName, create_plan, nullptr};
 
 bool is_mimsy_call(const RangeTblEntry* entry) {
   if (entry->rtekind != RTE_FUNCTION || entry->funcordinality ||

@@ -11,19 +11,19 @@ namespace {
 
 using Second = FrameFunction::Second;
 
-struct State {
+struct FrameState {
   std::unique_ptr<FrameAggregate> aggregate;
   Second second;
   int period;
 };
 
-State* state_of(FunctionCallInfo fcinfo) {
-  return PG_ARGISNULL(0) ? nullptr : reinterpret_cast<State*>(PG_GETARG_POINTER(0));
+FrameState* state_of(FunctionCallInfo fcinfo) {
+  return PG_ARGISNULL(0) ? nullptr : reinterpret_cast<FrameState*>(PG_GETARG_POINTER(0));
 }
 
 int period_argument(FunctionCallInfo fcinfo) { return PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2); }
 
-State* start(FunctionCallInfo fcinfo) {
+FrameState* start(FunctionCallInfo fcinfo) {
   FmgrInfo* self = fcinfo->flinfo;
   if (self->fn_extra == nullptr) {
     const InContext context(self->fn_mcxt);
@@ -41,17 +41,17 @@ State* start(FunctionCallInfo fcinfo) {
     throw Error(sqlstate::kBadArgument, "the period of {} must be positive", function->name);
   }
   const Frame frame = name.ends_with("_slide") ? Frame::kSliding : Frame::kGrowing;
-  return make_in<State>(aggregate_context(fcinfo),
-                        State{function->make(frame, period), function->second, period});
+  return make_in<FrameState>(aggregate_context(fcinfo),
+                        FrameState{function->make(frame, period), function->second, period});
 }
 
-FrameRow row_of(FunctionCallInfo fcinfo, const State& state) {
+FrameRow row_of(FunctionCallInfo fcinfo, const FrameState& state) {
   const auto number = [&](int i) { return PG_ARGISNULL(i) ? NAN : PG_GETARG_FLOAT8(i); };
   return {number(1), state.second == Second::kNumber ? number(2) : 0};
 }
 
 std::optional<double> result_of(FunctionCallInfo fcinfo) {
-  const State* state = state_of(fcinfo);
+  const FrameState* state = state_of(fcinfo);
   const std::optional<double> result = state == nullptr ? std::nullopt : state->aggregate->result();
   fcinfo->isnull = !result;
   return result;
@@ -78,7 +78,7 @@ using namespace mimsy;
 using namespace mimsy::postgres;
 
 MIMSY_FUNCTION(frame_add) {
-  State* state = PG_ARGISNULL(0) ? start(fcinfo) : state_of(fcinfo);
+  FrameState* state = PG_ARGISNULL(0) ? start(fcinfo) : state_of(fcinfo);
   if (state->second == Second::kPeriod && period_argument(fcinfo) != state->period) {
     throw Error(sqlstate::kBadArgument, "the period must be the same on every row");
   }
@@ -87,7 +87,7 @@ MIMSY_FUNCTION(frame_add) {
 }
 
 MIMSY_FUNCTION(frame_remove) {
-  State* state = state_of(fcinfo);
+  FrameState* state = state_of(fcinfo);
   if (state == nullptr) PG_RETURN_NULL();
   state->aggregate->remove(row_of(fcinfo, *state));
   return PointerGetDatum(state);

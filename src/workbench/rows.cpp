@@ -1,7 +1,7 @@
 // Sends the rows of a statement to the page.
 #include "mimsy/workbench/rows.h"
 
-#include "mimsy/client/formats.h"
+#include "mimsy/session/formats.h"
 
 namespace mimsy::workbench {
 namespace {

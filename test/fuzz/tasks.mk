@@ -20,13 +20,11 @@ test-sanitized:
 		MIMSY_OBJECTS=build/sanitized test/tools/with-version 18 make --no-print-directory test-server
 
 build/sanitized/%.o: override CXX = clang++
-build/sanitized/%.o: MIMSY_CXXFLAGS := $(filter-out -fwrapv -g,$(MIMSY_CXXFLAGS)) -O1 -g1 \
+build/sanitized/%.o: MIMSY_CXXFLAGS := $(filter-out -fwrapv,$(MIMSY_CXXFLAGS)) -O1 \
 	$(SANITIZERS) -fsanitize=fuzzer-no-link -DMIMSY_SANITIZED -D_GLIBCXX_ASSERTIONS
 build/sanitized/%.o: %.cpp
 	$(COMPILE)
 
-$(FUZZERS): build/fuzz/%: build/sanitized/test/fuzz/%.o $(PURE:%.cpp=build/sanitized/%.o)
+$(FUZZERS): build/fuzz/%: build/sanitized/test/fuzz/%.o $(call objects,build/sanitized,$(PURE))
 	@mkdir -p $(@D)
 	clang++ $(SANITIZERS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
-
--include $(patsubst %.cpp,build/sanitized/%.d,$(PURE) $(FUZZ))

@@ -12,7 +12,9 @@ from pathlib import Path
 import psycopg
 from support import as_server, wait_until
 
-PORTS = itertools.count(5440)
+# Several processes run the tests at once, and each needs ports of its own.
+PROCESS = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+PORTS = itertools.count(5440 + 200 * PROCESS)
 
 
 class Cluster:
@@ -42,6 +44,7 @@ class Cluster:
         } | settings
         with (self.folder / "postgresql.conf").open("a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
+            file.write(os.environ.get("MIMSY_SETTINGS", "") + "\n")
 
     def start(self):
         as_server(

@@ -1,6 +1,7 @@
 """Fixtures for tests that run beside the server that test/tools/with-server starts."""
 
 import itertools
+import os
 from pathlib import Path
 
 import psycopg
@@ -10,20 +11,32 @@ from cluster import Cluster
 NUMBERS = itertools.count()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_server():
+    """Each process that runs tests has a server, since some tests count its sessions and locks."""
+    cluster = Cluster()
+    cluster.start()
+    os.environ["PGPORT"] = str(cluster.port)
+    with cluster.connect() as admin:
+        admin.execute("CREATE DATABASE with_mimsy")
+    with cluster.connect(dbname="with_mimsy") as template:
+        template.execute("CREATE EXTENSION mimsy")
+    yield cluster
+    cluster.remove()
+
+
 @pytest.fixture
 def connect():
     """Makes connections to a new database that has the extension."""
     name = f"test_{next(NUMBERS)}"
     with psycopg.connect(autocommit=True) as admin:
-        admin.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
-        admin.execute(f"CREATE DATABASE {name}")
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE with_mimsy")
     opened = []
 
     def new_connection(**options):
         opened.append(psycopg.connect(**{"dbname": name, "autocommit": True} | options))
         return opened[-1]
 
-    new_connection().execute("CREATE EXTENSION mimsy")
     yield new_connection
     for connection in opened:
         connection.close()

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "mimsy/client/connection.h"
+#include "mimsy/session/connection.h"
 #include "mimsy/feed/options.h"
 
 namespace mimsy::client {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mimsy/client/output.h"
-#include "mimsy/client/session.h"
+#include "mimsy/session/session.h"
 
 namespace mimsy::client {
 

@@ -1,7 +1,7 @@
 // "mimsy serve": hands over to the workbench's server.
 #pragma once
 
-#include "mimsy/client/connection.h"
+#include "mimsy/session/connection.h"
 
 namespace mimsy::client {
 

@@ -1,7 +1,7 @@
 // Rows as an aligned table, for people.
 #pragma once
 
-#include "mimsy/client/formats.h"
+#include "mimsy/session/formats.h"
 
 namespace mimsy::client {
 

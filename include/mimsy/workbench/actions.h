@@ -1,7 +1,7 @@
 // What the page can ask for, and the SQL that does each.
 #pragma once
 
-#include "mimsy/client/session.h"
+#include "mimsy/session/session.h"
 #include "mimsy/workbench/reply.h"
 
 namespace mimsy::workbench {

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "mimsy/client/session.h"
+#include "mimsy/session/session.h"
 
 namespace mimsy::workbench {
 

@@ -1,7 +1,7 @@
 // Sends the rows of a statement to the page.
 #pragma once
 
-#include "mimsy/client/session.h"
+#include "mimsy/session/session.h"
 #include "mimsy/workbench/reply.h"
 
 namespace mimsy::workbench {

@@ -10,11 +10,11 @@
 namespace mimsy::postgres {
 namespace {
 
-enum PurgeField { kSymbol, kGroup, kFirst, kLast };
+enum PurgeField { kPurgedSymbol, kPurgedGroup, kFirstPurged, kLastPurged };
 
 DayRange range_of(const feed::Record& record) {
-  const std::optional<Day> first = parse_iso_day(record[kFirst]);
-  const std::optional<Day> last = parse_iso_day(record[kLast]);
+  const std::optional<Day> first = parse_iso_day(record[kFirstPurged]);
+  const std::optional<Day> last = parse_iso_day(record[kLastPurged]);
   if (!first || !last || *first > *last)
     throw Error(sqlstate::kBadDate, "a purge has no range of dates");
   return {*first, *last};
@@ -38,7 +38,7 @@ void erase_dividends_of_prices(ActionRecord& record, DayRange range) {
 int64_t purge_actions(Relation table, const feed::Part& part) {
   std::multimap<std::string, DayRange> ranges;
   for (const feed::Record& record : part.records)
-    ranges.emplace(lower(record[kSymbol]), range_of(record));
+    ranges.emplace(lower(record[kPurgedSymbol]), range_of(record));
   fastarray::wait_for_writer_lock(table);
   fastarray::Store store(table, RowExclusiveLock);
   int64_t count = 0;
@@ -77,7 +77,7 @@ int64_t delete_rows(Relation table, AttrNumber symbol, AttrNumber date,
   for (const bool is_for_all : {true, false}) {
     std::vector<feed::Record> some;
     std::ranges::copy_if(ranges, std::back_inserter(some),
-                         [&](const auto& range) { return range[kSymbol].empty() == is_for_all; });
+                         [&](const auto& range) { return range[kPurgedSymbol].empty() == is_for_all; });
     if (some.empty()) continue;
     count +=
         execute(
@@ -112,12 +112,12 @@ feed::Counts purge_numbers(feed::Part& part, std::string_view target) {
 
   std::map<std::string, std::string> spellings{{"", ""}};
   for (feed::Record& record : part.records) {
-    const auto [entry, is_new] = spellings.try_emplace(record[kSymbol], record[kSymbol]);
+    const auto [entry, is_new] = spellings.try_emplace(record[kPurgedSymbol], record[kPurgedSymbol]);
     const std::optional<std::string> stored =
         is_new ? Database::current()->find_symbol(entry->first) : entry->second;
     if (!stored && is_of_prices)
       notice(fmt::format("there is no symbol \"{}\" to purge", entry->first));
-    record[kSymbol] = entry->second = stored.value_or(entry->first);
+    record[kPurgedSymbol] = entry->second = stored.value_or(entry->first);
   }
   feed::Counts counts;
   if (const Oid actions = find_action_table(table))

@@ -1,5 +1,5 @@
 // A connection that streams rows and can be cancelled.
-#include "mimsy/client/session.h"
+#include "mimsy/session/session.h"
 
 #include <array>
 

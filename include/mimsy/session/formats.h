@@ -1,7 +1,7 @@
 // Rows as text for programs.
 #pragma once
 
-#include "mimsy/client/session.h"
+#include "mimsy/session/session.h"
 
 namespace mimsy::client {
 

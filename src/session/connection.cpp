@@ -1,5 +1,5 @@
 // Connecting as psql does.
-#include "mimsy/client/connection.h"
+#include "mimsy/session/connection.h"
 
 #include <libpq-fe.h>
 #include <unistd.h>

@@ -11,7 +11,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "mimsy/client/connection.h"
+#include "mimsy/session/connection.h"
 
 namespace mimsy::client {
 

@@ -1,5 +1,5 @@
 // Rows as text for programs.
-#include "mimsy/client/formats.h"
+#include "mimsy/session/formats.h"
 
 #include <nlohmann/json.hpp>
 
