@@ -30,7 +30,7 @@ OBJS = $(call objects,$(SERVER_OBJECTS),$(HOSTED)) $(call objects,$(MIMSY_OBJECT
 DATA_built = build/mimsy--$(MIMSY_VERSION).sql $(UPGRADES)
 SCRIPTS_built = build/mimsy build/mimsy-serve
 LIBRARIES = -lhwy_contrib -lhwy -lxxhash -lfmt
-SHLIB_LINK = $(LIBRARIES) -lstdc++ -lm
+SHLIB_LINK = -Wl,--version-script=src/postgres/exports.map $(LIBRARIES) -lstdc++ -lm
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --outputdir=build/regress --load-extension=mimsy --encoding=UTF8 --no-locale
 ISOLATION = $(sort $(basename $(notdir $(wildcard specs/*.spec))))
@@ -57,7 +57,9 @@ endif
 
 # Contracting a * b + c would make answers depend on the CPU.
 MIMSY_CXXFLAGS = -std=c++20 -O2 -ftree-vectorize -g1 -fPIC -fvisibility=hidden -fno-plt -ffp-contract=off \
-	-fno-strict-aliasing -fwrapv -Wall -Wextra -Iinclude -I. $(COPT)
+	-fno-strict-aliasing -fwrapv -Wall -Wextra -Iinclude -I. $(KERNEL_TARGETS) $(COPT)
+# The kernels need to know a vector's width when they are compiled, so on ARM they use NEON and not SVE.
+KERNEL_TARGETS = -DHWY_DISABLED_TARGETS='(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)'
 SERVER_INCLUDES = -isystem $(includedir_server) -isystem $(includedir) \
 	-idirafter include/mimsy/postgres/fallback
 
@@ -93,10 +95,10 @@ build/mimsy--$(MIMSY_VERSION).sql: $(sort $(wildcard sql/install/*.sql))
 	@mkdir -p $(@D)
 	cat $^ > $@
 
-# Every upgrade also makes the functions for any new operations.
-build/upgrade/mimsy--%.sql: sql/upgrade/%.sql sql/install/22_operations.sql
+# A line "-- include FILE" in an upgrade script stands for that file.
+build/upgrade/mimsy--%.sql: sql/upgrade/%.sql $(wildcard sql/install/*.sql)
 	@mkdir -p $(@D)
-	cat $^ > $@
+	awk '/^-- include / { while ((getline line < $$3) > 0) print line; next } { print }' $< > $@
 
 build/pure.a: $(call objects,build,$(PURE))
 	rm -f $@ && $(AR) rcs $@ $^
@@ -107,7 +109,7 @@ build/mimsy: $(call objects,build,$(CLIENT)) build/pure.a
 build/unit: $(call objects,build,$(UNIT) $(PURE))
 	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest $(LIBRARIES) -o $@
 
--include $(shell find $(addprefix build/,build src test pg* sanitized lint) -name '*.d' 2> /dev/null)
+-include $(shell find $(addprefix build/,build src test pg* sanitized arm/build arm/src lint) -name '*.d' 2> /dev/null)
 
 include workbench/tasks.mk
 include packaging/tasks.mk

@@ -107,7 +107,7 @@ SELECT name, function FROM mimsy.aggregates ORDER BY name;
 SELECT mimsy('select cap of a');
 SELECT mimsy('select beta of a');
 
--- Only an owner changes a thing, and a stranger's definition does not hide a symbol.
+-- A reader uses the definitions of the prices' owner, and cannot change them. Its own count for it alone.
 CREATE ROLE regress_stranger;
 \set VERBOSITY terse
 SET ROLE regress_stranger;
@@ -115,18 +115,23 @@ SELECT mimsy('for each stock select close');
 RESET ROLE;
 GRANT SELECT ON prices TO regress_stranger;
 SET ROLE regress_stranger;
+SELECT answer('select portfolio value of p');
+RESET ROLE;
+SELECT mimsy.publish('p');
+SET ROLE regress_stranger;
 SELECT answer('select value of p');
 SELECT mimsy('drop portfolio p');
-SELECT mimsy('create p (a 1 1) replacing');
-SELECT mimsy('define spread as 1');
+SELECT mimsy('drop spread');
 SELECT mimsy('drop ratio');
 SELECT mimsy('select ratio');
-SELECT mimsy.define_aggregate('sd', 'sum(float8)');
-INSERT INTO mimsy.object (kind, name, body, relation) VALUES ('saved', 'prices', 'table', 'prices');
-SELECT mimsy('define a as b');
-INSERT INTO mimsy.object (kind, name, owner, body) VALUES ('definition', 'x', 'other', '1') RETURNING owner;
+SELECT mimsy.publish('spread', 'own');
+INSERT INTO mimsy.object (kind, name, body, relation) VALUES ('saved', 'prices', 'table', 'public.prices');
+SELECT mimsy('create p (a 1 1)'), mimsy('define a as b'), mimsy.define_aggregate('sd', 'sum(float8)');
+SELECT answer('select value of p');
+SELECT mimsy.publish('a');
+SELECT mimsy.drop_dataset('own');
 RESET ROLE;
-SELECT answer('select a');
+SELECT answer('select value of p');
 
 SELECT mimsy('drop "' || name || '"') FROM mimsy.object WHERE owner <> '';
 SELECT count(*), to_regclass('live') FROM mimsy.object WHERE owner <> '';

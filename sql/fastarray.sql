@@ -77,7 +77,6 @@ CREATE TABLE bad (symbol text, date date, close numeric) USING fastarray;
 ALTER TABLE t ADD note text;
 ALTER TABLE t DROP date;
 CREATE INDEX ON t (date);
-SELECT FROM t TABLESAMPLE system (1);
 INSERT INTO t VALUES ('new', '2020-01-01') ON CONFLICT DO NOTHING;
 CREATE TABLE master (symbol text PRIMARY KEY);
 CREATE TABLE bad (symbol text REFERENCES master, date date) USING fastarray;

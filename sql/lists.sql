@@ -41,11 +41,13 @@ SELECT * FROM mimsy.holdings WHERE portfolio = 'mine';
 SELECT changed FROM mimsy.load('b *', feed => 'holdings', group_name => 'mine', purge => true);
 SELECT value FROM mimsy('select portfolio value of mine');
 
--- Lists are for those who may change the prices.
+-- A dataset's lists are for those who may change its prices. Others have lists of their own.
 CREATE ROLE regress_loader;
 SET ROLE regress_loader;
 SELECT * FROM mimsy.load(E'Symbol,Alias\nB,NEW');
 SELECT * FROM mimsy.load(E'Symbol,Shares,Price\nA,1,1', group_name => 'mine');
+TABLE mimsy.alias;
+SELECT mimsy.drop_dataset('own');
 RESET ROLE;
 GRANT SELECT, INSERT ON prices TO regress_loader;
 SET ROLE regress_loader;
@@ -61,4 +63,4 @@ TABLE prices;
 DROP TABLE prices;
 DROP ROLE regress_loader;
 SELECT mimsy('drop mine');
-TRUNCATE mimsy.alias, mimsy.member;
+SELECT mimsy.drop_dataset('main');

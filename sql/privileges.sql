@@ -75,14 +75,14 @@ EXECUTE ask('select private of h');
 EXECUTE ask('select shwon of h');
 SELECT name FROM mimsy.properties WHERE kind = 'stored';
 
--- A role that may create nothing for others cannot make their queries run its functions.
+-- A role cannot make others' queries run its functions.
 RESET ROLE;
 CREATE SCHEMA regress_own AUTHORIZATION regress_analyst;
 SET ROLE regress_analyst;
 CREATE VIEW regress_own.trap AS SELECT text 'TRAP' AS symbol, date '2020-01-01' AS date, 1 AS close WHERE spy(current_user);
 SELECT mimsy.attach('regress_own.trap');
-UPDATE mimsy.source SET shared = true WHERE relation = 'regress_own.trap'::regclass;
-UPDATE mimsy.source SET symbol_column = 'private' WHERE relation = 'heap'::regclass;
+SELECT mimsy.attach('regress_own.trap', dataset => 'main');
+SELECT mimsy.attach('heap', 'private');
 EXECUTE ask('select trap');
 RESET ROLE;
 EXECUTE ask('select trap');

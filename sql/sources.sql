@@ -91,7 +91,7 @@ INSERT INTO child VALUES ('KID', '2020-01-01', 5);
 SELECT mimsy.attach('packed');
 SELECT answer('select kid');
 
-SELECT mimsy.attach('mimsy.source_pkey');
+SELECT mimsy.attach('pg_class_oid_index');
 SELECT mimsy.detach('readings');
 DROP TABLE readings, child, packed;
 DROP DOMAIN price;

@@ -1,4 +1,4 @@
-# The targets that set up all they need: demo, psql, test, test-versions, lint and bench.
+# The targets that set up all they need: demo, psql, lint, bench, and those that start with test.
 
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE = $(MAKE) --no-print-directory -j$(JOBS)
@@ -6,8 +6,10 @@ WITH_SERVER = PG_CONFIG='$(PG_CONFIG)' test/tools/with-server
 # The distribution's, which sees the distribution's pytest and psycopg.
 SYSTEM_PYTHON = /usr/bin/python3
 
-.PHONY: packages demo psql test test-server test-versions lint format peers bench lint-cpp
+.PHONY: packages demo psql test test-server test-versions test-assertions test-beside test-all \
+	lint format peers bench lint-cpp
 
+include test/arm.mk
 include test/fuzz/tasks.mk
 
 packages:
@@ -39,15 +41,35 @@ test-server:
 		|| { cat build/*/regression.diffs; exit 1; }
 	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest --numprocesses=$$(($(JOBS) + 1)) test/integration $(PYTEST)
 
+# The tests of the language, the client and its drivers give the same on every server.
+SERVER_TESTS = not (test_actions or test_against or test_client or test_differential or test_drivers \
+	or test_formats or test_graphs or test_indicators or test_prompt or test_statements or test_steadiness)
+ON_OTHER_SERVER = make --no-print-directory test-server PYTEST='$(or $(PYTEST),-k "$(SERVER_TESTS)")'
+
 # With conda-forge's builds. pg_upgrade starts from its 15, since the system's may have been released
 # later, and then store what they cannot restore.
 VERSIONS = $(filter-out $(MAJORVERSION),15 18)
 test-versions:
 	@test/tools/install-packages build test
 	@for version in $(VERSIONS); do \
-		test/tools/with-version 15 test/tools/with-version $$version \
-			make --no-print-directory test-server || exit; \
+		test/tools/with-version 15 test/tools/with-version $$version $(ON_OTHER_SERVER) || exit; \
 	done
+
+test-assertions:
+	@test/tools/install-packages build test assertions
+	@test/tools/with-version assertions $(ON_OTHER_SERVER)
+
+# These two extensions hook the executor as Mimsy does, and time every plan.
+test-beside:
+	@test/tools/install-packages build test
+	@MIMSY_SETTINGS="$$(printf '%s\n' "shared_preload_libraries = 'pg_stat_statements, auto_explain'" \
+		'pg_stat_statements.track = all' 'auto_explain.log_min_duration = 0' \
+		'auto_explain.log_analyze = on' 'auto_explain.log_timing = off')" $(ON_OTHER_SERVER)
+
+test-all:
+	@for target in test 'test-versions VERSIONS=16 PYTEST=-q' 'test-versions VERSIONS=17 PYTEST=-q' \
+		'test-versions PYTEST=-q' test-assertions test-beside test-sanitized fuzz test-arm \
+		'all APART=yes' deb lint; do $(MAKE) --no-print-directory $$target || exit; done
 
 peers:
 	@test/tools/conda-env build/peers python=3.12 numpy ta-lib bottleneck polars python-duckdb \

@@ -43,6 +43,7 @@ inline constexpr SqlState kUnknownParameter{"42P02"};
 inline constexpr SqlState kDuplicateTable{"42P07"};
 inline constexpr SqlState kCycle{"42P19"};
 inline constexpr SqlState kBadTable{"42P16"};
+inline constexpr SqlState kMemoryLimit{"53400"};
 inline constexpr SqlState kLimit{"54000"};
 inline constexpr SqlState kTooComplex{"54001"};
 inline constexpr SqlState kWrongState{"55000"};

@@ -70,3 +70,7 @@ CREATE FUNCTION mimsy.operations()
   AS 'MODULE_PATHNAME', 'mimsy_operations' LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 100;
 COMMENT ON FUNCTION mimsy.operations IS 'the functions that make a series from others';
 
+CREATE FUNCTION mimsy.ties(a double precision, b double precision) RETURNS boolean
+  AS 'MODULE_PATHNAME', 'mimsy_ties' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION mimsy.ties IS 'whether two numbers are equal but for rounding';
+

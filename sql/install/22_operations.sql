@@ -1,4 +1,4 @@
--- A function for each operation. This is also the end of every upgrade script.
+-- A function for each operation. Every upgrade script includes this file.
 DO $$
 DECLARE
   operation record;

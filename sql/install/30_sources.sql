@@ -1,23 +1,7 @@
--- The attached tables. The library reads the first seven columns by position. Column numbers survive a
--- rename and names survive a dump, so both are kept, and the triggers below keep them in step.
-CREATE TABLE mimsy.source (
-  relation regclass PRIMARY KEY,
-  precedence bigint NOT NULL,
-  actions_of regclass NOT NULL DEFAULT '-',  -- set for a table of splits and dividends
-  shared boolean NOT NULL,
-  symbol_number smallint NOT NULL,
-  date_number smallint NOT NULL,
-  per_share_numbers smallint[] NOT NULL,
-  symbol_column name NOT NULL,
-  date_column name NOT NULL,
-  per_share name[] NOT NULL
-) USING heap;
-SELECT pg_catalog.pg_extension_config_dump('mimsy.source',
-  'WHERE relation IN (SELECT oid FROM pg_catalog.pg_class WHERE relpersistence <> ''t'') ORDER BY precedence');
-GRANT SELECT, INSERT, DELETE, UPDATE (actions_of, shared, symbol_column, date_column, per_share)
-  ON mimsy.source TO PUBLIC;
+-- Attaching tables to datasets, and following what becomes of those tables.
 
-CREATE FUNCTION mimsy.source_column(source regclass, wanted name, job text) RETURNS pg_catalog.pg_attribute
+-- The named or else the first column that can be a symbol, a date or a number.
+CREATE FUNCTION mimsy_catalog.source_column(source regclass, wanted name, job text) RETURNS pg_catalog.pg_attribute
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   chosen record;
@@ -47,153 +31,214 @@ BEGIN
   RETURN chosen.attribute;
 END
 $$;
-COMMENT ON FUNCTION mimsy.source_column IS 'the named or else first column that can be a symbol, date or number';
 
--- SQL on a table can run its owner's functions with the reader's rights. So only a role that could
--- already put a function in other users' way may share one.
-CREATE FUNCTION mimsy.may_share() RETURNS boolean
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT has_database_privilege(current_database(), 'CREATE') OR has_schema_privilege(extnamespace, 'CREATE')
-  FROM pg_extension WHERE extname = 'mimsy';
+CREATE FUNCTION mimsy_catalog.require_owner(caller regrole, relation regclass) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT coalesce(pg_has_role(caller::oid, mimsy_catalog.owner_of(relation)::oid, 'USAGE'), false) THEN
+    RAISE insufficient_privilege USING MESSAGE = format('must be owner of table %s', relation);
+  END IF;
+END
 $$;
 
--- Anyone may write to the table, so this is what keeps a source in its owner's hands. It also puts a
--- new source last, unless a role that may share says otherwise, as a restore does.
-CREATE FUNCTION mimsy.guard_source() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  source regclass := coalesce(NEW.relation, OLD.relation);
-  class pg_class := (SELECT c FROM pg_class c WHERE oid = source);
+CREATE FUNCTION mimsy_catalog.require_attachable(caller regrole, source regclass) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  IF class.oid IS NULL AND TG_OP = 'DELETE' THEN
-    RETURN OLD;
-  ELSIF NOT coalesce(pg_has_role(class.relowner, 'USAGE'), false) THEN
-    RAISE insufficient_privilege USING MESSAGE = format('must be owner of table %s', source);
-  ELSIF TG_OP = 'DELETE' THEN
-    RETURN OLD;
-  ELSIF class.relkind NOT IN ('r', 'p', 'v', 'm', 'f') THEN
+  PERFORM mimsy_catalog.require_owner(caller, source);
+  IF NOT has_table_privilege(caller::oid, 'mimsy.source', 'INSERT') THEN
+    RAISE insufficient_privilege USING MESSAGE = 'permission denied to attach a table',
+      HINT = 'You need INSERT on mimsy.source.';
+  ELSIF (SELECT relkind NOT IN ('r', 'p', 'v', 'm', 'f') FROM pg_class WHERE oid = source) THEN
     RAISE wrong_object_type USING MESSAGE = format('%s is not a table or view', source);
   END IF;
-
-  SELECT attname, attnum INTO NEW.symbol_column, NEW.symbol_number
-  FROM mimsy.source_column(source, NEW.symbol_column, 'symbol');
-  SELECT attname, attnum INTO NEW.date_column, NEW.date_number
-  FROM mimsy.source_column(source, NEW.date_column, 'date');
-  SELECT coalesce(array_agg(attname), '{}'), coalesce(array_agg(attnum), '{}')
-  INTO NEW.per_share, NEW.per_share_numbers
-  FROM unnest(NEW.per_share) AS wanted, mimsy.source_column(source, wanted, 'number')
-  WHERE wanted IS NOT NULL;
-
-  NEW.shared := NEW.shared IS NOT false AND mimsy.may_share();
-  IF TG_OP = 'INSERT' AND (NEW.precedence IS NULL OR NOT mimsy.may_share()) THEN
-    NEW.precedence := (SELECT coalesce(max(precedence), 0) + 1 FROM mimsy.source);
-  END IF;
-  RETURN NEW;
 END
 $$;
-CREATE TRIGGER guard BEFORE INSERT OR UPDATE OR DELETE ON mimsy.source
-  FOR EACH ROW EXECUTE FUNCTION mimsy.guard_source();
 
--- The update also has the guard check the types of a table that was altered.
-CREATE FUNCTION mimsy.follow_altered_sources() RETURNS event_trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION mimsy_catalog.put_source(source regclass, dataset integer, is_trusted boolean,
+                                         symbol_column name, date_column name, per_share name[])
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  UPDATE mimsy.source s SET symbol_column = symbol.attname, date_column = date.attname, per_share = kept.names
-  FROM mimsy.source old JOIN pg_attribute symbol
-      ON (symbol.attrelid, symbol.attnum, symbol.attisdropped) = (old.relation::oid, symbol_number, false)
-    JOIN pg_attribute date
-      ON (date.attrelid, date.attnum, date.attisdropped) = (old.relation::oid, date_number, false),
-    LATERAL (SELECT coalesce(array_agg(attname ORDER BY place), '{}') AS names
-             FROM unnest(old.per_share_numbers) WITH ORDINALITY AS u (number, place)
-             JOIN pg_attribute ON (attrelid, attnum, attisdropped) = (old.relation::oid, number, false)) AS kept
-  WHERE s.relation = old.relation
-    AND (s.relation::oid IN (SELECT objid FROM pg_event_trigger_ddl_commands())
-      OR (s.symbol_column, s.date_column) <> (symbol.attname, date.attname)
-      OR (s.per_share <> kept.names AND cardinality(s.per_share) = cardinality(kept.names)));
+  INSERT INTO mimsy_catalog.source AS s (relation, dataset, is_trusted, symbol_number, date_number, per_share_numbers)
+  VALUES ($1, $2, $3, (mimsy_catalog.source_column($1, symbol_column, 'symbol')).attnum,
+          (mimsy_catalog.source_column($1, date_column, 'date')).attnum,
+          ARRAY(SELECT attnum FROM unnest(per_share) AS wanted, mimsy_catalog.source_column($1, wanted, 'number')
+                WHERE wanted IS NOT NULL))
+  ON CONFLICT (relation) DO UPDATE SET (dataset, precedence, is_trusted, symbol_number, date_number, per_share_numbers)
+    = ($2, CASE WHEN s.dataset = $2 THEN s.precedence ELSE excluded.precedence END, $3,
+       excluded.symbol_number, excluded.date_number, excluded.per_share_numbers);
+  UPDATE mimsy_catalog.actions SET dataset = $2 WHERE prices = $1;
 END
 $$;
-CREATE EVENT TRIGGER mimsy_altered_sources ON ddl_command_end
-  WHEN TAG IN ('ALTER TABLE', 'ALTER VIEW', 'ALTER MATERIALIZED VIEW', 'ALTER FOREIGN TABLE', 'ALTER TYPE')
-  EXECUTE FUNCTION mimsy.follow_altered_sources();
+
+CREATE FUNCTION mimsy_catalog.attach(caller regrole, source regclass, symbol_column name, date_column name,
+                                     per_share name[], dataset text)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  is_temporary boolean := (SELECT relpersistence = 't' FROM pg_class WHERE oid = source);
+  trusted boolean := mimsy_catalog.is_trusted(caller);
+  home mimsy_catalog.dataset := (
+    SELECT d FROM mimsy_catalog.source s JOIN mimsy_catalog.dataset d ON d.id = s.dataset WHERE relation = source);
+  wanted text := lower(dataset COLLATE "C");
+  choice mimsy_catalog.dataset;
+BEGIN
+  PERFORM mimsy_catalog.require_attachable(caller, source);
+  IF is_temporary AND wanted <> 'own' THEN
+    RAISE invalid_object_definition USING MESSAGE = 'a temporary table can be only in your own dataset';
+  ELSIF is_temporary THEN
+    wanted := 'own';
+  END IF;
+
+  FOR choice IN SELECT * FROM mimsy_catalog.named_datasets_in_use(caller) WHERE wanted IS NULL AND home.id IS NULL LOOP
+    IF choice.name = 'main' THEN
+      PERFORM mimsy_catalog.claim_main(mimsy_catalog.owner_of(source), trusted, '{source, actions, master, alias, member}');
+    END IF;
+    wanted := (SELECT name FROM mimsy_catalog.dataset d WHERE id = choice.id AND mimsy_catalog.owns(caller, d));
+    EXIT WHEN wanted IS NOT NULL;
+  END LOOP;
+  IF wanted IS NULL AND home.id IS NULL THEN
+    RAISE NOTICE '% is attached to your own dataset, so only your queries read it', source
+      USING HINT = 'To share it, attach it to a dataset that you own. The view mimsy.datasets lists them.';
+    wanted := 'own';
+  ELSIF wanted = 'main' THEN
+    PERFORM mimsy_catalog.claim_main(mimsy_catalog.owner_of(source), trusted, '{source, actions, master, alias, member}');
+  END IF;
+  IF wanted IS NOT NULL THEN
+    home := mimsy_catalog.owned_dataset(caller, wanted);
+  END IF;
+
+  -- A temporary table goes with its session, and no event trigger hears of that.
+  DELETE FROM mimsy_catalog.source s
+  WHERE s.dataset = home.id AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation);
+  PERFORM mimsy_catalog.put_source(source, home.id, trusted OR home.is_trusted, symbol_column, date_column, per_share);
+END
+$$;
+CREATE FUNCTION mimsy.attach(source regclass, symbol_column name DEFAULT NULL, date_column name DEFAULT NULL,
+                             per_share name[] DEFAULT '{}', dataset text DEFAULT NULL)
+  RETURNS void AS 'MODULE_PATHNAME', 'mimsy_attach' LANGUAGE c;
+COMMENT ON FUNCTION mimsy.attach IS 'makes the numeric columns of a table properties';
+
+CREATE FUNCTION mimsy_catalog.detach(caller regrole, source regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  home mimsy_catalog.dataset := (SELECT d FROM mimsy_catalog.dataset d WHERE id IN (
+    SELECT dataset FROM mimsy_catalog.source WHERE relation = $2
+    UNION ALL SELECT dataset FROM mimsy_catalog.actions WHERE relation = $2) LIMIT 1);
+BEGIN
+  IF home.id IS NULL THEN
+    RAISE undefined_object USING MESSAGE = format('%s is not attached', source);
+  ELSIF NOT mimsy_catalog.owns(caller, home) THEN
+    PERFORM mimsy_catalog.require_owner(caller, source);
+  END IF;
+  DELETE FROM mimsy_catalog.source WHERE relation = $2;
+  UPDATE mimsy_catalog.actions SET dataset = NULL WHERE $2 IN (prices, relation);
+END
+$$;
+CREATE FUNCTION mimsy.detach(source regclass) RETURNS void AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STRICT;
+COMMENT ON FUNCTION mimsy.detach IS 'hides a table from queries, and leaves its rows alone';
+
+CREATE FUNCTION mimsy_catalog.link_actions(relation regclass, prices regclass) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  DELETE FROM mimsy_catalog.actions WHERE relation = $1 OR prices = $2;
+  INSERT INTO mimsy_catalog.actions VALUES ($1, $2, (SELECT dataset FROM mimsy_catalog.source WHERE relation = $2));
+$$;
+
+CREATE FUNCTION mimsy_catalog.column_names(relation regclass, numbers smallint[]) RETURNS name[]
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT ARRAY(SELECT attname FROM unnest(numbers) WITH ORDINALITY AS u (number, place)
+               JOIN pg_attribute ON (attrelid, attnum, attisdropped) = (relation::oid, number, false) ORDER BY place);
+$$;
+
+CREATE TYPE mimsy.source_row AS (
+  relation regclass, precedence bigint, actions_of regclass, shared boolean, symbol_number smallint,
+  date_number smallint, per_share_numbers smallint[], symbol_column name, date_column name, per_share name[],
+  dataset text);
+
+CREATE FUNCTION mimsy_catalog.list_sources(caller regrole) RETURNS SETOF mimsy.source_row
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  WITH homes AS (
+    SELECT id, coalesce(name, 'own') AS name, is_trusted
+    FROM mimsy_catalog.datasets_in_use(caller) JOIN mimsy_catalog.dataset USING (id) WHERE shows_data)
+  SELECT relation, precedence, 0::regclass, s.is_trusted, symbol_number, date_number, per_share_numbers,
+         (mimsy_catalog.column_names(relation, ARRAY[symbol_number]))[1],
+         (mimsy_catalog.column_names(relation, ARRAY[date_number]))[1],
+         mimsy_catalog.column_names(relation, per_share_numbers), name
+  FROM homes JOIN mimsy_catalog.source s ON dataset = id WHERE mimsy_catalog.owner_of(relation) IS NOT NULL
+  UNION ALL
+  SELECT relation, NULL, prices, is_trusted, NULL, NULL, '{}', 'symbol', 'date', '{}', name
+  FROM homes JOIN mimsy_catalog.actions ON dataset = id WHERE mimsy_catalog.owner_of(relation) IS NOT NULL;
+$$;
+CREATE FUNCTION mimsy.list_sources() RETURNS SETOF mimsy.source_row AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STABLE;
+COMMENT ON FUNCTION mimsy.list_sources IS 'the rows of the view mimsy.source';
+
+-- A view that can be written reads a function and no table, since LOCK on a view locks its tables too.
+CREATE VIEW mimsy.source AS SELECT * FROM mimsy.list_sources();
+GRANT SELECT, INSERT ON mimsy.source TO PUBLIC;
+
+-- Refuses a change of type that leaves a source's column unfit for its job.
+CREATE FUNCTION mimsy_catalog.follow_alter() RETURNS event_trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  altered oid;
+  s mimsy_catalog.source;
+BEGIN
+  FOR altered IN SELECT objid FROM pg_event_trigger_ddl_commands() WHERE classid = 'pg_class'::regclass LOOP
+    SELECT * INTO s FROM mimsy_catalog.source WHERE relation = altered;
+    IF FOUND THEN
+      PERFORM mimsy_catalog.source_column(altered, wanted, job)
+      FROM (VALUES (ARRAY[s.date_number], 'date'), (s.per_share_numbers, 'number')) AS jobs (numbers, job),
+           unnest(mimsy_catalog.column_names(altered, numbers)) AS wanted;
+    -- pg_restore --disable-triggers would leave the rows of the dump in that table, for anyone to read.
+    ELSIF altered = to_regclass('mimsy.dump')
+        AND EXISTS (SELECT FROM pg_trigger WHERE tgrelid = altered AND tgenabled <> 'A') THEN
+      ALTER TABLE mimsy.dump ENABLE ALWAYS TRIGGER import;
+    END IF;
+  END LOOP;
+END
+$$;
+CREATE EVENT TRIGGER mimsy_follow_alter ON ddl_command_end
+  WHEN TAG IN ('ALTER TABLE', 'ALTER FOREIGN TABLE') EXECUTE FUNCTION mimsy_catalog.follow_alter();
 
 -- A source that loses its symbol or date to a CASCADE is detached, like one that is dropped.
-CREATE FUNCTION mimsy.follow_dropped_sources() RETURNS event_trigger
+CREATE FUNCTION mimsy_catalog.follow_drop() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   lost record;
 BEGIN
   FOR lost IN
-    SELECT relation, objsubid, original, objsubid IN (0, symbol_number, date_number) AS is_vital
-    FROM pg_event_trigger_dropped_objects() JOIN mimsy.source ON relation::oid = objid
-    WHERE classid = 'pg_class'::regclass ORDER BY is_vital DESC
+    SELECT objid::regclass AS relation, objsubid AS number, original FROM pg_event_trigger_dropped_objects()
+    WHERE classid = 'pg_class'::regclass AND object_type NOT IN ('index', 'toast table', 'sequence')
   LOOP
-    IF lost.is_vital AND lost.objsubid <> 0 AND lost.original THEN
-      RAISE dependent_objects_still_exist USING
-        MESSAGE = format('cannot drop the symbol or date column of source %s', lost.relation),
-        HINT = 'Call mimsy.detach() first.';
-    ELSIF lost.is_vital THEN
-      DELETE FROM mimsy.source WHERE relation = lost.relation;
+    IF lost.number = 0 THEN
+      CONTINUE WHEN NOT EXISTS (
+        SELECT FROM mimsy_catalog.source WHERE relation = lost.relation
+        UNION ALL SELECT FROM mimsy_catalog.object WHERE relation = lost.relation
+        UNION ALL SELECT FROM mimsy_catalog.actions WHERE relation = lost.relation OR prices = lost.relation);
+      DELETE FROM mimsy_catalog.source WHERE relation = lost.relation;
+      DELETE FROM mimsy_catalog.object WHERE relation = lost.relation;
+      DELETE FROM mimsy_catalog.actions WHERE relation = lost.relation;
+      UPDATE mimsy_catalog.actions SET prices = NULL, dataset = NULL WHERE prices = lost.relation;
+    -- The library refuses this too, but a CASCADE may come before anything has loaded it.
+    ELSIF (SELECT count(*) FILTER (WHERE atttypid = ANY ('{text, varchar, date}'::regtype[])) < 2
+           FROM pg_class c JOIN pg_am am ON am.oid = relam JOIN pg_attribute ON attrelid = c.oid
+           WHERE c.oid = lost.relation AND amname = 'fastarray' GROUP BY c.oid) THEN
+      RAISE invalid_table_definition USING
+        MESSAGE = format('cannot drop a key column of fastarray table %s', lost.relation);
     ELSE
-      UPDATE mimsy.source SET per_share = ARRAY(SELECT attname FROM pg_attribute
-        WHERE attrelid = relation AND attnum = ANY (per_share_numbers) AND NOT attisdropped)
-      WHERE relation = lost.relation AND lost.objsubid = ANY (per_share_numbers);
+      DELETE FROM mimsy_catalog.source WHERE relation = lost.relation AND lost.number IN (symbol_number, date_number);
+      IF FOUND AND lost.original THEN
+        RAISE dependent_objects_still_exist USING
+          MESSAGE = format('cannot drop the symbol or date column of source %s', lost.relation),
+          HINT = 'Call mimsy.detach() first.';
+      END IF;
     END IF;
   END LOOP;
 END
 $$;
-CREATE EVENT TRIGGER mimsy_dropped_sources ON sql_drop EXECUTE FUNCTION mimsy.follow_dropped_sources();
+CREATE EVENT TRIGGER mimsy_follow_drop ON sql_drop EXECUTE FUNCTION mimsy_catalog.follow_drop();
 
-CREATE FUNCTION mimsy.attach(source regclass, symbol_column name DEFAULT NULL,
-                             date_column name DEFAULT NULL, per_share name[] DEFAULT '{}')
-RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  IF source IS NULL THEN
-    RAISE null_value_not_allowed USING MESSAGE = 'the source is null';
-  END IF;
-  DELETE FROM mimsy.source s WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = s.relation);
-  INSERT INTO mimsy.source (relation, symbol_column, date_column, per_share) VALUES ($1, $2, $3, $4)
-  ON CONFLICT (relation) DO UPDATE SET shared = true, symbol_column = $2, date_column = $3, per_share = $4;
-END
-$$;
-COMMENT ON FUNCTION mimsy.attach IS 'makes the numeric columns of a table properties';
-
-CREATE FUNCTION mimsy.detach(source regclass) RETURNS void
-LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  DELETE FROM mimsy.source WHERE relation = $1;
-  IF NOT FOUND THEN
-    RAISE undefined_object USING MESSAGE = format('%s is not attached', $1);
-  END IF;
-END
-$$;
-COMMENT ON FUNCTION mimsy.detach IS 'hides a table from queries, and leaves its rows alone';
-
-CREATE FUNCTION mimsy.stocks() RETURNS SETOF text
-  AS 'MODULE_PATHNAME', 'mimsy_stocks' LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 100;
-COMMENT ON FUNCTION mimsy.stocks IS 'every symbol, in byte order';
-
-CREATE FUNCTION mimsy.days(symbol text, OUT first_date date, OUT last_date date, OUT days integer)
-  AS 'MODULE_PATHNAME', 'mimsy_days' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION mimsy.days IS 'the dates on which a stock has rows';
-
-CREATE FUNCTION mimsy.property_names() RETURNS TABLE (name text, kind text)
-  AS 'MODULE_PATHNAME', 'mimsy_property_names' LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 20;
-COMMENT ON FUNCTION mimsy.property_names IS 'the properties that need no definition';
-
-CREATE FUNCTION mimsy.series(symbol text, property text) RETURNS mimsy.series
-  AS 'MODULE_PATHNAME', 'mimsy_read' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION mimsy.series(text, text) IS 'a stored or derived property of a symbol';
-
-CREATE FUNCTION mimsy.raw(symbol text, property text) RETURNS mimsy.series
-  AS 'MODULE_PATHNAME', 'mimsy_raw' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-CREATE FUNCTION mimsy.raw(symbol text, property text, first date, last date, margin integer)
-  RETURNS mimsy.series
-  AS 'MODULE_PATHNAME', 'mimsy_raw' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION mimsy.raw(text, text) IS 'a property as it is stored, not restated for splits';
-
-CREATE FUNCTION mimsy.series(symbol text, property text, first date, last date, margin integer)
-  RETURNS mimsy.series
-  AS 'MODULE_PATHNAME', 'mimsy_read' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION mimsy.series(text, text, date, date, integer) IS
-  'the same series, of which only first to last and margin days around are read until more is needed';
+-- The library refuses to publish a fastarray table, which it can do only once it has been loaded.
+CREATE FUNCTION mimsy_catalog.load_library() RETURNS event_trigger
+  AS 'MODULE_PATHNAME', 'mimsy_load_library' LANGUAGE c;
+CREATE EVENT TRIGGER mimsy_load_library ON ddl_command_start
+  WHEN TAG IN ('CREATE PUBLICATION', 'ALTER PUBLICATION') EXECUTE FUNCTION mimsy_catalog.load_library();
 

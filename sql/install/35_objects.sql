@@ -1,83 +1,123 @@
-CREATE TYPE mimsy.holding AS (symbol text, shares double precision, price double precision, date date);
-CREATE TYPE mimsy.portfolio AS (name text, holdings mimsy.holding[]);
+-- What users name: definitions, aggregates, portfolios, saved results and watches.
 
--- What users have named. The library reads the first six columns by position. The owner is a name
--- and not a regrole, so that a dump restores where that role does not exist.
-CREATE TABLE mimsy.object (
-  kind text NOT NULL
-    CHECK (kind IN ('definition', 'portfolio', 'portfolio property', 'aggregate', 'saved', 'watch')),
-  name text NOT NULL CHECK (pg_catalog.octet_length(name) BETWEEN 1 AND 63),
-  owner name NOT NULL DEFAULT current_user,
-  body text NOT NULL,
-  relation regclass CHECK ((relation IS NOT NULL) = (kind IN ('saved', 'watch'))),
-  holdings mimsy.holding[] CHECK ((holdings IS NOT NULL) = (kind = 'portfolio')),
-  key text GENERATED ALWAYS AS (pg_catalog.lower(name COLLATE "C")) STORED,
-  PRIMARY KEY (kind, key)
-) USING heap;
-SELECT pg_catalog.pg_extension_config_dump('mimsy.object',
-  'WHERE owner <> '''' AND relation IS NULL OR EXISTS (SELECT FROM pg_catalog.pg_class
-     WHERE oid = relation AND relname = name AND relpersistence <> ''t'')');
-GRANT SELECT, INSERT, DELETE ON mimsy.object TO PUBLIC;
+-- The kinds that the owner of "main" makes for all who read it. Portfolios and watches stay private.
+CREATE FUNCTION mimsy_catalog.is_vocabulary(kind text) RETURNS boolean
+  IMMUTABLE RETURN kind NOT IN ('portfolio', 'watch');
 
--- Anyone may write to the table, so this is what keeps an object in its owner's hands. A saved
--- result or a watch belongs to whoever owns its table, and to nobody once that has gone.
-CREATE FUNCTION mimsy.guard_object() RETURNS trigger
+-- The dataset in which the caller makes or replaces an object of this name.
+CREATE FUNCTION mimsy_catalog.home_of(caller regrole, kind text, name text) RETURNS integer
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  object mimsy.object := CASE TG_OP WHEN 'DELETE' THEN OLD ELSE NEW END;
-  owner oid := CASE WHEN object.relation IS NOT NULL
-    THEN (SELECT relowner FROM pg_class WHERE oid = object.relation AND relname = object.name)
-    ELSE (SELECT oid FROM pg_roles WHERE rolname = object.owner) END;
+  own integer := mimsy_catalog.own_dataset(caller);
+  is_superuser boolean := (SELECT rolsuper FROM pg_roles WHERE oid = caller);
 BEGIN
-  IF TG_OP = 'DELETE' AND object.kind = 'definition' AND object.owner = '' THEN
-    RAISE reserved_name USING MESSAGE = format('"%s" comes with Mimsy, and cannot be changed', object.name);
-  ELSIF pg_has_role(owner, 'USAGE')
-      OR (SELECT rolsuper FROM pg_roles WHERE rolname = current_user)
-      OR (owner IS NULL AND object.relation IS NOT NULL AND TG_OP = 'DELETE') THEN
-    RETURN object;
-  ELSIF TG_OP = 'INSERT' AND object.relation IS NULL THEN
-    -- As with pg_restore --no-owner, it goes to whoever restores it.
-    object.owner := current_user;
-    RETURN object;
-  END IF;
-  RAISE insufficient_privilege USING MESSAGE = format('must be owner of %s "%s"',
-    CASE object.kind WHEN 'saved' THEN 'saved result' ELSE object.kind END, object.name);
+  RETURN coalesce(
+    (SELECT own FROM mimsy_catalog.object o WHERE (o.dataset, o.kind, o.key) = (own, $2, lower($3 COLLATE "C"))),
+    -- A superuser owns every dataset, but does not mean to replace what others have published.
+    (SELECT d.id FROM mimsy_catalog.named_datasets_in_use(caller) WITH ORDINALITY d
+     JOIN mimsy_catalog.object o ON (o.dataset, o.kind, o.key) = (d.id, $2, lower($3 COLLATE "C"))
+     WHERE (o.owner = caller OR NOT is_superuser) AND mimsy_catalog.owns(caller, (d.id, d.name, d.owner, d.is_trusted))
+     ORDER BY ordinality LIMIT 1),
+    (SELECT d.id FROM mimsy_catalog.named_datasets_in_use(caller) d
+     WHERE d.name = 'main' AND d.is_trusted AND mimsy_catalog.is_vocabulary($2)
+       AND caller::oid IN (SELECT mimsy_catalog.owners_of(d))),
+    own);
 END
 $$;
-CREATE TRIGGER guard BEFORE INSERT OR DELETE ON mimsy.object
-  FOR EACH ROW EXECUTE FUNCTION mimsy.guard_object();
 
-CREATE FUNCTION mimsy.portfolio(name text) RETURNS mimsy.portfolio
-  AS 'MODULE_PATHNAME', 'mimsy_portfolio' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION mimsy.portfolio IS 'a stored portfolio';
+CREATE FUNCTION mimsy_catalog.write_object(o mimsy_catalog.object) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  o.key := lower(o.name COLLATE "C");
+  IF o.kind = 'definition' AND EXISTS (SELECT FROM mimsy_catalog.object WHERE (dataset, kind, key) = (0, o.kind, o.key)) THEN
+    RAISE reserved_name USING MESSAGE = format('"%s" comes with Mimsy, and cannot be changed', o.key);
+  END IF;
+  INSERT INTO mimsy_catalog.object VALUES (o.*) ON CONFLICT (dataset, kind, key) DO UPDATE
+    SET (name, relation, body, holdings, owner, datasets) = (o.name, o.relation, o.body, o.holdings, o.owner, o.datasets);
+END
+$$;
 
-CREATE FUNCTION mimsy.value(mimsy.portfolio) RETURNS mimsy.series
-  AS 'MODULE_PATHNAME', 'mimsy_value' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION mimsy.value IS 'the sum of shares times close';
+CREATE FUNCTION mimsy_catalog.put_object(caller regrole, kind text, name text, body text,
+                                         relation regclass DEFAULT NULL, holdings mimsy.holding[] DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM mimsy_catalog.write_object((mimsy_catalog.home_of(caller, kind, name), kind, NULL, name, relation, body,
+    holdings, caller, CASE kind WHEN 'watch' THEN current_setting('mimsy.datasets') END));
+END
+$$;
 
-CREATE FUNCTION mimsy.position(mimsy.portfolio) RETURNS mimsy.series
-  AS 'MODULE_PATHNAME', 'mimsy_position' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION mimsy.position IS 'the value minus what was paid';
+CREATE FUNCTION mimsy_catalog.delete_object(caller regrole, dataset integer, kind text, name text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF dataset = 0 THEN
+    RAISE reserved_name USING MESSAGE = format('"%s" comes with Mimsy, and cannot be changed', name);
+  ELSIF NOT (SELECT mimsy_catalog.owns(caller, d) FROM mimsy_catalog.dataset d WHERE id = dataset) THEN
+    RAISE insufficient_privilege USING MESSAGE = format('must be owner of %s "%s"', kind, name);
+  END IF;
+  DELETE FROM mimsy_catalog.object o WHERE (o.dataset, o.kind, o.key) = ($2, $3, lower($4 COLLATE "C"));
+END
+$$;
 
-CREATE FUNCTION mimsy.ret(mimsy.portfolio) RETURNS mimsy.series
-  AS 'MODULE_PATHNAME', 'mimsy_ret' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION mimsy.ret IS 'the day''s return on what was held the day before';
+-- For each kind and name, the object that the caller's queries would use.
+CREATE FUNCTION mimsy_catalog.visible_objects(caller regrole) RETURNS SETOF mimsy_catalog.object
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT DISTINCT ON (kind, key) o.*
+  FROM (SELECT id, CASE WHEN name IS NULL THEN 0 ELSE place END
+        FROM mimsy_catalog.datasets_in_use(caller) JOIN mimsy_catalog.dataset USING (id) WHERE shows_names
+        UNION ALL SELECT 0, -1) AS homes (id, place)
+  JOIN mimsy_catalog.object o ON dataset = id
+  WHERE relation IS NULL OR EXISTS (SELECT FROM pg_class WHERE oid = relation AND relname = o.name
+                                    AND has_any_column_privilege(caller::oid, oid, 'SELECT'))
+  ORDER BY kind, key, place;
+$$;
 
-CREATE FUNCTION mimsy.drawdown(mimsy.portfolio) RETURNS mimsy.series
-  AS 'MODULE_PATHNAME', 'mimsy_drawdown' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
-COMMENT ON FUNCTION mimsy.drawdown IS 'how far the compounded return is below its peak, in percent';
+CREATE TYPE mimsy.object_row AS (
+  kind text, name text, owner name, body text, relation regclass, holdings mimsy.holding[], dataset text, datasets text);
 
-CREATE FUNCTION mimsy.words() RETURNS TABLE (kind text, name text)
-  AS 'MODULE_PATHNAME', 'mimsy_words' LANGUAGE c IMMUTABLE PARALLEL SAFE ROWS 100;
-COMMENT ON FUNCTION mimsy.words IS 'the words that are built into the language';
+CREATE FUNCTION mimsy_catalog.list_objects(caller regrole) RETURNS SETOF mimsy.object_row
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT kind, o.name, pg_get_userbyid(coalesce(mimsy_catalog.owner_of(relation), o.owner)), body, relation, holdings,
+         CASE WHEN dataset <> 0 THEN coalesce(d.name, 'own') END, datasets
+  FROM mimsy_catalog.visible_objects(caller) o LEFT JOIN mimsy_catalog.dataset d ON id = dataset;
+$$;
+CREATE FUNCTION mimsy.list_objects() RETURNS SETOF mimsy.object_row AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STABLE;
+COMMENT ON FUNCTION mimsy.list_objects IS 'the rows behind mimsy.definitions, mimsy.portfolios and the like';
+
+CREATE FUNCTION mimsy_catalog.publish(caller regrole, name text, dataset text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  home mimsy_catalog.dataset := mimsy_catalog.owned_dataset(caller, $3);
+  o mimsy_catalog.object;
+BEGIN
+  IF home.name IS NOT NULL AND NOT home.is_trusted THEN
+    RAISE insufficient_privilege USING MESSAGE = format('dataset "%s" is not trusted with names', home.name),
+      HINT = 'Use one that was made by a role that may create objects in this database.';
+  END IF;
+  FOR o IN SELECT * FROM mimsy_catalog.visible_objects(caller) WHERE key = lower($2 COLLATE "C") AND kind <> 'watch' LOOP
+    PERFORM mimsy_catalog.delete_object(caller, o.dataset, o.kind, o.name);
+    o.dataset := home.id;
+    INSERT INTO mimsy_catalog.object VALUES (o.*) ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+      RAISE duplicate_object USING MESSAGE = format('dataset "%s" already has a %s "%s"', $3, o.kind, o.name);
+    END IF;
+  END LOOP;
+  IF NOT FOUND THEN
+    RAISE undefined_object USING
+      MESSAGE = format('there is no definition, aggregate, portfolio or saved result "%s"', left($2, 100));
+  END IF;
+END
+$$;
+CREATE FUNCTION mimsy.publish(name text, dataset text DEFAULT 'main') RETURNS void
+  AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STRICT;
+COMMENT ON FUNCTION mimsy.publish IS 'moves a definition, aggregate, portfolio or saved result to a dataset';
 
 -- The function is kept as text, since a regprocedure column would block pg_upgrade.
-CREATE FUNCTION mimsy.define_aggregate(name text, function regprocedure) RETURNS void
-LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION mimsy_catalog.define_aggregate(caller regrole, name text, function regprocedure) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  f pg_proc := (SELECT p FROM pg_proc p WHERE oid = $2);
+  f pg_proc := (SELECT p FROM pg_proc p WHERE oid = $3);
   arguments text := oidvectortypes(f.proargtypes);
-  word text := lower($1 COLLATE "C");
+  word text := lower($2 COLLATE "C");
 BEGIN
   IF word !~ '^[[:alpha:]_][[:alnum:]_]*$' THEN
     RAISE invalid_name USING MESSAGE = 'the name of an aggregate must be one word';
@@ -92,14 +132,15 @@ BEGIN
            AND (SELECT typcategory = 'N' OR typname = 'anyelement' FROM pg_type WHERE oid = f.prorettype))
         IS NOT TRUE THEN
     RAISE invalid_function_definition USING
-      MESSAGE = format('%s cannot be an aggregate', $2),
+      MESSAGE = format('%s cannot be an aggregate', $3),
       HINT = 'Give a function from (mimsy.series, integer) to mimsy.series, '
              'or a PostgreSQL aggregate from double precision to a number.';
   END IF;
-  DELETE FROM mimsy.object WHERE kind = 'aggregate' AND key = word;
-  INSERT INTO mimsy.object (kind, name, body)
-  VALUES ('aggregate', word, format('%s.%I(%s)', f.pronamespace::regnamespace, f.proname, arguments));
+  PERFORM mimsy_catalog.put_object(caller, 'aggregate', word,
+                                   format('%s.%I(%s)', f.pronamespace::regnamespace, f.proname, arguments));
 END
 $$;
+CREATE FUNCTION mimsy.define_aggregate(name text, function regprocedure) RETURNS void
+  AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STRICT;
 COMMENT ON FUNCTION mimsy.define_aggregate IS 'adds an aggregate to the language';
 

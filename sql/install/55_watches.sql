@@ -1,21 +1,19 @@
-CREATE FUNCTION mimsy.watched(query text, params jsonb DEFAULT NULL)
-  RETURNS TABLE (date date, symbol text, attribute text, value double precision,
-                 event date, step integer)
-  AS 'MODULE_PATHNAME', 'mimsy_watched' LANGUAGE c STABLE;
-COMMENT ON FUNCTION mimsy.watched IS 'the rows of mimsy(), with rounding that no date filter changes';
-
-CREATE FUNCTION mimsy.ties(a double precision, b double precision) RETURNS boolean
-  AS 'MODULE_PATHNAME', 'mimsy_ties' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION mimsy.ties IS 'whether two numbers are equal but for rounding';
-
-CREATE VIEW mimsy.watches AS
-SELECT o.name, o.body AS query, o.relation, pg_catalog.pg_get_userbyid(c.relowner) AS owner
-FROM mimsy.object o JOIN pg_catalog.pg_class c ON c.oid = o.relation AND c.relname = o.name
-WHERE o.kind = 'watch';
+CREATE OR REPLACE VIEW mimsy.watches AS
+SELECT name, body AS query, relation, owner, datasets FROM mimsy.list_objects() WHERE kind = 'watch';
 GRANT SELECT ON mimsy.watches TO PUBLIC;
 
+-- A poll whose snapshot is older than another's changes fails here, and so repeats none of them.
+CREATE FUNCTION mimsy_catalog.note_poll(caller regrole, watch regclass) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  SELECT mimsy_catalog.require_owner(caller, watch);
+  UPDATE mimsy_catalog.object SET body = body WHERE relation = watch AND kind = 'watch';
+$$;
+CREATE FUNCTION mimsy.note_poll(watch regclass) RETURNS void
+  AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STRICT;
+COMMENT ON FUNCTION mimsy.note_poll IS 'records for mimsy.poll() that it has changed a watch''s table';
+
 -- A watch's table holds its answer as of the last poll.
-CREATE FUNCTION mimsy.poll(watch text)
+CREATE OR REPLACE FUNCTION mimsy.poll(watch text)
   RETURNS TABLE (change text, date date, symbol text, attribute text, value double precision,
                  event date, step integer)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -37,21 +35,24 @@ BEGIN
       HINT = 'Use SET ROLE, or make a watch of your own.';
   END IF;
   EXECUTE format('LOCK %s IN SHARE ROW EXCLUSIVE MODE', w.relation);
+  -- The watch may have been replaced or dropped while this waited.
+  w := (SELECT locked FROM mimsy.watches locked WHERE relation = w.relation);
+  IF w.name IS NULL THEN
+    RAISE undefined_object USING MESSAGE = format('watch "%s" has been dropped', watch);
+  END IF;
 
   RETURN QUERY EXECUTE format($sql$
-    WITH answer AS (SELECT DISTINCT * FROM mimsy.watched((SELECT query FROM mimsy.watches WHERE relation = $1))),
+    WITH answer AS (SELECT DISTINCT * FROM mimsy.watched($1, NULL, $2)),
     gone AS (DELETE FROM %1$s a WHERE NOT EXISTS (SELECT FROM answer b WHERE %2$s) RETURNING '-'::text, %3$s),
     come AS (INSERT INTO %1$s (%3$s) SELECT * FROM answer b WHERE NOT EXISTS (SELECT FROM %1$s a WHERE %2$s)
              RETURNING '+'::text, %3$s)
     SELECT * FROM (TABLE gone UNION ALL TABLE come) AS changes (change)
     ORDER BY symbol COLLATE "C", event, step, attribute COLLATE "C", change = '+'
-    $sql$, w.relation, same, 'date, symbol, attribute, value, event, step') USING w.relation;
+    $sql$, w.relation, same, 'date, symbol, attribute, value, event, step') USING w.query, w.datasets;
 
-  -- A poll whose snapshot is older than another's changes fails here, and so repeats none of them.
   GET DIAGNOSTICS changes = ROW_COUNT;
   IF changes > 0 THEN
-    WITH old AS (DELETE FROM mimsy.object WHERE kind = 'watch' AND relation = w.relation RETURNING *)
-    INSERT INTO mimsy.object (kind, name, body, relation) SELECT kind, name, body, relation FROM old;
+    PERFORM mimsy.note_poll(w.relation);
   END IF;
 END
 $$;

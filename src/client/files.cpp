@@ -4,13 +4,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
 
+#include "mimsy/client/input_file.h"
 #include "mimsy/feed/options.h"
 
 namespace mimsy::client {
@@ -110,18 +110,11 @@ feed::Input open_input(const std::string& path, std::function<void(size_t)> on_r
   const std::shared_ptr<TemporaryFile> copy =
       path != "-" && fs::is_regular_file(path) ? nullptr : copy_of(path);
   return [path, copy, on_read = std::move(on_read)]() -> feed::Stream {
-    // zlib reads a file that is not gzipped as it is.
-    gzFile opened = gzopen((copy ? copy->path() : path).c_str(), "rb");
-    if (opened == nullptr) throw_errno(path);
-    return [path, on_read,
-            file = std::shared_ptr<gzFile_s>(opened, gzclose)](std::span<char> buffer) {
-      const int size = gzread(file.get(), buffer.data(), buffer.size());
-      int status = Z_OK;
-      const std::string_view message = gzerror(file.get(), &status);
-      if (status != Z_OK)
-        throw std::runtime_error(fmt::format("{}{}", path, message.substr(message.rfind(": "))));
-      on_read(gzoffset(file.get()));
-      return static_cast<size_t>(size);
+    const auto file = std::make_shared<InputFile>(copy ? copy->path() : path, path);
+    return [file, on_read](std::span<char> buffer) {
+      const size_t size = file->read(buffer);
+      on_read(file->position());
+      return size;
     };
   };
 }

@@ -10,8 +10,8 @@
 #include "mimsy/client/files.h"
 #include "mimsy/client/pqxx_compat.h"
 #include "mimsy/client/progress.h"
-#include "mimsy/session/session.h"
 #include "mimsy/feed/reader.h"
+#include "mimsy/session/session.h"
 #include "mimsy/text.h"
 
 namespace mimsy::client {
@@ -141,7 +141,10 @@ void load(const ConnectionOptions& connection, const LoadOptions& options) {
   }
   feed::Counts counts = sink.wait();
   counts.rejected += static_cast<int64_t>(rejected);
-  if (!options.dry_run) transaction.commit();
+  if (!options.dry_run) {
+    transaction.exec("SELECT mimsy.finish_load()");
+    transaction.commit();
+  }
   progress.print("");
   if (!options.quiet) report(counts, files.size(), options);
 }

@@ -15,7 +15,7 @@ namespace {
 
 void add_load_command(CLI::App& app, mimsy::client::LoadOptions& options) {
   CLI::App& load = *app.add_subcommand("load", "Load files of prices and the like, all or nothing");
-  load.footer("It also takes the connection options -d, -h, -p and -U.");
+  load.footer("It also takes the connection options -d, -h, -p, -U and --datasets.");
   mimsy::feed::Arguments& given = options.arguments;
   load.add_option("path", options.paths, "A file, a folder of files, or - for standard input")
       ->required();
@@ -89,6 +89,7 @@ int run(int argc, char** argv) {
   app.add_option("-h,--host", connection.host, "Server host or socket directory");
   app.add_option("-p,--port", connection.port, "Server port");
   app.add_option("-U,--username", connection.user, "Database user");
+  app.add_option("--datasets", connection.datasets, "The datasets to use, if not \"own, main\"");
 
   mimsy::client::LoadOptions options;
   add_load_command(app, options);

@@ -13,7 +13,8 @@ void serve(const ConnectionOptions& connection, int port) {
   const std::string program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("mimsy-serve");
   execl(program.c_str(), program.c_str(), std::to_string(port).c_str(), connection.database.c_str(),
-        connection.host.c_str(), connection.port.c_str(), connection.user.c_str(), nullptr);
+        connection.host.c_str(), connection.port.c_str(), connection.user.c_str(),
+        connection.datasets.c_str(), nullptr);
   throw std::system_error(errno, std::generic_category(), "could not run " + program);
 }
 

@@ -2,11 +2,13 @@
 #include "mimsy/fastarray/access_method.h"
 
 #include "mimsy/postgres/boundary.h"
+#include "mimsy/postgres/relation.h"
 
 namespace mimsy::fastarray {
 namespace {
 
-// Virtual slots whose copies keep their ctid, by which ANALYZE sorts its sample.
+// Virtual slots whose copies keep their ctid, by which ANALYZE sorts its sample, and a
+// subscription names the row that it changes.
 const TupleTableSlotOps* slot_callbacks(Relation /*table*/) {
   static const TupleTableSlotOps operations = [] {
     TupleTableSlotOps result = TTSOpsVirtual;
@@ -14,6 +16,10 @@ const TupleTableSlotOps* slot_callbacks(Relation /*table*/) {
       HeapTuple tuple = TTSOpsVirtual.copy_heap_tuple(slot);
       tuple->t_self = slot->tts_tid;
       return tuple;
+    };
+    result.copyslot = [](TupleTableSlot* to, TupleTableSlot* from) {
+      TTSOpsVirtual.copyslot(to, from);
+      to->tts_tid = from->tts_tid;
     };
     return result;
   }();
@@ -28,7 +34,6 @@ struct Refusal {
 constexpr Refusal kIndexes{
     "indexes", "The symbol and date are a unique key already, with no index or constraint."};
 constexpr Refusal kOnConflict{"ON CONFLICT", "Use MERGE, or mimsy.load()."};
-constexpr Refusal kSampling{"TABLESAMPLE", "Use WHERE random() < 0.01, or the like."};
 
 template <const Refusal& refusal, class Result, class... Parameters>
 void refuse(Result (*&callback)(Parameters...)) {
@@ -55,8 +60,6 @@ TableAmRoutine make_routine() {
   refuse<kIndexes>(routine.index_delete_tuples);
   refuse<kOnConflict>(routine.tuple_insert_speculative);
   refuse<kOnConflict>(routine.tuple_complete_speculative);
-  refuse<kSampling>(routine.scan_sample_next_block);
-  refuse<kSampling>(routine.scan_sample_next_tuple);
   return routine;
 }
 
@@ -70,14 +73,12 @@ const TableAmRoutine* routine() {
 bool is_fastarray(Relation relation) { return relation->rd_tableam == routine(); }
 
 bool is_fastarray(Oid relation) {
-  return postgres::call([&] {
-    HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
-    if (row == nullptr) return false;
-    const Oid method = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relam;
-    ReleaseSysCache(row);
-    return method != InvalidOid && method == get_table_am_oid("fastarray", true);
-  });
+  const Oid method = postgres::class_of(relation).value_or(FormData_pg_class{}).relam;
+  return method != InvalidOid &&
+         method == postgres::call([] { return get_table_am_oid("fastarray", true); });
 }
+
+void raise_index_refusal() { routine()->index_fetch_begin(nullptr); }
 
 void raise_on_conflict() { routine()->tuple_complete_speculative(nullptr, nullptr, 0, false); }
 

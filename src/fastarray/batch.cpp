@@ -2,14 +2,16 @@
 #include "mimsy/fastarray/batch.h"
 
 #include "mimsy/fastarray/changes.h"
+#include "mimsy/fastarray/future_columns.h"
 #include "mimsy/fastarray/spill.h"
+#include "mimsy/postgres/snapshots.h"
 
 namespace mimsy::fastarray {
 
 Batch::Batch(Relation table, CommandId command)
     : table_(RelationGetRelid(table)),
       command_(command),
-      layout_(RelationGetDescr(table)),
+      layout_(layout_for_writing(table)),
       added_(layout_.columns.size(), make_spill()) {}
 
 void Batch::add(TupleTableSlot* slot) {
@@ -30,7 +32,15 @@ void Batch::write() const {
   const postgres::OpenRelation table(table_, RowExclusiveLock);
   make_store_if_missing(table);
   Store store(table, RowExclusiveLock);
-  const std::optional<SnapshotData> ours = transaction_snapshot();
+  std::optional<SnapshotData> ours = transaction_snapshot();
+  // Those who read the table before it was rewritten have lost their locks on its pieces.
+  if (IsolationIsSerializable() && postgres::is_replaced_since(&*ours, table_)) {
+    postgres::call([&] { CheckForSerializableConflictIn(table, nullptr, InvalidBlockNumber); });
+  }
+  // A rollback to a later savepoint could not take back frozen pieces.
+  const bool is_frozen = frozen_at_level_ == GetCurrentTransactionNestLevel();
+  store.insert_frozen(is_frozen);
+
   // New symbols go first, so that they share a few pages, which every scan starts by reading.
   std::vector<Writing> writings;
   for (const std::string& name : names) {
@@ -42,10 +52,13 @@ void Batch::write() const {
   std::vector<std::string> emptied;
   for (const Writing& writing : writings) {
     const std::string& name = writing.symbol;
+    // Older snapshots still see the runs that are replaced, and must not see the new ones too.
+    store.insert_frozen(is_frozen && writing.is_new);
     if (!apply_changes(writing, {removed_.days_of(name), added_.rows_of(name)})) {
       emptied.push_back(name);
     }
   }
+  store.insert_frozen(false);
   for (const std::string& name : emptied) remove_symbol(store, name, command_);
 }
 

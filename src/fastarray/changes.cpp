@@ -20,8 +20,8 @@ constexpr size_t kMostPatchBytes = kPieceBytes * 2 / 5;
       table->rd_rel->relrewrite != InvalidOid ? table->rd_rel->relrewrite : table->rd_id;
   Error error(sqlstate::kDuplicateKey, "duplicate key value in fastarray table \"{}\"",
               postgres::call([&] { return get_rel_name(named); }));
-  if (postgres::may_read(table, layout.symbol) && postgres::may_read(table, layout.date) &&
-      !postgres::has_row_security(table)) {
+  if (postgres::may_read(table->rd_id, layout.symbol) &&
+      postgres::may_read(table->rd_id, layout.date) && !postgres::has_row_security(table->rd_id)) {
     error.detail = fmt::format(
         "Key ({}, {})=({}, {}) already exists.", postgres::column_name(table, layout.symbol),
         postgres::column_name(table, layout.date), writing.symbol, format_day(day));

@@ -119,7 +119,8 @@ void Layout::copy_cells(TupleTableSlot* slot, Rows& rows) const {
   const size_t row = rows.size() - 1;
   for (size_t i = 0; i < columns.size(); ++i) {
     const Column& column = columns[i];
-    if (column.type != InvalidOid && !slot->tts_isnull[column.number - 1]) {
+    if (column.type != InvalidOid && column.number != InvalidAttrNumber &&
+        !slot->tts_isnull[column.number - 1]) {
       rows.set(row, i, column.to_cell(slot->tts_values[column.number - 1]));
     }
   }

@@ -25,9 +25,12 @@ BlockNumber pages_of(Relation table) {
   return table->rd_rel->reltoastrelid == InvalidOid ? 0 : Store(table, AccessShareLock).pages();
 }
 
+// ANALYZE needs blocks to choose among. Any other caller, such as pg_prewarm, would try to read
+// them from the empty file. The partitions that ANALYZE samples have no lock by which to know it.
 uint64 size_of(Relation table, ForkNumber fork) {
-  if (fork != MAIN_FORKNUM && fork != InvalidForkNumber) return 0;
-  return blocks_for(pages_of(table)) * BLCKSZ;
+  const bool is_for_analyze = CheckRelationLockedByMe(table, ShareUpdateExclusiveLock, false) ||
+                              MyBEEntry->st_progress_command == PROGRESS_COMMAND_ANALYZE;
+  return fork == MAIN_FORKNUM && is_for_analyze ? blocks_for(pages_of(table)) * BLCKSZ : 0;
 }
 
 void estimate_size(Relation table, int32* /*widths*/, BlockNumber* pages, double* rows,
@@ -56,9 +59,24 @@ void truncate_now(Relation table) {
   call([&] { heap().relation_nontransactional_truncate(table); });
 }
 
-// PostgreSQL vacuums the store as it does any TOAST relation. The table holds no transaction ids.
-void vacuum_table(Relation table, VacuumParams* /*options*/, BufferAccessStrategy /*strategy*/) {
-  compat::record_vacuum(table, GetOldestNonRemovableTransactionId(table), GetOldestMultiXactId());
+// The table holds no transaction ids, and PostgreSQL vacuums the store as it does any TOAST
+// relation. But VACUUM FULL freezes the store up to the table's horizon, so that follows the
+// store's.
+void vacuum_table(Relation table, VacuumParams* options, BufferAccessStrategy strategy) {
+  // The store's own turn comes afterwards, which is too late for the horizon to move this time.
+  const bool is_automatic = MyBackendType == B_AUTOVAC_WORKER;
+  const postgres::OpenRelation store(table->rd_rel->reltoastrelid, AccessShareLock);
+  call([&] {
+    if ((is_automatic || (options->options & VACOPT_PROCESS_TOAST) != 0) &&
+        ConditionalLockRelation(store, ShareUpdateExclusiveLock)) {
+      VacuumParams for_store = *options;
+      const auto* own = reinterpret_cast<const StdRdOptions*>(store->rd_options);
+      if (own != nullptr && !own->vacuum_truncate) for_store.truncate = VACOPTVALUE_DISABLED;
+      table_relation_vacuum(store, &for_store, strategy);
+      CommandCounterIncrement();
+    }
+    compat::record_vacuum(table, store->rd_rel->relfrozenxid, store->rd_rel->relminmxid);
+  });
 }
 
 // VACUUM FULL takes it that every row now has every column, and forgets what older rows hold in the
@@ -99,6 +117,9 @@ void copy_table(Relation from, Relation to, Relation /*index*/, bool /*sort*/, T
   {
     const postgres::OpenRelation old_store(from->rd_rel->reltoastrelid, AccessExclusiveLock);
     const postgres::OpenRelation new_store(target.heap, NoLock);
+    // Mimsy 0.1.0 let the table's horizon pass the store's. Freezing up to it would treat a
+    // deletion that some snapshot cannot yet see as if it had been rolled back.
+    if (TransactionIdPrecedes(oldest, *frozen)) *frozen = old_store->rd_rel->relfrozenxid;
     double pieces = 0;
     call([&] {
       heap().relation_copy_for_cluster(old_store, new_store, nullptr, false, oldest, frozen,
@@ -135,7 +156,7 @@ void add_maintenance_callbacks(TableAmRoutine& routine) {
   routine.relation_nontransactional_truncate = entry_point<truncate_now>;
   routine.relation_copy_data = heap().relation_copy_data;
   routine.relation_copy_for_cluster = entry_point<copy_table>;
-  routine.relation_vacuum = vacuum_table;
+  routine.relation_vacuum = entry_point<vacuum_table>;
   routine.relation_size = entry_point<size_of>;
   routine.relation_estimate_size = entry_point<estimate_size>;
   routine.relation_needs_toast_table = [](Relation) { return true; };

@@ -3,6 +3,7 @@
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/rewrite.h"
 #include "mimsy/fastarray/row_id.h"
+#include "mimsy/memory.h"
 
 namespace mimsy::fastarray {
 
@@ -41,13 +42,15 @@ Claim claim(Relation table, const Batch& batch, ItemPointer id, CommandId statem
 }
 
 void add_row(Relation table, Batch& batch, TupleTableSlot* slot) {
+  const UncountedMemory uncounted;
   batch.add(slot);
   name_new_row(table, slot);
 }
 
 void insert_rows(Relation table, TupleTableSlot** slots, int count, CommandId statement,
-                 int /*options*/, BulkInsertStateData* /*bulk*/) {
+                 int options, BulkInsertStateData* /*bulk*/) {
   Batch& batch = batch_for(table, statement);
+  if ((options & TABLE_INSERT_FROZEN) != 0) batch.freeze();
   for (TupleTableSlot* slot : std::span(slots, count)) add_row(table, batch, slot);
   limit_batch_memory();
   call([&] { pgstat_count_heap_insert(table, count); });
@@ -63,6 +66,7 @@ TM_Result remove_row(Relation table, Batch& batch, ItemPointer id, TupleTableSlo
                      CommandId statement, TM_FailureData* failure) {
   const Claim claimed = claim(table, batch, id, statement, failure);
   if (claimed.row) {
+    const UncountedMemory uncounted;
     const std::pair<std::string_view, Day> key{claimed.row->symbol(), claimed.row->day()};
     if (successor == nullptr || claimed.row->layout->key_of(successor) != key)
       note_freed_key(table);

@@ -3,8 +3,10 @@
 
 #include <list>
 
+#include <malloc.h>
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/spill.h"
+#include "mimsy/memory.h"
 #include "mimsy/postgres/boundary.h"
 
 namespace mimsy::fastarray {
@@ -38,6 +40,7 @@ struct Changed {
 std::list<Changed> changed;
 
 CommandId first_unwritten = FirstCommandId;
+bool has_spilled = false;
 
 void drop_settled() {
   pending.remove_if([](const Pending& item) {
@@ -48,6 +51,7 @@ void drop_settled() {
 template <class Filter>
 void write_where(Filter filter) {
   if (pending.empty()) return;
+  const UncountedMemory uncounted;
   for (Pending& item : pending) {
     if (item.written_at_level != 0 || !filter(item)) continue;
     first_unwritten = std::max(first_unwritten, item.batch.command() + 1);
@@ -65,9 +69,14 @@ bool sees(Snapshot reader, const Pending& item) {
   return reader->snapshot_type != SNAPSHOT_MVCC || item.batch.command() < reader->curcid;
 }
 
-bool take_writer_lock(Relation table, bool wait) {
+LOCKTAG writer_lock_of(Oid table) {
   LOCKTAG tag;
-  SET_LOCKTAG_OBJECT(tag, MyDatabaseId, RelationRelationId, RelationGetRelid(table), 0);
+  SET_LOCKTAG_OBJECT(tag, MyDatabaseId, RelationRelationId, table, 0);
+  return tag;
+}
+
+bool take_writer_lock(Oid table, bool wait) {
+  const LOCKTAG tag = writer_lock_of(table);
   return call([&] { return LockAcquire(&tag, ExclusiveLock, false, !wait); }) !=
          LOCKACQUIRE_NOT_AVAIL;
 }
@@ -87,6 +96,8 @@ void on_transaction(XactEvent event, void* /*argument*/) {
     pending.clear();
     changed.clear();
     first_unwritten = FirstCommandId;
+    // A few small blocks that are still in use would keep the heap at its greatest size.
+    if (std::exchange(has_spilled, false)) malloc_trim(0);
   }
 }
 
@@ -115,7 +126,7 @@ ProcessUtility_hook_type next_process_utility = standard_ProcessUtility;
 
 void executor_start(QueryDesc* query, int flags) {
   if (query->plannedstmt->parallelModeNeeded && query->snapshot != nullptr) {
-    entry([&] { write_where([&](const Pending& item) { return sees(query->snapshot, item); }); });
+    entry([&] { write_pending_for(query->snapshot); });
   }
   next_executor_start(query, flags);
 }
@@ -125,7 +136,10 @@ void executor_finish(QueryDesc* query) {
   const PlannedStmt* plan = query->plannedstmt;
   if (plan->commandType == CMD_SELECT && !plan->hasModifyingCTE && plan->rowMarks == NIL) return;
   const CommandId statement = query->estate->es_output_cid;
+  // The writing is part of the statement, for pg_stat_statements and auto_explain.
+  if (query->totaltime != nullptr) InstrStartNode(query->totaltime);
   entry([&] { write_where([&](const Pending& item) { return item.statement >= statement; }); });
+  if (query->totaltime != nullptr) InstrStopNode(query->totaltime, 0);
   changed.remove_if([&](const Changed& item) { return item.statement >= statement; });
 }
 
@@ -134,8 +148,11 @@ void process_utility(PlannedStmt* statement, const char* text, bool read_only_tr
                      QueryEnvironment* environment, DestReceiver* destination,
                      QueryCompletion* completion) {
   // ROLLBACK also runs in a failed transaction, and in a parallel one nothing can be written.
-  const bool can_write =
-      IsTransactionState() && !IsInParallelMode() && !IsA(statement->utilityStmt, TransactionStmt);
+  // SET and NOTIFY, which a trigger may run in the middle of an UPDATE, look at no table.
+  const Node* command = statement->utilityStmt;
+  const bool can_write = IsTransactionState() && !IsInParallelMode() &&
+                         !IsA(command, TransactionStmt) && !IsA(command, VariableSetStmt) &&
+                         !IsA(command, NotifyStmt);
   if (can_write) entry(write_all);
   next_process_utility(statement, text, read_only_tree, context, parameters, environment,
                        destination, completion);
@@ -171,19 +188,37 @@ KeySet& changed_by(Relation table, CommandId statement) {
       .keys;
 }
 
-void wait_for_writer_lock(Relation table) { take_writer_lock(table, true); }
+void wait_for_writer_lock(Relation table) { take_writer_lock(table->rd_id, true); }
 
-bool try_writer_lock(Relation table) { return take_writer_lock(table, false); }
+bool try_writer_lock(Relation table) { return take_writer_lock(table->rd_id, false); }
+
+void lock_for_writing(Oid table, LOCKMODE mode) {
+  const LOCKTAG writer_lock = writer_lock_of(table);
+  while (true) {
+    call([&] { LockRelationOid(table, mode); });
+    if (take_writer_lock(table, false)) return;
+    call([&] { UnlockRelationOid(table, mode); });
+    take_writer_lock(table, true);
+    if (call([&] { return ConditionalLockRelationOid(table, mode); })) return;
+    call([&] { LockRelease(&writer_lock, ExclusiveLock, false); });
+  }
+}
 
 void limit_batch_memory() {
   size_t bytes = 0;
   for (Pending& item : pending) bytes += item.batch.added().bytes_in_memory();
   if (!should_spill(bytes)) return;
+  const UncountedMemory uncounted;
+  has_spilled = true;
   for (Pending& item : pending) item.batch.added().spill();
 }
 
 void write_pending(Oid table) {
   write_where([&](const Pending& item) { return item.batch.table() == table; });
+}
+
+void write_pending_for(Snapshot reader) {
+  write_where([&](const Pending& item) { return sees(reader, item); });
 }
 
 void write_pending_for(Snapshot reader, Oid table) {

@@ -1,5 +1,6 @@
 // Refuses what a fastarray table cannot do, in the cases where PostgreSQL would go ahead without
-// asking the access method: new and dropped columns, foreign keys, ON CONFLICT and publications.
+// asking the access method: new and dropped columns, indexes, foreign keys, ON CONFLICT and
+// publications.
 #include <cstring>
 
 #include "mimsy/fastarray/access_method.h"
@@ -65,6 +66,12 @@ void check_constraint(Oid id) {
   if (is_fastarray(table)) throw_foreign_key(table);
 }
 
+// CREATE INDEX CONCURRENTLY commits its index before it asks the access method to fill it.
+void check_index(Oid id) {
+  const Oid table = new_row<FormData_pg_index>(IndexRelationId, IndexRelidIndexId, id).indrelid;
+  if (is_fastarray(table)) call(raise_index_refusal);
+}
+
 void check_published(Oid id) {
   if (is_fastarray(id)) throw_published(postgres::OpenRelation(id, AccessShareLock));
 }
@@ -88,6 +95,8 @@ void on_object_access(ObjectAccessType access, Oid catalog, Oid object, int part
   if (catalog == RelationRelationId && part > 0 &&
       (access == OAT_POST_CREATE || access == OAT_DROP)) {
     postgres::entry([&] { check_column(access, object, part); });
+  } else if (catalog == RelationRelationId && access == OAT_POST_CREATE) {
+    postgres::entry([&] { check_index(object); });
   } else if (catalog == ConstraintRelationId && access == OAT_POST_CREATE) {
     postgres::entry([&] { check_constraint(object); });
   } else if (catalog == PublicationRelRelationId && access == OAT_POST_CREATE) {
@@ -129,6 +138,9 @@ void refuse_on_conflict(QueryDesc* query, int flags) {
 }  // namespace
 
 void refuse_if_published(Relation table) {
+  // REFRESH fills a table that is to become the materialized view, and those are never published.
+  const Oid original = table->rd_rel->relrewrite;
+  if (call([&] { return get_rel_relkind(original); }) == RELKIND_MATVIEW) return;
   PublicationDesc description;
   call([&] { RelationBuildPublicationDesc(table, &description); });
   const PublicationActions& actions = description.pubactions;

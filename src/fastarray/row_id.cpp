@@ -88,6 +88,17 @@ std::optional<StoredRow> find_by_key(Relation table, std::string_view symbol, Da
   return row_of(table, store, found.front().begin);
 }
 
+// postgres_fdw reads the ctids of the rows to change, and then sends a statement for each. So a
+// ctid must go on naming its row when the same transaction replaces the run for another row's sake.
+std::optional<StoredRow> find_row_moved_by_us(Relation table, ItemPointerData id,
+                                              Snapshot snapshot) {
+  const TransactionId deleter =
+      Store(table, AccessShareLock).fetch(run_place(id), SnapshotAny).value_or(Piece{}).deleter;
+  if (!TransactionIdIsCurrentTransactionId(deleter)) return {};
+  const std::optional<StoredRow> old = find_row(table, id, SnapshotAny);
+  return old ? find_moved_row(table, *old, snapshot) : std::nullopt;
+}
+
 bool fetch_kept_row(Relation table, Parts parts, TupleTableSlot* slot) {
   const uint64_t number = parts.page * packing::kMostRunRows + parts.row;
   if (number == 0 || number > kept_rows.size()) return false;
@@ -199,7 +210,8 @@ bool fetch_row(Relation table, ItemPointer id, Snapshot snapshot, TupleTableSlot
     }
   } else {
     if (snapshot->snapshot_type != SNAPSHOT_ANY) write_pending_for(snapshot, table->rd_id);
-    const std::optional<StoredRow> row = find_row(table, wanted, snapshot);
+    std::optional<StoredRow> row = find_row(table, wanted, snapshot);
+    if (!row) row = find_row_moved_by_us(table, wanted, snapshot);
     if (!row) return false;
     row->store_in(slot);
   }

@@ -23,7 +23,12 @@ class TableScan : public TableScanDescData {
 
   MemoryContext context() const { return context_; }
 
-  void restart() { rows_.reset(); }
+  void restart() {
+    rows_.reset();
+    sampled_.clear();
+    next_page_ = 0;
+    rows_passed_.reset();
+  }
 
   bool next_row(int step, TupleTableSlot* slot) {
     if (!rows_) {
@@ -34,18 +39,53 @@ class TableScan : public TableScanDescData {
     return rows_->next(step, slot);
   }
 
-  // ANALYZE takes the runs that start in the pages for which its block stands.
-  void sample(BlockNumber block) {
+  // A sample takes the runs that start in some pages.
+  void sample(std::pair<BlockNumber, BlockNumber> pages, Snapshot snapshot) {
     Store store(rs_rd, AccessShareLock);
-    const auto [begin, end] = pages_of_block(store, block);
-    for (BlockNumber page = begin; page < end; ++page) {
+    for (BlockNumber page = pages.first; page < pages.second; ++page) {
       for (const ItemPointerData place : store.places_in(page)) {
-        if (auto run = run_at(store, place, GetActiveSnapshot()))
-          sampled_.push_back(std::move(*run));
+        if (auto run = run_at(store, place, snapshot)) sampled_.push_back(std::move(*run));
       }
     }
   }
 
+  // For TABLESAMPLE, whose method chooses pages and then rows.
+  bool choose_page(SampleScanState* method) {
+    const BlockNumber pages = Store(rs_rd, AccessShareLock).pages();
+    const auto choose = method->tsmroutine->NextSampleBlock;
+    const BlockNumber page = choose == nullptr || pages == 0
+                                 ? next_page_++
+                                 : call([&] { return choose(method, pages); });
+    if (page >= pages) return false;
+    sample({page, page + 1}, rs_snapshot);
+    return true;
+  }
+
+  bool choose_row(SampleScanState* method, TupleTableSlot* slot) {
+    if (!rows_) open(slot, rs_snapshot);
+    while (!sampled_.empty()) {
+      const Run& run = sampled_.back();
+      if (!rows_passed_) {
+        rows_->start_on_run(run);
+        rows_passed_ = 0;
+      }
+      // The method draws lots by block and offset, so each run must seem to be a block.
+      const ItemPointerData place = run.place();
+      const BlockNumber block =
+          ItemPointerGetBlockNumber(&place) * MaxHeapTuplesPerPage + place.ip_posid;
+      const OffsetNumber chosen =
+          call([&] { return method->tsmroutine->NextSampleTuple(method, block, run.size()); });
+      bool exists = false;
+      for (; *rows_passed_ < chosen; ++*rows_passed_) exists = rows_->next(1, slot);
+      if (exists) return true;
+      if (chosen != InvalidOffsetNumber) continue;
+      sampled_.pop_back();
+      rows_passed_.reset();
+    }
+    return false;
+  }
+
+  // For ANALYZE, which takes every row of the runs.
   bool next_sampled_row(TupleTableSlot* slot) {
     if (!rows_) open(slot, GetActiveSnapshot());
     for (; !rows_->next(1, slot); sampled_.pop_back()) {
@@ -64,6 +104,8 @@ class TableScan : public TableScanDescData {
   MemoryContext context_;
   std::optional<RowScan> rows_;
   std::vector<Run> sampled_;
+  BlockNumber next_page_ = 0;
+  std::optional<size_t> rows_passed_;  // of the last of the sampled runs, once it is being read
 };
 
 TableScan& scan_of(TableScanDesc scan) { return *static_cast<TableScan*>(scan); }
@@ -72,6 +114,8 @@ TableScanDesc begin(Relation table, Snapshot snapshot, int key_count, ScanKey /*
                     ParallelTableScanDesc shared, uint32 flags) {
   if (key_count != 0) throw Error(sqlstate::kUnsupported, "fastarray scans take no scan keys");
   if (snapshot != nullptr) write_pending_for(snapshot, RelationGetRelid(table));
+  // A subscription looks so for the row to change, and would see another writer's unfinished runs.
+  if (snapshot != nullptr && snapshot->snapshot_type == SNAPSHOT_DIRTY) wait_for_writer_lock(table);
   MemoryContext context = call([] {
     return AllocSetContextCreate(CurrentMemoryContext, "fastarray scan", ALLOCSET_SMALL_SIZES);
   });
@@ -101,7 +145,8 @@ bool next_slot(TableScanDesc scan, ScanDirection direction, TupleTableSlot* slot
 bool sample_block(TableScanDesc scan, MIMSY_SAMPLE_PARAMETERS) {
   const BlockNumber sampled = call([&] { return MIMSY_SAMPLE_BLOCK; });
   if (sampled == InvalidBlockNumber) return false;
-  scan_of(scan).sample(sampled);
+  const auto pages = pages_of_block(Store(scan->rs_rd, AccessShareLock), sampled);
+  scan_of(scan).sample(pages, GetActiveSnapshot());
   return true;
 }
 
@@ -110,6 +155,14 @@ bool sample_row(TableScanDesc scan, TransactionId /*oldest*/, double* live, doub
   if (!scan_of(scan).next_sampled_row(slot)) return false;
   *live += 1;
   return true;
+}
+
+bool choose_page(TableScanDesc scan, SampleScanState* method) {
+  return scan_of(scan).choose_page(method);
+}
+
+bool choose_row(TableScanDesc scan, SampleScanState* method, TupleTableSlot* slot) {
+  return scan_of(scan).choose_row(method, slot);
 }
 
 Size initialize_shared(Relation table, ParallelTableScanDesc shared) {
@@ -140,6 +193,8 @@ void add_scan_callbacks(TableAmRoutine& routine) {
   routine.scan_getnextslot = entry_point<next_slot>;
   routine.scan_analyze_next_block = entry_point<sample_block>;
   routine.scan_analyze_next_tuple = entry_point<sample_row>;
+  routine.scan_sample_next_block = entry_point<choose_page>;
+  routine.scan_sample_next_tuple = entry_point<choose_row>;
   routine.parallelscan_estimate = [](Relation) { return sizeof(SharedScan); };
   routine.parallelscan_initialize = initialize_shared;
   routine.parallelscan_reinitialize = [](Relation, ParallelTableScanDesc shared) {

@@ -77,10 +77,7 @@ class Scanner {
 
   void start() {
     Relation table = node_.ss_currentRelation;
-    if (!rows_) {
-      write_pending_for(node_.ps.state->es_snapshot, RelationGetRelid(table));
-      rows_.emplace(table, node_.ps.state->es_snapshot, layout_);
-    }
+    if (!rows_) rows_.emplace(table, node_.ps.state->es_snapshot, layout_);
     call([&] { pgstat_count_heap_scan(table); });
     TupleTableSlot* slot = ExecClearTuple(node_.ss_ScanTupleSlot);
     std::fill_n(slot->tts_isnull, slot->tts_tupleDescriptor->natts, true);
@@ -139,7 +136,11 @@ struct NodeState {
 
 Scanner& scanner_of(void* node) { return *static_cast<NodeState*>(node)->scanner; }
 
-void begin_node(CustomScanState* node, EState* executor, int /*flags*/) {
+void begin_node(CustomScanState* node, EState* executor, int flags) {
+  // A cursor's first FETCH may be in a subtransaction, whose rollback would take the rows away.
+  if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0) {
+    write_pending_for(executor->es_snapshot, RelationGetRelid(node->ss.ss_currentRelation));
+  }
   reinterpret_cast<NodeState*>(node)->scanner =
       postgres::make_in<Scanner>(executor->es_query_cxt, node->ss);
 }

@@ -220,8 +220,11 @@ void replace_paths(PlannerInfo* planner, RelOptInfo* relation, Index index, Rang
       is_plain_scan(relation, entry) ? describe(planner, relation) : std::nullopt;
   if (!table) return;
   relation->partial_pathlist = NIL;
-  for (Path* path : items_of<Path>(std::exchange(relation->pathlist, NIL))) {
-    if (path->pathtype != T_SeqScan) add_path(relation, path);
+  relation->pathlist = NIL;
+  create_tidscan_paths(planner, relation);
+  // Only a fetch by ctid follows a row that has moved, so no cheaper scan may take its place.
+  for (const Path* path : items_of<Path>(relation->pathlist)) {
+    if (bms_equal(PATH_REQ_OUTER(path), relation->lateral_relids)) return;
   }
 
   const auto offer = [&](CustomPath* path) {

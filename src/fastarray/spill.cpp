@@ -62,7 +62,11 @@ class TemporaryFile final : public packing::Spill {
   }
 
   void close() {
-    if (open_files_.erase(this) != 0 && file_ >= 0) FileClose(std::exchange(file_, -1));
+    if (open_files_.erase(this) == 0 || file_ < 0) return;
+    // With log_temp_files the closing is logged, and a log message would act on a pending cancel.
+    HOLD_INTERRUPTS();
+    FileClose(std::exchange(file_, -1));
+    RESUME_INTERRUPTS();
   }
 
   static void close_all(XactEvent event, void* /*argument*/) {

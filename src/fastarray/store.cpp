@@ -2,6 +2,7 @@
 #include "mimsy/fastarray/store.h"
 
 #include <array>
+#include "mimsy/postgres/snapshots.h"
 
 namespace mimsy::fastarray {
 
@@ -58,6 +59,19 @@ const std::byte* guess_address(const char* page, OffsetNumber item) {
          (MaxHeapTupleSize - kPieceBytes);
 }
 
+void prepare_read(Relation table, Oid index) {
+  Snapshot snapshot = GetActiveSnapshot();
+  // Writers conflict with the locks on the store. TRUNCATE and DROP look only at the table's.
+  if (IsolationIsSerializable()) call([&] { PredicateLockRelation(table, snapshot); });
+  // An index that the primary has rebuilt leaves out the pieces that only a standby can still see.
+  if (snapshot->takenDuringRecovery && (!postgres::sees_catalog_row(snapshot, INDEXRELID, index) ||
+                                        postgres::is_replaced_since(snapshot, index))) {
+    throw Error(sqlstate::kConflict, "table \"{}\" was reindexed after this snapshot was taken",
+                postgres::name_of(table))
+        .with_hint("Retry the transaction.");
+  }
+}
+
 void check_written(TM_Result result) {
   if (result != TM_Ok) packing::throw_corrupt("a piece changed under the writer lock");
 }
@@ -82,6 +96,7 @@ StoreId lock_store(Relation table, LOCKMODE lock) {
     LockRelationOid(valid, lock);
     return valid;
   });
+  if (lock == AccessShareLock && ActiveSnapshotSet()) prepare_read(table, index);
   return {heap->rd_id, index};
 }
 
@@ -115,18 +130,19 @@ Buffer Store::pin(BlockNumber page) {
   return likely = ReadBufferExtended(heap_, MAIN_FORKNUM, page, RBM_NORMAL, ring_);
 }
 
-void Store::lock_page(BlockNumber page) {
+void Store::lock_page(BlockNumber page, Snapshot snapshot) {
   if (buffer_ == InvalidBuffer || BufferGetBlockNumber(buffer_) != page) {
     if (buffer_ != InvalidBuffer) ReleaseBuffer(std::exchange(buffer_, InvalidBuffer));
     buffer_ = pin(page);
     heap_page_prune_opt(heap_, buffer_);
   }
   LockBuffer(buffer_, BUFFER_LOCK_SHARE);
+  compat::check_snapshot_age(snapshot, heap_, BufferGetPage(buffer_));
 }
 
 std::vector<ItemPointerData> Store::places_in(BlockNumber page) {
   std::vector<ItemPointerData> places(call([&] {
-    lock_page(page);
+    lock_page(page, SnapshotSelf);
     const OffsetNumber items = PageGetMaxOffsetNumber(BufferGetPage(buffer_));
     LockBuffer(buffer_, BUFFER_LOCK_UNLOCK);
     return items;
@@ -138,7 +154,7 @@ std::vector<ItemPointerData> Store::places_in(BlockNumber page) {
 std::optional<Piece> Store::fetch(ItemPointerData place, Snapshot snapshot) {
   HeapTupleData tuple{.t_len = 0, .t_self = place, .t_tableOid = heap_->rd_id, .t_data = nullptr};
   const bool found = call([&] {
-    lock_page(ItemPointerGetBlockNumber(&place));
+    lock_page(ItemPointerGetBlockNumber(&place), snapshot);
     Page page = BufferGetPage(buffer_);
     bool visible = place.ip_posid <= PageGetMaxOffsetNumber(page) &&
                    ItemIdIsNormal(PageGetItemId(page, place.ip_posid));
@@ -161,7 +177,7 @@ std::optional<Piece> Store::fetch(ItemPointerData place, Snapshot snapshot) {
 std::optional<Piece> Store::follow(ItemPointerData entry, Snapshot snapshot, bool* dead) {
   HeapTupleData tuple;
   const bool found = call([&] {
-    lock_page(ItemPointerGetBlockNumber(&entry));
+    lock_page(ItemPointerGetBlockNumber(&entry), snapshot);
     const bool visible =
         heap_hot_search_buffer(&entry, heap_, buffer_, snapshot, &tuple, dead, true);
     LockBuffer(buffer_, BUFFER_LOCK_UNLOCK);
@@ -225,7 +241,8 @@ void prefetch_pieces(Store& store, std::span<const IndexEntry> entries, size_t b
 void Store::insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command) {
   HeapTuple tuple = form_piece(heap_, key, stamp, bytes);
   // Logical decoding would take the piece for part of a TOASTed value, and fail.
-  call([&] { heap_insert(heap_, tuple, command, HEAP_INSERT_NO_LOGICAL, nullptr); });
+  const int options = HEAP_INSERT_NO_LOGICAL | (is_frozen_ ? HEAP_INSERT_FROZEN : 0);
+  call([&] { heap_insert(heap_, tuple, command, options, nullptr); });
   index(key, tuple->t_self);
   heap_freetuple(tuple);
 }

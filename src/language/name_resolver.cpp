@@ -42,28 +42,13 @@ NodePtr Resolver::resolve(const BareName& bare, const Place& place) {
   return resolve(argument->node, {argument->names, place.scope.for_each, place.scope.symbol});
 }
 
-// A variable comes before a property, and a property before a symbol unless it is in quotes. The
-// name of an attribute comes last.
+// The query's own names come first, so that nothing that is defined or loaded later can take one
+// over. Then a property comes before a symbol, unless it is in quotes.
 NodePtr Resolver::resolve_bare(const Name& name, const Place& place) {
   const Scope& scope = place.scope;
   const Names& names = place.names();
   if (const Lookup* variable = names.variable(name)) return place.make(for_stock(*variable, scope));
-  if (names.portfolio) {
-    if (NodePtr node = portfolio_property(name.text, *names.portfolio, place)) return node;
-  }
-  const std::optional<std::string> property = catalog_.find_property(name.text);
-  const auto definition = property ? std::nullopt : find(ObjectKind::kDefinition, name.text);
-  const bool hidden =
-      !name.quoted && (property || (definition && catalog_.may_hide_symbol(*definition)));
-  if (const auto symbol = hidden ? std::nullopt : catalog_.find_symbol(name.text)) {
-    return read(symbol, require_property(catalog_, "close"), place);
-  }
-  if (definition) return apply(*definition, scope, place);
-  if (!property && is_current_stock(name) && scope.has_stock()) {
-    return read(scope.symbol, require_property(catalog_, "close"), place);
-  }
-  if (const auto named = names.attributes.find(lower(name.text));
-      !property && named != names.attributes.end()) {
+  if (const auto named = names.attributes.find(lower(name.text)); named != names.attributes.end()) {
     // Its size counts again at each use.
     for (std::vector<const Node*> left{named->second.get()}; !left.empty(); ++nodes_) {
       const Node* node = left.back();
@@ -71,6 +56,19 @@ NodePtr Resolver::resolve_bare(const Name& name, const Place& place) {
       for_each_child(node->form, [&](const NodePtr& child) { left.push_back(child.get()); });
     }
     return named->second;
+  }
+  if (names.portfolio) {
+    if (NodePtr node = portfolio_property(name.text, *names.portfolio, place)) return node;
+  }
+  const std::optional<std::string> property = catalog_.find_property(name.text);
+  const auto definition = property ? std::nullopt : find(ObjectKind::kDefinition, name.text);
+  const bool hidden = !name.quoted && (property || definition);
+  if (const auto symbol = hidden ? std::nullopt : catalog_.find_symbol(name.text)) {
+    return read(symbol, require_property(catalog_, "close"), place);
+  }
+  if (definition) return apply(*definition, scope, place);
+  if (!property && is_current_stock(name) && scope.has_stock()) {
+    return read(scope.symbol, require_property(catalog_, "close"), place);
   }
   if (!property) throw_unknown(name.text, scope);
   if (scope.has_stock()) return read(scope.symbol, *property, place);
@@ -92,7 +90,7 @@ bool Resolver::means_aggregate(const PropertyOf& form, const Names& names) const
   if (!is_property(name)) return true;
   const std::optional<Name> operand = names.plain(form.symbol);
   if (!operand) return !names.is_open(form.symbol);
-  return names.variable(*operand) != nullptr ||
+  return names.variable(*operand) != nullptr || names.attributes.contains(lower(operand->text)) ||
          (is_property(operand->text) && !catalog_.find_symbol(operand->text));
 }
 

@@ -15,8 +15,8 @@ bool Steps::reads(const std::string& property) const {
   });
 }
 
-bool Steps::has_verbatim() const {
-  return std::ranges::count(steps_, kVerbatim, &Step::function) != 0;
+bool Steps::calls(std::string_view function) const {
+  return std::ranges::count(steps_, function, &Step::function) != 0;
 }
 
 Ref Steps::call(std::string_view function, std::vector<Term> arguments, std::string label) {

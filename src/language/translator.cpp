@@ -17,7 +17,7 @@ Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
   result.for_each = query.for_each;
   result.repeats = query.repeats();
   result.summarizes = plan.summary.has_value();
-  result.is_self_contained = !plan.steps.has_verbatim();
+  result.is_self_contained = !plan.steps.calls(kVerbatim);
   result.key = query.key.kind;
   result.notices = joined(result.uses.notices, plan.notices);
   for (Output& output : plan.outputs) {

@@ -20,29 +20,31 @@ RowsBySymbol::Entry& RowsBySymbol::entry_for(std::string_view symbol) {
 
 Rows& RowsBySymbol::add(std::string_view symbol, Day day, uint32_t tag) {
   Rows& rows = entry_for(symbol).rows;
+  const size_t before = rows.bytes_held();
   rows.add(day, tag);
-  bytes_in_memory_ += rows.words(0).size_bytes();
+  bytes_in_memory_ += rows.bytes_held() - before;
   return rows;
 }
 
 void RowsBySymbol::add(std::string_view symbol, Rows rows) {
   Rows& held = entry_for(symbol).rows;
-  bytes_in_memory_ += rows.words().size_bytes();
+  bytes_in_memory_ -= held.bytes_held();
   if (held.empty()) {
     held = std::move(rows);
   } else {
     held.append(rows.words());
   }
+  bytes_in_memory_ += held.bytes_held();
 }
 
 void RowsBySymbol::spill() {
   if (!spill_) return;
   for (auto& [symbol, entry] : entries_) {
-    if (entry.rows.empty()) continue;
-    spill_->write(entry.rows.words());
-    entry.spilled.push_back({spilled_words_, entry.rows.size()});
-    spilled_words_ += entry.rows.words().size();
-    entry.rows = Rows(columns_);
+    const Rows rows = std::exchange(entry.rows, Rows(columns_));
+    if (rows.empty()) continue;
+    spill_->write(rows.words());
+    entry.spilled.push_back({spilled_words_, rows.size()});
+    spilled_words_ += rows.words().size();
   }
   bytes_in_memory_ = 0;
 }
@@ -76,7 +78,7 @@ Rows RowsBySymbol::rows_of(std::string_view symbol) const {
 
 Rows RowsBySymbol::take(std::string_view symbol) {
   Entry& entry = entry_for(symbol);
-  bytes_in_memory_ -= entry.rows.words().size_bytes();
+  bytes_in_memory_ -= entry.rows.bytes_held();
   Rows rows = entry.spilled.empty() ? std::move(entry.rows) : rows_of(symbol);
   entry = {Rows(columns_), {}};
   return rows;

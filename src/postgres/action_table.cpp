@@ -6,9 +6,11 @@
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/segments.h"
-#include "mimsy/postgres/attachments.h"
+#include "mimsy/postgres/catalog/datasets.h"
+#include "mimsy/postgres/catalog/tables.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/names.h"
+#include "mimsy/postgres/privileges.h"
 #include "mimsy/series/points.h"
 #include "mimsy/series/splits.h"
 #include "mimsy/text.h"
@@ -18,71 +20,89 @@ namespace {
 
 using fastarray::Cell;
 
-[[noreturn]] void throw_not_actions(Relation table) {
-  throw Error(sqlstate::kWrongObject, "\"{}\" is not a fastarray table with the columns {}",
-              name_of(table), fmt::join(kActionColumns, ", "))
-      .with_hint("Mimsy keeps splits and dividends under that name. Rename the table.");
-}
+using Places = std::array<size_t, kActionColumns.size()>;
 
-std::array<size_t, kActionColumns.size()> places_in(Relation table) {
-  if (!fastarray::is_fastarray(table)) throw_not_actions(table);
+// Nothing unless it has the shape of a table of actions.
+std::optional<Places> find_places(Relation table) {
+  if (!fastarray::is_fastarray(table)) return {};
   const fastarray::Layout layout(RelationGetDescr(table));
-  std::array<size_t, kActionColumns.size()> places{};
+  Places places{};
   for (size_t i = 0; i < places.size(); ++i) {
     const AttrNumber number = call([&] { return get_attnum(table->rd_id, kActionColumns.at(i)); });
     const auto found = std::ranges::find(layout.columns, number, &fastarray::Column::number);
     if (found == layout.columns.end() || (found->type == FLOAT8OID) != (i <= kDividendColumn))
-      throw_not_actions(table);
+      return {};
     places.at(i) = found->index;
   }
   return places;
 }
 
+Places places_in(Relation table) {
+  if (const std::optional<Places> places = find_places(table)) return *places;
+  throw Error(sqlstate::kWrongObject, "\"{}\" is not a fastarray table with the columns {}",
+              name_of(table), fmt::join(kActionColumns, ", "))
+      .with_hint("Mimsy keeps splits and dividends in it. Put it back as it was, or drop it.");
+}
+
+// prices_actions, or if another table has that name, prices_actions1 and so on.
+std::string action_table_name(Relation prices, int attempt) {
+  const std::string suffix = attempt == 0 ? "_actions" : fmt::format("_actions{}", attempt);
+  return std::string(prefix(name_of(prices), kLongestName - suffix.size())) + suffix;
+}
+
+Oid beside(Relation prices, const std::string& name) {
+  return call([&] { return get_relname_relid(name.c_str(), RelationGetNamespace(prices)); });
+}
+
+void link_actions(Oid table, Relation prices) {
+  change_catalog(fmt::format("SELECT FROM mimsy_catalog.link_actions({}::oid, {}::oid)", table,
+                             prices->rd_id));
+}
+
 }  // namespace
 
 Oid find_action_table(Relation prices) {
-  for (const Attachment& attachment : list_attachments()) {
-    if (attachment.actions_of != prices->rd_id) continue;
-    const auto table = OpenRelation::if_exists(attachment.table, RowExclusiveLock);
-    if (table != nullptr &&
-        may_restate(attachment.shared, table->rd_rel->relowner, prices->rd_rel->relowner)) {
-      return attachment.table;
+  const std::optional<ActionLink> link = find_link_of_prices(prices->rd_id);
+  const bool exists = link && OpenRelation::if_exists(link->table, RowExclusiveLock) != nullptr;
+  return exists ? link->table : InvalidOid;
+}
+
+Oid adopt_action_table(Relation prices) {
+  constexpr int kMostAttempts = 10;
+  if (const std::optional<ActionLink> link = find_link_of_prices(prices->rd_id)) {
+    if (class_of(link->table)) return link->table;
+  }
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    // Another role's table is not so much as locked.
+    const Oid table = beside(prices, action_table_name(prices, attempt));
+    if (owner_of(table) != prices->rd_rel->relowner) continue;
+    const std::optional<ActionLink> link = find_link_of_actions(table);
+    if ((link && class_of(link->prices)) || !find_places(OpenRelation(table, RowExclusiveLock)))
+      continue;
+    // What it says of a table that had this name before does not hold for this one.
+    if (link) {
+      execute(fmt::format("UPDATE {} SET adjusted = NULL WHERE adjusted IS NOT NULL",
+                          qualified_name(table)));
     }
+    link_actions(table, prices);
+    return table;
   }
   return InvalidOid;
 }
 
 Oid find_or_create_action_table(Relation prices) {
-  if (const Oid found = find_action_table(prices)) return found;
-  constexpr std::string_view kSuffix = "_actions";
-  const std::string name = std::string(prefix(name_of(prices), kLongestName - kSuffix.size())) +=
-      kSuffix;
-  const Oid schema = RelationGetNamespace(prices);
-  const std::string sql_name = qualified_name(schema, name.c_str());
-  const auto lookup = [&] { return call([&] { return get_relname_relid(name.c_str(), schema); }); };
-  if (lookup() == InvalidOid) {
-    execute(fmt::format(
-        "CREATE TABLE {0} (symbol pg_catalog.text, date pg_catalog.date, split double precision,"
-        " dividend double precision, dividend_as_of integer, adjusted smallint) USING fastarray;"
-        "ALTER TABLE {0} OWNER TO {1}",
-        sql_name,
-        quote_name(call([&] { return GetUserNameFromId(prices->rd_rel->relowner, false); }))));
-  }
-  const Oid table = lookup();
-  places_in(OpenRelation(table, RowExclusiveLock));
-  // What it says of a table that had this name before does not hold for this one.
+  if (const Oid found = adopt_action_table(prices)) return found;
+  int attempt = 0;
+  while (is_name_taken(RelationGetNamespace(prices), action_table_name(prices, attempt))) ++attempt;
+  const std::string name = action_table_name(prices, attempt);
   execute(fmt::format(
-      "UPDATE {0} SET adjusted = NULL WHERE adjusted IS NOT NULL AND NOT EXISTS (SELECT FROM "
-      "mimsy.source"
-      "  WHERE relation OPERATOR(pg_catalog.=) {1} AND actions_of OPERATOR(pg_catalog.=) {2});"
-      "INSERT INTO mimsy.source (relation, actions_of) VALUES ({1}, {2})"
-      " ON CONFLICT (relation) DO UPDATE SET actions_of = excluded.actions_of",
-      sql_name, table, prices->rd_id));
-  if (!may_restate(false, OpenRelation(table, NoLock)->rd_rel->relowner,
-                   prices->rd_rel->relowner)) {
-    throw Error(sqlstate::kDenied, R"("{}" does not belong to the owner of "{}")", name,
-                name_of(prices));
-  }
+      "CREATE TABLE {0} (symbol pg_catalog.text, date pg_catalog.date, split double precision,"
+      " dividend double precision, dividend_as_of integer, adjusted smallint) USING fastarray;"
+      "ALTER TABLE {0} OWNER TO {1}",
+      qualified_name(RelationGetNamespace(prices), name.c_str()),
+      quote_name(call([&] { return GetUserNameFromId(prices->rd_rel->relowner, false); }))));
+  const Oid table = beside(prices, name);
+  link_actions(table, prices);
   return table;
 }
 

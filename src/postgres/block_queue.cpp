@@ -6,7 +6,8 @@
 
 namespace mimsy::postgres {
 
-BlockQueue::BlockQueue() : tape_(size_t{1024} * work_mem, fastarray::make_spill) {}
+BlockQueue::BlockQueue()
+    : tape_(std::min(size_t{1024} * work_mem, memory_account.left() / 8), fastarray::make_spill) {}
 
 void BlockQueue::push(const RowBlock& block) {
   bytes_.clear();

@@ -2,6 +2,7 @@
 #include "mimsy/postgres/boundary.h"
 
 #include <cstring>
+#include "mimsy/memory.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -47,6 +48,16 @@ ErrorData* describe(const Error& error) noexcept {
   return data;
 }
 
+// This allocates nothing from the account that has run out.
+ErrorData* describe_memory_limit() noexcept {
+  std::array<char, 64> message{};
+  fmt::format_to_n(message.data(), message.size() - 1, "statement needs more than {} MB of memory",
+                   memory_account.limit() >> 20);
+  ErrorData* data = describe(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED, message.data());
+  data->hint = copy_text("Ask for less at once, or raise mimsy.max_memory.");
+  return data;
+}
+
 struct HandlerStack {
   HandlerStack() = default;
   HandlerStack(const HandlerStack&) = delete;
@@ -85,6 +96,8 @@ ErrorData* detail::describe_exception() noexcept {
     return raised.data;
   } catch (const Error& error) {
     return describe(error);
+  } catch (const OverMemoryLimit&) {
+    return describe_memory_limit();
   } catch (const std::bad_alloc&) {
     return describe(ERRCODE_OUT_OF_MEMORY, "out of memory");
   } catch (const std::exception& exception) {

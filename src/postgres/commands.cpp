@@ -5,7 +5,9 @@
 #include "mimsy/language/sql_text.h"
 #include "mimsy/language/translator.h"
 #include "mimsy/postgres/cursor.h"
+#include "mimsy/postgres/names.h"
 #include "mimsy/postgres/saving.h"
+#include "mimsy/postgres/snapshots.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -23,7 +25,8 @@ void run(const language::Watch& watch, const language::Request& request, const D
 
 void run(const language::CreatePortfolio& create, const language::Request& /*request*/,
          const Database& database) {
-  if (!create.replacing && database.find_object(ObjectKind::kPortfolio, create.name.text)) {
+  if (!create.replacing &&
+      database.objects().find_to_replace(ObjectKind::kPortfolio, create.name.text)) {
     throw Error(sqlstate::kDuplicateObject, "portfolio \"{}\" already exists", create.name.text)
         .with_hint("To replace it, add \"replacing\".")
         .at(create.name.position);
@@ -74,7 +77,7 @@ void run(const language::StoreOrDrop& statement, const language::Request& /*requ
                                   object->name));
       }
       return object->relation != InvalidOid ? drop_with_relation(kind, *object)
-                                            : delete_object(kind, object->name);
+                                            : delete_object(kind, *object);
     }
     known = joined(std::move(known), database.object_names(kind));
   }
@@ -87,12 +90,19 @@ void run(const language::StoreOrDrop& statement, const language::Request& /*requ
       .at(statement.name.position);
 }
 
+std::string name_in(const language::Query& query) { return query.save->name.text; }
+
+std::string name_in(const auto& command) { return command.name.text; }
+
 }  // namespace
 
 void run_command(const language::Statement& statement, const language::Request& request) {
-  const FreshSnapshot snapshot;
-  const std::shared_ptr<const Database> database = Database::current();
-  std::visit([&](const auto& command) { run(command, request, *database); }, statement);
+  lock_new_name(std::visit([](const auto& command) { return name_in(command); }, statement));
+  const UsingSnapshot snapshot(fresh_snapshot());
+  retry_while_stale([&] {
+    const auto database = std::make_shared<const Database>();
+    std::visit([&](const auto& command) { run(command, request, *database); }, statement);
+  });
 }
 
 }  // namespace mimsy::postgres

@@ -2,6 +2,7 @@
 #include "mimsy/postgres/cursor.h"
 
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/snapshots.h"
 #include "mimsy/postgres/workers/share.h"
 
 namespace mimsy::postgres {
@@ -13,22 +14,26 @@ TupleTableSlot* next_row(PlanState* node) {
   return slot;
 }
 
-Cursor::Cursor(const std::string& sql)
-    : query_(call([&] {
-        const char* text = pstrdup(sql.c_str());
-        auto* parsed = static_cast<RawStmt*>(linitial(pg_parse_query(text)));
-        List* analyzed = pg_analyze_and_rewrite_fixedparams(parsed, text, nullptr, 0, nullptr);
-        PlannedStmt* plan =
-            pg_plan_query(static_cast<Query*>(linitial(analyzed)), text, 0, nullptr);
-        QueryDesc* query = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot,
-                                           None_Receiver, nullptr, nullptr, 0);
-        ExecutorStart(query, EXEC_FLAG_SKIP_TRIGGERS);
-        return query;
-      })) {}
+Cursor::Cursor(const std::string& sql) {
+  const char* text = call([&] { return pstrdup(sql.c_str()); });
+  PlannedStmt* plan = call([&] {
+    auto* parsed = static_cast<RawStmt*>(linitial(pg_parse_query(text)));
+    List* analyzed = pg_analyze_and_rewrite_fixedparams(parsed, text, nullptr, 0, nullptr);
+    return pg_plan_query(static_cast<Query*>(linitial(analyzed)), text, 0, nullptr);
+  });
+  for (int i = 0; i < list_length(plan->relationOids); ++i) {
+    require_current(list_nth_oid(plan->relationOids, i));
+  }
+  call([&] {
+    query_ = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot, None_Receiver,
+                             nullptr, nullptr, 0);
+    ExecutorStart(query_, EXEC_FLAG_SKIP_TRIGGERS);
+  });
+}
 
 TupleTableSlot* Cursor::next(Share* share) {
   const Share::InUse in_use(share);
-  const InContext context(query_->estate->es_query_cxt);
+  const InContext context(memory());
   return call([&] { return next_row(query_->planstate); });
 }
 
@@ -46,13 +51,6 @@ void for_each_row(const std::string& sql,
   Cursor cursor(sql);
   while (const TupleTableSlot* row = cursor.next()) visit(row->tts_values, row->tts_isnull);
   cursor.close();
-}
-
-std::vector<std::string> texts_of(const std::string& sql) {
-  std::vector<std::string> texts;
-  for_each_row(sql,
-               [&](const Datum* values, const bool*) { texts.emplace_back(text_view(values[0])); });
-  return texts;
 }
 
 std::vector<int64> execute(const std::string& sql, std::vector<Datum> parameters) {
@@ -74,17 +72,6 @@ std::vector<int64> execute(const std::string& sql, std::vector<Datum> parameters
     SPI_finish();
   });
   return row;
-}
-
-FreshSnapshot::FreshSnapshot() {
-  call([] {
-    CommandCounterIncrement();
-    PushActiveSnapshot(GetTransactionSnapshot());
-  });
-}
-
-FreshSnapshot::~FreshSnapshot() {
-  if (!unwinding()) PopActiveSnapshot();
 }
 
 }  // namespace mimsy::postgres

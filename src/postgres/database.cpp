@@ -3,9 +3,11 @@
 
 #include "mimsy/language/sql_text.h"
 #include "mimsy/language/sql_writer.h"
-#include "mimsy/postgres/aliases.h"
+#include "mimsy/postgres/catalog/aliases.h"
 #include "mimsy/postgres/cursor.h"
+#include "mimsy/postgres/database_of_call.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/lots.h"
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/privileges.h"
 #include "mimsy/series/carrying.h"
@@ -14,53 +16,11 @@
 
 namespace mimsy::postgres {
 
-// Equal for two snapshots of one transaction only if they see the same.
-struct SnapshotMark {
-  TransactionId xmin;
-  TransactionId xmax;
-  uint32 running;
-  int32 running_subtransactions;
-  CommandId command;
-
-  bool operator==(const SnapshotMark&) const = default;
-};
-
 namespace {
 
-SnapshotMark current_snapshot_mark() {
-  if (!ActiveSnapshotSet()) throw Error(sqlstate::kWrongState, "cannot read without a snapshot");
-  const SnapshotData& snapshot = *GetActiveSnapshot();
-  return {snapshot.xmin, snapshot.xmax, snapshot.xcnt, snapshot.subxcnt, snapshot.curcid};
-}
-
-// Policies and views can depend on settings, so no statement may use what another has read. Each
-// has its own copy of a snapshot, which is numbered here in a field that only dirty snapshots use.
-uint32 current_statement() {
-  static uint32 count = 0;
-  uint32& number = GetActiveSnapshot()->speculativeToken;
-  if (number == 0) number = ++count;
-  return number;
-}
-
-// Advances whenever locks may have been released, or a table, privilege or role has changed.
-uint64_t generation = 0;
-
-std::shared_ptr<const Database> cached;
-uint64_t cached_generation = 0;
-const std::shared_ptr<const Database>* in_use = nullptr;
-
-void forget() {
-  ++generation;
-  cached.reset();
-}
-
-// The rest must come from the same state of the database as the excerpt did.
-ValuePtr read_rest(const SnapshotMark& mark, const std::string& symbol, const std::string& property,
-                   Shares shares) {
-  if (mark != current_snapshot_mark()) {
-    throw Error(sqlstate::kWrongState, "a series read with a margin has outlived its query");
-  }
-  return Database::current()->read(symbol, property, {}, shares);
+// Equal for two snapshots only if they see the same.
+auto mark_of(const SnapshotData& snapshot) {
+  return std::tuple(snapshot.xmin, snapshot.xmax, snapshot.xcnt, snapshot.subxcnt, snapshot.curcid);
 }
 
 language::RelationColumn::Type type_of(Oid type) {
@@ -76,38 +36,13 @@ language::RelationColumn::Type type_of(Oid type) {
 
 }  // namespace
 
-struct Database::Circumstances {
-  Oid user = GetUserId();
-  SnapshotMark snapshot = current_snapshot_mark();
-  uint32 statement = current_statement();
-  std::string market{market_symbol()};
+Database::Database(std::string setting)
+    : setting_(std::move(setting)), datasets_(datasets_in(setting_)) {}
 
-  bool operator==(const Circumstances&) const = default;
-};
-
-Database::Database() : Database(open_attached(), {}) {}
+Database::Database(std::vector<Dataset> datasets) : datasets_(std::move(datasets)) {}
 
 Database::Database(Attached attached, const std::optional<Series>& market_returns)
-    : circumstances_(std::make_unique<Circumstances>()),
-      sources_(objects_, std::move(attached)),
-      properties_(sources_, *this, market_returns) {}
-
-Database::~Database() = default;
-
-Database::InUse::InUse(const std::shared_ptr<const Database>& database)
-    : previous_(std::exchange(in_use, &database)) {}
-Database::InUse::~InUse() { in_use = previous_; }
-
-std::shared_ptr<const Database> Database::current() {
-  const Circumstances now;
-  if (in_use != nullptr && *(*in_use)->circumstances_ == now) return *in_use;
-  if (!cached || cached_generation != generation || *cached->circumstances_ != now) {
-    const uint64_t before = generation;
-    cached = std::make_shared<Database>();
-    cached_generation = before;
-  }
-  return cached;
-}
+    : sources_(objects_, std::move(attached)), properties_(sources_, *this, market_returns) {}
 
 ValuePtr Database::read(std::string_view symbol, std::string_view property, fastarray::Focus focus,
                         Shares shares) const {
@@ -121,9 +56,12 @@ ValuePtr Database::read(std::string_view symbol, std::string_view property, fast
   if (!found) return make_value(Series());
   ValuePtr value = make_value(std::move(found->series));
   if (found->range != DayRange{}) {
-    value->mark_excerpt(found->range,
-                        std::bind_front(read_rest, current_snapshot_mark(), std::string(symbol),
-                                        std::string(property), shares));
+    value->mark_excerpt(found->range, [self = shared_from_this(), name = std::string(symbol),
+                                       column = std::string(property), shares] {
+      // A function that was given the excerpt may have taken a snapshot of its own.
+      const UsingSnapshot snapshot(self->snapshot_);
+      return self->read(name, column, {}, shares);
+    });
   }
   return value;
 }
@@ -141,10 +79,10 @@ std::optional<std::string> Database::find_symbol(std::string_view name) const {
     return found.empty() ? std::nullopt : std::optional(only_meaning(name, std::move(found)));
   };
   const std::vector<std::string> names{std::string(name)};
-  const std::vector<std::string> symbols = symbols_of_aliases(names)[lower(name)];
+  const std::vector<std::string> symbols = aliases().symbols_of(names)[lower(name)];
   if (std::optional<std::string> stored = only_stored(symbols)) return stored;
   // The prices may be stored under one of the aliases, as CRSP's are.
-  return only_stored(aliases_of_symbols(joined(symbols, names)));
+  return only_stored(aliases().aliases_of(joined(symbols, names)));
 }
 
 std::optional<std::string> Database::find_property(std::string_view name) const {
@@ -163,9 +101,10 @@ std::optional<language::NamedObject> Database::find_object(ObjectKind kind,
 std::optional<language::RelationShape> Database::find_relation(std::string_view name) const {
   const Oid id = relation_named(parse_relation_name(name));
   if (id == InvalidOid) return {};
-  const OpenRelation relation(id, NoLock);
   // The atom's errors would otherwise describe the columns.
-  if (!may_read_any_column(relation)) throw denial_for(relation);
+  if (!may_read_any_column(id)) throw denial_for(id);
+  require_current(id);
+  const OpenRelation relation(id, NoLock);
 
   const Object* saved = objects_.find(ObjectKind::kSaved, name_of(relation));
   language::RelationShape shape{
@@ -195,19 +134,20 @@ language::UserAggregate Database::function_of(const language::NamedObject& aggre
 }
 
 std::vector<std::string> Database::symbols_held(std::string_view portfolio) const {
-  return texts_of(
-      fmt::format("SELECT symbol FROM mimsy.holdings WHERE symbol IS NOT NULL AND portfolio "
-                  "OPERATOR(pg_catalog.=) {}",
-                  language::sql_string(portfolio)));
+  std::vector<std::string> symbols;
+  for (const Lot& lot : lots_in(holdings_of(*objects_.find(ObjectKind::kPortfolio, portfolio)))) {
+    symbols.push_back(lot.symbol);
+  }
+  return sorted_unique(std::move(symbols));
 }
 
 // Finding those of all stocks takes as long as a screen does, so they are kept until any
 // transaction that writes has ended.
 Days Database::market_days(const language::Universe& stocks, size_t count) const {
-  const std::tuple question(circumstances_->user, circumstances_->snapshot, count);
+  const std::tuple question(GetUserId(), setting_, mark_of(*snapshot_), count);
   static std::optional<std::pair<std::remove_const_t<decltype(question)>, Days>> kept;
-  const bool has_written = GetTopTransactionIdIfAny() != InvalidTransactionId ||
-                           circumstances_->snapshot.command != FirstCommandId;
+  const bool has_written =
+      GetTopTransactionIdIfAny() != InvalidTransactionId || snapshot_->curcid != FirstCommandId;
   if (stocks.kind != language::Universe::Kind::kAll || has_written || IsolationIsSerializable() ||
       !sources_.make_public()) {
     return find_market_days(stocks, count);
@@ -248,17 +188,11 @@ Days Database::dates_of(const language::Plan& plan) const {
   if (Source* sharded = sources_.first_sharded())
     sections = shards::gather_sections(settled, *this, *sharded);
   std::vector<Day> days;
-  for_each_row(fmt::format("SELECT date FROM ({}) AS answer", language::write_sql(settled)),
-               [&](const Datum* values, const bool*) { days.push_back(clamped_day(values[0])); });
+  Cursor cursor(fmt::format("SELECT date FROM ({}) AS answer", language::write_sql(settled)));
+  serve_calls_in(cursor, *this);
+  while (const TupleTableSlot* row = cursor.next()) days.push_back(clamped_day(row->tts_values[0]));
+  cursor.close();
   return Days::of(days);
-}
-
-// Otherwise anyone could change what a ticker means in other people's queries.
-bool Database::may_hide_symbol(const language::NamedObject& definition) const {
-  const Object* object = objects_.find(ObjectKind::kDefinition, definition.name);
-  if (object == nullptr || object->is_shipped()) return true;
-  const Oid owner = call([&] { return get_role_oid(object->owner.c_str(), true); });
-  return owner == GetUserId() || (owner != InvalidOid && sources_.all_belong_to(owner));
 }
 
 bool Database::is_restated(const language::Read& read) const {
@@ -266,34 +200,18 @@ bool Database::is_restated(const language::Read& read) const {
 }
 
 std::vector<std::string> Database::symbols() const {
-  return joined(sources_.stocks(), sources_.saved_names(kSavedSeries));
+  return joined(sources_.stocks(), objects_.saved_names(kSavedSeries));
 }
 
 std::vector<std::string> Database::properties() const {
-  return joined(joined(sources_.columns(), sources_.saved_names(kSavedProperty)),
+  return joined(joined(sources_.columns(), objects_.saved_names(kSavedProperty)),
                 {derived_properties().begin(), derived_properties().end()});
 }
 
 std::vector<std::string> Database::object_names(ObjectKind kind) const {
-  std::vector<std::string> names;
-  for (const Object* object : objects_.all(kind)) names.push_back(object->name);
-  return names;
+  return objects_.names(kind);
 }
 
 void Database::explain_absence(bool misspelt) const { sources_.explain_absence(misspelt); }
-
-void install_database_hooks() {
-  CacheRegisterRelcacheCallback([](Datum, Oid) { ++generation; }, 0);
-  for (const int cache : {AUTHOID, AUTHMEMROLEMEM, NAMESPACEOID}) {
-    CacheRegisterSyscacheCallback(
-        cache, [](Datum, int, uint32) { ++generation; }, 0);
-  }
-  RegisterXactCallback([](XactEvent, void*) { forget(); }, nullptr);
-  RegisterSubXactCallback(
-      [](SubXactEvent event, SubTransactionId, SubTransactionId, void*) {
-        if (event == SUBXACT_EVENT_ABORT_SUB) forget();
-      },
-      nullptr);
-}
 
 }  // namespace mimsy::postgres

@@ -1,6 +1,7 @@
 // Makes rows or a total from each stock's series.
 #include "mimsy/postgres/evaluation.h"
 
+#include "mimsy/postgres/database_of_call.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
 
@@ -47,8 +48,9 @@ StockEvents events_in(std::span<const TypedDatum> columns, KeyKind key) {
 
 }  // namespace
 
-Evaluation::Evaluation(const language::Translation& translation)
+Evaluation::Evaluation(const language::Translation& translation, const Database& database)
     : translation_(translation), cursor_(translation.sql) {
+  serve_calls_in(cursor_, database);
   const std::string letters = letters_for(translation);
   const Oid series = series_type();
   if (cursor_.columns()->natts < std::ssize(letters)) throw_misfit();

@@ -1,10 +1,12 @@
 // Starts the library. PostgreSQL loads it on first use, which for a fastarray table is the moment
 // that the table is opened, so nothing needs preloading.
 #include "mimsy/fastarray/access_method.h"
+#include "mimsy/fastarray/future_columns.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
 #include "mimsy/interrupt.h"
-#include "mimsy/postgres/database.h"
+#include "mimsy/postgres/database_of_call.h"
+#include "mimsy/postgres/memory_limit.h"
 #include "mimsy/postgres/streaming.h"
 
 extern "C" {
@@ -15,11 +17,19 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   mimsy::check_interrupt = mimsy::postgres::check_for_interrupts;
   mimsy::fastarray::install_pending_hooks();
   mimsy::fastarray::install_row_id_hooks();
+  mimsy::fastarray::install_future_column_hooks();
   mimsy::fastarray::install_planner_hook();
   mimsy::fastarray::install_maintenance_hook();
   mimsy::fastarray::install_refusal_hooks();
-  mimsy::postgres::install_database_hooks();
+  mimsy::fastarray::install_alteration_hooks();
+  mimsy::postgres::install_call_hooks();
   mimsy::postgres::define_market_setting();
+  mimsy::postgres::define_datasets_setting();
+  mimsy::postgres::define_memory_setting();
+  MarkGUCPrefixReserved("mimsy");
   mimsy::postgres::install_streaming_hooks();
 }
 }
+
+// An event trigger that is called only so that the hooks above are in place.
+MIMSY_FUNCTION(load_library) { return 0; }

@@ -28,8 +28,10 @@ std::unique_ptr<Section> make_section(const SectionMethod& method, int count) {
 }
 
 SectionResult result_of(Section* section) {
-  return std::make_shared<SeriesByKey>(section != nullptr ? section->finish()
-                                                          : SeriesByKey(0, fastarray::make_spill));
+  const auto result = std::make_shared<SeriesByKey>(
+      section != nullptr ? section->finish() : SeriesByKey(0, fastarray::make_spill));
+  result->settle();
+  return result;
 }
 
 NamedSection::NamedSection(SectionResult series) : series_(std::move(series)) {

@@ -3,6 +3,7 @@
 
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/relation.h"
+#include "mimsy/text.h"
 
 namespace mimsy::postgres {
 
@@ -11,31 +12,16 @@ std::string quote_name(const std::string& name) {
 }
 
 std::string qualified_name(Oid schema, const char* name) {
-  return call([&] { return quote_qualified_identifier(get_namespace_name(schema), name); });
+  const char* schema_name = call([&] { return get_namespace_name(schema); });
+  if (name == nullptr || schema_name == nullptr) {
+    throw Error(sqlstate::kUnknownTable, "an object was dropped while this statement was using it");
+  }
+  return call([&] { return quote_qualified_identifier(schema_name, name); });
 }
 
 std::string qualified_name(Oid relation) {
   return qualified_name(call([&] { return get_rel_namespace(relation); }),
                         call([&] { return get_rel_name(relation); }));
-}
-
-Oid catalog_table(const char* name) {
-  return call([&] { return get_relname_relid(name, get_namespace_oid("mimsy", false)); });
-}
-
-void scan_catalog_table(const char* name, int columns,
-                        const std::function<void(const Datum*)>& visit) {
-  const OpenRelation table(catalog_table(name), AccessShareLock);
-  call([&] {
-    TupleTableSlot* slot = table_slot_create(table, nullptr);
-    TableScanDesc scan = table_beginscan(table, GetActiveSnapshot(), 0, nullptr);
-    while (table_scan_getnextslot(scan, ForwardScanDirection, slot)) {
-      slot_getsomeattrs(slot, columns);
-      visit(slot->tts_values);
-    }
-    table_endscan(scan);
-    ExecDropSingleTupleTableSlot(slot);
-  });
 }
 
 RangeVar* parse_relation_name(std::string_view name) {
@@ -46,6 +32,35 @@ RangeVar* parse_relation_name(std::string_view name) {
 
 Oid relation_named(RangeVar* name) {
   return call([&] { return RangeVarGetRelid(name, AccessShareLock, true); });
+}
+
+bool is_name_taken(Oid schema, const std::string& name) {
+  // Both catalogs have the name and then the schema as their second and third columns.
+  static_assert(Anum_pg_class_relname == Anum_pg_type_typname &&
+                Anum_pg_class_relnamespace == Anum_pg_type_typnamespace);
+  const auto is_in = [&](Oid catalog_id, Oid index) {
+    const OpenRelation catalog(catalog_id, AccessShareLock);
+    return call([&] {
+      std::array<ScanKeyData, 2> keys;
+      ScanKeyInit(keys.data(), Anum_pg_class_relname, BTEqualStrategyNumber, F_NAMEEQ,
+                  CStringGetDatum(name.c_str()));
+      ScanKeyInit(&keys[1], Anum_pg_class_relnamespace, BTEqualStrategyNumber, F_OIDEQ,
+                  ObjectIdGetDatum(schema));
+      SnapshotData uncommitted_too{};
+      InitDirtySnapshot(uncommitted_too);
+      SysScanDesc scan = systable_beginscan(catalog, index, true, &uncommitted_too, 2, keys.data());
+      const bool found = systable_getnext(scan) != nullptr;
+      systable_endscan(scan);
+      return found;
+    });
+  };
+  return is_in(RelationRelationId, ClassNameNspIndexId) ||
+         is_in(TypeRelationId, TypeNameNspIndexId);
+}
+
+void lock_new_name(std::string_view name) {
+  const auto hash = static_cast<uint16>(std::hash<std::string>()(lower(name)));
+  call([&] { LockDatabaseObject(AuthIdRelationId, GetUserId(), hash, ExclusiveLock); });
 }
 
 Oid creation_schema(RangeVar* name) {

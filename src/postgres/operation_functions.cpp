@@ -1,12 +1,19 @@
 // The table of operations as SQL functions. They all share one C function, which finds its row by
 // the name that it was called by.
+#include <bitset>
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/keywords.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/lists.h"
 #include "mimsy/postgres/series_datum.h"
 #include "mimsy/postgres/set_returning.h"
 #include "mimsy/series/operands.h"
 #include "mimsy/series/operations.h"
+
+extern "C" {
+PGDLLEXPORT Datum mimsy_operation(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum mimsy_read(PG_FUNCTION_ARGS);
+}
 
 namespace mimsy::postgres {
 namespace {
@@ -14,7 +21,24 @@ namespace {
 struct Binding {
   const Operation* operation;
   Oid* types;
+  std::bitset<FUNC_MAX_ARGS> is_intermediate;  // for each argument
 };
+
+// Such a call makes a new datum each time, which only its caller sees.
+bool makes_new_series(const Node* expression) {
+  if (!IsA(expression, FuncExpr)) return false;
+  FmgrInfo function;
+  call([&] { fmgr_info(reinterpret_cast<const FuncExpr*>(expression)->funcid, &function); });
+  return function.fn_addr == mimsy_operation || function.fn_addr == mimsy_read;
+}
+
+std::bitset<FUNC_MAX_ARGS> intermediate_arguments(const Node* expression) {
+  std::bitset<FUNC_MAX_ARGS> found;
+  if (expression == nullptr || !IsA(expression, FuncExpr)) return found;
+  const auto arguments = items_of<Node>(reinterpret_cast<const FuncExpr*>(expression)->args);
+  for (size_t i = 0; i < arguments.size(); ++i) found[i] = makes_new_series(arguments[i]);
+  return found;
+}
 
 const Binding& binding_of(FmgrInfo* function) {
   if (function->fn_extra == nullptr) {
@@ -29,7 +53,8 @@ const Binding& binding_of(FmgrInfo* function) {
     if (operation == nullptr) {
       throw Error(sqlstate::kUnknownFunction, "Mimsy has no operation \"{}\"", name);
     }
-    function->fn_extra = make_in<Binding>(function->fn_mcxt, Binding{operation, types});
+    function->fn_extra = make_in<Binding>(
+        function->fn_mcxt, Binding{operation, types, intermediate_arguments(function->fn_expr)});
   }
   return *static_cast<Binding*>(function->fn_extra);
 }
@@ -117,7 +142,9 @@ MIMSY_FUNCTION(operation) {
   std::vector<Argument> arguments;
   arguments.reserve(PG_NARGS());
   for (int i = 0; i < PG_NARGS(); ++i) {
-    arguments.push_back(argument_of(PG_GETARG_DATUM(i), binding.types[i]));
+    arguments.push_back(binding.is_intermediate[i]
+                            ? take_value(PG_GETARG_DATUM(i))
+                            : argument_of(PG_GETARG_DATUM(i), binding.types[i]));
   }
   return series_datum(apply(*binding.operation, std::move(arguments)));
 }

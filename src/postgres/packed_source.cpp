@@ -75,14 +75,6 @@ class PackedSource final : public Source {
 
 }  // namespace
 
-bool is_packed(Relation table, AttrNumber symbol, AttrNumber date) {
-  if (!fastarray::is_fastarray(table)) return false;
-  const fastarray::Layout layout(RelationGetDescr(table));
-  return layout.symbol == symbol && layout.date == date && !has_row_security(table) &&
-         RelationIsScannable(table) && (RelationIsPermanent(table) || !RecoveryInProgress()) &&
-         call([&] { return find_inheritance_children(table->rd_id, NoLock); }) == NIL;
-}
-
 std::unique_ptr<Source> make_packed_source(Relation table, SourceShape shape) {
   return std::make_unique<PackedSource>(table, std::move(shape));
 }

@@ -10,6 +10,10 @@ namespace {
 
 char* market_setting = nullptr;
 
+bool is_derived(std::string_view property) {
+  return std::ranges::any_of(derived_properties(), std::bind_front(same_word, property));
+}
+
 }  // namespace
 
 std::string_view market_symbol() { return market_setting; }
@@ -17,7 +21,6 @@ std::string_view market_symbol() { return market_setting; }
 void define_market_setting() {
   DefineCustomStringVariable("mimsy.market", "The symbol against which beta is derived.", nullptr,
                              &market_setting, "sp500", PGC_USERSET, 0, nullptr, nullptr, nullptr);
-  MarkGUCPrefixReserved("mimsy");
 }
 
 std::span<const std::string> derived_properties() {
@@ -27,8 +30,7 @@ std::span<const std::string> derived_properties() {
 }
 
 std::vector<std::string_view> inputs_of(std::string_view property) {
-  if (std::ranges::none_of(derived_properties(), std::bind_front(same_word, property)))
-    return {property};
+  if (!is_derived(property)) return {property};
   if (same_word(property, "cap")) return {property, "shares", "close"};
   return {property, "ret", "adj_close", "close"};
 }
@@ -41,7 +43,8 @@ std::optional<fastarray::ColumnExcerpt> Properties::read(std::string_view symbol
       std::ranges::find_if(derived_properties(), std::bind_front(same_word, property));
   if (derived == derived_properties().end()) return sources_.read(symbol, property, focus, shares);
   // Whether the stored column wins must not depend on the dates asked for.
-  std::optional<fastarray::ColumnExcerpt> stored = sources_.read(symbol, property, {}, shares);
+  std::optional<fastarray::ColumnExcerpt> stored =
+      sources_.read_with_prices(symbol, property, shares);
   if (stored && stored->series.size() != 0) return stored;
   Series series = derive(symbol, *derived, shares);
   if (series.size() == 0) return stored;
@@ -50,9 +53,9 @@ std::optional<fastarray::ColumnExcerpt> Properties::read(std::string_view symbol
 
 Series Properties::whole(std::string_view symbol, std::string_view property) const {
   check_for_interrupts();
-  const std::optional<std::string> name = catalog_.find_property(property);
   std::optional<fastarray::ColumnExcerpt> found =
-      name ? read(symbol, *name, {}, Shares::kToday) : std::nullopt;
+      is_derived(property) ? read(symbol, property, {}, Shares::kToday)
+                           : sources_.read_with_prices(symbol, property, Shares::kToday);
   return found ? std::move(found->series) : Series();
 }
 
@@ -78,7 +81,7 @@ Series Properties::actions(std::string_view symbol, std::string_view property,
 
 Series Properties::derive(std::string_view symbol, std::string_view property, Shares shares) const {
   if (property == "cap") {
-    if (!catalog_.find_property("shares") && !sources_.find_property("cap")) {
+    if (!sources_.find_column("shares") && !sources_.find_column("cap")) {
       catalog_.explain_absence(false);
       throw Error(sqlstate::kUnknownProperty, R"(property "cap" needs a stored "shares" or "cap")");
     }
@@ -100,9 +103,6 @@ bool Properties::needs_only(const Source& source, std::string_view property) con
   const auto has = [&](std::string_view name) { return source.shape().find(name).has_value(); };
   const std::vector<std::string_view> inputs = inputs_of(property);
   if (inputs.size() == 1) return has(property);
-  for (const std::string& saved : sources_.saved_names(kSavedProperty)) {
-    if (std::ranges::any_of(inputs, std::bind_front(same_word, saved))) return false;
-  }
   return same_word(property, "cap") ? has("cap") || has("shares") : !same_word(property, "betaret");
 }
 
@@ -112,7 +112,7 @@ const MarketReturns& Properties::market() const {
 
 Series Properties::market_returns() const {
   const std::optional<std::string> symbol = catalog_.find_symbol(market_symbol());
-  if (!symbol && !sources_.find_property("beta")) {
+  if (!symbol && !sources_.find_column("beta")) {
     throw Error(sqlstate::kUnknownObject, "beta needs the market, but there is no symbol \"{}\"",
                 market_symbol())
         .with_hint("Load it, or name another with SET mimsy.market.");

@@ -10,6 +10,7 @@
 
 #include "mimsy/fastarray/spill.h"
 #include "mimsy/language/sql_text.h"
+#include "mimsy/memory.h"
 #include "mimsy/packing/rows_by_symbol.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/datums.h"
@@ -46,6 +47,15 @@ bool is_integer(std::string_view text) {
   return std::to_string(number) == text;
 }
 
+// A restore may refresh a materialized view that asks Mimsy before it refreshes one that is a
+// source. So one that has no rows yet is read through its query.
+std::string from_item(Relation table) {
+  if (RelationIsPopulated(table)) return qualified_name(table->rd_id);
+  const std::string_view query = text_view(
+      call([&] { return DirectFunctionCall1(pg_get_viewdef, ObjectIdGetDatum(table->rd_id)); }));
+  return fmt::format("({}) AS source", query.substr(0, query.rfind(';')));
+}
+
 // Errors name the table that is being read. A view may itself ask Mimsy, and is then left out of
 // its own sources.
 class BeingRead {
@@ -72,7 +82,17 @@ class QueriedSource final : public Source {
         symbol_type_(call([&] {
           return getBaseType(TupleDescAttr(RelationGetDescr(table), shape().symbol - 1)->atttypid);
         })),
+        is_plain_table_(table->rd_rel->relkind == RELKIND_RELATION &&
+                        !table->rd_rel->relhassubclass),
+        from_(from_item(table)),
         looked_up_(all_properties()) {}
+
+  // Planning a scan locks a view's tables, and a table's partitions.
+  void lock() override {
+    if (is_plain_table_ || BeingRead::is(shape().table)) return;
+    const BeingRead reading(shape().table);
+    scan_cost();
+  }
 
   std::vector<std::string> spellings(std::string_view name) override {
     if (BeingRead::is(shape().table)) return {};
@@ -118,6 +138,11 @@ class QueriedSource final : public Source {
     std::vector<size_t> properties;
     packing::RowsBySymbol rows;
   };
+
+  static bool is_too_large(const Load& load) {
+    const size_t bytes = load.rows.bytes_in_memory();
+    return fastarray::should_spill(bytes) || bytes > memory_account.left() / 4;
+  }
 
   std::vector<size_t> all_properties() const {
     std::vector<size_t> properties(shape().properties.size());
@@ -172,8 +197,7 @@ class QueriedSource final : public Source {
     for (const size_t property : load.properties) {
       columns.push_back(cast(shape().properties[property].column, "float8"));
     }
-    return fmt::format("SELECT {} FROM {}", fmt::join(columns, ", "),
-                       qualified_name(shape().table));
+    return fmt::format("SELECT {} FROM {}", fmt::join(columns, ", "), from_);
   }
 
   // In the column's own type where that is safe, so that an index on it serves.
@@ -207,7 +231,7 @@ class QueriedSource final : public Source {
       for (size_t i = 0, last = rows.size() - 1; i < load.properties.size(); ++i) {
         if (!row->tts_isnull[i + 2]) rows.set(last, i, row->tts_values[i + 2]);
       }
-      if (fastarray::should_spill(load.rows.bytes_in_memory())) load.rows.spill();
+      if (is_too_large(load)) load.rows.spill();
     }
     const double cost = cursor.cost();
     cursor.close();
@@ -229,6 +253,8 @@ class QueriedSource final : public Source {
   }
 
   Oid symbol_type_;
+  bool is_plain_table_;
+  std::string from_;
   std::set<size_t> expected_;
 
   Load looked_up_;

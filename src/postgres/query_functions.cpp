@@ -35,7 +35,11 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
 
 }  // namespace
 
-MIMSY_FUNCTION(sql) { return text_datum(translate_text(request_of(fcinfo)).sql); }
+MIMSY_FUNCTION(sql) {
+  const language::Request request = request_of(fcinfo);
+  return language::about_text(
+      request.text, [&] { return text_datum(postgres::translate(parse_query(request)).sql); });
+}
 MIMSY_FUNCTION(statement) {
   const language::Request request = request_of(fcinfo);
   return language::about_text(request.text, [&] {

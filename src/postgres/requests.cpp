@@ -1,4 +1,4 @@
-// The two arguments of mimsy() and its kin.
+// The arguments of mimsy() and its kin.
 #include "mimsy/postgres/requests.h"
 
 #include "mimsy/postgres/datums.h"
@@ -39,9 +39,13 @@ language::ParameterValue value_of(const JsonbValue& json) {
 
 }  // namespace
 
-language::Request request_of(NullableDatum text, NullableDatum parameters) {
+language::Request request_of(std::span<const NullableDatum> arguments) {
+  const NullableDatum text = arguments[0];
+  const NullableDatum parameters = arguments[1];
   if (text.isnull) throw Error(sqlstate::kNullValue, "the query is null");
   language::Request request{text_view(text.value)};
+  if (arguments.size() > 2 && !arguments[2].isnull)
+    request.datasets = text_view(arguments[2].value);
   if (parameters.isnull) return request;
   Jsonb* json = call([&] { return DatumGetJsonbP(parameters.value); });
   if (!JB_ROOT_IS_OBJECT(json)) {

@@ -73,9 +73,7 @@ Restater::History& Restater::history(Source& source, std::string_view symbol) {
   found.symbol = symbol;
   found.spellings.resize(tables_.size());
   for (size_t i = 0; i < tables_.size(); ++i) {
-    if (may_restate(tables_[i].shared, tables_[i].source->shape().owner, source.shape().owner)) {
-      found.spellings[i] = spellings_in(i, source, symbol);
-    }
+    found.spellings[i] = spellings_in(i, source, symbol);
   }
   found.ratios = recorded(found, kSplitColumn);
   return latest_ = std::move(found);

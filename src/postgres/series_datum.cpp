@@ -45,6 +45,10 @@ Datum series_datum(ValuePtr value) {
   return EOHPGetRODatum(expanded);
 }
 
+ValuePtr take_value(Datum datum) {
+  return std::move(static_cast<Expanded*>(DatumGetEOHP(datum))->value);
+}
+
 ValuePtr value_of(Datum datum) {
   if (VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(datum))) {
     return static_cast<Expanded*>(DatumGetEOHP(datum))->value;

@@ -1,7 +1,9 @@
 // Streams the rows of mimsy() and mimsy.rows() through a custom scan.
 #include "mimsy/postgres/streaming.h"
 
+#include "mimsy/fastarray/pending.h"
 #include "mimsy/postgres/answer.h"
+#include "mimsy/postgres/lists.h"
 #include "mimsy/postgres/requests.h"
 #include "mimsy/postgres/row_reader.h"
 #include "mimsy/postgres/row_sender.h"
@@ -24,7 +26,9 @@ struct StreamState {
 
 StreamState& state_of(void* node) { return *static_cast<StreamState*>(node); }
 
-void begin(CustomScanState* node, EState* /*executor*/, int /*flags*/) {
+void begin(CustomScanState* node, EState* executor, int /*flags*/) {
+  // A cursor's first FETCH may be in a subtransaction, whose rollback would take the rows away.
+  entry([&] { fastarray::write_pending_for(executor->es_snapshot); });
   const auto* plan = reinterpret_cast<CustomScan*>(node->ss.ps.plan);
   // This also checks that the user may execute the function.
   state_of(node).function = ExecInitTableFunctionResult(
@@ -34,13 +38,12 @@ void begin(CustomScanState* node, EState* /*executor*/, int /*flags*/) {
 Answer* open_answer(StreamState& state) {
   const PlanState& node = state.base.ss.ps;
   const InContext context(node.state->es_query_cxt);
-  const auto argument = [&](int number) {
-    auto* expression = static_cast<ExprState*>(list_nth(state.function->args, number));
-    NullableDatum datum{};
+  std::vector<NullableDatum> arguments;
+  for (ExprState* expression : items_of<ExprState>(state.function->args)) {
+    NullableDatum& datum = arguments.emplace_back();
     call([&] { datum.value = ExecEvalExpr(expression, node.ps_ExprContext, &datum.isnull); });
-    return datum;
-  };
-  return make_in<Answer>(CurrentMemoryContext, request_of(argument(0), argument(1)),
+  }
+  return make_in<Answer>(CurrentMemoryContext, request_of(arguments),
                          shape_of(state.function->func.fn_addr).value(),
                          state.base.ss.ss_ScanTupleSlot->tts_tupleDescriptor);
 }

@@ -1,4 +1,5 @@
 // mimsy.summary().
+#include "mimsy/fastarray/spill.h"
 #include "mimsy/postgres/answer.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/requests.h"
@@ -31,7 +32,8 @@ MIMSY_FUNCTION(summary) {
   const ReturnSetInfo* result = call([&] { return compat::materialize(fcinfo); });
   Answer answer(request_of(fcinfo), Shape::kSummary, nullptr);
   const language::Translation& translation = answer.translation();
-  Summary summary(translation.key, translation.horizons);
+  Summary summary(translation.key, translation.horizons,
+                  SummaryMemory::spilling(fastarray::make_spill));
   answer.add_to(summary);
   answer.close();
   summary.finish(

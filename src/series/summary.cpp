@@ -13,6 +13,7 @@ namespace mimsy {
 namespace {
 
 constexpr size_t kMostKeptValues = 250'000'000;
+constexpr size_t kTapeBytes = size_t{1} << 20;
 
 bool counts_from_event(const Formula& formula) {
   return std::ranges::any_of(formula, [](const auto& item) {
@@ -28,8 +29,11 @@ double rounded(double key) {
 
 }  // namespace
 
-Summary::Summary(KeyKind key, std::vector<Horizon> horizons)
-    : key_(key), attributes_(horizons.size()) {
+Summary::Summary(KeyKind key, std::vector<Horizon> horizons, SummaryMemory memory)
+    : key_(key),
+      attributes_(horizons.size()),
+      memory_(std::move(memory)),
+      tape_(kTapeBytes, memory_.make_spill) {
   for (size_t i = 0; i < horizons.size(); ++i) attributes_[i].horizon = horizons[i];
 }
 
@@ -46,16 +50,16 @@ Summary::Group& Summary::group(const Key& key) {
   return group;
 }
 
-std::vector<Summary::Group*> Summary::groups_of(const StockEvents& stock) {
-  if (stock.events.empty()) return {};
+std::vector<Summary::Group*> Summary::groups_of(const StockEvents& stock, const Days& events) {
+  if (events.empty()) return {};
   if (key_ == KeyKind::kNone || key_ == KeyKind::kLabel) {
-    return {stock.events.size(),
+    return {events.size(),
             &group({key_ == KeyKind::kLabel && !stock.label, 0, stock.label.value_or("")})};
   }
-  const Values keys = key_ == KeyKind::kSeries ? stock.key.on(stock.events) : Values();
+  const Values keys = key_ == KeyKind::kSeries ? stock.key.on(events) : Values();
   std::vector<Group*> groups;
   std::map<double, Group*> known;
-  stock.events.for_each([&](Day day) {
+  events.for_each([&](Day day) {
     const double key = key_ == KeyKind::kSeries  ? keys[groups.size()]
                        : key_ == KeyKind::kYear  ? year_of(day)
                        : key_ == KeyKind::kMonth ? month_of(day)
@@ -76,16 +80,19 @@ std::optional<std::string> Summary::text_of(const Key& key) const {
   return fmt::format("{}", number);
 }
 
-void Summary::Group::make_room() {
-  // Growing fourfold leaves fewer fresh pages to copy into. Those not yet used cost nothing.
-  constexpr size_t kLarge = 1 << 20;
+void Summary::Group::make_room(size_t growth) {
   for (std::vector<Cell>& of_attribute : cells) {
     for (Cell& cell : of_attribute) {
-      if (cell.values.capacity() < events.size() && events.size() < kLarge)
-        cell.values.reserve(4 * events.size());
+      if (cell.values.capacity() < events.size()) cell.values.reserve(growth * events.size());
       cell.values.resize(events.size(), NAN);
     }
   }
+}
+
+size_t Summary::cell_count() const {
+  size_t count = 0;
+  for (const Attribute& own : attributes_) count += own.step_count();
+  return count;
 }
 
 void Summary::keep(size_t count) {
@@ -129,7 +136,7 @@ void Summary::count_spans(const Repeat& repeat, std::span<Group* const> groups,
   }
 }
 
-void Summary::add(StockEvents stock) {
+void Summary::add(const StockEvents& stock) {
   if (stock.attributes.size() != attributes_.size() ||
       (key_ == KeyKind::kSeries && !(stock.events - stock.key.days).empty())) {
     throw Error(sqlstate::kBadArgument, "a stock's events do not fit their summary");
@@ -138,22 +145,36 @@ void Summary::add(StockEvents stock) {
     learn(stock, i);
     keep(stock.events.size() * attributes_[i].step_count());
   }
-  const std::vector<Group*> groups = groups_of(stock);
-  Repeat repeat(stock.events, stock.anchor, std::move(stock.attributes));
+  // One stock's events may alone be more than memory holds.
+  const size_t at_once =
+      std::max<size_t>(memory_.bytes / 2 / sizeof(double) / (cell_count() + 1), 1);
+  const size_t count = stock.events.size();
+  for (size_t first = 0; first == 0 || first < count; first += at_once) {
+    add_events(stock, stock.events.slice(first, first + std::min(at_once, count - first)),
+               first == 0);
+  }
+}
+
+void Summary::add_events(const StockEvents& stock, const Days& events, bool is_first) {
+  make_room_for(events.size());
+  const std::vector<Group*> groups = groups_of(stock, events);
+  Repeat repeat(events, stock.anchor, stock.attributes);
   Indexes places(groups.size());
   for (size_t event = 0; event < groups.size(); ++event) {
     places[event] = groups[event]->events.size();
     groups[event]->events.push_back(repeat.events()[event]);
   }
 
+  // Growing fourfold leaves fewer fresh pages to copy into, but needs memory to spare.
+  const size_t growth = held_bytes_ < memory_.bytes / 4 ? 4 : 2;
   for (size_t event = 0; event < groups.size(); ++event) {
-    if (places[event] + 1 == groups[event]->events.size()) groups[event]->make_room();
+    if (places[event] + 1 == groups[event]->events.size()) groups[event]->make_room(growth);
   }
 
   for (size_t i = 0; i < attributes_.size(); ++i) {
     Attribute& own = attributes_[i];
     if (own.has_span) count_spans(repeat, groups, i);
-    if (!own.is_since_event) continue;
+    if (!own.is_since_event || !is_first) continue;
     const std::vector<Total> totals = repeat.totals_by_step(i, stock.allowed);
     for (size_t step = 0; step < totals.size(); ++step) own.baselines[step] += totals[step];
   }
@@ -183,17 +204,20 @@ size_t Summary::Attribute::lags() const {
       0.0, static_cast<double>(horizon.days) * each_own + horizon.calendar_days * each_date));
 }
 
-void Summary::finish(const Key& key, Group& group, size_t attribute, size_t lags,
-                     const std::function<void(const SummaryRow&)>& visit) const {
+void Summary::finish(const Key& key, Group& group, std::span<const Day> events, size_t attribute,
+                     size_t lags, const std::function<void(const SummaryRow&)>& visit) const {
   const Attribute& own = attributes_[attribute];
-  const Days dates = Days::of(group.events);
-  size_t in_range = own.has_span ? 0 : group.events.size();
+  const Days dates = Days::of(events);
+  size_t in_range = own.has_span ? 0 : events.size();
+  size_t first_cell = 0;
+  for (size_t i = 0; i < attribute; ++i) first_cell += attributes_[i].step_count();
   for (int step = own.steps.first; step <= own.steps.second; ++step) {
     check_interrupt();
     const size_t place = step - own.steps.first;
     Cell done = std::move(group.cells[attribute][place]);
-    const Statistics statistics = describe(std::move(done.values), group.events, dates, own.days,
-                                           lags + (own.is_since_event ? std::abs(step) : 0));
+    const Statistics statistics =
+        describe(take_values(group, first_cell + place, std::move(done.values)), events, dates,
+                 own.days, lags + (own.is_since_event ? std::abs(step) : 0));
     in_range += done.beginning;
     const size_t dropped = in_range - statistics.count;
     in_range -= done.ending;
@@ -209,8 +233,11 @@ void Summary::finish(const std::function<void(const SummaryRow&)>& visit) {
   if (key_ == KeyKind::kNone) group({});
   std::vector<size_t> lags(attributes_.size());
   std::ranges::transform(attributes_, lags.begin(), &Attribute::lags);
+  // The memory is needed for reading back.
+  if (tape_.size() != 0) spill();
   for (auto& [key, group] : groups_) {
-    for (size_t i = 0; i < attributes_.size(); ++i) finish(key, group, i, lags[i], visit);
+    const std::vector<Day> events = take_events(group);
+    for (size_t i = 0; i < attributes_.size(); ++i) finish(key, group, events, i, lags[i], visit);
   }
 }
 

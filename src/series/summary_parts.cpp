@@ -17,15 +17,17 @@ void require(bool condition) {
 
 packing::Bytes Summary::partial() {
   packing::Bytes out;
-  out.reserve(kept_ * (sizeof(double) + sizeof(Day)));
-  for (const Attribute& own : attributes_) {
+  out.reserve(std::exchange(held_bytes_, 0) / 8 * 9);
+  for (Attribute& own : attributes_) {
     packing::append_number(out, std::array{own.steps.first, own.steps.second});
     for (const bool flag : {own.has_span, own.is_since_event, own.is_constant})
       append_flag(out, flag);
     append_array(out, own.baselines);
     packing::append_days(out, own.days);
     packing::append_number(out, own.own_days);
-    append_array(out, own.lives);
+    append_array(out, std::exchange(own.lives, {}));
+    own.own_days = 0;
+    if (!own.is_constant) std::ranges::fill(own.baselines, Total{});
   }
   for (auto next = groups_.begin(); next != groups_.end(); next = groups_.erase(next)) {
     const auto& [is_missing, number, label] = next->first;
@@ -76,10 +78,12 @@ void Summary::merge(packing::ByteView partial) {
   packing::ByteReader in(partial);
   for (Attribute& own : attributes_) merge(own, in);
   while (!in.rest().empty()) {
-    Group& into = group(read_group_key(in));
-    const size_t before = into.events.size();
-    extend_with_array(into.events, in);
-    check_days(std::span(into.events).subspan(before));
+    const Key key = read_group_key(in);
+    const std::vector<Day> events = read_array<Day>(in);
+    check_days(events);
+    make_room_for(events.size());
+    Group& into = group(key);
+    into.events.insert(into.events.end(), events.begin(), events.end());
     for (std::vector<Cell>& cells : into.cells) {
       for (Cell& cell : cells) {
         check_interrupt();

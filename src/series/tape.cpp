@@ -42,6 +42,17 @@ void Tape::release() {
   capacity_ = 0;
 }
 
+void Tape::trim() {
+  if (held_ == 0) return release();
+  const size_t bytes = held_ * sizeof(uint64_t);
+  void* smaller = std::realloc(buffer_.get(), bytes);
+  if (smaller == nullptr) return;
+  static_cast<void>(buffer_.release());
+  memory_account.remove(buffer_.get_deleter().bytes - bytes);
+  buffer_ = {static_cast<uint64_t*>(smaller), Free{bytes}};
+  capacity_ = held_;
+}
+
 // Pages cost nothing until they are touched, so a large buffer takes its full size at once, and is
 // not copied again. Huge pages make the touching several times cheaper.
 void Tape::grow(size_t needed) {
@@ -49,13 +60,15 @@ void Tape::grow(size_t needed) {
   const bool large = needed * sizeof(uint64_t) > kHugePage;
   const size_t capacity = std::max(needed, large ? most_ : std::min(2 * capacity_, most_));
   const size_t bytes = capacity * sizeof(uint64_t);
+  memory_account.check(bytes);
   void* memory = nullptr;
   if (posix_memalign(&memory, large ? kHugePage : 64, bytes) != 0) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
   if (large) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
   std::copy_n(buffer_.get(), held_, static_cast<uint64_t*>(memory));
-  buffer_.reset(static_cast<uint64_t*>(memory));
+  memory_account.add(bytes);
+  buffer_ = {static_cast<uint64_t*>(memory), Free{bytes}};
   capacity_ = capacity;
 }
 

@@ -4,6 +4,7 @@
 #include <libpq-fe.h>
 #include <unistd.h>
 
+#include <functional>
 #include <memory>
 #include <stdexcept>
 
@@ -20,19 +21,39 @@ void add_setting(std::string& settings, std::string_view keyword, std::string_vi
   settings += "' ";
 }
 
+template <class Visit>
+void for_each_setting(const std::string& text, Visit visit) {
+  char* message = nullptr;
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> parsed(
+      PQconninfoParse(text.c_str(), &message), PQconninfoFree);
+  const std::unique_ptr<char, void (*)(void*)> error(message, PQfreemem);
+  if (!parsed) throw std::runtime_error(error ? error.get() : "out of memory");
+  for (const PQconninfoOption* option = parsed.get(); option->keyword != nullptr; ++option) {
+    if (option->val != nullptr) visit(option->keyword, option->val);
+  }
+}
+
 void add_database(std::string& settings, const std::string& database) {
   if (database.find('=') == std::string::npos && !database.starts_with("postgresql://") &&
       !database.starts_with("postgres://")) {
     return add_setting(settings, "dbname", database);
   }
-  char* message = nullptr;
-  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> parsed(
-      PQconninfoParse(database.c_str(), &message), PQconninfoFree);
-  const std::unique_ptr<char, void (*)(void*)> error(message, PQfreemem);
-  if (!parsed) throw std::runtime_error(error ? error.get() : "out of memory");
-  for (const PQconninfoOption* option = parsed.get(); option->keyword != nullptr; ++option) {
-    if (option->val != nullptr) add_setting(settings, option->keyword, option->val);
+  for_each_setting(database, std::bind_front(add_setting, std::ref(settings)));
+}
+
+// The server's options are one setting, so those that libpq would have sent must be repeated.
+void add_datasets(std::string& settings, const std::string& datasets) {
+  const char* from_environment = std::getenv("PGOPTIONS");
+  std::string options = from_environment == nullptr ? "" : from_environment;
+  for_each_setting(settings, [&](std::string_view keyword, const char* value) {
+    if (keyword == "options") options = value;
+  });
+  options += " -c mimsy.datasets=";
+  for (const char c : datasets) {
+    if (c == '\\' || std::isspace(static_cast<unsigned char>(c)) != 0) options += '\\';
+    options += c;
   }
+  add_setting(settings, "options", options);
 }
 
 }  // namespace
@@ -46,6 +67,7 @@ std::string connection_string(const ConnectionOptions& options) {
   add_setting(settings, "port", options.port);
   add_setting(settings, "user", options.user);
   add_database(settings, options.database);
+  if (!options.datasets.empty()) add_datasets(settings, options.datasets);
   add_setting(settings, "password", options.password);
   return settings;
 }

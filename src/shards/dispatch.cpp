@@ -3,10 +3,12 @@
 
 #include "mimsy/language/sql_writer.h"
 #include "mimsy/language/transfer.h"
+#include "mimsy/postgres/database_of_call.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/series_datum.h"
 #include "mimsy/shards/job.h"
 #include "mimsy/shards/packed_actions.h"
+#include "mimsy/text.h"
 
 namespace mimsy::shards {
 namespace {
@@ -35,8 +37,12 @@ Dispatch::Dispatch(const language::Translation& form, const language::Plan& pass
                                  [&](const std::string& property) {
                                    return database.stock_properties().needs_only(source, property);
                                  })),
-      rivals_(database.sources().having_any(division_.properties)),
       cursor_(language::write_sql(division_.home)) {
+  serve_calls_in(cursor_, database);
+  // A source of closes may also decide which dataset a stock belongs to.
+  std::set<std::string> properties = division_.properties;
+  properties.insert("close");
+  rivals_ = database.sources().having_any(properties);
   std::erase(rivals_, &source);
   language::write_task(task_, form, division_.away);
   if (std::ranges::any_of(division_.properties, std::bind_front(same_word, "beta"))) {
@@ -88,7 +94,7 @@ std::vector<Dispatch::Stock> Dispatch::round(size_t most_stocks, const TakeRecor
   for (auto& own : loans) jobs.push_back(own ? std::move(own->bytes) : packing::Bytes());
   shards_.link().ask(Request::kJob, jobs, take);
   if (packing::ByteReader own(jobs.back()); !own.rest().empty()) {
-    Job(own).run(std::bind_front(std::cref(take), places() - 1));
+    Job(own).run(database_, std::bind_front(std::cref(take), places() - 1));
   }
   return stocks;
 }

@@ -32,15 +32,16 @@ void run_section(Evaluation& evaluation, Leader& leader, const language::Section
 
 Job::Job(packing::ByteReader& in) : task(language::read_task(in)), loans(in) {}
 
-void Job::run(const packing::TakeBytes& reply, packing::ByteView request) const {
+void Job::run(const Database& database, const packing::TakeBytes& reply,
+              packing::ByteView request) const {
   const ScratchContext scratch;
-  Evaluation evaluation(task);
-  Leader leader(task, request);
+  Evaluation evaluation(task, database);
+  Leader leader(task, database, request);
   leader.allow_workers(!request.empty());
   if (task.section) {
     run_section(evaluation, leader, *task.section, reply);
   } else if (task.summarizes) {
-    Summary summary(task.key, task.horizons);
+    Summary summary(task.key, task.horizons, SummaryMemory::passing_on(reply));
     evaluation.add_to(summary, leader);
     reply(summary.partial());
   } else {

@@ -6,8 +6,8 @@
 namespace mimsy::shards {
 namespace {
 
-postgres::SourceShape shape_of_actions(Oid owner) {
-  postgres::SourceShape shape{InvalidOid, owner, 0, 0, {}};
+postgres::SourceShape shape_of_actions() {
+  postgres::SourceShape shape{InvalidOid, 0, 0, {}};
   for (const char* name : postgres::kActionColumns) shape.properties.push_back({name, name, 0, {}});
   return shape;
 }
@@ -21,7 +21,7 @@ packing::Bytes pack_actions(const postgres::Actions& actions) {
   return out;
 }
 
-PackedActions::PackedActions(Oid owner) : Source(shape_of_actions(owner)) {}
+PackedActions::PackedActions() : Source(shape_of_actions()) {}
 
 postgres::Actions PackedActions::actions_of(std::string_view symbol) {
   postgres::Actions actions;

@@ -9,7 +9,7 @@ namespace {
 using packing::append_number;
 
 // Covers every message, and the meaning of every operation.
-constexpr uint32_t kProtocol = 1;
+constexpr uint32_t kProtocol = 2;
 
 }  // namespace
 

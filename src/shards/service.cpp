@@ -5,6 +5,7 @@
 #include "mimsy/postgres/privileges.h"
 #include "mimsy/series/parts.h"
 #include "mimsy/shards/packed_actions.h"
+#include "mimsy/text.h"
 
 namespace mimsy::shards {
 namespace {
@@ -14,13 +15,12 @@ using namespace postgres;
 // A table that has listed its symbols reads many of them in order more quickly.
 constexpr size_t kMostWithoutListing = 256;
 
-AttrNumber readable_column(Relation table, const std::string& name) {
+AttrNumber column_named(Relation table, const std::string& name) {
   const AttrNumber column = call([&] { return get_attnum(table->rd_id, name.c_str()); });
   if (column <= 0) {
     throw Error(sqlstate::kUnknownProperty, R"(the shard's table "{}" has no column "{}")",
                 name_of(table), abbreviate(name));
   }
-  if (!may_read(table, column)) throw denial_for(table);
   return column;
 }
 
@@ -31,21 +31,21 @@ std::unique_ptr<Source> open_table(const Head& head) {
                              return RangeVarGetRelid(name, AccessShareLock, false);
                            }),
                            NoLock);
-  SourceShape shape{table->rd_id,
-                    table->rd_rel->relowner,
-                    readable_column(table, head.symbol),
-                    readable_column(table, head.date),
-                    {}};
+  SourceShape shape{
+      table->rd_id, column_named(table, head.symbol), column_named(table, head.date), {}};
   for (const auto& [at_home, name] : head.properties) {
-    const AttrNumber column = readable_column(table, name);
+    const AttrNumber column = column_named(table, name);
     if (!is_number_type(TupleDescAttr(RelationGetDescr(table), column - 1)->atttypid)) {
       throw Error(sqlstate::kTypeMismatch, R"(column "{}" of the shard's table is not a number)",
                   name);
     }
     shape.properties.emplace_back(at_home).column = column;
   }
-  return is_packed(table, shape.symbol, shape.date) ? make_packed_source(table, std::move(shape))
-                                                    : make_queried_source(table, std::move(shape));
+  // The caller has named the table, as it might in SQL.
+  OpenedSource opened = open_source(std::move(shape), {true});
+  if (opened.denial) throw std::move(*opened.denial);
+  if (!opened.source) throw denial_for(table->rd_id);
+  return std::move(opened.source);
 }
 
 packing::Bytes keys_of(std::span<const std::string> names) {
@@ -72,7 +72,6 @@ Service::Service(packing::ByteView request) : request_(request) {
   database_ = std::make_shared<Database>(
       with_actions(std::move(table), job_ ? job_->loans.actions() : nullptr),
       job_ ? job_->loans.market() : std::nullopt);
-  in_use_.emplace(database_);
   if (!job_) return;
   database_->sources().expect(job_->task.uses);
   if (job_->loans.stocks().size() > kMostWithoutListing) table_->symbols();
@@ -125,7 +124,7 @@ void Service::answer(const packing::TakeBytes& reply) {
       return reply(flag);
     }
     case Request::kFetch: return reply(fetch());
-    case Request::kJob: return job_->run(reply, request_);
+    case Request::kJob: return job_->run(*database_, reply, request_);
   }
   packing::throw_corrupt("a request is of an unknown kind");
 }

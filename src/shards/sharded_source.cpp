@@ -44,8 +44,7 @@ class PriceSource final : public Source {
 
 class ActionsOnShards final : public PackedActions {
  public:
-  explicit ActionsOnShards(std::shared_ptr<Shards> shards)
-      : PackedActions(shards->shape().owner), shards_(std::move(shards)) {}
+  explicit ActionsOnShards(std::shared_ptr<Shards> shards) : shards_(std::move(shards)) {}
 
   std::vector<std::string> spellings(std::string_view name) override {
     return shards_->spellings(name);

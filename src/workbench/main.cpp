@@ -1,4 +1,5 @@
-// mimsy-serve, which "mimsy serve" runs with the arguments PORT DATABASE HOST SERVER_PORT USER.
+// mimsy-serve, which "mimsy serve" runs with the arguments PORT DATABASE HOST SERVER_PORT USER
+// DATASETS.
 #include <iostream>
 
 #include "mimsy/text.h"
@@ -6,9 +7,9 @@
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 6) throw std::invalid_argument("this program is to be run by \"mimsy serve\"");
+    if (argc != 7) throw std::invalid_argument("this program is to be run by \"mimsy serve\"");
     const mimsy::workbench::Page page = mimsy::workbench::read_page();
-    mimsy::workbench::Pool pool({argv[2], argv[3], argv[4], argv[5], ""});
+    mimsy::workbench::Pool pool({argv[2], argv[3], argv[4], argv[5], argv[6], ""});
     mimsy::workbench::serve_http(page, pool, std::stoi(argv[1]));
     return 0;
   } catch (const std::exception& error) {

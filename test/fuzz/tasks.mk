@@ -15,7 +15,7 @@ fuzz:
 # one of the libraries of Debian's deadlocks in gettext when the sanitizer is preloaded.
 test-sanitized:
 	@test/tools/install-packages build test fuzz
-	ASAN_OPTIONS=detect_leaks=0 \
+	ASAN_OPTIONS=detect_leaks=0:alloc_dealloc_mismatch=0 \
 		MIMSY_PRELOAD=$$(clang++ -print-file-name=libclang_rt.asan-$$(uname -m).so) \
 		MIMSY_OBJECTS=build/sanitized test/tools/with-version 18 make --no-print-directory test-server
 

@@ -43,8 +43,8 @@ class Cluster:
             "fsync": "off",
         } | settings
         with (self.folder / "postgresql.conf").open("a") as file:
-            file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
             file.write(os.environ.get("MIMSY_SETTINGS", "") + "\n")
+            file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
 
     def start(self):
         as_server(

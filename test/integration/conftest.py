@@ -7,6 +7,7 @@ from pathlib import Path
 import psycopg
 import pytest
 from cluster import Cluster
+from roles import ROLES, Roles
 
 NUMBERS = itertools.count()
 
@@ -19,6 +20,8 @@ def own_server():
     os.environ["PGPORT"] = str(cluster.port)
     with cluster.connect() as admin:
         admin.execute("CREATE DATABASE with_mimsy")
+        for role in ROLES:
+            admin.execute(f"CREATE ROLE {role} LOGIN")
     with cluster.connect(dbname="with_mimsy") as template:
         template.execute("CREATE EXTENSION mimsy")
     yield cluster
@@ -77,3 +80,22 @@ def data():
     if not folder.is_dir():
         pytest.skip("there is no ../shared/data")
     return folder
+
+
+@pytest.fixture
+def roles(connect):
+    return Roles(connect)
+
+
+@pytest.fixture
+def server_with(new_cluster):
+    """Starts a server with some settings, and gives it with a connection that has the extension."""
+
+    def start(**settings):
+        cluster = new_cluster(**settings)
+        cluster.start()
+        connection = cluster.connect()
+        connection.execute("CREATE EXTENSION mimsy")
+        return cluster, connection
+
+    return start

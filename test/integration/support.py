@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -93,3 +94,39 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def race(first, second, first_statement, second_statement):
+    """The second statement starts before the first commits, and has to wait for it. Gives its cursor."""
+    first.execute(f"BEGIN; {first_statement}")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(second.execute, second_statement)
+        try:
+            wait_until(
+                lambda: (
+                    waiting.done() or one(first, "SELECT count(*) FROM pg_locks WHERE NOT granted")
+                )
+            )
+            assert not waiting.done(), waiting.exception()
+        finally:
+            first.execute("COMMIT")
+        return waiting.result()
+
+
+def command(connection, text):
+    connection.execute("SELECT mimsy(%s)", [text])
+
+
+def market(symbols, days):
+    """SQL for the rows of S1, S2 and so on, from 2020-01-01."""
+    return (
+        "SELECT 'S' || s AS symbol, date '2020-01-01' + d AS date, (s * 100 + d)::float8 AS close"
+        f" FROM generate_series(1, {symbols}) s, generate_series(0, {days} - 1) d"
+    )
+
+
+def make_market(connection, symbols, days):
+    connection.execute(
+        f"CREATE TABLE prices USING fastarray AS {market(symbols, days)};"
+        "SELECT mimsy.attach('prices')"
+    )

@@ -244,7 +244,7 @@ def test_any_source_is_restated_for_any_reader(db):
         "CREATE TABLE prices AS SELECT text 'A' AS ticker, day::date, close, 8 AS eps, 3 AS rating"
         f" FROM (VALUES ('{DAYS[0]}', 100), ('{DAYS[1]}', 50)) v (day, close);"
         "SELECT mimsy.attach('prices', per_share => '{eps}');"
-        "DROP ROLE IF EXISTS reader; CREATE ROLE reader; GRANT SELECT ON prices TO reader"
+        "GRANT SELECT ON prices TO reader"
     )
     load(db, split(1, 2), "a")
     db.execute("SET ROLE reader")

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from psycopg import errors
-from support import ask, one, values, wait_until
+from support import ask, race, values
 
 
 @pytest.fixture
@@ -17,16 +17,6 @@ def sessions(connect):
         "SELECT mimsy.attach('prices')"
     )
     return first, second
-
-
-def race(first, second, first_statement, second_statement):
-    """The second statement starts before the first commits, and has to wait for it."""
-    first.execute(f"BEGIN; {first_statement}")
-    with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(second.execute, second_statement)
-        wait_until(lambda: one(first, "SELECT count(*) FROM pg_locks WHERE NOT granted"))
-        first.execute("COMMIT")
-        waiting.result()
 
 
 def closes(session):

@@ -249,7 +249,7 @@ def test_no_request_crashes_a_shard(db, shard_servers):
                     query.replace("each stock select", "each stock in (s1, s2, s3, s4, s5) select")
                 )
             )
-    texts = re.findall(rb"\0\0..(AQAAA[A-Za-z0-9+/=\n]+)", b"".join(meter.sent), re.S)
+    texts = re.findall(rb"\0\0..(AgAAA[A-Za-z0-9+/=\n]+)", b"".join(meter.sent), re.S)
     requests, answered = sorted({base64.b64decode(text) for text in texts}), 0
     assert len(requests) > len(QUERIES)
     for _ in range(200 * int(os.environ.get("MIMSY_SEEDS", "12"))):

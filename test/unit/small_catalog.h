@@ -49,7 +49,6 @@ class SmallCatalog final : public Catalog {
     return RelationShape{"public.t", {{"note", kOther}, {"day", kDate}}, false};
   }
   UserAggregate function_of(const NamedObject& /*aggregate*/) const override { return {}; }
-  bool may_hide_symbol(const NamedObject& /*definition*/) const override { return true; }
   std::vector<std::string> object_names(ObjectKind /*kind*/) const override { return {}; }
 
  private:

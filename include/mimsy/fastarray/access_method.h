@@ -13,7 +13,8 @@ bool is_fastarray(Relation relation);
 // This needs no lock on it.
 bool is_fastarray(Oid relation);
 
-// It ereports.
+// These ereport.
+void raise_index_refusal();
 void raise_on_conflict();
 
 // These throw for a table that has what fastarray cannot honour.
@@ -24,5 +25,6 @@ void refuse_conversion(Relation table);
 void install_planner_hook();
 void install_maintenance_hook();
 void install_refusal_hooks();
+void install_alteration_hooks();
 
 }  // namespace mimsy::fastarray

@@ -19,6 +19,8 @@ class Batch {
   void add(TupleTableSlot* slot);
   void remove(const std::string& symbol, Day day);
 
+  // For a table that was emptied in this subtransaction: older snapshots are to see the new rows.
+  void freeze() { frozen_at_level_ = GetCurrentTransactionNestLevel(); }
   packing::RowsBySymbol& added() { return added_; }
 
   // Leaves the batch as it is, so that it can be written again after a rollback to a savepoint.
@@ -30,6 +32,7 @@ class Batch {
   Layout layout_;
   packing::RowsBySymbol added_;  // has every symbol that is changed
   KeySet removed_;
+  int frozen_at_level_ = 0;
 };
 
 }  // namespace mimsy::fastarray

@@ -21,11 +21,17 @@ KeySet& changed_by(Relation table, CommandId statement);
 void wait_for_writer_lock(Relation table);
 // Takes the writer lock only if it is free.
 bool try_writer_lock(Relation table);
+// Takes the table's own lock and its writer lock, and holds neither while it waits for the other.
+// The holder of one may be about to ask for the other, to alter the table or to fill what it has
+// truncated.
+void lock_for_writing(Oid table, LOCKMODE mode);
 
 // Keeps all batches together within maintenance_work_mem.
 void limit_batch_memory();
 
 void write_pending(Oid table);
+// These write the batches that the snapshot should see.
+void write_pending_for(Snapshot reader);
 void write_pending_for(Snapshot reader, Oid table);
 
 void install_pending_hooks();

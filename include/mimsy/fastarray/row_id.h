@@ -47,7 +47,7 @@ TransactionId replacer_of(Relation table, ItemPointerData id);
 // Throws for the ctid of a row that is still in a batch.
 ItemPointerData run_place(ItemPointerData id);
 
-// Fetches a stored row or a kept copy.
+// Fetches a stored row or a kept copy. It follows a row that this transaction has only moved.
 bool fetch_row(Relation table, ItemPointer id, Snapshot snapshot, TupleTableSlot* slot);
 
 void install_row_id_hooks();

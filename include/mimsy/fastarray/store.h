@@ -86,6 +86,8 @@ class Store {
   // In order, those of every owner up to `last_owner`.
   std::vector<IndexEntry> entries(uint32_t last_owner, Snapshot snapshot);
 
+  // Says whether the pieces that are inserted from now on are visible to every snapshot.
+  void insert_frozen(bool is_frozen) { is_frozen_ = is_frozen; }
   void insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
   // Keeps small pieces together, on pages that runs do not share.
   void insert_apart(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
@@ -104,13 +106,14 @@ class Store {
 
   // These may ereport.
   Buffer pin(BlockNumber page);
-  void lock_page(BlockNumber page);
+  void lock_page(BlockNumber page, Snapshot snapshot);
   size_t room_in(BlockNumber page);
   BlockNumber find_roomy_page();
 
   postgres::OpenRelation heap_;
   Oid index_;
   bool is_sweeping_ = false;
+  bool is_frozen_ = false;
   BufferAccessStrategy ring_ = nullptr;
   Buffer buffer_ = InvalidBuffer;
   BlockNumber roomy_page_ = InvalidBlockNumber;

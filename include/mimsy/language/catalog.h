@@ -57,9 +57,6 @@ class Catalog {
   // Of the rows that the plan makes.
   virtual Days dates_of(const Plan& plan) const = 0;
 
-  // Whether a bare word may mean this definition although it is also a symbol.
-  virtual bool may_hide_symbol(const NamedObject& definition) const = 0;
-
   // Whether splits change a price that is read.
   virtual bool is_restated(const Read& read) const = 0;
 
@@ -94,7 +91,8 @@ auto located(size_t position, Action action) {
   try {
     return action();
   } catch (Error& error) {
-    throw std::move(error).at(position);
+    error.position = position;
+    throw;
   }
 }
 

@@ -68,7 +68,7 @@ class Steps {
   Ref call(std::string_view function, std::vector<Term> arguments, std::string label = {});
 
   bool reads(const std::string& property) const;
-  bool has_verbatim() const;
+  bool calls(std::string_view function) const;
 
   size_t size() const { return steps_.size(); }
   Step& operator[](size_t index) { return steps_[index]; }

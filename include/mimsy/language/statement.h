@@ -13,6 +13,7 @@ namespace mimsy::language {
 struct Request {
   std::string_view text;
   Parameters parameters = {};
+  std::optional<std::string> datasets = {};  // in place of the session's setting
 };
 
 struct Attribute {

@@ -24,6 +24,7 @@ class Rows {
 
   size_t columns() const { return columns_; }
   size_t size() const { return size_; }
+  size_t bytes_held() const { return words_.size() * sizeof(uint64_t); }
   bool empty() const { return size_ == 0; }
 
   Day day(size_t row) const { return static_cast<Day>(words_[row * stride_]); }

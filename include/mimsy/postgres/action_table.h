@@ -20,6 +20,8 @@ inline constexpr std::array<const char*, 4> kActionColumns{"split", "dividend", 
 
 // InvalidOid if there is none.
 Oid find_action_table(Relation prices);
+// Takes up one that has the usual name and owner but is not linked, as after a partial restore.
+Oid adopt_action_table(Relation prices);
 Oid find_or_create_action_table(Relation prices);
 
 // One symbol's latest rows, to be changed and written back.

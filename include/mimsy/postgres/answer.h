@@ -17,13 +17,14 @@ enum class Shape {
   kSummary,  // mimsy.summary()
 };
 
-// Also gives the translator's notices.
-language::Translation translate(language::Query query,
+// Also locks what the query reads, and gives the translator's notices.
+language::Translation translate(language::Query query, const Database& database,
                                 language::Purpose purpose = language::Purpose::kRows);
 
-// The SQL for a query that changes nothing. Any other statement is an error.
-language::Translation translate_text(const language::Request& request,
-                                     language::Purpose purpose = language::Purpose::kRows);
+// For a query that is not going to be run.
+language::Translation translate(const language::Query& query);
+// Any statement that changes something is an error.
+language::Query parse_query(const language::Request& request);
 
 // Lives in the current memory context, like its Cursor.
 class Answer {
@@ -46,14 +47,16 @@ class Answer {
  private:
   bool advance(RowBlock& block, bool may_share);
 
-  std::shared_ptr<const Database> database_ = std::make_shared<Database>();
+  // The statement's own, unless a table was replaced while this waited for it.
+  Snapshot snapshot_ = nullptr;
+  std::shared_ptr<const Database> database_;
   // While these are open, the session cannot truncate or rewrite them.
   std::vector<Relation> tables_;
   language::Translation translation_;
   Shape shape_;
   std::optional<shards::Gathering> gathering_;
   std::optional<Evaluation> evaluation_;  // none for a command, or if the shards have the stocks
-  Leader leader_{translation_};
+  std::optional<Leader> leader_;
   BlockQueue kept_;
 };
 

@@ -16,14 +16,18 @@ extern "C" {
 #include <access/multixact.h>
 #include <access/parallel.h>
 #include <access/relation.h>
+#include <access/reloptions.h>
 #include <access/relscan.h>
 #include <access/table.h>
 #include <access/tableam.h>
+#include <access/tsmapi.h>
 #include <access/xact.h>
 #include <catalog/heap.h>
+#include <catalog/indexing.h>
 #include <catalog/namespace.h>
 #include <catalog/objectaccess.h>
 #include <catalog/pg_am.h>
+#include <catalog/pg_authid.h>
 #include <catalog/pg_constraint.h>
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_namespace.h>
@@ -35,7 +39,9 @@ extern "C" {
 #include <catalog/toasting.h>
 #include <commands/async.h>
 #include <commands/defrem.h>
+#include <commands/event_trigger.h>
 #include <commands/explain.h>
+#include <commands/extension.h>
 #include <commands/tablespace.h>
 #include <commands/trigger.h>
 #include <commands/vacuum.h>
@@ -183,11 +189,11 @@ inline void initialize_parallel_scan(Relation table, ParallelTableScanDesc share
   shared->phs_syncscan = false;
 }
 
-inline bool may_use_schema(Oid schema) {
+inline bool may_use_schema(Oid schema, Oid role) {
 #if PG_VERSION_NUM >= 160000
-  return object_aclcheck(NamespaceRelationId, schema, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+  return object_aclcheck(NamespaceRelationId, schema, role, ACL_USAGE) == ACLCHECK_OK;
 #else
-  return pg_namespace_aclcheck(schema, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+  return pg_namespace_aclcheck(schema, role, ACL_USAGE) == ACLCHECK_OK;
 #endif
 }
 
@@ -214,6 +220,38 @@ inline bool pin_recent_buffer(Relation table, BlockNumber page, Buffer buffer) {
   return ReadRecentBuffer(table->rd_locator, MAIN_FORKNUM, page, buffer);
 #else
   return ReadRecentBuffer(table->rd_node, MAIN_FORKNUM, page, buffer);
+#endif
+}
+
+// PostgreSQL 15 and 16 may prune what a snapshot needs, if old_snapshot_threshold is set. The page
+// must be locked.
+inline void check_snapshot_age([[maybe_unused]] Snapshot snapshot, [[maybe_unused]] Relation heap,
+                               [[maybe_unused]] Page page) {
+#if PG_VERSION_NUM < 170000
+  if (old_snapshot_threshold < 0) return;
+  TestForOldSnapshot(
+      snapshot == SnapshotAny && ActiveSnapshotSet() ? GetActiveSnapshot() : snapshot, heap, page);
+#endif
+}
+
+// Checks the privileges for reading these columns as the executor does, which is also how audit
+// extensions learn of the read. The columns are numbered as by pull_varattnos().
+inline void check_read_privileges(Relation table, Bitmapset* columns) {
+  RangeTblEntry* entry = makeNode(RangeTblEntry);
+  entry->rtekind = RTE_RELATION;
+  entry->relid = RelationGetRelid(table);
+  entry->relkind = table->rd_rel->relkind;
+  entry->rellockmode = AccessShareLock;
+#if PG_VERSION_NUM >= 160000
+  List* all = NIL;
+  RTEPermissionInfo* permissions = addRTEPermissionInfo(&all, entry);
+  permissions->requiredPerms = ACL_SELECT;
+  permissions->selectedCols = columns;
+  ExecCheckPermissions(lappend(NIL, entry), all, true);
+#else
+  entry->requiredPerms = ACL_SELECT;
+  entry->selectedCols = columns;
+  ExecCheckRTPerms(lappend(NIL, entry), true);
 #endif
 }
 

@@ -23,31 +23,21 @@ class Cursor {
   TupleDesc columns() const { return query_->tupDesc; }
   double cost() const { return query_->plannedstmt->planTree->total_cost; }
 
+  // That of its executor, in which its function calls keep their state.
+  MemoryContext memory() const { return query_->estate->es_query_cxt; }
   // As next_row().
   TupleTableSlot* next(Share* share = nullptr);
   void close();
 
  private:
-  QueryDesc* query_;
+  QueryDesc* query_ = nullptr;
 };
 
 // What `visit` allocates in the current memory context is freed at the end.
 void for_each_row(const std::string& sql,
                   const std::function<void(const Datum* values, const bool* nulls)>& visit);
 
-// The query gives one column of text, and no NULLs.
-std::vector<std::string> texts_of(const std::string& sql);
-
 // Runs statements that may write. The parameters are text[], and any result is a row of bigints.
 std::vector<int64> execute(const std::string& sql, std::vector<Datum> parameters = {});
-
-// While it lasts, the active snapshot sees all that the transaction has done so far, as that of any
-// volatile function's statement does.
-class FreshSnapshot {
- public:
-  FreshSnapshot();
-  FreshSnapshot(const FreshSnapshot&) = delete;
-  ~FreshSnapshot();
-};
 
 }  // namespace mimsy::postgres

@@ -3,39 +3,33 @@
 
 #include <memory>
 
-#include "mimsy/postgres/groups.h"
+#include "mimsy/postgres/catalog/aliases.h"
+#include "mimsy/postgres/catalog/groups.h"
 #include "mimsy/postgres/properties.h"
+#include "mimsy/postgres/snapshots.h"
 
 namespace mimsy::postgres {
 
-class Database final : public language::Catalog {
+// It serves one statement, under the snapshot that is active when it is made.
+class Database final : public language::Catalog, public std::enable_shared_from_this<Database> {
  public:
-  // Reused only while the user, the statement, the settings and the catalogs stay the same.
-  static std::shared_ptr<const Database> current();
-
-  // While it lasts, current() gives this one to its own statement, though the catalogs change.
-  class InUse {
-   public:
-    explicit InUse(const std::shared_ptr<const Database>& database);
-    InUse(const InUse&) = delete;
-    ~InUse();
-
-   private:
-    const std::shared_ptr<const Database>* previous_;
-  };
-
-  Database();
+  // `setting` is a value of mimsy.datasets.
+  explicit Database(std::string setting = datasets_setting());
+  // For a load.
+  explicit Database(std::vector<Dataset> datasets);
   // For a shard.
   Database(Attached attached, const std::optional<Series>& market_returns);
   Database(const Database&) = delete;
-  ~Database() override;
 
+  const std::string& setting() const { return setting_; }
+  Aliases aliases() const { return Aliases(datasets_); }
   const Objects& objects() const { return objects_; }
   const Sources& sources() const { return sources_; }
   const Groups& groups() const { return groups_; }
   const Properties& stock_properties() const { return properties_; }
 
-  // The names may be in any case, and an unknown one is an error. May give an excerpt.
+  // The names may be in any case, and an unknown one is an error. May give an excerpt, which
+  // must not outlive the snapshot.
   ValuePtr read(std::string_view symbol, std::string_view property, fastarray::Focus focus,
                 Shares shares = Shares::kToday) const;
 
@@ -51,7 +45,6 @@ class Database final : public language::Catalog {
   std::vector<std::string> labels() const override { return groups_.columns(); }
   Days market_days(const language::Universe& stocks, size_t count) const override;
   Days dates_of(const language::Plan& plan) const override;
-  bool may_hide_symbol(const language::NamedObject& definition) const override;
   bool is_restated(const language::Read& read) const override;
   std::vector<std::string> symbols() const override;
   std::vector<std::string> properties() const override;
@@ -59,17 +52,15 @@ class Database final : public language::Catalog {
   void explain_absence(bool misspelt) const override;
 
  private:
-  struct Circumstances;
-
   Days find_market_days(const language::Universe& stocks, size_t count) const;
 
-  std::unique_ptr<const Circumstances> circumstances_;
-  Objects objects_;
-  Sources sources_;
-  Properties properties_;
-  Groups groups_{*this};
+  Snapshot snapshot_ = active_snapshot();
+  std::string setting_;
+  std::vector<Dataset> datasets_;
+  Objects objects_{datasets_};
+  Sources sources_{objects_, open_attached(datasets_)};
+  Properties properties_{sources_, *this, {}};
+  Groups groups_{*this, datasets_};
 };
-
-void install_database_hooks();
 
 }  // namespace mimsy::postgres

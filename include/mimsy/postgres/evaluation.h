@@ -3,6 +3,7 @@
 
 #include "mimsy/language/translator.h"
 #include "mimsy/postgres/cursor.h"
+#include "mimsy/postgres/database.h"
 #include "mimsy/postgres/repeat_arguments.h"
 #include "mimsy/postgres/workers/share.h"
 
@@ -11,7 +12,7 @@ namespace mimsy::postgres {
 // Lives in the current memory context, like its Cursor.
 class Evaluation {
  public:
-  explicit Evaluation(const language::Translation& translation);
+  Evaluation(const language::Translation& translation, const Database& database);
 
   // Some rows of a stock, or perhaps none. False after the last stock, and then not used again.
   bool next(RowBlock& block, Share& share);

@@ -12,18 +12,16 @@ std::string quote_name(const std::string& name);
 std::string qualified_name(Oid schema, const char* name);
 std::string qualified_name(Oid relation);
 
-// A table in the schema mimsy.
-Oid catalog_table(const char* name);
-
-// Reads such a table under the active snapshot, giving `visit` the first `columns` of each row.
-void scan_catalog_table(const char* name, int columns,
-                        const std::function<void(const Datum*)>& visit);
-
 // `name` is as SQL would write it.
 RangeVar* parse_relation_name(std::string_view name);
 // Locks it against being dropped. InvalidOid if there is none.
 Oid relation_named(RangeVar* name);
 
+// Whether a new table of this name would be refused, or would have to wait for another transaction.
+bool is_name_taken(Oid schema, const std::string& name);
+// Makes the current role's transactions take turns at making something of this name. No other role
+// can take that lock.
+void lock_new_name(std::string_view name);
 // Where CREATE would put `name`, except that a role called mimsy does not get Mimsy's schema.
 Oid creation_schema(RangeVar* name);
 

@@ -1,17 +1,20 @@
-// The current user's rights on a table, for what does not go through the executor.
+// Rights on a table, for what does not go through the executor. None of these locks the table.
 #pragma once
 
-#include "mimsy/postgres/boundary.h"
+#include "mimsy/error.h"
+#include "mimsy/postgres/compat.h"
 
 namespace mimsy::postgres {
 
-bool may_read(Relation table, AttrNumber column);
-bool may_read_any_column(Relation table);
-bool has_row_security(Relation table);
-
-void require_privilege(Relation table, AclMode privilege);
-
+// InvalidOid if the table has been dropped.
+Oid owner_of(Oid table);
+bool may_read(Oid table, AttrNumber column);
+// False if the table has been dropped.
+bool may_read_any_column(Oid table, Oid role = GetUserId());
+bool has_row_security(Oid table);
+void require_privilege(Oid table, AclMode privilege);
+void require_ownership(Oid table);
 // For a user who may not read all of the table.
-Error denial_for(Relation table);
+Error denial_for(Oid table);
 
 }  // namespace mimsy::postgres

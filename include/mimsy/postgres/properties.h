@@ -1,5 +1,6 @@
 // Reads a property of a symbol: the stored column if it has values, and otherwise for the CRSP
-// series (ret, cap, stdev, beta, betaret), dividend and split, one derived from others.
+// series (ret, cap, stdev, beta, betaret), dividend and split, one derived from others. Those bind
+// only to the columns that come with the prices, so that no saved name or side table changes them.
 #pragma once
 
 #include "mimsy/postgres/sources.h"
@@ -28,7 +29,8 @@ class Properties {
   // Nothing if it is neither stored nor derived for that symbol.
   std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, std::string_view property,
                                                fastarray::Focus focus, Shares shares) const;
-  // Restated, and empty if there is none. The property may be in any case.
+  // An input of the derived ones: restated, and empty if there is none. The property may be in any
+  // case.
   Series whole(std::string_view symbol, std::string_view property) const;
   Series market_returns() const;
 

@@ -1,8 +1,10 @@
-// An open relation.
+// Relations, whether open or known only from the system catalog.
 #pragma once
 
 #include <utility>
 
+#include <optional>
+#include <vector>
 #include "mimsy/postgres/boundary.h"
 
 namespace mimsy::postgres {
@@ -30,6 +32,11 @@ class OpenRelation {
 
   Relation relation_;
 };
+
+// These two take no lock, so what they say may change. The first gives nothing for a relation that
+// has been dropped, and the second leaves out the columns that have.
+std::optional<FormData_pg_class> class_of(Oid relation);
+std::vector<FormData_pg_attribute> columns_of(Oid relation);
 
 inline const char* name_of(Relation relation) { return RelationGetRelationName(relation); }
 

@@ -16,6 +16,9 @@ Datum series_datum(ValuePtr value);
 
 // May be an excerpt.
 ValuePtr value_of(Datum datum);
+// The same, for a datum that is not used again. Its memory is then freed with the result, and not
+// with the row that is being made.
+ValuePtr take_value(Datum datum);
 inline ValuePtr whole_value(Datum datum) { return whole(value_of(datum)); }
 
 }  // namespace mimsy::postgres

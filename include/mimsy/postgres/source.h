@@ -39,7 +39,6 @@ struct SourceShape {
   std::optional<size_t> find(std::string_view name) const;
 
   Oid table;
-  Oid owner;
   AttrNumber symbol;
   AttrNumber date;
   std::vector<Property> properties;  // those that the user may read
@@ -53,6 +52,10 @@ class Source {
   virtual ~Source() = default;
 
   const SourceShape& shape() const { return shape_; }
+
+  // Takes the locks that reading will need, and throws StaleSnapshot if those show the snapshot to
+  // be too old. Otherwise the first read does so.
+  virtual void lock() {}
 
   // The symbols that equal `name` but for case. If `name` itself is one, others may be left out.
   virtual std::vector<std::string> spellings(std::string_view name) = 0;
@@ -81,10 +84,7 @@ class Source {
 std::optional<std::string> choose_spelling(std::string_view name,
                                            std::vector<std::string> spellings);
 
-// Whether the table's runs can be read directly, with nothing for the executor to add or hide.
-bool is_packed(Relation table, AttrNumber symbol, AttrNumber date);
-
-// The caller has checked privileges.
+// These two are for open_source(), which has made the checks.
 std::unique_ptr<Source> make_packed_source(Relation table, SourceShape shape);
 
 // Reads any relation, with SQL.

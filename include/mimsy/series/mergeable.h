@@ -8,7 +8,7 @@ namespace mimsy {
 class Mergeable {
  public:
   virtual ~Mergeable() = default;
-  // What has been added so far. It is not used again.
+  // Gives up what has been added so far.
   virtual packing::Bytes partial() = 0;
   // Takes in the partial() of one that was made alike.
   virtual void merge(packing::ByteView partial) = 0;

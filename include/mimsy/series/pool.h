@@ -20,16 +20,16 @@ class Pool {
     if (kIsOff) return operator new(bytes, kAlignment);
     const size_t size_class = class_of(bytes);
     Free*& list = lists_[size_class];
-    if (list == nullptr) return operator new (size_t{1} << size_class, kAlignment);
+    if (list == nullptr) return allocate(size_t{1} << size_class);
     idle_bytes_ -= size_t{1} << size_class;
     return std::exchange(list, list->next);
   }
 
   void give(void* block, size_t bytes) {
     const size_t size_class = class_of(bytes);
-    if (kIsOff || idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes) {
-      return operator delete(block, kAlignment);
-    }
+    if (kIsOff) return operator delete(block, kAlignment);
+    if (idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes)
+      return operator delete(start_of(block));
     idle_bytes_ += size_t{1} << size_class;
     lists_[size_class] = new (block) Free{lists_[size_class]};
   }
@@ -47,6 +47,18 @@ class Pool {
 #endif
   static constexpr std::align_val_t kAlignment{64};
   static constexpr size_t kMostIdleBytes = size_t{8} << 20;
+  // Before glibc 2.38, memalign() cannot reuse the blocks that it gave out, and the heap grows
+  // without end. So a block is aligned here, and the word before it says where its allocation
+  // starts.
+  static void* allocate(size_t bytes) {
+    constexpr auto kLine = static_cast<size_t>(kAlignment);
+    auto* start = static_cast<std::byte*>(operator new(bytes + kLine));
+    void* block = start + (kLine - reinterpret_cast<uintptr_t>(start) % kLine);
+    start_of(block) = start;
+    return block;
+  }
+  static void*& start_of(void* block) { return static_cast<void**>(block)[-1]; }
+
   static size_t class_of(size_t bytes) { return std::bit_width((bytes - 1) | 63) % 64; }
 
   std::array<Free*, 64> lists_{};

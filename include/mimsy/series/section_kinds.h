@@ -34,7 +34,9 @@ class SectionBudget {
 
   void spend(size_t bytes) {
     if (bytes > left_) {
-      throw Error(sqlstate::kLimit, "cross-section needs more than {} MB of memory", bound_ >> 20)
+      throw Error(sqlstate::kMemoryLimit, "cross-section needs more than {} MB of memory",
+                  bound_ >> 20)
+          .with_detail("That is its share of mimsy.max_memory.")
           .with_hint(hint_);
     }
     left_ -= bytes;

@@ -26,6 +26,9 @@ class SeriesByKey {
   // In byte order.
   std::vector<std::string_view> keys() const;
 
+  // As SeriesStore::settle().
+  void settle() { store_.settle(); }
+
   // False if that would make `out` longer than `most_bytes`.
   bool write(packing::Bytes& out, size_t most_bytes) const;
   void read(packing::ByteReader& in);
@@ -53,7 +56,7 @@ class Section : public Mergeable {
 // more for anything else is refused.
 struct SectionMemory {
   MakeSpill make_spill;
-  size_t bytes = size_t{256} << 20;
+  size_t bytes = memory_account.left() / 4 * 3;
 };
 
 struct SectionMethod {

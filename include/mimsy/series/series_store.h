@@ -18,6 +18,13 @@ class SeriesStore {
   size_t add(const Series& series);
   Series get(size_t number) const;
 
+  // For a store that is complete. It keeps only the memory that it fills, and none if that is
+  // short.
+  void settle() {
+    tape_.trim();
+    if (memory_account.is_half_used()) tape_.release();
+  }
+
   // A series may be visited once.
   void visit_dates(std::span<const size_t> numbers, const DateVisitor& visitor);
 

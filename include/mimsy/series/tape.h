@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "mimsy/memory.h"
 #include "mimsy/packing/spill.h"
 
 namespace mimsy {
@@ -36,10 +37,16 @@ class Tape {
   void discard() { held_ = 0; }
   // Flushes, and gives the memory back.
   void release();
+  // Gives back the memory that no word is using.
+  void trim();
 
  private:
   struct Free {
-    void operator()(uint64_t* words) const { std::free(words); }
+    void operator()(uint64_t* words) const {
+      memory_account.remove(bytes);
+      std::free(words);
+    }
+    size_t bytes;
   };
 
   void grow(size_t needed);
@@ -48,7 +55,7 @@ class Tape {
   MakeSpill make_spill_;
   std::unique_ptr<packing::Spill> file_;
   size_t written_ = 0;
-  std::unique_ptr<uint64_t, Free> buffer_;
+  std::unique_ptr<uint64_t, Free> buffer_{nullptr, Free{0}};
   size_t held_ = 0;
   size_t capacity_ = 0;
 };

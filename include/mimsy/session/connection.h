@@ -11,6 +11,7 @@ struct ConnectionOptions {
   std::string host;
   std::string port;
   std::string user;
+  std::string datasets;  // a value for the setting mimsy.datasets
   std::string password;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mimsy/language/translator.h"
+#include "mimsy/postgres/database.h"
 #include "mimsy/shards/loans.h"
 
 namespace mimsy::shards {
@@ -10,7 +11,8 @@ struct Job {
   explicit Job(packing::ByteReader& in);
 
   // `request` is for any workers; with none given, there are no workers.
-  void run(const packing::TakeBytes& reply, packing::ByteView request = {}) const;
+  void run(const postgres::Database& database, const packing::TakeBytes& reply,
+           packing::ByteView request = {}) const;
 
   language::Translation task;
   Loans loans;

@@ -12,7 +12,7 @@ packing::Bytes pack_actions(const postgres::Actions& actions);
 // Serves such bytes as a table of actions.
 class PackedActions : public postgres::Source {
  public:
-  explicit PackedActions(Oid owner = InvalidOid);
+  PackedActions();
 
   Days days_of(std::string_view symbol) override;
   std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, size_t property,

@@ -7,13 +7,14 @@
 
 namespace mimsy::shards {
 
-// While it lasts, the only source is the table that a request names. It refers to the bytes.
+// The only source of its Database is the table that a request names. It refers to the bytes.
 class Service {
  public:
   explicit Service(packing::ByteView request);
   Service(const Service&) = delete;
   ~Service();
 
+  std::shared_ptr<const postgres::Database> database() const { return database_; }
   void answer(const packing::TakeBytes& reply);
 
  private:
@@ -26,7 +27,6 @@ class Service {
   std::optional<Job> job_;
   postgres::Source* table_ = nullptr;
   std::shared_ptr<const postgres::Database> database_;
-  std::optional<postgres::Database::InUse> in_use_;
 };
 
 void serve(packing::ByteView request, const packing::TakeBytes& reply);

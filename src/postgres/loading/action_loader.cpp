@@ -28,18 +28,18 @@ struct HiddenSplit {
   Days agreed;  // the days on record that showed it
 };
 
-std::optional<HiddenSplit> hidden_split_in(const Series& dividends, const std::string& symbol) {
-  const std::shared_ptr<const Database> database = Database::current();
-  const Properties& properties = database->stock_properties();
+std::optional<HiddenSplit> hidden_split_in(const Series& dividends, const std::string& symbol,
+                                           const Database& database) {
+  const Properties& properties = database.stock_properties();
   const Series close = properties.whole(symbol, "close");
   if (close.days.empty()) return {};
   const Series recorded =
-      database->sources().dividends(symbol).between({kFirstDay, close.days.last()});
+      database.sources().dividends(symbol).between({kFirstDay, close.days.last()});
   const Series known = fill_gaps(
       recorded, implied_dividends(close, properties.whole(symbol, "adj_close"), dividends.days));
   const std::optional<double> ratio = find_hidden_split(known, dividends);
   if (!ratio) return {};
-  const Splits splits = database->sources().splits(symbol);
+  const Splits splits = database.sources().splits(symbol);
   notice(
       fmt::format("the dividends of {} contain a split of {}:1 that is not on record, and are "
                   "restated to match its prices",
@@ -67,8 +67,9 @@ void forget_basis(ActionRecord& record, const Replacement& replaced) {
 
 }  // namespace
 
-ActionLoader::ActionLoader(Relation prices, const feed::Part& part)
+ActionLoader::ActionLoader(Relation prices, const feed::Part& part, const Database& database)
     : part_(part),
+      database_(database),
       has_prices_(part.has_prices()),
       split_(part.find(feed::kSplit)),
       dividend_(part.find(feed::kDividend)) {
@@ -87,8 +88,7 @@ Splits ActionLoader::splits_of(const feed::Stock& stock) const {
 
 void ActionLoader::reject_misfits(feed::Stock& stock, feed::BadRows& bad_rows) const {
   if (!split_ || part_.basis_is_given) return;
-  const auto close =
-      Database::current()->sources().read(stock.symbol, "close", {}, Shares::kAsStored);
+  const auto close = database_.sources().read(stock.symbol, "close", {}, Shares::kAsStored);
   packing::Rows kept(stock.rows.columns());
   for (size_t row = 0; row < stock.rows.size(); ++row) {
     const Split split{stock.rows.day(row), stock.rows.number(row, *split_)};
@@ -163,9 +163,10 @@ void ActionLoader::add_dividends(const feed::Stock& stock, ActionRecord& record,
                                  std::map<Day, Outcome>& outcomes) const {
   const Series dividends = series_in(stock.rows, *dividend_);
   const Basis basis = part_.basis;
-  const std::optional<HiddenSplit> hidden = basis == Basis::kAdjusted && !has_prices_
-                                                ? hidden_split_in(dividends, stock.symbol)
-                                                : std::nullopt;
+  const std::optional<HiddenSplit> hidden =
+      basis == Basis::kAdjusted && !has_prices_
+          ? hidden_split_in(dividends, stock.symbol, database_)
+          : std::nullopt;
   const auto stated_as_of = [&](Day day) -> std::optional<double> {
     if (basis == Basis::kRaw) return date_number(day);
     if (part_.find("close")) return kAsThePrices;

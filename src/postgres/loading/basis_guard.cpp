@@ -13,12 +13,11 @@ BasisGuard::BasisGuard(Relation table, const feed::Part& part, const ActionLoade
       actions_(actions),
       layout_(RelationGetDescr(table)),
       file_close_(part.find("close")) {
-  for (const fastarray::Column& column : layout_.columns) {
-    if (column.type == InvalidOid) continue;
-    const std::string name = lower(column_name(table, column.number));
-    if (name == "close") stored_close_ = &column;
+  for (const TargetColumn& stored : target_columns(table)) {
+    const std::string name = lower(stored.name);
+    if (name == "close") stored_close_ = stored.column;
     if (usual_scaling(name).follows == Scaling::kClose && !part.find(name))
-      absent_.push_back(&column);
+      absent_.push_back(stored);
   }
 }
 
@@ -45,11 +44,9 @@ BasisGuard::Verdict BasisGuard::check(const feed::Stock& stock) {
       stock.symbol, format_day(change->day), change->ratio);
   if (change->strands_stored) return {cause + "; load its whole history, or first purge it", {}};
   const DayRange restated{span.first, change->until};
-  for (const fastarray::Column* column : absent_) {
-    if (read(*column, restated, 0).days.empty()) continue;
-    return {fmt::format("{}; load a file that also has {}, or first purge it", cause,
-                        column_name(table_, column->number)),
-            {}};
+  for (const auto& [name, column] : absent_) {
+    if (read(column, restated, 0).days.empty()) continue;
+    return {fmt::format("{}; load a file that also has {}, or first purge it", cause, name), {}};
   }
   const Days stranded = stored.days.between(restated) - stock.rows.day_set();
   if (stranded.size() > 1 + stored.days.between(restated).size() / 10) {

@@ -1,7 +1,9 @@
 // mimsy.load(), and mimsy.load_part() for the client.
 #include "mimsy/fastarray/spill.h"
 #include "mimsy/feed/reader.h"
+#include "mimsy/memory.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/loading/load_target.h"
 #include "mimsy/postgres/loading/storing.h"
 #include "mimsy/postgres/set_returning.h"
 
@@ -125,6 +127,7 @@ using namespace mimsy;
 using namespace mimsy::postgres;
 
 MIMSY_FUNCTION(load) {
+  const UncountedMemory uncounted;
   if (PG_ARGISNULL(kData) || PG_ARGISNULL(kTarget)) {
     throw Error(sqlstate::kNullValue, "{} is null", PG_ARGISNULL(kData) ? "data" : "target");
   }
@@ -136,10 +139,17 @@ MIMSY_FUNCTION(load) {
     sink.counts.rejected += static_cast<int64_t>(rejected);
   };
   is_set(fcinfo, kDryRun) ? rehearse(load) : load();
+  add_future_columns();
   return counts_datum(fcinfo, sink.counts);
 }
 
 MIMSY_FUNCTION(load_part) {
+  const UncountedMemory uncounted;
   feed::Part part = feed::decode(bytes_view(PG_GETARG_DATUM(0)));
   return counts_datum(fcinfo, store(std::move(part), text_view(PG_GETARG_DATUM(1))));
+}
+
+MIMSY_FUNCTION(finish_load) {
+  add_future_columns();
+  return 0;
 }

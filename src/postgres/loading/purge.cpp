@@ -6,6 +6,7 @@
 #include "mimsy/postgres/loading/load_target.h"
 #include "mimsy/postgres/loading/storing.h"
 #include "mimsy/postgres/names.h"
+#include "mimsy/postgres/snapshots.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -76,8 +77,9 @@ int64_t delete_rows(Relation table, AttrNumber symbol, AttrNumber date,
   int64_t count = 0;
   for (const bool is_for_all : {true, false}) {
     std::vector<feed::Record> some;
-    std::ranges::copy_if(ranges, std::back_inserter(some),
-                         [&](const auto& range) { return range[kPurgedSymbol].empty() == is_for_all; });
+    std::ranges::copy_if(ranges, std::back_inserter(some), [&](const auto& range) {
+      return range[kPurgedSymbol].empty() == is_for_all;
+    });
     if (some.empty()) continue;
     count +=
         execute(
@@ -93,28 +95,28 @@ int64_t delete_rows(Relation table, AttrNumber symbol, AttrNumber date,
                            : fmt::format("t.{} OPERATOR(pg_catalog.=) p.symbol",
                                          quote_name(column_name(table, symbol))),
                 quote_name(column_name(table, date))),
-            columns_of(some))
+            field_arrays(some))
             .at(0);
   }
   return count;
 }
 
 feed::Counts purge_numbers(feed::Part& part, std::string_view target) {
-  const Oid id = find_target(target);
+  const Oid id = lock_target(target, ACL_DELETE);
   if (id == InvalidOid)
     throw Error(sqlstate::kUnknownTable, "there is no table \"{}\" to purge", target);
   const bool is_of_prices = part.feed != feed::Feed::kSplits && part.feed != feed::Feed::kDividends;
-  if (is_of_prices) require_packed(id);
   const OpenRelation table(id, RowExclusiveLock);
-  require_whole(table, ACL_DELETE);
-  take_turn(table);
-  const FreshSnapshot snapshot;
+  if (is_of_prices) require_packed(table);
+  const UsingSnapshot snapshot(fresh_snapshot());
+  const std::shared_ptr<const Database> database = database_for_load(table);
 
   std::map<std::string, std::string> spellings{{"", ""}};
   for (feed::Record& record : part.records) {
-    const auto [entry, is_new] = spellings.try_emplace(record[kPurgedSymbol], record[kPurgedSymbol]);
+    const auto [entry, is_new] =
+        spellings.try_emplace(record[kPurgedSymbol], record[kPurgedSymbol]);
     const std::optional<std::string> stored =
-        is_new ? Database::current()->find_symbol(entry->first) : entry->second;
+        is_new ? database->find_symbol(entry->first) : entry->second;
     if (!stored && is_of_prices)
       notice(fmt::format("there is no symbol \"{}\" to purge", entry->first));
     record[kPurgedSymbol] = entry->second = stored.value_or(entry->first);

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "mimsy/fastarray/access_method.h"
-#include "mimsy/postgres/aliases.h"
+#include "mimsy/postgres/catalog/aliases.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/loading/action_loader.h"
@@ -10,6 +10,7 @@
 #include "mimsy/postgres/loading/load_target.h"
 #include "mimsy/postgres/loading/storing.h"
 #include "mimsy/postgres/loading/upsert.h"
+#include "mimsy/postgres/snapshots.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -18,12 +19,13 @@ namespace {
 void respell(feed::Part& part, Relation table) {
   std::vector<std::string> names;
   for (const feed::Stock& stock : part.stocks) names.push_back(stock.symbol);
-  const auto aliases = symbols_of_aliases(names);
+  const std::shared_ptr<const Database> database = database_for_load(table);
+  const auto aliases = database->aliases().symbols_of(names);
   const bool has_prices = part.has_prices();
   if (has_prices && !part.symbols_ignore_case && aliases.empty()) return;
   const auto stored_as = [&](const std::string& name,
                              bool ignore_case) -> std::optional<std::string> {
-    if (!has_prices) return Database::current()->find_symbol(name);
+    if (!has_prices) return database->find_symbol(name);
     fastarray::Store store(table, RowExclusiveLock);
     if (ignore_case) return choose_spelling(name, find_spellings(store, name, SnapshotSelf));
     return find_symbol(store, name, SnapshotSelf) ? std::optional(name) : std::nullopt;
@@ -41,8 +43,8 @@ void respell(feed::Part& part, Relation table) {
 // No symbol may come twice.
 feed::Counts store_stocks(Relation table, const feed::Part& part, std::span<feed::Stock> stocks,
                           feed::BadRows& bad_rows) {
-  ActionLoader actions(table, part);
-  const FreshSnapshot snapshot;
+  const std::shared_ptr<const Database> database = database_for_load(table);
+  ActionLoader actions(table, part, *database);
   if (!part.has_prices()) {
     for (feed::Stock& stock : stocks) {
       actions.reject_misfits(stock, bad_rows);
@@ -73,17 +75,14 @@ feed::Counts store_stocks(Relation table, const feed::Part& part, std::span<feed
 }  // namespace
 
 feed::Counts store_numbers(feed::Part& part, std::string_view target) {
-  const Oid id = find_or_create_target(target);
-  if (part.has_prices()) {
-    require_packed(id);
-    std::vector<std::string> columns = part.columns;
-    std::erase_if(columns, feed::is_action);
-    add_columns(id, columns);
-  }
+  std::vector<std::string> columns;
+  if (part.has_prices())
+    std::ranges::remove_copy_if(part.columns, std::back_inserter(columns), feed::is_action);
+  const Oid id = lock_target(target, ACL_INSERT, columns);
+  // Splits and dividends are checked against what a query would read.
+  part.has_prices() ? provide_columns(id, columns) : add_future_columns();
   const OpenRelation table(id, RowExclusiveLock);
-  require_whole(table, ACL_INSERT);
-  take_turn(table);
-  const FreshSnapshot snapshot;
+  const UsingSnapshot snapshot(fresh_snapshot());
   respell(part, table);
 
   feed::Counts counts;
@@ -93,7 +92,7 @@ feed::Counts store_numbers(feed::Part& part, std::string_view target) {
     std::set<std::string_view> seen;
     const auto repeat = std::ranges::find_if(
         rest, [&](const auto& stock) { return !seen.insert(stock.symbol).second; });
-    const FreshSnapshot after_earlier;
+    const UsingSnapshot after_earlier(fresh_snapshot());
     counts += store_stocks(table, part, {rest.begin(), repeat}, bad_rows);
     rest = {repeat, rest.end()};
   }

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "mimsy/postgres/catalog/tables.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/text.h"
@@ -31,18 +32,16 @@ void to_database_encoding(feed::Part& part) {
 }
 
 feed::Counts store_list(const feed::Part& part) {
-  const std::vector<int64> counts = execute(
-      part.purge
-          ? fmt::format("SELECT 0::bigint, mimsy.purge_list('{}', $1, $2, $3, $4), 0::bigint",
-                        name_of(part.feed))
-          : fmt::format("SELECT * FROM mimsy.store_{}($1, $2, $3, $4, $5)", name_of(part.feed)),
-      columns_of(part.records));
+  const std::vector<int64> counts = change_catalog(
+      fmt::format("SELECT * FROM mimsy_catalog.load_list($1, $2, $3, $4, $5, {}, '{}', {})",
+                  sql_caller(), name_of(part.feed), part.purge),
+      field_arrays(part.records));
   return {counts.at(0), counts.at(1), counts.at(2), 0};
 }
 
 }  // namespace
 
-std::vector<Datum> columns_of(std::span<const feed::Record> records) {
+std::vector<Datum> field_arrays(std::span<const feed::Record> records) {
   std::vector<Datum> arrays;
   for (size_t column = 0; column < feed::Record().size(); ++column) {
     ArrayBuildState* array =

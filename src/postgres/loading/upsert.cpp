@@ -4,10 +4,13 @@
 #include <cfloat>
 #include <cmath>
 
+#include <numeric>
+#include "mimsy/fastarray/future_columns.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
 #include "mimsy/fastarray/segments.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/loading/load_target.h"
 #include "mimsy/postgres/privileges.h"
 #include "mimsy/text.h"
 
@@ -34,16 +37,6 @@ Cell converted(Cell cell, Oid type) {
                            : static_cast<int64_t>(number);
 }
 
-bool needs_executor(Relation table, const fastarray::Layout& layout) {
-  const TupleConstr* rules = RelationGetDescr(table)->constr;
-  const auto is_required = [&](const Column& column) {
-    return TupleDescAttr(RelationGetDescr(table), column.number - 1)->attnotnull;
-  };
-  return table->trigdesc != nullptr || table->rd_rel->relispartition ||
-         (rules != nullptr && (rules->num_defval != 0 || rules->num_check != 0)) ||
-         std::ranges::any_of(layout.columns, is_required);
-}
-
 }  // namespace
 
 struct Upserter::Edits {
@@ -58,22 +51,22 @@ struct Upserter::Edits {
 };
 
 Upserter::Upserter(Relation table, std::span<const std::string> columns)
-    : table_(table), layout_(RelationGetDescr(table)) {
+    : table_(table), layout_(fastarray::layout_for_writing(table)) {
+  const std::vector<TargetColumn> stored = target_columns(table);
   std::vector<AttrNumber> numbers{layout_.symbol, layout_.date};
+  others_.resize(layout_.columns.size());
+  std::iota(others_.begin(), others_.end(), 0);
   for (size_t i = 0; i < columns.size(); ++i) {
     if (feed::is_action(columns[i])) continue;
-    const auto found = std::ranges::find_if(layout_.columns, [&](const Column& column) {
-      return column.type != InvalidOid && same_word(column_name(table, column.number), columns[i]);
-    });
-    if (found == layout_.columns.end()) {
+    const auto found =
+        std::ranges::find_if(stored, std::bind_front(same_word, columns[i]), &TargetColumn::name);
+    if (found == stored.end()) {
       throw Error(sqlstate::kTypeMismatch, R"(column "{}" of "{}" is not numeric)", columns[i],
                   name_of(table));
     }
-    given_.push_back({i, *found});
-    numbers.push_back(found->number);
-  }
-  for (const Column& column : layout_.columns) {
-    if (std::ranges::count(numbers, column.number) == 0) others_.push_back(column.index);
+    given_.push_back({i, found->column});
+    numbers.push_back(found->column.number);
+    std::erase(others_, found->column.index);
   }
   is_alike_ = others_.empty() && given_.size() == columns.size() &&
               std::ranges::all_of(given_, [](const Given& given) {
@@ -81,7 +74,7 @@ Upserter::Upserter(Relation table, std::span<const std::string> columns)
               });
   // This writes what other statements have pending, so that it can be compared with.
   fastarray::current_batch(table);
-  if (needs_executor(table, layout_)) writer_.emplace(table, numbers);
+  if (needs_executor(table)) writer_.emplace(table, numbers);
 }
 
 void Upserter::reject_misfits(feed::Stock& stock, feed::BadRows& bad_rows) const {
@@ -172,7 +165,7 @@ void Upserter::add(const feed::Stock& stock) {
   add_new_rows_before(kLastDay + 1);
 
   if (edits.rows.empty()) return;
-  if (!edits.replaced.empty()) require_privilege(table_, ACL_UPDATE);
+  if (!edits.replaced.empty()) require_privilege(table_->rd_id, ACL_UPDATE);
   counts_.changed += std::ssize(edits.replaced);
   counts_.added += static_cast<int64_t>(edits.rows.size() - edits.replaced.size());
   return writer_ ? write_through_executor(stock.symbol, edits)

@@ -22,8 +22,8 @@ void Leader::add_up_in(Mergeable* total) {
 
 void Leader::call_workers(int count) {
   const std::optional<packing::Bytes> orders =
-      Database::current()->sources().make_public()
-          ? Orders{translation_, request_, pace_.portions(), sections_}.write()
+      database_.sources().make_public()
+          ? Orders{translation_, database_.setting(), request_, pace_.portions(), sections_}.write()
           : std::nullopt;
   can_give_orders_ = orders.has_value();
   if (!orders) return;
@@ -45,6 +45,7 @@ Share::Stretch Leader::claim() {
   }
   const Portions& portions = pace_.portions();
   if (!crew_) return portions.from(std::exchange(next_, next_ + portions.each));
+  if (total_ != nullptr) merge_partials();
   const bool takes_part = parallel_leader_participation || crew_->size() == 0;
   const Stretch claimed =
       portions.from(takes_part ? crew_->counter().fetch_add(portions.each) : portions.stocks);
@@ -52,22 +53,32 @@ Share::Stretch Leader::claim() {
   return claimed;
 }
 
-void Leader::end_pass() {
-  gives_rows_ = true;
-  Mergeable* total = std::exchange(total_, nullptr);
-  if (!crew_) return;
-  std::vector<packing::Bytes> partials(crew_->size());
-  while (true) {
-    for (size_t worker = 0; worker < partials.size(); ++worker) {
-      for (; const Message* message = crew_->peek(worker); crew_->pop(worker)) {
-        check_for_interrupts();
-        packing::append_bytes(partials[worker], message->bytes);
-        if (message->is_last) total->merge(std::exchange(partials[worker], {}));
+// A worker waits while it is sending, so a partial result that has begun to come is taken whole.
+void Leader::merge_partials() {
+  for (size_t worker = 0; worker < crew_->size(); ++worker) {
+    packing::Bytes partial;
+    while (true) {
+      check_for_interrupts();
+      if (const Message* message = crew_->peek(worker)) {
+        packing::append_bytes(partial, message->bytes);
+        if (message->is_last) total_->merge(std::exchange(partial, {}));
+        crew_->pop(worker);
+      } else if (partial.empty() || crew_->has_left(worker)) {
+        break;
+      } else {
+        Crew::wait();
       }
     }
-    if (crew_->has_left()) return dismiss_workers();
-    Crew::wait();
   }
+}
+
+void Leader::end_pass() {
+  while (crew_) {
+    merge_partials();
+    crew_->has_left() ? dismiss_workers() : Crew::wait();
+  }
+  gives_rows_ = true;
+  total_ = nullptr;
 }
 
 SectionResult Leader::end_section(Section* section) {

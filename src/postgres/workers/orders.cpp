@@ -16,6 +16,7 @@ std::optional<packing::Bytes> Orders::write() const {
   packing::Bytes out;
   language::write_form(out, translation);
   append_key(out, translation.sql);
+  append_key(out, datasets);
   packing::append_number(out, request.size());
   packing::append_bytes(out, request);
   packing::append_number(out, portions);
@@ -30,6 +31,7 @@ Orders Orders::read(packing::ByteView bytes) {
   Orders orders;
   orders.translation = language::read_form(in);
   orders.translation.sql = read_key(in);
+  orders.datasets = read_key(in);
   orders.request = in.take(in.number<size_t>());
   orders.portions = in.number<Portions>();
   while (!in.rest().empty()) {

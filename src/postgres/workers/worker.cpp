@@ -38,8 +38,10 @@ class Worker final : public Share {
 
   void end_pass() override {
     ++pass_;
-    if (total_ == nullptr) return;
-    const packing::Bytes partial = std::exchange(total_, nullptr)->partial();
+    if (total_ != nullptr) send_partial(std::exchange(total_, nullptr)->partial());
+  }
+
+  void send_partial(packing::ByteView partial) {
     for (packing::ByteView rest = partial; !rest.empty();) {
       const size_t size = std::min(rest.size(), kMessageBytes);
       crew_.send({0, size == rest.size(), rest.first(size)});
@@ -74,14 +76,15 @@ void work(dsm_segment* segment, shm_toc* contents) {
   const language::Translation& translation = orders.translation;
   std::optional<shards::Service> service;
   if (!orders.request.empty()) service.emplace(orders.request);
-  const std::shared_ptr<const Database> database = Database::current();
-  const Database::InUse in_use(database);
+  const std::shared_ptr<const Database> database =
+      service ? service->database() : std::make_shared<Database>(orders.datasets);
   Worker worker(crew, orders);
-  Evaluation evaluation(translation);
+  Evaluation evaluation(translation, *database);
   if (const std::optional<language::SectionCall>& call = translation.section) {
     evaluation.add_to(*make_section(section_method_named(call->method), call->count), worker);
   } else if (translation.summarizes) {
-    Summary summary(translation.key, translation.horizons);
+    Summary summary(translation.key, translation.horizons,
+                    SummaryMemory::passing_on(std::bind_front(&Worker::send_partial, &worker)));
     evaluation.add_to(summary, worker);
   } else {
     for (RowBlock block; evaluation.next(block, worker);) worker.put(block);

@@ -4,6 +4,7 @@
 #include "mimsy/feed/bad_rows.h"
 #include "mimsy/feed/part.h"
 #include "mimsy/postgres/action_table.h"
+#include "mimsy/postgres/database.h"
 #include "mimsy/series/splits.h"
 
 namespace mimsy::postgres {
@@ -17,7 +18,7 @@ struct Replacement {
 class ActionLoader {
  public:
   // Creates the table of actions if the part needs one.
-  ActionLoader(Relation prices, const feed::Part& part);
+  ActionLoader(Relation prices, const feed::Part& part, const Database& database);
 
   // Those on record and in the file.
   Splits splits_of(const feed::Stock& stock) const;
@@ -40,6 +41,7 @@ class ActionLoader {
                      std::map<Day, Outcome>& outcomes) const;
 
   const feed::Part& part_;
+  const Database& database_;
   bool has_prices_;
   std::optional<size_t> split_;
   std::optional<size_t> dividend_;

@@ -3,6 +3,7 @@
 
 #include "mimsy/fastarray/column_reader.h"
 #include "mimsy/postgres/loading/action_loader.h"
+#include "mimsy/postgres/loading/load_target.h"
 
 namespace mimsy::postgres {
 
@@ -26,8 +27,8 @@ class BasisGuard {
   const ActionLoader& actions_;
   fastarray::Layout layout_;
   std::optional<size_t> file_close_;
-  const fastarray::Column* stored_close_ = nullptr;
-  std::vector<const fastarray::Column*> absent_;  // those that a split changes and the file lacks
+  std::optional<fastarray::Column> stored_close_;
+  std::vector<TargetColumn> absent_;  // those that a split changes and the file lacks
   std::vector<feed::Record> stranded_;
 };
 

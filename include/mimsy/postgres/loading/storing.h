@@ -18,6 +18,6 @@ int64_t delete_rows(Relation table, AttrNumber symbol, AttrNumber date,
                     std::span<const feed::Record> ranges);
 
 // A text[] for each field.
-std::vector<Datum> columns_of(std::span<const feed::Record> records);
+std::vector<Datum> field_arrays(std::span<const feed::Record> records);
 
 }  // namespace mimsy::postgres

@@ -35,7 +35,8 @@ class Crew {
   // A worker's next message if it has come, which stays there until pop().
   const Message* peek(size_t worker);
   void pop(size_t worker) { inboxes_[worker].message.reset(); }
-  // Whether peek() has found every worker gone.
+  // Whether peek() has found that worker gone, or all of them.
+  bool has_left(size_t worker) const { return inboxes_[worker].is_closed; }
   bool has_left() const;
   // Until a message may have come.
   static void wait();

@@ -13,8 +13,9 @@ namespace mimsy::postgres {
 class Leader final : public Share {
  public:
   // On a shard, `request` is the one that it serves.
-  explicit Leader(const language::Translation& translation, packing::ByteView request = {})
-      : translation_(translation), request_(request) {}
+  Leader(const language::Translation& translation, const Database& database,
+         packing::ByteView request = {})
+      : translation_(translation), database_(database), request_(request) {}
 
   void allow_workers(bool is_allowed) { is_allowed_ = is_allowed; }
   bool has_workers() const { return crew_.has_value(); }
@@ -37,11 +38,13 @@ class Leader final : public Share {
 
   void call_workers(int count);
   void dismiss_workers();
+  void merge_partials();
   bool next_of_any(Evaluation& own, RowBlock& block);
   bool take_due_rows();
   void wait_for_rows();
 
   const language::Translation& translation_;
+  const Database& database_;
   packing::ByteView request_;
   bool is_allowed_ = false;
   bool can_give_orders_ = true;

@@ -24,6 +24,7 @@ struct Orders {
   std::optional<packing::Bytes> write() const;
 
   language::Translation translation;  // as much as an Evaluation and a Summary need
+  std::string datasets;               // those that the leader reads
   packing::ByteView request;          // that a shard is serving, if it is
   Portions portions;
   std::vector<SectionResult> sections;  // of the passes before the one that is shared

@@ -3,7 +3,9 @@
 
 #include <map>
 
+#include <span>
 #include "mimsy/language/catalog.h"
+#include "mimsy/postgres/catalog/datasets.h"
 
 namespace mimsy::postgres {
 
@@ -13,16 +15,21 @@ using Group = std::map<std::string, Series, std::less<>>;
 using Labels = std::map<std::string, std::string, std::less<>>;
 
 // Reads each when it is first asked for. Names may be in any case, and an unknown one is an error.
+// Where datasets disagree, the first counts.
 class Groups {
  public:
-  explicit Groups(const language::Catalog& catalog) : catalog_(catalog) {}
+  Groups(const language::Catalog& catalog, std::span<const Dataset> datasets);
 
   const Group& group(std::string_view name) const;
   const Labels& labels_in(std::string_view column) const;
   const std::vector<std::string>& columns() const;
 
  private:
+  // The query gives one column of text for the dataset whose number is put in for its {0}.
+  std::vector<std::string> distinct_texts(std::string_view query) const;
+
   const language::Catalog& catalog_;
+  std::vector<int32> datasets_;
   mutable std::map<std::string, Group, std::less<>> groups_;
   mutable std::map<std::string, Labels, std::less<>> labels_;
   mutable std::optional<std::vector<std::string>> columns_;

@@ -1,0 +1,28 @@
+// Columns that a load writes before the table has them.
+//
+// ALTER TABLE shuts readers out until the transaction ends. But a run says for itself how many
+// columns it has, and readers pass over those that the table lacks. So a load stores its new
+// columns at once, and alters the table last. A transaction that has not done so cannot commit.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mimsy/fastarray/layout.h"
+
+namespace mimsy::fastarray {
+
+// It will be the table's next column, of type double precision. The caller holds a lock that keeps
+// out other writers.
+void add_future_column(Relation table, std::string name);
+std::vector<std::string> future_columns(Oid table);
+// With the future columns, which have no attribute number.
+Layout layout_for_writing(Relation table);
+
+std::vector<Oid> tables_with_future_columns();
+// Says that the table has now been given them.
+void settle_future_columns(Oid table);
+
+void install_future_column_hooks();
+
+}  // namespace mimsy::fastarray
