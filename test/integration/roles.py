@@ -21,8 +21,9 @@ GRANT SELECT ON {0}.trap TO PUBLIC
 
 
 class Roles:
-    """A connection for each role. The keeper owns the prices, which the reader and the tinker may read.
-    Those two have schemas of their own, and the tinker may also create in public. The guest has nothing."""
+    """A connection for each role. The keeper owns the prices, which the reader and the tinker may
+    read. Those two have schemas of their own, and the tinker may also create in public. The guest
+    has nothing."""
 
     def __init__(self, connect):
         self.connect = connect

@@ -97,7 +97,7 @@ def wait_until(condition):
 
 
 def race(first, second, first_statement, second_statement):
-    """The second statement starts before the first commits, and has to wait for it. Gives its cursor."""
+    """The second statement starts before the first commits, and has to wait for it."""
     first.execute(f"BEGIN; {first_statement}")
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(second.execute, second_statement)

@@ -96,7 +96,8 @@ def test_a_materialized_view_is_refreshed_before_one_that_it_reads(connect, tmp_
     make_market(db, 2, 3)
     db.execute(
         "CREATE MATERIALIZED VIEW signals USING fastarray AS SELECT * FROM"
-        " mimsy.rows('for each stock select 2 * close') AS t (symbol text, date date, smooth float8);"
+        " mimsy.rows('for each stock select 2 * close') AS t (symbol text, date date, smooth"
+        " float8);"
         "SELECT mimsy.attach('signals');"
         "CREATE MATERIALIZED VIEW alerts AS SELECT * FROM mimsy('for each stock select smooth')"
     )

@@ -13,7 +13,24 @@ from support import command, load
 SEEDS = int(os.environ.get("MIMSY_SEEDS", "6"))
 STEPS = 120
 # Words that the other roles' queries use, or that Mimsy looks for by itself.
-NAMES = ["ibm", "ko", "coke", "gain", "spread", "book", "dow", "drinks", "ret", "adj_close", "shares", "close", "sp500", "kept", "edge", "macd"]
+NAMES = [
+    "ibm",
+    "ko",
+    "coke",
+    "gain",
+    "spread",
+    "book",
+    "dow",
+    "drinks",
+    "ret",
+    "adj_close",
+    "shares",
+    "close",
+    "sp500",
+    "kept",
+    "edge",
+    "macd",
+]
 TABLES = [
     "tinker.a",
     "tinker.b",
@@ -93,13 +110,15 @@ def random_statement(rng, relations):
         [
             *[f"SELECT mimsy($${rng.choice(commands)}$$)"] * 5,
             *[loads] * 5,
-            f"SELECT mimsy.load('* *', purge => true, feed => '{rng.choice(['members', 'aliases', 'holdings', 'splits'])}')",
-            f"SELECT mimsy.attach('{rng.choice([table, 'tinker.trap'])}', dataset => {rng.choice(['NULL', repr(dataset)])})",
+            "SELECT mimsy.load('* *', purge => true, feed =>"
+            f" '{rng.choice(['members', 'aliases', 'holdings', 'splits'])}')",
+            f"SELECT mimsy.attach('{rng.choice([table, 'tinker.trap'])}', dataset =>"
+            f" {rng.choice(['NULL', repr(dataset)])})",
             f"SELECT mimsy.detach('{rng.choice([table, 'prices', 'prices_actions'])}')",
             f"SELECT mimsy.define_aggregate('{name}', 'max(float8)')",
             f"SELECT mimsy.publish('{name}', '{dataset}')",
             f"SELECT mimsy.{rng.choice(['create', 'drop'])}_dataset('{dataset}')",
-            f"SELECT mimsy.reassign_owned({rng.choice(['$$tinker$$, $$reader$$', '$$keeper$$, $$tinker$$'])})",
+            f"SELECT mimsy.reassign_owned{rng.choice([('tinker', 'reader'), ('keeper', 'tinker')])}",
             f"SELECT mimsy.poll('{name}')",
             f"SET mimsy.datasets = '{rng.choice(['own, main', 'main', 'own'])}'",
             f"GRANT ALL ON {table} TO PUBLIC",
@@ -110,10 +129,13 @@ def random_statement(rng, relations):
             f"DELETE FROM {relation}",
             f"INSERT INTO {relation} SELECT * FROM {relation}",
             f"UPDATE mimsy.{rng.choice(['master', 'alias', 'member'])} SET symbol = 'IBM'",
-            f"INSERT INTO mimsy.source (relation, precedence, shared) VALUES ('{rng.choice([table, 'tinker.trap'])}', -1, true)",
-            f"INSERT INTO mimsy.source (relation, actions_of, shared) VALUES ('{table}', 'prices', true)",
+            "INSERT INTO mimsy.source (relation, precedence, shared) VALUES"
+            f" ('{rng.choice([table, 'tinker.trap'])}', -1, true)",
+            f"INSERT INTO mimsy.source (relation, actions_of, shared) VALUES ('{table}', 'prices',"
+            " true)",
             "INSERT INTO mimsy.object (kind, name, owner, body, relation) VALUES"
-            f" ('{kind}', '{name}', '{rng.choice(['tinker', 'keeper', 'reader', 'postgres', ''])}', 'property',"
+            f" ('{kind}', '{name}', '{rng.choice(['tinker', 'keeper', 'reader', 'postgres', ''])}',"
+            " 'property',"
             f" {'$$tinker.trap$$' if kind in ('saved', 'watch') else 'NULL'})",
             f"INSERT INTO mimsy.dump VALUES ({rng.choice(['NULL', repr(dataset)])},"
             f" {rng.choice(['NULL', '$$reader$$', '$$keeper$$'])}, {rng.random() < 0.5}, "

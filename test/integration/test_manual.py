@@ -20,6 +20,7 @@ from support import MADE_UP_PRICES, ROOT, blocks, one, statements_in
                 "sql",
                 "storage",
                 "sources",
+                "sharing",
                 "loading",
                 "actions",
             ]

@@ -10,7 +10,8 @@ from support import insist_on_workers, load, market, one, values
 
 LIMIT = 32  # megabytes
 NOISY = (
-    "CREATE TABLE prices USING fastarray AS SELECT 'S' || s AS symbol, date '1001-01-01' + d AS date,"
+    "CREATE TABLE prices USING fastarray AS SELECT 'S' || s AS symbol, date '1001-01-01' + d AS"
+    " date,"
     " 100 + (s * 7919 + d::bigint * d * 31) % 10007 / 100.0::float8 AS close"
     " FROM generate_series(1, {}) s, generate_series(1, {}) d; SELECT mimsy.attach('prices')"
 )
@@ -69,7 +70,10 @@ def assert_same_rows(rows, wanted):
 )
 def test_an_event_study_spills_and_keeps_its_figures(db, limited, symbols, days, key):
     db.execute(NOISY.format(symbols, days))
-    query = f"for each stock summarize the pcmove of close since the event repeated from previous 30 days to next 30 days{key}"
+    query = (
+        "for each stock summarize the pcmove of close since the event"
+        f" repeated from previous 30 days to next 30 days{key}"
+    )
     session, meter = limited()
     rows = summary(session, query)
     assert_within_limit(meter)
@@ -130,7 +134,8 @@ def test_what_cannot_spill_is_refused_before_it_is_taken(db, limited, statement)
 
 def test_a_bulk_write_in_order_of_symbol_keeps_to_its_memory(db, limited):
     db.execute(
-        "CREATE TABLE prices (symbol text, date date, close float8, a float8, b float8, c float8) USING fastarray"
+        "CREATE TABLE prices (symbol text, date date, close float8, a float8, b float8, c float8)"
+        " USING fastarray"
     )
     session, meter = limited()
     session.execute(f"SET maintenance_work_mem = '{LIMIT}MB'")

@@ -9,7 +9,10 @@ from psycopg import errors
 from support import load, make_market, one, run_client, values, wait_until
 
 WIDER = "Date,Close,Open\n2020-02-01,7,8\n"
-WAITING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type IN ('Lock', 'Timeout') AND backend_type = 'client backend'"
+WAITING = (
+    "SELECT count(*) FROM pg_stat_activity"
+    " WHERE wait_event_type IN ('Lock', 'Timeout') AND backend_type = 'client backend'"
+)
 
 
 def test_readers_go_on_until_the_clients_last_file(connect, tmp_path):
@@ -22,7 +25,8 @@ def test_readers_go_on_until_the_clients_last_file(connect, tmp_path):
         wait_until(
             lambda: one(
                 db,
-                "SELECT count(*) FROM pg_stat_activity WHERE backend_xid IS NOT NULL AND state ~ 'idle in'",
+                "SELECT count(*) FROM pg_stat_activity WHERE backend_xid IS NOT NULL AND state ~"
+                " 'idle in'",
             )
         )
         assert values(db, "select s1") == [100, 101, 102]

@@ -191,7 +191,10 @@ def test_each_call_of_a_stable_function_sees_its_own_tenant(roles, result):
 
 def test_a_role_that_may_write_all_data_cannot_write_the_catalog(roles):
     roles.admin.execute("SET ROLE pg_write_all_data")
-    tables = "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND relnamespace::regnamespace::text = 'mimsy_catalog'"
+    tables = (
+        "SELECT oid::regclass::text FROM pg_class"
+        " WHERE relkind = 'r' AND relnamespace::regnamespace::text = 'mimsy_catalog'"
+    )
     names = [name for (name,) in roles.admin.execute(tables)]
     assert len(names) == 7
     for name in names:

@@ -17,7 +17,8 @@ def remote(db):
     """The prices are also the foreign table `far`."""
     make_market(db, 3, 500)
     db.execute(
-        "CREATE EXTENSION postgres_fdw; CREATE SERVER here FOREIGN DATA WRAPPER postgres_fdw OPTIONS"
+        "CREATE EXTENSION postgres_fdw; CREATE SERVER here FOREIGN DATA WRAPPER postgres_fdw"
+        " OPTIONS"
         f" (host '{db.info.host}', port '{db.info.port}', dbname '{db.info.dbname}');"
         "CREATE USER MAPPING FOR CURRENT_USER SERVER here; CREATE FOREIGN TABLE far"
         " (symbol text, date date, close float8) SERVER here OPTIONS (table_name 'prices');"
@@ -65,7 +66,10 @@ def test_the_tables_freeze_horizon_never_passes_its_stores(connect):
     elsewhere.execute("BEGIN; SELECT txid_current()")
     db.execute("DELETE FROM prices WHERE symbol IN ('S1', 'S2', 'S3')")
     db.execute("VACUUM (PROCESS_TOAST off) prices")
-    ages = f"SELECT age(relfrozenxid) FROM pg_class WHERE oid IN ('prices'::regclass, {STORE}) ORDER BY relkind"
+    ages = (
+        "SELECT age(relfrozenxid) FROM pg_class"
+        f" WHERE oid IN ('prices'::regclass, {STORE}) ORDER BY relkind"
+    )
     table, store = db.execute(ages).fetchall()
     assert table >= store
     # An earlier release may have left it so.
@@ -84,12 +88,14 @@ def test_a_subscription_updates_and_deletes(server_with, db):
     )
     db.execute("CREATE TABLE prices (symbol text, date date, close float8) USING fastarray")
     db.execute(
-        f"CREATE SUBSCRIPTION s CONNECTION 'host={os.environ['PGHOST']} port={publisher.port} user=postgres' PUBLICATION p"
+        f"CREATE SUBSCRIPTION s CONNECTION 'host={os.environ['PGHOST']} port={publisher.port}"
+        " user=postgres' PUBLICATION p"
     )
     try:
         wait_until(lambda: one(db, "SELECT srsubstate = 'r' FROM pg_subscription_rel"))
         source.execute(
-            "UPDATE prices SET close = -close WHERE close < 180; DELETE FROM prices WHERE close > 250"
+            "UPDATE prices SET close = -close WHERE close < 180; DELETE FROM prices WHERE close >"
+            " 250"
         )
         wait_until(lambda: digest(db) == digest(source))
     finally:
@@ -98,7 +104,8 @@ def test_a_subscription_updates_and_deletes(server_with, db):
 
 def test_a_publication_of_all_tables_stops_no_command(db):
     db.execute(
-        f"CREATE TABLE h AS {market(2, 3)}; ALTER TABLE h REPLICA IDENTITY FULL; SELECT mimsy.attach('h')"
+        f"CREATE TABLE h AS {market(2, 3)}; ALTER TABLE h REPLICA IDENTITY FULL; SELECT"
+        " mimsy.attach('h')"
     )
     db.execute(
         "CREATE MATERIALIZED VIEW m USING fastarray AS TABLE h; CREATE PUBLICATION p FOR ALL TABLES"
@@ -149,7 +156,8 @@ def test_vacuum_truncate_governs_the_store(connect, when):
     option = "(vacuum_truncate = off)"
     db = connect()
     db.execute(
-        f"CREATE TABLE prices USING fastarray {'WITH ' + option if when == 'created' else ''} AS {market(50, 2000)}"
+        f"CREATE TABLE prices USING fastarray {'WITH ' + option if when == 'created' else ''} AS"
+        f" {market(50, 2000)}"
     )
     if when == "altered":
         connect().execute(f"ALTER TABLE prices SET {option}")
@@ -196,7 +204,8 @@ def test_an_unlogged_source_fails_only_the_standbys_queries_that_need_it(server_
     primary, db = server_with()
     make_market(db, 2, 1)
     db.execute(
-        "CREATE UNLOGGED TABLE scratch AS SELECT symbol, date, 1 AS score FROM prices; SELECT mimsy.attach('scratch')"
+        "CREATE UNLOGGED TABLE scratch AS SELECT symbol, date, 1 AS score FROM prices; SELECT"
+        " mimsy.attach('scratch')"
     )
     standby = new_cluster(copy_of=primary)
     standby.start()

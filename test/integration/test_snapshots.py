@@ -105,7 +105,8 @@ def test_a_snapshot_that_is_too_old_is_refused(db, server_with):
     wait_until(
         lambda: one(
             writer,
-            "SELECT clock_timestamp() > max(xact_start) + '5.5 s' FROM pg_stat_activity WHERE state ~ 'idle in'",
+            "SELECT clock_timestamp() > max(xact_start) + '5.5 s' FROM pg_stat_activity WHERE state"
+            " ~ 'idle in'",
         )
     )
     writer.execute("INSERT INTO prices VALUES ('S1', '2021-01-02', 1)")
@@ -141,8 +142,10 @@ def test_a_series_with_a_margin_can_be_kept_in_a_variable(db):
     db.execute(
         "CREATE TABLE log (n int); CREATE FUNCTION days(given mimsy.series) RETURNS bigint[]"
         " LANGUAGE plpgsql AS $$ DECLARE x mimsy.series; BEGIN INSERT INTO log VALUES (1);"
-        " x := mimsy.series('S1', 'close', '2020-01-05', '2020-01-06', 1); INSERT INTO log VALUES (2);"
-        " RETURN ARRAY[(SELECT count(*) FROM mimsy.unnest(x)), (SELECT count(*) FROM mimsy.unnest(given))];"
+        " x := mimsy.series('S1', 'close', '2020-01-05', '2020-01-06', 1); INSERT INTO log VALUES"
+        " (2);"
+        " RETURN ARRAY[(SELECT count(*) FROM mimsy.unnest(x)), (SELECT count(*) FROM"
+        " mimsy.unnest(given))];"
         " END $$"
     )
     call = "SELECT days(mimsy.series('S1', 'close', '2020-01-05', '2020-01-06', 1))"
