@@ -21,6 +21,13 @@ const TupleTableSlotOps* slot_callbacks(Relation /*table*/) {
       TTSOpsVirtual.copyslot(to, from);
       to->tts_tid = from->tts_tid;
     };
+    // From PostgreSQL 18 a subscription asks who wrote the row, to see whether that was another
+    // origin.
+    result.getsysattr = [](TupleTableSlot* slot, int column, bool* is_null) {
+      if (!IsLogicalWorker()) return TTSOpsVirtual.getsysattr(slot, column, is_null);
+      *is_null = false;
+      return TransactionIdGetDatum(FrozenTransactionId);
+    };
     return result;
   }();
   return &operations;

@@ -97,8 +97,9 @@ struct Deviation {
   }
 };
 
+// It is not forced inline, since code that is compiled for no particular CPU calls it too.
 template <class Use>
-HWY_INLINE auto with_fold(DayFold fold, Use use) {
+auto with_fold(DayFold fold, Use use) {
   switch (fold) {
     case DayFold::kAverage: return use(Sum<true>());
     case DayFold::kSum: return use(Sum<false>());
@@ -111,16 +112,21 @@ HWY_INLINE auto with_fold(DayFold fold, Use use) {
 
 template <class Fold, bool are_totals, size_t... column>
 struct Folder {
-  // Folds the numbers at `from` into the totals at `to`.
+  // The totals of the numbers at `from`.
+  template <class D>
+  HWY_INLINE std::array<hn::Vec<D>, sizeof...(column)> load_totals(D d, size_t from) const {
+    if constexpr (are_totals) {
+      return {hn::LoadU(d, sources[column] + from)...};
+    } else {
+      return Fold::of(d, hn::LoadU(d, sources[0] + from));
+    }
+  }
+
+  // Folds those into the totals at `to`.
   template <class D>
   HWY_INLINE void step(D d, size_t from, size_t to) const {
     using Totals = std::array<hn::Vec<D>, sizeof...(column)>;
-    Totals more;
-    if constexpr (are_totals) {
-      more = {hn::LoadU(d, sources[column] + from)...};
-    } else {
-      more = Fold::of(d, hn::LoadU(d, sources[0] + from));
-    }
+    const Totals more = load_totals(d, from);
     const Totals totals =
         Fold::combine(d, Totals{hn::LoadU(d, cells + column * stride + to)...}, more);
     (hn::StoreU(totals[column], d, cells + column * stride + to), ...);

@@ -11,6 +11,7 @@ import screens
 from features import measure_features
 from interfaces import measure_interfaces
 from loading import measure_loading
+from memory import measure_memory
 from portfolio import measure_portfolio
 from research import measure_ranking, measure_study
 from sections import measure_sections
@@ -109,7 +110,11 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=PARTS)
     parser.add_argument("--only", default="", help="a regular expression for the cases' names")
     parser.add_argument("--seed", type=int, default=1993)
+    parser.add_argument("--memory", type=int, metavar="SCALE", help="measure only peak memory")
     options = parser.parse_args()
+    if options.memory:
+        measure_memory(new_database, options.memory)
+        return
     record.only = options.only
     for name in options.markets:
         if name == "real" and not HISTORY.is_dir():

@@ -67,6 +67,7 @@ extern "C" {
 #include <parser/parse_relation.h>
 #include <parser/parsetree.h>
 #include <pgstat.h>
+#include <replication/logicalworker.h>
 #include <rewrite/rewriteHandler.h>
 #include <storage/buf_internals.h>
 #include <storage/bufmgr.h>

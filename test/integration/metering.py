@@ -1,0 +1,29 @@
+"""Measures a session's memory, and makes prices on which to do so."""
+
+import re
+from pathlib import Path
+
+# For so many symbols and days. No two neighbouring closes are alike.
+NOISY = (
+    "CREATE TABLE prices USING fastarray AS SELECT 'S' || s AS symbol, date '1001-01-01' + d AS"
+    " date,"
+    " 100 + (s * 7919 + d::bigint * d * 31) % 10007 / 100.0::float8 AS close"
+    " FROM generate_series(1, {}) s, generate_series(1, {}) d; SELECT mimsy.attach('prices')"
+)
+
+
+class Meter:
+    """The private memory of a session's process, beyond what it had when this was made."""
+
+    def __init__(self, connection):
+        self.process = Path(f"/proc/{connection.info.backend_pid}")
+        self.start = self.read("RssAnon")
+
+    def read(self, field):
+        return int(re.search(rf"{field}:\s*(\d+)", (self.process / "status").read_text())[1]) / 1024
+
+    def peak(self):
+        return self.read("VmHWM") - self.read("RssShmem") - self.read("RssFile") - self.start
+
+    def held(self):
+        return self.read("RssAnon") - self.start
