@@ -10,7 +10,7 @@ CREATE TABLE mimsy_catalog.dataset (
   id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   name text COLLATE "C" UNIQUE,  -- NULL for a role's own dataset
   owner regrole NOT NULL,  -- 0 for "main", until a table is attached to it
-  is_trusted boolean NOT NULL  -- whether other roles' queries may run its views and definitions
+  is_trusted boolean NOT NULL  -- whether other roles' queries may run its views, atoms and aggregates
 ) USING heap;
 CREATE UNIQUE INDEX own_dataset ON mimsy_catalog.dataset (owner) WHERE name IS NULL;
 INSERT INTO mimsy_catalog.dataset (name, owner, is_trusted) VALUES ('main', 0, false);
@@ -22,7 +22,8 @@ CREATE TABLE mimsy_catalog.source (
   is_trusted boolean NOT NULL,
   symbol_number smallint NOT NULL,
   date_number smallint NOT NULL,
-  per_share_numbers smallint[] NOT NULL
+  per_share_numbers smallint[] NOT NULL,
+  owner regrole NOT NULL  -- the table's, when it was last looked at
 ) USING heap;
 CREATE INDEX sources_of_dataset ON mimsy_catalog.source (dataset, precedence);
 

@@ -1,15 +1,15 @@
 -- Datasets: who may change one, and which one a change goes to.
 
--- The datasets of the setting mimsy.datasets, in order, with what the role may see of each. Its own
--- comes first for names, whether the setting lists it or not.
+-- The datasets of the setting mimsy.datasets, in order, with whether the role may see their sources and
+-- lists. Its own is there for its names, whether the setting lists it or not.
 CREATE FUNCTION mimsy_catalog.datasets_in_use(caller regrole)
-  RETURNS TABLE (id integer, place integer, shows_data boolean, shows_names boolean)
+  RETURNS TABLE (id integer, place integer, shows_data boolean)
   AS 'MODULE_PATHNAME', 'mimsy_datasets_in_use' LANGUAGE c STABLE STRICT ROWS 3;
 
 CREATE FUNCTION mimsy_catalog.may_read_dataset(caller regrole, name text) RETURNS boolean
   AS 'MODULE_PATHNAME', 'mimsy_may_read_dataset' LANGUAGE c STABLE STRICT;
 
--- Reading a view, or using a definition, can run its maker's functions with the reader's rights. So
+-- Reading a view, or using an atom or an aggregate, can run its maker's functions with the reader's rights. So
 -- only a role that could already put a function in other users' way is trusted to offer one.
 CREATE FUNCTION mimsy_catalog.is_trusted(caller regrole) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -26,37 +26,38 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION mimsy_catalog.first_source(dataset integer) RETURNS regclass
+-- The first source that the dataset's owner has attached of its own.
+CREATE FUNCTION mimsy_catalog.prices_of(d mimsy_catalog.dataset) RETURNS regclass
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  RETURN (SELECT relation FROM mimsy_catalog.source s WHERE s.dataset = $1 ORDER BY precedence LIMIT 1);
+  RETURN (SELECT relation FROM mimsy_catalog.source WHERE (dataset, owner) = (d.id, d.owner) ORDER BY precedence LIMIT 1);
 END
 $$;
 
--- The owner of the first source counts too, so that a dataset goes with its prices when they are given
--- to another role.
-CREATE FUNCTION mimsy_catalog.owners_of(d mimsy_catalog.dataset) RETURNS SETOF oid
-LANGUAGE plpgsql STABLE ROWS 2 SET search_path = pg_catalog, pg_temp AS $$
+-- A shared dataset goes with its prices when they are given to another role.
+CREATE FUNCTION mimsy_catalog.follow_prices(d mimsy_catalog.dataset) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  heir regrole := mimsy_catalog.owner_of(mimsy_catalog.prices_of(d));
 BEGIN
-  RETURN NEXT d.owner;
-  IF d.name IS NOT NULL THEN
-    RETURN NEXT coalesce(mimsy_catalog.owner_of(mimsy_catalog.first_source(d.id)), d.owner);
+  IF d.name IS NOT NULL AND heir <> d.owner THEN
+    UPDATE mimsy_catalog.dataset SET owner = heir WHERE id = d.id;
+    UPDATE mimsy_catalog.source SET owner = heir WHERE dataset = d.id AND mimsy_catalog.owner_of(relation) = heir;
   END IF;
 END
 $$;
 
 CREATE FUNCTION mimsy_catalog.owns(caller regrole, d mimsy_catalog.dataset) RETURNS boolean
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  RETURN EXISTS (SELECT FROM mimsy_catalog.owners_of(d) AS owner WHERE pg_has_role(caller::oid, owner, 'USAGE'));
-END
-$$;
+  STABLE RETURN coalesce(pg_catalog.pg_has_role(caller::oid, (d).owner::oid, 'USAGE'), false);
+
+CREATE FUNCTION mimsy_catalog.is_superuser(role regrole) RETURNS boolean
+  STABLE RETURN EXISTS (SELECT FROM pg_catalog.pg_roles WHERE oid = role::oid AND rolsuper);
 
 CREATE FUNCTION mimsy_catalog.require_role(caller regrole, role regrole) RETURNS void
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  IF role IS NULL THEN
-    RAISE null_value_not_allowed USING MESSAGE = 'the role is null';
+  IF NOT EXISTS (SELECT FROM pg_roles WHERE oid = role) THEN
+    RAISE undefined_object USING MESSAGE = format('role %s does not exist', role);
   ELSIF NOT pg_has_role(caller::oid, role::oid, 'USAGE') THEN
     RAISE insufficient_privilege USING MESSAGE = format('must be member of role %s', role);
   END IF;
@@ -80,7 +81,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   own integer := CASE WHEN lower($2) = 'own' THEN mimsy_catalog.own_dataset(caller) END;
   d mimsy_catalog.dataset := (
-    SELECT s FROM mimsy_catalog.dataset s WHERE s.name = lower($2 COLLATE "C") OR s.id = own);
+    SELECT s FROM mimsy_catalog.dataset s WHERE s.name = lower($2 COLLATE "C") AND $2 NOT LIKE '% %' OR s.id = own);
 BEGIN
   IF d.id IS NULL THEN
     RAISE undefined_object USING MESSAGE = format('unknown dataset "%s"', left($2, 100)),
@@ -115,44 +116,70 @@ BEGIN
 END
 $$;
 
--- The dataset "main" goes to the owner of the first table that is attached. A role that is not trusted
--- holds it only until a trusted one attaches a table, unless it has by then granted one of its own.
--- What that role had there, in the named tables, then goes to its own dataset.
-CREATE FUNCTION mimsy_catalog.claim_main(role regrole, trusted boolean, tables text[]) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+-- The dataset "main" goes to the owner of the first table that is attached, and gives true if it does so now.
+-- A trusted role also gets it from one that has been dropped with all its tables. And a role that is not
+-- trusted holds it only until a trusted one comes, unless it has granted one of its tables by then. What
+-- that role had there goes to its own dataset, but for the lists if `keeps_lists`.
+CREATE FUNCTION mimsy_catalog.claim_main(role regrole, trusted boolean, keeps_lists boolean DEFAULT false)
+RETURNS boolean LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   main mimsy_catalog.dataset;
+  own integer;
 BEGIN
   SELECT * INTO main FROM mimsy_catalog.dataset d
-  WHERE name = 'main' AND (owner = 0 OR trusted AND NOT is_trusted AND owner <> role AND NOT EXISTS (
-    SELECT FROM mimsy_catalog.source s JOIN pg_class c ON c.oid = relation
-    WHERE s.dataset = d.id AND (s.is_trusted
-      OR EXISTS (SELECT FROM aclexplode(relacl) WHERE grantee <> relowner)
-      OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL))))
+  WHERE name = 'main' AND (owner = 0 OR trusted AND owner <> role
+    AND (NOT is_trusted OR NOT EXISTS (SELECT FROM pg_roles WHERE oid = d.owner))
+    AND NOT EXISTS (
+      SELECT FROM mimsy_catalog.source s JOIN pg_class c ON c.oid = relation
+      WHERE s.dataset = d.id AND (s.is_trusted
+        OR EXISTS (SELECT FROM aclexplode(relacl) WHERE grantee <> relowner)
+        OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL))))
   FOR UPDATE;
-  IF main.owner <> 0 THEN
-    PERFORM mimsy_catalog.move_contents(main.id, mimsy_catalog.own_dataset(main.owner), tables);
+  IF main.owner <> 0 AND NOT main.is_trusted THEN
+    RAISE NOTICE 'what role % had in the dataset "main" is now in its own', main.owner;
+    own := mimsy_catalog.own_dataset(main.owner);
+    PERFORM mimsy_catalog.move_contents(main.id, own, '{source, actions}');
+    PERFORM mimsy_catalog.move_contents(main.id, own, '{master, alias, member}') WHERE NOT keeps_lists;
+    WITH gone AS (DELETE FROM mimsy_catalog.object WHERE dataset = main.id AND NOT mimsy_catalog.is_superuser(owner) RETURNING *)
+    INSERT INTO mimsy_catalog.object SELECT own, kind, key, name, relation, body, holdings, owner, datasets FROM gone
+    ON CONFLICT DO NOTHING;
   END IF;
   UPDATE mimsy_catalog.dataset SET owner = role, is_trusted = trusted WHERE id = main.id;
+  RETURN FOUND;
 END
 $$;
+
+-- Settings, saved views and watches go on naming a dataset that has been dropped. So it leaves an empty one
+-- under this name, which keeps other roles from taking its place.
+CREATE FUNCTION mimsy_catalog.dropped_name(name text) RETURNS text
+  IMMUTABLE RETURN name OPERATOR(pg_catalog.||) ' (dropped)';
 
 CREATE FUNCTION mimsy_catalog.create_dataset(caller regrole, name text, owner regrole) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   key text := lower($2 COLLATE "C");
+  role regrole := coalesce($3, caller);
+  trusted boolean := mimsy_catalog.is_trusted(caller);
 BEGIN
   IF key IS NULL OR key !~ '^[a-z_][a-z0-9_]{0,62}$' OR key = 'own' THEN
     RAISE invalid_name USING MESSAGE = format('"%s" cannot be the name of a dataset', left($2, 100)),
       HINT = 'Give up to 63 ASCII letters, digits and underscores, other than "own".';
   END IF;
-  PERFORM mimsy_catalog.require_role(caller, coalesce($3, caller));
-  INSERT INTO mimsy_catalog.dataset AS d (name, owner, is_trusted)
-  VALUES (key, coalesce($3, caller), mimsy_catalog.is_trusted(caller))
+  PERFORM mimsy_catalog.require_role(caller, role);
+  DELETE FROM mimsy_catalog.dataset d WHERE d.name = mimsy_catalog.dropped_name(key) AND mimsy_catalog.owns(caller, d);
+  IF EXISTS (SELECT FROM mimsy_catalog.dataset d WHERE d.name = mimsy_catalog.dropped_name(key)) THEN
+    RAISE reserved_name USING MESSAGE = format('the name "%s" is kept for the role that had that dataset', key);
+  END IF;
+  IF key = 'main' AND trusted THEN
+    IF mimsy_catalog.claim_main(role, true) THEN
+      RETURN;
+    END IF;
+  END IF;
+  INSERT INTO mimsy_catalog.dataset (name, owner, is_trusted) VALUES (key, role, trusted)
   ON CONFLICT ON CONSTRAINT dataset_name_key DO NOTHING;
   IF NOT FOUND THEN
-    UPDATE mimsy_catalog.dataset d SET owner = coalesce($3, caller), is_trusted = mimsy_catalog.is_trusted(caller)
-    WHERE d.name = key AND d.owner = 0 AND mimsy_catalog.is_trusted(caller);
+    UPDATE mimsy_catalog.dataset d SET is_trusted = true
+    WHERE (d.name, d.owner) = (key, role) AND trusted AND NOT is_trusted;
   END IF;
   IF NOT FOUND THEN
     RAISE duplicate_object USING MESSAGE = format('dataset "%s" already exists', key);
@@ -173,6 +200,8 @@ BEGIN
   UPDATE mimsy_catalog.actions SET dataset = NULL WHERE dataset = d.id;
   IF d.name = 'main' THEN
     UPDATE mimsy_catalog.dataset SET owner = 0, is_trusted = false WHERE id = d.id;
+  ELSIF d.name IS NOT NULL THEN
+    UPDATE mimsy_catalog.dataset s SET name = mimsy_catalog.dropped_name(s.name) WHERE id = d.id;
   ELSE
     DELETE FROM mimsy_catalog.dataset WHERE id = d.id;
   END IF;
@@ -188,7 +217,9 @@ DECLARE
   new integer;
   twice record;
 BEGIN
-  PERFORM mimsy_catalog.require_role(caller, old_role), mimsy_catalog.require_role(caller, new_role);
+  PERFORM mimsy_catalog.require_role(caller, new_role);
+  -- The old role may have been dropped already.
+  PERFORM mimsy_catalog.require_role(caller, old_role) WHERE old_role = 0 OR NOT mimsy_catalog.is_superuser(caller);
   IF old_role = new_role THEN
     RETURN;
   END IF;
@@ -201,6 +232,7 @@ BEGIN
   PERFORM mimsy_catalog.move_contents(old, new, '{source, actions, object, master, alias, member}');
   DELETE FROM mimsy_catalog.dataset WHERE id = old;
   UPDATE mimsy_catalog.dataset SET owner = new_role WHERE owner = old_role;
+  UPDATE mimsy_catalog.source SET owner = new_role WHERE owner = old_role;
   UPDATE mimsy_catalog.object SET owner = new_role WHERE owner = old_role;
 END
 $$;
@@ -210,6 +242,6 @@ COMMENT ON FUNCTION mimsy.reassign_owned IS 'does for datasets and names what RE
 
 CREATE VIEW mimsy.datasets AS
 SELECT name, pg_catalog.pg_get_userbyid(owner) AS owner, is_trusted AS trusted
-FROM mimsy_catalog.dataset WHERE name IS NOT NULL AND owner <> 0;
+FROM mimsy_catalog.dataset WHERE name NOT LIKE '% (dropped)' AND owner <> 0;
 GRANT SELECT ON mimsy.datasets TO PUBLIC;
 

@@ -58,15 +58,28 @@ CREATE FUNCTION mimsy_catalog.put_source(source regclass, dataset integer, is_tr
                                          symbol_column name, date_column name, per_share name[])
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  INSERT INTO mimsy_catalog.source AS s (relation, dataset, is_trusted, symbol_number, date_number, per_share_numbers)
+  INSERT INTO mimsy_catalog.source AS s (relation, dataset, is_trusted, symbol_number, date_number, per_share_numbers, owner)
   VALUES ($1, $2, $3, (mimsy_catalog.source_column($1, symbol_column, 'symbol')).attnum,
           (mimsy_catalog.source_column($1, date_column, 'date')).attnum,
           ARRAY(SELECT attnum FROM unnest(per_share) AS wanted, mimsy_catalog.source_column($1, wanted, 'number')
-                WHERE wanted IS NOT NULL))
+                WHERE wanted IS NOT NULL), mimsy_catalog.owner_of($1))
   ON CONFLICT (relation) DO UPDATE SET (dataset, precedence, is_trusted, symbol_number, date_number, per_share_numbers)
     = ($2, CASE WHEN s.dataset = $2 THEN s.precedence ELSE excluded.precedence END, $3,
        excluded.symbol_number, excluded.date_number, excluded.per_share_numbers);
   UPDATE mimsy_catalog.actions SET dataset = $2 WHERE prices = $1;
+END
+$$;
+
+-- Settles whose "main" is, before a table may be attached to it. REASSIGN OWNED fires no event trigger, so it
+-- is noticed here.
+CREATE FUNCTION mimsy_catalog.offer_main(caller regrole, source regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM mimsy_catalog.follow_prices(d) FROM mimsy_catalog.dataset d
+  WHERE name = 'main' AND pg_has_role(caller::oid, mimsy_catalog.owner_of(mimsy_catalog.prices_of(d))::oid, 'USAGE');
+  IF mimsy_catalog.claim_main(mimsy_catalog.owner_of(source), mimsy_catalog.is_trusted(caller)) THEN
+    PERFORM mimsy_catalog.publish_vocabulary(mimsy_catalog.owner_of(source));
+  END IF;
 END
 $$;
 
@@ -88,19 +101,21 @@ BEGIN
     wanted := 'own';
   END IF;
 
+  IF wanted = 'main' THEN
+    PERFORM mimsy_catalog.offer_main(caller, source);
+  END IF;
   FOR choice IN SELECT * FROM mimsy_catalog.named_datasets_in_use(caller) WHERE wanted IS NULL AND home.id IS NULL LOOP
-    IF choice.name = 'main' THEN
-      PERFORM mimsy_catalog.claim_main(mimsy_catalog.owner_of(source), trusted, '{source, actions, master, alias, member}');
-    END IF;
+    PERFORM mimsy_catalog.offer_main(caller, source) WHERE choice.name = 'main';
     wanted := (SELECT name FROM mimsy_catalog.dataset d WHERE id = choice.id AND mimsy_catalog.owns(caller, d));
+    IF wanted <> 'main' THEN
+      RAISE NOTICE '% is attached to the dataset "%"', source, wanted;
+    END IF;
     EXIT WHEN wanted IS NOT NULL;
   END LOOP;
   IF wanted IS NULL AND home.id IS NULL THEN
     RAISE NOTICE '% is attached to your own dataset, so only your queries read it', source
       USING HINT = 'To share it, attach it to a dataset that you own. The view mimsy.datasets lists them.';
     wanted := 'own';
-  ELSIF wanted = 'main' THEN
-    PERFORM mimsy_catalog.claim_main(mimsy_catalog.owner_of(source), trusted, '{source, actions, master, alias, member}');
   END IF;
   IF wanted IS NOT NULL THEN
     home := mimsy_catalog.owned_dataset(caller, wanted);
@@ -174,7 +189,7 @@ COMMENT ON FUNCTION mimsy.list_sources IS 'the rows of the view mimsy.source';
 CREATE VIEW mimsy.source AS SELECT * FROM mimsy.list_sources();
 GRANT SELECT, INSERT ON mimsy.source TO PUBLIC;
 
--- Refuses a change of type that leaves a source's column unfit for its job.
+-- Refuses a change of type that leaves a source's column unfit for its job, and notices a new owner.
 CREATE FUNCTION mimsy_catalog.follow_alter() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -187,6 +202,8 @@ BEGIN
       PERFORM mimsy_catalog.source_column(altered, wanted, job)
       FROM (VALUES (ARRAY[s.date_number], 'date'), (s.per_share_numbers, 'number')) AS jobs (numbers, job),
            unnest(mimsy_catalog.column_names(altered, numbers)) AS wanted;
+      PERFORM mimsy_catalog.follow_prices(d) FROM mimsy_catalog.dataset d
+      WHERE id = s.dataset AND s.owner <> mimsy_catalog.owner_of(altered);
     -- pg_restore --disable-triggers would leave the rows of the dump in that table, for anyone to read.
     ELSIF altered = to_regclass('mimsy.dump')
         AND EXISTS (SELECT FROM pg_trigger WHERE tgrelid = altered AND tgenabled <> 'A') THEN
@@ -196,7 +213,8 @@ BEGIN
 END
 $$;
 CREATE EVENT TRIGGER mimsy_follow_alter ON ddl_command_end
-  WHEN TAG IN ('ALTER TABLE', 'ALTER FOREIGN TABLE') EXECUTE FUNCTION mimsy_catalog.follow_alter();
+  WHEN TAG IN ('ALTER TABLE', 'ALTER FOREIGN TABLE', 'ALTER VIEW', 'ALTER MATERIALIZED VIEW')
+  EXECUTE FUNCTION mimsy_catalog.follow_alter();
 
 -- A source that loses its symbol or date to a CASCADE is detached, like one that is dropped.
 CREATE FUNCTION mimsy_catalog.follow_drop() RETURNS event_trigger
@@ -236,9 +254,12 @@ END
 $$;
 CREATE EVENT TRIGGER mimsy_follow_drop ON sql_drop EXECUTE FUNCTION mimsy_catalog.follow_drop();
 
--- The library refuses to publish a fastarray table, which it can do only once it has been loaded.
+-- Only once the library is loaded does it refuse to publish a fastarray table, and can a role other than a
+-- superuser give a function one of its settings.
 CREATE FUNCTION mimsy_catalog.load_library() RETURNS event_trigger
   AS 'MODULE_PATHNAME', 'mimsy_load_library' LANGUAGE c;
 CREATE EVENT TRIGGER mimsy_load_library ON ddl_command_start
-  WHEN TAG IN ('CREATE PUBLICATION', 'ALTER PUBLICATION') EXECUTE FUNCTION mimsy_catalog.load_library();
+  WHEN TAG IN ('CREATE PUBLICATION', 'ALTER PUBLICATION', 'CREATE FUNCTION', 'ALTER FUNCTION',
+               'CREATE PROCEDURE', 'ALTER PROCEDURE')
+  EXECUTE FUNCTION mimsy_catalog.load_library();
 

@@ -4,23 +4,38 @@
 CREATE FUNCTION mimsy_catalog.is_vocabulary(kind text) RETURNS boolean
   IMMUTABLE RETURN kind NOT IN ('portfolio', 'watch');
 
+-- Whether the object can be kept there. An aggregate or an atom runs SQL with its user's rights, so a
+-- shared dataset takes one only if it is trusted. Any bracket after a quote is taken for an atom's.
+CREATE FUNCTION mimsy_catalog.may_hold(dataset integer, kind text, body text) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT name IS NULL OR is_trusted OR kind <> 'aggregate' AND body !~ '["''].*[(]'
+  FROM mimsy_catalog.dataset WHERE id = $1;
+$$;
+
+-- For a role that has come to own "main", or whose names served everybody in Mimsy 0.1.0.
+CREATE FUNCTION mimsy_catalog.publish_vocabulary(role regrole) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  UPDATE mimsy_catalog.object o SET dataset = main.id FROM mimsy_catalog.dataset main, mimsy_catalog.dataset own
+  WHERE main.name = 'main' AND own.name IS NULL AND own.owner = role AND o.dataset = own.id
+    AND mimsy_catalog.is_vocabulary(kind) AND mimsy_catalog.may_hold(main.id, kind, body)
+    AND NOT EXISTS (SELECT FROM mimsy_catalog.object WHERE (dataset, kind, key) = (main.id, o.kind, o.key));
+$$;
+
 -- The dataset in which the caller makes or replaces an object of this name.
 CREATE FUNCTION mimsy_catalog.home_of(caller regrole, kind text, name text) RETURNS integer
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   own integer := mimsy_catalog.own_dataset(caller);
-  is_superuser boolean := (SELECT rolsuper FROM pg_roles WHERE oid = caller);
 BEGIN
   RETURN coalesce(
     (SELECT own FROM mimsy_catalog.object o WHERE (o.dataset, o.kind, o.key) = (own, $2, lower($3 COLLATE "C"))),
     -- A superuser owns every dataset, but does not mean to replace what others have published.
     (SELECT d.id FROM mimsy_catalog.named_datasets_in_use(caller) WITH ORDINALITY d
      JOIN mimsy_catalog.object o ON (o.dataset, o.kind, o.key) = (d.id, $2, lower($3 COLLATE "C"))
-     WHERE (o.owner = caller OR NOT is_superuser) AND mimsy_catalog.owns(caller, (d.id, d.name, d.owner, d.is_trusted))
+     WHERE (o.owner = caller OR NOT mimsy_catalog.is_superuser(caller)) AND pg_has_role(caller::oid, d.owner::oid, 'USAGE')
      ORDER BY ordinality LIMIT 1),
     (SELECT d.id FROM mimsy_catalog.named_datasets_in_use(caller) d
-     WHERE d.name = 'main' AND d.is_trusted AND mimsy_catalog.is_vocabulary($2)
-       AND caller::oid IN (SELECT mimsy_catalog.owners_of(d))),
+     WHERE d.name = 'main' AND d.owner = caller AND mimsy_catalog.is_vocabulary($2)),
     own);
 END
 $$;
@@ -31,6 +46,11 @@ BEGIN
   o.key := lower(o.name COLLATE "C");
   IF o.kind = 'definition' AND EXISTS (SELECT FROM mimsy_catalog.object WHERE (dataset, kind, key) = (0, o.kind, o.key)) THEN
     RAISE reserved_name USING MESSAGE = format('"%s" comes with Mimsy, and cannot be changed', o.key);
+  END IF;
+  IF NOT mimsy_catalog.may_hold(o.dataset, o.kind, o.body) THEN
+    RAISE NOTICE '"%" could run SQL as other roles, so it stays in the own dataset of %', o.name, o.owner;
+    DELETE FROM mimsy_catalog.object WHERE (dataset, kind, key) = (o.dataset, o.kind, o.key);
+    o.dataset := mimsy_catalog.own_dataset(o.owner);
   END IF;
   INSERT INTO mimsy_catalog.object VALUES (o.*) ON CONFLICT (dataset, kind, key) DO UPDATE
     SET (name, relation, body, holdings, owner, datasets) = (o.name, o.relation, o.body, o.holdings, o.owner, o.datasets);
@@ -63,7 +83,7 @@ CREATE FUNCTION mimsy_catalog.visible_objects(caller regrole) RETURNS SETOF mims
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT DISTINCT ON (kind, key) o.*
   FROM (SELECT id, CASE WHEN name IS NULL THEN 0 ELSE place END
-        FROM mimsy_catalog.datasets_in_use(caller) JOIN mimsy_catalog.dataset USING (id) WHERE shows_names
+        FROM mimsy_catalog.datasets_in_use(caller) JOIN mimsy_catalog.dataset USING (id) WHERE shows_data OR name IS NULL
         UNION ALL SELECT 0, -1) AS homes (id, place)
   JOIN mimsy_catalog.object o ON dataset = id
   WHERE relation IS NULL OR EXISTS (SELECT FROM pg_class WHERE oid = relation AND relname = o.name
@@ -83,32 +103,35 @@ $$;
 CREATE FUNCTION mimsy.list_objects() RETURNS SETOF mimsy.object_row AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STABLE;
 COMMENT ON FUNCTION mimsy.list_objects IS 'the rows behind mimsy.definitions, mimsy.portfolios and the like';
 
-CREATE FUNCTION mimsy_catalog.publish(caller regrole, name text, dataset text) RETURNS void
+CREATE FUNCTION mimsy_catalog.publish(caller regrole, name text, dataset text, kind text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  home mimsy_catalog.dataset := mimsy_catalog.owned_dataset(caller, $3);
-  o mimsy_catalog.object;
+  home integer := (mimsy_catalog.owned_dataset(caller, $3)).id;
+  matches mimsy_catalog.object[] := ARRAY(SELECT v FROM mimsy_catalog.visible_objects(caller) v
+    WHERE key = lower($2 COLLATE "C") AND v.kind <> 'watch' AND coalesce(v.kind = $4, true));
+  o mimsy_catalog.object := matches[1];
 BEGIN
-  IF home.name IS NOT NULL AND NOT home.is_trusted THEN
-    RAISE insufficient_privilege USING MESSAGE = format('dataset "%s" is not trusted with names', home.name),
-      HINT = 'Use one that was made by a role that may create objects in this database.';
+  IF cardinality(matches) = 0 THEN
+    RAISE undefined_object USING MESSAGE = format('there is no %s "%s"',
+      coalesce(left($4, 100), 'definition, aggregate, portfolio or saved result'), left($2, 100));
+  ELSIF cardinality(matches) > 1 THEN
+    RAISE ambiguous_column USING MESSAGE = format('"%s" names more than one thing', o.name),
+      HINT = format('Add kind => %L, or kind => %L.', o.kind, (matches[2]).kind);
+  ELSIF NOT mimsy_catalog.may_hold(home, o.kind, o.body) THEN
+    RAISE insufficient_privilege USING
+      MESSAGE = format('"%s" could run SQL as other roles, and dataset "%s" is not trusted', o.name, $3),
+      HINT = 'A role that may create objects in this database can trust it with mimsy.create_dataset().';
   END IF;
-  FOR o IN SELECT * FROM mimsy_catalog.visible_objects(caller) WHERE key = lower($2 COLLATE "C") AND kind <> 'watch' LOOP
-    PERFORM mimsy_catalog.delete_object(caller, o.dataset, o.kind, o.name);
-    o.dataset := home.id;
-    INSERT INTO mimsy_catalog.object VALUES (o.*) ON CONFLICT DO NOTHING;
-    IF NOT FOUND THEN
-      RAISE duplicate_object USING MESSAGE = format('dataset "%s" already has a %s "%s"', $3, o.kind, o.name);
-    END IF;
-  END LOOP;
+  PERFORM mimsy_catalog.delete_object(caller, o.dataset, o.kind, o.name);
+  o.dataset := home;
+  INSERT INTO mimsy_catalog.object VALUES (o.*) ON CONFLICT DO NOTHING;
   IF NOT FOUND THEN
-    RAISE undefined_object USING
-      MESSAGE = format('there is no definition, aggregate, portfolio or saved result "%s"', left($2, 100));
+    RAISE duplicate_object USING MESSAGE = format('dataset "%s" already has a %s "%s"', $3, o.kind, o.name);
   END IF;
 END
 $$;
-CREATE FUNCTION mimsy.publish(name text, dataset text DEFAULT 'main') RETURNS void
-  AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STRICT;
+CREATE FUNCTION mimsy.publish(name text, dataset text DEFAULT 'main', kind text DEFAULT NULL) RETURNS void
+  AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c;
 COMMENT ON FUNCTION mimsy.publish IS 'moves a definition, aggregate, portfolio or saved result to a dataset';
 
 -- The function is kept as text, since a regprocedure column would block pg_upgrade.

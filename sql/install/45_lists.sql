@@ -5,7 +5,7 @@ CREATE FUNCTION mimsy_catalog.may_change_lists(caller regrole, d mimsy_catalog.d
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN mimsy_catalog.owns(caller, d) OR d.owner = 0 AND mimsy_catalog.is_trusted(caller)
-    OR coalesce(has_table_privilege(caller::oid, mimsy_catalog.first_source(d.id)::oid, 'INSERT'), false);
+    OR coalesce(has_table_privilege(caller::oid, mimsy_catalog.prices_of(d)::oid, 'INSERT'), false);
 END
 $$;
 

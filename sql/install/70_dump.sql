@@ -51,7 +51,7 @@ DECLARE
   owner_name name;
   left_out integer := 0;
 BEGIN
-  FOR d IN SELECT * FROM mimsy_catalog.dataset ORDER BY id LOOP
+  FOR d IN SELECT * FROM mimsy_catalog.dataset WHERE name LIKE '% (dropped)' IS NOT TRUE ORDER BY id LOOP
     IF mimsy_catalog.owns(caller, d) OR pg_has_role(caller::oid, 'pg_read_all_data', 'USAGE')
         OR d.name IS NOT NULL AND mimsy_catalog.may_read_dataset(caller, d.name) THEN
       owner_name := coalesce((SELECT rolname FROM pg_roles WHERE oid = d.owner), 'role_' || nullif(d.owner::oid, 0));
@@ -101,7 +101,9 @@ CREATE FUNCTION mimsy_catalog.restored_own_dataset(caller regrole, owner name) R
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   role regrole := mimsy_catalog.restored_role(caller, owner);
-  new_name text := left('of_' || regexp_replace(lower(owner::text COLLATE "C"), '[^a-z0-9]', '_', 'g'), 50);
+  -- Two roles' names must not come to the same.
+  new_name text := 'of_' || CASE WHEN owner ~ '^[a-z0-9_]{0,40}[a-z0-9]$' THEN owner
+    ELSE left(regexp_replace(lower(owner::text COLLATE "C"), '[^a-z0-9]', '', 'g'), 30) || '_' || to_hex(hashname(owner)) END;
 BEGIN
   IF role IS NOT NULL THEN
     RETURN mimsy_catalog.own_dataset(role);
@@ -179,7 +181,8 @@ BEGIN
     RETURN;
   ELSIF part.kind = 'dataset' THEN
     IF part.dataset = 'main' THEN
-      PERFORM mimsy_catalog.claim_main(coalesce(role, caller), trusted, '{source, actions, master, alias, member}');
+      PERFORM mimsy_catalog.claim_main(coalesce(role, caller), trusted)
+      WHERE has_table_privilege(caller::oid, 'mimsy.source', 'INSERT');
     ELSIF NOT EXISTS (SELECT FROM mimsy_catalog.dataset WHERE name = part.dataset) THEN
       PERFORM mimsy_catalog.create_dataset(caller, part.dataset, role);
       UPDATE mimsy_catalog.dataset SET is_trusted = trusted WHERE name = part.dataset;

@@ -12,7 +12,7 @@ DECLARE
 BEGIN
   PERFORM mimsy_catalog.require_attachable(caller, old.relation);
   IF coalesce(old.actions_of, 0) = 0 THEN
-    PERFORM mimsy_catalog.claim_main(role, trusted, '{source, actions}');
+    PERFORM mimsy_catalog.claim_main(role, trusted, keeps_lists => true);
   END IF;
   SELECT * INTO main FROM mimsy_catalog.dataset d WHERE name = 'main' AND mimsy_catalog.owns(caller, d) FOR NO KEY UPDATE;
 
@@ -28,11 +28,9 @@ BEGIN
   PERFORM mimsy_catalog.put_source(old.relation, CASE WHEN is_for_main THEN main.id ELSE mimsy_catalog.own_dataset(role) END,
                                    trusted, old.symbol_column, old.date_column, old.per_share);
   -- The owner's names may have come before it was known whose "main" is.
-  UPDATE mimsy_catalog.object SET dataset = main.id
-  WHERE main.is_trusted AND mimsy_catalog.first_source(main.id) = old.relation AND mimsy_catalog.is_vocabulary(kind)
-    AND dataset IN (SELECT id FROM mimsy_catalog.dataset d WHERE name IS NULL
-                    AND (d.owner = main.owner OR (SELECT rolsuper FROM pg_roles WHERE oid = d.owner)))
-    AND pg_has_role(caller::oid, owner::oid, 'USAGE');
+  PERFORM mimsy_catalog.publish_vocabulary(owner) FROM mimsy_catalog.dataset
+  WHERE name IS NULL AND mimsy_catalog.prices_of(main) = old.relation AND pg_has_role(caller::oid, owner::oid, 'USAGE')
+    AND (owner = main.owner OR mimsy_catalog.is_superuser(owner));
 END
 $$;
 CREATE FUNCTION mimsy.import_old_source(old mimsy.source_row) RETURNS void AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STRICT;
@@ -48,8 +46,8 @@ DECLARE
 BEGIN
   SELECT * INTO main FROM mimsy_catalog.dataset d WHERE name = 'main' AND mimsy_catalog.owns(caller, d) FOR NO KEY UPDATE;
   PERFORM mimsy_catalog.restore_object(caller, CASE
-    WHEN main.is_trusted AND mimsy_catalog.is_vocabulary(old ->> 'kind')
-      AND (role = main.owner OR (SELECT rolsuper FROM pg_roles WHERE oid = role)) THEN main.id
+    WHEN main.owner <> 0 AND mimsy_catalog.is_vocabulary(old ->> 'kind')
+      AND (role = main.owner OR mimsy_catalog.is_superuser(role)) THEN main.id
     ELSE mimsy_catalog.restored_own_dataset(caller, coalesce(owner_name, pg_get_userbyid(caller))) END,
     old || jsonb_build_object('owner', owner_name));
 END
@@ -59,7 +57,7 @@ COMMENT ON FUNCTION mimsy.import_old_object IS 'takes in a row of mimsy.object f
 
 -- The relation is text, so that a dump that lacks one table loses only that table's name.
 CREATE VIEW mimsy.object AS
-SELECT kind, name, owner, body, relation::text, holdings FROM mimsy.list_objects();
+SELECT kind, name, owner, body, relation::text, holdings, pg_catalog.lower(name) AS key FROM mimsy.list_objects();
 GRANT SELECT, INSERT ON mimsy.object TO PUBLIC;
 
 CREATE FUNCTION mimsy_catalog.import_old_row() RETURNS trigger
@@ -75,4 +73,22 @@ END
 $$;
 CREATE TRIGGER import INSTEAD OF INSERT ON mimsy.source FOR EACH ROW EXECUTE FUNCTION mimsy_catalog.import_old_row();
 CREATE TRIGGER import INSTEAD OF INSERT ON mimsy.object FOR EACH ROW EXECUTE FUNCTION mimsy_catalog.import_old_row();
+
+-- A view's trigger does not fire for a replica, and the rows would vanish. An old dump gives no value for these
+-- columns, so their default can refuse them.
+CREATE FUNCTION mimsy.refuse_replica() RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF current_setting('session_replication_role') = 'replica' THEN
+    RAISE feature_not_supported USING MESSAGE = 'Mimsy''s catalog views cannot be written while session_replication_role is replica';
+  END IF;
+  RETURN NULL;
+END
+$$;
+COMMENT ON FUNCTION mimsy.refuse_replica IS 'keeps rows from being inserted into a view whose trigger is off';
+ALTER VIEW mimsy.source ALTER dataset SET DEFAULT mimsy.refuse_replica();
+ALTER VIEW mimsy.object ALTER key SET DEFAULT mimsy.refuse_replica();
+ALTER VIEW mimsy.master ALTER dataset SET DEFAULT mimsy.refuse_replica();
+ALTER VIEW mimsy.alias ALTER dataset SET DEFAULT mimsy.refuse_replica();
+ALTER VIEW mimsy.member ALTER dataset SET DEFAULT mimsy.refuse_replica();
 

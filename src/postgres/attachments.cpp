@@ -9,9 +9,18 @@
 namespace mimsy::postgres {
 namespace {
 
-void add_actions(ActionLink link, bool is_trusted, DatasetTables& tables) {
-  OpenedSource opened = open_source(shape_of(link.table), {is_trusted, true});
-  if (opened.source) tables.actions.push_back({std::move(opened.source), link.prices});
+// With no dataset, the table must be a plain fastarray one, or the user's own.
+void add_actions(ActionLink link, const Dataset* dataset, DatasetTables& tables) {
+  const Oid owner = owner_of(link.table);
+  const bool is_for_all =
+      dataset == nullptr || call([&] { return has_privs_of_role(owner, dataset->owner); });
+  ActionSource actions{nullptr, link.prices, is_for_all};
+  if (std::ranges::none_of(tables.sources,
+                           [&](const auto& source) { return actions.applies_to(*source); }))
+    return;
+  const bool is_trusted = dataset != nullptr && dataset->is_trusted && is_for_all;
+  actions.source = open_source(shape_of(link.table), {is_trusted, true}).source;
+  if (actions.source) tables.actions.push_back(std::move(actions));
 }
 
 SourceShape attached_shape(const Attachment& attachment) {
@@ -39,7 +48,7 @@ Attached open_attached(std::span<const Dataset> datasets) {
       if (!attached.denial) attached.denial = std::move(denial);
     }
     if (tables.sources.empty()) continue;
-    for (const ActionLink link : dataset.actions()) add_actions(link, dataset.is_trusted, tables);
+    for (const ActionLink link : dataset.actions()) add_actions(link, &dataset, tables);
     tables.actions_on_shards = on_shards.size();
     std::ranges::move(on_shards, std::back_inserter(tables.actions));
     attached.datasets.push_back(std::move(tables));
@@ -54,14 +63,14 @@ Attached with_actions(std::unique_ptr<Source> source, std::unique_ptr<Source> le
   tables.sources.push_back(std::move(source));
   if (lent) tables.actions.push_back({std::move(lent), table});
   if (const std::optional<Dataset> dataset = dataset_of(table)) {
-    for (const ActionLink link : dataset->actions()) add_actions(link, dataset->is_trusted, tables);
+    for (const ActionLink link : dataset->actions()) add_actions(link, &*dataset, tables);
     return attached;
   }
   // A shard's table need not be attached. Its owner's splits then count, wherever they were loaded.
   if (const std::optional<ActionLink> link = find_link_of_prices(table))
-    add_actions(*link, false, tables);
+    add_actions(*link, nullptr, tables);
   for (const ActionLink link : datasets_in("main").front().actions()) {
-    if (owner_of(link.table) == owner_of(table)) add_actions(link, false, tables);
+    if (owner_of(link.table) == owner_of(table)) add_actions(link, nullptr, tables);
   }
   return attached;
 }
@@ -70,7 +79,7 @@ std::unique_ptr<Source> open_saved_series(const Object& saved, const std::string
   SourceShape shape = shape_of(saved.relation);
   shape.properties.resize(std::min<size_t>(shape.properties.size(), 1));
   for (SourceShape::Property& only : shape.properties) only = property_for(property, only.column);
-  OpenedSource opened = open_source(std::move(shape), {saved.is_published});
+  OpenedSource opened = open_source(std::move(shape), {saved.is_trusted});
   if (opened.denial) throw std::move(*opened.denial);
   if (!opened.source) throw StaleSnapshot(fmt::format("\"{}\"", saved.name));
   return std::move(opened.source);

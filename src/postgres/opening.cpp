@@ -200,6 +200,10 @@ OpenedSource open_source(SourceShape shape, Access access) {
     return opened;
   }
   if (call([&] { return isOtherTempNamespace(table->relnamespace); })) return opened;
+  if (shape.symbol == InvalidAttrNumber || shape.date == InvalidAttrNumber) {
+    throw Error(sqlstate::kWrongObject, "{} no longer has a text column and a date column",
+                qualified_name(shape.table));
+  }
   if (!access.is_of_actions) {
     if (!leave_out_hidden_columns(shape, opened.denial)) return opened;
     if (!may_run_sql(shape.table, access) && !is_packed(shape, access)) {

@@ -73,7 +73,7 @@ Restater::History& Restater::history(Source& source, std::string_view symbol) {
   found.symbol = symbol;
   found.spellings.resize(tables_.size());
   for (size_t i = 0; i < tables_.size(); ++i) {
-    found.spellings[i] = spellings_in(i, source, symbol);
+    if (tables_[i].applies_to(source)) found.spellings[i] = spellings_in(i, source, symbol);
   }
   found.ratios = recorded(found, kSplitColumn);
   return latest_ = std::move(found);
@@ -137,7 +137,7 @@ bool Restater::changes(Source& source, std::optional<std::string_view> symbol, s
   };
   if (symbol) return is_restated(*symbol);
   return std::ranges::any_of(tables_, [&](const ActionSource& table) {
-    return std::ranges::any_of(table.source->symbols(), is_restated);
+    return table.applies_to(source) && std::ranges::any_of(table.source->symbols(), is_restated);
   });
 }
 

@@ -158,11 +158,12 @@ void Sources::lock_for(const language::Uses& uses, bool lists_stocks) const {
   const std::vector<Source*> needed = having_any(uses.properties);
   for (Source* source : lists_stocks ? all_ : needed) source->lock();
   for (const OpenDataset& dataset : datasets_) {
-    const auto is_needed = [&](const auto& source) {
-      return std::ranges::count(needed, source.get()) != 0;
-    };
-    if (std::ranges::none_of(dataset.sources, is_needed)) continue;
-    for (const ActionSource& actions : dataset.actions) actions.source->lock();
+    for (const ActionSource& actions : dataset.actions) {
+      const auto needs_them = [&](const auto& source) {
+        return actions.applies_to(*source) && std::ranges::count(needed, source.get()) != 0;
+      };
+      if (std::ranges::any_of(dataset.sources, needs_them)) actions.source->lock();
+    }
   }
 }
 

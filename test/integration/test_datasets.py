@@ -168,6 +168,107 @@ def test_the_lists_can_be_changed_with_sql(roles):
     assert values(roles.reader, "for each stock in dow select close") == [100, 110, 99]
 
 
+def test_an_untrusted_owner_shares_plain_definitions_until_it_is_trusted_with_more(connect):
+    admin, reader, tinker = connect(), connect(user="reader"), connect(user="tinker")
+    admin.execute("CREATE SCHEMA AUTHORIZATION tinker; GRANT USAGE ON SCHEMA tinker TO PUBLIC")
+    tinker.execute("SELECT mimsy.define_aggregate('most', 'max(float8)')")
+    load(tinker, PRICES)
+    tinker.execute("GRANT SELECT ON prices TO reader")
+    command(tinker, "define twice as 2 * close")
+    assert values(reader, "select twice of ko") == [100, 102, 104]
+    with pytest.raises(errors.InsufficientPrivilege, match="not trusted"):
+        tinker.execute("SELECT mimsy.publish('most')")
+    admin.execute("SELECT mimsy.create_dataset('main', 'tinker')")
+    tinker.execute("SELECT mimsy.publish('most')")
+    assert values(reader, "select the 3 day most of ko") == [52]
+
+
+def test_names_that_were_planted_in_main_leave_with_their_owner(connect):
+    admin, guest = connect(), connect(user="guest")
+    guest.execute(
+        "INSERT INTO mimsy.dump VALUES ('main', 'guest', false, 'dataset', '[{}]'),"
+        " ('main', 'guest', false, 'object',"
+        """ '[{"kind": "definition", "name": "ko", "body": "7"}]'),"""
+        """ ('main', 'guest', false, 'alias', '[{"alias": "coke", "symbol": "IBM"}]')"""
+    )
+    load(admin, PRICES)
+    assert values(admin, "select ko") == KO
+    assert one(admin, "SELECT count(*) FROM mimsy.alias") == 0
+
+
+def test_a_table_that_is_let_into_main_gives_its_owner_no_say_in_the_rest(roles):
+    load(roles.tinker, "Date,Score\n2024-01-03,7", "KO", target="tinker.scores")
+    roles.admin.execute("SELECT mimsy.attach('tinker.scores', dataset => 'main')")
+    roles.keeper.execute("DROP TABLE prices")
+    load(roles.keeper, PRICES)
+    load(roles.tinker, "Symbol,Date,Split\nKO,2024-01-05,2", target="tinker.scores")
+    load(roles.tinker, "Symbol,Alias\nIBM,COKE")
+    command(roles.tinker, "define ko as 7")
+    with pytest.raises(errors.InsufficientPrivilege):
+        roles.tinker.execute("SELECT mimsy.drop_dataset('main')")
+    assert values(roles.admin, "select ko") == KO
+    roles.tinker.execute(
+        TRAP.format("tinker") + "; INSERT INTO mimsy.dump VALUES (NULL, 'tinker', false, 'actions',"
+        """ '[{"relation": "tinker.trap", "prices": "tinker.scores"}]')"""
+    )
+    assert values(roles.keeper, "select ko") == values(roles.admin, "select ko") == KO
+    assert one(roles.keeper, "SELECT count(*) FROM mimsy.alias") == 0
+    assert roles.traps == []
+
+
+def test_main_stays_with_the_role_that_was_given_the_prices(roles):
+    roles.admin.execute("ALTER TABLE prices OWNER TO tinker")
+    roles.tinker.execute("DROP TABLE prices")
+    load(roles.tinker, PRICES)
+    assert values(roles.admin, "select ko") == KO
+
+
+def test_main_is_free_once_its_owner_and_its_tables_are_gone(connect):
+    admin = connect()
+    admin.execute(
+        "CREATE ROLE leaver; GRANT CREATE ON SCHEMA public TO leaver, keeper; SET ROLE leaver"
+    )
+    load(admin, PRICES)
+    admin.execute("RESET ROLE; DROP OWNED BY leaver; DROP ROLE leaver")
+    load(connect(user="keeper"), PRICES)
+    assert values(admin, "select ko") == KO
+
+
+def test_a_dropped_datasets_name_is_kept_for_its_owner(vendor):
+    vendor.keeper.execute("SELECT mimsy.drop_dataset('vendor')")
+    with pytest.raises(errors.ReservedName):
+        vendor.tinker.execute("SELECT mimsy.create_dataset('vendor')")
+    assert one(vendor.guest, "SELECT array_agg(name) FROM mimsy.datasets") == ["main"]
+    vendor.keeper.execute("SELECT mimsy.create_dataset('vendor'), mimsy.drop_dataset('vendor')")
+
+
+def test_publishing_one_thing_does_not_publish_its_namesake(roles):
+    command(roles.keeper, "create growth (ko 1 1)")
+    command(roles.keeper, "define growth as 2 * close")
+    with pytest.raises(errors.AmbiguousColumn):
+        roles.keeper.execute("SELECT mimsy.publish('growth')")
+    roles.keeper.execute("SELECT mimsy.publish('growth', kind => 'definition')")
+    assert one(roles.reader, "SELECT count(*) FROM mimsy.holdings") == 0
+
+
+def test_a_function_can_fix_its_datasets_in_a_new_session(vendor):
+    vendor.open("keeper").execute(
+        "CREATE FUNCTION last_ko() RETURNS float8 LANGUAGE sql SECURITY DEFINER"
+        " SET mimsy.datasets = main AS $$SELECT max(value) FROM mimsy('select ko')$$"
+    )
+    use(vendor.guest, "vendor")
+    assert one(vendor.guest, "SELECT last_ko()") == 52
+
+
+def test_a_saved_series_that_has_lost_its_key_is_named(roles):
+    command(roles.reader, "for each stock select 2 * close save as twice")
+    roles.reader.execute(
+        "ALTER TABLE twice SET ACCESS METHOD heap; ALTER TABLE twice ALTER date TYPE timestamp"
+    )
+    with pytest.raises(errors.WrongObjectType):
+        values(roles.reader, "select twice of ko")
+
+
 @pytest.mark.parametrize(
     ("statement", "error"),
     [
@@ -176,6 +277,7 @@ def test_the_lists_can_be_changed_with_sql(roles):
         ("SELECT mimsy.create_dataset('a, b')", errors.InvalidName),
         ("SELECT mimsy.create_dataset(NULL)", errors.InvalidName),
         ("SELECT mimsy.create_dataset('theirs', 'keeper')", errors.InsufficientPrivilege),
+        ("SELECT mimsy.create_dataset('theirs', 424242)", errors.UndefinedObject),
         ("SELECT mimsy.drop_dataset('main')", errors.InsufficientPrivilege),
         ("SELECT mimsy.drop_dataset('nowhere')", errors.UndefinedObject),
         ("SELECT mimsy.publish('nothing', 'own')", errors.UndefinedObject),

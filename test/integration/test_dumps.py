@@ -83,6 +83,24 @@ def test_names_of_a_missing_role_count_for_nobody_until_chosen(filled, tmp_path,
     assert values(admin, "select zz") == [1]
 
 
+def test_two_missing_roles_with_like_names_stay_apart(db):
+    for owner, number in (("Ann", 1), ("ann", 2), ("a-nn", 3)):
+        db.execute(
+            "INSERT INTO mimsy.object VALUES ('definition', 'x', %s, %s, NULL, NULL, DEFAULT)",
+            [f"missing {owner}", str(number)],
+        )
+    assert one(db, "SELECT count(*) FROM mimsy.datasets") == 3
+
+
+def test_an_old_dump_is_refused_where_its_rows_would_vanish(db):
+    db.execute("SET session_replication_role = replica")
+    with (
+        pytest.raises(errors.FeatureNotSupported),
+        db.cursor().copy("COPY mimsy.master (symbol, details) FROM STDIN") as copy,
+    ):
+        copy.write("A\t{}\n")
+
+
 def test_a_roles_dump_holds_only_what_it_may_see(filled):
     options = ["-v", "-U", "keeper", "-N", "tinker", "-N", "reader", filled.admin.info.dbname]
     dump = subprocess.run(["pg_dump", *options], capture_output=True, text=True, check=True)

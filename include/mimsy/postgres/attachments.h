@@ -7,8 +7,12 @@
 namespace mimsy::postgres {
 
 struct ActionSource {
+  bool applies_to(const Source& other) const { return is_for_all || prices == other.shape().table; }
+
   std::unique_ptr<Source> source;
   Oid prices;
+  // Only the dataset's owners have a say in its other tables.
+  bool is_for_all = true;
 };
 
 // One dataset's.

@@ -59,23 +59,17 @@ std::vector<Attachment> sources_in(int32 dataset) {
 std::optional<Dataset> find_dataset(const char* index, CatalogKey key, Oid role) {
   using namespace of_dataset;
   std::optional<Dataset> dataset;
-  Oid owner = InvalidOid;
   scan_catalog("dataset", index, {key}, [&](const Datum* values, const bool* nulls) {
     dataset = {DatumGetInt32(values[kId]),
                std::string(nulls[kName] ? kOwn : text_view(values[kName])),
-               DatumGetBool(values[kIsTrusted])};
-    owner = DatumGetObjectId(values[kOwner]);
+               DatumGetObjectId(values[kOwner]), DatumGetBool(values[kIsTrusted])};
   });
   if (!dataset) return {};
   dataset->sources = sources_in(dataset->id);
-  dataset->shows_lists = call([&] { return has_privs_of_role(role, owner); }) ||
+  dataset->shows_lists = call([&] { return has_privs_of_role(role, dataset->owner); }) ||
                          std::ranges::any_of(dataset->sources, [&](const Attachment& source) {
                            return may_read_any_column(source.table, role);
                          });
-  // A superuser has every role's privileges, but must not come to run every role's definitions.
-  dataset->shows_names =
-      dataset->shows_lists &&
-      (dataset->is_trusted || call([&] { return is_member_of_role_nosuper(role, owner); }));
   return dataset;
 }
 
@@ -103,7 +97,7 @@ Datums list_datasets_in_use(FunctionCallInfo fcinfo) {
   for (const Dataset& dataset : datasets_in(datasets_setting(), PG_GETARG_OID(0))) {
     add_row(rows, row_type,
             {Int32GetDatum(dataset.id), Int32GetDatum(static_cast<int32>(rows.size()) + 1),
-             BoolGetDatum(dataset.shows_lists), BoolGetDatum(dataset.shows_names)});
+             BoolGetDatum(dataset.shows_lists)});
   }
   return rows;
 }
@@ -151,7 +145,7 @@ std::vector<Dataset> datasets_in(const std::string& setting, Oid role) {
               "exist.");
     }
   }
-  if (own) datasets.push_back({own->id, own->name, false, false, true});
+  if (own) datasets.push_back({own->id, own->name, role, false});
   return datasets;
 }
 

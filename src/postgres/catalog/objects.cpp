@@ -45,9 +45,9 @@ bool is_usable(const Object& object) {
 
 Objects::Objects(std::span<const Dataset> datasets) {
   for (const Dataset& dataset : datasets) {
-    if (!dataset.shows_names) continue;
+    if (!dataset.shows_names()) continue;
     datasets_.insert(dataset.is_own() ? datasets_.begin() : datasets_.end(), dataset.id);
-    if (dataset.is_own()) own_ = dataset.id;
+    if (dataset.is_trusted) trusted_.insert(dataset.id);
   }
   datasets_.insert(datasets_.begin(), kShipped);
 }
@@ -62,7 +62,7 @@ void Objects::read(int32 dataset, ObjectKind kind, std::optional<std::string_vie
     Object object{{std::string(text_view(values[kName])),
                    std::string(wants_body ? text_view(values[kBody]) : "")},
                   dataset,
-                  dataset != own_,
+                  trusted_.contains(dataset),
                   nulls[kRelation] ? InvalidOid : DatumGetObjectId(values[kRelation])};
     if (is_usable(object)) found.try_emplace(lower(object.name), std::move(object));
   });

@@ -98,7 +98,6 @@ std::shared_ptr<const Database> database_for_load(Relation table) {
                   name_of(table))
           .with_hint("Set --table (in SQL, target) to a table for the dataset that you are using.");
     }
-    home->shows_names = home->shows_names && is_in_use;
     datasets.insert(datasets.begin(), std::move(*home));
   }
   return std::make_shared<Database>(std::move(datasets));

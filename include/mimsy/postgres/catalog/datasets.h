@@ -33,12 +33,13 @@ struct ActionLink {
 struct Dataset {
   int32 id;
   std::string name;  // "own" for the role's own
+  Oid owner;
   bool is_trusted;
   bool shows_lists = false;
-  bool shows_names = false;
   std::vector<Attachment> sources = {};  // in order of precedence
 
   bool is_own() const;
+  bool shows_names() const { return shows_lists || is_own(); }
   std::vector<ActionLink> actions() const;
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include <set>
 #include "mimsy/language/catalog.h"
 #include "mimsy/postgres/catalog/datasets.h"
 
@@ -19,8 +20,8 @@ inline constexpr std::string_view kSavedProperty = "property";  // a series for 
 
 struct Object : language::NamedObject {
   int32 dataset;
-  bool is_published;  // as opposed to being in the user's own dataset
-  Oid relation;       // of a saved result or a watch
+  bool is_trusted;  // as its dataset is
+  Oid relation;     // of a saved result or a watch
 };
 
 // Those that come with Mimsy, then the user's own, and then those published in these datasets. Each
@@ -46,7 +47,7 @@ class Objects {
   const ByLowerName& saved() const;
 
   std::vector<int32> datasets_;
-  std::optional<int32> own_;
+  std::set<int32> trusted_;
   mutable std::map<ObjectKind, ByLowerName> known_;
 };
 
