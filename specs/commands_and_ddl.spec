@@ -42,12 +42,17 @@ step load { SELECT added FROM mimsy.load(E'Date,Close,Open\n2020-01-09,9,9', 'A'
 step load_split { SELECT added FROM mimsy.load(E'Symbol,Date,Split\nA,2020-01-09,2'); }
 step purge { SELECT changed FROM mimsy.load('A *', purge => true); }
 step attach { SELECT FROM mimsy.attach('prices'); }
+step detach { SELECT FROM mimsy.detach('prices'); }
+step withdraw { SELECT FROM mimsy.publish('kept', 'own'); }
+step drop_dataset { SELECT FROM mimsy.drop_dataset('main'); SELECT FROM mimsy.create_dataset('main'); }
+step summarize { SELECT count FROM mimsy.summary('summarize a'); }
 step saved { SELECT name, kind FROM mimsy.saved; }
 
 permutation drop_kept drop commit saved
 permutation drop_kept save commit read_kept
 permutation drop_kept save_wider commit saved
 permutation drop_kept read_kept commit
+permutation drop_kept withdraw commit saved
 permutation rename_kept drop commit saved
 permutation rename_kept save commit read_kept
 permutation drop_live save_view commit saved
@@ -64,6 +69,9 @@ permutation drop_prices load commit
 permutation drop_prices load_split commit
 permutation drop_prices purge commit
 permutation drop_prices attach commit
+permutation drop_prices detach commit
+permutation drop_prices drop_dataset commit
+permutation drop_prices summarize commit
 permutation drop_close query commit
 permutation drop_close save commit
 permutation drop_close load commit query
