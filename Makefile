@@ -10,9 +10,10 @@ CLIENT = $(wildcard src/client/*.cpp) $(SESSION)
 UNIT = $(wildcard test/unit/*.cpp)
 
 # A folder's files are compiled as one, since most of the time goes on the headers that they share.
-# Highway's kernels include themselves once for each CPU, and so stay apart, as does each program's
-# start. `make APART=yes` keeps every file apart, which is quicker after a change to just one.
-ALONE := $(shell grep -rlE 'foreach_target|^int main|LLVMFuzzerTestOneInput' --include='*.cpp' src test)
+# Highway's kernels include themselves once for each CPU, and so stay apart, as do each program's
+# start and the allocator. `make APART=yes` keeps every file apart, which is quicker after a change to one.
+ALONE := $(shell grep -rlE 'foreach_target|^int main|^void fuzz|operator new' \
+	--include='*.cpp' src test)
 together = $(if $(APART),,$(filter-out $(ALONE),$(1)))
 # Clang's analyser follows a .cpp file that is included only into one whose name starts so.
 units = $(filter-out $(call together,$(1)),$(1)) \

@@ -69,7 +69,9 @@ test-beside:
 test-all:
 	@for target in test 'test-versions VERSIONS=16 PYTEST=-q' 'test-versions VERSIONS=17 PYTEST=-q' \
 		'test-versions PYTEST=-q' test-assertions test-beside test-sanitized fuzz test-arm \
-		'all APART=yes' deb lint; do $(MAKE) --no-print-directory $$target || exit; done
+		'all APART=yes' deb 'lint ANALYSER_STEPS=225000'; do \
+		$(MAKE) --no-print-directory $$target || exit; \
+	done
 
 peers:
 	@test/tools/conda-env build/peers python=3.12 numpy ta-lib bottleneck polars python-duckdb \
@@ -94,14 +96,19 @@ lint:
 	@$(SUBMAKE) -s lint-workbench
 	@$(SUBMAKE) -s lint-cpp
 
-lint-cpp: $(patsubst %.cpp,build/lint/%.ok,\
+# How far Clang's analyser follows each function. Its own default, which test-all uses, takes thrice as long.
+ANALYSER_STEPS = 20000
+LINTED = build/lint/$(ANALYSER_STEPS)
+
+lint-cpp: $(patsubst %.cpp,$(LINTED)/%.ok,\
 	$(call units,$(HOSTED) $(UNIT) $(PURE) $(CLIENT) $(WORKBENCH) $(FUZZ)))
 
-build/lint/%.ok: LINT_FLAGS = $(MIMSY_CXXFLAGS) $(SERVER_INCLUDES) $(WORKBENCH_FLAGS) -DMIMSY_VERSION='""'
-build/lint/%.ok: %.cpp .clang-tidy
+$(LINTED)/%.ok: LINT_FLAGS = $(MIMSY_CXXFLAGS) $(SERVER_INCLUDES) $(WORKBENCH_FLAGS) -DMIMSY_VERSION='""'
+$(LINTED)/%.ok: %.cpp .clang-tidy
 	@mkdir -p $(@D)
 	$(CXX) $(LINT_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
-	clang-tidy --quiet $< -- $(LINT_FLAGS) 2> /dev/null
+	clang-tidy --quiet $< -- $(LINT_FLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS) 2> /dev/null
 	@touch $@
 
 format: $(NODE_MODULES)

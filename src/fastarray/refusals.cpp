@@ -46,13 +46,14 @@ template <class Row>
 Row new_row(Oid catalog_id, Oid index, Oid object) {
   const postgres::OpenRelation catalog(catalog_id, AccessShareLock);
   Row row{};
+  void* const bytes = &row;
   call([&] {
     ScanKeyData key;
     ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(object));
     SysScanDesc scan = systable_beginscan(catalog, index, true, SnapshotSelf, 1, &key);
     if (HeapTuple tuple = systable_getnext(scan)) {
-      std::memcpy(&row, GETSTRUCT(tuple),
-                  std::min<size_t>(sizeof row, tuple->t_len - tuple->t_data->t_hoff));
+      std::memcpy(bytes, GETSTRUCT(tuple),
+                  std::min<size_t>(sizeof(Row), tuple->t_len - tuple->t_data->t_hoff));
     }
     systable_endscan(scan);
   });

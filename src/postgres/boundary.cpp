@@ -51,8 +51,8 @@ ErrorData* describe(const Error& error) noexcept {
 // This allocates nothing from the account that has run out.
 ErrorData* describe_memory_limit() noexcept {
   std::array<char, 64> message{};
-  fmt::format_to_n(message.data(), message.size() - 1, "statement needs more than {} MB of memory",
-                   memory_account.limit() >> 20);
+  snprintf(message.data(), message.size(), "statement needs more than %zu MB of memory",
+           memory_account.limit() >> 20);
   ErrorData* data = describe(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED, message.data());
   data->hint = copy_text("Ask for less at once, or raise mimsy.max_memory.");
   return data;

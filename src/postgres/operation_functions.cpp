@@ -27,7 +27,7 @@ struct Binding {
 // Such a call makes a new datum each time, which only its caller sees.
 bool makes_new_series(const Node* expression) {
   if (!IsA(expression, FuncExpr)) return false;
-  FmgrInfo function;
+  FmgrInfo function{};
   call([&] { fmgr_info(reinterpret_cast<const FuncExpr*>(expression)->funcid, &function); });
   return function.fn_addr == mimsy_operation || function.fn_addr == mimsy_read;
 }

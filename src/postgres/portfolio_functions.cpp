@@ -44,8 +44,11 @@ Portfolio portfolio_of(FunctionCallInfo fcinfo) {
     const double growth = bought ? growth_since(splits[stock], *bought) : 1;
     holdings.push_back({stock, shares * growth, price / growth, bought});
   }
-  return {std::move(holdings), reader_of(database, symbols, "close"),
-          reader_of(database, symbols, "ret")};
+  Portfolio portfolio;
+  portfolio.holdings = std::move(holdings);
+  portfolio.close_of = reader_of(database, symbols, "close");
+  portfolio.returns_of = reader_of(database, symbols, "ret");
+  return portfolio;
 }
 
 }  // namespace

@@ -51,8 +51,9 @@ bool is_integer(std::string_view text) {
 // source. So one that has no rows yet is read through its query.
 std::string from_item(Relation table) {
   if (RelationIsPopulated(table)) return qualified_name(table->rd_id);
-  const std::string_view query = text_view(
-      call([&] { return DirectFunctionCall1(pg_get_viewdef, ObjectIdGetDatum(table->rd_id)); }));
+  const std::string_view query = call([&] {
+    return TextDatumGetCString(DirectFunctionCall1(pg_get_viewdef, ObjectIdGetDatum(table->rd_id)));
+  });
   return fmt::format("({}) AS source", query.substr(0, query.rfind(';')));
 }
 

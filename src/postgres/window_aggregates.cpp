@@ -42,7 +42,7 @@ FrameState* start(FunctionCallInfo fcinfo) {
   }
   const Frame frame = name.ends_with("_slide") ? Frame::kSliding : Frame::kGrowing;
   return make_in<FrameState>(aggregate_context(fcinfo),
-                        FrameState{function->make(frame, period), function->second, period});
+                             FrameState{function->make(frame, period), function->second, period});
 }
 
 FrameRow row_of(FunctionCallInfo fcinfo, const FrameState& state) {

@@ -63,8 +63,8 @@ Days Days::between(DayRange range, std::optional<size_t> size) const {
   if (from > to) return {};
   if (from == first() && to == last()) return *this;
   Bits words = words_in(from / 64, to / 64 + 1);
-  words.front() &= ~uint64_t{0} << (from % 64);
-  words.back() &= ~uint64_t{0} >> (63 - to % 64);
+  words.front() &= ~uint64_t{0} << (from & 63);
+  words.back() &= ~uint64_t{0} >> (63 - (to & 63));
   Days result;
   result.adopt(from / 64, std::move(words));
   result.size_ = size ? *size : count_bits(result.words_);

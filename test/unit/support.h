@@ -23,10 +23,12 @@ class OnEveryTarget : public testing::TestWithParam<int64_t> {
   std::mt19937_64 random_{1993};  // NOLINT(cert-msc51-cpp): tests repeat
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define ON_EVERY_TARGET(suite)                                                                 \
   class suite : public OnEveryTarget {};                                                       \
   INSTANTIATE_TEST_SUITE_P(Cpu, suite, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()), \
                            [](const auto& test) { return hwy::TargetName(test.param); })
+// NOLINTEND(bugprone-macro-parentheses)
 
 inline Day day(std::string_view iso) { return parse_iso_day(iso).value(); }
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "mimsy/session/connection.h"
 #include "mimsy/feed/options.h"
+#include "mimsy/session/connection.h"
 
 namespace mimsy::client {
 
