@@ -1,6 +1,8 @@
 """Measures a session's memory, and makes prices on which to do so."""
 
 import re
+import threading
+import time
 from pathlib import Path
 
 # For so many symbols and days. No two neighbouring closes are alike.
@@ -17,13 +19,24 @@ class Meter:
 
     def __init__(self, connection):
         self.process = Path(f"/proc/{connection.info.backend_pid}")
-        self.start = self.read("RssAnon")
+        self.start = self.most_seen = self.read("RssAnon")
+        threading.Thread(target=self.watch, daemon=True).start()
+
+    def watch(self):
+        try:
+            while True:
+                self.most_seen = max(self.most_seen, self.read("RssAnon"))
+                time.sleep(0.005)
+        except (OSError, TypeError):
+            return  # The process has ended.
 
     def read(self, field):
         return int(re.search(rf"{field}:\s*(\d+)", (self.process / "status").read_text())[1]) / 1024
 
     def peak(self):
-        return self.read("VmHWM") - self.read("RssShmem") - self.read("RssFile") - self.start
+        """The kernel's own mark catches a brief peak, but shared pages touched later hide some."""
+        marked = self.read("VmHWM") - self.read("RssShmem") - self.read("RssFile")
+        return max(marked, self.most_seen) - self.start
 
     def held(self):
         return self.read("RssAnon") - self.start
