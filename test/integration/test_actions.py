@@ -256,7 +256,6 @@ def test_any_source_is_restated_for_any_reader(db):
     db.execute("RESET ROLE; CREATE SCHEMA own AUTHORIZATION reader; SET ROLE reader")
     load(db, split(9, 10), "A", target="own.mine")
     assert values(db, "select a") == [50, 50]
-    db.execute("RESET ROLE; DROP OWNED BY reader CASCADE; DROP ROLE reader")
 
 
 def test_a_threshold_on_a_restated_price_points_to_raw(db):
