@@ -69,6 +69,8 @@ class Cluster:
                 ),
                 *("--old-bindir", old.programs, "--old-datadir", old.folder),
                 *("--new-bindir", self.programs, "--new-datadir", self.folder),
+                # By default every pg_upgrade takes the same port, and tests run side by side.
+                *("--old-port", old.port, "--new-port", self.port),
             )
         finally:
             # They are there only after a failure.
