@@ -64,9 +64,10 @@ class TemporaryFile final : public packing::Spill {
   void close() {
     if (open_files_.erase(this) == 0 || file_ < 0) return;
     // With log_temp_files the closing is logged, and a log message would act on a pending cancel.
-    HOLD_INTERRUPTS();
+    // HOLD_INTERRUPTS() itself uses ++ on a volatile, of which C++20 warns.
+    InterruptHoldoffCount = InterruptHoldoffCount + 1;
     FileClose(std::exchange(file_, -1));
-    RESUME_INTERRUPTS();
+    InterruptHoldoffCount = InterruptHoldoffCount - 1;
   }
 
   static void close_all(XactEvent event, void* /*argument*/) {
