@@ -211,8 +211,6 @@ void limit_batch_memory() {
   const UncountedMemory uncounted;
   has_spilled = true;
   for (Pending& item : pending) item.batch.added().spill();
-  // Each new symbol takes a little from a freed block, which is then too small to be used again.
-  malloc_trim(0);
 }
 
 void write_pending(Oid table) {

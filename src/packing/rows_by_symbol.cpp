@@ -10,7 +10,7 @@ RowsBySymbol::Entry& RowsBySymbol::entry_for(std::string_view symbol) {
   Entries::value_type* next = latest_ == nullptr ? nullptr : latest_->second.successor;
   if (next == nullptr || next->first != symbol) {
     auto found = entries_.find(symbol);
-    if (found == entries_.end()) found = entries_.emplace(symbol, Entry{Rows(columns_), {}}).first;
+    if (found == entries_.end()) found = entries_.emplace(symbol, Entry{Rows(columns_)}).first;
     next = &*found;
     if (latest_ != nullptr) latest_->second.successor = next;
   }
@@ -39,21 +39,30 @@ void RowsBySymbol::add(std::string_view symbol, Rows rows) {
 
 void RowsBySymbol::spill() {
   if (!spill_) return;
+  constexpr size_t kWordsInWrite = size_t{1} << 15;
+  std::vector<uint64_t> small;  // extents, which are written together
   for (auto& [symbol, entry] : entries_) {
     const Rows rows = std::exchange(entry.rows, Rows(columns_));
     if (rows.empty()) continue;
+    const Extent before = std::exchange(entry.last_spilled, {spilled_words_, rows.size()});
+    entry.spilled_rows += rows.size();
+    spilled_words_ += 2 + rows.words().size();
+    small.insert(small.end(), {before.first_word, before.rows});
+    if (small.size() + rows.words().size() < kWordsInWrite) {
+      small.insert(small.end(), rows.words().begin(), rows.words().end());
+      continue;
+    }
+    spill_->write(small);
     spill_->write(rows.words());
-    entry.spilled.push_back({spilled_words_, rows.size()});
-    spilled_words_ += rows.words().size();
+    small.clear();
   }
+  if (!small.empty()) spill_->write(small);
   bytes_in_memory_ = 0;
 }
 
 size_t RowsBySymbol::count_of(std::string_view symbol) const {
   const Entry& entry = entries_.find(symbol)->second;
-  size_t count = entry.rows.size();
-  for (const Extent& extent : entry.spilled) count += extent.rows;
-  return count;
+  return entry.rows.size() + entry.spilled_rows;
 }
 
 std::vector<std::string> RowsBySymbol::symbols() const {
@@ -69,8 +78,16 @@ Rows RowsBySymbol::rows_of(std::string_view symbol) const {
   const auto found = entries_.find(symbol);
   if (found == entries_.end()) return rows;
   rows.reserve(count_of(symbol));
-  for (const Extent& extent : found->second.spilled) {
-    spill_->read(extent.first_word, rows.extend(extent.rows));
+  const size_t spilled = found->second.spilled_rows;
+  std::span<uint64_t> unfilled = rows.extend(spilled);
+  const size_t row_words = spilled == 0 ? 0 : unfilled.size() / spilled;
+  std::vector<uint64_t> words;
+  for (Extent extent = found->second.last_spilled; extent.rows != 0;
+       extent = {words[0], words[1]}) {
+    words.resize(2 + extent.rows * row_words);
+    spill_->read(extent.first_word, words);
+    std::copy_backward(words.begin() + 2, words.end(), unfilled.end());
+    unfilled = unfilled.first(unfilled.size() - extent.rows * row_words);
   }
   rows.append(found->second.rows.words());
   return rows;
@@ -79,8 +96,8 @@ Rows RowsBySymbol::rows_of(std::string_view symbol) const {
 Rows RowsBySymbol::take(std::string_view symbol) {
   Entry& entry = entry_for(symbol);
   bytes_in_memory_ -= entry.rows.bytes_held();
-  Rows rows = entry.spilled.empty() ? std::move(entry.rows) : rows_of(symbol);
-  entry = {Rows(columns_), {}};
+  Rows rows = entry.spilled_rows == 0 ? std::move(entry.rows) : rows_of(symbol);
+  entry = {Rows(columns_)};
   return rows;
 }
 

@@ -3,9 +3,9 @@
 import time
 
 import psycopg
-from metering import NOISY, Meter
+from metering import NOISY, Meter, rows_by
 from server import connect
-from support import load, market
+from support import load
 
 
 def report(database, name, statement):
@@ -36,8 +36,11 @@ def measure_memory(new_database, scale):
             "CREATE TABLE wide (symbol text, date date, close float8,"
             " open float8, high float8, low float8, volume float8) USING fastarray"
         )
-        rows = f"SELECT *, 1, 2, 3, 4 FROM ({market(4800 * scale, 5000)}) m"
-        report(database, f"Inserting {24 * scale} million rows", f"INSERT INTO wide {rows}")
+        for order in ("symbol", "date"):
+            rows = f"SELECT *, 1, 2, 3, 4 FROM ({rows_by(order, 4800 * scale, 5000)}) m"
+            name = f"Inserting {24 * scale} million rows in order of {order}"
+            report(database, name, f"INSERT INTO wide {rows}")
+            setup.execute("TRUNCATE wide")
         setup.execute("DROP TABLE wide;" + NOISY.format(400 * scale, 5000))
         report(
             database,

@@ -14,6 +14,17 @@ NOISY = (
 )
 
 
+def rows_by(order, symbols, days):
+    """SQL for prices that come in order of symbol or of date, with no sort."""
+    series = {"symbol": f"generate_series(1, {symbols}) s", "date": f"generate_series(1, {days}) d"}
+    outer = series.pop(order)
+    [inner] = series.values()
+    return (
+        "SELECT 'S' || s AS symbol, date '2000-01-01' + d AS date, (s * 100 + d)::float8 AS close"
+        f" FROM (SELECT *, {inner} FROM {outer}) AS keys"
+    )
+
+
 class Meter:
     """The private memory of a session's process, beyond what it had when this was made."""
 

@@ -3,9 +3,9 @@
 import os
 
 import pytest
-from metering import NOISY, Meter
+from metering import NOISY, Meter, rows_by
 from psycopg import errors
-from support import insist_on_workers, load, market, one, values
+from support import insist_on_workers, load, one, values
 
 LIMIT = 32  # megabytes
 
@@ -108,14 +108,15 @@ def test_what_cannot_spill_is_refused_before_it_is_taken(db, limited, statement)
     assert len(values(session, "select s1")) == 200_000
 
 
-def test_a_bulk_write_in_order_of_symbol_keeps_to_its_memory(db, limited):
+@pytest.mark.parametrize("order", ["symbol", "date"])
+def test_a_bulk_write_keeps_to_its_memory(db, limited, order):
     db.execute(
         "CREATE TABLE prices (symbol text, date date, close float8, a float8, b float8, c float8)"
         " USING fastarray"
     )
     session, meter = limited()
     session.execute(f"SET maintenance_work_mem = '{LIMIT}MB'")
-    session.execute(f"INSERT INTO prices SELECT *, 1, 2, 3 FROM ({market(800, 5000)}) m")
+    session.execute(f"INSERT INTO prices SELECT *, 1, 2, 3 FROM ({rows_by(order, 800, 5000)}) m")
     assert_within_limit(meter)
     assert meter.held() < LIMIT
 

@@ -33,13 +33,16 @@ class RowsBySymbol {
   Rows take(std::string_view symbol);
 
  private:
+  // In the file, a symbol's rows come after two words that give its extent before. In order of date
+  // each spill has an extent for every symbol, and a list of them all would outgrow the rows.
   struct Extent {
-    size_t first_word;
-    size_t rows;
+    size_t first_word = 0;
+    size_t rows = 0;
   };
   struct Entry {
     Rows rows;
-    std::vector<Extent> spilled;
+    Extent last_spilled = {};
+    size_t spilled_rows = 0;
     // In order of date, symbols come in the same order every day.
     std::pair<const std::string, Entry>* successor = nullptr;
   };
