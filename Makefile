@@ -105,7 +105,7 @@ build/pure.a: $(call objects,build,$(PURE))
 	rm -f $@ && $(AR) rcs $@ $^
 
 build/mimsy: $(call objects,build,$(CLIENT)) build/pure.a
-	$(CXX) $(COPT) $^ -pthread -ledit -lpqxx -lpq -lz $(LIBRARIES) -o $@
+	$(CXX) $(COPT) $^ -pthread -ledit -lpqxx -lpq -lz -lzip -lexpat $(LIBRARIES) -o $@
 
 build/unit: $(call objects,build,$(UNIT) $(PURE))
 	$(CXX) $(COPT) $^ -lgtest_main -lgmock -lgtest $(LIBRARIES) -o $@

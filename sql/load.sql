@@ -39,7 +39,7 @@ SELECT * FROM mimsy.load(E'Date,Close\n2024-01-02,1', 'X', date_order => 'ydm');
 SELECT * FROM mimsy.load(E'Date,Kurs\n2024-01-02,1', 'DRY', dry_run => true);
 SELECT * FROM mimsy.load(E'Date,Kurs\n2024-01-02,x', 'DRY', dry_run => true);
 SELECT count(*) FROM prices WHERE symbol = 'DRY';
-SELECT * FROM mimsy.load_part('\x01000000ff', 'prices');
+SELECT * FROM mimsy.load_part('\x02000000ff', 'prices');
 BEGIN READ ONLY;
 SELECT * FROM mimsy.load(E'Date,Close\n2024-01-02,1', 'X');
 ROLLBACK;

@@ -42,8 +42,9 @@ test-server:
 	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest --numprocesses=$$(($(JOBS) + 1)) test/integration $(PYTEST)
 
 # The tests of the language, the client and its drivers give the same on every server.
-SERVER_TESTS = not (test_actions or test_against or test_client or test_differential or test_drivers \
-	or test_formats or test_graphs or test_indicators or test_prompt or test_statements or test_steadiness)
+SERVER_TESTS = not (test_actions or test_against or test_client or test_containers or test_differential or test_drivers \
+	or test_formats or test_graphs or test_indicators or test_prompt or test_returns or test_statements \
+	or test_steadiness)
 ON_OTHER_SERVER = make --no-print-directory test-server PYTEST='$(or $(PYTEST),-k "$(SERVER_TESTS)")'
 
 # With conda-forge's builds. pg_upgrade starts from its 15, since the system's may have been released

@@ -57,6 +57,7 @@ CREATE TABLE mimsy_catalog.master (
   details jsonb NOT NULL CHECK (pg_catalog.jsonb_typeof(details) = 'object'),
   PRIMARY KEY (dataset, symbol)
 ) USING heap;
+CREATE INDEX master_kinds ON mimsy_catalog.master (dataset) WHERE details OPERATOR(pg_catalog.?) 'kind';
 
 -- In these two, the key is the alias or the group's name in lower case.
 CREATE TABLE mimsy_catalog.alias (

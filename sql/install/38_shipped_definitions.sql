@@ -6,4 +6,4 @@ SELECT 0, 'definition', name, name, body FROM (VALUES
   ('bollinger_upper', 'the 20 day average of close + 2 * the 20 day stdevp of close'),
   ('bollinger_lower', 'the 20 day average of close - 2 * the 20 day stdevp of close'),
   ('drawdown', '100 * (the max of close - close) / abs(the max of close)'),
-  ('total_return', 'the product of (1 + ret)')) AS shipped (name, body);
+  ('total_return', 'if the min of ret > -1 then the product of (1 + ret)')) AS shipped (name, body);

@@ -12,11 +12,15 @@ JOIN pg_class c ON c.oid = r.ev_class
 WHERE d.refobjid = ANY ('{mimsy.source, mimsy.master, mimsy.alias, mimsy.member}'::regclass[])
   AND c.relkind = 'v' AND c.relnamespace <> 'mimsy'::regnamespace;
 
+-- mimsy.load() gains arguments, and must keep the grants that an administrator has set.
+CREATE TEMPORARY TABLE mimsy_load_grants USING heap AS
+SELECT grantee FROM pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner))) WHERE oid = 'mimsy.load'::regproc;
+
 DROP EVENT TRIGGER mimsy_altered_sources;
 DROP EVENT TRIGGER mimsy_dropped_sources;
 DROP FUNCTION mimsy.follow_altered_sources, mimsy.follow_dropped_sources, mimsy.attach, mimsy.detach,
   mimsy.define_aggregate, mimsy.watched, mimsy.store_master, mimsy.store_aliases, mimsy.store_members,
-  mimsy.store_holdings, mimsy.purge_list;
+  mimsy.store_holdings, mimsy.purge_list, mimsy.load;
 DROP TYPE mimsy.list_counts;
 
 DO $$
@@ -37,7 +41,9 @@ $$;
 -- include sql/install/41_stored_queries.sql
 -- include sql/install/45_lists.sql
 -- include sql/install/47_list_loads.sql
+-- include sql/install/50_load.sql
 -- include sql/install/52_new_columns.sql
+-- include sql/install/53_checks.sql
 -- include sql/install/55_watches.sql
 -- include sql/install/60_views.sql
 -- include sql/install/70_dump.sql
@@ -76,6 +82,13 @@ BEGIN
     EXECUTE 'GRANT INSERT ON mimsy.source TO ' || CASE r.grantee WHEN 0 THEN 'PUBLIC' ELSE r.grantee::regrole::text END;
   END LOOP;
 
+  IF NOT EXISTS (SELECT FROM mimsy_load_grants WHERE grantee = 0) THEN
+    REVOKE EXECUTE ON FUNCTION mimsy.load FROM PUBLIC;
+    FOR r IN TABLE mimsy_load_grants LOOP
+      EXECUTE format('GRANT EXECUTE ON FUNCTION mimsy.load TO %s', r.grantee::regrole);
+    END LOOP;
+  END IF;
+
   -- An extension's script may replace only the extension's own views.
   FOR r IN TABLE mimsy_dependent_views LOOP
     EXECUTE format('ALTER EXTENSION mimsy ADD VIEW %1$s; CREATE OR REPLACE VIEW %1$s %2$s AS %3$s
@@ -84,7 +97,7 @@ BEGIN
 END
 $$;
 
-DROP TABLE mimsy_dependent_views, mimsy.old_source, mimsy.old_object, mimsy.old_master, mimsy.old_alias, mimsy.old_member;
+DROP TABLE mimsy_dependent_views, mimsy_load_grants, mimsy.old_source, mimsy.old_object, mimsy.old_master, mimsy.old_alias, mimsy.old_member;
 DROP FUNCTION mimsy.guard_source, mimsy.guard_object, mimsy.guard_list, mimsy.may_share, mimsy.source_column;
 
 -- include sql/install/22_operations.sql

@@ -2,7 +2,7 @@
 #include "mimsy/client/files.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,12 +11,17 @@
 #include <system_error>
 
 #include "mimsy/client/input_file.h"
+#include "mimsy/client/recoding.h"
+#include "mimsy/client/workbook.h"
 #include "mimsy/feed/options.h"
+#include "mimsy/text.h"
 
 namespace mimsy::client {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kHasNoData = " has no .csv, .tsv, .psv, .txt or .dat files";
 
 [[noreturn]] void throw_errno(const std::string& what) {
   throw std::system_error(errno, std::generic_category(), what);
@@ -81,9 +86,42 @@ std::shared_ptr<TemporaryFile> copy_of(const std::string& path) {
   return copy;
 }
 
-bool is_data_file(const fs::directory_entry& entry) {
-  const std::string name = entry.path().filename();
-  return !entry.is_directory() && !name.starts_with('.') && feed::has_data_extension(name);
+// Folders from a Mac have a hidden twin for each file.
+bool is_data_file(const fs::path& path) {
+  const std::string name = path.filename();
+  return !name.starts_with('.') && feed::has_data_extension(name);
+}
+
+void visit_sheet(const Archive& archive, const FileOptions& options, const VisitTable& visit) {
+  const Workbook book(archive);
+  std::vector<std::string> names;
+  for (const Workbook::Sheet& sheet : book.sheets()) names.push_back(sheet.name);
+  const auto chosen = std::ranges::find_if(book.sheets(), [&](const Workbook::Sheet& sheet) {
+    return options.sheet.empty() || same_word(sheet.name, options.sheet);
+  });
+  if (chosen == book.sheets().end()) {
+    throw std::runtime_error(fmt::format(R"({} has no sheet "{}"; it has: {})", archive.name(),
+                                         options.sheet, fmt::join(names, ", ")));
+  }
+  if (options.sheet.empty() && names.size() > 1) {
+    options.note(fmt::format("{}: only its first sheet is loaded; --sheet chooses among: {}",
+                             archive.name(), fmt::join(names, ", ")));
+  }
+  const TemporaryFile text;
+  book.write_csv(*chosen,
+                 [&](std::string_view line) { text.write(std::as_bytes(std::span(line))); });
+  visit(archive.name(), [&]() -> feed::Stream {
+    return std::bind_front(&InputFile::read,
+                           std::make_shared<InputFile>(text.path(), archive.name()));
+  });
+}
+
+void visit_members(const Archive& archive, const VisitTable& visit) {
+  std::vector<std::string> members = archive.members();
+  std::erase_if(members, [](const std::string& member) { return !is_data_file(member); });
+  if (members.empty()) throw std::runtime_error(archive.name() + kHasNoData);
+  for (const std::string& member : members)
+    visit(archive.name() + "/" + member, [&] { return archive.open(member); });
 }
 
 }  // namespace
@@ -97,26 +135,36 @@ std::vector<std::string> list_files(const std::vector<std::string>& paths) {
     }
     const auto first = std::ssize(files);
     for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-      if (is_data_file(entry)) files.push_back(entry.path().string());
+      if (!entry.is_directory() && is_data_file(entry.path()))
+        files.push_back(entry.path().string());
     }
-    if (std::ssize(files) == first)
-      throw std::runtime_error(path + " has no .csv, .tsv, .psv, .txt or .dat files");
+    if (std::ssize(files) == first) throw std::runtime_error(path + kHasNoData);
     std::sort(files.begin() + first, files.end());
   }
   return files;
 }
 
-feed::Input open_input(const std::string& path, std::function<void(size_t)> on_read) {
+void visit_tables(const std::string& path, const FileOptions& options, const VisitTable& visit) {
   const std::shared_ptr<TemporaryFile> copy =
       path != "-" && fs::is_regular_file(path) ? nullptr : copy_of(path);
-  return [path, copy, on_read = std::move(on_read)]() -> feed::Stream {
-    const auto file = std::make_shared<InputFile>(copy ? copy->path() : path, path);
-    return [file, on_read](std::span<char> buffer) {
+  const std::string readable = copy ? copy->path() : path;
+  const auto visit_text = [&](const std::string& name, const feed::Input& input) {
+    visit(name, [&] {
+      return options.encoding.empty() ? input() : recoded(input(), options.encoding, name);
+    });
+  };
+  if (Archive::is_at(readable)) {
+    const Archive archive(readable, path);
+    return Workbook::is_in(archive) ? visit_sheet(archive, options, visit)
+                                    : visit_members(archive, visit_text);
+  }
+  visit_text(path, [&]() -> feed::Stream {
+    return [file = std::make_shared<InputFile>(readable, path), &options](std::span<char> buffer) {
       const size_t size = file->read(buffer);
-      on_read(file->position());
+      options.on_read(file->position());
       return size;
     };
-  };
+  });
 }
 
 std::unique_ptr<packing::Spill> make_spill() { return std::make_unique<FileSpill>(); }

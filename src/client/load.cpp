@@ -101,6 +101,22 @@ std::optional<std::string> purge_line(const LoadOptions& options) {
   return fmt::format("\"{}\",\"{}\"\n", words[0], words[1]);
 }
 
+// Empty for no name. The C library would take a name that it does not know for UTC.
+std::function<int(int64_t)> use_time_zone(const std::string& name) {
+  if (name.empty()) return {};
+  if (name != "UTC" && !std::filesystem::is_regular_file("/usr/share/zoneinfo/" + name)) {
+    throw std::runtime_error(
+        fmt::format(R"(there is no time zone "{}"; give one such as Europe/Paris)", name));
+  }
+  setenv("TZ", name.c_str(), 1);
+  tzset();
+  return [](time_t time) {
+    tm local{};
+    localtime_r(&time, &local);
+    return static_cast<int>(local.tm_gmtoff);
+  };
+}
+
 void report(const feed::Counts& counts, size_t files, const LoadOptions& options) {
   const std::string outcome =
       options.arguments.purge
@@ -120,6 +136,7 @@ void load(const ConnectionOptions& connection, const LoadOptions& options) {
   size_t total = 0;
   for (const std::string& file : files) total += size_of(file);
   const Day today = to_day(std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()));
+  const std::function<int(int64_t)> zone_offset = use_time_zone(options.time_zone);
 
   Progress progress(total, !options.quiet);
   // On a terminal, a first connection asks for any password.
@@ -131,12 +148,19 @@ void load(const ConnectionOptions& connection, const LoadOptions& options) {
   ServerSink sink(transaction, options, progress);
   size_t done = 0;
   size_t rejected = 0;
-  for (const std::string& file : files) {
-    const feed::Input input =
-        line ? feed::input_of(*line)
-             : open_input(file, [&](size_t bytes) { progress.advance_to(done + bytes); });
-    rejected += read_file(input, {options.arguments, file == "-" ? "" : file, today}, sink);
+  size_t tables = 0;
+  const VisitTable read = [&](const std::string& name, const feed::Input& input) {
+    feed::Options reading(options.arguments, name == "-" ? "" : name, today);
+    reading.zone_offset = zone_offset;
+    rejected += read_file(input, reading, sink);
     sink.end_file();
+    ++tables;
+  };
+  const FileOptions opening{options.encoding, options.sheet,
+                            [&](size_t bytes) { progress.advance_to(done + bytes); },
+                            std::bind_front(&ServerSink::note, &sink)};
+  for (const std::string& file : files) {
+    line ? read(file, feed::input_of(*line)) : visit_tables(file, opening, read);
     done += size_of(file);
   }
   feed::Counts counts = sink.wait();
@@ -146,7 +170,7 @@ void load(const ConnectionOptions& connection, const LoadOptions& options) {
     transaction.commit();
   }
   progress.print("");
-  if (!options.quiet) report(counts, files.size(), options);
+  if (!options.quiet) report(counts, tables, options);
 }
 
 }  // namespace mimsy::client

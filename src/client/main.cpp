@@ -30,6 +30,11 @@ void add_load_command(CLI::App& app, mimsy::client::LoadOptions& options) {
   load.add_option("--decimal", given.decimal_mark, "point or comma, for numbers like 1,234");
   load.add_option("--map", given.map, "THEIRS=OURS names a column, and THEIRS= leaves it out")
       ->allow_extra_args(false);
+  load.add_option("--encoding", options.encoding, "Of the text, if not UTF-8, as iconv names it");
+  load.add_option("--sheet", options.sheet, "The sheet of a workbook, if not the first");
+  load.add_option("--time-zone", options.time_zone, "The market's, for times that are in another");
+  load.add_option("--kind", given.kind, fmt::format("{}", fmt::join(mimsy::kKindNames, ", ")));
+  load.add_option("--dividends", given.dividends, "included in the closes, or apart from them");
   load.add_flag("--adjusted", given.adjusted, "The numbers already contain the splits");
   load.add_flag("--raw", given.raw, "The numbers are as they were on the day");
   load.add_flag("--skip-bad", given.skip_bad, "Load the good rows, and report the bad");
@@ -94,6 +99,8 @@ int run(int argc, char** argv) {
   mimsy::client::LoadOptions options;
   add_load_command(app, options);
 
+  app.add_subcommand("check", "List what looks wrong in the stored prices, splits and dividends");
+
   int port = 0;
   app.add_subcommand("serve", "Offer the workbench, a page for your browser")
       ->add_option("--port", port, "The page's port, if not any free one; -p is the database's")
@@ -118,6 +125,8 @@ int run(int argc, char** argv) {
     }
   }
   mimsy::client::Runner runner(connection, run_options);
+  if (app.got_subcommand("check"))
+    return run_script(runner, "send SELECT * FROM mimsy.check()") ? 0 : 1;
   return run_statements(app, scripts, runner) ? 0 : 1;
 }
 

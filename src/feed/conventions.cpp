@@ -137,7 +137,7 @@ std::string Conventions::describe() const {
 std::string Conventions::why_no_date(std::string_view cell) const {
   if (order_ && is_date(cell))
     return fmt::format("is not a date with the {}", kOrders.at(static_cast<size_t>(*order_)));
-  return read_date(cell, DateOrder::kYearFirst, options_.last_year)
+  return read_date(cell, DateOrder::kYearFirst, options_.last_year) && !read_month(cell)
              ? "is not a date, unless --date-order (in SQL, date_order) is ymd"
              : "is not a date";
 }

@@ -16,6 +16,13 @@ using namespace std::string_view_literals;
 bool is_word_byte(char c) { return is_letter(c) || !is_ascii(c); }
 bool is_among(std::string_view bytes, char c) { return bytes.find(c) != std::string_view::npos; }
 
+// 0 if there are no digits.
+int number_in(std::string_view digits) {
+  int number = 0;
+  std::from_chars(digits.begin(), digits.end(), number);
+  return number;
+}
+
 // In English, or as German, Dutch, French, Spanish, Portuguese and Italian start it.
 std::optional<int> month_in_any_language(std::string_view word) {
   constexpr std::array kStarts{
@@ -63,9 +70,7 @@ std::optional<DatePart> take_part(std::string_view& text) {
   for (const std::string_view suffix : {"st"sv, "nd"sv, "rd"sv, "th"sv, "日"sv, "일"sv}) {
     if (text.starts_with(suffix)) text.remove_prefix(suffix.size());
   }
-  DatePart part{0, digits.size()};
-  std::from_chars(digits.begin(), digits.end(), part.value);
-  return part;
+  return DatePart{number_in(digits), digits.size()};
 }
 
 // 20200102, or with `order` kYearFirst also 200102.
@@ -116,13 +121,56 @@ std::optional<Day> read_serial_date(std::string_view cell) {
   const std::string_view digits = take_while(cell, is_digit);
   if (!cell.empty() && (cell.front() != '.' || !std::ranges::all_of(cell.substr(1), is_digit)))
     return {};
-  // Seconds have 9 or 10 digits from 1973 to 2286, and each finer unit has three more.
-  const bool is_seconds = digits.size() >= 9 && digits.size() <= 19 && digits.size() % 3 != 2;
-  if (digits.size() != 5 && !is_seconds) return {};
-  int64_t number = 0;
-  std::from_chars(digits.begin(), digits.begin() + (is_seconds ? 9 + digits.size() % 3 : 5),
-                  number);
-  return static_cast<Day>(is_seconds ? kUnixEpoch + number / 86400 : kSpreadsheetEpoch + number);
+  return digits.size() == 5 ? std::optional(kSpreadsheetEpoch + number_in(digits)) : std::nullopt;
+}
+
+std::optional<Day> end_of_month(int year, int month) {
+  const std::optional<Day> first = make_day(year, month, 1);
+  return first ? std::optional(add_span(*first, {1, -1})) : std::nullopt;
+}
+
+std::optional<Day> read_month(std::string_view cell, bool has_hundredths) {
+  std::optional<DatePart> year = take_part(cell);
+  if (!year) return {};
+  const bool has_point = cell.starts_with('.');
+  if (cell.starts_with('M')) cell.remove_prefix(1);
+  skip_separators(cell);
+  std::optional<DatePart> month =
+      year->digits == 6 ? DatePart{year->value % 100, 2} : take_part(cell);
+  if (year->digits == 6) year = {year->value / 100, 4};
+  if (month && month->digits == 4) std::swap(year, month);
+  constexpr int kEarliestYear = 1600;
+  constexpr int kLatestYear = 2199;
+  if (!month || month->digits > 2 || !(cell.empty() || cell == "月") ||
+      year->value < kEarliestYear || year->value > kLatestYear)
+    return {};
+  return end_of_month(year->value,
+                      month->value * (has_point && has_hundredths && month->digits == 1 ? 10 : 1));
+}
+
+std::optional<Clock> read_clock(std::string_view cell) {
+  const size_t colon = cell.find(':');
+  if (colon == std::string_view::npos || colon == 0 || !is_digit(cell[colon - 1])) return {};
+  cell.remove_prefix(colon - (colon > 1 && is_digit(cell[colon - 2]) ? 2 : 1));
+  const auto take_two = [&] {
+    if (cell.starts_with(':')) cell.remove_prefix(1);
+    size_t left = 2;
+    return number_in(take_while(cell, [&](char c) { return is_digit(c) && left-- > 0; }));
+  };
+  int hour = take_two();
+  const int minute = take_two();
+  const int second = take_two();
+  take_while(cell, [](char c) { return c == '.' || c == ' ' || is_digit(c); });
+  const std::string word = lower(take_while(cell, is_letter));
+  if (word == "am" || word == "pm") hour = hour % 12 + (word == "pm" ? 12 : 0);
+  Clock clock{(hour * 60 + minute) * 60 + second, {}};
+  if (word == "z" || word == "utc" || word == "gmt") clock.offset = 0;
+  if (const std::string_view sign = take_while(cell, [](char c) { return is_among("+-", c); });
+      !sign.empty()) {
+    const int hours = take_two();
+    clock.offset = (sign == "-" ? -60 : 60) * (hours * 60 + take_two());
+  }
+  return clock;
 }
 
 bool is_date(std::string_view cell) {

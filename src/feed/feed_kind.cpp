@@ -23,6 +23,16 @@ class Names {
   std::set<std::string, std::less<>> names_;
 };
 
+// Whether a column says of each row which action its value is.
+bool has_typed_actions(const Header& header) {
+  for (size_t i = 0; i < std::min(header.headings.size(), header.first_row.size()); ++i) {
+    if (same_word(header.headings[i], "action") ||
+        (is_row_type(header.headings[i]) && action_named(header.first_row[i])))
+      return true;
+  }
+  return false;
+}
+
 // Whether every column of numbers is about a split or a dividend.
 bool has_only_actions(const Header& header, const Options& options) {
   const std::vector<std::string_view> expected =
@@ -30,6 +40,10 @@ bool has_only_actions(const Header& header, const Options& options) {
   const std::vector<FileColumn> columns = name_columns(header, Vocabulary::kActions, options);
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::string& name = columns[i].name;
+    // A bare value is a price, unless something says otherwise.
+    if (name == "dividend" && plain_name(columns[i].heading) == "value" &&
+        !is_mapped(columns[i].heading, i, options) && !has_typed_actions(header))
+      return false;
     const bool has_number = i < header.first_row.size() && is_number(header.first_row[i]);
     const bool is_expected =
         name.empty() || name.ends_with("date") || std::ranges::count(expected, name) != 0;
@@ -59,7 +73,8 @@ std::optional<Feed> guess_list(const Header& header, const Options& options) {
     return Feed::kMembers;
   }
   // A column such as "Date added" does not make a series.
-  const bool has_date = list.has("date") || options.date;
+  const bool has_date =
+      list.has("date") || options.date || std::ranges::any_of(header.headings, is_filing_date);
   return list.has("symbol") && !has_date ? std::optional(Feed::kMaster) : std::nullopt;
 }
 
@@ -78,6 +93,14 @@ Feed guess_feed(const Header& header, const Options& options) {
     if (actions.has("split") || actions.has("split_to")) return Feed::kSplits;
   }
   return guess_list(header, options).value_or(Feed::kPrices);
+}
+
+std::optional<std::string_view> action_named(std::string_view type) {
+  const std::string text = lower(type);
+  const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
+  if (has("split")) return "split";
+  if ((has("div") || has("cash") || has("distribution")) && !has("stock")) return "dividend";
+  return {};
 }
 
 Vocabulary vocabulary_of(Feed feed) {

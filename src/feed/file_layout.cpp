@@ -6,6 +6,8 @@
 #include "mimsy/feed/crsp.h"
 #include "mimsy/feed/feed_kind.h"
 #include "mimsy/feed/naming.h"
+#include "mimsy/feed/other_meanings.h"
+#include "mimsy/feed/vendors.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
@@ -14,6 +16,11 @@ namespace {
 constexpr size_t kSampleRows = 1000;
 
 bool is_of_action(std::string_view name) { return name.starts_with("split") || name == "dividend"; }
+
+bool is_part_of_date(const FileLayout& layout, size_t column) {
+  return column == layout.month_column || column == layout.day_column ||
+         column == layout.time_column;
+}
 
 // A column with an unknown heading is loaded if, in the first rows that have it, it holds numbers.
 void keep_numbers(const Input& input, FileLayout& layout, const Options& options) {
@@ -56,7 +63,7 @@ bool is_wide(const FileLayout& layout, const Options& options) {
   std::vector<std::string> headings;
   for (size_t i = 0; i < layout.columns.size(); ++i) {
     const FileColumn& column = layout.columns[i];
-    if (column.name == "date" || column.heading.empty()) continue;
+    if (column.name == "date" || column.heading.empty() || is_part_of_date(layout, i)) continue;
     const std::optional<Meaning> meaning = meaning_of(column.heading, Vocabulary::kPrices);
     // LOW, C and V are tickers too, but no market has a CLOSE.
     if (column.name == "symbol" ? meaning && meaning->is_sure
@@ -97,7 +104,9 @@ bool is_wide(const FileLayout& layout, const Options& options) {
 void make_wide(const Input& input, FileLayout& layout, const Options& options) {
   layout.feed = Feed::kWide;
   for (FileColumn& column : layout.columns) {
-    if (column.name != "date" && !column.heading.empty()) column.name = "value";
+    if (column.name != "date" && !column.heading.empty() &&
+        !is_part_of_date(layout, &column - layout.columns.data()))
+      column.name = "value";
   }
   keep_numbers(input, layout, options);
   if (!options.symbol.empty() &&
@@ -110,27 +119,38 @@ void make_wide(const Input& input, FileLayout& layout, const Options& options) {
   }
 }
 
-Basis basis_of(const FileLayout& layout) {
-  const auto is_called = [&](std::string_view name, std::string_view headings) {
-    const std::optional<size_t> column = layout.find(name);
-    return column && std::ranges::count(split(headings, " "),
-                                        plain_name(layout.columns[*column].heading)) != 0;
-  };
-  if (layout.feed == Feed::kCrsp) return Basis::kRaw;
-  // Yahoo's own files.
-  if (layout.feed == Feed::kDividends && !layout.find("symbol") &&
-      is_called("dividend", "dividends")) {
-    return Basis::kAdjusted;
+// The first column that the user has not named, and whose heading fits.
+template <class Fits>
+std::optional<size_t> find_heading(const FileLayout& layout, const Options& options, Fits fits) {
+  for (size_t i = 0; i < layout.columns.size(); ++i) {
+    const std::string& heading = layout.columns[i].heading;
+    if (fits(heading) && !is_mapped(heading, i, options)) return i;
   }
-  if (!layout.find("close")) return Basis::kUnknown;
-  if (is_called("split", "stock_splits")) return Basis::kAdjusted;
-  // Quandl, Tiingo and Alpha Vantage, which give adjusted prices in other columns.
-  return layout.find("adj_close") && is_called("split", "split_ratio splitfactor split_coefficient")
-             ? Basis::kRaw
-             : Basis::kUnknown;
+  return {};
+}
+
+void find_parts_of_date(FileLayout& layout, const Options& options) {
+  const auto find = [&](std::string_view name) {
+    return find_heading(layout, options,
+                        [&](const std::string& heading) { return plain_name(heading) == name; });
+  };
+  const std::optional<size_t> date = layout.find("date");
+  if (const std::optional<size_t> time = find("time"); time != date) layout.time_column = time;
+  const std::optional<size_t> year = find("year");
+  const std::optional<size_t> month = find("month");
+  if (!year || !month || options.date || layout.header.dates_at || (date && date != find("day")))
+    return;
+  layout.month_column = month;
+  layout.day_column = date;
+  layout.columns[*month].name.clear();
+  if (date) layout.columns[*date].name.clear();
+  layout.columns[*year].name = "date";
 }
 
 void lay_out_numbers(const Input& input, FileLayout& layout, const Options& options) {
+  find_parts_of_date(layout, options);
+  if (layout.feed == Feed::kDividends)
+    layout.type_column = find_heading(layout, options, is_row_type);
   if (!layout.find("date") && !options.date) {
     throw options.fault(
         vocabulary_of(layout.feed) == Vocabulary::kActions ? "has no column of ex-dates"
@@ -156,7 +176,7 @@ void lay_out_numbers(const Input& input, FileLayout& layout, const Options& opti
         layout.feed == Feed::kSplits ? "has no column of ratios" : "has no column of numbers",
         "Name one with --map, as in --map Kurs=close.");
   }
-  layout.basis = basis_of(layout);
+  number_twins(layout.columns, options);
 }
 
 // Words such as "Type" and "Date added" mean here just what they say.
@@ -193,7 +213,11 @@ FileLayout find_layout(const Input& input, const Options& options) {
   if (layout.feed == Feed::kPrices) layout.feed = crsp_feed(layout.header).value_or(Feed::kPrices);
   layout.columns = name_columns(layout.header, vocabulary_of(layout.feed), options);
   if (layout.feed == Feed::kMaster) name_descriptions(layout, options);
-  if (!is_list(layout.feed) && !options.purge) lay_out_numbers(input, layout, options);
+  if (!options.purge) refuse_other_meanings(input, layout, options);
+  if (!is_list(layout.feed) && !options.purge) {
+    lay_out_numbers(input, layout, options);
+    recognise_vendor(layout, options);
+  }
   check_names(layout.columns, options);
   return layout;
 }

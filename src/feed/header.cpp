@@ -3,8 +3,10 @@
 
 #include <set>
 
+#include <fmt/format.h>
 #include "mimsy/feed/crsp.h"
 #include "mimsy/feed/headings.h"
+#include "mimsy/feed/not_text.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
@@ -51,7 +53,13 @@ std::optional<size_t> first_date_in(std::span<const Cells> rows) {
     });
     if (found != row.end()) return found - row.begin();
   }
-  return {};
+  const auto starts_with_month = [](const Cells& row) {
+    return read_month(row.front()).has_value();
+  };
+  return !rows.empty() && std::ranges::all_of(rows.first(std::min<size_t>(rows.size(), 2)),
+                                              starts_with_month)
+             ? std::optional<size_t>(0)
+             : std::nullopt;
 }
 
 std::span<const Cells> rows_after(std::span<const Cells> lines, size_t line) {
@@ -82,6 +90,15 @@ bool names_symbols(const Cells& cells, const Cells& headings) {
   if (cells.size() > headings.size() || cells.size() < 2 || cells[1].empty() ||
       first_date_in({&cells, 1}))
     return false;
+  // pandas leaves the first cell empty once the dates are no longer the index.
+  if (cells[0].empty() && cells.size() > 2 &&
+      std::ranges::count(cells, cells[1]) + 1 == std::ssize(cells) &&
+      std::ranges::none_of(headings,
+                           [](const auto& heading) { return means(heading, "symbol"); }) &&
+      std::ranges::any_of(headings, [](const auto& heading) { return means(heading, "close"); })) {
+    return !has_lower_case(cells[1]) &&
+           std::ranges::count(split("USD EUR GBP JPY CHF $ %", " "), cells[1]) == 0;
+  }
   if (means(cells[0], "symbol"))
     return cells.size() == headings.size() && !means(headings[0], "symbol");
   const bool repeats =
@@ -104,12 +121,31 @@ bool is_note(const Cells& cells, const Cells& headings, const Options& options) 
   return !has_values(cells);
 }
 
+// Bloomberg's add-in gives each security its own column of dates, under its name.
+bool read_pairs(Header& header, const Cells& above) {
+  const Cells& headings = header.headings;
+  Cells symbols(headings.size());
+  std::set<std::string> seen;
+  for (size_t first = 0, end = 0; first < headings.size(); first = end) {
+    if (!means(headings[first], "date")) return false;
+    for (end = first + 1; end < headings.size() && headings[end] != headings[first];) ++end;
+    std::string name;
+    for (size_t i = first; i < std::min(end, above.size()) && name.empty(); ++i) name = above[i];
+    if (name.empty() || !seen.insert(name).second) return false;
+    std::ranges::fill(std::span(symbols).subspan(first, end - first), name);
+  }
+  if (seen.size() < 2) return false;
+  header.symbols = std::move(symbols);
+  return header.has_date_for_each_symbol = true;
+}
+
 // pandas writes a line of fields and a line of symbols, in either order, and then one for the
 // index's name. Bloomberg gives a symbol once for its columns. Other files add a line of units.
 void read_other_lines(Header& header, std::span<const Cells> lines, const Options& options) {
   const size_t line = header.records - 1;
   Cells& headings = header.headings;
-  if (!header.dates_at) return;
+  if (line > 0) header.title = lines.front().front();
+  if (!header.dates_at || (line > 0 && read_pairs(header, lines[line - 1]))) return;
   if (line > 0 && headings.size() > 1 && lines[line - 1].size() == headings.size() &&
       std::all_of(headings.begin() + 1, headings.end(), std::mem_fn(&std::string::empty))) {
     std::copy(lines[line - 1].begin() + 1, lines[line - 1].end(), headings.begin() + 1);
@@ -132,15 +168,42 @@ void read_other_lines(Header& header, std::span<const Cells> lines, const Option
   headings[*header.dates_at] = "Date";
 }
 
-// The user names the columns by their places.
-std::optional<Header> numbered_header(const Input& input, const Options& options) {
-  if (options.map.empty() || !std::ranges::all_of(options.map.front().first, is_digit)) return {};
+// MetaTrader's files have a date, a time, and then a bar, whose high and low give it away.
+std::optional<Cells> metatrader_headings(std::span<const Cells> lines) {
+  const Cells& first = lines.front();
+  Cells headings{"Date"};
+  if (read_clock(first[1])) headings.emplace_back("Time");
+  const size_t open = headings.size();
+  const auto is_bar = [&](const Cells& row) {
+    if (row.size() < open + 5 || !is_date(row[0])) return false;
+    std::array<double, 4> bar{};
+    for (size_t i = 0; i < bar.size(); ++i) bar.at(i) = parse_double(row[open + i]).value_or(NAN);
+    return bar[1] >= std::max(bar[0], bar[3]) && bar[2] <= std::min(bar[0], bar[3]);
+  };
+  if ((open == 1 && !read_clock(first[0])) || !std::ranges::all_of(lines, is_bar)) return {};
+  headings.insert(headings.end(), {"Open", "High", "Low", "Close", "Volume"});
+  headings.resize(first.size());
+  return headings;
+}
+
+// For a file that starts with its rows. The user may name the columns by their places.
+std::optional<Header> supposed_header(const Input& input, const Options& options) {
+  const bool is_numbered =
+      !options.map.empty() && std::ranges::all_of(options.map.front().first, is_digit);
   for (const char delimiter : {';', '\t', '|', ','}) {
     const std::vector<Cells> lines = first_records(input, {delimiter, {}});
     if (lines.empty() || lines.front().size() < 2 || !has_values(lines.front())) continue;
     Header header{{delimiter, {}}, 0, {}, {}, first_date_in(lines), lines.front()};
-    for (size_t i = 1; i <= lines.front().size(); ++i) header.headings.push_back(std::to_string(i));
-    return header;
+    if (is_numbered) {
+      for (size_t i = 1; i <= lines.front().size(); ++i)
+        header.headings.push_back(std::to_string(i));
+      return header;
+    }
+    if (std::optional<Cells> headings = metatrader_headings(lines)) {
+      header.headings = std::move(*headings);
+      header.is_supposed = true;
+      return header;
+    }
   }
   return {};
 }
@@ -169,13 +232,18 @@ Header find_header(const Input& input, const Options& options) {
       if (best.records < lines.size()) best.first_row = lines[best.records];
     }
   }
+  for (const std::string& name : joined(best.headings, best.symbols)) require_utf8(name);
   if (best_score != 0) return best;
   if (std::optional<Header> header = crsp_header(input, options)) return std::move(*header);
-  if (std::optional<Header> header = numbered_header(input, options)) return std::move(*header);
+  if (std::optional<Header> header = supposed_header(input, options)) return std::move(*header);
+  const std::vector<Cells> lines = first_records(input, {});
+  const std::string first_line =
+      lines.empty() ? "" : fmt::format("{}", fmt::join(lines.front(), ","));
+  require_utf8(first_line);
   throw options.fault(
       "has no header",
-      "A line should name the columns, as in Date,Open,High,Low,Close,Volume. Or name them "
-      "by their places: --map 1=date --map 5=close.");
+      "A line should name the columns, as in Date,Open,High,Low,Close,Volume. Or name each by its "
+      "place from 1, with --map PLACE=date and --map PLACE=close.");
 }
 
 }  // namespace mimsy::feed

@@ -21,7 +21,8 @@ constexpr std::array kEverywhere{
     Synonyms{"symbol",
              "permno symbol ticker tickersymbol tckrsymb symbols tic stocksymbol stockticker "
              "actsymbol ric "
-             "tscode sccode scripcode stockcode securitycode simbolo symbole kurzel ticket "
+             "tscode sccode scripcode stockcode securitycode securitiescode simbolo symbole kurzel "
+             "ticket "
              "代码 股票代码 证券代码 銘柄コード コード 종목코드 тикер "
              "? code stock instrument asset security secid codigo ativo papel sym name isin cusip"},
     Synonyms{
@@ -30,7 +31,7 @@ constexpr std::array kEverywhere{
         "datadate "
         "dlycaldt caldt traddt dtyyyymmdd yyyymmdd asofdate businessdate quotedate dateutc "
         "datum data fecha dato dag paiva paivamaara tarih tanggal ngay дата 日期 交易日期 日付 "
-        "年月日 날짜 일자 "
+        "データ日付 年月日 날짜 일자 "
         "timestamp timeperiod windowstart opentime gmttime localtime snappedat ? day dt asof time "
         "period unix t"},
 };
@@ -77,13 +78,15 @@ constexpr std::array kPrices{
     Synonyms{
         "adj_close",
         "adjclose adjustedclose closeadj closeadjusted adjustedcloseprice adjcloseprice adjusted "
+        "adjustmentclose "
         "cierreajustado fechamentoajustado clotureajustee adjschluss 調整後終値"},
-    Synonyms{"adj_open", "adjopen adjustedopen"},
-    Synonyms{"adj_high", "adjhigh adjustedhigh"},
-    Synonyms{"adj_low", "adjlow adjustedlow"},
-    Synonyms{"adj_volume", "adjvolume adjustedvolume"},
+    Synonyms{"adj_open", "adjopen adjustedopen adjustmentopen"},
+    Synonyms{"adj_high", "adjhigh adjustedhigh adjustmenthigh"},
+    Synonyms{"adj_low", "adjlow adjustedlow adjustmentlow"},
+    Synonyms{"adj_volume", "adjvolume adjustedvolume adjustmentvolume"},
     Synonyms{"shares", "shrout sharesoutstanding ? shares"},
     Synonyms{"cfacpr", "dlycumfacpr"},
+    Synonyms{"pre_close", "preclose 前收盘 前收盘价"},
     Synonyms{"ret", "dlyret ? ret"},
     Synonyms{"split",
              "split splits stocksplits stocksplit splitratio splitfactor splitcoefficient"},
@@ -186,6 +189,23 @@ bool is_other_action_date(std::string_view heading) {
   return std::ranges::any_of(
       std::array{"declar", "announce", "record", "paydate", "payable", "payment"},
       [&](const char* start) { return key.starts_with(start); });
+}
+
+bool is_filing_date(std::string_view heading) {
+  static const std::vector<std::string_view> kKeys = split(
+      "datekey filingdate fillingdate filed fileddate datefiled rdq accepteddate "
+      "acceptancedatetime publishdate "
+      "reporteddate anndate fanndate discloseddate",
+      " ");
+  return std::ranges::count(kKeys, key_of(heading)) != 0;
+}
+
+bool is_row_type(std::string_view heading) {
+  static const std::vector<std::string_view> kKeys = split(
+      "action actiontype event eventtype type side buysell bs transaction transactiontype "
+      "transcode tradetype activity",
+      " ");
+  return std::ranges::count(kKeys, key_of(heading)) != 0;
 }
 
 bool is_bar_column(std::string_view name) {

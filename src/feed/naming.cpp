@@ -57,10 +57,13 @@ bool is_usable(const Meaning& meaning, size_t index, const Header& header, const
                              !header.first_row[index].starts_with('0');
     return options.symbol.empty() && header.symbols.empty() && !is_numbered;
   }
+  // A report's price is that of some other day.
+  if (meaning.name == "close" && std::ranges::any_of(header.headings, is_filing_date)) return false;
   // Beside other columns, it may be the value of anything that they name.
   if (meaning.name == "close" && key == "value") {
     return std::ranges::all_of(header.headings, [](const std::string& heading) {
-      return heading.empty() || meaning_of(heading, Vocabulary::kPrices).has_value();
+      return heading.empty() || meaning_of(heading, Vocabulary::kPrices) ||
+             same_word(heading, "year") || same_word(heading, "month");
     });
   }
   return meaning.name != "date" || header.dates_at.value_or(index) == index;
@@ -76,10 +79,13 @@ std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary
                                      const Options& options) {
   std::vector<FileColumn> columns;
   for (size_t i = 0; i < header.headings.size(); ++i) {
-    columns.push_back({header.headings[i],
-                       {},
-                       header.symbols.empty() || i == header.dates_at ? "" : header.symbols[i],
-                       {}});
+    columns.push_back(
+        {header.headings[i],
+         {},
+         header.symbols.empty() || (i == header.dates_at && !header.has_date_for_each_symbol)
+             ? ""
+             : header.symbols[i],
+         {}});
   }
   std::vector<std::string> fields = header.headings;
   if (vocabulary == Vocabulary::kPrices) split_off_symbols(columns, fields);
@@ -94,7 +100,7 @@ std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary
       best[{columns[i].symbol, columns[i].name}] = {0, i};
       continue;
     }
-    if (header.records == 0 && header.format.fields.empty()) continue;
+    if (header.records == 0 && header.format.fields.empty() && !header.is_supposed) continue;
     // A second column of symbols or dates is no number, even if it is all digits.
     const bool is_label =
         meaning && (meaning->name.empty() || meaning->name == "date" ||
@@ -118,12 +124,25 @@ std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary
   if (vocabulary != Vocabulary::kLists && header.dates_at && *header.dates_at < columns.size() &&
       !options.date && !best.contains({"", "date"}) &&
       !is_bar_column(columns[*header.dates_at].name) &&
+      columns[*header.dates_at].name != "symbol" &&
       // An action has several dates, and only the ex-date will do.
       (vocabulary == Vocabulary::kPrices ||
        !is_other_action_date(columns[*header.dates_at].heading))) {
     columns[*header.dates_at].name = "date";
   }
   return columns;
+}
+
+void number_twins(std::span<FileColumn> columns, const Options& options) {
+  std::map<std::pair<std::string, std::string>, int> seen;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    FileColumn& column = columns[i];
+    if (!column.holds_numbers() || meaning_of(column.name, Vocabulary::kPrices) ||
+        is_mapped(column.heading, i, options))
+      continue;
+    const int count = ++seen[{column.symbol, column.name}];
+    if (count > 1) column.name = fmt::format("{}_{}", prefix(column.name, kLongestName - 7), count);
+  }
 }
 
 void check_names(std::span<const FileColumn> columns, const Options& options) {

@@ -30,12 +30,13 @@ bool strip_extension(std::string_view& name, std::string_view extension) {
 bool strip_data_extension(std::string_view& name) {
   strip_extension(name, ".gz");
   return std::ranges::any_of(
-      std::array{".csv", ".tsv", ".psv", ".txt", ".dat"},
+      std::array{".csv", ".tsv", ".psv", ".txt", ".dat", ".xlsx", ".zip"},
       [&](const char* extension) { return strip_extension(name, extension); });
 }
 
 constexpr std::array<std::string_view, 3> kDateOrders{"mdy", "dmy", "ymd"};
 constexpr std::array<std::string_view, 2> kDecimalMarks{"point", "comma"};
+constexpr std::array<std::string_view, 2> kDividendChoices{"apart", "included"};
 
 }  // namespace
 
@@ -51,6 +52,8 @@ Options::Options(const Arguments& arguments, std::string file_name, Day today)
                                : Basis::kUnknown),
       skip_bad(arguments.skip_bad),
       purge(arguments.purge),
+      closes_have_dividends(choose<bool>("dividends", arguments.dividends, kDividendChoices)),
+      kind(choose<SymbolKind>("the kind", arguments.kind, kKindNames)),
       last_year(year_of(today) + 1) {
   if (arguments.adjusted && arguments.raw) {
     throw Error(sqlstate::kBadArgument, "a file cannot be both adjusted and raw");
@@ -77,7 +80,16 @@ std::string Options::stem() const {
   std::string_view name = file;
   name.remove_prefix(name.find_last_of("/\\") + 1);
   strip_data_extension(name);
+  const size_t bracket = name.rfind('(');
+  if (bracket != std::string_view::npos && bracket > 0 && name.ends_with(')') &&
+      std::all_of(name.begin() + bracket + 1, name.end() - 1, is_digit)) {
+    name = name.substr(0, bracket);
+  }
   return std::string(trim(name));
+}
+
+std::string Options::about(std::string_view text) const {
+  return fmt::format("{}{}{}", file, file.empty() ? "" : ": ", text);
 }
 
 Error Options::fault(std::string_view predicate, std::string hint) const {

@@ -11,7 +11,7 @@
 namespace mimsy::feed {
 namespace {
 
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 constexpr size_t kMostColumns = 1600;
 
 void require(bool condition) {
@@ -68,6 +68,7 @@ packing::Bytes encode(const Part& part) {
   number(static_cast<size_t>(part.feed));
   number(static_cast<size_t>(part.basis));
   for (const bool flag : {part.purge, part.skip_bad, part.symbols_ignore_case, part.basis_is_given,
+                          part.closes_have_dividends, part.volumes_are_restated, part.is_of_stocks,
                           part.is_by_product})
     number(flag ? 1 : 0);
   number(part.columns.size());
@@ -95,6 +96,7 @@ Part decode(packing::ByteView bytes) {
   part.feed = static_cast<Feed>(in.number(kFeedNames.size() - 1));
   part.basis = static_cast<Basis>(in.number(static_cast<size_t>(Basis::kAdjusted)));
   for (bool* flag : {&part.purge, &part.skip_bad, &part.symbols_ignore_case, &part.basis_is_given,
+                     &part.closes_have_dividends, &part.volumes_are_restated, &part.is_of_stocks,
                      &part.is_by_product})
     *flag = in.number(1) != 0;
   std::set<std::string> names;

@@ -2,36 +2,15 @@
 #include <cmath>
 #include <map>
 
-#include "mimsy/feed/crsp.h"
 #include "mimsy/feed/feeds.h"
+#include "mimsy/feed/naming.h"
+#include "mimsy/feed/number_cells.h"
+#include "mimsy/feed/repeats.h"
 #include "mimsy/feed/stock_stream.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
 namespace {
-
-enum class Kind { kPlain, kCrsp, kReturn, kSplit, kNewShares, kOldShares, kDividend };
-
-struct Source {
-  size_t cell;
-  size_t column;  // of the part
-  Kind kind;
-};
-
-Kind kind_of(std::string_view name, Feed feed) {
-  if (name == kSplit) return Kind::kSplit;
-  if (name == "split_to") return Kind::kNewShares;
-  if (name == "split_from") return Kind::kOldShares;
-  if (name == kDividend) return Kind::kDividend;
-  return is_crsp(feed) ? Kind::kCrsp : name == "ret" ? Kind::kReturn : Kind::kPlain;
-}
-
-size_t place_of(std::vector<std::string>& names, std::string_view name) {
-  const auto found = std::ranges::find(names, name);
-  if (found != names.end()) return found - names.begin();
-  names.emplace_back(name);
-  return names.size() - 1;
-}
 
 class NumberReader {
  public:
@@ -40,99 +19,148 @@ class NumberReader {
         sink_(sink),
         layout_(rows.layout()),
         options_(rows.options()),
-        date_(layout_.find("date")),
+        cells_(rows),
+        date_(layout_.header.has_date_for_each_symbol ? std::nullopt : layout_.find("date")),
         symbol_(layout_.find("symbol")),
         ticker_(layout_.find("alias")),
         blank_(part_for(options_, layout_.feed)) {
-    plan_columns();
-    blank_.symbols_ignore_case = !options_.symbol.empty() || (!symbol_ && by_symbol_.contains(""));
+    blank_.columns = cells_.columns();
+    const bool needs_symbol = !cells_.groups().empty() && cells_.groups().front().symbol.empty();
+    blank_.symbols_ignore_case = !options_.symbol.empty() || (!symbol_ && needs_symbol);
     if (!blank_.basis_is_given) blank_.basis = layout_.basis;
-    if (date_ && options_.date) throw options_.fault("has a date column, but a date was given");
-    if (!options_.symbol.empty() && by_symbol_.size() > 1) throw_several_symbols();
-    if (by_symbol_.contains(""))
-      given_symbol_ = layout_.default_for("symbol", options_.symbol, options_);
+    blank_.closes_have_dividends = layout_.closes_have_dividends;
+    blank_.is_of_stocks = counts_as_stock(layout_.kind.value_or(SymbolKind::kStock));
+    blank_.volumes_are_restated = layout_.volumes_are_restated;
+    if (layout_.find("date") && options_.date)
+      throw options_.fault("has a date column, but a date was given");
+    if (!options_.symbol.empty() && cells_.groups().size() > 1) throw_several_symbols();
+    if (needs_symbol) given_symbol_ = layout_.default_for("symbol", options_.symbol, options_);
     if (!options_.symbol.empty()) given_symbol_ = options_.symbol;
     if (given_symbol_.size() > kLongestSymbol) {
       throw Error(sqlstate::kLimit, "the symbol is longer than {} bytes", kLongestSymbol);
     }
+    rules_.last_day_may_come_twice = blank_.has_prices() && !symbol_;
+    if (layout_.feed == Feed::kDividends) rules_.dividend = blank_.find(kDividend);
+    if (rows.stamps().is_intraday()) bars_.emplace(blank_.columns);
+    find_twin_dates();
   }
 
   bool read(bool may_stream) {
-    StockStream stocks(blank_, sink_, rows_.bad_rows(), may_stream,
-                       [&](packing::Rows& rows) { add_crsp_splits(rows); });
-    const size_t width = blank_.columns.size();
-    std::vector<double> numbers(by_symbol_.size() * width, NAN);
+    const size_t width = blank_.columns.size() + (rules_.dividend ? 1 : 0);
+    StockStream stocks(blank_, width, sink_, rows_.bad_rows(), may_stream && !bars_,
+                       std::bind_front(&NumberReader::finish_stock, this));
+    const std::span groups = cells_.groups();
+    std::vector<double> numbers(groups.size() * width, NAN);
+    std::vector<Day> days(groups.size());
     while (rows_.next()) {
-      const Day day = date_ ? rows_.date(*date_) : *options_.date;
+      const Day day = date_ ? read_date() : options_.date.value_or(kFirstDay);
       const std::string_view row_symbol = symbol_ ? rows_.symbol(*symbol_) : "";
-      double* next = numbers.data();
-      for (const auto& [symbol, sources] : by_symbol_)
-        read_cells(sources, std::exchange(next, next + width));
+      const auto numbers_of = [&](size_t i) {
+        return std::span(numbers).subspan(i * width, width);
+      };
+      // Some vendors give holidays a row with no values.
+      const auto has_values = [&](size_t i) {
+        return !std::ranges::all_of(numbers_of(i).first(blank_.columns.size()),
+                                    [](double number) { return std::isnan(number); });
+      };
+      for (size_t i = 0; i < groups.size(); ++i) {
+        cells_.read(groups[i], numbers_of(i).data());
+        days[i] = groups[i].own_date && has_values(i) ? rows_.date(*groups[i].own_date) : day;
+        if (rules_.dividend) numbers_of(i).back() = fingerprint();
+      }
       if (!rows_.is_good()) continue;
       note_ticker(row_symbol, day);
-      next = numbers.data();
-      for (const auto& [symbol, sources] : by_symbol_) {
-        const std::span own(std::exchange(next, next + width), width);
-        // Some vendors give holidays a row with no values.
-        if (std::ranges::all_of(own, [](double number) { return std::isnan(number); })) continue;
-        if (!stocks.add(symbol_for(symbol.empty() ? row_symbol : symbol), day, rows_.line(), own))
+      for (size_t i = 0; i < groups.size(); ++i) {
+        if (!has_values(i)) continue;
+        const std::string_view symbol =
+            symbol_for(groups[i].symbol.empty() ? row_symbol : groups[i].symbol);
+        if (bars_) {
+          add_bar(stocks, symbol, days[i], numbers_of(i));
+        } else if (!stocks.add(symbol, days[i], rows_.line(), numbers_of(i))) {
           return false;
+        }
       }
+    }
+    if (bars_) {
+      for (const auto& [symbol, bar] : bars_->unfinished())
+        stocks.add(symbol, bar.day, bar.line, bar.numbers);
     }
     stocks.finish();
     send_tickers();
+    send_by_product(Feed::kMaster, std::move(kinds_));
+    send_notes();
     return true;
   }
 
  private:
-  void plan_columns() {
-    for (size_t cell = 0; cell < layout_.columns.size(); ++cell) {
-      const FileColumn& column = layout_.columns[cell];
-      if (!column.holds_numbers()) continue;
-      const Kind kind = kind_of(column.name, layout_.feed);
-      const bool is_half = kind == Kind::kNewShares || kind == Kind::kOldShares;
-      if (is_half &&
-          (layout_.find(kSplit) || !layout_.find("split_to") || !layout_.find("split_from")))
-        continue;
-      if (kind == Kind::kOldShares) continue;
-      by_symbol_[column.symbol].push_back(
-          {cell, place_of(blank_.columns, is_half ? kSplit : column.name), kind});
-      if (column.symbol.size() > kLongestSymbol)
-        throw options_.fault("has a heading that is too long for a symbol");
-    }
-    if (is_crsp(layout_.feed) && layout_.find("cfacpr") && !layout_.find(kSplit)) {
-      factor_ = place_of(blank_.columns, "cfacpr");
-      blank_.columns.emplace_back(kSplit);
-    }
-    constexpr size_t kMostColumns = 1500;
-    if (blank_.columns.size() > kMostColumns) {
-      throw options_.fault(fmt::format("has more than {} columns of numbers", kMostColumns),
-                           "If they are symbols, set --feed wide.");
+  // Tables that were pasted side by side may not be in step.
+  void find_twin_dates() {
+    for (size_t i = 0; date_ && i < layout_.columns.size(); ++i) {
+      const std::string& heading = layout_.columns[*date_].heading;
+      const FileColumn& column = layout_.columns[i];
+      const bool is_twin = column.heading == heading || column.heading.starts_with(heading + ".");
+      if (i != *date_ && !heading.empty() && is_twin && column.name.empty() &&
+          !is_mapped(column.heading, i, options_))
+        twin_dates_.push_back(i);
     }
   }
 
-  void read_cells(std::span<const Source> sources, double* numbers) {
-    for (const Source& source : sources) {
-      numbers[source.column] =
-          source.kind == Kind::kPlain ? rows_.number(source.cell) : read_special(source);
+  Day read_date() {
+    for (const size_t twin : twin_dates_) {
+      if (!rows_.text(twin).empty() && rows_.text(twin) != rows_.text(*date_)) {
+        rows_.spoil(
+            twin,
+            "is not the date in the first column of dates; put each symbol's name above its own");
+      }
+    }
+    return rows_.date(*date_);
+  }
+
+  // Equal for two rows that say the same, whatever their index.
+  double fingerprint() const {
+    std::string text;
+    for (size_t i = 0; i < layout_.columns.size(); ++i) {
+      if (!layout_.columns[i].heading.empty()) (text += rows_.text(i)) += '\n';
+    }
+    return static_cast<double>(std::hash<std::string>()(text));
+  }
+
+  void add_bar(StockStream& stocks, std::string_view symbol, Day day,
+               std::span<const double> numbers) {
+    const auto done = bars_->add(
+        symbol,
+        {day, rows_.line(), rows_.second(), rows_.second(), {numbers.begin(), numbers.end()}});
+    if (done) stocks.add(symbol, done->day, done->line, done->numbers);
+  }
+
+  void finish_stock(Stock& stock, bool has_repeats) {
+    if (has_repeats || rules_.dividend) {
+      stock.rows = without_repeats(stock, blank_.columns.size(), rules_, rows_.bad_rows(), notes_);
+    }
+    cells_.add_factor_splits(stock.rows);
+    if (layout_.kind) {
+      kinds_.push_back(
+          {stock.symbol, std::string(kKindColumn), std::string(name_of(*layout_.kind))});
     }
   }
 
-  double read_special(const Source& source) {
-    double number =
-        source.kind == Kind::kSplit ? rows_.ratio(source.cell) : rows_.number(source.cell);
-    if (source.kind == Kind::kCrsp) return from_crsp(layout_.columns[source.cell].name, number);
-    if (source.kind == Kind::kReturn)
-      return rows_.text(source.cell).ends_with('%') ? number / 100 : number;
-    if (source.kind == Kind::kNewShares) number /= rows_.number(*layout_.find("split_from"));
-    // In a price file, 0 marks a day with no split. Alone, it is a mistake.
-    const bool is_split = source.kind != Kind::kDividend;
-    if (number < 0 && is_crsp(layout_.feed)) return NAN;
-    if (number < 0 || std::isinf(number) ||
-        (number == 0 && is_split && layout_.feed == Feed::kSplits)) {
-      rows_.spoil(source.cell, is_split ? "is not a ratio above 0" : "is negative");
+  void send_notes() {
+    constexpr size_t kMostNotes = 10;
+    if (notes_.size() > kMostNotes) {
+      const size_t more = notes_.size() - kMostNotes;
+      notes_.resize(kMostNotes);
+      notes_.push_back(fmt::format("and so on for {} more days", more));
     }
-    return number == 0 || (number == 1 && is_split) ? NAN : number;
+    const bool is_from_name =
+        options_.symbol.empty() && !given_symbol_.empty() && given_symbol_ == options_.stem();
+    if (is_from_name && (given_symbol_.find_first_of(" _()") != std::string::npos ||
+                         options_.file.ends_with(").csv"))) {
+      notes_.push_back(fmt::format(
+          R"(its symbol is taken from its name, as "{}"; --symbol (in SQL, symbol) gives another)",
+          given_symbol_));
+    }
+    for (const std::string& note : joined(joined(rows_.stamps().notes(), cells_.notes()), notes_))
+      sink_.note(options_.about(note));
   }
 
   [[noreturn]] void throw_several_symbols() const {
@@ -148,18 +176,6 @@ class NumberReader {
     return given_symbol_;
   }
 
-  // CRSP's factor is the shares of today for each share of that day.
-  void add_crsp_splits(packing::Rows& rows) const {
-    double before = NAN;
-    for (size_t row = 0; factor_ && row < rows.size(); ++row) {
-      const double factor = rows.number(row, *factor_);
-      if (!(factor > 0)) continue;
-      const double ratio = std::exchange(before, factor) / factor;
-      if (std::isnormal(ratio) && ratio != 1)
-        rows.set(row, rows.columns() - 1, std::bit_cast<packing::Cell>(ratio));
-    }
-  }
-
   // A ticker passes from company to company, and means the latest.
   void note_ticker(std::string_view symbol, Day day) {
     if (!ticker_ || rows_.text(*ticker_).empty()) return;
@@ -168,23 +184,33 @@ class NumberReader {
   }
 
   void send_tickers() {
-    Part part = part_for(options_, Feed::kAliases);
+    std::vector<Record> records;
     for (const auto& [ticker, latest] : tickers_)
-      part.records.push_back({latest.second, ticker, "ticker"});
+      records.push_back({latest.second, ticker, "ticker"});
+    if (options_.symbol.empty()) send_by_product(Feed::kAliases, std::move(records));
+  }
+
+  void send_by_product(Feed feed, std::vector<Record> records) {
+    Part part = part_for(options_, feed);
+    part.records = std::move(records);
     part.is_by_product = true;
-    if (!part.records.empty() && options_.symbol.empty()) sink_.take(std::move(part));
+    if (!part.records.empty()) sink_.take(std::move(part));
   }
 
   RowReader& rows_;
   Sink& sink_;
   const FileLayout& layout_;
   const Options& options_;
+  NumberCells cells_;
   std::optional<size_t> date_;
+  std::vector<size_t> twin_dates_;
   std::optional<size_t> symbol_;
   std::optional<size_t> ticker_;
-  std::optional<size_t> factor_;
   Part blank_;
-  std::map<std::string, std::vector<Source>> by_symbol_;  // under "" if the row gives it
+  RepeatRules rules_;
+  std::optional<DailyBars> bars_;
+  std::vector<Record> kinds_;
+  std::vector<std::string> notes_;
   std::string given_symbol_;
   std::string only_symbol_;
   std::map<std::string, std::pair<Day, std::string>> tickers_;

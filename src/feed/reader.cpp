@@ -7,12 +7,8 @@
 namespace mimsy::feed {
 namespace {
 
-std::string about(const Options& options, std::string_view text) {
-  return fmt::format("{}{}{}", options.file, options.file.empty() ? "" : ": ", text);
-}
-
 void describe(const FileLayout& layout, const Options& options, Sink& sink) {
-  sink.explain(about(options, fmt::format("the {} feed", name_of(layout.feed))));
+  sink.explain(options.about(fmt::format("the {} feed", name_of(layout.feed))));
   for (size_t i = 0; i < layout.columns.size(); ++i) {
     const auto& [heading, name, symbol, omission] = layout.columns[i];
     const std::string reading = name.empty()     ? "not loaded"
@@ -20,15 +16,22 @@ void describe(const FileLayout& layout, const Options& options, Sink& sink) {
                                                  : fmt::format("{} of {}", name, symbol);
     sink.explain(fmt::format("  {:>3}  {:<24} {}", i + 1, abbreviate(heading), reading));
     if (omission.empty()) continue;
-    sink.note(about(options, fmt::format("column \"{}\" is not loaded, because {}",
-                                         abbreviate(heading), omission)));
+    sink.note(options.about(
+        fmt::format("column \"{}\" is not loaded, because {}", abbreviate(heading), omission)));
+  }
+  if (layout.closes_have_dividends) sink.explain("  Its closes contain its dividends.");
+  if (layout.kind)
+    sink.explain(fmt::format("  Its symbols are of the kind {}.", name_of(*layout.kind)));
+  if (layout.header.is_supposed) {
+    sink.note(options.about(
+        "it has no header, and is read as MetaTrader's: date, open, high, low, close, volume"));
   }
   if (options.feed || options.purge) return;
   if (layout.feed == Feed::kWide && layout.columns.size() > 2) {
-    sink.note(about(options, "each column is read as the closes of the symbol in its heading"));
+    sink.note(options.about("each column is read as the closes of the symbol in its heading"));
   } else if (layout.feed == Feed::kPrices && !layout.find("close") && !layout.find("adj_close")) {
-    sink.note(about(options,
-                    "no column is read as the close; if one should be, set --map or --feed wide"));
+    sink.note(options.about(
+        "no column is read as the close; if one should be, set --map or --feed wide"));
   }
 }
 
@@ -41,9 +44,12 @@ size_t finish(const BadRows& bad_rows, const Options& options, Sink& sink) {
 size_t finish(RowReader& rows, Sink& sink) {
   if (const std::string text = rows.conventions().describe(); !text.empty())
     sink.explain("  With " + text + ".");
-  if (const size_t lines = rows.footer_lines()) {
-    sink.note(about(rows.options(), fmt::format("passed over {} line{} of text after the last row",
-                                                lines, lines == 1 ? "" : "s")));
+  if (rows.has_other_table()) {
+    sink.note(rows.options().about(
+        fmt::format("only its first table is loaded, which ends before line {}", rows.line())));
+  } else if (const size_t lines = rows.footer_lines()) {
+    sink.note(rows.options().about(fmt::format("passed over {} line{} of text after the last row",
+                                               lines, lines == 1 ? "" : "s")));
   }
   return finish(rows.bad_rows(), rows.options(), sink);
 }
@@ -82,17 +88,15 @@ size_t read(const Input& input, const Options& options, Sink& sink) {
 }  // namespace
 
 Part part_for(const Options& options, Feed feed) {
-  return {options.file,
-          feed,
-          options.purge,
-          options.skip_bad,
-          true,
-          options.basis,
-          options.basis != Basis::kUnknown,
-          false,
-          {},
-          {},
-          {}};
+  Part part;
+  part.file = options.file;
+  part.feed = feed;
+  part.purge = options.purge;
+  part.skip_bad = options.skip_bad;
+  part.symbols_ignore_case = true;
+  part.basis = options.basis;
+  part.basis_is_given = options.basis != Basis::kUnknown;
+  return part;
 }
 
 size_t read_file(const Input& input, const Options& options, Sink& sink) {
@@ -101,7 +105,7 @@ size_t read_file(const Input& input, const Options& options, Sink& sink) {
   } catch (const Error& error) {
     const std::string_view message = error.what();
     if (message.starts_with(options.file)) throw;
-    throw Error(error.state, "{}", about(options, message))
+    throw Error(error.state, "{}", options.about(message))
         .with_detail(error.detail)
         .with_hint(error.hint);
   }

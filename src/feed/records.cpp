@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "mimsy/error.h"
+#include "mimsy/feed/not_text.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/text.h"
 
@@ -39,9 +40,7 @@ Records::Records(const Input& input, Format format)
       end_(begin_) {
   refill();
   const std::string_view start(begin_, end_);
-  if (start.find('\0') != std::string_view::npos) {
-    throw Error(sqlstate::kBadFile, "it is not UTF-8 text").with_hint("Save it as CSV in UTF-8.");
-  }
+  refuse_binary(start);
   if (start.starts_with("\ufeff")) begin_ += 3;
 }
 

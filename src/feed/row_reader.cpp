@@ -2,6 +2,7 @@
 #include "mimsy/feed/row_reader.h"
 
 #include "mimsy/feed/crsp.h"
+#include "mimsy/feed/not_text.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
@@ -23,6 +24,7 @@ RowReader::RowReader(const Input& input, const FileLayout& layout, const Options
       options_(options),
       records_(layout.header.rows(input)),
       conventions_(input, layout, options),
+      stamps_(input, layout, options, conventions_),
       bad_rows_(options.file),
       notes_(options.file) {}
 
@@ -30,6 +32,8 @@ bool RowReader::next() {
   do {
     finish_row();
     in_row_ = records_.next();
+    has_other_table_ = in_row_ && layout_.ends_at_text && notes_.count() != 0;
+    if (has_other_table_) in_row_ = false;
     if (in_row_) check_shape();
   } while (!is_good());
   return in_row_;
@@ -97,24 +101,32 @@ void RowReader::spoil(size_t column, std::string_view problem) {
 }
 
 std::string_view RowReader::symbol(size_t column) {
-  const std::string_view cell = text(column);
+  std::string_view cell = text(column);
+  // This keeps a spreadsheet from dropping the zeros of '000001.
+  if (cell.size() > 1 && cell[0] == '\'' && is_digit(cell[1]) && !cell.ends_with('\''))
+    cell.remove_prefix(1);
   if (cell.empty()) spoil(fmt::format("it has no {}", layout_.columns[column].name));
   const auto is_control = [](char c) { return is_ascii(c) && (c < ' ' || c == '`'); };
-  if (std::ranges::any_of(cell, is_control)) spoil(column, "is not a name");
+  if (std::ranges::any_of(cell, [&](char c) { return !is_ascii(c) || is_control(c); })) {
+    require_utf8(cell);
+    if (std::ranges::any_of(cell, is_control)) spoil(column, "is not a name");
+  }
   if (cell.size() > kLongestSymbol)
     spoil(column, fmt::format("is longer than {} bytes", kLongestSymbol));
   return cell;
 }
 
 Day RowReader::other_date(size_t column) {
-  if (const std::optional<Day> day = parse_iso_day(text(column))) {
+  if (const std::optional<Day> day =
+          stamps_.needs_only_date() ? parse_iso_day(text(column)) : std::nullopt) {
     text(column).copy(month_.data(), month_.size());
     month_start_ = *day - (text(column)[8] - '0') * 10 - (text(column)[9] - '0') + 1;
     return *day;
   }
-  const std::optional<Day> day = conventions_.date(text(column), line());
-  if (!day) spoil(column, conventions_.why_no_date(text(column)));
-  return day.value_or(kFirstDay);
+  const std::optional<Moment> moment = stamps_.read(records_.cells(), column, line());
+  if (!moment) spoil(column, conventions_.why_no_date(text(column)));
+  second_ = moment ? moment->second.value_or(0) : 0;
+  return moment ? moment->day : kFirstDay;
 }
 
 double RowReader::other_number(size_t column) {

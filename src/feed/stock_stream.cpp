@@ -20,13 +20,13 @@ constexpr size_t kMostRowsOfSymbol = 400'000;
 
 }  // namespace
 
-StockStream::StockStream(Part blank, Sink& sink, BadRows& bad_rows, bool may_stream,
-                         std::function<void(Rows&)> finish_stock)
+StockStream::StockStream(Part blank, size_t width, Sink& sink, BadRows& bad_rows, bool may_stream,
+                         Finish finish_stock)
     : blank_(std::move(blank)),
       sink_(sink),
       bad_rows_(bad_rows),
       finish_stock_(std::move(finish_stock)),
-      rows_(blank_.columns.size(), sink.make_spill()),
+      rows_(width, sink.make_spill()),
       may_stream_(may_stream) {}
 
 bool StockStream::add(std::string_view symbol, Day day, size_t line,
@@ -76,33 +76,15 @@ void StockStream::pass_on(std::vector<std::string> symbols) {
           .with_hint("Mimsy takes a row a day.");
     }
     Rows rows = rows_.take(symbol);
-    if (rows.sort_by_day()) rows = without_repeats(symbol, rows);
-    if (rows.empty()) continue;
-    finish_stock_(rows);
-    bytes += rows.words().size_bytes();
-    part.stocks.push_back({std::move(symbol), std::move(rows)});
+    const bool has_repeats = rows.sort_by_day().has_value();
+    Stock stock{std::move(symbol), std::move(rows)};
+    finish_stock_(stock, has_repeats);
+    if (stock.rows.empty()) continue;
+    bytes += stock.rows.words().size_bytes();
+    part.stocks.push_back(std::move(stock));
     if (bytes >= 2 * kPartBytes) send();
   }
   send();
-}
-
-// Rows that repeat one another are one row. If they disagree, none of them can be trusted.
-Rows StockStream::without_repeats(const std::string& symbol, const Rows& rows) {
-  Rows kept(rows.columns());
-  for (size_t first = 0, end = 0; first < rows.size(); first = end) {
-    std::optional<size_t> other;
-    for (end = first + 1; end < rows.size() && rows.day(end) == rows.day(first); ++end) {
-      if (!other && !std::ranges::equal(rows.words(first).subspan(1), rows.words(end).subspan(1)))
-        other = end;
-    }
-    if (!other) kept.append(rows.words(first));
-    for (size_t row = first; other && row < end; ++row) {
-      bad_rows_.add(rows.tag(row), fmt::format("{} has other values for {} on line {}", symbol,
-                                               format_day(rows.day(row)),
-                                               rows.tag(row < *other ? *other : first)));
-    }
-  }
-  return kept;
 }
 
 }  // namespace mimsy::feed

@@ -115,7 +115,11 @@ Term ExpressionPlanner::plan(const CrossSection& section, const Place& place) {
     return is_rank(method) ? stock : std::string();
   };
   const Universe all;
-  const Universe& stocks = section.label ? all : section.stocks ? *section.stocks : query_.universe;
+  // Under "for each symbol" a rank is among all of those, but "across stocks" means what it says.
+  const bool is_of_stocks =
+      query_.universe.kind == Universe::Kind::kEverySymbol && !is_rank(method);
+  const Universe& own = is_of_stocks ? all : query_.universe;
+  const Universe& stocks = section.label ? all : section.stocks ? *section.stocks : own;
   const Ref gathered = located(place.position(), [&] {
     return plan_section(plan_.steps, stocks, counts ? "sum" : method, 0, key_of(CurrentStock{}),
                         while_member(plan_.steps, stocks, each));

@@ -219,6 +219,9 @@ NodePtr FormulaParser::section(size_t position, const Name& name, NodePtr operan
       section.label = parse_name(tokens_, "a column of the master, such as sector");
     } else if (tokens_.accept("all stocks")) {
       section.stocks = std::make_shared<Universe>();
+    } else if (tokens_.accept("symbols") || tokens_.accept("all symbols")) {
+      section.stocks =
+          std::make_shared<Universe>(Universe{Universe::Kind::kEverySymbol, {}, {}, {}});
     } else if (!tokens_.accept("stocks") && !tokens_.accept("the stocks")) {
       throw tokens_.expected(R"("stocks", "all stocks" or "its")");
     } else if (tokens_.accept("in")) {

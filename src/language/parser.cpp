@@ -110,7 +110,11 @@ Query parse_query(Tokens& tokens, std::string_view instead) {
   Query query;
   if (tokens.accept("for")) {
     tokens.expect("each");
-    tokens.expect("stock");
+    if (tokens.accept("symbol")) {
+      query.universe.kind = Universe::Kind::kEverySymbol;
+    } else {
+      tokens.expect("stock");
+    }
     query.for_each = true;
     if (tokens.accept("in")) query.universe = parse_universe(tokens);
   }

@@ -10,7 +10,8 @@
 namespace mimsy::language {
 
 Ref plan_stocks(Steps& steps, const Universe& universe) {
-  if (universe.kind == Universe::Kind::kAll) return steps.call("stocks", {});
+  if (universe.kind == Universe::Kind::kAll) return steps.call("stocks_and_funds", {});
+  if (universe.kind == Universe::Kind::kEverySymbol) return steps.call("stocks", {});
   if (universe.kind == Universe::Kind::kGroup) return steps.call("members", {universe.group});
   std::vector<std::string> literals(universe.symbols.size());
   std::ranges::transform(universe.symbols, literals.begin(), sql_string);

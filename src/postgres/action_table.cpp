@@ -12,7 +12,6 @@
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/privileges.h"
 #include "mimsy/series/points.h"
-#include "mimsy/series/splits.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
@@ -22,19 +21,40 @@ using fastarray::Cell;
 
 using Places = std::array<size_t, kActionColumns.size()>;
 
-// Nothing unless it has the shape of a table of actions.
-std::optional<Places> find_places(Relation table) {
+// Nothing unless it has the shape of a table of actions, as far as the first `count` columns go.
+std::optional<Places> find_places(Relation table, size_t count = kActionColumns.size()) {
   if (!fastarray::is_fastarray(table)) return {};
   const fastarray::Layout layout(RelationGetDescr(table));
   Places places{};
-  for (size_t i = 0; i < places.size(); ++i) {
-    const AttrNumber number = call([&] { return get_attnum(table->rd_id, kActionColumns.at(i)); });
-    const auto found = std::ranges::find(layout.columns, number, &fastarray::Column::number);
-    if (found == layout.columns.end() || (found->type == FLOAT8OID) != (i <= kDividendColumn))
-      return {};
+  for (size_t i = 0; i < count; ++i) {
+    const auto found = std::ranges::find_if(layout.columns, [&](const fastarray::Column& column) {
+      return std::string_view(
+                 NameStr(TupleDescAttr(RelationGetDescr(table), column.number - 1)->attname)) ==
+             kActionColumns.at(i);
+    });
+    if (found == layout.columns.end() || (found->type == FLOAT8OID) != holds_floats(i)) return {};
     places.at(i) = found->index;
   }
   return places;
+}
+
+std::string action_column_sql(size_t column) {
+  const bool is_date = column == kAsOfColumn || column == kAppliedColumn;
+  return fmt::format("{} {}", kActionColumns.at(column),
+                     holds_floats(column) ? "double precision"
+                     : is_date            ? "integer"
+                                          : "smallint");
+}
+
+fastarray::Rows stored_rows(Relation table, const fastarray::Layout& layout,
+                            const std::string& symbol) {
+  fastarray::current_batch(table);
+  fastarray::Store store(table, RowExclusiveLock);
+  const std::vector<fastarray::Run> runs = find_runs(store, symbol, {}, SnapshotSelf);
+  fastarray::Rows rows(layout.columns.size());
+  for (const auto& [run, begin, end] : segments_of(runs, {}))
+    rows.append(read_rows(store, layout, *run, begin, end).words());
+  return rows;
 }
 
 Places places_in(Relation table) {
@@ -77,12 +97,18 @@ Oid adopt_action_table(Relation prices) {
     const Oid table = beside(prices, action_table_name(prices, attempt));
     if (owner_of(table) != prices->rd_rel->relowner) continue;
     const std::optional<ActionLink> link = find_link_of_actions(table);
-    if ((link && class_of(link->prices)) || !find_places(OpenRelation(table, RowExclusiveLock)))
+    if ((link && class_of(link->prices)) ||
+        !find_places(OpenRelation(table, RowExclusiveLock), kFirstNewColumn))
       continue;
     // What it says of a table that had this name before does not hold for this one.
     if (link) {
-      execute(fmt::format("UPDATE {} SET adjusted = NULL WHERE adjusted IS NOT NULL",
-                          qualified_name(table)));
+      const bool is_wide = find_places(OpenRelation(table, NoLock)).has_value();
+      std::vector<std::string_view> columns(
+          &kActionColumns[kAdjustedColumn],
+          is_wide ? kActionColumns.end() : &kActionColumns[kFirstNewColumn]);
+      execute(fmt::format(
+          "UPDATE {} SET {} = NULL WHERE pg_catalog.num_nonnulls({}) OPERATOR(pg_catalog.>) 0",
+          qualified_name(table), fmt::join(columns, " = NULL, "), fmt::join(columns, ", ")));
     }
     link_actions(table, prices);
     return table;
@@ -95,37 +121,56 @@ Oid find_or_create_action_table(Relation prices) {
   int attempt = 0;
   while (is_name_taken(RelationGetNamespace(prices), action_table_name(prices, attempt))) ++attempt;
   const std::string name = action_table_name(prices, attempt);
-  execute(fmt::format(
-      "CREATE TABLE {0} (symbol pg_catalog.text, date pg_catalog.date, split double precision,"
-      " dividend double precision, dividend_as_of integer, adjusted smallint) USING fastarray;"
-      "ALTER TABLE {0} OWNER TO {1}",
-      qualified_name(RelationGetNamespace(prices), name.c_str()),
-      quote_name(call([&] { return GetUserNameFromId(prices->rd_rel->relowner, false); }))));
+  std::string columns = "symbol pg_catalog.text, date pg_catalog.date";
+  for (size_t i = 0; i < kActionColumns.size(); ++i) columns += ", " + action_column_sql(i);
+  const std::string statements = fmt::format(
+      "CREATE TABLE {0} ({1}) USING fastarray; ALTER TABLE {0} OWNER TO {2}",
+      qualified_name(RelationGetNamespace(prices), name.c_str()), columns,
+      quote_name(call([&] { return GetUserNameFromId(prices->rd_rel->relowner, false); })));
+  // A role that may only add prices must still be able to record what they need.
+  call([&] { return has_privs_of_role(GetUserId(), prices->rd_rel->relowner); })
+      ? execute(statements)
+      : change_catalog(statements);
   const Oid table = beside(prices, name);
   link_actions(table, prices);
   return table;
 }
 
-ActionRecord::ActionRecord(Relation table, std::string symbol)
-    : table_(table),
-      symbol_(std::move(symbol)),
-      places_(places_in(table)),
-      layout_(RelationGetDescr(table)),
-      stored_(layout_.columns.size()) {
-  fastarray::current_batch(table);
-  fastarray::Store store(table, RowExclusiveLock);
-  const std::vector<fastarray::Run> runs = find_runs(store, symbol_, {}, SnapshotSelf);
-  for (const auto& [run, begin, end] : segments_of(runs, {}))
-    stored_.append(read_rows(store, layout_, *run, begin, end).words());
-  for (size_t row = 0; row < stored_.size(); ++row) {
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      const std::optional<Cell> cell = stored_.cell(row, places_.at(i));
+bool widen_action_table(Oid table) {
+  {
+    const OpenRelation actions(table, RowExclusiveLock);
+    if (find_places(actions) || !find_places(actions, kFirstNewColumn)) return false;
+  }
+  std::vector<std::string> columns;
+  for (size_t i = kFirstNewColumn; i < kActionColumns.size(); ++i)
+    columns.push_back(action_column_sql(i));
+  change_catalog(
+      fmt::format("ALTER TABLE {} ADD {}", qualified_name(table), fmt::join(columns, ", ADD ")));
+  return true;
+}
+
+ActionRecord ActionRecord::read(Relation table, const std::string& symbol) {
+  const Places places = places_in(table);
+  const fastarray::Rows rows =
+      stored_rows(table, fastarray::Layout(RelationGetDescr(table)), symbol);
+  ActionRecord record;
+  for (size_t row = 0; row < rows.size(); ++row) {
+    for (size_t i = 0; i < places.size(); ++i) {
+      const std::optional<Cell> cell = rows.cell(row, places.at(i));
       if (!cell) continue;
-      columns_.at(i)[stored_.day(row)] = i <= kDividendColumn
-                                             ? std::bit_cast<double>(*cell)
-                                             : static_cast<double>(static_cast<int64_t>(*cell));
+      record.columns_.at(i)[rows.day(row)] = holds_floats(i)
+                                                 ? std::bit_cast<double>(*cell)
+                                                 : static_cast<double>(static_cast<int64_t>(*cell));
     }
   }
+  return record;
+}
+
+size_t ActionRecord::erase(ActionColumn column, DayRange days) {
+  std::map<Day, double>& values = columns_.at(column);
+  const size_t before = values.size();
+  if (!days.empty()) values.erase(values.lower_bound(days.first), values.upper_bound(days.last));
+  return before - values.size();
 }
 
 Series ActionRecord::series(ActionColumn column) const {
@@ -134,41 +179,44 @@ Series ActionRecord::series(ActionColumn column) const {
   return series_of(std::move(points));
 }
 
-void ActionRecord::set_basis(DayRange days, double basis) {
+void ActionRecord::set_steps(ActionColumn column, DayRange days, double value) {
   if (days.empty()) return;
-  std::map<Day, double>& steps = columns_[kAdjustedColumn];
-  const auto basis_on = [&](Day day) {
+  std::map<Day, double>& steps = columns_.at(column);
+  const auto value_at = [&](Day day) {
     const auto later = steps.upper_bound(day);
     return later == steps.begin() ? kNotKnown : std::prev(later)->second;
   };
-  const double before = basis_on(days.first - 1);
-  const double after = basis_on(days.last + 1);
+  const double before = value_at(days.first - 1);
+  const double after = value_at(days.last + 1);
   steps.erase(steps.lower_bound(days.first), steps.upper_bound(days.last + 1));
-  if (basis != before) steps[days.first] = basis;
-  if (basis != after && days.last < kLastDay) steps[days.last + 1] = after;
+  if (value != before) steps[days.first] = value;
+  if (value != after && days.last < kLastDay) steps[days.last + 1] = after;
 }
 
-void ActionRecord::write() const {
+void ActionRecord::write(Relation table, const std::string& symbol) const {
+  const Places places = places_in(table);
+  const fastarray::Layout layout(RelationGetDescr(table));
+  const fastarray::Rows stored = stored_rows(table, layout, symbol);
   std::set<Day> days;
   for (const auto& column : columns_) {
     for (const auto& [day, value] : column) days.insert(day);
   }
-  fastarray::Rows rows(layout_.columns.size());
+  fastarray::Rows rows(layout.columns.size());
   for (const Day day : days) {
     const size_t row = rows.add(day);
     for (size_t i = 0; i < columns_.size(); ++i) {
       const auto found = columns_.at(i).find(day);
       if (found == columns_.at(i).end()) continue;
-      rows.set(row, places_.at(i),
-               i <= kDividendColumn ? std::bit_cast<Cell>(found->second)
-                                    : static_cast<int64_t>(found->second));
+      rows.set(row, places.at(i),
+               holds_floats(i) ? std::bit_cast<Cell>(found->second)
+                               : static_cast<int64_t>(found->second));
     }
   }
-  if (std::ranges::equal(rows.words(), stored_.words())) return;
-  fastarray::Batch& batch = fastarray::current_batch(table_);
-  for (size_t row = 0; row < stored_.size(); ++row) batch.remove(symbol_, stored_.day(row));
-  call([&] { pgstat_count_heap_insert(table_, static_cast<int64>(rows.size())); });
-  batch.added().add(symbol_, std::move(rows));
+  if (std::ranges::equal(rows.words(), stored.words())) return;
+  fastarray::Batch& batch = fastarray::current_batch(table);
+  for (size_t row = 0; row < stored.size(); ++row) batch.remove(symbol, stored.day(row));
+  call([&] { pgstat_count_heap_insert(table, static_cast<int64>(rows.size())); });
+  batch.added().add(symbol, std::move(rows));
 }
 
 }  // namespace mimsy::postgres

@@ -37,7 +37,9 @@ language::Translation translate(language::Query query, const Database& database,
   if (query.for_each && database.sources().empty()) database.explain_absence(false);
   language::Translation translation = language::translate(std::move(query), database, purpose);
   database.sources().expect(translation.uses);
-  database.sources().lock_for(translation.uses, translation.plan.steps.calls("stocks"));
+  database.sources().lock_for(
+      translation.uses,
+      translation.plan.steps.calls("stocks") || translation.plan.steps.calls("stocks_and_funds"));
   for (const std::string& message : translation.notices) notice(message);
   return translation;
 }

@@ -3,6 +3,7 @@
 
 #include "mimsy/postgres/action_table.h"
 #include "mimsy/postgres/catalog/tables.h"
+#include "mimsy/postgres/loading/settling.h"
 #include "mimsy/postgres/privileges.h"
 #include "mimsy/postgres/snapshots.h"
 
@@ -98,6 +99,8 @@ MIMSY_FUNCTION(attach) {
   }
   const Datum nothing = forward_to_catalog(fcinfo);
   const UsingSnapshot snapshot(fresh_snapshot());
-  adopt_action_table(OpenRelation(PG_GETARG_OID(0), NoLock));
+  const OpenRelation table(PG_GETARG_OID(0), NoLock);
+  adopt_action_table(table);
+  settle_table(table, true);
   return nothing;
 }

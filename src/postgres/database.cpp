@@ -66,6 +66,14 @@ ValuePtr Database::read(std::string_view symbol, std::string_view property, fast
   return value;
 }
 
+std::vector<std::string> Database::stocks() const {
+  std::vector<std::string> symbols = sources_.stocks();
+  std::erase_if(symbols, [&](const std::string& symbol) {
+    return !counts_as_stock(groups_.kind_of(symbol));
+  });
+  return symbols;
+}
+
 Day Database::today() const { return postgres::today(); }
 
 std::optional<std::string> Database::find_symbol(std::string_view name) const {
@@ -144,7 +152,8 @@ std::vector<std::string> Database::symbols_held(std::string_view portfolio) cons
 // Finding those of all stocks takes as long as a screen does, so they are kept until any
 // transaction that writes has ended.
 Days Database::market_days(const language::Universe& stocks, size_t count) const {
-  const std::tuple question(GetUserId(), setting_, mark_of(*snapshot_), count);
+  const std::tuple question(GetUserId(), setting_, std::string(market_symbol()),
+                            mark_of(*snapshot_), count);
   static std::optional<std::pair<std::remove_const_t<decltype(question)>, Days>> kept;
   const bool has_written =
       GetTopTransactionIdIfAny() != InvalidTransactionId || snapshot_->curcid != FirstCommandId;
@@ -174,8 +183,10 @@ Days Database::find_market_days(const language::Universe& stocks, size_t count) 
         days.push_back(own);
     }
   } else {
-    const bool is_all = stocks.kind == language::Universe::Kind::kAll;
-    for (const std::string& symbol : is_all ? sources_.stocks() : stocks.symbols)
+    using enum language::Universe::Kind;
+    for (const std::string& symbol : stocks.kind == kAll           ? this->stocks()
+                                     : stocks.kind == kEverySymbol ? sources_.stocks()
+                                                                   : stocks.symbols)
       days.push_back(final_days(symbol));
   }
   return mimsy::market_days(days);

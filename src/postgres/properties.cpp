@@ -45,7 +45,14 @@ std::optional<fastarray::ColumnExcerpt> Properties::read(std::string_view symbol
   // Whether the stored column wins must not depend on the dates asked for.
   std::optional<fastarray::ColumnExcerpt> stored =
       sources_.read_with_prices(symbol, property, shares);
-  if (stored && stored->series.size() != 0) return stored;
+  if (stored && stored->series.size() != 0) {
+    // Rows from another file may have come with just a close.
+    const Days days = *derived == "ret" ? sources_.days_of(symbol) : Days();
+    if (!(days.slice(1, days.size()) - stored->series.days).empty()) {
+      stored->series = fill_gaps(stored->series, returns(symbol));
+    }
+    return stored;
+  }
   Series series = derive(symbol, *derived, shares);
   if (series.size() == 0) return stored;
   return fastarray::ColumnExcerpt{std::move(series), {}};
@@ -60,11 +67,15 @@ Series Properties::whole(std::string_view symbol, std::string_view property) con
 }
 
 Series Properties::returns(std::string_view symbol) const {
-  const Series dividends = sources_.dividends(symbol);
-  const Series adjusted = dividends.days.empty() ? whole(symbol, "adj_close") : Series();
-  if (!adjusted.days.empty()) return returns_of(adjusted, adjusted);
-  const Series close = whole(symbol, "close");
-  return returns_of(close, dividends.days.empty() ? close : with_dividends(close, dividends));
+  Restatement* known = sources_.restatement(symbol);
+  const Series dividends = known == nullptr ? Series() : known->dividends_apart();
+  const Series adjusted = whole(symbol, "adj_close");
+  // Most often the adjusted close has all there is to know, and the close need not be read.
+  if (dividends.days.empty() && !adjusted.days.empty()) {
+    Series returns = daily_returns({}, adjusted, {});
+    if (returns.size() + 1 == sources_.days_of(symbol).size()) return returns;
+  }
+  return daily_returns(whole(symbol, "close"), adjusted, dividends);
 }
 
 // Only within the days of the closes, which are all that a policy may let the user see.

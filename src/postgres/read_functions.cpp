@@ -13,6 +13,10 @@ Generator list_stocks(FunctionCallInfo fcinfo) {
   return stocks_in_turn(database_of(fcinfo)->sources().stocks());
 }
 
+Generator list_stocks_and_funds(FunctionCallInfo fcinfo) {
+  return stocks_in_turn(database_of(fcinfo)->stocks());
+}
+
 Datums list_properties(FunctionCallInfo fcinfo) {
   const std::shared_ptr<const Database> database = database_of(fcinfo);
   std::map<std::string, std::string_view> kinds;
@@ -54,4 +58,5 @@ MIMSY_FUNCTION(days) {
 }
 
 MIMSY_FUNCTION(stocks) { return return_each(fcinfo, list_stocks); }
+MIMSY_FUNCTION(stocks_and_funds) { return return_each(fcinfo, list_stocks_and_funds); }
 MIMSY_FUNCTION(property_names) { return return_each(fcinfo, list_properties); }

@@ -10,19 +10,23 @@ namespace {
 constexpr size_t kLookupsBeforeListing = 128;
 constexpr size_t kMostFetchedForNotice = 32;
 
-// The whole of the first of these properties that the symbol has.
+// The first of these properties that the symbol has. With a range, at least that and a value on
+// either side.
 Series first_of(Source& source, std::string_view symbol,
-                std::initializer_list<std::string_view> names) {
+                std::initializer_list<std::string_view> names, DayRange range = {}) {
   for (const std::string_view name : names) {
     const std::optional<size_t> property = source.shape().find(name);
-    auto found = property ? source.read(symbol, *property, {}) : std::nullopt;
+    auto found = property ? source.read(symbol, *property, {range, 2}) : std::nullopt;
+    if (!found) continue;
+    const Days& days = found->series.days;
+    const bool starts_short =
+        found->range.first != kFirstDay && (days.empty() || days.first() > range.first);
+    const bool ends_short =
+        found->range.last != kLastDay && (days.empty() || days.last() < range.last);
+    if (starts_short || ends_short) found = source.read(symbol, *property, {});
     if (found && !found->series.days.empty()) return std::move(found->series);
   }
   return {};
-}
-
-Series close_of(Source& source, std::string_view symbol) {
-  return first_of(source, symbol, {"close", "price", "last", "open", "high", "low"});
 }
 
 }  // namespace
@@ -53,12 +57,11 @@ std::vector<std::string> Restater::spellings_in(size_t table, Source& source,
   return spellings;
 }
 
-Series Restater::recorded(const History& known, ActionColumn column) const {
+Series Restater::recorded(ActionColumn column) const {
   Series merged;
   for (size_t i = 0; i < tables_.size(); ++i) {
-    // A basis describes the stored prices of one table.
-    if (column == kAdjustedColumn && tables_[i].prices != known.source->shape().table) continue;
-    for (const std::string& name : known.spellings[i]) {
+    if (column >= kAdjustedColumn && tables_[i].prices != latest_.source->shape().table) continue;
+    for (const std::string& name : latest_.spellings[i]) {
       Series series = first_of(*tables_[i].source, name, {kActionColumns.at(column)});
       merged = merged.days.empty() ? std::move(series) : fill_gaps(merged, series);
     }
@@ -66,57 +69,46 @@ Series Restater::recorded(const History& known, ActionColumn column) const {
   return merged;
 }
 
-Restater::History& Restater::history(Source& source, std::string_view symbol) {
-  if (latest_.source == &source && latest_.symbol == symbol) return latest_;
-  History found;
-  found.source = &source;
-  found.symbol = symbol;
-  found.spellings.resize(tables_.size());
+Series Restater::stored(Scaling::Follows prices, DayRange range) {
+  Source& source = *latest_.source;
+  if (prices == Scaling::kAdjustedClose)
+    return first_of(source, latest_.symbol, {"adj_close", "adj_open"}, range);
+  if (latest_.close) return *latest_.close;
+  Series close =
+      first_of(source, latest_.symbol, {"close", "price", "last", "open", "high", "low"}, range);
+  if (range == DayRange{}) latest_.close = close;
+  return close;
+}
+
+Restatement& Restater::restatement(Source& source, std::string_view symbol) {
+  if (latest_.restatement && latest_.source == &source && latest_.symbol == symbol)
+    return *latest_.restatement;
+  History found{
+      &source, std::string(symbol), std::vector<std::vector<std::string>>(tables_.size()), {}, {}};
+  bool is_of_first_release = false;
   for (size_t i = 0; i < tables_.size(); ++i) {
     if (tables_[i].applies_to(source)) found.spellings[i] = spellings_in(i, source, symbol);
+    if (found.spellings[i].empty()) continue;
+    is_of_first_release =
+        is_of_first_release || !tables_[i].source->shape().find(kActionColumns[kFirstNewColumn]);
   }
-  found.ratios = recorded(found, kSplitColumn);
-  return latest_ = std::move(found);
-}
-
-const Splits& Restater::splits(Source& source, std::string_view symbol) {
-  History& known = history(source, symbol);
-  if (known.splits) return *known.splits;
-  if (!known.close) known.close = known.ratios.days.empty() ? Series() : close_of(source, symbol);
-  const Series& close = *known.close;
-  const Day until = std::max(today(), close.days.empty() ? kFirstDay : close.days.last());
-  return known.splits.emplace(without_repeats(splits_in(known.ratios, until), close));
-}
-
-const Splits& Restater::lacking(Source& source, std::string_view symbol) {
-  const Splits& all = splits(source, symbol);
-  History& known = history(source, symbol);
-  if (!known.lacking) {
-    known.lacking = lacking_in(*known.close, all, recorded(known, kAdjustedColumn));
-  }
-  return *known.lacking;
+  latest_ = std::move(found);
+  return latest_.restatement.emplace(Restatement::Inputs{
+      [this](ActionColumn column) { return recorded(column); },
+      [this](Scaling::Follows prices, DayRange range) { return stored(prices, range); }, today_,
+      is_of_first_release});
 }
 
 Series Restater::restate(Source& source, std::string_view symbol, size_t property,
                          const fastarray::ColumnExcerpt& stored) {
   const Scaling& scaling = source.shape().properties[property].scaling;
-  const Series& series = stored.series;
-  if (tables_.empty() || !scaling.measure || series.days.empty()) return series;
-  History& known = history(source, symbol);
-  if (known.ratios.days.empty() ||
-      known.ratios.days.last() + kMostDaysMoved < series.days.first()) {
-    return series;
-  }
-  if (stored.range == DayRange{} && source.shape().find("close") == property) known.close = series;
-  if (splits(source, symbol).empty()) return series;
-  if (scaling.follows == Scaling::kNothing)
-    return mimsy::restate(series, splits(source, symbol), *scaling.measure);
-  if (scaling.follows == Scaling::kClose)
-    return mimsy::restate(series, lacking(source, symbol), *scaling.measure);
-  const Series adjusted = first_of(source, symbol, {"adj_close", "adj_open"});
-  return mimsy::restate(series,
-                        lacking_in_adjusted(adjusted, *known.close, lacking(source, symbol)),
-                        *scaling.measure);
+  if (tables_.empty() || !scaling.measure || stored.series.days.empty()) return stored.series;
+  Restatement& known = restatement(source, symbol);
+  if (std::ranges::all_of(latest_.spellings, &std::vector<std::string>::empty))
+    return stored.series;
+  if (stored.range == DayRange{} && source.shape().find("close") == property)
+    latest_.close = stored.series;
+  return known.restate(stored.series, scaling);
 }
 
 bool Restater::changes(Source& source, std::optional<std::string_view> symbol, size_t property) {
@@ -126,12 +118,12 @@ bool Restater::changes(Source& source, std::optional<std::string_view> symbol, s
     return false;
   size_t fetched = 0;
   const auto is_restated = [&](std::string_view name) {
-    if (source.shards() != nullptr && !history(source, name).ratios.days.empty() &&
+    Restatement& known = restatement(source, name);
+    if (source.shards() != nullptr && !known.recorded(kSplitColumn).days.empty() &&
         ++fetched > kMostFetchedForNotice) {
       return false;
     }
-    const Splits& applied =
-        scaling.follows == Scaling::kClose ? lacking(source, name) : splits(source, name);
+    const Splits applied = known.steps(scaling, kFirstDay);
     return !applied.empty() &&
            !source.days_of(name).between({kFirstDay, applied.back().day - 1}).empty();
   };
@@ -141,17 +133,10 @@ bool Restater::changes(Source& source, std::optional<std::string_view> symbol, s
   });
 }
 
-Series Restater::dividends(Source& source, std::string_view symbol, bool is_restated) {
-  Series amounts = recorded(history(source, symbol), kDividendColumn);
-  if (!is_restated || amounts.days.empty() || splits(source, symbol).empty()) return amounts;
-  return restate_dividends(amounts, recorded(history(source, symbol), kAsOfColumn),
-                           splits(source, symbol), lacking(source, symbol));
-}
-
 Actions Restater::actions(Source& source, std::string_view symbol) {
   Actions columns;
   for (size_t i = 0; i < columns.size() && !tables_.empty(); ++i) {
-    columns[i] = recorded(history(source, symbol), static_cast<ActionColumn>(i));
+    columns[i] = restatement(source, symbol).recorded(static_cast<ActionColumn>(i));
   }
   return columns;
 }

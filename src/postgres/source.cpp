@@ -12,7 +12,7 @@ Scaling usual_scaling(std::string_view property) {
   const bool is_adjusted = name.starts_with("adj_");
   if (is_adjusted) name.erase(0, 4);
   const Scaling::Follows follows = is_adjusted ? Scaling::kAdjustedClose : Scaling::kClose;
-  if (name == "volume" || name == "shares") return {Measure::kShares, follows};
+  if (name == "volume" || name == "shares") return {Measure::kShares, follows, name == "volume"};
   return std::ranges::count(kPrices, name) != 0 ? Scaling{Measure::kPerShare, follows} : Scaling{};
 }
 

@@ -184,22 +184,23 @@ void Sources::explain_absence(bool misspelt) const {
   }
 }
 
-Source* Sources::source_for_actions(std::string_view symbol) const {
+Restatement* Sources::restatement(std::string_view symbol) const {
   const OpenDataset* dataset = homes_of(symbol).of_prices;
-  return dataset == nullptr || dataset->actions.empty() ? nullptr
-                                                        : dataset->source_with_closes(symbol);
+  Source* source = dataset == nullptr || dataset->actions.empty()
+                       ? nullptr
+                       : dataset->source_with_closes(symbol);
+  return source == nullptr ? nullptr : &dataset->restater.restatement(*source, symbol);
 }
 
 Splits Sources::splits(std::string_view symbol) const {
-  Source* source = source_for_actions(symbol);
-  return source == nullptr ? Splits()
-                           : homes_of(symbol).of_prices->restater.splits(*source, symbol);
+  Restatement* known = restatement(symbol);
+  return known == nullptr ? Splits() : known->splits();
 }
 
 Series Sources::dividends(std::string_view symbol, Shares shares) const {
-  Source* source = source_for_actions(symbol);
-  if (source == nullptr) return {};
-  return homes_of(symbol).of_prices->restater.dividends(*source, symbol, shares == Shares::kToday);
+  Restatement* known = restatement(symbol);
+  if (known == nullptr) return {};
+  return shares == Shares::kToday ? known->dividends() : known->recorded(kDividendColumn);
 }
 
 Actions Sources::actions_at_home(Source& source, std::string_view symbol) const {

@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "mimsy/series/splits.h"
 #include "mimsy/series/spread.h"
 #include "mimsy/series/windows.h"
 
@@ -51,12 +52,70 @@ double covariance(std::span<const double> x, std::span<const double> y) {
   return sum;
 }
 
-}  // namespace
-
+// Per 1 invested, from the day before's price to the day's `proceeds`.
 Series returns_of(const Series& prices, const Series& proceeds) {
   const Series before = shift(prices, -1);
   const Series percent = calculate(Arithmetic::kPercentChange, &proceeds, &before);
   return calculate(Arithmetic::kDivide, &percent, 100.0);
+}
+
+Series without_days(const Series& series, const std::vector<Day>& days) {
+  return days.empty() ? series : series.only_on(series.days - Days::of(days));
+}
+
+std::vector<Day> days_after_long_gaps(const Days& days) {
+  constexpr Day kLongestGap = 400;
+  const std::span words = days.words();
+  std::vector<Day> found;
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i] == 0 || words[i - 1] != 0) continue;
+    const size_t next = days.count_before(static_cast<Day>((days.first_word() + i) * 64));
+    if (days.at(next) - days.at(next - 1) > kLongestGap) found.push_back(days.at(next));
+  }
+  return found;
+}
+
+// The days on which the adjusted close is not to be used.
+std::vector<Day> days_for_close(const Series& close, const Series& adjusted,
+                                const Series& dividends) {
+  std::vector<Day> days = adjusted.days.first_from(close.days - adjusted.days).list();
+  dividends.days.for_each([&](Day day) {
+    const size_t next = close.days.count_before(day);
+    if (next == 0 || next == close.size()) return;
+    days.push_back(close.days.at(next));
+    // The vendor may date it a little differently, and it must not count twice.
+    const double share = value_on(dividends, day) / close.values[next - 1];
+    const auto factor = [&](size_t at) {
+      return value_on(adjusted, close.days.at(at)) / close.values[at];
+    };
+    const auto has_it = [&](size_t at) {
+      return std::abs(1 - factor(at - 1) / factor(at) - share) < share / 4;
+    };
+    constexpr size_t kReach = 3;
+    if (has_it(next)) return;
+    for (size_t at = std::max(next, kReach + 1) - kReach;
+         at <= std::min(next + kReach, close.size() - 1); ++at) {
+      if (has_it(at)) days.push_back(close.days.at(at));
+    }
+  });
+  std::ranges::sort(days);
+  days.erase(std::unique(days.begin(), days.end()), days.end());
+  return days;
+}
+
+}  // namespace
+
+Series daily_returns(const Series& close, const Series& adjusted, const Series& dividends) {
+  Series returns = adjusted.days.empty() ? Series() : returns_of(adjusted, adjusted);
+  if (!close.days.empty()) {
+    const Series plain =
+        returns_of(close, dividends.days.empty() ? close : with_dividends(close, dividends));
+    returns =
+        returns.days.empty()
+            ? plain
+            : fill_gaps(without_days(returns, days_for_close(close, adjusted, dividends)), plain);
+  }
+  return without_days(returns, days_after_long_gaps(close.days | adjusted.days));
 }
 
 Series yearly_deviation(const Series& returns) {

@@ -61,40 +61,40 @@ bool is_other_basis(const Series& ratios, size_t at, size_t neighbour, bool exte
 }
 
 // Where the loaded closes meet the stored ones that lie before them, or after.
-struct Seam {
+struct Edge {
   DayRange days;
   Day loaded_day;
   double ratio;  // of the loaded close to the stored one
 };
 
-std::optional<Seam> seam_of(const Series& stored, const Series& loaded, bool at_start) {
+std::optional<Edge> edge_of(const Series& stored, const Series& loaded, bool at_start) {
   const Day day = at_start ? loaded.days.first() : loaded.days.last();
   const size_t index =
       at_start ? stored.days.count_before(day) - 1 : stored.days.count_before(day + 1);
   if (index >= stored.size()) return {};
   const Day other = stored.days.at(index);
-  return Seam{{std::min(day, other), std::max(day, other)},
+  return Edge{{std::min(day, other), std::max(day, other)},
               day,
               loaded.values[at_start ? 0 : loaded.size() - 1] / stored.values[index]};
 }
 
-bool has_split(const Seam& seam, const Splits& splits) {
-  return growth_since(splits, seam.days.first) != growth_since(splits, seam.days.last);
+bool has_split(const Edge& edge, const Splits& splits) {
+  return growth_since(splits, edge.days.first) != growth_since(splits, edge.days.last);
 }
 
 // The load would make a step as large as a later split, which only one side can then contain.
-std::optional<BasisChange> find_step(const Series& stored, const Series& loaded, const Seam& seam,
+std::optional<BasisChange> find_step(const Series& stored, const Series& loaded, const Edge& edge,
                                      const Splits& splits) {
   constexpr Day kLongestGap = 45;
-  const bool is_new = !stored.days.contains(seam.loaded_day) ||
-                      !is_near(stored.values[stored.days.count_before(seam.loaded_day)],
-                               loaded.values[loaded.days.count_before(seam.loaded_day)]);
-  if (!is_new || seam.days.last - seam.days.first > kLongestGap || has_split(seam, splits))
+  const bool is_new = !stored.days.contains(edge.loaded_day) ||
+                      !is_near(stored.values[stored.days.count_before(edge.loaded_day)],
+                               loaded.values[loaded.days.count_before(edge.loaded_day)]);
+  if (!is_new || edge.days.last - edge.days.first > kLongestGap || has_split(edge, splits))
     return {};
-  const auto later = std::ranges::upper_bound(splits, seam.days.last, {}, &Split::day);
-  const std::optional<double> size = matching_splits(seam.ratio, {later, splits.end()}, 0.15);
+  const auto later = std::ranges::upper_bound(splits, edge.days.last, {}, &Split::day);
+  const std::optional<double> size = matching_splits(edge.ratio, {later, splits.end()}, 0.15);
   if (!size || std::max(*size, 1 / *size) < 1.5) return {};
-  return BasisChange{seam.loaded_day, *size, seam.loaded_day, true};
+  return BasisChange{edge.loaded_day, *size, edge.loaded_day, true};
 }
 
 }  // namespace
@@ -108,27 +108,21 @@ std::optional<BasisChange> find_basis_change(const Series& stored, const Series&
     const size_t at = at_start ? 0 : ratios.size() - 1;
     const bool differs = !ratios.days.empty() && is_other_basis(ratios, at, at_start ? 1 : at - 1,
                                                                 loaded.size() > 1, splits);
-    const std::optional<Seam> seam = seam_of(stored, loaded, at_start);
-    is_restated = is_restated || (at_start && differs && !seam);
-    if (!seam) continue;
+    const std::optional<Edge> edge = edge_of(stored, loaded, at_start);
+    is_restated = is_restated || (at_start && differs && !edge);
+    if (!edge) continue;
     // A correction, such as of pence to pounds, closes a gap where other shares would open one.
-    const bool mends = differs && is_large(ratios.values[at]) && !is_large(seam->ratio) &&
-                       !has_split(*seam, splits);
+    const bool mends = differs && is_large(ratios.values[at]) && !is_large(edge->ratio) &&
+                       !has_split(*edge, splits);
     if (differs && !mends)
       return BasisChange{ratios.days.at(at), ratios.values[at], ratios.days.at(at), true};
-    if (std::optional<BasisChange> step = find_step(stored, loaded, *seam, splits)) return step;
+    if (std::optional<BasisChange> step = find_step(stored, loaded, *edge, splits)) return step;
   }
   if (!is_restated) return {};
   size_t same = ratios.size();
   while (same > 1 && is_near(ratios.values[same - 1], 1)) --same;
   return BasisChange{ratios.days.first(), ratios.values[0],
                      same == ratios.size() ? loaded.days.last() : ratios.days.at(same) - 1, false};
-}
-
-bool is_upside_down(const Series& close, const Split& split) {
-  const size_t next = close.days.count_before(split.day);
-  return next > 0 && next < close.size() && std::max(split.ratio, 1 / split.ratio) >= 1.5 &&
-         is_near(close.values[next] / close.values[next - 1], split.ratio, 0.1);
 }
 
 Series implied_dividends(const Series& close, const Series& adjusted, const Days& days) {

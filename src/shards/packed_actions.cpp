@@ -8,7 +8,7 @@ namespace {
 
 postgres::SourceShape shape_of_actions() {
   postgres::SourceShape shape{InvalidOid, 0, 0, {}};
-  for (const char* name : postgres::kActionColumns) shape.properties.push_back({name, name, 0, {}});
+  for (const char* name : kActionColumns) shape.properties.push_back({name, name, 0, {}});
   return shape;
 }
 
@@ -40,7 +40,10 @@ Days PackedActions::days_of(std::string_view symbol) {
 std::optional<fastarray::ColumnExcerpt> PackedActions::read(std::string_view symbol,
                                                             size_t property,
                                                             fastarray::Focus /*focus*/) {
-  return fastarray::ColumnExcerpt{actions_of(symbol).at(property), {}};
+  packing::ByteReader in(bytes_of(symbol));
+  if (in.rest().empty()) return fastarray::ColumnExcerpt{};
+  for (size_t i = 0; i < property; ++i) packing::read_packed(in);
+  return fastarray::ColumnExcerpt{packing::read_packed(in), {}};
 }
 
 }  // namespace mimsy::shards

@@ -47,6 +47,8 @@ def load(market, database):
     with new_database(database) as connection:
         command = ["mimsy", "-d", database, "load", "-q", *market.files]
         milliseconds, _ = timed(subprocess.check_call, command)
+        # The peers screen the index along with the stocks.
+        connection.execute("""INSERT INTO mimsy.master VALUES ('SP500', '{"kind": "stock"}')""")
         (size,) = connection.execute("SELECT pg_table_size('prices')").fetchone()
         connection.execute("CHECKPOINT")
     rows = sum(len(stock["date"]) for stock in market.stocks.values())

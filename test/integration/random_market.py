@@ -80,8 +80,9 @@ class Market:
             rows = self.rows[symbol].items() if name in COLUMNS else []
             cells = {day: row[COLUMNS.index(name)] for day, row in rows}
             series = {day: float(cell) for day, cell in cells.items() if cell is not None}
-            if not series and name in DERIVED:
-                series = reference_finance.derived(self.read, list(self.rows), INDEX, symbol, name)
+            if name == "ret" or (not series and name in DERIVED):
+                found = reference_finance.derived(self.read, list(self.rows), INDEX, symbol, name)
+                series = dict(sorted((found | series).items()))
             self.series[symbol, name] = series
         return self.series[symbol, name]
 
@@ -98,8 +99,10 @@ class Market:
                 db.execute(
                     "INSERT INTO mimsy.member VALUES (%s, %s, %s)", [name, symbol, f"{{{ranges}}}"]
                 )
+        # The reference takes every symbol for a stock, and the master overrules the index's sign.
         db.cursor().executemany(
-            "INSERT INTO mimsy.master VALUES (%s, jsonb_build_object('sector', %s::text))",
+            "INSERT INTO mimsy.master"
+            " VALUES (%s, jsonb_build_object('sector', %s::text, 'kind', 'stock'))",
             list(self.sectors.items()),
         )
 

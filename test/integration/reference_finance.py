@@ -62,16 +62,25 @@ def beta_excess(read, symbols, symbol):
     return result
 
 
-def derived(read, symbols, market, symbol, name):
-    if name == "cap":
-        return pointwise(lambda a, b: a * b, read(symbol, "shares"), read(symbol, "close"))
-    if name == "ret":
-        prices = read(symbol, "adj_close") or read(symbol, "close")
+def daily_returns(close, adjusted):
+    def changes(prices):
         return pointwise(
             lambda now, then: calculate("/", calculate("-", now, then), abs(then)),
             prices,
             shift(prices, (-1, "day")),
         )
+
+    days = sorted({*close, *adjusted})
+    before = dict(zip(days[1:], days, strict=False))
+    usable = {day: value for day, value in changes(adjusted).items() if before[day] in adjusted}
+    return dict(sorted((changes(close) | usable).items()))
+
+
+def derived(read, symbols, market, symbol, name):
+    if name == "cap":
+        return pointwise(lambda a, b: a * b, read(symbol, "shares"), read(symbol, "close"))
+    if name == "ret":
+        return daily_returns(read(symbol, "close"), read(symbol, "adj_close"))
     returns = read(symbol, "ret")
     if name == "stdev":
         return yearly(

@@ -57,7 +57,7 @@ def test_a_file_that_cannot_be_read_is_named(db, tmp_path):
     (tmp_path / "cut.csv.gz").write_bytes(gzip.compress(GOOD.encode())[:-12])
     for name, cause in [
         ("wide.csv", "UTF-8"),
-        ("latin.csv", "UTF8"),
+        ("latin.csv", "--encoding"),
         ("none.csv", "No such file"),
         ("cut.csv.gz", "unexpected end of file"),
     ]:

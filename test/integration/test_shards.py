@@ -200,7 +200,7 @@ def test_privileges_and_row_security_hold(db, shard_servers):
             f" OPTIONS (user '{role}', password_required 'false')"
         )
 
-    def symbols(query="for each stock select close"):
+    def symbols(query="for each symbol select close"):
         with db.transaction():
             db.execute(f"SET LOCAL ROLE {role}")
             return one(db, "SELECT count(DISTINCT symbol) FROM mimsy(%s)", query)

@@ -93,7 +93,7 @@ def test_a_restored_watch_goes_on_where_it_was(db):
     poll(db)
     load(db, "symbol,date,close\nB,2024-01-03,12")
     dump = subprocess.run(["pg_dump", db.info.dbname], capture_output=True, check=True).stdout
-    db.execute("DROP TABLE w, prices; DROP EXTENSION mimsy")
+    db.execute("DROP TABLE w, prices; DROP EXTENSION mimsy CASCADE")
     restore = ["psql", "-qX", "-vON_ERROR_STOP=1", db.info.dbname]
     subprocess.run(restore, input=dump, stdout=subprocess.DEVNULL, check=True)
     assert poll(db) == [("+", "B", "2024-01-03", 12)]

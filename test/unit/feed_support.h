@@ -13,6 +13,10 @@ class TextSink final : public Sink {
  public:
   void take(Part sent) override {
     const Part part = decode(encode(sent));
+    if (part.feed == Feed::kMaster && part.is_by_product) {
+      kind = part.records.front()[2];
+      return;
+    }
     if (++parts == 1 || !part.records.empty()) {
       text += part.columns.empty() ? name_of(part.feed)
                                    : fmt::format("{}", fmt::join(part.columns, " "));
@@ -28,6 +32,7 @@ class TextSink final : public Sink {
       text.erase(text.find_last_not_of(',') + 1);
     }
     basis = part.basis;
+    closes_have_dividends = part.closes_have_dividends;
   }
   void note(const std::string& line) override { notes.push_back(line); }
   void explain(const std::string& /*line*/) override {}
@@ -42,6 +47,8 @@ class TextSink final : public Sink {
   std::string text;
   std::vector<std::string> notes;
   Basis basis = Basis::kUnknown;
+  bool closes_have_dividends = false;
+  std::string kind;
   int parts = 0;
   int undos = 0;
 };

@@ -11,9 +11,20 @@ namespace mimsy::client {
 // Replaces each folder with its files of data.
 std::vector<std::string> list_files(const std::vector<std::string>& paths);
 
-// A file, which may be gzipped, or - for standard input. `on_read` is told how many of its bytes a
-// stream has read.
-feed::Input open_input(const std::string& path, std::function<void(size_t)> on_read);
+struct FileOptions {
+  std::string encoding;
+  std::string sheet;
+  // Is told how many of a plain or gzipped file's bytes a stream has read.
+  std::function<void(size_t)> on_read;
+  std::function<void(const std::string&)> note;
+};
+
+// Is given a table's name, for messages and for its symbol, and its text.
+using VisitTable = std::function<void(const std::string&, const feed::Input&)>;
+
+// Visits a file, which may be gzipped, each file of data in a zip archive, or a sheet of a
+// workbook. The path - is standard input.
+void visit_tables(const std::string& path, const FileOptions& options, const VisitTable& visit);
 
 std::unique_ptr<packing::Spill> make_spill();
 

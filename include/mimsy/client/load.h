@@ -12,6 +12,9 @@ struct LoadOptions {
   std::vector<std::string> paths;
   feed::Arguments arguments;
   std::string table = "prices";
+  std::string time_zone;
+  std::string encoding;
+  std::string sheet;
   bool dry_run = false;
   bool quiet = false;
 };

@@ -12,9 +12,22 @@ enum class DateOrder { kMonthFirst, kDayFirst, kYearFirst };
 // after `last_year`.
 std::optional<Day> read_date(std::string_view cell, DateOrder order, int last_year);
 
-// A count of days as spreadsheets keep dates, or of seconds or less since 1970, in UTC. Only a
-// heading can show that such a number is a date.
+// A count of days, as spreadsheets keep dates. Only a heading can show that such a number is one.
 std::optional<Day> read_serial_date(std::string_view cell);
+
+// The last day of 200101, 2001-01, 2001M01, 2001.01 or Jan 2001. Where months are hundredths of a
+// year, 2001.1 is October.
+std::optional<Day> read_month(std::string_view cell, bool has_hundredths = false);
+std::optional<Day> end_of_month(int year, int month);
+
+// A time of day.
+struct Clock {
+  int second;                 // from midnight
+  std::optional<int> offset;  // the seconds by which its zone is ahead of UTC, if it has one
+};
+
+// The first time written with a colon in the cell, with any AM, PM or zone after it.
+std::optional<Clock> read_clock(std::string_view cell);
 
 // Whether read_date() takes it with the month or the day first.
 bool is_date(std::string_view cell);

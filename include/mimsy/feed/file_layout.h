@@ -27,8 +27,19 @@ struct FileLayout {
   Header header;
   Feed feed = Feed::kPrices;
   std::vector<FileColumn> columns;
-  // What the headings imply of the prices and dividends.
+
+  // With a column of months, the column named date has the years.
+  std::optional<size_t> month_column = {};
+  std::optional<size_t> day_column = {};
+  std::optional<size_t> time_column = {};
+  std::optional<size_t> type_column = {};  // which says whether a row is a split or a dividend
+
+  // What the options and the vendor's habits imply.
   Basis basis = Basis::kUnknown;
+  bool closes_have_dividends = false;
+  bool volumes_are_restated = false;
+  bool ends_at_text = false;  // other tables follow the first
+  std::optional<SymbolKind> kind = {};
 };
 
 FileLayout find_layout(const Input& input, const Options& options);

@@ -18,6 +18,9 @@ struct Header {
   Cells symbols;                   // one for each heading, if a second line names them
   std::optional<size_t> dates_at;  // the first column that holds dates
   Cells first_row;
+  std::string title = {};  // the start of the first line, if that is above the headings
+  bool has_date_for_each_symbol = false;
+  bool is_supposed = false;  // from the look of the rows, in a file that has none
 };
 
 Header find_header(const Input& input, const Options& options);

@@ -24,6 +24,12 @@ std::string plain_name(std::string_view heading);
 // When a dividend is declared, recorded or paid.
 bool is_other_action_date(std::string_view heading);
 
+// When a report became public.
+bool is_filing_date(std::string_view heading);
+
+// A column that says what each row is, such as a split or a sale.
+bool is_row_type(std::string_view heading);
+
 // Open, high, low, close or volume, adjusted or not.
 bool is_bar_column(std::string_view name);
 

@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "mimsy/error.h"
 #include "mimsy/feed/dates.h"
 #include "mimsy/feed/numbers.h"
+#include "mimsy/symbol_kind.h"
 
 namespace mimsy::feed {
 
@@ -48,15 +50,19 @@ struct Arguments {
   bool raw = false;
   bool skip_bad = false;
   bool purge = false;
+  std::string dividends;
+  std::string kind;
 };
 
 struct Options {
   // `file` is for messages, and for the symbol if nothing else gives one. It may be empty.
   Options(const Arguments& arguments, std::string file, Day today);
 
-  // The file's name, less its folder and extensions.
+  // The file's name, less its folder, its extensions and the "(1)" of a second download.
   std::string stem() const;
 
+  // A notice about the whole file: "prices.csv: ...".
+  std::string about(std::string_view text) const;
   // An error about the whole file: "prices.csv has ...".
   Error fault(std::string_view predicate, std::string hint = {}) const;
 
@@ -71,6 +77,10 @@ struct Options {
   Basis basis;
   bool skip_bad;
   bool purge;
+  std::optional<bool> closes_have_dividends;
+  std::optional<SymbolKind> kind;
+  // If a time zone was given, the seconds by which it is ahead of UTC at a Unix time.
+  std::function<int(int64_t)> zone_offset;
   int last_year;  // for years of two digits
 };
 

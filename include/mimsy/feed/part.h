@@ -15,6 +15,11 @@ inline constexpr std::string_view kSplit = "split";
 inline constexpr std::string_view kDividend = "dividend";
 inline bool is_action(std::string_view column) { return column == kSplit || column == kDividend; }
 
+// CRSP's and Compustat's: the shares of a later day for each share of the row's day.
+inline bool is_share_factor(std::string_view column) {
+  return column == "cfacpr" || column == "ajexdi";
+}
+
 // All of a file's rows for one symbol, in order, with no day twice. Their tags are their lines, and
 // their cells are finite floats.
 struct Stock {
@@ -47,7 +52,10 @@ struct Part {
   bool symbols_ignore_case = false;
   Basis basis = Basis::kUnknown;
   bool basis_is_given = false;  // by an option, and not just by the layout
-  bool is_by_product = false;   // of rows that another part counts
+  bool closes_have_dividends = false;
+  bool volumes_are_restated = false;  // for splits, though the prices are raw
+  bool is_of_stocks = true;
+  bool is_by_product = false;  // of rows that another part counts
 
   std::vector<std::string> columns;
   std::vector<Stock> stocks;

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "mimsy/feed/bad_rows.h"
-#include "mimsy/feed/conventions.h"
+#include "mimsy/feed/stamps.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
@@ -32,6 +32,8 @@ class RowReader {
     }
     return other_date(column);
   }
+  // The time of the last date that was read, in a file with several bars a day.
+  int second() const { return second_; }
   // NaN if it is missing.
   double number(size_t column) {
     const double bare = conventions_.has_decimal_point() ? read_short_number(text(column)) : NAN;
@@ -46,9 +48,11 @@ class RowReader {
   const FileLayout& layout() const { return layout_; }
   const Options& options() const { return options_; }
   Conventions& conventions() { return conventions_; }
+  const Stamps& stamps() const { return stamps_; }
   BadRows& bad_rows() { return bad_rows_; }
   // Lines of text after the last row.
   size_t footer_lines() const { return notes_.count(); }
+  bool has_other_table() const { return has_other_table_; }
 
  private:
   Day other_date(size_t column);
@@ -61,6 +65,9 @@ class RowReader {
   const Options& options_;
   Records records_;
   Conventions conventions_;
+  Stamps stamps_;
+  int second_ = 0;
+  bool has_other_table_ = false;
   std::array<char, 8> month_{'\n'};  // such as "2020-01-"
   Day month_start_ = 0;
   bool in_row_ = false;

@@ -9,9 +9,13 @@ namespace mimsy::feed {
 
 class StockStream {
  public:
-  // Each part is like `blank`. `finish_stock` gets a stock's rows once they are complete.
-  StockStream(Part blank, Sink& sink, BadRows& bad_rows, bool may_stream,
-              std::function<void(packing::Rows&)> finish_stock);
+  // Is given a stock's rows in order, and whether any day has two. It must leave one row for a day,
+  // with the part's columns.
+  using Finish = std::function<void(Stock&, bool has_repeats)>;
+
+  // Each part is like `blank`. Rows come with `width` numbers.
+  StockStream(Part blank, size_t width, Sink& sink, BadRows& bad_rows, bool may_stream,
+              Finish finish_stock);
 
   // `numbers` has NaN for no value. False if the symbol's earlier rows have already been passed on;
   // the sink has then undone everything.
@@ -21,12 +25,11 @@ class StockStream {
  private:
   bool start_symbol(std::string_view symbol);
   void pass_on(std::vector<std::string> symbols);
-  packing::Rows without_repeats(const std::string& symbol, const packing::Rows& rows);
 
   Part blank_;
   Sink& sink_;
   BadRows& bad_rows_;
-  std::function<void(packing::Rows&)> finish_stock_;
+  Finish finish_stock_;
   packing::RowsBySymbol rows_;
   std::vector<std::string> held_;  // while it may stream, the symbols not yet passed on
   bool may_stream_;                // while no symbol has come twice

@@ -86,7 +86,8 @@ struct Aggregate {
 
 // Which stocks a query or a cross-section covers.
 struct Universe {
-  enum class Kind { kAll, kGroup, kPortfolio, kList };
+  // kAll is all stocks and funds.
+  enum class Kind { kAll, kEverySymbol, kGroup, kPortfolio, kList };
 
   Kind kind = Kind::kAll;
   std::vector<Name> names;

@@ -9,14 +9,9 @@
 
 #include "mimsy/fastarray/layout.h"
 #include "mimsy/postgres/relation.h"
+#include "mimsy/series/actions.h"
 
 namespace mimsy::postgres {
-
-// `adjusted` holds the steps of the prices' basis, and `dividend_as_of` a date_number(); see
-// splits.h.
-enum ActionColumn : size_t { kSplitColumn, kDividendColumn, kAsOfColumn, kAdjustedColumn };
-inline constexpr std::array<const char*, 4> kActionColumns{"split", "dividend", "dividend_as_of",
-                                                           "adjusted"};
 
 // InvalidOid if there is none.
 Oid find_action_table(Relation prices);
@@ -24,25 +19,29 @@ Oid find_action_table(Relation prices);
 Oid adopt_action_table(Relation prices);
 Oid find_or_create_action_table(Relation prices);
 
-// One symbol's latest rows, to be changed and written back.
+// Gives a table of release 0.1.0 the columns that it lacks, and tells whether it lacked them.
+bool widen_action_table(Oid table);
+
+// One symbol's actions, to be changed.
 class ActionRecord {
  public:
-  ActionRecord(Relation table, std::string symbol);
+  // Its latest rows.
+  static ActionRecord read(Relation table, const std::string& symbol);
+  // Replaces them, unless they are the same.
+  void write(Relation table, const std::string& symbol) const;
+
+  bool operator==(const ActionRecord&) const = default;
+  bool empty() const { return *this == ActionRecord(); }
 
   std::map<Day, double>& operator[](ActionColumn column) { return columns_.at(column); }
   Series series(ActionColumn column) const;
 
-  // Says of the splits on these days whether the prices contain them.
-  void set_basis(DayRange days, double basis);
-
-  void write() const;
+  // Gives how many there were.
+  size_t erase(ActionColumn column, DayRange days);
+  // For a column whose values hold until the next.
+  void set_steps(ActionColumn column, DayRange days, double value);
 
  private:
-  Relation table_;
-  std::string symbol_;
-  std::array<size_t, kActionColumns.size()> places_;
-  fastarray::Layout layout_;
-  fastarray::Rows stored_;
   std::array<std::map<Day, double>, kActionColumns.size()> columns_;
 };
 

@@ -28,6 +28,9 @@ class Database final : public language::Catalog, public std::enable_shared_from_
   const Groups& groups() const { return groups_; }
   const Properties& stock_properties() const { return properties_; }
 
+  // The symbols that are stocks or funds, in byte order.
+  std::vector<std::string> stocks() const;
+
   // The names may be in any case, and an unknown one is an error. May give an excerpt, which
   // must not outlive the snapshot.
   ValuePtr read(std::string_view symbol, std::string_view property, fastarray::Focus focus,

@@ -5,6 +5,7 @@
 
 #include "mimsy/postgres/action_table.h"
 #include "mimsy/postgres/attachments.h"
+#include "mimsy/postgres/datums.h"
 #include "mimsy/series/splits.h"
 
 namespace mimsy::postgres {
@@ -17,6 +18,7 @@ class Restater {
  public:
   explicit Restater(std::span<const ActionSource> tables)
       : tables_(tables), indexes_(tables.size()) {}
+  Restater(const Restater&) = delete;
 
   Series restate(Source& source, std::string_view symbol, size_t property,
                  const fastarray::ColumnExcerpt& stored);
@@ -24,21 +26,17 @@ class Restater {
   // Whether a per-share property changes for the symbol, or with none, may for some.
   bool changes(Source& source, std::optional<std::string_view> symbol, size_t property);
 
-  // Those that have happened, whether the prices contain them or not.
-  const Splits& splits(Source& source, std::string_view symbol);
-  Series dividends(Source& source, std::string_view symbol, bool is_restated);
+  // Valid until it is asked for another symbol.
+  Restatement& restatement(Source& source, std::string_view symbol);
   Actions actions(Source& source, std::string_view symbol);
 
  private:
   struct History {
-    const Source* source = nullptr;
+    Source* source = nullptr;
     std::string symbol;
     std::vector<std::vector<std::string>> spellings;  // in each table
-    Series ratios;
-    // These are worked out when they are first needed.
-    std::optional<Series> close;
-    std::optional<Splits> splits;
-    std::optional<Splits> lacking;
+    std::optional<Restatement> restatement;
+    std::optional<Series> close;  // the whole of it, once that has been read
   };
   // A query on many symbols lists a table's once, since most have no actions.
   struct Index {
@@ -46,13 +44,13 @@ class Restater {
     std::optional<std::unordered_multimap<std::string, std::string>> by_lower_case;
   };
 
-  History& history(Source& source, std::string_view symbol);
-  const Splits& lacking(Source& source, std::string_view symbol);
-  Series recorded(const History& known, ActionColumn column) const;
+  Series recorded(ActionColumn column) const;
+  Series stored(Scaling::Follows prices, DayRange range);
   std::vector<std::string> spellings_in(size_t table, Source& source, std::string_view symbol);
 
   std::span<const ActionSource> tables_;
   std::vector<Index> indexes_;
+  Day today_ = today();
   History latest_;
 };
 

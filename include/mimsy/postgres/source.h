@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "mimsy/fastarray/column_reader.h"
-#include "mimsy/series/splits.h"
+#include "mimsy/series/restatement.h"
 
 namespace mimsy::shards {
 class Shards;
@@ -12,19 +12,7 @@ class Shards;
 
 namespace mimsy::postgres {
 
-// What a split does to a property.
-struct Scaling {
-  // The prices whose jump shows whether it already contains a split.
-  enum Follows { kClose, kAdjustedClose, kNothing };
-
-  // For a column that its owner says is per share.
-  void ensure_measure() { measure = measure.value_or(Measure::kPerShare); }
-
-  std::optional<Measure> measure;
-  Follows follows = kNothing;
-};
-
-// By its name alone.
+// What a split does to a property, by its name alone.
 Scaling usual_scaling(std::string_view property);
 
 struct SourceShape {

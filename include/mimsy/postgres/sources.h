@@ -54,6 +54,9 @@ class Sources {
                                                            std::string_view property,
                                                            Shares shares) const;
 
+  // That of the source which has the symbol's closes. Null if no actions are on record, and valid
+  // until another symbol is read.
+  Restatement* restatement(std::string_view symbol) const;
   // Those that have happened.
   Splits splits(std::string_view symbol) const;
   Series dividends(std::string_view symbol, Shares shares = Shares::kToday) const;
@@ -86,8 +89,6 @@ class Sources {
                                                     std::string_view symbol,
                                                     std::string_view property,
                                                     fastarray::Focus focus, Shares shares) const;
-  // The one whose closes the symbol's actions go with. Null if no actions are on record.
-  Source* source_for_actions(std::string_view symbol) const;
   const Object* find_saved(std::string_view name, std::string_view form) const;
   Source& open_saved(const Object& saved) const;
   std::optional<fastarray::ColumnExcerpt> read_saved(const Object* saved, std::string_view symbol,

@@ -8,8 +8,10 @@
 
 namespace mimsy {
 
-// The day's return per 1 invested, from the day before's price to the day's `proceeds`.
-Series returns_of(const Series& prices, const Series& proceeds);
+// For each day: from the close and the dividend, if one is on record for it; else from the vendor's
+// adjusted close, if it and the day before have one; else from the close. There is none across a
+// gap of more than 400 days, after which a symbol is usually another company's.
+Series daily_returns(const Series& close, const Series& adjusted, const Series& dividends);
 
 Series yearly_deviation(const Series& returns);
 

@@ -22,9 +22,6 @@ struct BasisChange {
 std::optional<BasisChange> find_basis_change(const Series& stored, const Series& loaded,
                                              const Splits& splits);
 
-// Whether the closes jump by the inverse of the ratio, as when 2:1 is written 1:2.
-bool is_upside_down(const Series& close, const Split& split);
-
 // The dividends that a vendor's adjusted close implies on `days`, in the shares of `close`.
 Series implied_dividends(const Series& close, const Series& adjusted, const Days& days);
 

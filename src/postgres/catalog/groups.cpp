@@ -5,6 +5,7 @@
 #include "mimsy/postgres/catalog/objects.h"
 #include "mimsy/postgres/catalog/tables.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/properties.h"
 #include "mimsy/series/points.h"
 #include "mimsy/text.h"
 
@@ -131,6 +132,41 @@ const Labels& Groups::labels_in(std::string_view column) const {
     labels.merge(in_dataset);
   }
   return labels_.emplace(column, std::move(labels)).first->second;
+}
+
+std::map<std::string, SymbolKind> Groups::read_kinds() const {
+  std::map<std::string, SymbolKind> kinds;
+  for (const int32 dataset : datasets_) {
+    std::vector<std::pair<std::string, std::string>> rows;
+    const auto add = [&](const Datum* values, const bool*) {
+      const char* kind = call([&]() -> const char* {
+        const JsonbValue* value = getKeyJsonValueFromContainer(
+            &DatumGetJsonbP(values[2])->root, kKindColumn.data(), kKindColumn.size(), nullptr);
+        return value == nullptr || value->type != jbvString
+                   ? ""
+                   : pnstrdup(value->val.string.val, value->val.string.len);
+      });
+      rows.emplace_back(text_view(values[1]), lower(kind));
+    };
+    scan_catalog("master", "master_kinds", {{0, dataset}}, add);
+    for (const auto& [listed, name] : rows) {
+      const auto* kind = std::ranges::find(kKindNames, name);
+      if (kind == kKindNames.end()) continue;
+      const auto known = static_cast<SymbolKind>(kind - kKindNames.begin());
+      // Nearly all are stocks, whose spelling is not worth looking up.
+      kinds.emplace(counts_as_stock(known) ? listed : catalog_.find_symbol(listed).value_or(listed),
+                    known);
+    }
+  }
+  if (const std::optional<std::string> market = catalog_.find_symbol(market_symbol()))
+    kinds.emplace(*market, SymbolKind::kIndex);
+  return kinds;
+}
+
+SymbolKind Groups::kind_of(const std::string& symbol) const {
+  if (!kinds_) kinds_ = read_kinds();
+  const auto found = kinds_->find(symbol);
+  return found == kinds_->end() ? kind_by_sign(symbol) : found->second;
 }
 
 const std::vector<std::string>& Groups::columns() const {

@@ -1,9 +1,9 @@
 // Records the splits and dividends of a file.
 #include "mimsy/postgres/loading/action_loader.h"
 
-#include "mimsy/fastarray/pending.h"
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/loading/settling.h"
 #include "mimsy/series/operands.h"
 #include "mimsy/series/share_basis.h"
 
@@ -11,12 +11,6 @@ namespace mimsy::postgres {
 namespace {
 
 using feed::Basis;
-
-bool has_values(const feed::Part& part, std::optional<size_t> column) {
-  return column && std::ranges::any_of(part.stocks, [&](const feed::Stock& stock) {
-           return !series_in(stock.rows, *column).days.empty();
-         });
-}
 
 double step_for(Basis basis) { return basis == Basis::kAdjusted ? kPricesContain : kPricesLack; }
 
@@ -49,77 +43,46 @@ std::optional<HiddenSplit> hidden_split_in(const Series& dividends, const std::s
                      recorded.days};
 }
 
-// The dividends that came with the old prices stay in their shares.
-void forget_basis(ActionRecord& record, const Replacement& replaced) {
-  const Series& close = replaced.old_close;
-  const Splits splits = splits_in(record.series(kSplitColumn), close.days.last());
-  const Splits lacking = lacking_in(close, splits, record.series(kAdjustedColumn));
-  Day contained = kFirstDay;
-  for (const Split& split : splits) {
-    if (std::ranges::count(lacking, split.day, &Split::day) == 0) contained = split.day;
-  }
-  for (auto& [day, as_of] : record[kAsOfColumn]) {
-    if (as_of == kAsThePrices && replaced.days.contains(day))
-      as_of = date_number(std::max(day, contained));
-  }
-  record.set_basis(replaced.days, kNotKnown);
-}
-
 }  // namespace
 
-ActionLoader::ActionLoader(Relation prices, const feed::Part& part, const Database& database)
+ActionLoader::ActionLoader(const feed::Part& part, const Database& database, Remarks& remarks)
     : part_(part),
       database_(database),
+      remarks_(remarks),
       has_prices_(part.has_prices()),
       split_(part.find(feed::kSplit)),
-      dividend_(part.find(feed::kDividend)) {
-  const bool is_needed = has_values(part, split_) || has_values(part, dividend_) ||
-                         (has_prices_ && part.basis_is_given);
-  const Oid table = is_needed ? find_or_create_action_table(prices) : find_action_table(prices);
-  if (table != InvalidOid) table_.emplace(table, RowExclusiveLock);
+      dividend_(part.find(feed::kDividend)) {}
+
+Series ActionLoader::given(const feed::Stock& stock, std::string_view column) const {
+  const std::optional<size_t> place = part_.find(column);
+  return place ? series_in(stock.rows, *place) : Series();
 }
 
-Splits ActionLoader::splits_of(const feed::Stock& stock) const {
-  if (!table_) return {};
-  const Series recorded = ActionRecord(*table_, stock.symbol).series(kSplitColumn);
-  return splits_in(split_ ? fill_gaps(series_in(stock.rows, *split_), recorded) : recorded,
-                   kLastDay);
-}
-
-void ActionLoader::reject_misfits(feed::Stock& stock, feed::BadRows& bad_rows) const {
-  if (!split_ || part_.basis_is_given) return;
-  const auto close = database_.sources().read(stock.symbol, "close", {}, Shares::kAsStored);
-  packing::Rows kept(stock.rows.columns());
-  for (size_t row = 0; row < stock.rows.size(); ++row) {
-    const Split split{stock.rows.day(row), stock.rows.number(row, *split_)};
-    if (!close || !is_upside_down(close->series, split)) {
-      kept.append(stock.rows.words(row));
-      continue;
-    }
-    bad_rows.add(
-        stock.rows.tag(row),
-        fmt::format(
-            "the closes of {} show a split of {:.4g}, not {:.4g}; a ratio is of new shares to old",
-            stock.symbol, 1 / split.ratio, split.ratio));
+// A file speaks only for the splits that lie between two of its own rows.
+void ActionLoader::set_bases(const feed::Stock& stock, ActionRecord& record) const {
+  const DayRange between{stock.rows.day(0) + 1, stock.rows.day_range().last};
+  if (part_.basis_is_given) record.set_steps(kAdjustedColumn, between, step_for(part_.basis));
+  if (part_.volumes_are_restated) {
+    record.set_steps(kLayoutColumn, between, kOnlyVolumesContain);
+  } else if (part_.basis != Basis::kUnknown) {
+    record.set_steps(kLayoutColumn, between,
+                     part_.basis_is_given ? kNotKnown : step_for(part_.basis));
   }
-  stock.rows = std::move(kept);
 }
 
-void ActionLoader::add(const feed::Stock& stock, const std::optional<Replacement>& replaced) {
-  if (!table_ || (!split_ && !dividend_ && !replaced && !part_.basis_is_given)) return;
-  ActionRecord record(*table_, stock.symbol);
-  if (replaced) forget_basis(record, *replaced);
-  if (has_prices_) remove_absent(stock, record);
-  // A file speaks only for the splits that lie between two of its own rows.
-  if (has_prices_ && part_.basis_is_given) {
-    const auto [first, last] = stock.rows.day_range();
-    record.set_basis({first + 1, last}, step_for(part_.basis));
+void ActionLoader::add(const feed::Stock& stock, ActionRecord& record) {
+  if (has_prices_) {
+    remove_absent(stock, record);
+    set_bases(stock, record);
   }
   std::map<Day, Outcome> outcomes;
   if (split_) add_splits(stock, record, outcomes);
   if (dividend_) add_dividends(stock, record, outcomes);
-  record.write();
   for (const auto& [day, outcome] : outcomes) {
+    // Splits a few days apart are weighed together, and with a dividend of their day.
+    constexpr Day kFewDays = 10;
+    if (outcome != kUnchanged && record[kSplitColumn].contains(day))
+      forget_verdicts(record, {day - kFewDays, day + kFewDays});
     ++(outcome == kAdded     ? counts_.added
        : outcome == kChanged ? counts_.changed
                              : counts_.unchanged);
@@ -128,11 +91,11 @@ void ActionLoader::add(const feed::Stock& stock, const std::optional<Replacement
 
 void ActionLoader::add_splits(const feed::Stock& stock, ActionRecord& record,
                               std::map<Day, Outcome>& outcomes) const {
+  const Series dividends = given(stock, feed::kDividend);
   for (const auto& [day, ratio] : splits_in(series_in(stock.rows, *split_), kLastDay)) {
     const std::map<Day, double> steps = record[kAdjustedColumn];
-    if (has_prices_ ? part_.basis != Basis::kUnknown && day > stock.rows.day(0)
-                    : part_.basis_is_given && !dividend_) {
-      record.set_basis({day, day}, step_for(part_.basis));
+    if (!has_prices_ && part_.basis_is_given && dividends.days.empty()) {
+      record.set_steps(kAdjustedColumn, {day, day}, step_for(part_.basis));
     }
     const auto [entry, is_new] = record[kSplitColumn].try_emplace(day, ratio);
     const bool is_same =
@@ -147,7 +110,11 @@ void ActionLoader::remove_absent(const feed::Stock& stock, ActionRecord& record)
   for (const auto& [in_file, column] :
        {std::pair(split_, kSplitColumn), std::pair(dividend_, kDividendColumn)}) {
     if (!in_file) continue;
-    const Days absent = (record.series(column).days & days) - series_in(stock.rows, *in_file).days;
+    // A factor shows a split only against the row before.
+    const bool needs_row_before =
+        column == kSplitColumn && std::ranges::any_of(part_.columns, feed::is_share_factor);
+    const Days told = days.slice(needs_row_before ? 1 : 0, days.size());
+    const Days absent = (record.series(column).days & told) - series_in(stock.rows, *in_file).days;
     if (absent.empty()) continue;
     for (const Day day : absent.list()) {
       record[column].erase(day);
@@ -159,10 +126,38 @@ void ActionLoader::remove_absent(const feed::Stock& stock, ActionRecord& record)
   }
 }
 
+// A file that looks like Yahoo's may still have the amounts as they were paid.
+Basis ActionLoader::basis_of(const Series& dividends, const std::string& symbol,
+                             const ActionRecord& record) const {
+  if (has_prices_ || part_.basis_is_given || part_.basis != Basis::kAdjusted) return part_.basis;
+  const Splits splits = splits_in(record.series(kSplitColumn), kLastDay);
+  const auto falls_with = [&](const Split& split) {
+    return std::abs(value_before(dividends, split.day) / value_from(dividends, split.day) /
+                        split.ratio -
+                    1) < 0.15;
+  };
+  const auto is_telling = [&](const Split& split) {
+    return std::max(split.ratio, 1 / split.ratio) >= 1.5 &&
+           !std::isnan(value_before(dividends, split.day) + value_from(dividends, split.day));
+  };
+  const auto telling = std::ranges::count_if(splits, is_telling);
+  if (telling == 0 || std::ranges::count_if(splits, [&](const Split& split) {
+                        return is_telling(split) && falls_with(split);
+                      }) != telling) {
+    return part_.basis;
+  }
+  remarks_.add(
+      "paid",
+      fmt::format("the dividends of {} fall with its splits, and are taken as they were paid",
+                  symbol),
+      "if they are in today's shares, load them again with --adjusted");
+  return Basis::kRaw;
+}
+
 void ActionLoader::add_dividends(const feed::Stock& stock, ActionRecord& record,
                                  std::map<Day, Outcome>& outcomes) const {
   const Series dividends = series_in(stock.rows, *dividend_);
-  const Basis basis = part_.basis;
+  const Basis basis = basis_of(dividends, stock.symbol, record);
   const std::optional<HiddenSplit> hidden =
       basis == Basis::kAdjusted && !has_prices_
           ? hidden_split_in(dividends, stock.symbol, database_)
@@ -192,11 +187,6 @@ void ActionLoader::add_dividends(const feed::Stock& stock, ActionRecord& record,
     if (stated) as_of[day] = *stated;
     outcome = std::max(outcome, is_new ? kAdded : kChanged);
   });
-}
-
-feed::Counts ActionLoader::finish() {
-  if (table_) fastarray::write_pending((*table_)->rd_id);
-  return counts_;
 }
 
 }  // namespace mimsy::postgres

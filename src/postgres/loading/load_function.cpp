@@ -3,9 +3,11 @@
 #include "mimsy/feed/reader.h"
 #include "mimsy/memory.h"
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/loading/absentees.h"
 #include "mimsy/postgres/loading/load_target.h"
 #include "mimsy/postgres/loading/storing.h"
 #include "mimsy/postgres/set_returning.h"
+#include "mimsy/text.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -25,7 +27,10 @@ enum Argument {
   kRaw,
   kSkipBad,
   kPurge,
-  kDryRun
+  kDryRun,
+  kDividends,
+  kKind,
+  kTimeZone
 };
 
 // The reader takes UTF-8.
@@ -57,14 +62,33 @@ std::vector<std::string> mappings_of(FunctionCallInfo fcinfo) {
   return mappings;
 }
 
+// Empty for no name.
+std::function<int(int64_t)> offset_in_zone(const std::string& name) {
+  if (name.empty()) return {};
+  // In a name such as UTC+1, the sign means the opposite of what people expect.
+  const pg_tz* zone =
+      name.find_first_of("+0123456789") != std::string::npos && name.find('/') == std::string::npos
+          ? nullptr
+          : call([&] { return pg_tzset(name.c_str()); });
+  if (zone == nullptr) {
+    throw Error(sqlstate::kBadArgument, "there is no time zone \"{}\"", abbreviate(name))
+        .with_hint("Give one such as Europe/Paris.");
+  }
+  return [zone](pg_time_t time) {
+    const pg_tm* local = pg_localtime(&time, zone);
+    return local == nullptr ? 0 : static_cast<int>(local->tm_gmtoff);
+  };
+}
+
 feed::Options options_of(FunctionCallInfo fcinfo) {
   const auto text = std::bind_front(text_of, fcinfo);
   const auto flag = std::bind_front(is_set, fcinfo);
-  return {
-      {text(kSymbol), text(kGroup), text(kFeed), text(kDate), text(kDateOrder), text(kDecimalMark),
-       mappings_of(fcinfo), flag(kAdjusted), flag(kRaw), flag(kSkipBad), flag(kPurge)},
-      text(kFile),
-      today()};
+  feed::Options options({text(kSymbol), text(kGroup), text(kFeed), text(kDate), text(kDateOrder),
+                         text(kDecimalMark), mappings_of(fcinfo), flag(kAdjusted), flag(kRaw),
+                         flag(kSkipBad), flag(kPurge), text(kDividends), text(kKind)},
+                        text(kFile), today());
+  options.zone_offset = offset_in_zone(text(kTimeZone));
+  return options;
 }
 
 class StoringSink final : public feed::Sink {
@@ -140,6 +164,7 @@ MIMSY_FUNCTION(load) {
   };
   is_set(fcinfo, kDryRun) ? rehearse(load) : load();
   add_future_columns();
+  report_absentees();
   return counts_datum(fcinfo, sink.counts);
 }
 
@@ -151,5 +176,6 @@ MIMSY_FUNCTION(load_part) {
 
 MIMSY_FUNCTION(finish_load) {
   add_future_columns();
+  report_absentees();
   return 0;
 }

@@ -4,6 +4,7 @@
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/loading/load_target.h"
+#include "mimsy/postgres/loading/settling.h"
 #include "mimsy/postgres/loading/storing.h"
 #include "mimsy/postgres/names.h"
 #include "mimsy/postgres/snapshots.h"
@@ -21,12 +22,6 @@ DayRange range_of(const feed::Record& record) {
   return {*first, *last};
 }
 
-int64_t erase(std::map<Day, double>& values, DayRange range) {
-  const size_t before = values.size();
-  values.erase(values.lower_bound(range.first), values.upper_bound(range.last));
-  return static_cast<int64_t>(before - values.size());
-}
-
 // Those that came in the prices' own shares mean nothing without them.
 void erase_dividends_of_prices(ActionRecord& record, DayRange range) {
   std::erase_if(record[kAsOfColumn], [&](const auto& entry) {
@@ -36,38 +31,53 @@ void erase_dividends_of_prices(ActionRecord& record, DayRange range) {
 }
 
 // Prices that go take with them what was known of their basis.
-int64_t purge_actions(Relation table, const feed::Part& part) {
+void erase_prices(ActionRecord& record, Prices& prices, DayRange range) {
+  erase_dividends_of_prices(record, range);
+  for (Series* series : {&prices.close, &prices.adjusted})
+    *series = series->only_on(series->days - series->days.between(range));
+  // A single day may be a bad price beside a split, which the rest still lack or contain.
+  if (range.first == range.last) return;
+  for (const ActionColumn column : {kAdjustedColumn, kLayoutColumn, kDividendsInCloseColumn})
+    record.set_steps(column, range, kNotKnown);
+  for (const ActionColumn column :
+       {kAppliedColumn, kEvidenceColumn, kCloseSeamColumn, kAdjustedSeamColumn})
+    record.erase(column, range);
+}
+
+int64_t purge_actions(Relation table, const feed::Part& part, const Database& database) {
   std::multimap<std::string, DayRange> ranges;
   for (const feed::Record& record : part.records)
     ranges.emplace(lower(record[kPurgedSymbol]), range_of(record));
   fastarray::wait_for_writer_lock(table);
   fastarray::Store store(table, RowExclusiveLock);
-  int64_t count = 0;
+  size_t count = 0;
   for (const fastarray::Symbol& symbol : list_symbols(store, SnapshotSelf)) {
     if (!ranges.contains("") && !ranges.contains(lower(symbol.name))) continue;
-    ActionRecord record(table, symbol.name);
+    ActionRecord record = ActionRecord::read(table, symbol.name);
+    Prices prices = stored_prices(database, symbol.name);
+    drop_stale(record, prices, kFirstDay);
     for (const std::string& key : {std::string(), lower(symbol.name)}) {
       for (auto [entry, end] = ranges.equal_range(key); entry != end; ++entry) {
         const DayRange range = entry->second;
         if (part.feed == feed::Feed::kDividends) {
-          count += erase(record[kDividendColumn], range);
-          erase(record[kAsOfColumn], range);
+          count += record.erase(kDividendColumn, range);
+          record.erase(kAsOfColumn, range);
           continue;
         }
         if (part.feed == feed::Feed::kSplits) {
-          count += erase(record[kSplitColumn], range);
+          count += record.erase(kSplitColumn, range);
+          record.set_steps(kAdjustedColumn, range, kNotKnown);
         } else {
-          erase_dividends_of_prices(record, range);
+          erase_prices(record, prices, range);
         }
-        // A single day may be a bad price beside a split, which the rest still lack or contain.
-        if (part.feed == feed::Feed::kSplits || range.first < range.last)
-          record.set_basis(range, kNotKnown);
       }
     }
-    record.write();
+    note_prices_before(record, prices, kFirstDay);
+    store_verdicts(record, prices);
+    record.write(table, symbol.name);
   }
   fastarray::write_pending(RelationGetRelid(table));
-  return count;
+  return static_cast<int64_t>(count);
 }
 
 }  // namespace
@@ -108,6 +118,7 @@ feed::Counts purge_numbers(feed::Part& part, std::string_view target) {
   const bool is_of_prices = part.feed != feed::Feed::kSplits && part.feed != feed::Feed::kDividends;
   const OpenRelation table(id, RowExclusiveLock);
   if (is_of_prices) require_packed(table);
+  settle_table(table, false);
   const UsingSnapshot snapshot(fresh_snapshot());
   const std::shared_ptr<const Database> database = database_for_load(table);
 
@@ -123,7 +134,7 @@ feed::Counts purge_numbers(feed::Part& part, std::string_view target) {
   }
   feed::Counts counts;
   if (const Oid actions = find_action_table(table))
-    counts.changed = purge_actions(OpenRelation(actions, RowExclusiveLock), part);
+    counts.changed = purge_actions(OpenRelation(actions, RowExclusiveLock), part, *database);
   if (!is_of_prices) return counts;
   const fastarray::Layout layout(RelationGetDescr(table));
   counts.changed = delete_rows(table, layout.symbol, layout.date, part.records);

@@ -6,6 +6,7 @@
 #include <span>
 #include "mimsy/language/catalog.h"
 #include "mimsy/postgres/catalog/datasets.h"
+#include "mimsy/symbol_kind.h"
 
 namespace mimsy::postgres {
 
@@ -23,16 +24,21 @@ class Groups {
   const Group& group(std::string_view name) const;
   const Labels& labels_in(std::string_view column) const;
   const std::vector<std::string>& columns() const;
+  // By the master, or else by a sign in the name, or by being the market.
+  SymbolKind kind_of(const std::string& symbol) const;
 
  private:
   // The query gives one column of text for the dataset whose number is put in for its {0}.
   std::vector<std::string> distinct_texts(std::string_view query) const;
+
+  std::map<std::string, SymbolKind> read_kinds() const;
 
   const language::Catalog& catalog_;
   std::vector<int32> datasets_;
   mutable std::map<std::string, Group, std::less<>> groups_;
   mutable std::map<std::string, Labels, std::less<>> labels_;
   mutable std::optional<std::vector<std::string>> columns_;
+  mutable std::optional<std::map<std::string, SymbolKind>> kinds_;
 };
 
 }  // namespace mimsy::postgres

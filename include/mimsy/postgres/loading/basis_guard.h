@@ -1,34 +1,35 @@
 // Keeps a load from mixing, in one stock, prices from before and after a vendor restated them.
 #pragma once
 
-#include "mimsy/fastarray/column_reader.h"
-#include "mimsy/postgres/loading/action_loader.h"
-#include "mimsy/postgres/loading/load_target.h"
+#include "mimsy/feed/part.h"
+#include "mimsy/postgres/loading/stored_columns.h"
+#include "mimsy/series/splits.h"
 
 namespace mimsy::postgres {
 
 // Needs the writer lock.
 class BasisGuard {
  public:
-  struct Verdict {
-    std::string refusal;                  // empty if the stock may be loaded
-    std::optional<Replacement> replaced;  // if it replaces a history in other shares
+  struct Ruling {
+    std::string refusal;    // empty if the stock may be loaded
+    bool replaces = false;  // a history in other shares
+    Days stranded = {};     // that history's days which the new one lacks, and which are deleted
   };
 
-  BasisGuard(Relation table, const feed::Part& part, const ActionLoader& actions);
+  BasisGuard(Relation table, const feed::Part& part, const StoredColumns& columns);
 
-  Verdict check(const feed::Stock& stock);
+  // The columns must be turned to the stock. The splits are those on record and in the file.
+  Ruling check(const feed::Stock& stock, const Series& stored, const Series& loaded,
+               const Splits& splits);
 
-  // Those of replaced histories that the new ones lack. Call it once the new rows are written.
+  // Call it once the new rows are written.
   int64_t delete_stranded_rows();
 
  private:
   Relation table_;
-  const ActionLoader& actions_;
+  const StoredColumns& columns_;
   fastarray::Layout layout_;
-  std::optional<size_t> file_close_;
-  std::optional<fastarray::Column> stored_close_;
-  std::vector<TargetColumn> absent_;  // those that a split changes and the file lacks
+  std::vector<std::string> absent_;  // the columns that a split changes and the file lacks
   std::vector<feed::Record> stranded_;
 };
 

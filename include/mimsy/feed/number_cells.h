@@ -1,0 +1,78 @@
+// Reads the cells of a row of prices, splits or dividends as the numbers that are stored.
+#pragma once
+
+#include "mimsy/feed/part.h"
+#include "mimsy/feed/row_reader.h"
+
+namespace mimsy::feed {
+
+class NumberCells {
+ public:
+  enum class Reading {
+    kPlain,
+    kPrice,
+    kCrsp,
+    kReturn,
+    kSplit,
+    kPriceFactor,
+    kNewShares,
+    kOldShares,
+    kDividend
+  };
+  struct Source {
+    size_t cell;
+    size_t column;  // of the part
+    Reading reading;
+  };
+  // The cells that are about one symbol. With no symbol, the row or the user gives it.
+  struct Group {
+    std::string symbol;
+    std::optional<size_t> own_date = {};
+    std::vector<Source> sources = {};
+  };
+
+  explicit NumberCells(RowReader& rows);
+
+  const std::vector<std::string>& columns() const { return columns_; }
+  const std::vector<Group>& groups() const { return groups_; }
+
+  // Gives a number for each column, or NaN.
+  void read(const Group& group, double* numbers) {
+    for (const Source& source : group.sources) {
+      numbers[source.column] =
+          source.reading <= Reading::kPrice ? rows_.number(source.cell) : read_special(source);
+      if (numbers[source.column] <= 0 && source.reading == Reading::kPrice) has_low_price_ = true;
+    }
+    if (has_low_price_) clear_missing_prices(group, numbers);
+    if (needs_more_) derive(numbers);
+  }
+
+  // Adds the splits that a stock's factors show from row to row.
+  void add_factor_splits(packing::Rows& rows) const;
+
+  std::vector<std::string> notes() const;
+
+ private:
+  void plan_groups();
+  size_t place_of(std::string_view name);
+  std::optional<size_t> find(std::string_view name) const;
+  double read_special(const Source& source);
+  void clear_missing_prices(const Group& group, double* numbers);
+  void derive(double* numbers);
+  void sort_by_type(double* numbers);
+
+  RowReader& rows_;
+  const FileLayout& layout_;
+  std::vector<std::string> columns_;
+  std::vector<Group> groups_;
+  std::optional<size_t> close_;
+  std::optional<size_t> factor_;
+  std::optional<size_t> previous_close_;  // if the returns come from it
+  bool needs_more_ = false;
+  bool has_low_price_ = false;  // in the row that is being read
+  size_t missing_prices_ = 0;
+  size_t other_actions_ = 0;
+  std::string first_other_action_;
+};
+
+}  // namespace mimsy::feed
