@@ -11,6 +11,7 @@
 #include "mimsy/client/pqxx_compat.h"
 #include "mimsy/client/progress.h"
 #include "mimsy/feed/reader.h"
+#include "mimsy/heap.h"
 #include "mimsy/session/session.h"
 #include "mimsy/text.h"
 
@@ -130,6 +131,7 @@ void report(const feed::Counts& counts, size_t files, const LoadOptions& options
 }  // namespace
 
 void load(const ConnectionOptions& connection, const LoadOptions& options) {
+  keep_freed_memory_for_load();
   const std::optional<std::string> line = purge_line(options);
   const std::vector<std::string> files =
       line ? std::vector<std::string>{"-"} : list_files(options.paths);

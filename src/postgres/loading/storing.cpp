@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "mimsy/heap.h"
 #include "mimsy/postgres/catalog/tables.h"
 #include "mimsy/postgres/cursor.h"
 #include "mimsy/postgres/datums.h"
@@ -59,6 +60,7 @@ std::vector<Datum> field_arrays(std::span<const feed::Record> records) {
 
 feed::Counts store(feed::Part part, std::string_view target) {
   call([] { PreventCommandIfReadOnly("mimsy.load()"); });
+  keep_freed_memory_for_load();
   const ScratchContext scratch;
   to_database_encoding(part);
   const feed::Counts counts = is_list(part.feed) ? store_list(part)
