@@ -157,6 +157,18 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
   INSERT INTO mimsy_catalog.actions VALUES ($1, $2, (SELECT dataset FROM mimsy_catalog.source WHERE relation = $2));
 $$;
 
+-- A table that was made for another role must not keep what its maker's default privileges gave away.
+CREATE FUNCTION mimsy_catalog.revoke_grants(relation regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  role oid;
+BEGIN
+  FOR role IN SELECT DISTINCT grantee FROM pg_class, aclexplode(relacl) WHERE oid = relation AND grantee <> relowner LOOP
+    EXECUTE format('REVOKE ALL ON %s FROM %s', relation, CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END);
+  END LOOP;
+END
+$$;
+
 CREATE FUNCTION mimsy_catalog.column_names(relation regclass, numbers smallint[]) RETURNS name[]
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT ARRAY(SELECT attname FROM unnest(numbers) WITH ORDINALITY AS u (number, place)

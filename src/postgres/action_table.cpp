@@ -123,14 +123,18 @@ Oid find_or_create_action_table(Relation prices) {
   const std::string name = action_table_name(prices, attempt);
   std::string columns = "symbol pg_catalog.text, date pg_catalog.date";
   for (size_t i = 0; i < kActionColumns.size(); ++i) columns += ", " + action_column_sql(i);
+  const std::string sql_name = qualified_name(RelationGetNamespace(prices), name.c_str());
   const std::string statements = fmt::format(
-      "CREATE TABLE {0} ({1}) USING fastarray; ALTER TABLE {0} OWNER TO {2}",
-      qualified_name(RelationGetNamespace(prices), name.c_str()), columns,
+      "CREATE TABLE {0} ({1}) USING fastarray; ALTER TABLE {0} OWNER TO {2}", sql_name, columns,
       quote_name(call([&] { return GetUserNameFromId(prices->rd_rel->relowner, false); })));
-  // A role that may only add prices must still be able to record what they need.
-  call([&] { return has_privs_of_role(GetUserId(), prices->rd_rel->relowner); })
-      ? execute(statements)
-      : change_catalog(statements);
+  if (call([&] { return has_privs_of_role(GetUserId(), prices->rd_rel->relowner); })) {
+    execute(statements);
+  } else {
+    // A role that may only add prices must still be able to record what they need.
+    change_catalog(statements);
+    change_catalog(
+        fmt::format("SELECT FROM mimsy_catalog.revoke_grants({}::oid)", beside(prices, name)));
+  }
   const Oid table = beside(prices, name);
   link_actions(table, prices);
   return table;

@@ -52,15 +52,15 @@ void check_steps(const Series& close, const std::function<Series()>& volumes, Fi
 void check_gaps(const Days& days, Findings& findings) {
   constexpr Day kShortestGap = 31;
   // Any such gap leaves a quarter of some word of days empty.
-  const auto is_dense = [](uint64_t word) {
-    return (word & 0xffff) != 0 && (word >> 16 & 0xffff) != 0 && (word >> 32 & 0xffff) != 0 &&
-           word >> 48 != 0;
+  const auto has_empty_quarter = [&](const uint64_t& stored) {
+    // The days beyond either end are no gap.
+    uint64_t word = stored;
+    if (&stored == &days.words().front()) word |= ~(~uint64_t{0} << std::countr_zero(stored));
+    if (&stored == &days.words().back()) word |= ~(~uint64_t{0} >> std::countl_zero(stored));
+    return (word & 0xffff) == 0 || (word >> 16 & 0xffff) == 0 || (word >> 32 & 0xffff) == 0 ||
+           word >> 48 == 0;
   };
-  const std::span words = days.words();
-  if (words.size() > 2 && std::ranges::all_of(words.subspan(1, words.size() - 2), is_dense) &&
-      days.at(std::min<size_t>(days.size() - 1, 1)) - days.first() < kShortestGap &&
-      days.last() - days.at(days.size() - 2) < kShortestGap)
-    return;
+  if (std::ranges::none_of(days.words(), has_empty_quarter)) return;
   const std::vector<Day> list = days.list();
   const auto gap_before = [&](size_t i) {
     return i == 0 || i >= list.size() ? kLastDay : list[i] - list[i - 1];

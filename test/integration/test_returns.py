@@ -193,6 +193,13 @@ def test_a_load_and_the_check_report_the_same(db, notices):
     assert one(db, "SELECT count(*) FROM mimsy.check('gap')") == 1
 
 
+@pytest.mark.parametrize("start", [1, 20, 45, 70, 90])
+def test_a_gap_is_found_wherever_it_is(db, start):
+    days = DAYS[:start] + DAYS[start + 24 :][:-2]
+    load(db, "Date,Close\n" + "".join(f"{day},1\n" for day in days), "A")
+    assert db.execute("SELECT date FROM mimsy.check()").fetchall() == [(days[start],)]
+
+
 def test_stocks_that_are_missing_from_tonights_file(db, notices):
     for day, symbols in enumerate(["ABCD", "ABCD", "ABD"]):
         load(db, "Symbol,Date,Close\n" + "".join(f"{s},{DAYS[day]},1\n" for s in symbols))
@@ -221,6 +228,7 @@ def test_a_role_that_may_only_append_records_its_seams(db, connect):
     header = "Date,Close,Adj Close"
     load(db, closes("100,100", "100,100", header=header), "A")
     db.execute("GRANT SELECT, INSERT, UPDATE ON prices TO reader")
+    db.execute("ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC")
     reader, guest = connect(user="reader"), connect(user="guest")
     load(reader, closes("100,95", "95,95", first=1, header=header), "A")
     load(reader, f"Date,Split\n{DAYS[50]},2\n", "A")
