@@ -50,7 +50,7 @@ Findings check_symbol(const Database& database, const std::string& symbol, bool 
   if (close.days.empty()) return findings;
   if (is_stock) {
     check_steps(
-        close, [&] { return whole("volume"); }, findings);
+        close, database.sources().splits(symbol), [&] { return whole("volume"); }, findings);
   }
   if (Restatement* known = database.sources().restatement(symbol))
     check_dividends(close, known->dividends_apart(), findings);

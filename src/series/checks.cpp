@@ -19,7 +19,8 @@ bool is_like_split(double size, double before, double after, double trading) {
 
 }  // namespace
 
-void check_steps(const Series& close, const std::function<Series()>& volumes, Findings& findings) {
+void check_steps(const Series& close, const Splits& splits, const std::function<Series()>& volumes,
+                 Findings& findings) {
   constexpr double kLeastStep = 1.85;
   const std::span values = close.values.span();
   std::vector<size_t> steps;
@@ -40,7 +41,14 @@ void check_steps(const Series& close, const std::function<Series()>& volumes, Fi
     const double size = std::max(before / after, after / before);
     const double trading = after * value_on(volume, day) / (before * value_before(volume, day));
     const std::string move = fmt::format("goes from {:.6g} to {:.6g}", before, after);
-    if (size > 70 && size < 140) {
+    const auto has_its_size = [&](const Split& split) {
+      return std::abs(split.day - day) <= 100 &&
+             std::abs(std::max(split.ratio, 1 / split.ratio) / size - 1) < 0.06;
+    };
+    if (std::ranges::any_of(splits, has_its_size)) {
+      findings.push_back(
+          {day, "jump beside a split", move + ", as if its split were in only some of its prices"});
+    } else if (size > 70 && size < 140) {
       findings.push_back({day, "100-fold step", move + ", as between pence and pounds"});
     } else if (is_like_split(size, before, after, std::isfinite(trading) ? trading : NAN)) {
       findings.push_back(

@@ -136,6 +136,13 @@ def test_a_split_that_the_vendor_failed_to_apply(db, notices):
     assert ["contradict the layout" in notice for notice in notices] == [True]
 
 
+def test_a_split_that_is_in_only_some_rows_is_reported(db):
+    rows = ["0.053,0"] * 3 + ["0.12,0"] * 5 + ["0.12,0.44"]
+    load(db, closes(*rows, header="Date,Close,Stock Splits"), "A")
+    found = db.execute("SELECT date, problem FROM mimsy.check()").fetchall()
+    assert found == [(DAYS[3], "jump beside a split")]
+
+
 def test_rows_appended_long_before_the_split_that_they_contain(db):
     load(db, closes(100, 100), "A")
     load(db, closes(*[10] * 60, first=2), "A")

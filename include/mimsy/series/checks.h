@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "mimsy/series/series.h"
+#include "mimsy/series/splits.h"
 
 namespace mimsy {
 
@@ -17,7 +17,8 @@ using Findings = std::vector<Finding>;
 
 // The closes and volumes are restated. The volumes are read only if a jump needs them, since a real
 // crash comes with heavy trading and a split does not.
-void check_steps(const Series& close, const std::function<Series()>& volumes, Findings& findings);
+void check_steps(const Series& close, const Splits& splits, const std::function<Series()>& volumes,
+                 Findings& findings);
 void check_gaps(const Days& days, Findings& findings);
 void check_ranges(const Series& high, const Series& low, Findings& findings);
 void check_dividends(const Series& close, const Series& dividends, Findings& findings);

@@ -224,8 +224,8 @@ void StockChange::check(const feed::Part& part) {
   if (part.find("close")) {
     if (part.is_of_stocks && counts_as_stock(kind_by_sign(stock_.symbol))) {
       check_steps(
-          close, [&] { return known.restate(loaded("volume"), usual_scaling("volume")); },
-          findings);
+          close, known.splits(),
+          [&] { return known.restate(loaded("volume"), usual_scaling("volume")); }, findings);
     }
     check_gaps(close.days, findings);
   }
