@@ -8,6 +8,7 @@ FROM unnest('{IBM,DEC,SP500,BRK-B,<script>,=1+2}'::text[]) WITH ORDINALITY s (sy
      LATERAL (SELECT round((50 + 9 * sin(n / 60.0 + i) + n * (i + 3) % 11)::numeric, 2)::float8 AS close) AS c;
 SELECT mimsy.attach('prices');
 INSERT INTO mimsy.master VALUES ('<script>', '{"name": "<img src=x onerror=alert(1)>"}');
+INSERT INTO mimsy.master VALUES ('SP500', '{"kind": "fund"}');
 INSERT INTO mimsy.member SELECT 'dow', unnest('{IBM,DEC}'::text[]), '{(,)}';
 CREATE TABLE news AS SELECT 'IBM' AS ticker, date '1990-04-16' AS day, 0.12 AS surprise;
 SELECT mimsy('create pair (ibm 10 50, dec 5 40)');
