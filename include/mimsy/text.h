@@ -40,6 +40,9 @@ std::string_view take_while(std::string_view& text, Predicate fits) {
 // The parts between any of the separators, leaving out empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+// Whether `word` is one of the words of `list`, which has spaces between them. Case counts.
+bool is_in_list(std::string_view word, std::string_view list);
+
 // "Adj Close" as adj_close.
 std::string snake_case(std::string_view text);
 

@@ -45,8 +45,7 @@ std::vector<std::string> words_of(std::string_view statement) {
 }
 
 bool starts_line_command(std::string_view word) {
-  return std::ranges::count(split("exit help history list load quit timing \\ ?", " "),
-                            lower(word)) != 0;
+  return is_in_list(lower(word), "exit help history list load quit timing \\ ?");
 }
 
 std::vector<Statement> statements_in(std::string_view text) {

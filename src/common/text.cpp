@@ -60,6 +60,14 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return parts;
 }
 
+bool is_in_list(std::string_view word, std::string_view list) {
+  while (!list.empty()) {
+    take_while(list, [](char c) { return c == ' '; });
+    if (take_while(list, [](char c) { return c != ' '; }) == word) return !word.empty();
+  }
+  return false;
+}
+
 std::string snake_case(std::string_view text) {
   std::string result;
   bool gap = false;

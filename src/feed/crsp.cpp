@@ -72,7 +72,7 @@ std::optional<Header> crsp_header(const Input& input, const Options& options) {
 std::optional<Feed> crsp_feed(const Header& header) {
   if (header.format.fields.data() == kIndexFields.data()) return Feed::kCrspIndex;
   const auto is_crsp_heading = [](const std::string& heading) {
-    return std::ranges::count(split("permno prc dlyprc shrout", " "), lower(heading)) != 0;
+    return is_in_list(lower(heading), "permno prc dlyprc shrout");
   };
   return std::ranges::any_of(header.headings, is_crsp_heading) ? std::optional(Feed::kCrsp)
                                                                : std::nullopt;

@@ -35,8 +35,8 @@ bool has_typed_actions(const Header& header) {
 
 // Whether every column of numbers is about a split or a dividend.
 bool has_only_actions(const Header& header, const Options& options) {
-  const std::vector<std::string_view> expected =
-      split("symbol split split_to split_from dividend frequency yield id", " ");
+  constexpr std::string_view kExpected =
+      "symbol split split_to split_from dividend frequency yield id";
   const std::vector<FileColumn> columns = name_columns(header, Vocabulary::kActions, options);
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::string& name = columns[i].name;
@@ -45,8 +45,7 @@ bool has_only_actions(const Header& header, const Options& options) {
         !is_mapped(columns[i].heading, i, options) && !has_typed_actions(header))
       return false;
     const bool has_number = i < header.first_row.size() && is_number(header.first_row[i]);
-    const bool is_expected =
-        name.empty() || name.ends_with("date") || std::ranges::count(expected, name) != 0;
+    const bool is_expected = name.empty() || name.ends_with("date") || is_in_list(name, kExpected);
     if (!is_expected && (has_number || meaning_of(columns[i].heading, Vocabulary::kPrices)))
       return false;
   }

@@ -183,8 +183,7 @@ void lay_out_numbers(const Input& input, FileLayout& layout, const Options& opti
 void name_descriptions(FileLayout& layout, const Options& options) {
   for (size_t i = 0; i < layout.columns.size(); ++i) {
     FileColumn& column = layout.columns[i];
-    const bool is_kept =
-        std::ranges::count(split("symbol name sector industry", " "), column.name) != 0;
+    const bool is_kept = is_in_list(column.name, "symbol name sector industry");
     if (!is_kept && !is_mapped(column.heading, i, options))
       column.name = plain_name(column.heading);
   }

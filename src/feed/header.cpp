@@ -96,8 +96,7 @@ bool names_symbols(const Cells& cells, const Cells& headings) {
       std::ranges::none_of(headings,
                            [](const auto& heading) { return means(heading, "symbol"); }) &&
       std::ranges::any_of(headings, [](const auto& heading) { return means(heading, "close"); })) {
-    return !has_lower_case(cells[1]) &&
-           std::ranges::count(split("USD EUR GBP JPY CHF $ %", " "), cells[1]) == 0;
+    return !has_lower_case(cells[1]) && !is_in_list(cells[1], "USD EUR GBP JPY CHF $ %");
   }
   if (means(cells[0], "symbol"))
     return cells.size() == headings.size() && !means(headings[0], "symbol");

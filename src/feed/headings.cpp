@@ -192,26 +192,20 @@ bool is_other_action_date(std::string_view heading) {
 }
 
 bool is_filing_date(std::string_view heading) {
-  static const std::vector<std::string_view> kKeys = split(
-      "datekey filingdate fillingdate filed fileddate datefiled rdq accepteddate "
-      "acceptancedatetime publishdate "
-      "reporteddate anndate fanndate discloseddate",
-      " ");
-  return std::ranges::count(kKeys, key_of(heading)) != 0;
+  return is_in_list(key_of(heading),
+                    "datekey filingdate fillingdate filed fileddate datefiled rdq accepteddate "
+                    "acceptancedatetime publishdate reporteddate anndate fanndate discloseddate");
 }
 
 bool is_row_type(std::string_view heading) {
-  static const std::vector<std::string_view> kKeys = split(
-      "action actiontype event eventtype type side buysell bs transaction transactiontype "
-      "transcode tradetype activity",
-      " ");
-  return std::ranges::count(kKeys, key_of(heading)) != 0;
+  return is_in_list(key_of(heading),
+                    "action actiontype event eventtype type side buysell bs transaction "
+                    "transactiontype transcode tradetype activity");
 }
 
 bool is_bar_column(std::string_view name) {
-  constexpr std::array kNames{"open", "high", "low", "close", "volume"};
   if (name.starts_with("adj_")) name.remove_prefix(4);
-  return std::ranges::count(kNames, name) != 0;
+  return is_in_list(name, "open high low close volume");
 }
 
 }  // namespace mimsy::feed

@@ -9,10 +9,8 @@ namespace {
 
 bool has_word(std::string_view cell, std::string_view words) {
   const std::string text = lower(cell);
-  const std::vector<std::string_view> wanted = split(words, " ");
-  return std::ranges::any_of(split(text, " -_/"), [&](std::string_view word) {
-    return std::ranges::count(wanted, word) != 0;
-  });
+  return std::ranges::any_of(split(text, " -_/"),
+                             [&](std::string_view word) { return is_in_list(word, words); });
 }
 
 // Whether the price is under a heading such as Price or Amount, and not Close or Dividend.

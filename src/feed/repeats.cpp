@@ -87,14 +87,13 @@ Rows without_repeats(const Stock& stock, size_t columns, const RepeatRules& rule
 }
 
 DailyBars::DailyBars(std::span<const std::string> columns) {
-  static const std::vector<std::string_view> kSummed = split(
+  constexpr std::string_view kSummed =
       "volume tickvol tick_volume real_volume turnover amount trades transactions trade_count "
-      "dividend",
-      " ");
+      "dividend";
   for (std::string_view name : columns) {
     if (name.starts_with("adj_")) name.remove_prefix(4);
-    const bool is_summed = std::ranges::count(kSummed, name) != 0 || name.starts_with("volume_") ||
-                           name.ends_with("_volume");
+    const bool is_summed =
+        is_in_list(name, kSummed) || name.starts_with("volume_") || name.ends_with("_volume");
     folds_.push_back(name == "open"   ? Fold::kFirst
                      : name == "high" ? Fold::kHighest
                      : name == "low"  ? Fold::kLowest

@@ -9,12 +9,10 @@ namespace mimsy::feed {
 namespace {
 
 bool starts_summary(std::string_view cell) {
-  static const std::vector<std::string_view> kWords = split(
-      "total totals sum average mean median highest lowest high low max min difference change "
-      "count rows records "
-      "source note notes copyright disclaimer summe gesamt",
-      " ");
-  return std::ranges::count(kWords, lower(take_while(cell, is_letter))) != 0;
+  return is_in_list(lower(take_while(cell, is_letter)),
+                    "total totals sum average mean median highest lowest high low max min "
+                    "difference change count rows records source note notes copyright disclaimer "
+                    "summe gesamt");
 }
 
 }  // namespace

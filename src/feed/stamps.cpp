@@ -61,13 +61,13 @@ Stamps::Stamps(const Input& input, const FileLayout& layout, const Options& opti
     : layout_(layout), options_(options), conventions_(conventions) {
   const std::optional<size_t> column = layout.find("date");
   if (!column || layout.month_column || !layout.header.format.fields.empty()) return;
+  // A column for each stock would make whole rows large, and the stamps come early.
+  const size_t width =
+      1 + std::max({*column, layout.time_column.value_or(0), layout.find("symbol").value_or(0)});
   std::vector<Cells> sample;
   for (Records records = layout.header.rows(input);
        sample.size() < kRowsToSample && records.next();) {
     const Row row = records.cells();
-    // A column for each stock would make whole rows large, and the stamps come early.
-    const size_t width =
-        1 + std::max({*column, layout.time_column.value_or(0), layout.find("symbol").value_or(0)});
     if (row.size() >= width && std::ranges::any_of(row[*column], is_digit))
       sample.emplace_back(row.begin(), row.begin() + static_cast<ptrdiff_t>(width));
   }
@@ -111,12 +111,13 @@ void Stamps::weigh_times(std::span<const Cells> sample, size_t column) {
   std::map<std::pair<std::string, Day>, std::set<int>> times;
   std::array<size_t, 8> evenings{};  // by weekday
   bool is_late = false;
+  const std::optional<size_t> symbol = layout_.find("symbol");
   for (const Cells& cells : sample) {
     if (!layout_.time_column && !has_unix_times_ && !read_clock(cells[column])) continue;
     const std::vector<std::string_view> row(cells.begin(), cells.end());
     const std::optional<Moment> moment = read(row, column, layout_.header.records + 1);
     if (!moment || !moment->second) continue;
-    times[{std::string(cell_in(row, layout_.find("symbol"))), moment->day}].insert(*moment->second);
+    times[{std::string(cell_in(row, symbol)), moment->day}].insert(*moment->second);
     evenings.at(weekday_of(moment->day)) += is_evening(*moment) ? 1 : 0;
     is_late = is_late ||
               (moment->is_utc && *moment->second >= 22 * kHour && *moment->second % kHour == 0);

@@ -9,9 +9,8 @@ namespace {
 
 // A heading tells of the vendor even if its column is left out.
 bool has_heading(const FileLayout& layout, std::string_view names) {
-  const std::vector<std::string_view> wanted = split(names, " ");
   return std::ranges::any_of(layout.header.headings, [&](const std::string& heading) {
-    return std::ranges::count(wanted, plain_name(heading)) != 0;
+    return is_in_list(plain_name(heading), names);
   });
 }
 

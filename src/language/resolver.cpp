@@ -26,10 +26,10 @@ NodePtr property_of_bars(const NodePtr& stock, const char* property) {
 // The read whose scale a series has. Null if there is none.
 const Read* price_under(const Node& node) {
   const auto* aggregate = std::get_if<Aggregate>(&node.form);
-  const std::vector levels = split("average min max median ema wma", " ");
+  constexpr std::string_view kLevels = "average min max median ema wma";
   const Read* read = std::get_if<Read>(&node.form);
   if (node.is<Offset, Bars, LastKnown>() ||
-      (aggregate != nullptr && std::ranges::count(levels, aggregate->name.text) != 0)) {
+      (aggregate != nullptr && is_in_list(aggregate->name.text, kLevels))) {
     for_each_child(node.form, [&](const NodePtr& child) { read = price_under(*child); });
   }
   return read;

@@ -6,14 +6,13 @@
 namespace mimsy::postgres {
 
 Scaling usual_scaling(std::string_view property) {
-  static const std::vector<std::string_view> kPrices =
-      split("open high low close last price bid ask vwap", " ");
+  constexpr std::string_view kPrices = "open high low close last price bid ask vwap";
   std::string name = lower(property);
   const bool is_adjusted = name.starts_with("adj_");
   if (is_adjusted) name.erase(0, 4);
   const Scaling::Follows follows = is_adjusted ? Scaling::kAdjustedClose : Scaling::kClose;
   if (name == "volume" || name == "shares") return {Measure::kShares, follows, name == "volume"};
-  return std::ranges::count(kPrices, name) != 0 ? Scaling{Measure::kPerShare, follows} : Scaling{};
+  return is_in_list(name, kPrices) ? Scaling{Measure::kPerShare, follows} : Scaling{};
 }
 
 std::optional<size_t> SourceShape::find(std::string_view name) const {

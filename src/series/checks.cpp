@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "mimsy/series/actions.h"
+#include "mimsy/series/returns.h"
 
 namespace mimsy {
 namespace {
@@ -35,7 +36,7 @@ void check_steps(const Series& close, const Splits& splits, const std::function<
   for (const size_t i : steps) {
     const Day day = close.days.at(i);
     // After so long, any move is ordinary.
-    if (day - close.days.at(i - 1) > 400) continue;
+    if (day - close.days.at(i - 1) > kLongestGapInHistory) continue;
     const double before = values[i - 1];
     const double after = values[i];
     const double size = std::max(before / after, after / before);
@@ -43,7 +44,7 @@ void check_steps(const Series& close, const Splits& splits, const std::function<
     const std::string move = fmt::format("goes from {:.6g} to {:.6g}", before, after);
     const auto has_its_size = [&](const Split& split) {
       return std::abs(split.day - day) <= 100 &&
-             std::abs(std::max(split.ratio, 1 / split.ratio) / size - 1) < 0.06;
+             std::abs(split_size(split.ratio) / size - 1) < 0.06;
     };
     if (std::ranges::any_of(splits, has_its_size)) {
       findings.push_back(
@@ -77,7 +78,7 @@ void check_gaps(const Days& days, Findings& findings) {
     // A monthly series has such gaps throughout.
     const Day gap = gap_before(i);
     if (gap < kShortestGap ||
-        gap < std::min(10 * std::min(gap_before(i - 1), gap_before(i + 1)), 400))
+        gap < std::min(10 * std::min(gap_before(i - 1), gap_before(i + 1)), kLongestGapInHistory))
       continue;
     findings.push_back({list[i], "long gap", fmt::format("has its first close in {} days", gap)});
   }

@@ -60,17 +60,16 @@ Series returns_of(const Series& prices, const Series& proceeds) {
 }
 
 Series without_days(const Series& series, const std::vector<Day>& days) {
-  return days.empty() ? series : series.only_on(series.days - Days::of(days));
+  return days.empty() ? series : series.without(Days::of(days));
 }
 
 std::vector<Day> days_after_long_gaps(const Days& days) {
-  constexpr Day kLongestGap = 400;
   const std::span words = days.words();
   std::vector<Day> found;
   for (size_t i = 1; i < words.size(); ++i) {
     if (words[i] == 0 || words[i - 1] != 0) continue;
     const size_t next = days.count_before(static_cast<Day>((days.first_word() + i) * 64));
-    if (days.at(next) - days.at(next - 1) > kLongestGap) found.push_back(days.at(next));
+    if (days.at(next) - days.at(next - 1) > kLongestGapInHistory) found.push_back(days.at(next));
   }
   return found;
 }

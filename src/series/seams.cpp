@@ -96,7 +96,7 @@ std::vector<Join> close_joins(const Series& stored, const Series& dividends_in_s
     const double expected = is_at_start && download.closes_have_dividends
                                 ? without_noise(seam_from_dividends(stored, download))
                                 : 1;
-    const bool is_split_sized = std::max(ratio, 1 / ratio) > 1.3;
+    const bool is_split_sized = split_size(ratio) > 1.3;
     if (has_dividends && has_overlap) {
       const bool is_measured =
           !is_at_start || std::abs(ratio / expected - 1) < 1e-4 || is_confirmed(stored, loaded);

@@ -18,7 +18,7 @@ bool is_near(double a, double b, double tolerance = kRounding) {
   return std::abs(a / b - 1) <= tolerance;
 }
 
-bool is_large(double ratio) { return ratio > 0 && std::max(ratio, 1 / ratio) >= kLeastSplit; }
+bool is_large(double ratio) { return ratio > 0 && split_size(ratio) >= kLeastSplit; }
 
 // The size of one split or several in a row that is within `tolerance` of `ratio`, or of its
 // inverse.
@@ -40,7 +40,7 @@ bool is_on_record(double ratio, const Splits& splits) {
 }
 
 bool is_usual_split(double ratio) {
-  const double size = std::max(ratio, 1 / ratio);
+  const double size = split_size(ratio);
   return ratio > 0 && is_large(ratio) &&
          is_near(size, size < 1.75 ? 1.5 : std::round(size), kRounding / 10);
 }
@@ -93,7 +93,7 @@ std::optional<BasisChange> find_step(const Series& stored, const Series& loaded,
     return {};
   const auto later = std::ranges::upper_bound(splits, edge.days.last, {}, &Split::day);
   const std::optional<double> size = matching_splits(edge.ratio, {later, splits.end()}, 0.15);
-  if (!size || std::max(*size, 1 / *size) < 1.5) return {};
+  if (!size || !is_clear_ratio(*size)) return {};
   return BasisChange{edge.loaded_day, *size, edge.loaded_day, true};
 }
 
@@ -150,7 +150,7 @@ std::optional<double> find_hidden_split(const Series& known, const Series& loade
       sorted, [&](double ratio) { return is_near(ratio, median, 2 * kRounding); });
   if (!is_large(median) || static_cast<size_t>(agree) * 5 < sorted.size() * 3) return {};
   // Splits are ratios of small whole numbers, which undoes the rounding.
-  const double size = std::max(median, 1 / median);
+  const double size = split_size(median);
   const double quarters = std::round(size * 4) / 4;
   const double exact = is_near(size, quarters) ? quarters : size;
   return median > 1 ? exact : 1 / exact;

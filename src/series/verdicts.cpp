@@ -22,11 +22,6 @@ constexpr std::array<std::string_view, 12> kDescriptions{
     "the closes contradict the layout of the file",
     "the closes move by its inverse, so its ratio may be upside down"};
 
-// Only a fall that no ordinary day brings can be found away from its date.
-constexpr double kLeastClearRatio = 1.5;
-
-bool is_clear_ratio(double ratio) { return std::max(ratio, 1 / ratio) >= kLeastClearRatio; }
-
 // By what share the step into the price with this index misses the ratio.
 double miss_at(const Series& prices, size_t next, double ratio) {
   return next == 0 || next >= prices.size()
@@ -42,8 +37,8 @@ class Weighing {
     mark_repeats();
   }
 
-  // Splits between the same two prices show as one jump, so `judge` is given them as one, with the
-  // index of the price after them and the product of those whose verdict the user has given.
+  // Splits between the same two prices show as one jump. So with each open split, `judge` is given
+  // the product of all their ratios, and that of the splits which the user says the prices lack.
   template <class Judge>
   Verdicts decide(Judge judge) && {
     for (auto first = verdicts_.begin(), end = first; first != verdicts_.end(); first = end) {
@@ -51,14 +46,14 @@ class Weighing {
       end = std::find_if(first, verdicts_.end(),
                          [&](const Verdict& other) { return index_of(other.split.day) != next; });
       std::vector<Verdict*> open;
-      Split together{first->split.day, 1};
+      double together = 1;
       double known = 1;
       for (Verdict& verdict : std::span(first, end)) {
         if (verdict.evidence == Evidence::kRepeat) continue;
         const double said = step_on(clues_.said, verdict.split.day);
         if (said == kNotKnown) {
           open.push_back(&verdict);
-          together.ratio *= verdict.split.ratio;
+          together *= verdict.split.ratio;
           continue;
         }
         verdict.evidence = Evidence::kOption;
@@ -71,19 +66,19 @@ class Weighing {
     return std::move(verdicts_);
   }
 
-  Verdict judge_by_closes_alone(const Split& split, const Split& together, double known) const {
-    const bool has_jumped = jumps(value_before(close_, split.day) / known,
-                                  value_from(close_, split.day), together.ratio);
+  Verdict judge_by_closes_alone(const Split& split, double together, double known) const {
+    const bool has_jumped =
+        jumps(value_before(close_, split.day) / known, value_from(close_, split.day), together);
     return {split, has_jumped ? split.day : jump_near(split, 0.1), Evidence::kFirstRelease};
   }
 
-  Verdict judge(const Split& split, const Split& together, double known) const {
+  Verdict judge(const Split& split, double together, double known) const {
     const size_t next = index_of(split.day);
     const bool is_outside = next == 0 || next == close_.size();
-    if (!is_outside && adjusted_shows(split.day, together.ratio * known))
+    if (!is_outside && adjusted_shows(split.day, together * known))
       return {split, split.day, Evidence::kAdjustedClose};
     const Verdict verdict = is_outside ? Verdict{split, split.day, Evidence::kOutside}
-                                       : judge_on_date(split, together.ratio, known);
+                                       : judge_on_date(split, together, known);
     if (next == 0 || (verdict.applied && !is_outside)) return verdict;
     // A vendor restates at once, so rows that were appended after a split may start well before it.
     for (const Day day : clues_.joins.between({kFirstDay, split.day}).list()) {
@@ -121,6 +116,7 @@ class Weighing {
     }
   }
 
+  // Only a fall that no ordinary day brings can be found away from its date.
   bool is_free_jump(size_t next, const Split& split, double tolerance) const {
     const auto is_there = [&](const Verdict& other) {
       return other.evidence != Evidence::kRepeat &&

@@ -113,6 +113,13 @@ def race(first, second, first_statement, second_statement):
         return waiting.result()
 
 
+def notices_of(connection):
+    """A list that gains the message of each notice from now on."""
+    messages = []
+    connection.add_notice_handler(lambda notice: messages.append(notice.message_primary))
+    return messages
+
+
 def command(connection, text):
     connection.execute("SELECT mimsy(%s)", [text])
 

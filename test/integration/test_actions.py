@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import psycopg
 import pytest
-from support import ask, digest, load, one, run_client, values
+from support import ask, digest, load, notices_of, one, run_client, values
 
 DAYS = [date(2020, 1, 6) + timedelta(n) for n in range(400) if n % 7 < 5]
 
@@ -253,8 +253,7 @@ def test_any_source_is_restated_for_any_reader(db):
 
 
 def test_a_threshold_on_a_restated_price_points_to_raw(db):
-    notices = []
-    db.add_notice_handler(lambda notice: notices.append(notice.message_primary))
+    notices = notices_of(db)
     load(db, prices(100, 50), "A")
     load(db, prices(100, 50), "B")
     load(db, split(1, 2), "A")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import psycopg
 import pytest
-from support import ask, load, one, run_client, values
+from support import ask, load, notices_of, one, run_client, values
 from vendors import DAYS, VENDORS, WITHOUT_SPLITS, History, download, splits_file
 
 LAST = len(DAYS) - 1
@@ -14,9 +14,7 @@ LAST = len(DAYS) - 1
 
 @pytest.fixture
 def notices(db):
-    heard = []
-    db.add_notice_handler(lambda notice: heard.append(notice.message_primary))
-    return heard
+    return notices_of(db)
 
 
 def wrong_days(db, history, symbol):

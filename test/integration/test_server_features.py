@@ -7,7 +7,18 @@ import threading
 
 import pytest
 from psycopg import errors
-from support import command, digest, load, make_market, market, one, run_client, values, wait_until
+from support import (
+    command,
+    digest,
+    load,
+    make_market,
+    market,
+    notices_of,
+    one,
+    run_client,
+    values,
+    wait_until,
+)
 
 STORE = "(SELECT reltoastrelid FROM pg_class WHERE relname = 'prices')"
 
@@ -194,8 +205,7 @@ def test_an_audit_extension_sees_a_direct_read(db, server_with):
     make_market(db, 1, 1)
     db.execute("CREATE ROLE auditor; GRANT SELECT ON prices TO auditor; SET pgaudit.role = auditor")
     db.execute("SET pgaudit.log_client = on; SET pgaudit.log_level = notice")
-    notices = []
-    db.add_notice_handler(lambda notice: notices.append(notice.message_primary))
+    notices = notices_of(db)
     assert values(db, "select s1") == [100]
     assert any("READ,SELECT,TABLE,public.prices" in notice for notice in notices)
 

@@ -10,7 +10,7 @@ import psycopg
 import pytest
 from psycopg import errors
 from sharding import Meter, spread
-from support import ROOT, ask, blocks, call, load, one, values, wait_until
+from support import ROOT, ask, blocks, call, load, notices_of, one, values, wait_until
 
 CROSS = "for each stock select close when close crosses above 1.052 * the 20 day average of close"
 SUMMARY = "for each stock summarize the next 2 day pcmove of close by sector when close > 108.9"
@@ -154,8 +154,7 @@ def test_splits_and_dividends_count_wherever_they_are(db, shard_servers, is_at_h
         load(db if is_at_home else holder, file)
     assert_answers(db, queries, expected)
     assert max(values(db, "select s5")) < 110
-    notices = []
-    db.add_notice_handler(lambda notice: notices.append(notice.message_primary))
+    notices = notices_of(db)
     ask(db, "for each stock select close when close < 5")
     assert ["restated for splits" in notice for notice in notices] == [True]
 

@@ -42,6 +42,11 @@ struct Part {
     const auto found = std::ranges::find(columns, column);
     return found == columns.end() ? std::nullopt : std::optional<size_t>(found - columns.begin());
   }
+  // The stock's numbers in this column. The series is empty if the part has no such column.
+  Series series(const Stock& stock, std::string_view column) const {
+    const std::optional<size_t> place = find(column);
+    return place ? series_in(stock.rows, *place) : Series();
+  }
 
   std::string file;
   Feed feed = Feed::kPrices;

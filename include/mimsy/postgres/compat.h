@@ -235,14 +235,19 @@ inline void check_snapshot_age([[maybe_unused]] Snapshot snapshot, [[maybe_unuse
 #endif
 }
 
-// Checks the privileges for reading these columns as the executor does, which is also how audit
-// extensions learn of the read. The columns are numbered as by pull_varattnos().
-inline void check_read_privileges(Relation table, Bitmapset* columns) {
+inline RangeTblEntry* range_table_entry(Relation table, LOCKMODE lock) {
   RangeTblEntry* entry = makeNode(RangeTblEntry);
   entry->rtekind = RTE_RELATION;
   entry->relid = RelationGetRelid(table);
   entry->relkind = table->rd_rel->relkind;
-  entry->rellockmode = AccessShareLock;
+  entry->rellockmode = lock;
+  return entry;
+}
+
+// Checks the privileges for reading these columns as the executor does, which is also how audit
+// extensions learn of the read. The columns are numbered as by pull_varattnos().
+inline void check_read_privileges(Relation table, Bitmapset* columns) {
+  RangeTblEntry* entry = range_table_entry(table, AccessShareLock);
 #if PG_VERSION_NUM >= 160000
   List* all = NIL;
   RTEPermissionInfo* permissions = addRTEPermissionInfo(&all, entry);
@@ -313,11 +318,7 @@ inline void set_range_table(EState* state, List* entries, [[maybe_unused]] List*
 // An executor state whose one result relation is `table`.
 inline EState* executor_for(Relation table, Bitmapset* updated_columns, ResultRelInfo* result) {
   EState* state = CreateExecutorState();
-  RangeTblEntry* entry = makeNode(RangeTblEntry);
-  entry->rtekind = RTE_RELATION;
-  entry->relid = RelationGetRelid(table);
-  entry->relkind = table->rd_rel->relkind;
-  entry->rellockmode = RowExclusiveLock;
+  RangeTblEntry* entry = range_table_entry(table, RowExclusiveLock);
 #if PG_VERSION_NUM >= 160000
   RTEPermissionInfo* permissions = makeNode(RTEPermissionInfo);
   permissions->relid = entry->relid;

@@ -8,9 +8,12 @@
 
 namespace mimsy {
 
+// After a gap of more days than this, a symbol is usually another company's.
+inline constexpr Day kLongestGapInHistory = 400;
+
 // For each day: from the close and the dividend, if one is on record for it; else from the vendor's
 // adjusted close, if it and the day before have one; else from the close. There is none across a
-// gap of more than 400 days, after which a symbol is usually another company's.
+// gap of more than kLongestGapInHistory.
 Series daily_returns(const Series& close, const Series& adjusted, const Series& dividends);
 
 Series yearly_deviation(const Series& returns);

@@ -19,6 +19,7 @@ struct Series {
   Values on(const Days& subset) const;
   // On those of `wanted` that it has.
   Series only_on(const Days& wanted) const;
+  Series without(const Days& unwanted) const { return only_on(days - unwanted); }
   // A number for each of `wanted`, with NaN where it has none.
   Values spread_over(const Days& wanted) const;
 };

@@ -1,6 +1,7 @@
 // Restates prices, volumes and dividends for splits, once.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "mimsy/series/actions.h"
@@ -14,6 +15,12 @@ struct Split {
 
 // In order of day.
 using Splits = std::vector<Split>;
+
+// A split's size is the same whichever way it goes: 2 for both 2:1 and 1:2.
+inline double split_size(double ratio) { return std::max(ratio, 1 / ratio); }
+
+// Whether a split is so large that no ordinary day's move looks like it.
+inline bool is_clear_ratio(double ratio) { return split_size(ratio) >= 1.5; }
 
 // Those that have happened by `until`.
 Splits splits_in(const Series& ratios, Day until);

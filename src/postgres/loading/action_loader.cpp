@@ -1,6 +1,8 @@
 // Records the splits and dividends of a file.
 #include "mimsy/postgres/loading/action_loader.h"
 
+#include <functional>
+
 #include "mimsy/postgres/database.h"
 #include "mimsy/postgres/datums.h"
 #include "mimsy/postgres/loading/settling.h"
@@ -53,11 +55,6 @@ ActionLoader::ActionLoader(const feed::Part& part, const Database& database, Rem
       split_(part.find(feed::kSplit)),
       dividend_(part.find(feed::kDividend)) {}
 
-Series ActionLoader::given(const feed::Stock& stock, std::string_view column) const {
-  const std::optional<size_t> place = part_.find(column);
-  return place ? series_in(stock.rows, *place) : Series();
-}
-
 // A file speaks only for the splits that lie between two of its own rows.
 void ActionLoader::set_bases(const feed::Stock& stock, ActionRecord& record) const {
   const DayRange between{stock.rows.day(0) + 1, stock.rows.day_range().last};
@@ -91,7 +88,7 @@ void ActionLoader::add(const feed::Stock& stock, ActionRecord& record) {
 
 void ActionLoader::add_splits(const feed::Stock& stock, ActionRecord& record,
                               std::map<Day, Outcome>& outcomes) const {
-  const Series dividends = given(stock, feed::kDividend);
+  const Series dividends = part_.series(stock, feed::kDividend);
   for (const auto& [day, ratio] : splits_in(series_in(stock.rows, *split_), kLastDay)) {
     const std::map<Day, double> steps = record[kAdjustedColumn];
     if (!has_prices_ && part_.basis_is_given && dividends.days.empty()) {
@@ -130,22 +127,18 @@ void ActionLoader::remove_absent(const feed::Stock& stock, ActionRecord& record)
 Basis ActionLoader::basis_of(const Series& dividends, const std::string& symbol,
                              const ActionRecord& record) const {
   if (has_prices_ || part_.basis_is_given || part_.basis != Basis::kAdjusted) return part_.basis;
-  const Splits splits = splits_in(record.series(kSplitColumn), kLastDay);
   const auto falls_with = [&](const Split& split) {
     return std::abs(value_before(dividends, split.day) / value_from(dividends, split.day) /
                         split.ratio -
                     1) < 0.15;
   };
   const auto is_telling = [&](const Split& split) {
-    return std::max(split.ratio, 1 / split.ratio) >= 1.5 &&
+    return is_clear_ratio(split.ratio) &&
            !std::isnan(value_before(dividends, split.day) + value_from(dividends, split.day));
   };
-  const auto telling = std::ranges::count_if(splits, is_telling);
-  if (telling == 0 || std::ranges::count_if(splits, [&](const Split& split) {
-                        return is_telling(split) && falls_with(split);
-                      }) != telling) {
-    return part_.basis;
-  }
+  Splits telling = splits_in(record.series(kSplitColumn), kLastDay);
+  std::erase_if(telling, std::not_fn(is_telling));
+  if (telling.empty() || !std::ranges::all_of(telling, falls_with)) return part_.basis;
   remarks_.add(
       "paid",
       fmt::format("the dividends of {} fall with its splits, and are taken as they were paid",

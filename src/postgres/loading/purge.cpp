@@ -34,7 +34,7 @@ void erase_dividends_of_prices(ActionRecord& record, DayRange range) {
 void erase_prices(ActionRecord& record, Prices& prices, DayRange range) {
   erase_dividends_of_prices(record, range);
   for (Series* series : {&prices.close, &prices.adjusted})
-    *series = series->only_on(series->days - series->days.between(range));
+    *series = series->without(series->days.between(range));
   // A single day may be a bad price beside a split, which the rest still lack or contain.
   if (range.first == range.last) return;
   for (const ActionColumn column : {kAdjustedColumn, kLayoutColumn, kDividendsInCloseColumn})

@@ -12,7 +12,7 @@ namespace {
 
 // A row of the file with an empty cell takes away the stored value.
 Series overwritten(const Series& stored, const Series& loaded, const Days& replaced) {
-  return stored.days.empty() ? loaded : fill_gaps(loaded, stored.only_on(stored.days - replaced));
+  return stored.days.empty() ? loaded : fill_gaps(loaded, stored.without(replaced));
 }
 
 Series returns_under(Restatement& known) {
@@ -89,8 +89,8 @@ void StockChange::take_prices(const Download& download, const BasisGuard::Ruling
   };
   merge(prices_.close, close);
   merge(prices_.adjusted, adjusted);
-  const Prices kept{overwritten(old_prices_.close, {}, ruling.stranded),
-                    overwritten(old_prices_.adjusted, {}, ruling.stranded)};
+  const Prices kept{old_prices_.close.without(ruling.stranded),
+                    old_prices_.adjusted.without(ruling.stranded)};
   add_seams(kAdjustedSeamColumn, adjusted, adjusted_joins(kept, download));
   if (close.days.empty()) return;
   add_seams(kCloseSeamColumn, close,
@@ -209,10 +209,6 @@ void StockChange::settle() {
 }
 
 void StockChange::check(const feed::Part& part) {
-  const auto loaded = [&](std::string_view name) {
-    const std::optional<size_t> column = part.find(name);
-    return column ? series_in(stock_.rows, *column) : Series();
-  };
   Restatement known = restatement_of(record_, prices_);
   const DayRange span = stock_.rows.day_range();
   const Series& stored = prices_.close;
@@ -225,7 +221,8 @@ void StockChange::check(const feed::Part& part) {
     if (part.is_of_stocks && counts_as_stock(kind_by_sign(stock_.symbol))) {
       check_steps(
           close, known.splits(),
-          [&] { return known.restate(loaded("volume"), usual_scaling("volume")); }, findings);
+          [&] { return known.restate(part.series(stock_, "volume"), usual_scaling("volume")); },
+          findings);
     }
     check_gaps(close.days, findings);
   }
@@ -236,7 +233,7 @@ void StockChange::check(const feed::Part& part) {
   for (size_t row = 0; high && low && row < stock_.rows.size(); ++row) {
     has_crossing |= stock_.rows.number(row, *high) < stock_.rows.number(row, *low);
   }
-  if (has_crossing) check_ranges(loaded("high"), loaded("low"), findings);
+  if (has_crossing) check_ranges(part.series(stock_, "high"), part.series(stock_, "low"), findings);
   if (!record_[kDividendColumn].empty()) check_dividends(close, known.dividends_apart(), findings);
   for (const auto& [day, problem, detail] : findings) {
     remarks_.add(problem, fmt::format("on {}, {} {}", format_day(day), stock_.symbol, detail),

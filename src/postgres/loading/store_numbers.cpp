@@ -104,7 +104,7 @@ feed::Counts store_prices(Relation table, const feed::Part& part, std::span<feed
     check_for_interrupts();
     prices.reject_misfits(stock, bad_rows);
     if (stock.rows.empty()) continue;
-    const auto given = [&](std::string_view column) { return actions.given(stock, column); };
+    const auto given = [&](std::string_view column) { return part.series(stock, column); };
     const Download download{{given("close"), given("adj_close")},
                             given(feed::kDividend),
                             given(feed::kSplit),

@@ -12,9 +12,6 @@ class ActionLoader {
  public:
   ActionLoader(const feed::Part& part, const Database& database, Remarks& remarks);
 
-  // The stock's own splits or dividends in the file.
-  Series given(const feed::Stock& stock, std::string_view column) const;
-
   // Forgets the verdicts that what it adds may change.
   void add(const feed::Stock& stock, ActionRecord& record);
   // Of the file's rows.
