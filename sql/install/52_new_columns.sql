@@ -1,6 +1,6 @@
 -- A request for a table's exclusive lock holds up every reader that comes after it. So while an earlier
 -- reader is in the way, this asks for a moment at a time, and lets the others go on in between.
-CREATE FUNCTION mimsy.add_columns(target regclass, names name[]) RETURNS void
+CREATE FUNCTION mimsy.add_columns(target regclass, names name[], types regtype[] DEFAULT '{}') RETURNS void
 LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   own_timeout text := current_setting('lock_timeout');
@@ -16,8 +16,8 @@ BEGIN
     BEGIN
       PERFORM set_config('lock_timeout', ceil(1000 * extract(epoch FROM wait))::text, true);
       EXECUTE format('ALTER TABLE %s %s', target, (
-        SELECT string_agg(format('ADD %I double precision', name), ', ' ORDER BY place)
-        FROM unnest(names) WITH ORDINALITY AS u (name, place)));
+        SELECT string_agg(format('ADD %I %s', name, coalesce(type, 'double precision')), ', ' ORDER BY place)
+        FROM unnest(names, types) WITH ORDINALITY AS u (name, type, place)));
       EXIT;
     EXCEPTION WHEN lock_not_available THEN
       IF own_timeout <> '0' AND clock_timestamp() - started > own_timeout::interval THEN

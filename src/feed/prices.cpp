@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "mimsy/feed/daily_bars.h"
 #include "mimsy/feed/feeds.h"
 #include "mimsy/feed/naming.h"
 #include "mimsy/feed/number_cells.h"

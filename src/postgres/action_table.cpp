@@ -38,12 +38,9 @@ std::optional<Places> find_places(Relation table, size_t count = kActionColumns.
   return places;
 }
 
-std::string action_column_sql(size_t column) {
-  const bool is_date = column == kAsOfColumn || column == kAppliedColumn;
-  return fmt::format("{} {}", kActionColumns.at(column),
-                     holds_floats(column) ? "double precision"
-                     : is_date            ? "integer"
-                                          : "smallint");
+std::string_view type_of_column(size_t column) {
+  if (holds_floats(column)) return "double precision";
+  return column == kAsOfColumn || column == kAppliedColumn ? "integer" : "smallint";
 }
 
 fastarray::Rows stored_rows(Relation table, const fastarray::Layout& layout,
@@ -122,7 +119,8 @@ Oid find_or_create_action_table(Relation prices) {
   while (is_name_taken(RelationGetNamespace(prices), action_table_name(prices, attempt))) ++attempt;
   const std::string name = action_table_name(prices, attempt);
   std::string columns = "symbol pg_catalog.text, date pg_catalog.date";
-  for (size_t i = 0; i < kActionColumns.size(); ++i) columns += ", " + action_column_sql(i);
+  for (size_t i = 0; i < kActionColumns.size(); ++i)
+    columns += fmt::format(", {} {}", kActionColumns.at(i), type_of_column(i));
   const std::string sql_name = qualified_name(RelationGetNamespace(prices), name.c_str());
   const std::string statements = fmt::format(
       "CREATE TABLE {0} ({1}) USING fastarray; ALTER TABLE {0} OWNER TO {2}", sql_name, columns,
@@ -140,17 +138,18 @@ Oid find_or_create_action_table(Relation prices) {
   return table;
 }
 
-bool widen_action_table(Oid table) {
-  {
-    const OpenRelation actions(table, RowExclusiveLock);
-    if (find_places(actions) || !find_places(actions, kFirstNewColumn)) return false;
-  }
-  std::vector<std::string> columns;
+bool is_action_table_of_first_release(Oid table) {
+  const OpenRelation actions(table, RowExclusiveLock);
+  return !find_places(actions) && find_places(actions, kFirstNewColumn);
+}
+
+void widen_action_table(Oid table) {
+  std::vector<std::string_view> types;
   for (size_t i = kFirstNewColumn; i < kActionColumns.size(); ++i)
-    columns.push_back(action_column_sql(i));
-  change_catalog(
-      fmt::format("ALTER TABLE {} ADD {}", qualified_name(table), fmt::join(columns, ", ADD ")));
-  return true;
+    types.push_back(type_of_column(i));
+  change_catalog(fmt::format(
+      "SELECT FROM mimsy.add_columns({}::regclass, '{{{}}}', '{{{}}}')", table,
+      fmt::join(std::span(kActionColumns).subspan(kFirstNewColumn), ","), fmt::join(types, ",")));
 }
 
 ActionRecord ActionRecord::read(Relation table, const std::string& symbol) {

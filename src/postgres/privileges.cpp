@@ -39,6 +39,10 @@ bool has_row_security(Oid table) {
   return call([&] { return check_enable_rls(table, InvalidOid, true); }) == RLS_ENABLED;
 }
 
+bool may_hide_rows(Oid table) {
+  return has_row_security(table) || call([&] { return get_rel_relkind(table); }) == RELKIND_VIEW;
+}
+
 void require_privilege(Oid table, AclMode privilege) {
   call([&] {
     const AclResult result = pg_class_aclcheck(table, GetUserId(), privilege);

@@ -2,6 +2,7 @@
 #include "mimsy/postgres/restater.h"
 
 #include "mimsy/postgres/datums.h"
+#include "mimsy/postgres/privileges.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
@@ -92,11 +93,14 @@ Restatement& Restater::restatement(Source& source, std::string_view symbol) {
     is_of_first_release =
         is_of_first_release || !tables_[i].source->shape().find(kActionColumns[kFirstNewColumn]);
   }
+  const bool has_actions = !std::ranges::all_of(found.spellings, &std::vector<std::string>::empty);
+  const Days visible =
+      has_actions && may_hide_rows(source.shape().table) ? source.days_of(symbol) : Days();
   latest_ = std::move(found);
   return latest_.restatement.emplace(Restatement::Inputs{
       [this](ActionColumn column) { return recorded(column); },
       [this](Scaling::Follows prices, DayRange range) { return stored(prices, range); }, today_,
-      is_of_first_release});
+      is_of_first_release, visible.empty() ? kLastDay : visible.last()});
 }
 
 Series Restater::restate(Source& source, std::string_view symbol, size_t property,

@@ -5,6 +5,7 @@
 #include "mimsy/series/deviations.h"
 #include "mimsy/series/indicators.h"
 #include "mimsy/series/median.h"
+#include "mimsy/series/returns.h"
 
 namespace mimsy::arguments {
 namespace {
@@ -32,24 +33,34 @@ constexpr size_t kInputs = std::is_invocable_v<decltype(kernel), Series, Window>
 template <auto kernel, bool ahead>
 ValuePtr run_windows(Arguments a) {
   const Days common = days(a[0]) & days(a[kInputs<kernel> - 1]);
-  const auto run = [&](Window window) {
+  const auto run = [&](Window window, DayRange range) {
     if constexpr (kInputs<kernel> == 1) {
-      return kernel(series(a[0]), window);
+      return kernel(series(a[0]).between(range), window);
     } else {
-      return kernel(series(a[0]).only_on(common), series(a[1]).only_on(common), window);
+      const Days shared = common.between(range);
+      return kernel(series(a[0]).only_on(shared), series(a[1]).only_on(shared), window);
     }
   };
   const Arguments rest = a.subspan(kInputs<kernel>);
-  if (!ahead) return make_value(run(rest.empty() ? Window{} : Window{period(rest[0])}));
+  if (!ahead) return make_value(run(rest.empty() ? Window{} : Window{period(rest[0])}, {}));
   const Period length = period(rest[0]);
-  const Days& life = rest.size() == 3 && !days(rest[1]).empty() ? days(rest[1]) : common;
-  if (rest.size() == 3 && !life.empty() && life.last() < day(rest[2])) {
-    return make_value(run({length, Window::Side::kAheadOrToEnd}));
-  }
-  // The kernels for windows that look back are the quick ones.
-  const int* count = std::get_if<int>(&length);
-  return make_value(count != nullptr ? moved_back(run({length}), common, *count)
-                                     : run({length, Window::Side::kAhead}));
+  const auto run_ahead = [&](DayRange range, bool is_delisted) {
+    if (is_delisted) return run({length, Window::Side::kAheadOrToEnd}, range);
+    // The kernels for windows that look back are the quick ones.
+    const int* count = std::get_if<int>(&length);
+    return count != nullptr ? moved_back(run({length}, range), common.between(range), *count)
+                            : run({length, Window::Side::kAhead}, range);
+  };
+  if (rest.size() != 3) return make_value(run_ahead({}, false));
+
+  // A symbol that comes back after a long gap was delisted, and is now another company's.
+  const Days& life = days(rest[1]).empty() ? common : days(rest[1]);
+  Series result;
+  Day listed = kFirstDay;
+  for (const Day relisted : days_after_long_gaps(life))
+    result = fill_gaps(result, run_ahead({std::exchange(listed, relisted), relisted - 1}, true));
+  const Series last = run_ahead({listed, kLastDay}, !life.empty() && life.last() < day(rest[2]));
+  return make_value(result.days.empty() ? last : fill_gaps(result, last));
 }
 
 template <auto kernel>

@@ -100,14 +100,12 @@ void check_dividends(const Series& close, const Series& dividends, Findings& fin
   size_t index = 0;
   dividends.days.for_each([&](Day day) {
     const double amount = dividends.values[index++];
-    const double before = value_before(close, day);
-    // A large dividend that is real takes the price down with it.
-    if (!(before > 0 && amount > before / 5 && before - value_from(close, day) < amount / 3))
-      return;
+    if (!is_unpaid(close, day, amount, 0.2)) return;
     findings.push_back(
         {day, "impossible dividend",
-         fmt::format("has a dividend of {:.6g} on a close of {:.6g}, which does not fall by it",
-                     amount, before)});
+         fmt::format("has a dividend of {:.6g} on a close of {:.6g}, which does not fall by it{}",
+                     amount, value_before(close, day),
+                     is_unpaid(close, day, amount, 1) ? ", so returns leave it out" : "")});
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "mimsy/series/operands.h"
 #include "mimsy/series/points.h"
 
 namespace mimsy {
@@ -43,7 +44,8 @@ Verdicts Restatement::stored_verdicts(Day since) {
     const std::optional<Evidence> evidence =
         evidence_numbered(value_on(recorded(kEvidenceColumn), split.day));
     const double applied = value_on(recorded(kAppliedColumn), split.day);
-    if (!evidence || std::isnan(applied) ||
+    if (!evidence || std::isnan(applied)) continue;
+    if (split.day <= inputs_.last_visible &&
         !is_same_basis(value_on(recorded(kCloseBeforeColumn), split.day),
                        value_before(close, split.day), split.ratio))
       continue;
@@ -62,6 +64,13 @@ Verdicts Restatement::stored_verdicts(Day since) {
 }
 
 Verdicts Restatement::verdicts(Day since) {
+  Verdicts verdicts = all_verdicts(since);
+  std::erase_if(verdicts,
+                [&](const Verdict& verdict) { return verdict.split.day > inputs_.last_visible; });
+  return verdicts;
+}
+
+Verdicts Restatement::all_verdicts(Day since) {
   if (!verdicts_ || verdicts_->first > since) {
     Verdicts found = stored_verdicts(since);
     if (found.size() !=
@@ -90,9 +99,10 @@ Verdicts Restatement::verdicts(Day since) {
   return verdicts;
 }
 
-Splits Restatement::happened(Day since, bool only_lacking) {
+Splits Restatement::happened(Day since, bool only_lacking, bool with_hidden) {
   Splits splits;
-  for (const auto& [split, applied, evidence] : verdicts(since)) {
+  for (const auto& [split, applied, evidence] :
+       with_hidden ? all_verdicts(since) : verdicts(since)) {
     const bool is_to_come =
         split.day > inputs_.today &&
         std::isnan(value_from(stored_around(Scaling::kClose, {split}), split.day));
@@ -161,10 +171,18 @@ Series Restatement::restated(Scaling::Follows prices) {
 
 Series Restatement::dividends() {
   const Series& amounts = recorded(kDividendColumn);
-  if (amounts.days.empty() || splits().empty()) return amounts;
+  const Splits all = amounts.days.empty() ? Splits() : happened(kFirstDay, false, true);
+  if (all.empty()) return amounts;
+  // An amount may be in the shares that follow a hidden split. So all are put into today's shares,
+  // and from there into those of the visible prices.
+  const Splits lacking = happened(kFirstDay, true, true);
+  double growth = 1;
+  for (const Split& split : lacking) growth *= split.day > inputs_.last_visible ? split.ratio : 1;
   const bool are_all_dated = (amounts.days - recorded(kAsOfColumn).days).empty();
-  return restate_dividends(amounts, recorded(kAsOfColumn), splits(), happened(kFirstDay, true),
-                           are_all_dated ? Series() : restated(Scaling::kClose));
+  const Series close = are_all_dated ? Series() : restated(Scaling::kClose);
+  const Series today = restate_dividends(amounts, recorded(kAsOfColumn), all, lacking,
+                                         calculate(Arithmetic::kDivide, &close, growth));
+  return calculate(Arithmetic::kMultiply, &today, growth);
 }
 
 Series Restatement::dividends_apart() {

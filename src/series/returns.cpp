@@ -63,15 +63,14 @@ Series without_days(const Series& series, const std::vector<Day>& days) {
   return days.empty() ? series : series.without(Days::of(days));
 }
 
-std::vector<Day> days_after_long_gaps(const Days& days) {
-  const std::span words = days.words();
-  std::vector<Day> found;
-  for (size_t i = 1; i < words.size(); ++i) {
-    if (words[i] == 0 || words[i - 1] != 0) continue;
-    const size_t next = days.count_before(static_cast<Day>((days.first_word() + i) * 64));
-    if (days.at(next) - days.at(next - 1) > kLongestGapInHistory) found.push_back(days.at(next));
-  }
-  return found;
+// Leaves out a dividend that is larger than the price and does not lower it, as when one in pence
+// comes with prices in pounds.
+Series possible(const Series& dividends, const Series& close) {
+  std::vector<Day> impossible;
+  dividends.days.for_each([&](Day day) {
+    if (is_unpaid(close, day, value_on(dividends, day), 1)) impossible.push_back(day);
+  });
+  return without_days(dividends, impossible);
 }
 
 // The days on which the adjusted close is not to be used.
@@ -104,11 +103,28 @@ std::vector<Day> days_for_close(const Series& close, const Series& adjusted,
 
 }  // namespace
 
+std::vector<Day> days_after_long_gaps(const Days& days) {
+  const std::span words = days.words();
+  std::vector<Day> found;
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i] == 0 || words[i - 1] != 0) continue;
+    const size_t next = days.count_before(static_cast<Day>((days.first_word() + i) * 64));
+    if (days.at(next) - days.at(next - 1) > kLongestGapInHistory) found.push_back(days.at(next));
+  }
+  return found;
+}
+
+bool is_unpaid(const Series& close, Day day, double amount, double least_yield) {
+  const double before = value_before(close, day);
+  return before > 0 && amount > before * least_yield &&
+         before - value_from(close, day) < amount / 3;
+}
+
 Series daily_returns(const Series& close, const Series& adjusted, const Series& dividends) {
   Series returns = adjusted.days.empty() ? Series() : returns_of(adjusted, adjusted);
   if (!close.days.empty()) {
-    const Series plain =
-        returns_of(close, dividends.days.empty() ? close : with_dividends(close, dividends));
+    const Series plain = returns_of(
+        close, dividends.days.empty() ? close : with_dividends(close, possible(dividends, close)));
     returns =
         returns.days.empty()
             ? plain

@@ -46,10 +46,14 @@ bool is_usual_split(double ratio) {
 }
 
 // A correction changes a day or two, each by its own amount. A split changes all days alike.
-bool is_other_basis(const Series& ratios, size_t at, size_t neighbour, bool extends,
+bool is_other_basis(const Series& ratios, size_t at, size_t neighbour, const Days& loaded,
                     const Splits& splits) {
   const double ratio = ratios.values[at];
-  if (ratios.size() == 1) return extends && (is_usual_split(ratio) || is_on_record(ratio, splits));
+  const bool is_split = is_usual_split(ratio) || is_on_record(ratio, splits);
+  if (ratios.size() == 1) return is_split && loaded.size() > 1;
+  // A file that fills a gap may have just one day in common with each side of it.
+  const auto [first, last] = std::minmax({ratios.days.at(at), ratios.days.at(neighbour)});
+  if (is_split && loaded.between({first, last}).size() > 2) return true;
   if (!is_large(ratio) && !is_on_record(ratio, splits)) return false;
   if (is_near(ratio, ratios.values[neighbour])) return true;
   // The split itself may lie between the two.
@@ -106,8 +110,8 @@ std::optional<BasisChange> find_basis_change(const Series& stored, const Series&
   bool is_restated = false;
   for (const bool at_start : {true, false}) {
     const size_t at = at_start ? 0 : ratios.size() - 1;
-    const bool differs = !ratios.days.empty() && is_other_basis(ratios, at, at_start ? 1 : at - 1,
-                                                                loaded.size() > 1, splits);
+    const bool differs = !ratios.days.empty() &&
+                         is_other_basis(ratios, at, at_start ? 1 : at - 1, loaded.days, splits);
     const std::optional<Edge> edge = edge_of(stored, loaded, at_start);
     is_restated = is_restated || (at_start && differs && !edge);
     if (!edge) continue;

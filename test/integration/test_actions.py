@@ -219,8 +219,8 @@ def test_a_raw_dividend_is_as_it_was_paid(db):
 
 def test_odd_dividends_do_no_harm(db):
     load(db, prices(10, 10, 10, 10, 10, 10), "A")
-    load(db, f"Date,Amount\n{DAYS[0]},1\n{DAYS[1]},30\n2020-01-11,1\n2020-01-12,1\n", "A")
-    assert values(db, "select ret of a") == [3, 0, 0, 0, 0.2]
+    load(db, f"Date,Amount\n{DAYS[0]},1\n{DAYS[1]},9\n2020-01-11,1\n2020-01-12,1\n", "A")
+    assert values(db, "select ret of a") == [0.9, 0, 0, 0, 0.2]
     assert values(db, "select a") == [10] * 6
 
 

@@ -1,5 +1,6 @@
 """Returns are true however a history arrives, or else the load says that they may not be."""
 
+import os
 import random
 import re
 from itertools import pairwise
@@ -65,7 +66,7 @@ def test_appending_equals_reloading(db, notices, vendor):
 @pytest.mark.parametrize("vendor", VENDORS)
 def test_no_wrong_return_is_silent(db, notices, vendor):
     """Pieces may overlap or not, are downloaded on any later day, and come in any order."""
-    for seed in range(40):
+    for seed in range(int(os.environ.get("MIMSY_SEEDS", "40"))):
         rng = random.Random(seed)
         history, symbol = History(rng), f"S{seed}"
         cuts = [-1, *sorted(rng.sample(range(1, LAST), rng.randint(1, 4))), LAST]
@@ -84,6 +85,22 @@ def test_no_wrong_return_is_silent(db, notices, vendor):
         wrong = wrong_days(db, history, symbol)
         has_others = any("more like it" in notice for notice in notices)
         assert set(wrong) <= named or has_others, (seed, wrong, notices)
+
+
+def test_a_split_in_a_gap_moves_to_its_day_when_the_gap_is_filled(db):
+    header = "Date,prccd,ajexdi"
+    load(db, closes("100,0.2", header=header), "A")
+    load(db, closes("50,0.1", first=3, header=header), "A")
+    load(db, closes("100,2", "100,2", "50,1", header=header), "A")
+    assert db.execute("SELECT date, ratio FROM mimsy.splits").fetchall() == [(DAYS[2], 2)]
+
+
+def test_a_file_that_fills_a_gap_in_other_shares_is_refused(db):
+    load(db, closes(105, 105), "A")
+    load(db, closes(100, 100, first=4), "A")
+    load(db, f"Date,Split\n{DAYS[5]},1.05\n", "A")
+    with pytest.raises(psycopg.errors.BadCopyFileFormat):
+        load(db, closes(100, 100, 100, 100, first=1), "A")
 
 
 def test_a_verdict_is_stored_and_no_append_moves_it(db):
@@ -178,6 +195,29 @@ def test_nothing_compounds_through_zero_or_across_years(db):
     assert values(db, "select total_return of oil") == [1.5]
     load(db, "Date,Close\n2010-07-09,100\n2010-07-12,101\n2011-09-30,7\n2011-10-03,14\n", "REU")
     assert values(db, "select ret of reu") == [0.01, 1]
+    ahead = "select the next 1 day move of reu or until delisted"
+    assert values(db, ahead) == [1, 0, 7, 0]
+
+
+def test_a_dividend_that_is_larger_than_the_price_is_left_out(db, notices):
+    load(db, closes("2,", "2,5", header="Date,Close,Dividend"), "PLC")
+    assert values(db, "select ret of plc") == [0]
+    assert "so returns leave it out" in notices[0]
+
+
+@pytest.mark.parametrize("before", [100, 50], ids=["raw", "adjusted"])
+def test_a_policy_that_hides_later_prices_hides_their_splits(db, connect, before):
+    load(db, closes(before, before * 0.98, before * 0.98, 49, 49), "A")
+    load(db, f"Date,Split\n{DAYS[3]},2\n", "A")
+    load(db, f"Date,Dividends\n{DAYS[1]},1\n", "A")
+    db.execute(
+        "GRANT SELECT ON prices TO reader; ALTER TABLE prices ENABLE ROW LEVEL SECURITY;"
+        f"CREATE POLICY early ON prices USING (date <= '{DAYS[1]}')"
+    )
+    reader = connect(user="reader")
+    assert values(reader, "select a") == [before, before * 0.98]
+    assert values(reader, "select ret of a") == values(db, "select ret of a")[:1] == [0]
+    assert one(reader, "SELECT count(*) FROM mimsy.splits") == 0
 
 
 def test_a_load_and_the_check_report_the_same(db, notices):
@@ -245,7 +285,8 @@ def test_a_role_that_may_only_append_records_its_seams(db, connect):
             role.execute(statement)
 
 
-def test_the_first_releases_verdicts_are_kept(db):
+@pytest.mark.parametrize("is_attached", [True, False])
+def test_the_first_releases_verdicts_are_kept(db, is_attached):
     db.execute(
         "CREATE TABLE prices USING fastarray AS SELECT text 'A' AS symbol, date '2020-01-06' + n"
         " AS date, (ARRAY[50, 50, 25, 50])[n + 1]::float8 AS close FROM generate_series(0, 3) n;"
@@ -256,7 +297,10 @@ def test_the_first_releases_verdicts_are_kept(db):
     for name in columns[columns.index("adjusted") + 1 :]:
         db.execute(f"ALTER TABLE prices_actions DROP {name}")
     assert values(db, "select a") == [25, 25, 25, 50]
+    if not is_attached:
+        db.execute("SELECT mimsy.detach('prices')")
     load(db, closes(1), "B")
+    db.execute("SELECT mimsy.attach('prices')")
     assert values(db, "select a") == [25, 25, 25, 50]
     assert one(db, "SELECT evidence FROM mimsy.splits WHERE stored") == "release 0.1.0 took it so"
 

@@ -19,8 +19,9 @@ Oid find_action_table(Relation prices);
 Oid adopt_action_table(Relation prices);
 Oid find_or_create_action_table(Relation prices);
 
-// Gives a table of release 0.1.0 the columns that it lacks, and tells whether it lacked them.
-bool widen_action_table(Oid table);
+// A table that release 0.1.0 made lacks the columns for verdicts and seams, until it is widened.
+bool is_action_table_of_first_release(Oid table);
+void widen_action_table(Oid table);
 
 // One symbol's actions, to be changed.
 class ActionRecord {

@@ -37,6 +37,8 @@ class Restatement {
     std::function<Series(Scaling::Follows, DayRange)> stored;
     Day today;
     bool is_of_first_release = false;
+    // Where a policy or a view may hide later prices, the splits after this day are hidden too.
+    Day last_visible = kLastDay;
   };
 
   explicit Restatement(Inputs inputs) : inputs_(std::move(inputs)) {}
@@ -62,7 +64,8 @@ class Restatement {
 
  private:
   Series stored_around(Scaling::Follows prices, const Splits& splits) const;
-  Splits happened(Day since, bool only_lacking);
+  Verdicts all_verdicts(Day since);
+  Splits happened(Day since, bool only_lacking, bool with_hidden = false);
   Splits lacking_in_adjusted_since(Day since);
 
   Inputs inputs_;

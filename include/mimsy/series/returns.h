@@ -10,6 +10,10 @@ namespace mimsy {
 
 // After a gap of more days than this, a symbol is usually another company's.
 inline constexpr Day kLongestGapInHistory = 400;
+std::vector<Day> days_after_long_gaps(const Days& days);
+
+// Whether a dividend is more than that part of the price, and yet the price does not fall with it.
+bool is_unpaid(const Series& close, Day day, double amount, double least_yield);
 
 // For each day: from the close and the dividend, if one is on record for it; else from the vendor's
 // adjusted close, if it and the day before have one; else from the close. There is none across a

@@ -85,12 +85,16 @@ void store_verdicts(ActionRecord& record, const Prices& prices, bool is_of_first
 void settle_table(Relation prices, bool always) {
   const Oid id = find_action_table(prices);
   if (id == InvalidOid) return;
-  const bool is_of_first_release = widen_action_table(id);
+  const bool is_of_first_release = is_action_table_of_first_release(id);
   if (!is_of_first_release && !always) return;
+  if (is_of_first_release) widen_action_table(id);
   const UsingSnapshot snapshot(fresh_snapshot());
+  // A table that is not attached has no dataset, but its verdicts must be kept all the same.
   const std::optional<Dataset> home = dataset_of(prices->rd_id);
-  if (!home) return;
-  const Database database(std::vector{*home});
+  const Database database =
+      home ? Database(std::vector{*home})
+           : Database(with_actions(open_source(shape_of(prices->rd_id), {true}).source, nullptr),
+                      {});
   const OpenRelation table(id, RowExclusiveLock);
   fastarray::wait_for_writer_lock(table);
   std::vector<std::string> symbols;

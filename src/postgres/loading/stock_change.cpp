@@ -131,7 +131,11 @@ void StockChange::find_splits_at_joins(const Series& stored_factors, const Serie
     const double ratio = value_before(factors, day) / value_on(factors, day);
     if (stored_factors.days.contains(edge) || !std::isnormal(ratio) || ratio < 0) continue;
     // A split that lay in a gap was put at its end, until the gap was filled.
-    if (ratio == 1 && day > edge) record_[kSplitColumn].erase(day);
+    // The factors of two downloads may differ in scale, so this one's own change may show that too.
+    const double filled = loaded_factors.values[0] / value_on(loaded_factors, edge);
+    const double provisional = value_on(record_.series(kSplitColumn), day);
+    if (day > edge && (ratio == 1 || std::abs(filled / provisional - 1) < 1e-6))
+      record_[kSplitColumn].erase(day);
     if (ratio == 1 ||
         !jumps(value_before(prices_.close, day), value_from(prices_.close, day), ratio))
       continue;
