@@ -3,8 +3,10 @@ MIMSY_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" mimsy.contr
 PG_CONFIG ?= pg_config
 
 # These folders are compiled without PostgreSQL's include path, so they cannot come to need it.
-PURE = $(wildcard $(addsuffix /*.cpp,src/common src/series src/packing src/language src/feed src/chart))
-HOSTED = $(wildcard src/fastarray/*.cpp src/postgres/*.cpp src/postgres/*/*.cpp src/shards/*.cpp)
+PURE_FOLDERS = common series packing sinks market engine language feed chart
+HOSTED_FOLDERS = pg fastarray catalog sources shards executor loading functions
+PURE = $(wildcard $(PURE_FOLDERS:%=src/%/*.cpp))
+HOSTED = $(wildcard $(HOSTED_FOLDERS:%=src/%/*.cpp))
 SESSION = $(wildcard src/session/*.cpp)
 CLIENT = $(wildcard src/client/*.cpp) $(SESSION)
 UNIT = $(wildcard test/unit/*.cpp)
@@ -31,7 +33,7 @@ OBJS = $(call objects,$(SERVER_OBJECTS),$(HOSTED)) $(call objects,$(MIMSY_OBJECT
 DATA_built = build/mimsy--$(MIMSY_VERSION).sql $(UPGRADES)
 SCRIPTS_built = build/mimsy build/mimsy-serve
 LIBRARIES = -lhwy_contrib -lhwy -lxxhash -lfmt
-SHLIB_LINK = -Wl,--version-script=src/postgres/exports.map $(LIBRARIES) -lstdc++ -lm
+SHLIB_LINK = -Wl,--version-script=src/functions/exports.map $(LIBRARIES) -lstdc++ -lm
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --outputdir=build/regress --load-extension=mimsy --encoding=UTF8 --no-locale
 ISOLATION = $(sort $(basename $(notdir $(wildcard specs/*.spec))))
@@ -62,7 +64,7 @@ MIMSY_CXXFLAGS = -std=c++20 -O2 -ftree-vectorize -g1 -fPIC -fvisibility=hidden -
 # The kernels need to know a vector's width when they are compiled, so on ARM they use NEON and not SVE.
 KERNEL_TARGETS = -DHWY_DISABLED_TARGETS='(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)'
 SERVER_INCLUDES = -isystem $(includedir_server) -isystem $(includedir) \
-	-idirafter include/mimsy/postgres/fallback
+	-idirafter include/mimsy/pg/fallback
 
 define COMPILE
 @mkdir -p $(@D)
@@ -90,7 +92,7 @@ mimsy.so: build/server
 build/server: FORCE
 	@$(call UPDATE_WITH,echo '$(bindir) $(OBJS)')
 
-$(call objects,build,$(CLIENT)): INCLUDES = -isystem $(includedir) -DMIMSY_VERSION='"$(MIMSY_VERSION)"'
+$(call objects,build,$(CLIENT)): INCLUDES = -idirafter $(includedir) -DMIMSY_VERSION='"$(MIMSY_VERSION)"'
 
 build/mimsy--$(MIMSY_VERSION).sql: $(sort $(wildcard sql/install/*.sql))
 	@mkdir -p $(@D)

@@ -32,7 +32,7 @@ test:
 # These compare with TA-Lib and pandas on real prices, and are skipped above for want of either.
 ifneq ($(and $(wildcard ../shared/data),$(shell command -v micromamba mamba conda)),)
 	@$(SUBMAKE) -s peers
-	@$(WITH_SERVER) build/peers/bin/python -m pytest test/integration/test_against_*.py
+	@$(WITH_SERVER) build/peers/bin/python -m pytest test/integration/tests/language/test_against_*.py
 endif
 
 test-server:
@@ -42,9 +42,8 @@ test-server:
 	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest --numprocesses=$$(($(JOBS) + 1)) test/integration $(PYTEST)
 
 # The tests of the language, the client and its drivers give the same on every server.
-SERVER_TESTS = not (test_actions or test_against or test_client or test_containers or test_differential or test_drivers \
-	or test_formats or test_graphs or test_indicators or test_prompt or test_returns or test_statements \
-	or test_steadiness)
+SERVER_TESTS = not (clients or test_actions or test_archives or test_differential or test_formats or test_graphs \
+	or test_indicators or test_load_command or test_returns or test_stable_values)
 ON_OTHER_SERVER = make --no-print-directory test-server PYTEST='$(or $(PYTEST),-k "$(SERVER_TESTS)")'
 
 # With conda-forge's builds. pg_upgrade starts from its 15, since the system's may have been released
@@ -90,7 +89,7 @@ lint:
 	@test/tools/install-packages build test lint node
 	@command -v ruff > /dev/null || test/tools/conda-env build/ruff ruff
 	clang-format --dry-run --Werror $(CLANG_FORMATTED)
-	javac -Xlint:all -Werror -d build/lint test/integration/*.java
+	javac -Xlint:all -Werror -d build/lint test/integration/tests/clients/*.java
 	shellcheck $(SHELL_FILES)
 	$(RUFF) check test
 	$(RUFF) format --check test

@@ -11,7 +11,7 @@ WORKBENCH_FLAGS = $(shell pkg-config --cflags cpp-httplib) \
 
 ALONE += src/workbench/page.cpp
 build/src/workbench/page.o: build/server
-$(call objects,build,$(WORKBENCH)): INCLUDES = -isystem $(includedir) $(WORKBENCH_FLAGS)
+$(call objects,build,$(WORKBENCH)): INCLUDES = -idirafter $(includedir) $(WORKBENCH_FLAGS)
 
 build/mimsy-serve: $(call objects,build,$(WORKBENCH) $(SESSION)) build/pure.a
 	$(CXX) $(COPT) $^ -pthread $(shell pkg-config --libs cpp-httplib libcrypto) -lpq -lfmt -o $@

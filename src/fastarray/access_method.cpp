@@ -1,8 +1,8 @@
 // The fastarray table access method: its handler, its slots, and what it refuses.
 #include "mimsy/fastarray/access_method.h"
 
-#include "mimsy/postgres/boundary.h"
-#include "mimsy/postgres/relation.h"
+#include "mimsy/pg/boundary.h"
+#include "mimsy/pg/relation.h"
 
 namespace mimsy::fastarray {
 namespace {

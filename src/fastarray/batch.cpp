@@ -3,8 +3,8 @@
 
 #include "mimsy/fastarray/changes.h"
 #include "mimsy/fastarray/future_columns.h"
-#include "mimsy/fastarray/spill.h"
-#include "mimsy/postgres/snapshots.h"
+#include "mimsy/pg/snapshots.h"
+#include "mimsy/pg/spill.h"
 
 namespace mimsy::fastarray {
 
@@ -12,7 +12,7 @@ Batch::Batch(Relation table, CommandId command)
     : table_(RelationGetRelid(table)),
       command_(command),
       layout_(layout_for_writing(table)),
-      added_(layout_.columns.size(), make_spill()) {}
+      added_(layout_.columns.size(), postgres::make_spill()) {}
 
 void Batch::add(TupleTableSlot* slot) {
   const auto [symbol, day] = layout_.key_of(slot);

@@ -1,7 +1,7 @@
 // Applies one symbol's changes.
 #include "mimsy/fastarray/changes.h"
 
-#include "mimsy/postgres/privileges.h"
+#include "mimsy/pg/privileges.h"
 
 namespace mimsy::fastarray {
 namespace {

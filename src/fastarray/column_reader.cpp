@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "mimsy/fastarray/segments.h"
+#include "mimsy/fastarray/runs.h"
 
 namespace mimsy::fastarray {
 namespace {

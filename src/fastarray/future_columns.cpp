@@ -1,7 +1,7 @@
 // Columns that a load writes before the table has them.
 #include "mimsy/fastarray/future_columns.h"
 
-#include "mimsy/postgres/relation.h"
+#include "mimsy/pg/relation.h"
 
 namespace mimsy::fastarray {
 namespace {

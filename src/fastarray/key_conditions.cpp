@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/lists.h"
+#include "mimsy/pg/datums.h"
 #include "mimsy/text.h"
 
 namespace mimsy::fastarray {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "mimsy/postgres/datums.h"
+#include "mimsy/pg/datums.h"
 #include "mimsy/text.h"
 
 namespace mimsy::fastarray {

@@ -5,9 +5,9 @@
 
 #include <malloc.h>
 #include "mimsy/fastarray/access_method.h"
-#include "mimsy/fastarray/spill.h"
 #include "mimsy/memory.h"
-#include "mimsy/postgres/boundary.h"
+#include "mimsy/pg/boundary.h"
+#include "mimsy/pg/spill.h"
 
 namespace mimsy::fastarray {
 
@@ -207,7 +207,7 @@ void lock_for_writing(Oid table, LOCKMODE mode) {
 void limit_batch_memory() {
   size_t bytes = 0;
   for (Pending& item : pending) bytes += item.batch.added().bytes_in_memory();
-  if (!should_spill(bytes)) return;
+  if (!postgres::should_spill(bytes)) return;
   const UncountedMemory uncounted;
   has_spilled = true;
   for (Pending& item : pending) item.batch.added().spill();

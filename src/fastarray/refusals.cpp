@@ -5,7 +5,7 @@
 
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/layout.h"
-#include "mimsy/postgres/relation.h"
+#include "mimsy/pg/relation.h"
 
 namespace mimsy::fastarray {
 

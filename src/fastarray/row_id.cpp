@@ -5,8 +5,8 @@
 
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/rewrite.h"
-#include "mimsy/fastarray/segments.h"
-#include "mimsy/postgres/datums.h"
+#include "mimsy/fastarray/runs.h"
+#include "mimsy/pg/datums.h"
 
 namespace mimsy::fastarray {
 

@@ -4,8 +4,8 @@
 #include "mimsy/fastarray/key_conditions.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_scan.h"
-#include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/scan_state.h"
+#include "mimsy/pg/datums.h"
+#include "mimsy/pg/scan_state.h"
 
 namespace mimsy::fastarray {
 

@@ -6,8 +6,8 @@
 #include "mimsy/fastarray/key_conditions.h"
 #include "mimsy/fastarray/layout.h"
 #include "mimsy/fastarray/scan_node.h"
-#include "mimsy/postgres/lists.h"
-#include "mimsy/postgres/relation.h"
+#include "mimsy/pg/datums.h"
+#include "mimsy/pg/relation.h"
 
 namespace mimsy::fastarray {
 

@@ -2,7 +2,7 @@
 #include "mimsy/fastarray/store.h"
 
 #include <array>
-#include "mimsy/postgres/snapshots.h"
+#include "mimsy/pg/snapshots.h"
 
 namespace mimsy::fastarray {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "mimsy/series/sections.h"
+#include "mimsy/sinks/cross_sections.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {

@@ -1,7 +1,7 @@
 // Attributes that count "since the event".
 #include "mimsy/language/event_formulas.h"
 
-#include "mimsy/series/repeat.h"
+#include "mimsy/sinks/repeat.h"
 
 namespace mimsy::language {
 namespace {

@@ -1,8 +1,11 @@
 // The grammar of conditions and arithmetic.
 #include "mimsy/language/formula_parser.h"
 
+#include "mimsy/language/aggregates.h"
+#include "mimsy/language/atoms.h"
 #include "mimsy/language/date_conditions.h"
 #include "mimsy/language/phrases.h"
+#include "mimsy/text.h"
 
 namespace mimsy::language {
 namespace {
@@ -173,6 +176,233 @@ NodePtr FormulaParser::with_offsets(NodePtr node, size_t first) {
     node = ago ? make_node(node->position, offset) : looking_ahead(node->position, first, offset);
   }
   return node;
+}
+
+namespace {
+
+using enum Token::Kind;
+
+// Whether a period comes `ahead` tokens on, and is not that of an offset.
+bool starts_aggregate(const Tokens& tokens, size_t ahead) {
+  const size_t period = period_length(tokens, ahead);
+  return period != 0 && !tokens.peek(ahead + period).is_any({"ago", "later"});
+}
+
+// As opposed to what may follow one.
+bool starts_operand(const Tokens& tokens, size_t ahead) {
+  const Token& token = tokens.peek(ahead);
+  if (token.kind == kString || token.is("(") || starts_aggregate(tokens, ahead)) return true;
+  if (token.is("^"))
+    return !tokens.peek(ahead - 1).touches(token) && token.touches(tokens.peek(ahead + 1));
+  return token.kind == kWord && !is_connective(token) &&
+         (tokens.peek(ahead + 1).is("of") ||
+          !token.is_any({"does",  "cross",  "less",    "more",    "greater",   "above",
+                         "below", "at",     "exactly", "percent", "replacing", "by",
+                         "top",   "bottom", "then",    "else",    "with",      "across",
+                         "among", "where",  "within",  "since",   "until"}));
+}
+
+// Whether words come that make something else of the operand after them.
+bool starts_prefix(const Tokens& tokens, size_t ahead) {
+  const Token& word = tokens.peek(ahead);
+  if (word.is("raw") || bar_unit_of(word)) return starts_operand(tokens, ahead + 1);
+  if (word.is("next")) {
+    return starts_aggregate(tokens, ahead + 1) ||
+           (unit_span(tokens.peek(ahead + 1)) && tokens.peek(ahead + 3).is("of"));
+  }
+  for (const std::string_view words :
+       {"last known", "days since", "days until", "bars since", "bars until", "held from",
+        "first day after", "first day on or after"}) {
+    if (tokens.comes(words, ahead)) return true;
+  }
+  return tokens.comes("count across", ahead);
+}
+
+bool starts_choice(const Tokens& tokens) {
+  return tokens.peek().is("if") &&
+         (starts_operand(tokens, 1) || tokens.peek(1).is("not") ||
+          (tokens.peek(1).kind == kNumber && period_length(tokens, 1) == 0) ||
+          (tokens.peek(1).is("-") && tokens.peek(1).touches(tokens.peek(2)) &&
+           !tokens.peek().touches(tokens.peek(1))));
+}
+
+// Whether, after any offsets, there comes an ending that this aggregate takes with no period.
+bool has_ending(const Tokens& tokens, size_t ahead, std::string_view name) {
+  while (const size_t period = period_length(tokens, ahead)) ahead += period + 1;
+  const Token& word = tokens.peek(ahead);
+  return (word.is("across") && goes_across(name)) || (word.is("among") && is_rank(name)) ||
+         (word.is("since") && (same_word(name, "move") || same_word(name, "pcmove"))) ||
+         (word.is("with") && takes_two_series(name));
+}
+
+}  // namespace
+
+NodePtr FormulaParser::operand() {
+  const size_t position = tokens_.peek().begin;
+  if (tokens_.accept("(")) {
+    NodePtr inner = nested(&FormulaParser::formula);
+    tokens_.expect(")");
+    return inner;
+  }
+  if (starts_choice(tokens_)) return choice(position);
+  const bool the = tokens_.peek().is("the") &&
+                   (starts_operand(tokens_, 1) || tokens_.peek(1).kind == kNumber) &&
+                   tokens_.accept("the");
+  if ((the && tokens_.peek().kind == kNumber) || starts_aggregate(tokens_, 0)) {
+    const Period length = parse_window(tokens_);
+    return aggregate(position, parse_name(tokens_, "an aggregate, such as \"average\""), length);
+  }
+  if (tokens_.peek().kind == kNumber) {
+    return make_node(position, Number{parse_number(tokens_, "a number")});
+  }
+  if (the && tokens_.peek().is("(")) return nested(&FormulaParser::operand);
+  return starts_prefix(tokens_, 0) ? prefixed(position) : named(position);
+}
+
+NodePtr FormulaParser::series_operand() { return as_expression(nested(&FormulaParser::operand)); }
+
+NodePtr FormulaParser::condition_operand() {
+  NodePtr node = nested(&FormulaParser::operand);
+  if (node->is_condition()) return node;
+  if (node->is_name()) return make_node(node->position, NamedCondition{node});
+  throw Error(sqlstate::kSyntax, "expected a condition in parentheses").at(node->position);
+}
+
+NodePtr FormulaParser::choice(size_t position) {
+  tokens_.take();
+  Choice choice{as_condition(nested(&FormulaParser::formula)), {}, {}};
+  tokens_.expect("then");
+  choice.left = nested(&FormulaParser::expression);
+  choice.right = tokens_.accept("else") ? nested(&FormulaParser::expression)
+                                        : make_node(position, Number{NAN});
+  return make_node(position, std::move(choice));
+}
+
+NodePtr FormulaParser::prefixed(size_t position) {
+  const size_t first = tokens_.index();
+  if (tokens_.accept("raw")) return make_node(position, Raw{series_operand()});
+  if (const std::optional<Span> unit = bar_unit_of(tokens_.peek())) {
+    tokens_.take();
+    return make_node(position, Bars{*unit, series_operand()});
+  }
+  if (tokens_.accept("next")) return next_aggregate(position);
+  if (tokens_.accept("last known")) {
+    const size_t start = tokens_.index();
+    LastKnown last{with_offsets(series_operand(), start), {}};
+    if (tokens_.accept("within")) last.within = parse_window(tokens_);
+    return make_node(position, std::move(last));
+  }
+  if (tokens_.accept("days") || tokens_.accept("bars")) {
+    const bool until = tokens_.take().is("until");
+    const DaysFrom days{until, condition_operand()};
+    return looking_ahead(position, first, days);
+  }
+  if (tokens_.accept("held from")) {
+    const NodePtr entry = condition_operand();
+    tokens_.expect("until");
+    return make_node(position, Held{entry, condition_operand()});
+  }
+  if (tokens_.accept("first day")) {
+    const bool on = tokens_.accept("on or");
+    tokens_.take();
+    return make_node(position, FirstDay{on, condition_operand()});
+  }
+  const Name count = parse_name(tokens_, "");
+  return section(position, count, make_node(position, BareName{{"close", position}}));
+}
+
+NodePtr FormulaParser::named(size_t position) {
+  constexpr std::string_view kOperand = "a series or a number";
+  if (is_connective(tokens_.peek())) throw tokens_.expected(kOperand);
+  if (NodePtr atom = accept_atom(tokens_)) return atom;
+  if (tokens_.peek(2).is("of") && !is_connective(tokens_.peek(1)) &&
+      tokens_.peek(1).kind != kSign && tokens_.accept("portfolio")) {
+    Name property = parse_name(tokens_, "a property");
+    tokens_.take();
+    return make_node(position,
+                     PortfolioProperty{std::move(property), parse_name(tokens_, "a portfolio")});
+  }
+  Name name = parse_name(tokens_, kOperand);
+  if (tokens_.accept("(")) return call(position, std::move(name));
+  if (!tokens_.peek().is("of")) return make_node(position, BareName{std::move(name)});
+  if (is_aggregate_of(name)) return aggregate(position, name, {});
+  tokens_.take();
+  return make_node(position, PropertyOf{std::move(name), parse_name(tokens_, "a symbol")});
+}
+
+// What follows "of" may show that a word is meant as an aggregate, though none has that name. If it
+// is one name, the resolver decides.
+bool FormulaParser::is_aggregate_of(const Name& name) const {
+  if (name.quoted) return false;
+  const size_t after = tokens_.peek(1).is_any({"the", "portfolio"}) ? 2 : 1;
+  const Token& next = tokens_.peek(after);
+  return hides_property(name.text) || tokens_.peek(1).is("(") || tokens_.peek(2).is("of") ||
+         (!is_connective(next) && next.kind != kSign &&
+          tokens_.peek(after + 1).is_any({"of", "("})) ||
+         starts_aggregate(tokens_, after) || starts_prefix(tokens_, after) ||
+         has_ending(tokens_, 2, name.text) ||
+         (is_built_in(name.text) &&
+          (is_atom(next) || (tokens_.peek(1).is_any({"the", "if"}) && starts_operand(tokens_, 2))));
+}
+
+NodePtr FormulaParser::call(size_t position, Name name) {
+  Call call{std::move(name), {}, {}};
+  do {
+    call.others.push_back(nested(&FormulaParser::formula));
+  } while (tokens_.accept(","));
+  tokens_.expect(")");
+  if (tokens_.accept("of")) call.symbol = parse_name(tokens_, "a symbol");
+  return make_node(position, std::move(call));
+}
+
+NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optional<Period> period) {
+  tokens_.expect("of");
+  const size_t first = tokens_.index();
+  NodePtr inner = nested(&FormulaParser::operand);
+  // An ending that does not suit this aggregate belongs to one further out.
+  if (!has_ending(tokens_, 0, name.text) || (period && !takes_two_series(name.text))) {
+    return make_node(position, Aggregate{name, period, inner});
+  }
+  inner = with_offsets(inner, first);
+  if (tokens_.accept("with")) {
+    return make_node(position, Aggregate{name, period, inner, {series_operand()}});
+  }
+  if (!tokens_.accept("since")) return section(position, name, inner);
+  tokens_.accept("the");
+  tokens_.expect("event");
+  return make_node(position, SinceEvent{same_word(name.text, "pcmove"), as_expression(inner)});
+}
+
+NodePtr FormulaParser::next_aggregate(size_t position) {
+  const size_t first = tokens_.index() - 1;
+  const Period length = parse_window_or_unit(tokens_);
+  const Name name = parse_name(tokens_, "an aggregate, such as \"pcmove\"");
+  Aggregate next = std::get<Aggregate>(aggregate(position, name, length)->form);
+  next.ahead = true;
+  next.until_delisted = tokens_.accept("or until");
+  if (next.until_delisted) tokens_.expect("delisted");
+  return looking_ahead(position, first, std::move(next));
+}
+
+NodePtr FormulaParser::section(size_t position, const Name& name, NodePtr operand) {
+  CrossSection section{name, std::move(operand)};
+  if (tokens_.take().is("across")) {
+    if (tokens_.accept("its")) {
+      section.label = parse_name(tokens_, "a column of the master, such as sector");
+    } else if (tokens_.accept("all stocks")) {
+      section.stocks = std::make_shared<Universe>();
+    } else if (tokens_.accept("symbols") || tokens_.accept("all symbols")) {
+      section.stocks =
+          std::make_shared<Universe>(Universe{Universe::Kind::kEverySymbol, {}, {}, {}});
+    } else if (!tokens_.accept("stocks") && !tokens_.accept("the stocks")) {
+      throw tokens_.expected(R"("stocks", "all stocks" or "its")");
+    } else if (tokens_.accept("in")) {
+      section.stocks = std::make_shared<Universe>(parse_universe(tokens_));
+    }
+    if (!tokens_.accept("where")) return make_node(position, std::move(section));
+  }
+  section.condition = condition_operand();
+  return make_node(position, std::move(section));
 }
 
 }  // namespace mimsy::language

@@ -3,7 +3,7 @@
 
 #include "mimsy/interrupt.h"
 #include "mimsy/language/sql_writer.h"
-#include "mimsy/series/parts.h"
+#include "mimsy/packing/parts.h"
 
 namespace mimsy::language {
 namespace {

@@ -1,11 +1,10 @@
 // The operations that queries name as aggregates.
 #include <fmt/format.h>
 
+#include "mimsy/market/returns.h"
 #include "mimsy/series/arguments.h"
-#include "mimsy/series/deviations.h"
 #include "mimsy/series/indicators.h"
-#include "mimsy/series/median.h"
-#include "mimsy/series/returns.h"
+#include "mimsy/series/window_statistics.h"
 
 namespace mimsy::arguments {
 namespace {

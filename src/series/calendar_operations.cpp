@@ -1,7 +1,7 @@
 // The operations that go by the calendar.
 #include "mimsy/series/arguments.h"
-#include "mimsy/series/bars.h"
-#include "mimsy/series/events.h"
+#include "mimsy/series/calendar.h"
+#include "mimsy/series/condition.h"
 
 namespace mimsy::arguments {
 namespace {

@@ -1,6 +1,6 @@
 // The operations that make conditions, or take them.
 #include "mimsy/series/arguments.h"
-#include "mimsy/series/events.h"
+#include "mimsy/series/condition.h"
 
 namespace mimsy::arguments {
 namespace {

@@ -1,9 +1,12 @@
-// The table of operations on series.
+// The table of operations on series, and how one is applied to its arguments.
 #include "mimsy/series/operations.h"
 
 #include <algorithm>
 
+#include "mimsy/error.h"
+#include "mimsy/interrupt.h"
 #include "mimsy/series/arguments.h"
+#include "mimsy/series/calendar.h"
 
 namespace mimsy {
 
@@ -26,6 +29,71 @@ const Operation* find_operation(std::string_view name, std::optional<size_t> ari
     return operation.name == name && (!arity || operation.parameters.size() == arity);
   });
   return found == table.end() ? nullptr : &*found;
+}
+
+namespace {
+
+std::vector<Argument> made_whole(std::vector<Argument> arguments) {
+  for (Argument& argument : arguments) {
+    if (auto* value = std::get_if<ValuePtr>(&argument)) *value = whole(*value);
+  }
+  return arguments;
+}
+
+bool has_no_days(const Argument& argument) {
+  const auto* value = std::get_if<ValuePtr>(&argument);
+  return value != nullptr && (*value)->days().empty();
+}
+
+// Where a result is right, if its inputs are right in `range`.
+DayRange range_of_result(Needs needs, Arguments arguments, DayRange range, const Days& days) {
+  if (needs == Needs::kSameDay || std::ranges::any_of(arguments, has_no_days)) return range;
+  const Cuts cuts = cuts_of(range);
+  const DayRange stretch = range_of_stretch(days, cuts);
+  if (needs == Needs::kNearbyDays || stretch.empty()) return stretch;
+  return {stretch.first + (cuts.start ? 1 : 0), stretch.last - (cuts.end ? 1 : 0)};
+}
+
+}  // namespace
+
+void check_period(std::string_view name, Kind kind, Period period) {
+  const Span length =
+      std::holds_alternative<int>(period) ? Span{0, std::get<int>(period)} : std::get<Span>(period);
+  const auto too_long = [](int count) { return count < -kLastDay || count > kLastDay; };
+  if (too_long(length.months) || too_long(length.days)) {
+    throw Error(sqlstate::kOutOfRange, "{} is longer than the calendar", name);
+  }
+  if ((kind == Kind::kWindow || kind == Kind::kDays) &&
+      (length.months < 0 || length.days < 0 || length == Span{})) {
+    throw Error(sqlstate::kBadArgument, "{} must be positive", name);
+  }
+  if (kind == Kind::kUnit && !is_bar_unit(length)) {
+    throw Error(sqlstate::kBadArgument, "{} must be a week, a month, a quarter or a year", name);
+  }
+}
+
+ValuePtr apply(const Operation& operation, std::vector<Argument> arguments) {
+  check_interrupt();
+  DayRange range;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto [name, kind] = operation.parameters[i];
+    if (const auto* period = std::get_if<Period>(&arguments[i])) {
+      check_period(name, kind, *period);
+    } else if (auto* value = std::get_if<ValuePtr>(&arguments[i])) {
+      if (kind == Kind::kWhole) *value = whole(*value);
+      range = overlap(range, (*value)->range());
+    }
+  }
+  if (range == DayRange{} || operation.needs == Needs::kItsOwn) return operation.run(arguments);
+  if (operation.needs == Needs::kAllDays) return operation.run(made_whole(std::move(arguments)));
+
+  ValuePtr result = operation.run(arguments);
+  range = range_of_result(operation.needs, arguments, range, result->days());
+  result->mark_excerpt(range, [&operation, arguments = std::move(arguments)] {
+    check_interrupt();
+    return operation.run(made_whole(arguments));
+  });
+  return result;
 }
 
 }  // namespace mimsy

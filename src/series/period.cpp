@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "mimsy/series/pointwise.h"
-#include "mimsy/series/span_reach.h"
 
 namespace mimsy {
 namespace {

@@ -2,7 +2,7 @@
 //
 // A table gives each date the index of the last day on or before it. A span moves whole stretches
 // of dates by the same distance, so the result is that table, moved, and picked by the days' bits.
-#include "mimsy/series/span_reach.h"
+#include "mimsy/series/period.h"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,10 @@
 // One pass through the stocks, each of which is worked out where its prices are.
 #include "mimsy/shards/dispatch.h"
 
+#include "mimsy/executor/database_of_call.h"
 #include "mimsy/language/sql_writer.h"
 #include "mimsy/language/transfer.h"
-#include "mimsy/postgres/database_of_call.h"
-#include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/series_datum.h"
+#include "mimsy/pg/datums.h"
 #include "mimsy/shards/job.h"
 #include "mimsy/shards/packed_actions.h"
 #include "mimsy/text.h"

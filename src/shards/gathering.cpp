@@ -2,7 +2,7 @@
 #include "mimsy/shards/gathering.h"
 
 #include "mimsy/language/sql_writer.h"
-#include "mimsy/series/parts.h"
+#include "mimsy/packing/parts.h"
 
 namespace mimsy::shards {
 namespace {

@@ -1,9 +1,9 @@
 // Works out some stocks' part in a pass.
 #include "mimsy/shards/job.h"
 
+#include "mimsy/executor/leader.h"
 #include "mimsy/language/transfer.h"
-#include "mimsy/postgres/workers/leader.h"
-#include "mimsy/series/parts.h"
+#include "mimsy/packing/parts.h"
 
 namespace mimsy::shards {
 namespace {

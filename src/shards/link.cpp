@@ -1,8 +1,7 @@
 // The partitions of a table that are its shards.
 #include "mimsy/shards/link.h"
 
-#include "mimsy/postgres/names.h"
-#include "mimsy/postgres/relation.h"
+#include "mimsy/pg/relation.h"
 #include "mimsy/shards/service.h"
 
 namespace mimsy::shards {

@@ -1,10 +1,9 @@
 // What home lends a shard for a job, and the functions by which the job's SQL takes it.
 #include "mimsy/shards/loans.h"
 
-#include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/series_datum.h"
-#include "mimsy/postgres/workers/share.h"
-#include "mimsy/series/parts.h"
+#include "mimsy/executor/share.h"
+#include "mimsy/packing/parts.h"
+#include "mimsy/pg/datums.h"
 #include "mimsy/shards/packed_actions.h"
 
 namespace mimsy::shards {

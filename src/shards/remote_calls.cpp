@@ -4,9 +4,9 @@
 // shard. But its scan runs whatever statement its plan holds, so the plan is made here.
 #include "mimsy/shards/remote_calls.h"
 
-#include "mimsy/postgres/cursor.h"
-#include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/names.h"
+#include "mimsy/pg/cursor.h"
+#include "mimsy/pg/datums.h"
+#include "mimsy/pg/relation.h"
 
 namespace mimsy::shards {
 namespace {

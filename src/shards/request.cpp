@@ -1,7 +1,7 @@
 // What a shard is asked.
 #include "mimsy/shards/request.h"
 
-#include "mimsy/series/parts.h"
+#include "mimsy/packing/parts.h"
 
 namespace mimsy::shards {
 namespace {

@@ -1,9 +1,9 @@
 // A shard's side, and mimsy.serve().
 #include "mimsy/shards/service.h"
 
-#include "mimsy/postgres/datums.h"
-#include "mimsy/postgres/privileges.h"
-#include "mimsy/series/parts.h"
+#include "mimsy/packing/parts.h"
+#include "mimsy/pg/datums.h"
+#include "mimsy/pg/privileges.h"
 #include "mimsy/shards/packed_actions.h"
 #include "mimsy/text.h"
 

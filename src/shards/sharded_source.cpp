@@ -1,5 +1,5 @@
 // Shards as a source, for what is read at home.
-#include "mimsy/series/parts.h"
+#include "mimsy/packing/parts.h"
 #include "mimsy/shards/packed_actions.h"
 #include "mimsy/shards/shards.h"
 

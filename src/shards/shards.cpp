@@ -1,8 +1,8 @@
 // Finds which shard has a symbol, and fetches from it.
 #include "mimsy/shards/shards.h"
 
-#include "mimsy/postgres/datums.h"
-#include "mimsy/series/parts.h"
+#include "mimsy/packing/parts.h"
+#include "mimsy/pg/datums.h"
 #include "mimsy/text.h"
 
 namespace mimsy::shards {

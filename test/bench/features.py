@@ -4,8 +4,9 @@ import bottleneck as bn
 import numpy as np
 import polars as pl
 import talib
-from market import INDEX
 from screens import CLOSE, Screen, by_day, cross
+
+from market import INDEX
 
 
 def above(name, expression, bound, arrays, polars=None, slack=0.01):

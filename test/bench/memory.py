@@ -3,9 +3,9 @@
 import time
 
 import psycopg
-from metering import NOISY, Meter, rows_by
+from fixtures.metering import NOISY, Meter, rows_by
+from fixtures.support import load
 from server import connect
-from support import load
 
 
 def report(database, name, statement):

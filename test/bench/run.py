@@ -6,21 +6,21 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import market as markets
 import screens
 from features import measure_features
 from interfaces import measure_interfaces
-from loading import measure_loading
 from memory import measure_memory
 from portfolio import measure_portfolio
 from research import measure_ranking, measure_study
 from sections import measure_sections
 from server import connect, measure_server
-from sources import measure_attached_heap
 from timing import record, timed
 from writes import measure_against_heap, measure_appends
 
+import market as markets
+from loading import measure_loading
 from shards import measure_shards
+from sources import measure_attached_heap
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
 PARTS = ["headline", "features", "interfaces", "server", "loading", "heap", "shards", "appends"]

@@ -7,8 +7,9 @@ import numpy as np
 import peers
 import polars as pl
 import talib
-from market import INDEX
 from timing import compare, record
+
+from market import INDEX
 
 CLOSE, VOLUME = pl.col("close"), pl.col("volume")
 LIBRARIES = {"Bottleneck": (bn.move_mean, bn.move_max), "TA-Lib": (talib.SMA, talib.MAX)}

@@ -12,8 +12,9 @@ import numpy as np
 import peers
 import psycopg
 import screens
-from loading import private_kilobytes
 from timing import medians, timed
+
+from loading import private_kilobytes
 
 CROSS = screens.cross(50, 200).query
 SCANS = {

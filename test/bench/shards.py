@@ -6,10 +6,10 @@ from pathlib import Path
 
 import peers
 import screens
-from cluster import Cluster
+from fixtures.cluster import Cluster
+from fixtures.sharding import Meter, spread
+from fixtures.support import call
 from server import CROSS, SCANS
-from sharding import Meter, spread
-from support import call
 from timing import medians, timed
 
 MANY = 100_000

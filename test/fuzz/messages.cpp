@@ -7,8 +7,8 @@
 #include "mimsy/language/parser.h"
 #include "mimsy/language/transfer.h"
 #include "mimsy/series/points.h"
-#include "mimsy/series/sections.h"
-#include "mimsy/series/stock_rows.h"
+#include "mimsy/sinks/cross_sections.h"
+#include "mimsy/sinks/repeat.h"
 
 namespace mimsy {
 namespace {

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from cluster import Cluster
-from roles import ROLES, Roles
+from fixtures.cluster import Cluster
+from fixtures.roles import ROLES, Roles
 
 NUMBERS = itertools.count()
 

@@ -2,11 +2,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "mimsy/series/bars.h"
-#include "mimsy/series/deviations.h"
+#include "mimsy/series/calendar.h"
 #include "mimsy/series/indicators.h"
-#include "mimsy/series/median.h"
 #include "mimsy/series/sorting.h"
+#include "mimsy/series/window_statistics.h"
 #include "support.h"
 
 namespace mimsy {

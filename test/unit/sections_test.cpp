@@ -1,5 +1,5 @@
 // Cross-sections, whole, merged and spilled, against answers worked out a day at a time.
-#include "mimsy/series/sections.h"
+#include "mimsy/sinks/cross_sections.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,7 @@
 // The fastarray table access method. Each group of callbacks has a file of its own.
 #pragma once
 
-#include "mimsy/postgres/compat.h"
+#include "mimsy/pg/compat.h"
 
 namespace mimsy::fastarray {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mimsy/day.h"
-#include "mimsy/postgres/compat.h"
+#include "mimsy/pg/compat.h"
 
 namespace mimsy::fastarray {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mimsy/fastarray/run_finder.h"
-#include "mimsy/fastarray/segments.h"
+#include "mimsy/fastarray/runs.h"
 
 namespace mimsy::fastarray {
 

@@ -84,4 +84,15 @@ void put_patch(Store& store, SymbolId symbol, const std::optional<Run>& old,
                const packing::PackedRun& patch, CommandId command);
 void remove_run(Store& store, const Run& run, CommandId command);
 
+
+// Rows [begin, end) of a run. There is at least one.
+struct Segment {
+  const Run* run;
+  size_t begin;
+  size_t end;
+};
+
+// The rows on the days in `range`, in order of day. `runs` are as find_runs() gives them.
+std::vector<Segment> segments_of(std::span<const Run> runs, DayRange range);
+
 }  // namespace mimsy::fastarray

@@ -2,7 +2,7 @@
 // no columns, so this custom scan takes the place of the sequential one.
 #pragma once
 
-#include "mimsy/postgres/compat.h"
+#include "mimsy/pg/compat.h"
 
 namespace mimsy::fastarray {
 

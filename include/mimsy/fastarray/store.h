@@ -16,7 +16,7 @@
 #include <optional>
 
 #include "mimsy/packing/bytes.h"
-#include "mimsy/postgres/relation.h"
+#include "mimsy/pg/relation.h"
 
 namespace mimsy::fastarray {
 

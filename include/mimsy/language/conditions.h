@@ -1,9 +1,17 @@
 // Turns resolved conditions into steps.
 #pragma once
 
-#include "mimsy/language/tests.h"
+#include "mimsy/language/expressions.h"
 
 namespace mimsy::language {
+
+// A comparison of two constants is the same on every date: true, false or unknown.
+using Verdict = std::optional<bool>;
+using Test = std::variant<Ref, Verdict>;
+
+// `node` is a Compare, a Change, a Cross, a Held or a FirstDay.
+Test plan_test(const Node& node, ExpressionPlanner& expressions);
+
 
 // Parts such as date conditions are known on any date, so a condition is planned in two stages: its
 // tests, and then its logic on the dates in question.

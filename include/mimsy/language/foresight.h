@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mimsy/language/syntax.h"
-#include "mimsy/series/summary.h"
+#include "mimsy/sinks/summary.h"
 
 namespace mimsy::language {
 

@@ -43,7 +43,6 @@ class FormulaParser {
  private:
   using Rule = NodePtr (FormulaParser::*)();
 
-  // In formula_parser.cpp.
   NodePtr nested(Rule rule);
   NodePtr as_condition(NodePtr node);
   NodePtr joined(std::string_view word, Rule rule);
@@ -62,7 +61,6 @@ class FormulaParser {
   // Makes a node that looks ahead, and keeps the words from token `first` on to name it by.
   NodePtr looking_ahead(size_t position, size_t first, Node::Form form) const;
 
-  // In operand_parser.cpp.
   NodePtr operand();
   NodePtr series_operand();
   NodePtr condition_operand();

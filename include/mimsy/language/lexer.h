@@ -1,16 +1,30 @@
-// Cuts Mimsy text into tokens, and walks them.
+// Cuts Mimsy text into tokens, with the values of its parameters, and walks them.
 #pragma once
 
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "mimsy/day.h"
 #include "mimsy/error.h"
-#include "mimsy/language/parameters.h"
 
 namespace mimsy::language {
+
+struct Constant {
+  bool is_number;
+  std::string text;
+};
+
+struct ParameterValue {
+  std::vector<Constant> constants;  // none if it is of no use, as null is
+  bool is_list = false;
+};
+
+// By lower-case name.
+using Parameters = std::map<std::string, ParameterValue>;
+
 
 inline constexpr size_t kLongestQuery = 100'000;
 

@@ -12,6 +12,9 @@
 //   other     := ("store" | "save" | "drop") ["portfolio" | "watch"] name
 #pragma once
 
+#include <string_view>
+#include <vector>
+
 #include "mimsy/language/statement.h"
 
 namespace mimsy::language {
@@ -21,5 +24,8 @@ inline constexpr size_t kMostAttributes = 1000;
 inline constexpr size_t kMostAttributesInRepeat = 32;
 
 Statement parse(const Request& request, Day today);
+
+
+std::vector<std::string_view> keywords();
 
 }  // namespace mimsy::language

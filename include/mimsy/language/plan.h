@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "mimsy/series/summary.h"
+#include "mimsy/sinks/summary.h"
 
 namespace mimsy::language {
 

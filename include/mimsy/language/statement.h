@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "mimsy/language/parameters.h"
+#include "mimsy/language/lexer.h"
 #include "mimsy/language/syntax.h"
-#include "mimsy/series/summary.h"
+#include "mimsy/sinks/summary.h"
 
 namespace mimsy::language {
 

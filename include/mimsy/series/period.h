@@ -33,4 +33,7 @@ Reach reach(const Days& days, Period period);
 // On each day, the value that lies `period` from it.
 Series shift(const Series& series, Period period);
 
+
+Reach reach_span(const Days& days, Span span);
+
 }  // namespace mimsy

@@ -1,9 +1,9 @@
 // One pass through the stocks, each of which is worked out where its prices are.
 #pragma once
 
+#include "mimsy/executor/database.h"
 #include "mimsy/language/translator.h"
-#include "mimsy/postgres/cursor.h"
-#include "mimsy/postgres/database.h"
+#include "mimsy/pg/cursor.h"
 #include "mimsy/shards/loans.h"
 #include "mimsy/shards/shards.h"
 

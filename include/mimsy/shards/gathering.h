@@ -3,8 +3,8 @@
 
 #include <list>
 
-#include "mimsy/postgres/block_queue.h"
-#include "mimsy/postgres/named_section.h"
+#include "mimsy/executor/block_queue.h"
+#include "mimsy/executor/named_section.h"
 #include "mimsy/shards/dispatch.h"
 
 namespace mimsy::shards {

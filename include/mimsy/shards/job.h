@@ -1,8 +1,8 @@
 // Some stocks' part in a pass, which a shard works out, or else home.
 #pragma once
 
+#include "mimsy/executor/database.h"
 #include "mimsy/language/translator.h"
-#include "mimsy/postgres/database.h"
 #include "mimsy/shards/loans.h"
 
 namespace mimsy::shards {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "mimsy/packing/messages.h"
-#include "mimsy/postgres/source.h"
+#include "mimsy/sources/source.h"
 
 namespace mimsy::shards {
 

@@ -2,7 +2,7 @@
 // and each side must restate for both.
 #pragma once
 
-#include "mimsy/postgres/restater.h"
+#include "mimsy/sources/restater.h"
 
 namespace mimsy::shards {
 

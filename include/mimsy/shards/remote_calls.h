@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mimsy/packing/messages.h"
-#include "mimsy/postgres/compat.h"
+#include "mimsy/pg/compat.h"
 
 namespace mimsy::shards {
 

@@ -1,7 +1,7 @@
 // What a shard is asked. A request is a head, which says what to read, then its kind and its body.
 #pragma once
 
-#include "mimsy/postgres/source.h"
+#include "mimsy/sources/source.h"
 
 namespace mimsy::shards {
 

@@ -1,7 +1,7 @@
 // A shard's side: answers requests, with the rights of the role that home connects as.
 #pragma once
 
-#include "mimsy/postgres/database.h"
+#include "mimsy/executor/database.h"
 #include "mimsy/shards/job.h"
 #include "mimsy/shards/request.h"
 

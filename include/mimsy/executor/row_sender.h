@@ -1,0 +1,41 @@
+// Sends an answer's rows to the client.
+//
+// PostgreSQL's own sender would take half of a whole-market query's time, yet most of mimsy()'s six
+// columns repeat a value that has just been sent. The client gets the same bytes from this one.
+#pragma once
+
+#include <array>
+
+#include "mimsy/executor/layouts.h"
+#include "mimsy/sinks/repeat.h"
+
+namespace mimsy::postgres {
+
+class RowSender {
+ public:
+  // `formats` has 1 for each column that is wanted in binary. It may be null.
+  RowSender(Layout layout, const int16* formats);
+
+  void send(const RowBlock& block);
+  size_t rows() const { return rows_; }
+
+ private:
+  // These may ereport. Those that write a field return its end.
+  void send_row(const RowBlock& block, size_t row, size_t attribute);
+  char* write_date(char* out, Day day);
+
+  Layout layout_;
+  const int16* formats_;
+  // Texts are as they are sent, after their lengths.
+  std::vector<std::string> attributes_;
+  std::string symbol_;
+  size_t longest_attribute_ = 0;
+  Day last_day_ = kFirstDay - 1;
+  std::array<char, MAXDATELEN + 1> last_date_{};
+  size_t last_date_size_ = 0;
+  std::vector<char> message_;
+  size_t rows_ = 0;
+  size_t unsent_ = 0;
+};
+
+}  // namespace mimsy::postgres

@@ -1,0 +1,23 @@
+// Stores the parts that the file reader gives.
+#pragma once
+
+#include "mimsy/feed/part.h"
+#include "mimsy/pg/compat.h"
+
+namespace mimsy::postgres {
+
+// The part's text is UTF-8. `target` is a table's name, as SQL writes it.
+feed::Counts store(feed::Part part, std::string_view target);
+
+// These are its jobs. They take a part in the database's encoding.
+feed::Counts store_numbers(feed::Part& part, std::string_view target);
+feed::Counts purge_numbers(feed::Part& part, std::string_view target);
+
+// Deletes the rows in the ranges of a purge, with SQL, and counts them.
+int64_t delete_rows(Relation table, AttrNumber symbol, AttrNumber date,
+                    std::span<const feed::Record> ranges);
+
+// A text[] for each field.
+std::vector<Datum> field_arrays(std::span<const feed::Record> records);
+
+}  // namespace mimsy::postgres

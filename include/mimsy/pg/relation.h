@@ -1,0 +1,68 @@
+// Finding, opening and naming relations.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mimsy/pg/boundary.h"
+#include "mimsy/pg/compat.h"
+
+namespace mimsy::postgres {
+
+// The lock stays until the transaction ends. Keep one on the stack only: it must be closed before
+// control returns to PostgreSQL.
+class OpenRelation {
+ public:
+  // Empty if the relation has been dropped.
+  static OpenRelation if_exists(Oid id, LOCKMODE lock) {
+    return OpenRelation(call([&] { return try_relation_open(id, lock); }));
+  }
+
+  OpenRelation(Oid id, LOCKMODE lock) : relation_(call([&] { return relation_open(id, lock); })) {}
+  OpenRelation(const OpenRelation&) = delete;
+  ~OpenRelation() {
+    if (relation_ != nullptr && !unwinding()) relation_close(relation_, NoLock);
+  }
+
+  operator Relation() const { return relation_; }  // NOLINT(google-explicit-constructor)
+  Relation operator->() const { return relation_; }
+
+ private:
+  explicit OpenRelation(Relation relation) : relation_(relation) {}
+
+  Relation relation_;
+};
+
+// These two take no lock, so what they say may change. The first gives nothing for a relation that
+// has been dropped, and the second leaves out the columns that have.
+std::optional<FormData_pg_class> class_of(Oid relation);
+std::vector<FormData_pg_attribute> columns_of(Oid relation);
+
+inline const char* name_of(Relation relation) { return RelationGetRelationName(relation); }
+
+inline const char* column_name(Relation relation, AttrNumber column) {
+  return NameStr(TupleDescAttr(RelationGetDescr(relation), column - 1)->attname);
+}
+
+
+std::string quote_name(const std::string& name);
+std::string qualified_name(Oid schema, const char* name);
+std::string qualified_name(Oid relation);
+
+// `name` is as SQL would write it.
+RangeVar* parse_relation_name(std::string_view name);
+// Locks it against being dropped. InvalidOid if there is none.
+Oid relation_named(RangeVar* name);
+
+// Whether a new table of this name would be refused, or would have to wait for another transaction.
+bool is_name_taken(Oid schema, const std::string& name);
+// Makes the current role's transactions take turns at making something of this name. No other role
+// can take that lock.
+void lock_new_name(std::string_view name);
+// Where CREATE would put `name`, except that a role called mimsy does not get Mimsy's schema.
+Oid creation_schema(RangeVar* name);
+
+}  // namespace mimsy::postgres

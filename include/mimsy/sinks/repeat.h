@@ -1,0 +1,125 @@
+// The rows that one stock gives an answer. With a repeat, each event has a row for each step.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "mimsy/packing/bytes.h"
+#include "mimsy/series/operations.h"
+
+namespace mimsy {
+
+// A series read on the row's date, or its change from its last value on or before the event's.
+struct RowValue {
+  Series series;
+  std::optional<Arithmetic> since_event;
+};
+
+// In SQL, the words that follow a series to make it such a change.
+inline constexpr std::string_view kMoveSinceEvent = "move since the event";
+inline constexpr std::string_view kPercentSinceEvent = "pcmove since the event";
+
+// In postfix order. An operation takes the results before it, and must look at one day at a time.
+using Formula = std::vector<std::variant<RowValue, double, const Operation*>>;
+
+// An end in days counts steps; a span takes the days that fall inside it.
+struct RepeatedAttribute {
+  Formula formula;
+  Period from;
+  Period to;
+};
+
+// The rows of some events, in order. A value that is not finite is no value.
+struct RepeatRows {
+  Indexes events;  // indexes among all the events
+  std::vector<int, Uninitialised<int>> steps;
+  Indexes days;                // indexes among the anchor's
+  std::vector<Values> values;  // for each attribute
+};
+
+// The least and the greatest step that an attribute could show.
+std::pair<int, int> step_bounds(const RepeatedAttribute& attribute);
+
+// Steps count the days of `anchor`.
+class Repeat {
+ public:
+  Repeat(const Days& events, Days anchor, std::vector<RepeatedAttribute> attributes);
+  Repeat(const Repeat&) = delete;
+
+  const std::vector<Day>& events() const { return events_; }
+
+  // False once every event has been given.
+  bool next(RepeatRows& rows);
+
+  // The first and last step of an attribute's range, or none if the anchor stops inside a span.
+  std::pair<std::optional<int>, std::optional<int>> steps_of(size_t event, size_t attribute) const;
+
+  // For an attribute that counts from the event: the total of its values at each step, from the
+  // least, if all of `days` were events.
+  std::vector<Total> totals_by_step(size_t attribute, const Days& days) const;
+
+ private:
+  struct Stretch {
+    ptrdiff_t begin;
+    ptrdiff_t end;
+  };
+
+  Stretch stretch_of(size_t event, const RepeatedAttribute& attribute) const;
+  int step_at(size_t event, ptrdiff_t index) const;
+  Values values_in(const RepeatRows& rows, size_t attribute) const;
+
+  Days anchor_;
+  std::vector<RepeatedAttribute> attributes_;
+  std::vector<Day> events_;
+  Indexes before_;  // how many anchor days come before each event
+  Bits on_anchor_;
+  // For each RowValue: its values on the anchor's days, and if it needs them, at the events.
+  std::map<const RowValue*, std::pair<Values, Values>> inputs_;
+  size_t next_event_ = 0;
+};
+
+
+// Some of them, by column.
+struct RowBlock {
+  size_t size() const { return dates.size(); }
+  Day event_of(size_t row) const { return events.empty() ? dates[row] : events[row]; }
+  int step_of(size_t row) const { return steps.empty() ? 0 : steps[row]; }
+
+  // There must be a row.
+  void write(packing::Bytes& out) const;
+  void read(packing::ByteReader& in);
+
+  std::string symbol;
+  std::vector<Day> dates;
+  std::vector<Day> events;  // these two are empty without a repeat
+  std::vector<int> steps;
+  std::vector<Values> values;  // for each attribute; one that is not finite is no value
+};
+
+// Calls visit(row, attribute), in order.
+template <class Visit>
+void for_each_value(const RowBlock& block, Visit visit) {
+  for (size_t row = 0; row < block.size(); ++row) {
+    for (size_t attribute = 0; attribute < block.values.size(); ++attribute) {
+      if (std::isfinite(block.values[attribute][row])) visit(row, attribute);
+    }
+  }
+}
+
+// Leaves out the rows in which no attribute has a value.
+class RepeatBlocks {
+ public:
+  RepeatBlocks(const Days& events, const Days& anchor, std::vector<RepeatedAttribute> attributes)
+      : repeat_(events, anchor, std::move(attributes)),
+        days_(events.empty() ? std::vector<Day>() : anchor.list()) {}
+
+  // Sets all but the symbol. The block may be empty. False once every event has been given.
+  bool next(RowBlock& block);
+
+ private:
+  Repeat repeat_;
+  std::vector<Day> days_;
+  RepeatRows rows_;
+};
+
+}  // namespace mimsy

@@ -1,0 +1,181 @@
+// mimsy.load(), and mimsy.load_part() for the client.
+#include "mimsy/feed/reader.h"
+#include "mimsy/loading/absentees.h"
+#include "mimsy/loading/load_target.h"
+#include "mimsy/loading/storing.h"
+#include "mimsy/memory.h"
+#include "mimsy/pg/datums.h"
+#include "mimsy/pg/set_returning.h"
+#include "mimsy/pg/spill.h"
+#include "mimsy/text.h"
+
+namespace mimsy::postgres {
+namespace {
+
+enum Argument {
+  kData,
+  kSymbol,
+  kTarget,
+  kFeed,
+  kFile,
+  kGroup,
+  kDate,
+  kDateOrder,
+  kDecimalMark,
+  kMap,
+  kAdjusted,
+  kRaw,
+  kSkipBad,
+  kPurge,
+  kDryRun,
+  kDividends,
+  kKind,
+  kTimeZone
+};
+
+// The reader takes UTF-8.
+std::string_view utf8_view(Datum datum) {
+  const std::string_view text = text_view(datum);
+  const char* converted =
+      call([&] { return pg_server_to_any(text.data(), static_cast<int>(text.size()), PG_UTF8); });
+  return converted == text.data() ? text : converted;
+}
+
+std::string text_of(FunctionCallInfo fcinfo, Argument argument) {
+  return PG_ARGISNULL(argument) ? "" : std::string(utf8_view(PG_GETARG_DATUM(argument)));
+}
+
+bool is_set(FunctionCallInfo fcinfo, Argument argument) {
+  return !PG_ARGISNULL(argument) && PG_GETARG_BOOL(argument);
+}
+
+std::vector<std::string> mappings_of(FunctionCallInfo fcinfo) {
+  if (PG_ARGISNULL(kMap)) return {};
+  Datum* items = nullptr;
+  int count = 0;
+  call([&] {
+    deconstruct_array(PG_GETARG_ARRAYTYPE_P(kMap), TEXTOID, -1, false, TYPALIGN_INT, &items,
+                      nullptr, &count);
+  });
+  std::vector<std::string> mappings;
+  for (const Datum item : std::span(items, count)) mappings.emplace_back(utf8_view(item));
+  return mappings;
+}
+
+// Empty for no name.
+std::function<int(int64_t)> offset_in_zone(const std::string& name) {
+  if (name.empty()) return {};
+  // In a name such as UTC+1, the sign means the opposite of what people expect.
+  const pg_tz* zone =
+      name.find_first_of("+0123456789") != std::string::npos && name.find('/') == std::string::npos
+          ? nullptr
+          : call([&] { return pg_tzset(name.c_str()); });
+  if (zone == nullptr) {
+    throw Error(sqlstate::kBadArgument, "there is no time zone \"{}\"", abbreviate(name))
+        .with_hint("Give one such as Europe/Paris.");
+  }
+  return [zone](pg_time_t time) {
+    const pg_tm* local = pg_localtime(&time, zone);
+    return local == nullptr ? 0 : static_cast<int>(local->tm_gmtoff);
+  };
+}
+
+feed::Options options_of(FunctionCallInfo fcinfo) {
+  const auto text = std::bind_front(text_of, fcinfo);
+  const auto flag = std::bind_front(is_set, fcinfo);
+  feed::Options options({text(kSymbol), text(kGroup), text(kFeed), text(kDate), text(kDateOrder),
+                         text(kDecimalMark), mappings_of(fcinfo), flag(kAdjusted), flag(kRaw),
+                         flag(kSkipBad), flag(kPurge), text(kDividends), text(kKind)},
+                        text(kFile), today());
+  options.zone_offset = offset_in_zone(text(kTimeZone));
+  return options;
+}
+
+class StoringSink final : public feed::Sink {
+ public:
+  StoringSink(std::string_view target, bool is_dry_run)
+      : target_(target), is_dry_run_(is_dry_run) {}
+
+  void take(feed::Part part) override { counts += store(std::move(part), target_); }
+  void note(const std::string& text) override {
+    notice(call(
+        [&] { return pg_any_to_server(text.c_str(), static_cast<int>(text.size()), PG_UTF8); }));
+  }
+  void explain(const std::string& text) override {
+    if (is_dry_run_) note(text);
+  }
+  bool mark() override { return false; }
+  void undo() override { throw std::logic_error("nothing was marked"); }
+  std::unique_ptr<packing::Spill> make_spill() override { return postgres::make_spill(); }
+
+  feed::Counts counts;
+
+ private:
+  std::string_view target_;
+  bool is_dry_run_;
+};
+
+// Rolls back what `action` does, whether it throws or not.
+void rehearse(const std::function<void()>& action) {
+  MemoryContext memory = CurrentMemoryContext;
+  ResourceOwner owner = CurrentResourceOwner;
+  call([&] {
+    BeginInternalSubTransaction(nullptr);
+    ErrorData* volatile error = nullptr;
+    PG_TRY();
+    { entry(std::cref(action)); }
+    PG_CATCH();
+    {
+      MemoryContextSwitchTo(memory);
+      error = CopyErrorData();
+      FlushErrorState();
+    }
+    PG_END_TRY();
+    RollbackAndReleaseCurrentSubTransaction();
+    MemoryContextSwitchTo(memory);
+    CurrentResourceOwner = owner;
+    if (error != nullptr) ReThrowError(error);
+  });
+}
+
+Datum counts_datum(FunctionCallInfo fcinfo, const feed::Counts& counts) {
+  return row_datum(result_row_type(fcinfo),
+                   {Int64GetDatum(counts.added), Int64GetDatum(counts.changed),
+                    Int64GetDatum(counts.unchanged), Int64GetDatum(counts.rejected)});
+}
+
+}  // namespace
+}  // namespace mimsy::postgres
+
+using namespace mimsy;
+using namespace mimsy::postgres;
+
+MIMSY_FUNCTION(load) {
+  const UncountedMemory uncounted;
+  if (PG_ARGISNULL(kData) || PG_ARGISNULL(kTarget)) {
+    throw Error(sqlstate::kNullValue, "{} is null", PG_ARGISNULL(kData) ? "data" : "target");
+  }
+  const feed::Options options = options_of(fcinfo);
+  const feed::Input input = feed::input_of(utf8_view(PG_GETARG_DATUM(kData)));
+  StoringSink sink(text_view(PG_GETARG_DATUM(kTarget)), is_set(fcinfo, kDryRun));
+  const auto load = [&] {
+    const size_t rejected = feed::read_file(input, options, sink);
+    sink.counts.rejected += static_cast<int64_t>(rejected);
+  };
+  is_set(fcinfo, kDryRun) ? rehearse(load) : load();
+  add_future_columns();
+  report_absentees();
+  return counts_datum(fcinfo, sink.counts);
+}
+
+MIMSY_FUNCTION(load_part) {
+  const UncountedMemory uncounted;
+  feed::Part part = feed::decode(bytes_view(PG_GETARG_DATUM(0)));
+  return counts_datum(fcinfo, store(std::move(part), text_view(PG_GETARG_DATUM(1))));
+}
+
+MIMSY_FUNCTION(finish_load) {
+  add_future_columns();
+  report_absentees();
+  return 0;
+}

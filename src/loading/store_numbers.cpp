@@ -1,0 +1,196 @@
+// Stores a part of a file of prices, splits or dividends.
+#include <set>
+
+#include "mimsy/catalog/aliases.h"
+#include "mimsy/executor/database.h"
+#include "mimsy/fastarray/access_method.h"
+#include "mimsy/fastarray/pending.h"
+#include "mimsy/loading/absentees.h"
+#include "mimsy/loading/load_target.h"
+#include "mimsy/loading/settling.h"
+#include "mimsy/loading/stock_change.h"
+#include "mimsy/loading/storing.h"
+#include "mimsy/loading/upsert.h"
+#include "mimsy/pg/cursor.h"
+#include "mimsy/pg/snapshots.h"
+
+namespace mimsy::postgres {
+namespace {
+
+// Gives each stock the name under which it is stored, or else that for which it is an alias.
+void respell(feed::Part& part, Relation table) {
+  std::vector<std::string> names;
+  for (const feed::Stock& stock : part.stocks) names.push_back(stock.symbol);
+  const std::shared_ptr<const Database> database = database_for_load(table);
+  const auto aliases = database->aliases().symbols_of(names);
+  const bool has_prices = part.has_prices();
+  if (has_prices && !part.symbols_ignore_case && aliases.empty()) return;
+  const auto stored_as = [&](const std::string& name,
+                             bool ignore_case) -> std::optional<std::string> {
+    if (!has_prices) return database->find_symbol(name);
+    fastarray::Store store(table, RowExclusiveLock);
+    if (ignore_case) return choose_spelling(name, find_spellings(store, name, SnapshotSelf));
+    return find_symbol(store, name, SnapshotSelf) ? std::optional(name) : std::nullopt;
+  };
+  for (feed::Stock& stock : part.stocks) {
+    std::optional<std::string> stored = stored_as(stock.symbol, part.symbols_ignore_case);
+    if (const auto alias = aliases.find(lower(stock.symbol)); !stored && alias != aliases.end()) {
+      const std::string symbol = only_meaning(stock.symbol, alias->second);
+      stored = stored_as(symbol, true).value_or(symbol);
+    }
+    if (stored) stock.symbol = std::move(*stored);
+  }
+}
+
+// The table of actions is made only once some stock needs it, and after the prices are written.
+class ActionWriter {
+ public:
+  explicit ActionWriter(Relation prices) : prices_(prices) {
+    if (const Oid table = find_action_table(prices)) table_.emplace(table, RowExclusiveLock);
+  }
+
+  ActionRecord read(const std::string& symbol) const {
+    return table_ ? ActionRecord::read(*table_, symbol) : ActionRecord();
+  }
+
+  void write(const std::string& symbol, const StockChange& change) {
+    if (!change.has_changed_record()) return;
+    table_ ? change.record().write(*table_, symbol)
+           : void(waiting_.emplace_back(symbol, change.record()));
+  }
+
+  void finish() {
+    if (!waiting_.empty()) table_.emplace(find_or_create_action_table(prices_), RowExclusiveLock);
+    for (const auto& [symbol, record] : waiting_) record.write(*table_, symbol);
+    if (table_) fastarray::write_pending((*table_)->rd_id);
+  }
+
+ private:
+  Relation prices_;
+  std::optional<OpenRelation> table_;
+  std::vector<std::pair<std::string, ActionRecord>> waiting_;
+};
+
+feed::Counts store_actions(const feed::Part& part, std::span<feed::Stock> stocks,
+                           const Database& database, ActionWriter& records, Remarks& remarks) {
+  ActionLoader actions(part, database, remarks);
+  for (const feed::Stock& stock : stocks) {
+    check_for_interrupts();
+    StockChange change(stock, records.read(stock.symbol), stored_prices(database, stock.symbol),
+                       kFirstDay, remarks);
+    change.take_actions(actions);
+    change.settle();
+    change.check(part);
+    records.write(stock.symbol, change);
+    if (!database.sources().days_of(stock.symbol).empty()) continue;
+    remarks.add(
+        "no prices",
+        fmt::format("there are no prices for {} yet, so its splits and dividends do nothing",
+                    stock.symbol),
+        "if that is not the symbol, purge them and set --symbol");
+  }
+  return actions.counts();
+}
+
+feed::Counts store_prices(Relation table, const feed::Part& part, std::span<feed::Stock> stocks,
+                          const Database& database, ActionWriter& records, Remarks& remarks,
+                          feed::BadRows& bad_rows) {
+  ActionLoader actions(part, database, remarks);
+  Upserter prices(table, part.columns);
+  StoredColumns columns(table);
+  BasisGuard guard(table, part, columns);
+  const auto factor = std::ranges::find_if(part.columns, feed::is_share_factor);
+  for (feed::Stock& stock : stocks) {
+    check_for_interrupts();
+    prices.reject_misfits(stock, bad_rows);
+    if (stock.rows.empty()) continue;
+    const auto given = [&](std::string_view column) { return part.series(stock, column); };
+    const Download download{{given("close"), given("adj_close")},
+                            given(feed::kDividend),
+                            given(feed::kSplit),
+                            part.find(feed::kDividend).has_value(),
+                            part.closes_have_dividends,
+                            part.basis == feed::Basis::kAdjusted && !part.basis_is_given};
+    ActionRecord record = records.read(stock.symbol);
+    const Splits splits =
+        splits_in(fill_gaps(download.splits, record.series(kSplitColumn)), kLastDay);
+
+    // A nightly append, well after any split, needs only the last rows.
+    columns.turn_to(stock.symbol);
+    Day since = stock.rows.day(0);
+    Series close = columns.read("close", {since, kLastDay});
+    if (factor != part.columns.end() ||
+        (!splits.empty() &&
+         close.days.between({splits.back().day + kMostDaysMoved, since}).empty())) {
+      since = kFirstDay;
+      close = columns.read("close", {});
+    }
+    const BasisGuard::Ruling ruling = guard.check(stock, close, download.prices.close, splits);
+    if (!ruling.refusal.empty()) {
+      bad_rows.add(stock.rows.tag(0), ruling.refusal, stock.rows.size());
+      continue;
+    }
+    note_append(table, close.days, download.prices.close.days);
+    StockChange change(stock, std::move(record),
+                       {std::move(close), columns.read("adj_close", {since, kLastDay})}, since,
+                       remarks);
+    change.take_prices(download, ruling);
+    change.take_actions(actions);
+    if (factor != part.columns.end())
+      change.find_splits_at_joins(columns.read(*factor, stock.rows.day_range()), given(*factor));
+    change.settle();
+    change.check(part);
+    prices.add(stock);
+    records.write(stock.symbol, change);
+  }
+  feed::Counts counts = prices.finish();
+  counts.changed += guard.delete_stranded_rows();
+  return counts;
+}
+
+// No symbol may come twice.
+feed::Counts store_stocks(Relation table, const feed::Part& part, std::span<feed::Stock> stocks,
+                          Remarks& remarks, feed::BadRows& bad_rows) {
+  const std::shared_ptr<const Database> database = database_for_load(table);
+  ActionWriter records(table);
+  const feed::Counts counts =
+      part.has_prices() ? store_prices(table, part, stocks, *database, records, remarks, bad_rows)
+                        : store_actions(part, stocks, *database, records, remarks);
+  records.finish();
+  return counts;
+}
+
+}  // namespace
+
+feed::Counts store_numbers(feed::Part& part, std::string_view target) {
+  std::vector<std::string> columns;
+  if (part.has_prices())
+    std::ranges::remove_copy_if(part.columns, std::back_inserter(columns), feed::is_action);
+  const Oid id = lock_target(target, ACL_INSERT, columns);
+  // Splits and dividends are checked against what a query would read.
+  part.has_prices() ? provide_columns(id, columns) : add_future_columns();
+  const OpenRelation table(id, RowExclusiveLock);
+  settle_table(table, false);
+  const UsingSnapshot snapshot(fresh_snapshot());
+  respell(part, table);
+
+  feed::Counts counts;
+  Remarks remarks;
+  feed::BadRows bad_rows(part.file);
+  // A stock and its alias may both be in the part, and then the second must see the first's rows.
+  for (std::span rest(part.stocks); !rest.empty();) {
+    std::set<std::string_view> seen;
+    const auto repeat = std::ranges::find_if(
+        rest, [&](const auto& stock) { return !seen.insert(stock.symbol).second; });
+    const UsingSnapshot after_earlier(fresh_snapshot());
+    counts += store_stocks(table, part, {rest.begin(), repeat}, remarks, bad_rows);
+    rest = {repeat, rest.end()};
+  }
+  if (!part.skip_bad) bad_rows.refuse_any();
+  for (const std::string& note : bad_rows.notes()) notice(note);
+  remarks.send();
+  counts.rejected = static_cast<int64_t>(bad_rows.count());
+  return counts;
+}
+
+}  // namespace mimsy::postgres

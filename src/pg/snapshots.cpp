@@ -1,0 +1,89 @@
+// Snapshots that are older than the tables that they are used on.
+#include "mimsy/pg/snapshots.h"
+
+#include "mimsy/pg/relation.h"
+
+namespace mimsy::postgres {
+namespace {
+
+// Nothing if the snapshot does not see the relation. A null snapshot sees the present catalog.
+std::optional<Oid> file_seen_by(Snapshot snapshot, Oid relation) {
+  const OpenRelation catalog(RelationRelationId, AccessShareLock);
+  return call([&] {
+    ScanKeyData key;
+    ScanKeyInit(&key, Anum_pg_class_oid, BTEqualStrategyNumber, F_OIDEQ,
+                ObjectIdGetDatum(relation));
+    SysScanDesc scan = systable_beginscan(catalog, ClassOidIndexId, true, snapshot, 1, &key);
+    std::optional<Oid> file;
+    if (HeapTuple row = systable_getnext(scan)) {
+      file = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relfilenode;
+    }
+    systable_endscan(scan);
+    return file;
+  });
+}
+
+}  // namespace
+
+StaleSnapshot::StaleSnapshot(std::string_view what)
+    : Error(sqlstate::kConflict, "{} was replaced after this statement's snapshot was taken",
+            what) {
+  hint = "Retry the transaction.";
+}
+
+Snapshot active_snapshot() {
+  if (!ActiveSnapshotSet()) throw Error(sqlstate::kWrongState, "cannot read without a snapshot");
+  return GetActiveSnapshot();
+}
+
+bool sees_catalog_row(Snapshot snapshot, SysCacheIdentifier catalog, Oid object) {
+  return call([&] {
+    HeapTuple row = SearchSysCache1(catalog, ObjectIdGetDatum(object));
+    if (row == nullptr) return false;
+    const TransactionId writer = HeapTupleHeaderGetXmin(row->t_data);
+    ReleaseSysCache(row);
+    return TransactionIdIsCurrentTransactionId(writer) || !XidInMVCCSnapshot(writer, snapshot);
+  });
+}
+
+bool is_replaced_since(Snapshot snapshot, Oid relation) {
+  return !sees_catalog_row(snapshot, RELOID, relation) &&
+         file_seen_by(snapshot, relation) != file_seen_by(nullptr, relation);
+}
+
+void require_current(Oid relation) {
+  if (!is_replaced_since(GetActiveSnapshot(), relation)) return;
+  const char* name = call([&] { return get_rel_name(relation); });
+  if (name == nullptr) throw StaleSnapshot("a table");
+  // Above READ COMMITTED, plain SQL keeps its first snapshot too.
+  if (!IsolationUsesXactSnapshot()) throw StaleSnapshot(fmt::format("table \"{}\"", name));
+}
+
+void retry_while_stale(const std::function<void()>& action) {
+  constexpr int kMostAttempts = 8;
+  for (int attempt = 1;; ++attempt) {
+    const UsingSnapshot snapshot(attempt == 1 ? GetActiveSnapshot() : fresh_snapshot());
+    try {
+      return action();
+    } catch (const StaleSnapshot&) {
+      if (attempt == kMostAttempts || IsInParallelMode()) throw;
+    }
+  }
+}
+
+UsingSnapshot::UsingSnapshot(Snapshot snapshot) {
+  call([&] { PushActiveSnapshot(snapshot); });
+}
+
+UsingSnapshot::~UsingSnapshot() {
+  if (!unwinding()) PopActiveSnapshot();
+}
+
+Snapshot fresh_snapshot() {
+  return call([] {
+    CommandCounterIncrement();
+    return GetTransactionSnapshot();
+  });
+}
+
+}  // namespace mimsy::postgres

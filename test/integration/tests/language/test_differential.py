@@ -1,0 +1,102 @@
+"""Random queries on random ragged markets, against the reference. MIMSY_SEEDS runs more."""
+
+import contextlib
+import os
+import random
+
+import pytest
+from fixtures.sharding import spread
+from fixtures.support import insist_on_workers
+from generators.markets import DERIVED, INDEX, Market
+from generators.queries import Generator
+from generators.studies import Study, SummarizedStudy
+from reference.language import IllConditionedError
+
+QUERIES = 100
+SEEDS = range(int(os.environ.get("MIMSY_SEEDS", "12")))
+
+
+@pytest.fixture
+def market(db, seed, request):
+    """With every other seed, workers take all stocks but the first. With every third, the stocks
+    are on shards."""
+    made = Market(random.Random(seed))
+    made.store(db)
+    if seed % 2:
+        insist_on_workers(db)
+    if seed % 3 == 2:
+        options = "-c parallel_setup_cost=0" if seed % 2 else ""
+        spread(db, request.getfixturevalue("shard_servers")[:2], seed // 6 % 2, options)
+    return made
+
+
+def assert_answer(db, query, expected, noise=0):
+    statement = "SELECT date, symbol, attribute, event, step, value FROM mimsy(%s)"
+    rows = db.execute(statement, [query], binary=True).fetchall()
+    assert [row[:-1] for row in rows] == [row[:-1] for row in expected], query
+    wrong = [
+        (a, b)
+        for a, b in zip(rows, expected, strict=True)
+        if abs(a[-1] - b[-1]) > 1e-7 * abs(b[-1]) + noise
+    ]
+    assert wrong[:3] == [], query
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_queries_agree_with_the_reference(db, market):
+    answered = 0
+    for number in range(QUERIES):
+        generator = Generator(market, f"q{number}")
+        query = generator.query()
+        for command in generator.commands:
+            db.execute("SELECT mimsy(%s)", [command])
+        try:
+            expected = query.meaning(market)
+        except IllConditionedError:
+            continue
+        assert_answer(db, query.text, expected)
+        answered += bool(expected)
+    assert answered > QUERIES / 8
+
+
+def studies(db, market, kind, meaning):
+    """Each study that is well conditioned, with its expected answer."""
+    for number in range(QUERIES):
+        study = kind(market, f"q{number}")
+        for command in study.maker.commands:
+            db.execute("SELECT mimsy(%s)", [command])
+        with contextlib.suppress(IllConditionedError):
+            yield study.text, meaning(study, market)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_studies_agree_with_the_reference(db, market):
+    answered = 0
+    for query, expected in studies(db, market, Study, Study.rows):
+        assert_answer(db, query, expected)
+        answered += bool(expected)
+    assert answered > QUERIES / 10
+
+
+@pytest.mark.parametrize("seed", SEEDS[: (len(SEEDS) + 1) // 2])
+def test_summaries_agree_with_the_reference(db, market):
+    answered = 0
+    for query, expected in studies(db, market, SummarizedStudy, SummarizedStudy.summary):
+        rows = db.execute("SELECT * FROM mimsy.summary(%s)", [query]).fetchall()
+        assert rows == [pytest.approx(row, rel=1e-7, abs=1e-9) for row in expected], query
+        answered += any(row[-2] is not None for row in expected)
+    assert answered > QUERIES / 10
+
+
+def test_the_crsp_series_agree_where_deciles_have_several_stocks(db):
+    symbols = [*(f"S{i:02}" for i in range(60)), INDEX]
+    market = Market(random.Random(1993), symbols)
+    market.store(db)
+    for name in DERIVED:
+        expected = [
+            (day, symbol, name, day, 0, value)
+            for symbol in symbols
+            for day, value in market.read(symbol, name).items()
+        ]
+        assert sum(row[-1] != 0 for row in expected) > 300
+        assert_answer(db, f"for each stock select {name}", expected, noise=1e-15)
