@@ -7,8 +7,8 @@
 namespace mimsy::fastarray {
 namespace {
 
-// Virtual slots whose copies keep their ctid, by which ANALYZE sorts its sample, and a
-// subscription names the row that it changes.
+// Virtual slots whose copies keep their ctid. ANALYZE sorts its sample by ctid, and a subscription
+// uses the ctid to name the row that it changes.
 const TupleTableSlotOps* slot_callbacks(Relation /*table*/) {
   static const TupleTableSlotOps operations = [] {
     TupleTableSlotOps result = TTSOpsVirtual;
@@ -21,8 +21,8 @@ const TupleTableSlotOps* slot_callbacks(Relation /*table*/) {
       TTSOpsVirtual.copyslot(to, from);
       to->tts_tid = from->tts_tid;
     };
-    // From PostgreSQL 18 a subscription asks who wrote the row, to see whether that was another
-    // origin.
+    // From PostgreSQL 18 a subscription reads the row's xmin, to see whether another origin wrote
+    // the row. A virtual slot has no xmin, so the row is reported as frozen.
     result.getsysattr = [](TupleTableSlot* slot, int column, bool* is_null) {
       if (!IsLogicalWorker()) return TTSOpsVirtual.getsysattr(slot, column, is_null);
       *is_null = false;

@@ -1,4 +1,4 @@
-// Looks at each fastarray table that a command has made or altered, once the command has ended.
+// Checks each fastarray table that a command has made or altered, once the command has ended.
 //
 // PostgreSQL tells the access method nothing of a change that needs no rewrite, such as a column's
 // new domain, or of the table's options.
@@ -16,10 +16,10 @@ using postgres::call;
 
 constexpr std::string_view kTruncateOption = "vacuum_truncate";
 
-// Each relation that has been touched, with the value that its option had before.
+// Each relation that has been made or altered, with its earlier value of vacuum_truncate.
 std::map<Oid, std::string> altered;
 
-// Empty if it is not set.
+// The relation's vacuum_truncate option, or an empty string if the option is not set.
 std::string truncate_option(Oid relation) {
   const List* options = call([&] {
     HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
@@ -36,7 +36,7 @@ std::string truncate_option(Oid relation) {
   return "";
 }
 
-// The rows are in the store, so that is the relation whose truncation the option has to govern.
+// Copies the table's vacuum_truncate option to its store, which is the relation that has the rows.
 void set_truncate_option(Oid store, const std::string& value) {
   const postgres::OpenRelation locked(store, ShareUpdateExclusiveLock);
   const postgres::OpenRelation catalog(RelationRelationId, RowExclusiveLock);
@@ -73,7 +73,7 @@ void review_altered() {
 
 object_access_hook_type next_alteration_hook = nullptr;
 
-// The catalog still shows the relation as it was.
+// When this hook runs the catalog still shows the relation as it was, with its old option.
 void note_alteration(ObjectAccessType access, Oid catalog, Oid object, int part, void* argument) {
   if (next_alteration_hook != nullptr)
     next_alteration_hook(access, catalog, object, part, argument);
@@ -95,8 +95,8 @@ void review_after(PlannedStmt* statement, const char* text, bool read_only_tree,
   }
 }
 
-// The command that loads the library is not seen by its hook, and CREATE TABLE has no store until
-// it ends.
+// Catches the cases that the utility hook misses: the command that loads the library is not seen by
+// that hook, and a new table has no store until CREATE TABLE ends.
 void review_at_commit(XactEvent event, void* /*argument*/) {
   if (postgres::is_end(event)) altered.clear();
   review_altered();

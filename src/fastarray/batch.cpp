@@ -25,7 +25,7 @@ void Batch::remove(const std::string& symbol, Day day) {
 }
 
 void Batch::write() const {
-  // In the order that scans take, so that they read the file from start to end.
+  // Symbols are written in the order in which scans visit them, so a scan reads the file forwards.
   const std::vector<std::string> names = added_.symbols();
   if (names.empty()) return;
 
@@ -33,11 +33,11 @@ void Batch::write() const {
   make_store_if_missing(table);
   Store store(table, RowExclusiveLock);
   std::optional<SnapshotData> ours = transaction_snapshot();
-  // Those who read the table before it was rewritten have lost their locks on its pieces.
+  // A rewrite loses earlier readers' predicate locks on the pieces, so check the table's own lock.
   if (IsolationIsSerializable() && postgres::is_replaced_since(&*ours, table_)) {
     postgres::call([&] { CheckForSerializableConflictIn(table, nullptr, InvalidBlockNumber); });
   }
-  // A rollback to a later savepoint could not take back frozen pieces.
+  // Freeze only in the subtransaction that asked: a rollback of an inner one could not undo it.
   const bool is_frozen = frozen_at_level_ == GetCurrentTransactionNestLevel();
   store.insert_frozen(is_frozen);
 
@@ -52,7 +52,7 @@ void Batch::write() const {
   std::vector<std::string> emptied;
   for (const Writing& writing : writings) {
     const std::string& name = writing.symbol;
-    // Older snapshots still see the runs that are replaced, and must not see the new ones too.
+    // Freeze only new symbols: older snapshots still see replaced runs, and must not see both.
     store.insert_frozen(is_frozen && writing.is_new);
     if (!apply_changes(writing, {removed_.days_of(name), added_.rows_of(name)})) {
       emptied.push_back(name);

@@ -6,16 +6,16 @@
 namespace mimsy::fastarray {
 namespace {
 
-// Symbols differ in this, so that daily appends do not fill all their patches on the same day.
+// The limit varies by symbol, so that daily appends do not fill every patch on the same day.
 size_t most_patched_days(SymbolId symbol) { return 32 + symbol % 32; }
 
-// Its next version must fit beside it.
+// A patch takes under half a page, so that its next version fits on the same page.
 constexpr size_t kMostPatchBytes = kPieceBytes * 2 / 5;
 
 [[noreturn]] void throw_duplicate(const Writing& writing, Day day) {
   Relation table = writing.table;
   const Layout& layout = writing.layout;
-  // ALTER TABLE writes to a new table, under a made-up name.
+  // ALTER TABLE rewrites into a table with a made-up name, so the message names the original.
   const Oid named =
       table->rd_rel->relrewrite != InvalidOid ? table->rd_rel->relrewrite : table->rd_id;
   Error error(sqlstate::kDuplicateKey, "duplicate key value in fastarray table \"{}\"",
@@ -29,7 +29,7 @@ constexpr size_t kMostPatchBytes = kPieceBytes * 2 / 5;
   throw std::move(error);
 }
 
-// The changes to the plain runs that the patch and then `changes` come to.
+// Combines the patch and the later `changes` into one set of changes to the plain runs.
 Changes after_patch(const Writing& writing, const Run& patch, const Changes& changes) {
   const Rows old = read_rows(writing.store, writing.layout, patch, 0, patch.size());
   Rows added(writing.layout.columns.size());
@@ -41,7 +41,7 @@ Changes after_patch(const Writing& writing, const Run& patch, const Changes& cha
   return {changes.removed | patch.days() | Days::of(patch.header.removed), std::move(added)};
 }
 
-// Nothing if the patch would be too large, or might hide the symbol's last row.
+// Packs the new patch. Gives nothing if it would be too large, or might hide the symbol's last row.
 std::optional<packing::PackedRun> pack_patch(const Writing& writing, const Changes& changes,
                                              std::span<const Run> runs,
                                              const std::optional<Run>& old) {
@@ -91,7 +91,7 @@ bool apply_changes(const Writing& writing, Changes changes) {
   const bool has_rows = rewrite_runs(writing, changes);
   if (!old_patch) return has_rows;
   if (has_rows && touched.size() <= most_patched_days(writing.id)) {
-    // More small changes are likely, and an empty patch keeps their place.
+    // More small changes are likely, so an empty patch is left to hold the place on its page.
     put_patch(writing.store, writing.id, old_patch,
               packing::pack_run(writing.symbol, {}, Rows(), 0, 0), writing.command);
   } else {

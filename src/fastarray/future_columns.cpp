@@ -11,7 +11,7 @@ struct FutureColumn {
   std::string name;
   int number;  // the attribute number that it must get
   int level = GetCurrentTransactionNestLevel();
-  int settled_at_level = 0;  // a rollback of that level takes the real column away again
+  int settled_at_level = 0;  // the nesting level that added the real column, or 0 until then
 
   bool is_awaited_in(Oid other) const { return table == other && settled_at_level == 0; }
 };

@@ -32,7 +32,7 @@ Comparison comparison_in(const Expr* clause) {
   return IsA(clause, ScalarArrayOpExpr) && any->useOr ? of(any) : Comparison{};
 }
 
-// This takes in comparisons with timestamps.
+// The operator's strategy in date's B-tree family, which includes comparisons with timestamps.
 int date_strategy(Oid op) {
   return get_op_opfamily_strategy(op,
                                   lookup_type_cache(DATEOID, TYPECACHE_BTREE_OPFAMILY)->btree_opf);

@@ -16,7 +16,7 @@ constexpr Cell kDoubleExponent = Cell{0x7ff} << 52;
 constexpr uint32_t kFloatExponent = 0xffU << 23;
 constexpr uint32_t kFloatFraction = (1U << 23) - 1;
 
-// A real is stored as the double of the same value. Hardware would alter a NaN's bits.
+// A real is stored as the equal double. A NaN is widened bitwise, since the CPU may alter its bits.
 Cell widen(float value) {
   if (!std::isnan(value)) return std::bit_cast<Cell>(double{value});
   const Cell bits = std::bit_cast<uint32_t>(value);
@@ -65,7 +65,7 @@ Cell Column::to_cell(Datum datum) const {
 
 void Column::set(TupleTableSlot* slot, std::optional<Cell> cell) const {
   static_assert(FLOAT8PASSBYVAL, "Mimsy needs a 64-bit PostgreSQL");
-  // Such a datum is its number, sign-extended or as the bits of a double, just as a cell is.
+  // Except for a real, a datum has the same bits as the cell: a sign-extended integer or a double.
   const Cell bits = cell.value_or(0);
   set_attribute(slot, number, type == FLOAT4OID ? Float4GetDatum(narrow(bits)) : bits, !cell);
 }

@@ -14,7 +14,7 @@ namespace {
 const TableAmRoutine& heap() { return *GetHeapamTableAmRoutine(); }
 
 // ANALYZE prefetches blocks from the table's own, empty file. That is harmless only within the
-// file's first segment.
+// file's first segment, so in a larger store each block stands for several pages.
 uint64 pages_per_block(BlockNumber pages) { return pages / RELSEG_SIZE + 1; }
 
 uint64 blocks_for(BlockNumber pages) {
@@ -25,8 +25,9 @@ BlockNumber pages_of(Relation table) {
   return table->rd_rel->reltoastrelid == InvalidOid ? 0 : Store(table, AccessShareLock).pages();
 }
 
-// ANALYZE needs blocks to choose among. Any other caller, such as pg_prewarm, would try to read
-// them from the empty file. The partitions that ANALYZE samples have no lock by which to know it.
+// Only ANALYZE is told a size, as it needs blocks to choose among. Any other caller, such as
+// pg_prewarm, would try to read them from the empty file. ANALYZE is recognised by its lock, or by
+// its progress report when it samples a partition, on which it does not hold that lock.
 uint64 size_of(Relation table, ForkNumber fork) {
   const bool is_for_analyze = CheckRelationLockedByMe(table, ShareUpdateExclusiveLock, false) ||
                               MyBEEntry->st_progress_command == PROGRESS_COMMAND_ANALYZE;
@@ -46,7 +47,7 @@ void estimate_size(Relation table, int32* /*widths*/, BlockNumber* pages, double
   }
 }
 
-// The freeze horizon is a real one, because VACUUM FULL hands it on to the store.
+// The table gets a real relfrozenxid, as a heap does, because VACUUM FULL hands it on to the store.
 void set_new_file(Relation table, const compat::FileLocator* file, char persistence,
                   TransactionId* frozen, MultiXactId* oldest_multi) {
   const Layout checked(RelationGetDescr(table));
@@ -60,10 +61,10 @@ void truncate_now(Relation table) {
 }
 
 // The table holds no transaction ids, and PostgreSQL vacuums the store as it does any TOAST
-// relation. But VACUUM FULL freezes the store up to the table's horizon, so that follows the
-// store's.
+// relation. But VACUUM FULL freezes the store up to the table's relfrozenxid, so the table's value
+// is kept equal to the store's.
 void vacuum_table(Relation table, VacuumParams* options, BufferAccessStrategy strategy) {
-  // The store's own turn comes afterwards, which is too late for the horizon to move this time.
+  // Vacuum the store now: PostgreSQL does so after the table, too late to advance relfrozenxid.
   const bool is_automatic = MyBackendType == B_AUTOVAC_WORKER;
   const postgres::OpenRelation store(table->rd_rel->reltoastrelid, AccessShareLock);
   call([&] {
@@ -79,8 +80,8 @@ void vacuum_table(Relation table, VacuumParams* options, BufferAccessStrategy st
   });
 }
 
-// VACUUM FULL takes it that every row now has every column, and forgets what older rows hold in the
-// columns added since. Runs are copied as they are, so those values are put back before it commits.
+// VACUUM FULL assumes that it has written every column into every row, and clears attmissingval.
+// But runs are copied unchanged, so each column's missing value is put back before the commit.
 struct MissingValue {
   Oid table;
   std::string column;
@@ -117,8 +118,8 @@ void copy_table(Relation from, Relation to, Relation /*index*/, bool /*sort*/, T
   {
     const postgres::OpenRelation old_store(from->rd_rel->reltoastrelid, AccessExclusiveLock);
     const postgres::OpenRelation new_store(target.heap, NoLock);
-    // Mimsy 0.1.0 let the table's horizon pass the store's. Freezing up to it would treat a
-    // deletion that some snapshot cannot yet see as if it had been rolled back.
+    // In a table written by Mimsy 0.1.0, relfrozenxid may be ahead of the store's. Freezing up to
+    // it would treat a deletion that some snapshot cannot yet see as if it had been rolled back.
     if (TransactionIdPrecedes(oldest, *frozen)) *frozen = old_store->rd_rel->relfrozenxid;
     double pieces = 0;
     call([&] {
@@ -126,7 +127,7 @@ void copy_table(Relation from, Relation to, Relation /*index*/, bool /*sort*/, T
                                        oldest_multi, &pieces, removed, recently_dead);
     });
   }
-  // REINDEX would leave out the old versions, since it knows that the relation is new.
+  // Index every piece here. REINDEX would leave out old versions, as it knows the relation is new.
   Store store(target);
   for (BlockNumber page = 0, pages = store.pages(); page < pages; ++page) {
     postgres::check_for_interrupts();

@@ -17,8 +17,9 @@ struct Claim {
   std::optional<StoredRow> row;  // if the result is TM_Ok
 };
 
-// What has become of the row that a statement read as `id`, now that it has the writer lock. If it
-// has merely moved, `id` follows it, because only that version is sure to last for AFTER triggers.
+// Finds out, under the writer lock, what has become of the row that a statement read as `id`. If
+// the row has merely moved, `id` is updated to the new version, because only that version is sure
+// to last for AFTER triggers.
 Claim claim(Relation table, const Batch& batch, ItemPointer id, CommandId statement,
             TM_FailureData* failure) {
   *failure = {.ctid = *id, .xmax = InvalidTransactionId, .cmax = statement, .traversed = false};
@@ -36,7 +37,7 @@ Claim claim(Relation table, const Batch& batch, ItemPointer id, CommandId statem
   }
   failure->xmax = replacer_of(table, *id);
   if (!call([&] { return TransactionIdIsCurrentTransactionId(failure->xmax); })) throw_conflict();
-  // By a later command, such as a trigger's.
+  // A later command of this transaction, such as a trigger's, has changed the row.
   failure->cmax = batch.command();
   return {TM_SelfModified, {}};
 }

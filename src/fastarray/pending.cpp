@@ -23,12 +23,13 @@ struct Pending {
   Batch batch;
   CommandId statement;
   int level = GetCurrentTransactionNestLevel();
-  // A function with an exception block can force its caller's batch out, and then roll back. The
-  // batch is kept until the subtransaction that wrote it has committed into its own.
+  // The nesting level that wrote the batch, or 0. A function with an exception block can force its
+  // caller's batch out and then roll back, so the batch is kept until the subtransaction that wrote
+  // it has committed into the batch's own.
   int written_at_level = 0;
 };
 
-// Oldest first. Never destroyed, since at exit the files are no longer ours to close.
+// The batches, oldest first. Never destroyed, since at exit PostgreSQL closes their spill files.
 std::list<Pending>& pending = *new std::list<Pending>();
 
 struct Changed {
@@ -81,7 +82,8 @@ bool take_writer_lock(Oid table, bool wait) {
          LOCKACQUIRE_NOT_AVAIL;
 }
 
-// A command cannot delete what it inserted, so no two batches of a table may share one.
+// A command id for a new batch. A command cannot delete what it inserted, so no two batches of a
+// table may have the same id.
 CommandId unwritten_command() {
   return call([] {
     if (GetCurrentCommandId(true) < first_unwritten) CommandCounterIncrement();
@@ -96,7 +98,7 @@ void on_transaction(XactEvent event, void* /*argument*/) {
     pending.clear();
     changed.clear();
     first_unwritten = FirstCommandId;
-    // A few small blocks that are still in use would keep the heap at its greatest size.
+    // Return the freed memory to the system; a few live blocks would keep the heap at its peak.
     if (std::exchange(has_spilled, false)) malloc_trim(0);
   }
 }
@@ -136,7 +138,7 @@ void executor_finish(QueryDesc* query) {
   const PlannedStmt* plan = query->plannedstmt;
   if (plan->commandType == CMD_SELECT && !plan->hasModifyingCTE && plan->rowMarks == NIL) return;
   const CommandId statement = query->estate->es_output_cid;
-  // The writing is part of the statement, for pg_stat_statements and auto_explain.
+  // Count the writing in the statement's time, for pg_stat_statements and auto_explain.
   if (query->totaltime != nullptr) InstrStartNode(query->totaltime);
   entry([&] { write_where([&](const Pending& item) { return item.statement >= statement; }); });
   if (query->totaltime != nullptr) InstrStopNode(query->totaltime, 0);
@@ -147,8 +149,9 @@ void process_utility(PlannedStmt* statement, const char* text, bool read_only_tr
                      ProcessUtilityContext context, ParamListInfo parameters,
                      QueryEnvironment* environment, DestReceiver* destination,
                      QueryCompletion* completion) {
-  // ROLLBACK also runs in a failed transaction, and in a parallel one nothing can be written.
-  // SET and NOTIFY, which a trigger may run in the middle of an UPDATE, look at no table.
+  // Batches are written around any utility command but these. ROLLBACK also runs in a failed
+  // transaction, and nothing can be written in parallel mode. SET and NOTIFY, which a trigger may
+  // run in the middle of an UPDATE, look at no table.
   const Node* command = statement->utilityStmt;
   const bool can_write = IsTransactionState() && !IsInParallelMode() &&
                          !IsA(command, TransactionStmt) && !IsA(command, VariableSetStmt) &&

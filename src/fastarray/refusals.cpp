@@ -41,7 +41,7 @@ void check_column(ObjectAccessType access, Oid table_id, int column) {
       .with_hint("Leave it out of the publication, and use physical replication.");
 }
 
-// A catalog row that is being made. Its OID must be its first column.
+// Reads a catalog row that the current command has just inserted. Its first column must be the OID.
 template <class Row>
 Row new_row(Oid catalog_id, Oid index, Oid object) {
   const postgres::OpenRelation catalog(catalog_id, AccessShareLock);
@@ -139,7 +139,7 @@ void refuse_on_conflict(QueryDesc* query, int flags) {
 }  // namespace
 
 void refuse_if_published(Relation table) {
-  // REFRESH fills a table that is to become the materialized view, and those are never published.
+  // REFRESH fills a table that is to become a materialized view, and such views are not published.
   const Oid original = table->rd_rel->relrewrite;
   if (call([&] { return get_rel_relkind(original); }) == RELKIND_MATVIEW) return;
   PublicationDesc description;

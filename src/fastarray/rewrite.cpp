@@ -6,12 +6,12 @@
 namespace mimsy::fastarray {
 namespace {
 
-// Appended rows swallow the run before them if it is short, or at most kGrowth times their number.
+// Appended rows absorb the run before them if it is short, or at most kGrowth times their number.
 // So a symbol has few runs, and a row is rewritten a bounded number of times.
 constexpr size_t kShortRun = 256;
 constexpr size_t kGrowth = 4;
 
-// Neighbouring runs, and the stretch of days whose changes go into their replacement.
+// Neighbouring runs that are replaced together, and the days whose changes go into the new runs.
 struct Group {
   DayRange range;
   std::vector<Run> runs;
@@ -38,7 +38,7 @@ class Rewriter {
 
     bool wrote = false;
     for (const Group& group : groups) {
-      // New runs come straight from the added rows.
+      // With no old runs to merge, the new runs are packed straight from the added rows.
       const Rows merged = group.runs.empty() ? Rows() : merge(group);
       for (const Run& run : group.runs) remove_run(store_, run, writing_.command);
       wrote |= group.runs.empty()
@@ -108,7 +108,7 @@ class Rewriter {
     return result;
   }
 
-  // In runs of even size, which leaves room for later rows.
+  // Writes rows [first, stop) as runs of even size, which leaves each some room for later rows.
   bool write(const Rows& rows, size_t first, size_t stop) {
     const std::vector<CellType> types = writing_.layout.cell_types();
     for (size_t begin = first, end = 0; begin < stop; begin = end) {

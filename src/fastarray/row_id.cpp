@@ -39,7 +39,7 @@ Parts split(ItemPointerData id) {
           bits % (1 << kRowBits) - 1};
 }
 
-// Copies of new rows, in TopTransactionContext. Number 0 stands for a row that has none.
+// Copies of new rows for AFTER triggers, in TopTransactionContext. Numbered from 1; 0 is no copy.
 std::vector<HeapTuple> kept_rows;
 
 std::set<Oid> tables_with_freed_keys;
@@ -67,7 +67,7 @@ StoredRow row_of(Relation table, Store& store, size_t row) {
           row_id(unpacked.run.place(), row)};
 }
 
-// A run with the same stamp has the same rows.
+// Makes `run` the cached run. The unpacked rows stay valid if its stamp is the same.
 void remember(Run run) {
   if (run.stamp != unpacked.run.stamp) unpacked.table = InvalidOid;
   unpacked.run = std::move(run);
@@ -89,7 +89,7 @@ std::optional<StoredRow> find_by_key(Relation table, std::string_view symbol, Da
 }
 
 // postgres_fdw reads the ctids of the rows to change, and then sends a statement for each. So a
-// ctid must go on naming its row when the same transaction replaces the run for another row's sake.
+// ctid must go on naming its row when the same transaction replaces the run to change another row.
 std::optional<StoredRow> find_row_moved_by_us(Relation table, ItemPointerData id,
                                               Snapshot snapshot) {
   const TransactionId deleter =

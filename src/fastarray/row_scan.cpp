@@ -6,7 +6,7 @@
 namespace mimsy::fastarray {
 namespace {
 
-// Few enough to stay in cache, and for a LIMIT to waste little.
+// The rows that are unpacked at once: few enough to stay in cache, and for a LIMIT to waste little.
 constexpr size_t kChunkRows = 4 * packing::kBlockCells;
 
 // Moves an index by `step`, and tells whether it is still in [0, size). It stops just outside, so

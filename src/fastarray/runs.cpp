@@ -31,7 +31,7 @@ ByteView read_piece(Store& store, const Run& run, size_t number) {
   packing::throw_corrupt("a piece of a run is missing");
 }
 
-// Its padding is the slack that unpacking needs.
+// A buffer for packed bytes. The padding of a Values provides the slack that unpacking needs.
 Values buffer_for(size_t bytes) {
   static_assert(Values::kPadding * sizeof(double) >= packing::kUnpackSlack + sizeof(double));
   return Values(bytes / sizeof(double));
@@ -86,7 +86,7 @@ class RunInHand {
   }
 
   Run run_;
-  size_t header_size_;  // 0 once it has been read
+  size_t header_size_;  // 0 once the header has been read
 };
 
 // Makes a symbol's runs from its index entries, which must come in order.
@@ -94,7 +94,7 @@ class RunCollector {
  public:
   RunCollector(Store& store, SymbolId symbol) : store_(store), symbol_(symbol) {}
 
-  // Whether the entry is of a plain run beyond one that reaches `day`.
+  // Whether the key belongs to a plain run after the current one, which already reaches `day`.
   bool is_past(int32_t key, Day day) const {
     return current_ && current_->last_day() >= day && day_of(key) != current_->last_day() &&
            day_of(key) != kPatchDay;
@@ -221,7 +221,7 @@ void prefetch_column(Store& store, const Run& run, size_t column) {
     if (begin >= end) continue;
     const std::byte* bytes = run.seen_at;
     if (entry.piece != 0) {
-      // A full piece ends its page, and looking to see would wait for memory.
+      // A full piece lies at the end of its page. Reading the line pointer would wait for memory.
       const char* page = store.prefetch(ItemPointerGetBlockNumber(&entry.place));
       if (page == nullptr) continue;
       bytes = reinterpret_cast<const std::byte*>(page) + BLCKSZ - kPieceBytes;

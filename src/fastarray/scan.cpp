@@ -39,7 +39,7 @@ class TableScan : public TableScanDescData {
     return rows_->next(step, slot);
   }
 
-  // A sample takes the runs that start in some pages.
+  // Adds to the sample the runs whose first piece lies in pages [first, second).
   void sample(std::pair<BlockNumber, BlockNumber> pages, Snapshot snapshot) {
     Store store(rs_rd, AccessShareLock);
     for (BlockNumber page = pages.first; page < pages.second; ++page) {
@@ -69,7 +69,7 @@ class TableScan : public TableScanDescData {
         rows_->start_on_run(run);
         rows_passed_ = 0;
       }
-      // The method draws lots by block and offset, so each run must seem to be a block.
+      // The method chooses by block and offset, so each run is shown to it as a distinct block.
       const ItemPointerData place = run.place();
       const BlockNumber block =
           ItemPointerGetBlockNumber(&place) * MaxHeapTuplesPerPage + place.ip_posid;
@@ -85,7 +85,7 @@ class TableScan : public TableScanDescData {
     return false;
   }
 
-  // For ANALYZE, which takes every row of the runs.
+  // For ANALYZE, which takes every row of the sampled runs.
   bool next_sampled_row(TupleTableSlot* slot) {
     if (!rows_) open(slot, GetActiveSnapshot());
     for (; !rows_->next(1, slot); sampled_.pop_back()) {
@@ -105,7 +105,7 @@ class TableScan : public TableScanDescData {
   std::optional<RowScan> rows_;
   std::vector<Run> sampled_;
   BlockNumber next_page_ = 0;
-  std::optional<size_t> rows_passed_;  // of the last of the sampled runs, once it is being read
+  std::optional<size_t> rows_passed_;  // the rows read from sampled_.back(), once it is started
 };
 
 TableScan& scan_of(TableScanDesc scan) { return *static_cast<TableScan*>(scan); }
@@ -114,7 +114,7 @@ TableScanDesc begin(Relation table, Snapshot snapshot, int key_count, ScanKey /*
                     ParallelTableScanDesc shared, uint32 flags) {
   if (key_count != 0) throw Error(sqlstate::kUnsupported, "fastarray scans take no scan keys");
   if (snapshot != nullptr) write_pending_for(snapshot, RelationGetRelid(table));
-  // A subscription looks so for the row to change, and would see another writer's unfinished runs.
+  // A subscription seeks its row with a dirty snapshot, which would see a writer's unfinished runs.
   if (snapshot != nullptr && snapshot->snapshot_type == SNAPSHOT_DIRTY) wait_for_writer_lock(table);
   MemoryContext context = call([] {
     return AllocSetContextCreate(CurrentMemoryContext, "fastarray scan", ALLOCSET_SMALL_SIZES);

@@ -26,7 +26,7 @@ List* symbol_filters(const CustomScan& plan) {
   return static_cast<List*>(lsecond(plan.custom_exprs));
 }
 
-// Without the columns that the plan does not use.
+// The table's layout, less the columns that the plan does not use.
 Layout used_layout(const ScanState& node) {
   const Scan& plan = plan_of(node).scan;
   Bitmapset* used = nullptr;
@@ -137,7 +137,7 @@ struct NodeState {
 Scanner& scanner_of(void* node) { return *static_cast<NodeState*>(node)->scanner; }
 
 void begin_node(CustomScanState* node, EState* executor, int flags) {
-  // A cursor's first FETCH may be in a subtransaction, whose rollback would take the rows away.
+  // Write now: if a cursor's first FETCH did so in a subtransaction, a rollback would lose rows.
   if ((flags & EXEC_FLAG_EXPLAIN_ONLY) == 0) {
     write_pending_for(executor->es_snapshot, RelationGetRelid(node->ss.ss_currentRelation));
   }

@@ -1,5 +1,5 @@
-// Offers the planner its ways to scan a fastarray table: whole, shared among workers, backwards, or
-// once for each row of a join. Nothing here has a destructor, so it calls PostgreSQL freely.
+// Offers the planner its ways to scan a fastarray table: whole, in parallel, backwards, or once for
+// each row of a join. Nothing here has a destructor, so the code calls PostgreSQL freely.
 #include <algorithm>
 
 #include "mimsy/fastarray/access_method.h"
@@ -15,11 +15,11 @@ using postgres::items_of;
 
 namespace {
 
-// In units of cpu_tuple_cost.
+// The costs of listing a symbol and of opening its runs, in units of cpu_tuple_cost.
 constexpr double kListingCost = 3;
 constexpr double kOpeningCost = 100;
 
-// The planner judges from heap pages whether a scan deserves workers.
+// The planner chooses the number of workers from heap pages, so rows are converted at this rate.
 constexpr double kRowsPerHeapPage = 100;
 
 struct Table {
@@ -50,14 +50,14 @@ std::optional<Table> describe(PlannerInfo* planner, RelOptInfo* relation) {
 struct Pushed {
   List* key_conditions = NIL;
   List* symbol_filters = NIL;
-  List* choosing_symbols = NIL;  // those of both lists that rule out whole symbols
+  List* choosing_symbols = NIL;  // the conditions of both lists that rule out whole symbols
   bool lists_symbols = false;
 };
 
 Pushed push_down(const Table& table, const List* clauses) {
   Pushed pushed;
   for (RestrictInfo* clause : items_of<RestrictInfo>(clauses)) {
-    // Otherwise a user's function could see the symbols that row security hides.
+    // Skip leaky clauses, or a user's function could see the symbols that row security hides.
     if (clause->pseudoconstant || !restriction_is_securely_promotable(clause, table.relation))
       continue;
     Expr* condition = key_condition(clause->clause, table.key);
@@ -70,7 +70,7 @@ Pushed push_down(const Table& table, const List* clauses) {
       pushed.choosing_symbols = lappend(pushed.choosing_symbols, clause->clause);
     }
   }
-  // A listed symbol need not exist, and a filter may fail on one that does not.
+  // A listed symbol need not exist, and a filter could raise an error on one that is not stored.
   if (pushed.lists_symbols) pushed.symbol_filters = NIL;
   return pushed;
 }
@@ -89,7 +89,7 @@ Plan* create_plan(PlannerInfo* planner, RelOptInfo* relation, CustomPath* path, 
 
 const CustomPathMethods kPathMethods{"fastarray", create_plan, nullptr};
 
-// The part of the scan's order for which the query has a use.
+// The pathkeys of the scan's order, as far as the query has a use for them.
 List* useful_order(const Table& table, ScanOrder order) {
   if (!has_useful_pathkeys(table.planner, table.relation) ||
       !get_collation_isdeterministic(table.symbol->varcollid)) {
@@ -109,7 +109,7 @@ List* useful_order(const Table& table, ScanOrder order) {
   return truncate_useless_pathkeys(table.planner, table.relation, keys);
 }
 
-// Gives the number of rows that the scan reads.
+// Sets the path's costs and row estimate, and returns the number of rows that the scan reads.
 double set_cost(const Table& table, Path& path) {
   const RelOptInfo& relation = *table.relation;
   List* clauses = relation.baserestrictinfo;
@@ -164,7 +164,7 @@ void add_shared_path(const Table& table, const CustomPath& whole, double rows_re
   CustomPath* shared = makeNode(CustomPath);
   *shared = whole;
   Path& path = shared->path;
-  // The leader's part is as PostgreSQL reckons it for its own scans.
+  // The leader's contribution is estimated as PostgreSQL does for its own parallel scans.
   const double processes =
       workers + (parallel_leader_participation ? std::max(0.0, 1 - 0.3 * workers) : 0);
   path.parallel_aware = true;
@@ -174,7 +174,8 @@ void add_shared_path(const Table& table, const CustomPath& whole, double rows_re
   add_partial_path(table.relation, &path);
 }
 
-// Each set of other relations that gives the key a condition, and all of them together.
+// The outer relations for parameterized paths: a set for each join clause that gives the key a
+// condition, and the union of those sets.
 List* useful_outers(const Table& table) {
   RelOptInfo* relation = table.relation;
   List* clauses = NIL;
@@ -222,7 +223,7 @@ void replace_paths(PlannerInfo* planner, RelOptInfo* relation, Index index, Rang
   relation->partial_pathlist = NIL;
   relation->pathlist = NIL;
   create_tidscan_paths(planner, relation);
-  // Only a fetch by ctid follows a row that has moved, so no cheaper scan may take its place.
+  // Keep a TID scan as the only path, since only a fetch by ctid follows a row that has moved.
   for (const Path* path : items_of<Path>(relation->pathlist)) {
     if (bms_equal(PATH_REQ_OUTER(path), relation->lateral_relids)) return;
   }

@@ -35,8 +35,8 @@ HeapTuple form_piece(Relation heap, PieceKey key, uint64_t stamp, packing::ByteV
   return call([&] { return heap_form_tuple(RelationGetDescr(heap), values.data(), nulls.data()); });
 }
 
-// Where the page was last seen in shared buffers, or InvalidBuffer. Searching PostgreSQL's own
-// table for it would wait for memory several times. The answer can be out of date.
+// The shared buffer in which the page was last seen, or InvalidBuffer. A search of PostgreSQL's
+// buffer mapping table would wait for memory several times. The answer can be out of date.
 Buffer& last_buffer(Relation heap, BlockNumber page) {
   static std::array<Buffer, size_t{1} << 16> buffers;
   Buffer& buffer = buffers[(page + heap->rd_id * 7919) % buffers.size()];
@@ -61,7 +61,7 @@ const std::byte* guess_address(const char* page, OffsetNumber item) {
 
 void prepare_read(Relation table, Oid index) {
   Snapshot snapshot = GetActiveSnapshot();
-  // Writers conflict with the locks on the store. TRUNCATE and DROP look only at the table's.
+  // Writers check predicate locks on the store, but TRUNCATE and DROP check only the table's.
   if (IsolationIsSerializable()) call([&] { PredicateLockRelation(table, snapshot); });
   // An index that the primary has rebuilt leaves out the pieces that only a standby can still see.
   if (snapshot->takenDuringRecovery && (!postgres::sees_catalog_row(snapshot, INDEXRELID, index) ||
@@ -121,7 +121,7 @@ void Store::begin_sweep(size_t pages) {
 Buffer Store::pin(BlockNumber page) {
   if (!is_sweeping_) return ReadBuffer(heap_, page);
   Buffer& likely = last_buffer(heap_, page);
-  // The quick way does not count as a use, so a page that is near eviction must go the slow way.
+  // ReadRecentBuffer() does not count as a use, so a page near eviction is read the ordinary way.
   if (likely != InvalidBuffer &&
       BUF_STATE_GET_USAGECOUNT(pg_atomic_read_u32(&GetBufferDescriptor(likely - 1)->state)) > 1 &&
       compat::pin_recent_buffer(heap_, page, likely)) {
@@ -233,7 +233,7 @@ void prefetch_pieces(Store& store, std::span<const IndexEntry> entries, size_t b
   for (size_t i = 0; i < entries.size(); ++i) {
     if (pages[i] == nullptr) continue;
     const std::byte* start = guess_address(pages[i], entries[i].place.ip_posid);
-    // The tuple's own header comes first.
+    // Start a cache line early, to take in the tuple's header.
     prefetch_bytes(start - 64, start + bytes);
   }
 }
@@ -247,7 +247,7 @@ void Store::insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, Comman
   heap_freetuple(tuple);
 }
 
-// After pruning, which PostgreSQL would put off until the page was nearly full.
+// The page's free space after pruning, which PostgreSQL would put off until it was nearly full.
 size_t Store::room_in(BlockNumber page) {
   buffer_ = ReleaseAndReadBuffer(buffer_, heap_, page);
   Page contents = BufferGetPage(buffer_);
@@ -271,7 +271,7 @@ BlockNumber Store::find_roomy_page() {
   while (page != InvalidBlockNumber) {
     const size_t room = room_in(page);
     if (room >= kRoom) return page;
-    // Less than the truth, so that runs do not come to fill it.
+    // Record the page as full, though it is not, so that runs are not put on it.
     page = RecordAndGetPageWithFreeSpace(heap_, page, 0, kRoom);
   }
   LockRelationForExtension(heap_, ExclusiveLock);
@@ -312,7 +312,7 @@ void Store::index(PieceKey key, ItemPointerData place) {
     List* indexes = RelationGetIndexList(heap_);
     for (int i = 0; i < list_length(indexes); ++i) {
       Relation index = index_open(list_nth_oid(indexes, i), RowExclusiveLock);
-      // The writer lock keeps keys unique.
+      // No uniqueness check is needed, since the writer lock keeps keys unique.
       if (index->rd_index->indisready) {
         index_insert(index, values.data(), nulls.data(), &place, heap_, UNIQUE_CHECK_NO, false,
                      nullptr);
@@ -365,7 +365,7 @@ bool PieceScan::next(ScanDirection direction) {
 std::optional<Piece> PieceScan::fetch() {
   bool dead = false;
   std::optional<Piece> piece = store_.follow(place(), scan_->xs_snapshot, &dead);
-  // Later scans then skip the entry without visiting the heap.
+  // Marking a dead entry lets later scans skip it without visiting the heap.
   scan_->kill_prior_tuple = dead && !scan_->xactStartedInRecovery;
   return piece;
 }

@@ -37,8 +37,8 @@ void write_entry(Store& store, SymbolId id, std::optional<std::string_view> name
                      command);
 }
 
-// The entries from likely_id(name) up to the first id that has none, or if `stop` is set, up to
-// that of the name itself.
+// The probe sequence of `name`: the entries from likely_id(name) up to the first unused id, or if
+// `stop` is set, up to the name's own entry.
 std::vector<Entry> neighbours(Store& store, std::string_view name, Snapshot snapshot,
                               bool stop = false) {
   std::vector<Entry> found;
@@ -73,7 +73,7 @@ std::vector<Symbol> sorted_by_name(std::vector<Symbol> symbols) {
 
 SymbolId likely_id(std::string_view name) {
   const std::string folded = lower(name);
-  // Never 0, and with room above for the ids that collide.
+  // An id is never 0, which is the dictionary's owner number, and leaves room above for collisions.
   return 1 + packing::checksum(std::as_bytes(std::span(folded))) % (SymbolId{1} << 30);
 }
 

@@ -2,7 +2,7 @@
 #include "mimsy/packing/bytes.h"
 
 #include <xxhash.h>
-// The same hash, by the widest instructions that the CPU has.
+// This header makes XXH3 use the widest instructions that the CPU has. The hash is the same.
 #if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>
 #endif

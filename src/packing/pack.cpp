@@ -70,7 +70,7 @@ void as_shifted(const Cells& cells, Integers& result) {
   measure(result);
 }
 
-// Adds `count` integers to the lanes, which have `bits` bits so far.
+// Appends `count` integers to the lanes, each of which holds `bits` bits so far.
 void add_to_stream(Integers& integers, size_t count, size_t bits, uint64_t* HWY_RESTRICT stream) {
   const Block block = integers.block;
   std::fill(integers.values.begin() + count, integers.values.end(), block.least);

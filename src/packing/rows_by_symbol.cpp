@@ -40,7 +40,7 @@ void RowsBySymbol::add(std::string_view symbol, Rows rows) {
 void RowsBySymbol::spill() {
   if (!spill_) return;
   constexpr size_t kWordsInWrite = size_t{1} << 15;
-  std::vector<uint64_t> small;  // extents, which are written together
+  std::vector<uint64_t> small;  // small extents, gathered into one write
   for (auto& [symbol, entry] : entries_) {
     const Rows rows = std::exchange(entry.rows, Rows(columns_));
     if (rows.empty()) continue;

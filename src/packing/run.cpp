@@ -1,4 +1,4 @@
-// The run: a stretch of one symbol's rows, packed by column.
+// The run: consecutive rows of one symbol, packed by column.
 #include "mimsy/packing/run.h"
 
 #include <algorithm>

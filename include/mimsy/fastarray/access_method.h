@@ -10,16 +10,16 @@ void add_modify_callbacks(TableAmRoutine& routine);
 void add_maintenance_callbacks(TableAmRoutine& routine);
 
 bool is_fastarray(Relation relation);
-// This needs no lock on it.
+// This overload takes no lock on the relation.
 bool is_fastarray(Oid relation);
 
-// These ereport.
+// These raise the "not supported" errors for indexes and ON CONFLICT, by ereport.
 void raise_index_refusal();
 void raise_on_conflict();
 
-// These throw for a table that has what fastarray cannot honour.
+// Throws if the table is in a publication, since logical replication would not send its rows.
 void refuse_if_published(Relation table);
-// This one is for a new table, in case it is to take the place of such a one.
+// Throws if `table` is to replace a table of another method that is published or has a foreign key.
 void refuse_conversion(Relation table);
 
 void install_planner_hook();

@@ -19,7 +19,7 @@ class Batch {
   void add(TupleTableSlot* slot);
   void remove(const std::string& symbol, Day day);
 
-  // For a table that was emptied in this subtransaction: older snapshots are to see the new rows.
+  // Makes the new rows visible to older snapshots too. For a table emptied in this subtransaction.
   void freeze() { frozen_at_level_ = GetCurrentTransactionNestLevel(); }
   packing::RowsBySymbol& added() { return added_; }
 
@@ -30,7 +30,7 @@ class Batch {
   Oid table_;
   CommandId command_;
   Layout layout_;
-  packing::RowsBySymbol added_;  // has every symbol that is changed
+  packing::RowsBySymbol added_;  // lists every changed symbol, even one that only loses rows
   KeySet removed_;
   int frozen_at_level_ = 0;
 };

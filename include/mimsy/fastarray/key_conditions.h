@@ -1,6 +1,6 @@
 // What a WHERE clause says about a fastarray table's key.
 //
-// It is only advice: a scan may give more rows than match, since the executor tests each again.
+// This is only advice: a scan may give more rows than match, since the executor tests each again.
 #pragma once
 
 #include <vector>
@@ -11,28 +11,28 @@
 namespace mimsy::fastarray {
 
 struct KeyColumns {
-  int relation;  // in the range table
+  int relation;  // the table's index in the range table
   AttrNumber symbol;
   AttrNumber date;
 };
 
-// The functions up to KeyRange are for the planner, and may ereport.
+// The next four functions are called by the planner, and may ereport.
 
-// The column of the key that `expression` is, or InvalidAttrNumber.
+// The attribute number of `expression` if it is a key column, and otherwise InvalidAttrNumber.
 AttrNumber key_column(const void* expression, KeyColumns key);
 
-// A condition that follows from `clause`, made of ANDs and ORs of comparisons of a key column, on
-// the left, with a value that is the same for the whole scan. Null if there is none.
+// The *key condition* that `clause` implies, or null. It is made of ANDs and ORs of comparisons
+// that have a key column on the left, and on the right a value that is fixed for the whole scan.
 Expr* key_condition(Expr* clause, KeyColumns key);
 
-// Whether a key condition leaves only symbols that it lists.
+// Whether a key condition limits the scan to an explicit list of symbols.
 bool lists_symbols(const Expr* condition, KeyColumns key);
 
-// Whether the clause can be tested once for each symbol.
+// Whether the clause depends on no column but the symbol, and can be tested once for each symbol.
 bool is_about_symbol(Expr* clause, KeyColumns key);
 
 struct KeyRange {
-  std::optional<std::vector<std::string>> symbols;  // in byte order; nothing for all
+  std::optional<std::vector<std::string>> symbols;  // in byte order; unset means every symbol
   DayRange days;
 };
 
@@ -49,10 +49,10 @@ class KeyEvaluator {
   std::vector<KeyEvaluator> parts_;
   bool is_or_ = false;
 
-  ExprState* value_ = nullptr;  // of a comparison
+  ExprState* value_ = nullptr;  // the right side, if this node is a comparison
   bool is_array_ = false;
   Oid type_ = InvalidOid;
-  int strategy_ = InvalidStrategy;  // of one with the date
+  int strategy_ = InvalidStrategy;  // the B-tree strategy, if the comparison is of the date
 };
 
 }  // namespace mimsy::fastarray

@@ -31,7 +31,7 @@ class KeySet {
   }
 
  private:
-  // For each symbol, the words of a Days by their number.
+  // For each symbol, a sparse bitmap of days: the words of a Days, keyed by word number.
   std::map<std::string, std::map<Day, uint64_t>> words_;
 };
 

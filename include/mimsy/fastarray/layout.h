@@ -21,9 +21,9 @@ inline void set_attribute(TupleTableSlot* slot, AttrNumber number, Datum value, 
 
 struct Column {
   AttrNumber number;
-  size_t index;                 // among a run's columns
+  size_t index;                 // the position among a run's columns
   Oid type;                     // InvalidOid once dropped
-  std::optional<Cell> missing;  // for rows that are older than the column
+  std::optional<Cell> missing;  // the value in rows that were stored before the column was added
 
   CellType cell_type() const {
     return type == FLOAT8OID || type == FLOAT4OID ? CellType::kFloat : CellType::kInteger;
@@ -32,17 +32,17 @@ struct Column {
   void set(TupleTableSlot* slot, std::optional<Cell> cell) const;
 };
 
-// Runs store every attribute but the key, in order. Dropped ones keep their places. A reader may
-// remove the columns that it does not need.
+// Runs store every attribute but the key, in order, and dropped attributes keep their places. A
+// reader may erase from `columns` the ones that it does not need.
 struct Layout {
-  // Refuses any other shape.
+  // Throws unless there is one text column, one date column, and otherwise only integers or floats.
   explicit Layout(TupleDesc attributes);
 
   std::vector<CellType> cell_types() const;
 
   // The key of a row that is being written.
   std::pair<std::string_view, Day> key_of(TupleTableSlot* slot) const;
-  // Sets the cells of the last of `rows`.
+  // Copies the slot's values into the last row of `rows`.
   void copy_cells(TupleTableSlot* slot, Rows& rows) const;
   void fill(TupleTableSlot* slot, Datum symbol_text, const Rows& rows, size_t row) const;
 

@@ -5,8 +5,8 @@
 
 namespace mimsy::fastarray {
 
-// ANALYZE picks among the blocks that the table claims to have. These are the store's pages
-// [begin, end) for which one of them stands.
+// ANALYZE picks among the blocks that the table claims to have. This gives the store's pages
+// [begin, end) for which one such block stands.
 std::pair<BlockNumber, BlockNumber> pages_of_block(const Store& store, BlockNumber block);
 
 }  // namespace mimsy::fastarray

@@ -5,13 +5,13 @@
 
 namespace mimsy::fastarray {
 
-// Removal comes first, so an update is both.
+// One symbol's changes. Removals are applied first, so an updated row is both removed and added.
 struct Changes {
   Days removed;
   Rows added;
 };
 
-// A symbol that is being written, under the writer lock, by a command that has not yet written it.
+// The context for writing one symbol, under the writer lock. `command` has not written it before.
 struct Writing {
   Relation table;
   Store& store;
@@ -22,15 +22,16 @@ struct Writing {
   CommandId command;
 };
 
-// The added rows must be in order, and leave every key unique. The result tells whether the symbol
-// still has plain runs.
+// Applies the changes to the plain runs. The added rows must be in order, and leave every key
+// unique. The result tells whether the symbol still has plain runs.
 bool rewrite_runs(const Writing& writing, const Changes& changes);
 
-// In a transaction that has one snapshot, that snapshot with all its own writes. Such a transaction
-// must not replace what it cannot see: it would then see both its own version and the old one.
+// Above READ COMMITTED, the transaction's snapshot, made to see all its own writes. Such a
+// transaction must not replace a run that it cannot see, or it would see both its own version and
+// the old one.
 std::optional<SnapshotData> transaction_snapshot();
 
-// Throws unless any such snapshot sees the latest runs for `range`.
+// Throws a serialization failure if transaction_snapshot() misses the latest runs for `range`.
 void check_snapshot(const Writing& writing, DayRange range);
 
 [[noreturn]] void throw_conflict();

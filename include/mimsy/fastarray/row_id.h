@@ -3,8 +3,8 @@
 //   47            22 21        13 12         0
 //   |  page (26)    |  item (9)  |  row + 1  |     page and item locate the run's first piece
 //
-// It names one version of a row, and changes whenever the row's run is replaced. A row still in a
-// batch has item 0, and the other bits number a copy that the transaction keeps for AFTER triggers.
+// A ctid names one version of a row, and changes whenever the row's run is replaced. A row still in
+// a batch has item 0, and the other bits number a copy that is kept for AFTER triggers.
 #pragma once
 
 #include "mimsy/fastarray/runs.h"
@@ -16,7 +16,7 @@ ItemPointerData row_id(ItemPointerData run, size_t row);
 // Gives a row that is being written its ctid.
 void name_new_row(Relation table, TupleTableSlot* slot);
 
-// A stored row, valid until the next call of either function that finds one.
+// A stored row. It points into a cache, so it is valid only until the next row is looked up.
 struct StoredRow {
   const Run* run;
   const Layout* layout;
@@ -31,23 +31,23 @@ struct StoredRow {
 };
 
 std::optional<StoredRow> find_row(Relation table, ItemPointerData id, Snapshot snapshot);
-// The row that equals `old`, whose run may have been replaced for a neighbour's sake. One with the
-// same key and other values will not do, since keys can pass from row to row.
+// Finds the row that equals `old`, whose run may have been replaced because another row changed. A
+// row with the same key and other values does not count, since keys can pass from row to row.
 std::optional<StoredRow> find_moved_row(Relation table, const StoredRow& old, Snapshot snapshot);
 
 // For WHERE CURRENT OF: the version that `snapshot` sees of a row that a cursor has read.
 ItemPointerData follow_row(Relation table, ItemPointerData id, Snapshot snapshot);
-// Once the transaction has deleted a row or changed its key, a key may have passed to another row.
+// Notes that the transaction has deleted a row or changed its key, so another row may take the key.
 void note_freed_key(Relation table);
 
 // For a stored row that is no longer current, the transaction that replaced its run or last wrote
 // the patch that hides it.
 TransactionId replacer_of(Relation table, ItemPointerData id);
 
-// Throws for the ctid of a row that is still in a batch.
+// The place of the first piece of the row's run. Throws for a row that is still in a batch.
 ItemPointerData run_place(ItemPointerData id);
 
-// Fetches a stored row or a kept copy. It follows a row that this transaction has only moved.
+// Fetches a stored row or a kept copy, and follows a row that this transaction moved unchanged.
 bool fetch_row(Relation table, ItemPointer id, Snapshot snapshot, TupleTableSlot* slot);
 
 void install_row_id_hooks();

@@ -6,20 +6,20 @@
 
 namespace mimsy::fastarray {
 
-// Holds no buffer between calls: the snapshot keeps the pieces that it has found. A step is 1 to go
-// forward and -1 to go back.
+// Holds no buffer between calls, since the snapshot keeps the pieces from being vacuumed. A `step`
+// is 1 to go forward and -1 to go back.
 class RowScan {
  public:
   // Attributes that `layout` lacks are left as they are in the slots.
   RowScan(Relation table, Snapshot snapshot, Layout layout);
 
-  // In byte order.
+  // The table's symbols, in byte order.
   std::vector<std::string> all_symbols();
 
-  // Processes that share a `counter` claim symbols from it one at a time, and cannot turn round.
+  // Parallel processes claim symbols one at a time from `counter`, and cannot change direction.
   void start(std::vector<std::string> symbols, DayRange range, int step,
              pg_atomic_uint64* counter = nullptr);
-  // Takes just the rows that show of one run.
+  // Starts a scan of one run's rows, less any that the patch hides.
   void start_on_run(const Run& run);
 
   // The slot is valid until the next call.

@@ -1,10 +1,10 @@
 // Runs in a store: finding, reading, adding and removing them.
 //
-// Under any one snapshot a symbol's plain runs cover separate stretches of days. A run is visible
-// when its first piece is; the others are known by their stamp.
+// Under any one snapshot a symbol's plain runs cover separate ranges of days. A run is visible when
+// its first piece is, and its other pieces are recognised by having the same stamp.
 //
 // A symbol may also have a *patch*: a run of one piece that holds its latest small changes, so that
-// these need not rewrite the others. It lies over them, and hides their rows on its own days and on
+// they need not rewrite the plain runs. The patch hides the plain runs' rows on its own days and on
 // its removed days. Its key is that of a run which ends after the calendar does.
 #pragma once
 
@@ -37,7 +37,7 @@ struct Run {
   Day last_day = 0;
   uint64_t stamp = 0;
   const std::byte* seen_at = nullptr;  // the first piece's bytes; only for prefetching
-  // The first piece, then every index entry that may be a later one.
+  // The first piece, then every index entry that may be a later piece of this run.
   std::vector<Entry> entries;
   packing::RunHeader header;
 };
@@ -48,7 +48,7 @@ std::vector<Run> find_runs(Store& store, SymbolId symbol, DayRange range, Snapsh
 std::vector<Run> find_runs(Store& store, std::string_view symbol, DayRange range,
                            Snapshot snapshot);
 
-// These take all the index entries of a symbol. The first lets the waits for many pages overlap.
+// Both take all of a symbol's index entries. prefetch_headers() overlaps the waits for many pages.
 void prefetch_headers(Store& store, std::span<const std::span<const IndexEntry>> symbols);
 std::vector<Run> runs_from(Store& store, std::span<const IndexEntry> entries, Snapshot snapshot);
 
@@ -60,7 +60,7 @@ std::optional<Run> run_before(Store& store, SymbolId symbol, Day day, Snapshot s
 // The run whose first piece is at `place`.
 std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot);
 
-// A copy of one column of a run, which must have it.
+// One column of a run, copied out of its pieces. The run must have that column.
 class RunColumn {
  public:
   RunColumn(Store& store, const Run& run, const Column& column);
@@ -77,15 +77,14 @@ void prefetch_column(Store& store, const Run& run, size_t column);
 // Rows [begin, end) of the run.
 Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin, size_t end);
 
-// These need the writer lock.
+// The caller of these three must hold the writer lock.
 void add_run(Store& store, SymbolId symbol, Day last_day, const packing::PackedRun& run,
              CommandId command);
 void put_patch(Store& store, SymbolId symbol, const std::optional<Run>& old,
                const packing::PackedRun& patch, CommandId command);
 void remove_run(Store& store, const Run& run, CommandId command);
 
-
-// Rows [begin, end) of a run. There is at least one.
+// Rows [begin, end) of a run. A segment is never empty.
 struct Segment {
   const Run* run;
   size_t begin;

@@ -12,7 +12,7 @@ enum class ScanOrder { kAny, kAscending, kDescending };
 // Both lists hold conditions (see key_conditions.h) that the node's own quals imply.
 CustomScan* make_scan_node(List* key_conditions, List* symbol_filters, ScanOrder order);
 
-// Lets parallel workers find it.
+// Registers the node by name, so that parallel workers can read a plan that contains it.
 void register_scan_node();
 
 }  // namespace mimsy::fastarray

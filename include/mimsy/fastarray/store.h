@@ -40,7 +40,7 @@ struct Piece {
 // The most bytes for which a piece fits a page.
 inline constexpr size_t kPieceBytes = MaxHeapTupleSize - MAXALIGN(SizeofHeapTupleHeader) - 20;
 
-// What the index has for a piece, which may be invisible or gone.
+// An index entry: a piece's key and place. The piece itself may be invisible or gone.
 struct IndexEntry {
   PieceKey key;
   ItemPointerData place;
@@ -53,7 +53,7 @@ struct StoreId {
   Oid index;
 };
 
-// ALTER TABLE makes the new version of a table a TOAST relation only if the old one had one.
+// Makes the TOAST relation, which ALTER TABLE gives a rewritten table only if the old one had one.
 void make_store_if_missing(Relation table);
 
 // Locks a table's store until the transaction ends.
@@ -66,35 +66,35 @@ class Store {
   ~Store();
 
   BlockNumber pages() const;
-  // Where a page has, or has had, pieces.
+  // The place of every line pointer on the page, whether or not it still holds a piece.
   std::vector<ItemPointerData> places_in(BlockNumber page);
 
-  // Nothing unless `snapshot` sees the piece.
+  // The piece at `place`, or nothing if `snapshot` does not see it.
   std::optional<Piece> fetch(ItemPointerData place, Snapshot snapshot);
-  // The version that `snapshot` sees of what an index entry points to. `dead` tells whether no
-  // snapshot ever will see one.
+  // Follows an index entry's HOT chain to the version that `snapshot` sees. `dead` is set if no
+  // snapshot will ever see any version.
   std::optional<Piece> follow(ItemPointerData entry, Snapshot snapshot, bool* dead = nullptr);
 
   // Starts bringing in a page that will soon be read, from disk or else into the CPU's cache. Gives
-  // its address if it is in shared buffers. With no pin it may not stay there.
+  // the page's address if it is in shared buffers, but takes no pin, so the page may not stay.
   const char* prefetch(BlockNumber page);
-  // For a scan that will visit about so many pages. They are looked for where they were last seen,
-  // which is quicker. If shared buffers could not hold them all, they go through a ring and
-  // displace nothing.
+  // Prepares for a scan of about `pages` pages. Each page is then looked for in the buffer where it
+  // was last seen, which is quicker. If shared buffers could not hold all the pages, they are read
+  // through a ring buffer and displace nothing.
   void begin_sweep(size_t pages);
 
-  // In order, those of every owner up to `last_owner`.
+  // The index entries of every owner up to `last_owner`, in order of key.
   std::vector<IndexEntry> entries(uint32_t last_owner, Snapshot snapshot);
 
-  // Says whether the pieces that are inserted from now on are visible to every snapshot.
+  // Sets whether the pieces that are inserted from now on are visible to every snapshot.
   void insert_frozen(bool is_frozen) { is_frozen_ = is_frozen; }
   void insert(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
-  // Keeps small pieces together, on pages that runs do not share.
+  // Inserts a small piece on a page that is kept for small pieces, apart from the runs.
   void insert_apart(PieceKey key, uint64_t stamp, packing::ByteView bytes, CommandId command);
   void remove(ItemPointerData place, CommandId command);
 
   // Writes a piece that will often be replaced, in place of any at `old`. Such pieces get pages
-  // with room to spare, where a new version needs no index entry and its space no vacuum.
+  // with room for a HOT update, which needs no new index entry and no vacuum.
   void replace(std::optional<ItemPointerData> old, PieceKey key, uint64_t stamp,
                packing::ByteView bytes, CommandId command);
 
@@ -104,7 +104,7 @@ class Store {
  private:
   friend class PieceScan;
 
-  // These may ereport.
+  // These four may ereport, so they must run inside postgres::call().
   Buffer pin(BlockNumber page);
   void lock_page(BlockNumber page, Snapshot snapshot);
   size_t room_in(BlockNumber page);

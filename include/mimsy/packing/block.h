@@ -9,7 +9,7 @@ namespace mimsy::packing {
 
 inline constexpr size_t kStreamLanes = 8;
 
-// All exact as doubles, so dividing by one rounds just as reading the decimal does.
+// Each is exact as a double, so dividing by a power rounds just as parsing the decimal does.
 inline constexpr std::array<double, 19> kPowersOfTen = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
                                                         1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
                                                         1e14, 1e15, 1e16, 1e17, 1e18};
@@ -27,7 +27,7 @@ struct Block {
   uint8_t width = 0;
   uint64_t least = 0;
 
-  // How far a block of `cells` advances each lane.
+  // The number of bits that a block of `cells` cells adds to each lane.
   size_t lane_bits(size_t cells) const { return (cells + kStreamLanes - 1) / kStreamLanes * width; }
 
   void write(Bytes& out) const {

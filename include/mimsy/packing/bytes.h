@@ -30,7 +30,7 @@ void append_number(Bytes& out, Number number) {
   append_bytes(out, std::as_bytes(std::span(&number, 1)));
 }
 
-// Never reads past the end, whatever the bytes say.
+// Reads fields in turn. Reading past the end throws, so damaged bytes cannot cause an overrun.
 class ByteReader {
  public:
   explicit ByteReader(ByteView bytes) : rest_(bytes) {}

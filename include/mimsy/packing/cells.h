@@ -5,7 +5,7 @@
 //   decimal  cell = the double nearest to integer / 10^scale     (prices such as 130.23)
 //   shifted  cell = integer << scale                             (anything; floats lose 29 bits)
 //
-// and keeps each as its excess over the least, in `width` bits.
+// and stores each integer as its excess over the block's least, in `width` bits.
 //
 //   per block:  u8 scale (+ 128 if decimal) | u8 width | i64 least
 //   then:       groups of eight u64
@@ -32,7 +32,7 @@ void pack_cells(CellType type, std::span<const Cell> cells, Bytes& out);
 // Unpacks cells [begin, end) of the `count` in `packed`. `begin` must start a block.
 void unpack_cells(ByteView packed, size_t count, size_t begin, size_t end, Cell* out);
 
-// Turns integer cells into doubles, in place and with the same overrun.
+// Turns integer cells into doubles, in place. It too may overrun `cells` by up to 7 cells.
 void integers_to_floats(Cell* cells, size_t count);
 
 }  // namespace mimsy::packing

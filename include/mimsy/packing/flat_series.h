@@ -13,7 +13,7 @@ size_t flat_size(const Series& series);
 void flatten(const Series& series, std::byte* out);
 Series unflatten(ByteView bytes);
 
-// The three fields that give the days.
+// Reads the three fields that hold the days: the first word, the word count and the words.
 Days read_days(ByteReader& in);
 
 }  // namespace mimsy::packing

@@ -15,11 +15,11 @@ using Cell = uint64_t;
 
 enum class CellType : uint8_t { kFloat = 1, kInteger = 2 };
 
-// A row is a run of words: its day and a tag, a bit for each column that is not NULL, then the
-// cells. A NULL's cell is 0, so equal rows are equal words. The tag is a line of a file, or else 0.
+// A row is a sequence of words: its day and a tag, a bit for each column that is not NULL, then the
+// cells. A NULL's cell is 0, so equal rows are equal words. The tag is a file's line number, or 0.
 class Rows {
  public:
-  // With a row of NULLs for each of `days`.
+  // Starts with a row of NULLs for each of `days`.
   explicit Rows(size_t columns = 0, std::span<const Day> days = {});
 
   size_t columns() const { return columns_; }
@@ -33,7 +33,7 @@ class Rows {
     if (!test_bit(words_, (row * stride_ + 1) * 64 + column)) return {};
     return words_[row * stride_ + first_cell_ + column];
   }
-  // For a column of floats. NaN stands for NULL.
+  // The cell of a float column as a double, with NaN for NULL.
   double number(size_t row, size_t column) const {
     return std::bit_cast<double>(cell(row, column).value_or(kNaN));
   }
@@ -71,10 +71,10 @@ class Rows {
   }
 
   std::vector<Day> days(size_t begin, size_t end) const;
-  // For these two the rows must be in order, and for the second there must be one.
+  // Both need the rows to be in order of day, and day_range() needs at least one row.
   Days day_set() const { return Days::of(days(0, size_)); }
   DayRange day_range() const { return {day(0), day(size_ - 1)}; }
-  // Rows of one day keep their order. Gives the first day that has two, if any has.
+  // A stable sort. Returns the first day that has more than one row, if there is such a day.
   std::optional<Day> sort_by_day();
 
  private:
@@ -87,7 +87,7 @@ class Rows {
   std::vector<uint64_t, Pooled<uint64_t>> words_;  // zero beyond the rows
 };
 
-// A column of floats. The rows must be in order, with no day twice.
+// A float column as a series. The rows must be in order, with no day twice.
 Series series_in(const Rows& rows, size_t column);
 
 }  // namespace mimsy::packing

@@ -12,13 +12,13 @@ namespace mimsy::packing {
 
 class RowsBySymbol {
  public:
-  // With no `spill`, spill() does nothing.
+  // If `spill` is null, all rows stay in memory and spill() does nothing.
   RowsBySymbol(size_t columns, std::unique_ptr<Spill> spill)
       : columns_(columns), spill_(std::move(spill)) {}
 
-  // Adds a row of NULLs, which is the last of the result.
+  // Adds a row of NULLs, and returns the symbol's rows in memory, of which the new row is the last.
   Rows& add(std::string_view symbol, Day day, uint32_t tag = 0);
-  // With no rows, it still lists the symbol.
+  // The symbol is listed by symbols() even if `rows` is empty.
   void add(std::string_view symbol, Rows rows);
 
   size_t bytes_in_memory() const { return bytes_in_memory_; }
@@ -26,15 +26,16 @@ class RowsBySymbol {
 
   bool contains(std::string_view symbol) const { return entries_.contains(symbol); }
   size_t count_of(std::string_view symbol) const;
-  // In byte order.
+  // The symbols that have been added, in byte order.
   std::vector<std::string> symbols() const;
-  // In the order in which they came. The second also forgets them, but not the symbol.
+  // A symbol's rows in the order of their arrival. take() also drops them, but keeps the symbol.
   Rows rows_of(std::string_view symbol) const;
   Rows take(std::string_view symbol);
 
  private:
-  // In the file, a symbol's rows come after two words that give its extent before. In order of date
-  // each spill has an extent for every symbol, and a list of them all would outgrow the rows.
+  // The rows of one symbol in one spill. In the file they follow two words that locate the symbol's
+  // previous extent. With input in order of date each spill has an extent for every symbol, so a
+  // list of all extents in memory would outgrow the rows.
   struct Extent {
     size_t first_word = 0;
     size_t rows = 0;
@@ -43,7 +44,7 @@ class RowsBySymbol {
     Rows rows;
     Extent last_spilled = {};
     size_t spilled_rows = 0;
-    // In order of date, symbols come in the same order every day.
+    // The symbol that came next last time. Input in order of date repeats that order every day.
     std::pair<const std::string, Entry>* successor = nullptr;
   };
   struct Hash : std::hash<std::string_view> {

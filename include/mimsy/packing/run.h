@@ -1,4 +1,4 @@
-// The run: a stretch of one symbol's rows, packed by column. This module owns these bytes.
+// The run: consecutive rows of one symbol, packed by column. This module owns these bytes.
 //
 //   header   u16 format version | u16 columns | u16 day words | u16 removed days
 //            u16 symbol bytes | u32 first word
@@ -47,7 +47,7 @@ struct RunHeader {
   };
 
   static constexpr size_t kFixedSize = 14;
-  // From the first kFixedSize bytes of a run.
+  // The size of the whole header, worked out from the first kFixedSize bytes of a run.
   static size_t size_of(ByteView start);
   static RunHeader read(ByteView bytes, uint64_t stamp);
 
@@ -68,7 +68,7 @@ class PackedColumn {
   const Bits& present() const { return present_; }
 
   size_t values_before(size_t row) const;
-  // Values [begin, end), of which the first must start a block.
+  // Unpacks the values [begin, end), not counting NULLs. `begin` must start a block.
   void unpack(size_t begin, size_t end, Cell* out) const;
 
   // Sets `column` of `out`, whose rows stand for those of the run from `first_row` on.

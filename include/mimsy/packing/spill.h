@@ -10,9 +10,9 @@ class Spill {
  public:
   virtual ~Spill() = default;
 
-  // Adds to the end.
+  // Appends the words to the file.
   virtual void write(std::span<const uint64_t> words) = 0;
-  // `first` counts words.
+  // Fills `words` from the file, starting at the offset `first`, which is counted in words.
   virtual void read(size_t first, std::span<uint64_t> words) const = 0;
 };
 
