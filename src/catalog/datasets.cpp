@@ -12,7 +12,7 @@
 namespace mimsy::postgres {
 namespace {
 
-// The columns of the catalog's tables.
+// The column positions in the catalog's tables, counted from 0.
 namespace of_dataset {
 enum { kId, kName, kOwner, kIsTrusted };
 }
@@ -27,7 +27,7 @@ constexpr std::string_view kOwn = "own";
 
 char* setting_value = nullptr;
 
-// Nothing unless it is a list of names. It may ereport.
+// Splits the setting into names, or gives nothing if it is not a list of names. May ereport.
 std::optional<List*> split_setting(const char* setting) {
   List* names = NIL;
   return SplitIdentifierString(pstrdup(setting), ',', &names) ? std::optional(names) : std::nullopt;
@@ -54,7 +54,7 @@ std::vector<Attachment> sources_in(int32 dataset) {
   return sources;
 }
 
-// Its lists and names are for its owner, and for whoever may read any of its sources.
+// A dataset shows its lists and names to its owner, and to roles that may read any of its sources.
 std::optional<Dataset> find_dataset(const char* index, CatalogKey key, Oid role) {
   using namespace of_dataset;
   std::optional<Dataset> dataset;
@@ -116,7 +116,7 @@ void define_datasets_setting() {
 
 bool Dataset::is_own() const { return name == kOwn; }
 
-// Where two tables disagree the first counts, so they come in the order of their prices.
+// Where two tables of actions disagree the first wins, so they follow their price tables' order.
 std::vector<ActionLink> Dataset::actions() const {
   std::vector<ActionLink> links = find_links("actions_of_dataset", {of_actions::kDataset, id});
   std::ranges::sort(links, {}, [&](const ActionLink& link) {

@@ -1,4 +1,4 @@
-// The way in to the schema mimsy_catalog.
+// Access to the schema mimsy_catalog.
 #include "mimsy/catalog/tables.h"
 
 #include "mimsy/pg/cursor.h"
@@ -21,7 +21,7 @@ Oid catalog_relation(const char* name) {
   return call([&] { return get_relname_relid(name, schema); });
 }
 
-// An abort restores the user and the settings by itself.
+// Acts as the catalog's owner while in scope. After an error, the abort restores user and settings.
 class AsCatalogOwner {
  public:
   AsCatalogOwner() {

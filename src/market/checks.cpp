@@ -9,7 +9,8 @@
 namespace mimsy {
 namespace {
 
-// `size` is the larger of the two closes over the smaller.
+// `size` is the larger of the two closes over the smaller, and `trading` is the day's turnover over
+// the previous day's.
 bool is_like_split(double size, double before, double after, double trading) {
   // A price of a few cents doubles on one tick.
   constexpr double kLeastPrice = 0.5;
@@ -28,14 +29,14 @@ void check_steps(const Series& close, const Splits& splits, const std::function<
   for (size_t i = 1; i < values.size(); ++i) {
     if (values[i] <= kLeastStep * values[i - 1] && values[i - 1] <= kLeastStep * values[i])
       continue;
-    // What can be below zero is no price, and may be any multiple of the day before.
+    // A series that goes below zero is not a price, and may be any multiple of the day before.
     if (values[i] < 0 || values[i - 1] < 0) return;
     if (values[i] != 0 && values[i - 1] != 0) steps.push_back(i);
   }
   const Series volume = steps.empty() ? Series() : volumes();
   for (const size_t i : steps) {
     const Day day = close.days.at(i);
-    // After so long, any move is ordinary.
+    // After a gap this long, no move is suspicious.
     if (day - close.days.at(i - 1) > kLongestGapInHistory) continue;
     const double before = values[i - 1];
     const double after = values[i];
@@ -60,9 +61,9 @@ void check_steps(const Series& close, const Splits& splits, const std::function<
 
 void check_gaps(const Days& days, Findings& findings) {
   constexpr Day kShortestGap = 31;
-  // Any such gap leaves a quarter of some word of days empty.
+  // A quick test first: a gap of kShortestGap days leaves 16 aligned bits of some word empty.
   const auto has_empty_quarter = [&](const uint64_t& stored) {
-    // The days beyond either end are no gap.
+    // The days before the first and after the last are not a gap, so their bits are set.
     uint64_t word = stored;
     if (&stored == &days.words().front()) word |= ~(~uint64_t{0} << std::countr_zero(stored));
     if (&stored == &days.words().back()) word |= ~(~uint64_t{0} >> std::countl_zero(stored));
@@ -75,7 +76,7 @@ void check_gaps(const Days& days, Findings& findings) {
     return i == 0 || i >= list.size() ? kLastDay : list[i] - list[i - 1];
   };
   for (size_t i = 1; i < list.size(); ++i) {
-    // A monthly series has such gaps throughout.
+    // A monthly series has such gaps throughout, so a gap is compared with its neighbours.
     const Day gap = gap_before(i);
     if (gap < kShortestGap ||
         gap < std::min(10 * std::min(gap_before(i - 1), gap_before(i + 1)), kLongestGapInHistory))

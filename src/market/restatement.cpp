@@ -15,7 +15,8 @@ Splits in_order(Splits first, const Splits& second) {
   return first;
 }
 
-// A correction leaves a verdict standing, and a restated history does not.
+// Whether the close before a split, `then` and `now`, differs by no more than a correction would. A
+// correction leaves the split's verdict standing, and a restated history does not.
 bool is_same_basis(double then, double now, double ratio) {
   if (std::isnan(then) || std::isnan(now)) return std::isnan(then) && std::isnan(now);
   return then == now ||
@@ -49,11 +50,11 @@ Verdicts Restatement::stored_verdicts(Day since) {
         !is_same_basis(value_on(recorded(kCloseBeforeColumn), split.day),
                        value_before(close, split.day), split.ratio))
       continue;
-    // Rows that have come with SQL may show what no closes did then.
+    // The verdict was made with no closes on one side. If SQL has added some, weigh it again.
     if (evidence == Evidence::kOutside &&
         !std::isnan(value_before(close, split.day) + value_from(close, split.day)))
       continue;
-    // The user may say otherwise with SQL too.
+    // What the user says of the splits, perhaps later with SQL, overrules a verdict that differs.
     const double said = step_on(recorded(kAdjustedColumn), split.day);
     const bool is_overruled =
         said == kNotKnown ? evidence == Evidence::kOption : (said == kPricesLack) != (applied != 0);
@@ -173,8 +174,8 @@ Series Restatement::dividends() {
   const Series& amounts = recorded(kDividendColumn);
   const Splits all = amounts.days.empty() ? Splits() : happened(kFirstDay, false, true);
   if (all.empty()) return amounts;
-  // An amount may be in the shares that follow a hidden split. So all are put into today's shares,
-  // and from there into those of the visible prices.
+  // A dividend may be stated in the shares that follow a hidden split. So all dividends are put
+  // into today's shares, and from there into the shares of the visible prices.
   const Splits lacking = happened(kFirstDay, true, true);
   double growth = 1;
   for (const Split& split : lacking) growth *= split.day > inputs_.last_visible ? split.ratio : 1;

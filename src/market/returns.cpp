@@ -12,14 +12,14 @@ namespace {
 
 constexpr size_t kFewestObservations = 100;
 
-// The indexes of a year's days.
+// The indexes [begin, end) of the days that fall in `year`.
 std::pair<size_t, size_t> year_in(const Days& days, int year) {
   const auto start = [&](int y) { return days.count_before(to_day(std::chrono::year(y) / 1 / 1)); };
   return {start(year), start(year + 1)};
 }
 
-// Gives each of `days` figure(begin, end), where those are the indexes of the year before in
-// `observed`.
+// Gives each of `days` the value figure(begin, end), where [begin, end) are the indexes in
+// `observed` of the previous calendar year.
 template <class Figure>
 Series from_year_before(const Days& days, const Days& observed, Figure figure) {
   Values values(days.size());
@@ -40,7 +40,7 @@ Series logs_of(const Series& returns) {
   return keep_finite(returns.days, logs);
 }
 
-// Without the divisor, which cancels.
+// The covariance without its divisor, which cancels in a beta.
 double covariance(std::span<const double> x, std::span<const double> y) {
   const auto mean = [](std::span<const double> v) {
     return std::accumulate(v.begin(), v.end(), 0.0) / static_cast<double>(v.size());
@@ -52,7 +52,7 @@ double covariance(std::span<const double> x, std::span<const double> y) {
   return sum;
 }
 
-// Per 1 invested, from the day before's price to the day's `proceeds`.
+// The return per 1 invested, from the previous day's price to the day's `proceeds`.
 Series returns_of(const Series& prices, const Series& proceeds) {
   const Series before = shift(prices, -1);
   const Series percent = calculate(Arithmetic::kPercentChange, &proceeds, &before);
@@ -73,7 +73,7 @@ Series possible(const Series& dividends, const Series& close) {
   return without_days(dividends, impossible);
 }
 
-// The days on which the adjusted close is not to be used.
+// The days whose return must come from the close, and not from the adjusted close.
 std::vector<Day> days_for_close(const Series& close, const Series& adjusted,
                                 const Series& dividends) {
   std::vector<Day> days = adjusted.days.first_from(close.days - adjusted.days).list();
@@ -81,7 +81,7 @@ std::vector<Day> days_for_close(const Series& close, const Series& adjusted,
     const size_t next = close.days.count_before(day);
     if (next == 0 || next == close.size()) return;
     days.push_back(close.days.at(next));
-    // The vendor may date it a little differently, and it must not count twice.
+    // The adjusted close may show the dividend a few days off, and it must not count twice.
     const double share = value_on(dividends, day) / close.values[next - 1];
     const auto factor = [&](size_t at) {
       return value_on(adjusted, close.days.at(at)) / close.values[at];

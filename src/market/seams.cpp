@@ -6,7 +6,7 @@
 namespace mimsy {
 namespace {
 
-// Vendors' adjusted prices differ by rounding from one download to the next.
+// Treats a seam near 1 as 1, since adjusted prices differ by rounding between downloads.
 double without_noise(double seam) {
   return std::isnormal(seam) && seam > 0 && std::abs(seam - 1) > 2e-6 ? seam : 1;
 }
@@ -15,7 +15,7 @@ struct Meeting {
   Day day;
   bool is_at_start;
   bool has_overlap;
-  // Of the earlier side to the later, on the day in common or else across the join.
+  // The earlier side's price over the later side's, on the day in common or else across the join.
   double ratio;
 };
 
@@ -38,7 +38,7 @@ std::vector<Meeting> meetings_of(const Series& stored, const Series& loaded) {
   return meetings;
 }
 
-// What the download's own dividends have done to the prices before it.
+// The seam that the download's own dividends imply for the stored prices before it.
 double seam_from_dividends(const Series& stored, const Download& download) {
   const Series& close = download.prices.close;
   double scale = 1;
@@ -56,7 +56,8 @@ double seam_from_dividends(const Series& stored, const Download& download) {
   return 1 / scale;
 }
 
-// The last stored price may have been taken during trading, and then differs for another reason.
+// Whether the overlap goes beyond the last stored price, which may have been taken during trading
+// and so differ for another reason.
 bool is_confirmed(const Series& stored, const Series& loaded) {
   return stored.days.last() > loaded.days.first();
 }
@@ -64,7 +65,7 @@ bool is_confirmed(const Series& stored, const Series& loaded) {
 }  // namespace
 
 std::vector<Join> adjusted_joins(const Prices& stored, const Download& download) {
-  // The ratio to the close does not move with the market, or with a correction.
+  // Compare adjusted close / close, which does not move with the market or with a correction.
   const bool has_closes = !stored.close.days.empty() && !download.prices.close.days.empty();
   const auto scale_of = [&](const Prices& prices) {
     return has_closes ? calculate(Arithmetic::kDivide, &prices.adjusted, &prices.close)

@@ -9,9 +9,9 @@
 namespace mimsy {
 namespace {
 
-// A smaller change may be an adjustment for dividends. Six for five is the least usual split.
+// A smaller change may be an adjustment for dividends. Six for five is the smallest usual split.
 constexpr double kLeastSplit = 1.19;
-// For prices that are rounded to cents.
+// The relative tolerance for prices that are rounded to cents.
 constexpr double kRounding = 0.01;
 
 bool is_near(double a, double b, double tolerance = kRounding) {
@@ -20,8 +20,8 @@ bool is_near(double a, double b, double tolerance = kRounding) {
 
 bool is_large(double ratio) { return ratio > 0 && split_size(ratio) >= kLeastSplit; }
 
-// The size of one split or several in a row that is within `tolerance` of `ratio`, or of its
-// inverse.
+// Finds a split, or consecutive splits, whose combined ratio or its inverse is within `tolerance`
+// of `ratio`, and returns the number that matched.
 std::optional<double> matching_splits(double ratio, std::span<const Split> splits,
                                       double tolerance) {
   for (; !splits.empty(); splits = splits.subspan(1)) {
@@ -56,7 +56,7 @@ bool is_other_basis(const Series& ratios, size_t at, size_t neighbour, const Day
   if (is_split && loaded.between({first, last}).size() > 2) return true;
   if (!is_large(ratio) && !is_on_record(ratio, splits)) return false;
   if (is_near(ratio, ratios.values[neighbour])) return true;
-  // The split itself may lie between the two.
+  // The two days' ratios may differ because the split itself lies between them.
   const Day later = ratios.days.at(std::max(at, neighbour));
   return at < neighbour && std::ranges::any_of(splits, [&](const Split& split) {
            return split.day <= later && split.day > ratios.days.at(at) &&
@@ -68,7 +68,7 @@ bool is_other_basis(const Series& ratios, size_t at, size_t neighbour, const Day
 struct Edge {
   DayRange days;
   Day loaded_day;
-  double ratio;  // of the loaded close to the stored one
+  double ratio;  // the loaded close over the stored one
 };
 
 std::optional<Edge> edge_of(const Series& stored, const Series& loaded, bool at_start) {
@@ -86,7 +86,7 @@ bool has_split(const Edge& edge, const Splits& splits) {
   return growth_since(splits, edge.days.first) != growth_since(splits, edge.days.last);
 }
 
-// The load would make a step as large as a later split, which only one side can then contain.
+// Finds a jump at the edge that is the size of a later split, which only one side then contains.
 std::optional<BasisChange> find_step(const Series& stored, const Series& loaded, const Edge& edge,
                                      const Splits& splits) {
   constexpr Day kLongestGap = 45;
@@ -115,7 +115,7 @@ std::optional<BasisChange> find_basis_change(const Series& stored, const Series&
     const std::optional<Edge> edge = edge_of(stored, loaded, at_start);
     is_restated = is_restated || (at_start && differs && !edge);
     if (!edge) continue;
-    // A correction, such as of pence to pounds, closes a gap where other shares would open one.
+    // A correction, as of pence to pounds, removes a jump at the edge; a change of basis makes one.
     const bool mends = differs && is_large(ratios.values[at]) && !is_large(edge->ratio) &&
                        !has_split(*edge, splits);
     if (differs && !mends)
@@ -137,7 +137,7 @@ Series implied_dividends(const Series& close, const Series& adjusted, const Days
   size_t next = 0;
   for (const uint32_t index : factor.days.indexes_of(wanted)) {
     const double share = index == 0 ? 0 : 1 - factor.values[index - 1] / factor.values[index];
-    // Any less is lost in rounding.
+    // A smaller yield than this cannot be told from rounding.
     amounts[next++] = share > 1e-4 ? share * closes[index - 1] : NAN;
   }
   return keep_finite(wanted, amounts);

@@ -10,7 +10,7 @@
 namespace mimsy {
 namespace {
 
-// Whether the close falls on an ex-date by one amount, and clearly not by the other.
+// Whether the close falls on the ex-date `day` by `amount`, and clearly not by `other`.
 bool falls_by(const Series& close, Day day, double amount, double other) {
   const double before = value_before(close, day);
   const double fall = before - value_from(close, day);
@@ -103,7 +103,7 @@ Series restate_dividends(const Series& dividends, const Series& as_of, const Spl
   const Series amounts{unsure, dividends.on(unsure)};
   Splits lacking;
   std::ranges::copy_if(splits, std::back_inserter(lacking), [&](const Split& split) {
-    // Over a longer time, dividends can grow as much as a split would change them.
+    // Compare only within a year: over longer, dividends can grow as much as a split changes them.
     constexpr Day kAboutAYear = 400;
     const Series near = amounts.between({split.day - kAboutAYear, split.day + kAboutAYear});
     const size_t next = near.days.count_before(split.day);
@@ -123,7 +123,7 @@ Series restate_dividends(const Series& dividends, const Series& as_of, const Spl
     for (const Split& split : std::isnan(said)       ? lacking
                               : said == kAsThePrices ? lacking_in_prices
                                                      : splits) {
-      // A dividend that comes with a consolidation is paid on the old shares.
+      // A dividend on the day of a reverse split is paid on the old shares.
       const bool is_with_it = split.ratio < 1 && split.day == day && !(said > date_number(day));
       growth *= date_number(split.day) > stated || is_with_it ? split.ratio : 1;
     }

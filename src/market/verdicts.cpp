@@ -22,7 +22,7 @@ constexpr std::array<std::string_view, 12> kDescriptions{
     "the closes contradict the layout of the file",
     "the closes move by its inverse, so its ratio may be upside down"};
 
-// By what share the step into the price with this index misses the ratio.
+// The relative error between `ratio` and the jump from price next - 1 to price `next`.
 double miss_at(const Series& prices, size_t next, double ratio) {
   return next == 0 || next >= prices.size()
              ? INFINITY
@@ -37,8 +37,9 @@ class Weighing {
     mark_repeats();
   }
 
-  // Splits between the same two prices show as one jump. So with each open split, `judge` is given
-  // the product of all their ratios, and that of the splits which the user says the prices lack.
+  // Splits between the same two prices show as one jump. So for each split that the user has not
+  // decided, `judge` gets the product of those splits' ratios, and that of the splits which the
+  // user says the prices lack.
   template <class Judge>
   Verdicts decide(Judge judge) && {
     for (auto first = verdicts_.begin(), end = first; first != verdicts_.end(); first = end) {
@@ -95,7 +96,7 @@ class Weighing {
  private:
   size_t index_of(Day day) const { return close_.days.count_before(day); }
 
-  // Two vendors may date one split a few days apart. It is two only if the closes jump for both.
+  // Two vendors may date one split a few days apart. Both count only if the closes jump for both.
   void mark_repeats() {
     constexpr Day kFewDays = 5;
     Verdict* kept = nullptr;
@@ -116,7 +117,8 @@ class Weighing {
     }
   }
 
-  // Only a fall that no ordinary day brings can be found away from its date.
+  // Whether the jump into price `next` fits the split, and belongs to no split yet. Only a jump
+  // that no ordinary day brings can be matched away from the split's date.
   bool is_free_jump(size_t next, const Split& split, double tolerance) const {
     const auto is_there = [&](const Verdict& other) {
       return other.evidence != Evidence::kRepeat &&
@@ -127,7 +129,8 @@ class Weighing {
            std::ranges::none_of(verdicts_, is_there);
   }
 
-  // A date may be that of the record or the payment. Before the ex-date, a jump may be 10% off.
+  // Finds the split's jump near its date, which may be the record or payment date and not the
+  // ex-date. Up to that date a jump may be 10% off the ratio, and after it `tolerance_after`.
   std::optional<Day> jump_near(const Split& split, double tolerance_after) const {
     constexpr size_t kRowsBefore = 25;
     constexpr size_t kRowsAfter = 3;
@@ -141,7 +144,7 @@ class Weighing {
     return {};
   }
 
-  // The step in the close against the adjusted close, as a logarithm. NaN if there is none.
+  // The fall on `day` in close / adjusted close, as a logarithm. NaN with no adjusted close.
   double fall_against_adjusted(Day day) const {
     const size_t next = index_of(day);
     const auto factor = [&](size_t index) {
@@ -174,7 +177,7 @@ class Weighing {
     };
     if (const double layout = step_on(clues_.layout, split.day); layout != kNotKnown) {
       const bool is_raw = layout != kPricesContain;
-      // A small split may hide behind even an unusual day.
+      // A small split may hide in an unusual day's move, so only a large one overrules the layout.
       const bool is_overruled =
           is_clear && lacks != is_raw && std::abs(std::log(ratio)) > 2 * unusual;
       return is_overruled ? verdict(lacks, Evidence::kAgainstLayout)
@@ -189,7 +192,7 @@ class Weighing {
                    Evidence::kUnclear);
   }
 
-  // Whether just one of the two prices is out of line with the rest.
+  // Whether the jump into price `next` is reversed a day before or after, so one price is wrong.
   bool is_bad_tick(size_t next, double ratio) const {
     const auto is_undone_at = [&](size_t at) {
       const auto is_there = [&](const Verdict& other) { return index_of(other.split.day) == at; };

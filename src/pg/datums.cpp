@@ -62,7 +62,7 @@ struct Expanded : ExpandedObjectHeader {
 };
 
 const Series& whole_series(ExpandedObjectHeader* header) {
-  // The whole value is kept by the excerpt.
+  // The reference stays valid, because a partial series keeps its whole value alive.
   return whole(static_cast<Expanded*>(header)->value)->series();
 }
 
@@ -87,7 +87,7 @@ Oid series_type() {
 }
 
 Datum series_datum(ValuePtr value) {
-  // Only a read-write pointer would need a context of its own.
+  // Only a read-write expanded pointer would need a memory context of its own.
   auto* expanded = make_in<Expanded>(CurrentMemoryContext, std::move(value));
   EOH_init_header(expanded, &kMethods, CurrentMemoryContext);
   return EOHPGetRODatum(expanded);

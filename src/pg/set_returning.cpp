@@ -6,8 +6,9 @@
 namespace mimsy::postgres {
 namespace {
 
-// Unlike the SRF_ macros, which make a memory context for each set, this lasts for the query.
-// A whole-market query starts several sets for every stock, and most are nearly empty.
+// The state of a set-returning call. It lasts for the query, whereas the SRF_ macros make a memory
+// context for each set. That matters because a whole-market query starts several sets for every
+// stock, and most are nearly empty.
 template <class Set>
 class SetState {
  public:
@@ -30,7 +31,7 @@ class SetState {
 
  private:
   void start(FunctionCallInfo fcinfo, Set (*make)(FunctionCallInfo)) {
-    // The executor calls this when it abandons a set, to rescan or to end.
+    // The executor calls abandon() when it gives up on a set, to rescan or to end.
     if (!registered_) {
       call([&] { RegisterExprContextCallback(expression_, abandon, PointerGetDatum(this)); });
     }

@@ -6,7 +6,7 @@
 namespace mimsy::postgres {
 namespace {
 
-// Nothing if the snapshot does not see the relation. A null snapshot sees the present catalog.
+// The relation's relfilenode as the snapshot sees it, if at all. A null snapshot sees the latest.
 std::optional<Oid> file_seen_by(Snapshot snapshot, Oid relation) {
   const OpenRelation catalog(RelationRelationId, AccessShareLock);
   return call([&] {

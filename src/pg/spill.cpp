@@ -54,7 +54,7 @@ class TemporaryFile final : public packing::Spill {
       static bool registered = false;
       if (!std::exchange(registered, true)) RegisterXactCallback(close_all, nullptr);
       PrepareTempTablespaces();
-      // The file may outlive the portal that is running. An abort puts the owner right.
+      // The transaction owns the file, which may outlive the portal. An abort restores the owner.
       ResourceOwner owner = std::exchange(CurrentResourceOwner, TopTransactionResourceOwner);
       file_ = OpenTemporaryFile(false);
       CurrentResourceOwner = owner;
@@ -63,8 +63,8 @@ class TemporaryFile final : public packing::Spill {
 
   void close() {
     if (open_files_.erase(this) == 0 || file_ < 0) return;
-    // With log_temp_files the closing is logged, and a log message would act on a pending cancel.
-    // HOLD_INTERRUPTS() itself uses ++ on a volatile, of which C++20 warns.
+    // Hold interrupts: log_temp_files logs the close, and logging would act on a pending cancel.
+    // HOLD_INTERRUPTS() is not used, because C++20 warns of its ++ on a volatile.
     InterruptHoldoffCount = InterruptHoldoffCount + 1;
     FileClose(std::exchange(file_, -1));
     InterruptHoldoffCount = InterruptHoldoffCount - 1;
@@ -75,7 +75,7 @@ class TemporaryFile final : public packing::Spill {
     while (!open_files_.empty()) (*open_files_.begin())->close();
   }
 
-  // Never destroyed, since at exit the files are no longer ours to close.
+  // Never destroyed, since at exit PostgreSQL closes the files itself.
   static inline std::set<TemporaryFile*>& open_files_ = *new std::set<TemporaryFile*>();
 
   File file_ = -1;

@@ -27,8 +27,9 @@ Series moved(const Series& x, Window window) {
 template <auto kernel>
 constexpr size_t kInputs = std::is_invocable_v<decltype(kernel), Series, Window> ? 1 : 2;
 
-// After the series may come a period, and after that a stock and the date before which its end is a
-// delisting.
+// The arguments are one or two series, then perhaps a period. A window that looks ahead may also
+// take the stock's own series and a date: a stock whose series ends before that date counts as
+// delisted.
 template <auto kernel, bool ahead>
 ValuePtr run_windows(Arguments a) {
   const Days common = days(a[0]) & days(a[kInputs<kernel> - 1]);
@@ -45,7 +46,7 @@ ValuePtr run_windows(Arguments a) {
   const Period length = period(rest[0]);
   const auto run_ahead = [&](DayRange range, bool is_delisted) {
     if (is_delisted) return run({length, Window::Side::kAheadOrToEnd}, range);
-    // The kernels for windows that look back are the quick ones.
+    // A window of n days ahead is run as one that looks back, whose kernel is faster, and moved.
     const int* count = std::get_if<int>(&length);
     return count != nullptr ? moved_back(run({length}, range), common.between(range), *count)
                             : run({length, Window::Side::kAhead}, range);

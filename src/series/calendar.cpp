@@ -15,7 +15,7 @@ Day start_of_period(Day day, Span unit) {
   return *make_day(year_of(day), month_of(day) - (month_of(day) - 1) % unit.months, 1);
 }
 
-// The dates on which periods start, at least within `range`. Every stock asks for much the same.
+// The dates on which periods start, at least within `range`. Cached, as every stock needs them.
 const Days& period_starts(Span unit, DayRange range) {
   static std::map<Span, std::pair<DayRange, Days>> known;
   auto& [covered, starts] = known.try_emplace(unit, kNoDays, Days()).first->second;
@@ -66,7 +66,7 @@ Days on_weekday(const Days& days, int weekday) {
   if (weekday < 1 || weekday > 7) return {};
   constexpr uint64_t kEverySeventh = 0x8102040810204081;
   Bits words(days.words().begin(), days.words().end());
-  // A word is nine weeks and a day.
+  // 64 days are nine weeks and a day, so each word's pattern is the last one's shifted by a bit.
   for (size_t i = 0; i < words.size(); ++i)
     words[i] &= kEverySeventh << (weekday + 6 - (days.first_word() + i) % 7) % 7;
   return {days.first_word(), std::move(words)};
@@ -98,7 +98,6 @@ Series bars(Bar bar, const Series& series, Span unit) {
   return keep_finite(lasts, values);
 }
 
-
 Days market_days(std::span<const Days> stocks) {
   Day end = kFirstDay;
   for (const Days& days : stocks) end = days.empty() ? end : std::max(end, days.last());
@@ -117,7 +116,7 @@ Days market_days(std::span<const Days> stocks) {
     days.for_each([&](Day day) { ++counts[day].priced; });
   }
 
-  // If no date has half of them, the one that has most.
+  // The latest date is the last final day that half the stocks have, or else the best covered one.
   Day latest = end;
   size_t best = 0;
   counts.days().between({end - kFinalDays + 1, end}).for_each([&](Day day) {

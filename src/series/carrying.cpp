@@ -6,7 +6,7 @@
 namespace mimsy {
 namespace {
 
-// For each of `days`, how many of `known` are not after it.
+// For each of `days`, the number of `known` days on or before that day.
 Indexes counts_up_to(const Days& known, const Days& days) {
   Indexes counts = known.indexes_of(days);
   const Bits shared = days.mark(known);

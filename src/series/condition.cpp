@@ -1,4 +1,4 @@
-// The condition, which is true, false or unknown by day, and what follows from the days on which it is true.
+// The condition, which is true, false or unknown on each day, and the operations on it.
 #include "mimsy/series/condition.h"
 
 #include <algorithm>
@@ -51,7 +51,7 @@ Condition any_in_spans(const Days& days, const Bits& marks, Period from, Period 
   return {days.pick(known), days.pick(holds)};
 }
 
-// Whether any marked day lies from `from` to `to` of each day.
+// For each day, whether any marked day lies between the offsets `from` and `to`.
 Condition any_marked(const Days& days, Bits marks, Period from, Period to, Start start) {
   if (std::holds_alternative<int>(from) && std::holds_alternative<int>(to)) {
     return any_in_days(days, std::move(marks), std::get<int>(from), std::get<int>(to), start);
@@ -108,7 +108,6 @@ Condition turns_true(const MarkedDays& condition, Period from, Period to) {
   for (uint64_t& word : turns) word &= ~(word << 1 | std::exchange(before, word >> 63));
   return any_marked(condition.known, std::move(turns), from, to, Start::kExcluded);
 }
-
 
 Series days_since(const Condition& condition) {
   if (condition.holds.empty()) return {};

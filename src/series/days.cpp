@@ -82,7 +82,7 @@ Indexes Days::indexes_of(const Days& other) const {
   return indexes;
 }
 
-// Added to a gap's ones, a bit carries as far as the day that ends the gap.
+// With the gaps between days as runs of ones, adding a bit in a gap carries to the day after it.
 Days Days::first_from(const Days& other) const {
   if (empty() || other.empty()) return {};
   Bits words = other.words_in(first_word_, end_word());
@@ -101,7 +101,7 @@ Days Days::pick(std::span<const uint64_t> marks, size_t skip) const {
   return {first_word_, deposit_bits(marks, words_, skip)};
 }
 
-// Words [begin, end) of the whole calendar.
+// A copy of words [begin, end), numbered from the calendar's start, with zeros outside this set.
 Bits Days::words_in(size_t begin, size_t end) const {
   const auto word = [&](size_t i) { return words_.data() + (i - first_word_); };
   if (begin >= first_word_ && end <= end_word()) return Bits(word(begin), word(end));
@@ -112,7 +112,7 @@ Bits Days::words_in(size_t begin, size_t end) const {
   return result;
 }
 
-// `combine` must leave a word alone where `other` has none, within [begin, end).
+// Merges words [begin, end). Words that `other` lacks are copied, without a call of `combine`.
 template <class Combine>
 Days Days::combined(const Days& other, size_t begin, size_t end, Combine combine) const {
   if (begin >= end) return {};

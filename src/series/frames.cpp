@@ -14,7 +14,7 @@ namespace {
 
 bool has_value(FrameRow row) { return std::isfinite(row.x) && std::isfinite(row.y); }
 
-// The first and last values.
+// A fold that keeps the first and last values.
 struct EndsFold {
   struct Total {
     double first;
@@ -100,7 +100,7 @@ class Ema final : public FrameAggregate {
   Smoothing smoothing_;
 };
 
-// Wilder's. A frame of n values has n - 1 changes.
+// Wilder's relative strength index. A frame of n values has n - 1 changes.
 class Rsi final : public FrameAggregate {
  public:
   Rsi(Frame frame, int period) : gains_(frame, period, 1.0 / period), losses_(gains_) {}

@@ -99,7 +99,7 @@ Calculated ranges_kernel(const Values& highs, const Values& lows, const Values& 
 
 // A weighted sum is the sum of the sums of each suffix.
 struct Suffixes {
-  // Goes on through `count` more values, from the last to the first.
+  // Extends both sums backwards over `count` more values, from the last to the first.
   HWY_INLINE void extend(const double* x, size_t count) {
     while (count-- > 0) {
       sum = hn::Add(sum, load(x + count));
@@ -111,7 +111,7 @@ struct Suffixes {
   Vector weighted;
 };
 
-// Each window is made of blocks that it shares with others, so the cost is the root of the width.
+// Windows are built from blocks that are summed once, so each costs the square root of its width.
 Calculated weighted_kernel(const Values& values, size_t width) {
   const auto block = static_cast<size_t>(std::sqrt(width));
   const double* x = values.data();
@@ -158,7 +158,7 @@ class Centred {
     sums_ = roll(Fold::kSum, products, width).values;
   }
 
-  // From the rolling sums. For a series with itself, it is sound if it is more than least().
+  // The quick way, from rolling sums. A sum of squares is accurate if it exceeds least().
   HWY_INLINE Vector rolled(size_t i) const {
     return less_means(load(sums_.data() + i), load(x_sums_ + i), load(y_sums_ + i));
   }
@@ -166,7 +166,7 @@ class Centred {
     return hn::Add(hn::Mul(load(sums_.data() + i), splat(share)), splat(1e-140));
   }
 
-  // Measured from each window's first value, which leaves little to cancel.
+  // The slow way, measured from each window's first value, which leaves little to cancel.
   HWY_INLINE Vector direct(size_t i) const {
     Vector x_sum = splat(0);
     Vector y_sum = x_sum;
@@ -195,17 +195,18 @@ class Centred {
   Values sums_;
 };
 
-// Chooses, for the windows of one vector, how their sums are found.
+// Chooses between the rolled and the direct sums, for the windows of one vector.
 class Precision {
  public:
-  // Each addition in a row may be out by 1.1e-16 of the squares, in each of three sums. The second
-  // share is what must be left of them for the root to be right to 1e-9. The first is what keeps
-  // equal deviations tied, which is asked for where the direct way is cheap.
+  // Cancellation must leave at least `min_fraction_` of the sum of squares. Each consecutive
+  // addition may be out by 1.1e-16 of the squares, in each of three sums, so the fraction for wide
+  // windows keeps the root right to 1e-9. Narrow windows, where direct() is cheap, get the fraction
+  // that keeps equal deviations tied.
   HWY_INLINE explicit Precision(size_t width)
       : is_narrow_(width <= 128),
         share_(is_narrow_ ? 5e-5 : 2e-7 * (static_cast<double>(width) / kLanes + 5)) {}
 
-  // NaN in a lane that is not sound.
+  // The rolled sum of squared deviations, with NaN in any lane where it is not accurate enough.
   HWY_INLINE Vector rolled(const Centred& squares, size_t i) const {
     return checked(squares.rolled(i), squares.least(i, share_));
   }

@@ -6,7 +6,7 @@
 namespace mimsy {
 namespace {
 
-// Beyond this a fold is quicker than the vector kernel.
+// For a weighted average wider than this, fold_windows() is quicker than the vector kernel.
 constexpr size_t kWidestWeightedRoll = 5000;
 
 struct ProductFold {
@@ -28,7 +28,7 @@ struct WeightedFold {
   }
 };
 
-// The results belong to the last of `days`.
+// Makes a series by giving the n results to the last n of `days`.
 Series ending_with(const Days& days, Calculated results) {
   Days last = days.slice(days.size() - results.values.size(), days.size());
   return series_from(std::move(last), std::move(results));

@@ -20,7 +20,7 @@ class Reader {
  public:
   using Spare = std::array<double, kLanes>;
 
-  // A constant is put in `spare`.
+  // A constant is copied into every lane of `spare`, which must outlive the reader.
   HWY_INLINE Reader(const Numbers& numbers, Spare& spare) : data_(spare.data()) {
     if (const auto* values = std::get_if<Values>(&numbers)) {
       data_ = values->data();
@@ -91,7 +91,7 @@ bool calculate_kernel(Arithmetic op, const Numbers& a, const Numbers& b, size_t 
 
 bool unary_kernel(Unary function, const double* x, size_t count, double* out) {
   if (function == Unary::kLog || function == Unary::kExp) {
-    // The C library's are right to the last bit or so, on every CPU.
+    // The C library's log and exp are right to the last bit or so, on every CPU.
     for (size_t i = 0; i < count; ++i)
       out[i] = function == Unary::kLog ? std::log(x[i]) : std::exp(x[i]);
     return false;
@@ -105,7 +105,7 @@ bool unary_kernel(Unary function, const double* x, size_t count, double* out) {
 
 template <class VectorAt>
 HWY_INLINE Total total_with(size_t count, VectorAt vector_at) {
-  // Usually all are finite, which the sum itself shows.
+  // First add without testing each value: usually all are finite, and a finite sum proves it.
   std::array sums{splat(0), splat(0)};
   size_t i = 0;
   for (; i + 2 * kLanes <= count; i += 2 * kLanes) {
@@ -131,7 +131,7 @@ Total total_kernel(const double* x, size_t count) {
   return total_with(count, [&](size_t i) HWY_ATTR { return load(x + i); });
 }
 
-// Four steps share each load of `then` and `weights`.
+// Works out four totals at a time, so that each load of `then` and `weights` serves all four.
 void changes_kernel(const double* now, const double* then, const double* weights, size_t count,
                     std::span<Total> totals) {
   const auto change = [&](size_t i, size_t step) HWY_ATTR {

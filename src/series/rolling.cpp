@@ -87,7 +87,7 @@ HWY_FLATTEN bool roll_all(const double* x, size_t width, size_t count, double* o
     Vector result = halve(coarse, x + i);
     if (HWY_UNLIKELY(i < kLag)) return;
     if constexpr (fold == Fold::kAverage) result = divide(result);
-    if constexpr (fold == Fold::kProduct) result = hn::Add(result, splat(0));  // not -0
+    if constexpr (fold == Fold::kProduct) result = hn::Add(result, splat(0));  // turns -0 into 0
     if constexpr (fold == Fold::kSum || fold == Fold::kAverage) finite.add(result, end - i);
     store(result, out + i - kLag);
   };

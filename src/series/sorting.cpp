@@ -46,8 +46,8 @@ std::pair<size_t, size_t> band_kernel(std::span<const double> numbers, double lo
   return {lower, copied};
 }
 
-// An integer that grows with the number. Floating point's own bits would spend most of their range
-// between 0 and the smallest size that there is, so that is cut out.
+// Maps a double to an integer in the same order. A double's own bits would spend most of their
+// range between 0 and `smallest`, the least nonzero magnitude, so that part is cut out.
 template <class D, class V>
 HWY_INLINE auto integer_for(D /*d*/, V value, double smallest) {
   const hn::RebindToSigned<D> integers;
@@ -119,7 +119,7 @@ void scatter(std::span<const uint64_t> words, uint64_t* out, PlaceFor place_for)
   for (const uint64_t word : words) out[place_for(key_in(word))] = word;
 }
 
-// A radix sort of two digits, each with about as many values as there are numbers.
+// A radix sort of two-digit keys. A digit has about as many possible values as there are numbers.
 Keys sorted_keys(std::span<const double> numbers) {
   const int bits = std::clamp(static_cast<int>(std::bit_width(numbers.size())) - 1, 4, 12);
   const uint32_t digits = 1U << bits;
@@ -156,11 +156,11 @@ void sort_indexes(std::span<uint32_t> indexes, std::span<const double> numbers) 
   std::ranges::copy(order, indexes.begin());
 }
 
-// The numbers that a sort would put at two places close together. A sample tells between which
-// numbers they probably lie, and only those are kept (Floyd and Rivest). What is left when that
-// stops working is sorted.
+// The numbers that a sort would put at the nearby indexes `low` and `high`. A sample gives two
+// bounds between which they probably lie, and only the numbers within the bounds are kept (Floyd
+// and Rivest). When that stops working, the remaining numbers are sorted.
 std::pair<double, double> numbers_at(std::span<double> numbers, size_t low, size_t high) {
-  constexpr size_t kFew = 64;  // sorted by a network alone
+  constexpr size_t kFew = 64;  // few enough for a sorting network alone
   Values kept;
   std::array<double, kFew> room{};
   while (numbers.size() > kFew) {
@@ -194,7 +194,7 @@ void sort_numbers(std::span<double> numbers) {
   sorter(numbers.data(), numbers.size(), hwy::SortAscending());
 }
 
-// The few numbers that share a key, and are out of order, are sorted again among themselves.
+// Sorts by short keys. Numbers that have equal keys and are out of order are then sorted exactly.
 Indexes order_of(std::span<const double> numbers) {
   const Keys keys = sorted_keys(numbers);
   Indexes order(keys.size());

@@ -1,7 +1,7 @@
 // The vector kernel that finds, for each day, the one that lies a calendar span from it.
 //
-// A table gives each date the index of the last day on or before it. A span moves whole stretches
-// of dates by the same distance, so the result is that table, moved, and picked by the days' bits.
+// A table gives each date the index of the last day on or before it. A span moves whole ranges of
+// dates by the same distance, so the result is that table, moved, and picked by the days' bits.
 #include "mimsy/series/period.h"
 
 #include <algorithm>
@@ -71,13 +71,13 @@ HWY_EXPORT(pick_kernel);
 
 namespace {
 
-// Dates that a span moves by the same distance.
+// Consecutive dates that a span moves by the same number of days.
 struct Stretch {
   DayRange dates;
   int distance;
 };
 
-// In order, and covering at least `range`. Every stock asks for much the same.
+// The span's shifts in order of date, covering at least `range`. Cached, as every stock needs them.
 const std::vector<Stretch>& stretches_of(Span span, DayRange range) {
   constexpr size_t kMostSpansKept = 32;
   static std::map<Span, std::vector<Stretch>> known;
@@ -90,7 +90,7 @@ const std::vector<Stretch>& stretches_of(Span span, DayRange range) {
 
   std::vector<Stretch> stretches;
   for (Day day = range.first; day <= range.last; day = stretches.back().dates.last + 1) {
-    // Every month has its first 28 days.
+    // Every month has days 1 to 28, so a span of months moves those days by the same distance.
     Day last = span.months == 0
                    ? range.last
                    : day + std::max(28 - static_cast<int>(unsigned{to_date(day).day()}), 0);

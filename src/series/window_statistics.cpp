@@ -10,7 +10,7 @@
 namespace mimsy {
 namespace {
 
-// Sums of values less one of their own, which leaves little to cancel.
+// Sums of values measured from a pivot that is one of them, which leaves little to cancel.
 template <class Number>
 struct Sums {
   static Sums of(double value, double pivot) {
@@ -83,7 +83,8 @@ auto with_fold(Moment moment, const Values& x, const Values* y, Use use) {
                       : use(PairFold<Number>{moment, x.data(), y->data()});
 }
 
-// Nothing if so many windows cancel that working them out one by one would cost more than a fold.
+// Runs the vector kernel, and redoes in long double the windows that it lost to cancellation. Gives
+// nothing if there are so many that fold_windows() would be cheaper.
 std::optional<Series> roll_and_repair(Moment moment, const Series& x, const Values* y,
                                       size_t width) {
   constexpr size_t kFoldCost = 2;
@@ -146,7 +147,7 @@ Series beta(const Series& x, const Series& y, Window window) {
 
 namespace {
 
-// A bit for each rank, and another for each word of those, to pass over empty stretches.
+// A set of ranks: a bit for each rank, and a bit for each word of those, to skip empty words.
 class RankSet {
  public:
   explicit RankSet(size_t size) : ranks_(words_for(size) + 1), words_(words_for(size / 64 + 2)) {}
@@ -158,7 +159,7 @@ class RankSet {
     words_[word / 64] ^= uint64_t{was_empty || ranks_[word] == 0} << (word % 64);
   }
 
-  // There must be such a rank.
+  // The least member that is at least `rank`. There must be one.
   size_t first_from(size_t rank) const {
     if (const uint64_t rest = ranks_[rank / 64] >> (rank % 64)) {
       return rank + std::countr_zero(rest);
@@ -194,7 +195,7 @@ Series median(const Series& series, Window window) {
   RankSet held(order.size());
   ptrdiff_t size = 0;
   size_t middle = 0;
-  ptrdiff_t below = 0;  // how many of those held are under `middle`
+  ptrdiff_t below = 0;  // how many ranks in the window are under `middle`
   const auto change = [&](size_t index, ptrdiff_t by) {
     held.flip(ranks[index]);
     size += by;

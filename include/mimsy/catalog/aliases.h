@@ -9,12 +9,12 @@
 
 namespace mimsy::postgres {
 
-// The first of the datasets that has an alias says what it means.
+// Looks up aliases in a list of datasets. The first dataset that has an alias decides its meaning.
 class Aliases {
  public:
   explicit Aliases(std::span<const Dataset> datasets) : datasets_(datasets) {}
 
-  // For each of `names` that is an alias, in lower case, the symbols that it stands for.
+  // Maps each of `names` that is an alias, in lower case, to the symbols that it stands for.
   std::map<std::string, std::vector<std::string>> symbols_of(
       std::span<const std::string> names) const;
   std::vector<std::string> aliases_of(std::span<const std::string> symbols) const;
@@ -23,7 +23,7 @@ class Aliases {
   std::span<const Dataset> datasets_;
 };
 
-// The only one of `meanings`, or an error that names two.
+// The one symbol in `meanings`. If there are different ones, throws an error that names two.
 std::string only_meaning(std::string_view alias, std::vector<std::string> meanings);
 
 }  // namespace mimsy::postgres

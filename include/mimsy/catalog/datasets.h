@@ -1,7 +1,7 @@
 // Datasets: the named and owned homes of sources, with their actions, lists and names.
 //
-// A query uses only those that the setting mimsy.datasets lists, and its user's own names. That is
-// why nothing that another role does elsewhere can change it or hold it up.
+// A query uses only the datasets that the setting mimsy.datasets lists, and its user's own names.
+// So nothing that another role does in another dataset can change or block the query.
 #pragma once
 
 #include <optional>
@@ -29,10 +29,10 @@ struct ActionLink {
   Oid prices;  // InvalidOid once that table has been dropped
 };
 
-// As one role sees it.
+// A dataset as one role sees it.
 struct Dataset {
   int32 id;
-  std::string name;  // "own" for the role's own
+  std::string name;  // "own" for a role's private dataset
   Oid owner;
   bool is_trusted;
   bool shows_lists = false;
@@ -43,14 +43,14 @@ struct Dataset {
   std::vector<ActionLink> actions() const;
 };
 
-// Those that a value of the setting lists, in order. The role's own is there in any case if it
-// exists, but has no sources or lists unless it is listed.
+// The datasets that a value of mimsy.datasets lists, in order. The role's own dataset is always
+// included if it exists, but has no sources or lists unless it is listed.
 std::vector<Dataset> datasets_in(const std::string& setting, Oid role = GetUserId());
 
-// Nothing unless the table is attached. It may be another role's own dataset.
+// The dataset to which the table is attached, if any. It may be another role's own dataset.
 std::optional<Dataset> dataset_of(Oid table);
 
-// The row for a table of actions, or for the prices that it goes with.
+// Finds the link between a table of actions and its table of prices, from either end.
 std::optional<ActionLink> find_link_of_actions(Oid table);
 std::optional<ActionLink> find_link_of_prices(Oid prices);
 

@@ -1,7 +1,7 @@
-// The way in to the schema mimsy_catalog, in which no role has any privilege.
+// Access to the schema mimsy_catalog, in which no role has any privilege.
 //
-// Whoever calls these has decided that the current user may see the rows, or calls a function that
-// checks the user's rights itself.
+// These functions check no rights. The caller must have decided that the current user may see the
+// rows, or be calling a catalog function that checks the user's rights itself.
 #pragma once
 
 #include <functional>
@@ -26,12 +26,12 @@ struct CatalogKey {
 void scan_catalog(const char* table, const char* index, std::initializer_list<CatalogKey> keys,
                   const VisitRow& visit, size_t most = SIZE_MAX);
 
-// These run SQL as the catalog's owner, with only pg_catalog on the search path. So does `visit`,
-// which must therefore do no more than copy the values.
+// These run SQL as the catalog's owner, with only pg_catalog on the search path. `visit` runs as
+// that owner too, and must therefore do no more than copy the values.
 void query_catalog(const std::string& sql, const VisitRow& visit);
 std::vector<int64> change_catalog(const std::string& sql, std::vector<Datum> parameters = {});
 
-// SQL for the current user, as the catalog's functions take it.
+// An SQL expression for the current user, to pass as the caller to the catalog's functions.
 std::string sql_caller();
 
 // Calls the catalog's function of the same name, with the current user as its first argument.

@@ -11,20 +11,20 @@ namespace mimsy {
 enum ActionColumn : size_t {
   kSplitColumn,
   kDividendColumn,
-  kAsOfColumn,  // a date_number(), or kAsThePrices
+  kAsOfColumn,  // the date_number() of the day in whose shares a dividend is, or kAsThePrices
 
-  // The rest describe the prices of one table. These three hold from their day until their next
-  // value.
+  // The remaining columns describe the prices of one table. A value in the next three holds from
+  // its day until the column's next value.
   kAdjustedColumn,          // what the user has said of the splits: a basis
   kLayoutColumn,            // what the layout of the file said: a basis, or kOnlyVolumesContain
   kDividendsInCloseColumn,  // 1 if the closes contain the dividends
 
-  // A split's verdict.
+  // The next two columns hold a split's verdict (see verdicts.h).
   kAppliedColumn,  // a date_number(), or 0 if the prices contain the split
   kEvidenceColumn,
 
-  // A verdict or a seam holds only while the price before its day is still the one that it was made
-  // for. So a table that is rewritten with SQL is judged afresh.
+  // A verdict or a seam (see seams.h) holds only while the price before its day still matches the
+  // one recorded here. So a table that is rewritten with SQL is judged afresh.
   kCloseBeforeColumn,
   kCloseSeamColumn,
   kAdjustedBeforeColumn,
@@ -35,7 +35,7 @@ inline constexpr std::array<const char*, 12> kActionColumns{
     "split",   "dividend", "dividend_as_of", "adjusted",   "layout",           "dividends_in_close",
     "applied", "evidence", "close_before",   "close_seam", "adj_close_before", "adj_close_seam"};
 
-// Release 0.1.0 had only the columns before this one.
+// A table of actions made by release 0.1.0 has only the columns before this one.
 inline constexpr ActionColumn kFirstNewColumn = kLayoutColumn;
 
 inline bool holds_floats(size_t column) {
@@ -51,7 +51,7 @@ inline constexpr double kNotKnown = -1;
 // Instead of a date_number(): a dividend is in the same shares as the stored price of its day.
 inline constexpr double kAsThePrices = 0;
 
-// As 20240102.
+// A date as the number YYYYMMDD, such as 20240102.
 inline double date_number(Day day) {
   return year_of(day) * 10000.0 + month_of(day) * 100 + unsigned{to_date(day).day()};
 }
@@ -61,7 +61,7 @@ inline std::optional<Day> day_numbered(double number) {
   return make_day(whole / 10000, whole / 100 % 100, whole % 100);
 }
 
-// These three give NaN for no value.
+// The value on the day, the last before it, and the first on or after it. NaN if there is none.
 inline double value_on(const Series& series, Day day) {
   return series.days.contains(day) ? series.values[series.days.count_before(day)] : NAN;
 }
@@ -74,7 +74,7 @@ inline double value_from(const Series& series, Day day) {
   return next == series.size() ? NAN : series.values[next];
 }
 
-// For a column whose values hold until the next.
+// For a column whose values hold until the next: the value in force on the day, or kNotKnown.
 inline double step_on(const Series& steps, Day day) {
   const double value = value_before(steps, day + 1);
   return std::isnan(value) ? kNotKnown : value;

@@ -11,12 +11,12 @@ namespace mimsy {
 struct Finding {
   Day day;
   std::string_view problem;  // one of a few fixed phrases
-  std::string detail;        // follows the symbol's name
+  std::string detail;        // the rest of a sentence that starts with the symbol
 };
 using Findings = std::vector<Finding>;
 
-// The closes and volumes are restated. The volumes are read only if a jump needs them, since a real
-// crash comes with heavy trading and a split does not.
+// Reports jumps in the restated closes that look like errors. The restated volumes are read only if
+// a jump needs them, since a real crash comes with heavy trading and a split does not.
 void check_steps(const Series& close, const Splits& splits, const std::function<Series()>& volumes,
                  Findings& findings);
 void check_gaps(const Days& days, Findings& findings);

@@ -1,7 +1,7 @@
 // One stock's numbers as queries see them, from what is stored and what is on record.
 //
 // With a verdict on record for each split, restating is a multiplication, and reads only the prices
-// beside those splits. A split that has none, as after a change with SQL, is weighed on the spot.
+// beside those splits. A split that has none, as after a change with SQL, is weighed when read.
 #pragma once
 
 #include <functional>
@@ -12,10 +12,10 @@ namespace mimsy {
 
 // What a split does to a property.
 struct Scaling {
-  // The prices with which it was restated, if it was.
+  // The stored prices that contain the same splits as the property. With kNothing it has none.
   enum Follows { kClose, kAdjustedClose, kNothing };
 
-  // For a column that its owner says is per share.
+  // Makes the property per share unless it has a measure. For a column that its owner so declares.
   void ensure_measure() { measure = measure.value_or(Measure::kPerShare); }
 
   std::optional<Measure> measure;
@@ -23,7 +23,7 @@ struct Scaling {
   bool is_volume = false;
 };
 
-// As they are stored.
+// A stock's closes and adjusted closes, as they are stored.
 struct Prices {
   Series close;
   Series adjusted;
@@ -33,7 +33,7 @@ class Restatement {
  public:
   struct Inputs {
     std::function<Series(ActionColumn)> recorded;
-    // Gives at least the days of the range and the price on either side of it.
+    // Reads stored prices: at least the days of the range, and the price on either side of it.
     std::function<Series(Scaling::Follows, DayRange)> stored;
     Day today;
     bool is_of_first_release = false;
@@ -45,13 +45,13 @@ class Restatement {
 
   const Series& recorded(ActionColumn column);
 
-  // For each split on record from the day on, even one that is yet to happen.
+  // A verdict for each split on record from `since` on, even a split whose ex-date has not come.
   Verdicts verdicts(Day since = kFirstDay);
   // The verdicts on record that still hold.
   Verdicts stored_verdicts(Day since = kFirstDay);
-  // Those that have happened, whether the prices contain them or not.
+  // The symbol's splits whose ex-date has come, whether or not the prices contain them.
   Splits splits(Day since = kFirstDay);
-  // The steps that a property from the day on must be restated for.
+  // The splits and seams for which a property's values from `since` on must be restated.
   Splits steps(const Scaling& scaling, Day since);
   // The seams on record that still hold. A ratio of 1 only marks where two loads met.
   Splits seams(Scaling::Follows prices, Day since = kFirstDay);
@@ -59,7 +59,7 @@ class Restatement {
   Series restate(const Series& stored, const Scaling& scaling);
   Series restated(Scaling::Follows prices);
   Series dividends();
-  // Those that the restated closes do not contain, to be added to them.
+  // The dividends that the restated closes do not contain, and that must be added to them.
   Series dividends_apart();
 
  private:
@@ -70,7 +70,7 @@ class Restatement {
 
   Inputs inputs_;
   std::array<std::optional<Series>, kActionColumns.size()> columns_;
-  std::optional<std::pair<Day, Verdicts>> verdicts_;  // from that day on
+  std::optional<std::pair<Day, Verdicts>> verdicts_;  // a cache: the verdicts from that day on
 };
 
 }  // namespace mimsy

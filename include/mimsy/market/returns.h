@@ -12,22 +12,23 @@ namespace mimsy {
 inline constexpr Day kLongestGapInHistory = 400;
 std::vector<Day> days_after_long_gaps(const Days& days);
 
-// Whether a dividend is more than that part of the price, and yet the price does not fall with it.
+// Whether a dividend exceeds `least_yield` times the close, yet the close falls by under a third of
+// the dividend.
 bool is_unpaid(const Series& close, Day day, double amount, double least_yield);
 
-// For each day: from the close and the dividend, if one is on record for it; else from the vendor's
-// adjusted close, if it and the day before have one; else from the close. There is none across a
-// gap of more than kLongestGapInHistory.
+// Each day's return comes from the close and the dividend, if a dividend is on record for the day;
+// else from the vendor's adjusted close, if the day and the day before have one; else from the
+// close. There is no return across a gap of more than kLongestGapInHistory.
 Series daily_returns(const Series& close, const Series& adjusted, const Series& dividends);
 
 Series yearly_deviation(const Series& returns);
 
-// The market's side of a beta, which all stocks share.
+// The market's side of a beta, which is the same for every stock.
 struct MarketReturns {
   explicit MarketReturns(const Series& returns);
 
   Series daily;      // log(1 + return)
-  Series three_day;  // its sum over the day and those either side, all in one year
+  Series three_day;  // the sum of `daily` over the day and its two neighbours, all in one year
 };
 
 // cov(r, three_day) / cov(daily, three_day), which allows for stocks that trade late (Scholes and

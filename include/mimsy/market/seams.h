@@ -10,27 +10,28 @@ namespace mimsy {
 
 struct Download {
   Prices prices;
-  Series dividends;  // that came with them
+  Series dividends;  // the dividends that came with the prices
   Series splits;
-  bool lists_dividends;  // so that a day with none has none
+  bool lists_dividends;  // so a day with no listed dividend is known to have had none
   bool closes_have_dividends;
   bool closes_have_splits;  // as far as is known
 };
 
 struct Join {
-  Day day;  // of the first price after it
+  Day day;  // the day of the first price after the join
   double seam;
-  // With a day in common, the seam is measured, and comes on top of any that was there.
+  // Whether the two sides have a day in common. The seam then multiplies any seam already there.
   bool has_overlap;
-  // Whether a dividend or a small split could have been lost in it, or counted twice.
+  // Whether a dividend or a small split could have been lost at the join, or counted twice.
   bool is_blind = false;
-  // Whether the closes step there as at a split, which may yet be put on record.
+  // Whether the closes jump at the join as at a split, which may yet be put on record.
   bool is_step = false;
 };
 
-// Each gives a join for either end of the download at which there are stored prices.
+// These two give a join for each end of the download beyond which there are stored prices.
 std::vector<Join> adjusted_joins(const Prices& stored, const Download& download);
-// `dividends_in_stored` is the steps of that column. Plain closes that overlap have no join.
+// `dividends_in_stored` is the series of kDividendsInCloseColumn. Closes that contain no dividends
+// have no join where they overlap.
 std::vector<Join> close_joins(const Series& stored, const Series& dividends_in_stored,
                               const Download& download);
 

@@ -17,15 +17,15 @@ struct BasisChange {
   bool strands_stored;
 };
 
-// Nothing if they agree, or differ only as corrections do. `stored` must reach one close beyond
-// each end of `loaded`, where there is one.
+// Gives nothing if the stored and loaded closes agree, or differ only as corrections do. `stored`
+// must reach one close beyond each end of `loaded`, where there is such a close.
 std::optional<BasisChange> find_basis_change(const Series& stored, const Series& loaded,
                                              const Splits& splits);
 
 // The dividends that a vendor's adjusted close implies on `days`, in the shares of `close`.
 Series implied_dividends(const Series& close, const Series& adjusted, const Days& days);
 
-// The ratio of a split that `known` dividends show `loaded` ones to contain. Nothing if they agree.
+// The ratio of a split that `loaded` dividends contain, as the `known` ones show, if any.
 std::optional<double> find_hidden_split(const Series& known, const Series& loaded);
 
 }  // namespace mimsy

@@ -9,11 +9,11 @@
 namespace mimsy {
 
 struct Split {
-  Day day;       // the first on which prices are of the new shares
+  Day day;       // the ex-date: the first day on which prices are of the new shares
   double ratio;  // new shares for each old one
 };
 
-// In order of day.
+// Splits are kept in order of day.
 using Splits = std::vector<Split>;
 
 // A split's size is the same whichever way it goes: 2 for both 2:1 and 1:2.
@@ -22,10 +22,10 @@ inline double split_size(double ratio) { return std::max(ratio, 1 / ratio); }
 // Whether a split is so large that no ordinary day's move looks like it.
 inline bool is_clear_ratio(double ratio) { return split_size(ratio) >= 1.5; }
 
-// Those that have happened by `until`.
+// The splits in a series of ratios whose ex-date is on or before `until`.
 Splits splits_in(const Series& ratios, Day until);
 
-// The shares of today that one share of `day` has become.
+// The number of today's shares that one share held on `day` has become.
 double growth_since(const Splits& splits, Day day);
 
 // Whether going from `before` to `after` is more like a split by `ratio` than like no split.
@@ -34,21 +34,21 @@ bool jumps(double before, double after, double ratio);
 // The size of an ordinary day's move, as a logarithm, near the price with this index.
 double usual_move(const Series& prices, size_t index);
 
-// The splits that a vendor's adjusted close lacks: those at which it keeps step with a close that
-// lacks them. That shows even a split too small to tell from a day's move.
+// The splits that a vendor's adjusted close lacks: those at which it moves in proportion to a close
+// that lacks them. That shows even a split too small to tell from a day's move.
 Splits lacking_in_adjusted(const Series& adjusted, const Series& close,
                            const Splits& lacking_in_close);
 
 enum class Measure { kPerShare, kShares };
 Series restate(const Series& series, const Splits& splits, Measure measure);
 
-// In today's shares. `as_of` has, as a date_number(), the day in whose shares a dividend is stated.
-// Where it has none, the amounts on either side of a split decide, unless the fall in the
-// restated `close` on the ex-date clearly says otherwise.
+// Puts dividends into today's shares. `as_of` has, as a date_number(), the day in whose shares a
+// dividend is stated. Where it has none, the amounts on either side of a split decide, unless the
+// fall in the restated `close` on the ex-date clearly says otherwise.
 Series restate_dividends(const Series& dividends, const Series& as_of, const Splits& splits,
                          const Splits& lacking_in_prices, const Series& close);
 
-// Each close with the dividends since the close before.
+// Each close plus the dividends since the previous close.
 Series with_dividends(const Series& close, const Series& dividends);
 
 }  // namespace mimsy

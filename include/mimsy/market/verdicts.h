@@ -5,17 +5,17 @@
 
 namespace mimsy {
 
-// These numbers are stored.
+// The grounds for a verdict. The numbers are stored in tables of actions, so they must not change.
 enum class Evidence : uint8_t {
   kOption = 1,
   kLayout = 2,
   kAdjustedClose = 3,
   kCloses = 4,
   kJoin = 5,     // the closes jump where one load met another
-  kOutside = 6,  // there are no closes on one side of it
-  kRepeat = 7,   // it is another split, under a second date
+  kOutside = 6,  // there are no closes on one side of the split
+  kRepeat = 7,   // the split is a duplicate of another, under a second date
   kFirstRelease = 8,
-  // The rest leave some doubt.
+  // The remaining kinds of evidence leave some doubt.
   kNearbyJump = 9,
   kUnclear = 10,
   kAgainstLayout = 11,
@@ -24,7 +24,7 @@ enum class Evidence : uint8_t {
 
 inline bool is_doubtful(Evidence evidence) { return evidence >= Evidence::kNearbyJump; }
 std::string_view describe(Evidence evidence);
-// Nothing if the number stands for none.
+// The Evidence with this stored number, or nothing if there is none.
 std::optional<Evidence> evidence_numbered(double number);
 
 struct Verdict {
@@ -35,22 +35,23 @@ struct Verdict {
 };
 using Verdicts = std::vector<Verdict>;
 
-// The furthest after its ex-date that a split is applied.
+// The most days after its ex-date that a split can be applied.
 inline constexpr Day kMostDaysMoved = 50;
 
 struct Clues {
   Series close;
-  Series adjusted;   // the vendor's, with its seams closed
+  Series adjusted;   // the vendor's adjusted close, restated for its seams
   Series dividends;  // as they were loaded
-  Series said;       // the steps of what the user has said
-  Series layout;     // and of what the files' layouts said
-  Days joins;        // on which one load met another with a step as large as a split
+  Series said;       // kAdjustedColumn: what the user has said of the splits
+  Series layout;     // kLayoutColumn: what the files' layouts said
+  Days joins;        // the days on which one load met another with a jump as large as a split
 };
 
-// One for each split, in order.
+// Gives a verdict for each split, in order.
 Verdicts weigh(const Splits& splits, const Clues& clues);
 
-// What release 0.1.0 answered, from the closes and what was said. Its tables keep those answers.
+// Weighs by the rules of release 0.1.0, from the closes and what the user said, so that the tables
+// of that release keep their answers.
 Verdicts weigh_as_first_release(const Splits& splits, const Clues& clues);
 
 }  // namespace mimsy

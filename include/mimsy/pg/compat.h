@@ -1,7 +1,7 @@
 // The one header that includes PostgreSQL's, and evens out versions 15 to 18.
 #pragma once
 
-// These come first, because PostgreSQL's macros rename functions that they use.
+// These headers come first, because PostgreSQL's macros rename functions that they use.
 #include <fmt/format.h>
 
 #include <locale>
@@ -103,7 +103,7 @@ extern "C" {
 #include <utils/timestamp.h>
 #include <utils/typcache.h>
 #include <utils/varlena.h>
-// These only add fields to a Port, which Mimsy never touches, and need two more -dev packages.
+// These options need two more -dev packages, and only add fields to Port, which Mimsy never uses.
 #undef ENABLE_GSS
 #undef USE_OPENSSL
 #include <libpq/libpq.h>
@@ -296,7 +296,7 @@ inline void set_foreign_relations(ForeignScan* scan, Bitmapset* relations) {
 #endif
 }
 
-// It prunes nothing.
+// An Append node that does no run-time partition pruning.
 inline Append* make_append() {
   Append* append = makeNode(Append);
 #if PG_VERSION_NUM >= 180000

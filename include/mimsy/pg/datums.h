@@ -25,7 +25,7 @@ inline Day clamped_day(Datum date) {
 // A date outside the calendar is an error.
 Day checked_day(Datum date);
 
-// In the session's time zone.
+// The current date in the session's time zone.
 inline Day today() {
   return clamped_day(call([] { return DateADTGetDatum(GetSQLCurrentDate()); }));
 }
@@ -43,19 +43,19 @@ inline Datum bytes_datum(std::span<const std::byte> bytes) {
   return text_datum({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
-// Bytes that are not text in the database's encoding are an error.
+// Returns `text`, after checking that it is valid in the database's encoding.
 inline std::string_view verified(std::string_view text) {
   call([&] { pg_verifymbstr(text.data(), static_cast<int>(text.size()), false); });
   return text;
 }
 
-// An integer, a float or a numeric, or a domain over one.
+// Whether the type is an integer, a float or a numeric, or a domain over one.
 bool is_number_type(Oid type);
 
-// An integer or an interval.
+// Converts an integer or an interval of whole days. Anything else is an error.
 Period period_of(Datum datum, Oid type);
 
-// Where an aggregate's state must live.
+// The memory context in which an aggregate's state must live. Throws outside an aggregate.
 MemoryContext aggregate_context(FunctionCallInfo fcinfo);
 
 // Nothing if the argument is null.
@@ -64,15 +64,13 @@ inline std::optional<std::string> text_argument(FunctionCallInfo fcinfo, int num
   return std::string(text_view(PG_GETARG_DATUM(number)));
 }
 
-
-// The list must hold pointers to T, and not grow while the result is in use.
+// A List as a span. The list must hold pointers to T, and not grow while the span is in use.
 template <class T>
 std::span<T* const> items_of(const List* list) {
   static_assert(sizeof(ListCell) == sizeof(void*));
   if (list == NIL) return {};
   return {reinterpret_cast<T* const*>(list->elements), static_cast<size_t>(list->length)};
 }
-
 
 // mimsy.series as a datum.
 //
@@ -81,13 +79,13 @@ std::span<T* const> items_of(const List* list) {
 
 Oid series_type();
 
-// Lives as long as the current memory context.
+// The datum keeps the value alive as long as the current memory context lasts.
 Datum series_datum(ValuePtr value);
 
-// May be an excerpt.
+// The result may be a partial series (see series/value.h); whole_value() gives all of it.
 ValuePtr value_of(Datum datum);
-// The same, for a datum that is not used again. Its memory is then freed with the result, and not
-// with the row that is being made.
+// Moves the value out of an expanded datum that is not used again. Its memory is then freed with
+// the result, and not with the row that is being made.
 ValuePtr take_value(Datum datum);
 inline ValuePtr whole_value(Datum datum) { return whole(value_of(datum)); }
 

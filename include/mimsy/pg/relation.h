@@ -12,11 +12,11 @@
 
 namespace mimsy::postgres {
 
-// The lock stays until the transaction ends. Keep one on the stack only: it must be closed before
-// control returns to PostgreSQL.
+// Keeps a relation open, and leaves its lock until the transaction ends. Use it only on the stack:
+// the relation must be closed before control returns to PostgreSQL.
 class OpenRelation {
  public:
-  // Empty if the relation has been dropped.
+  // Holds a null relation if the relation has been dropped.
   static OpenRelation if_exists(Oid id, LOCKMODE lock) {
     return OpenRelation(call([&] { return try_relation_open(id, lock); }));
   }
@@ -36,8 +36,8 @@ class OpenRelation {
   Relation relation_;
 };
 
-// These two take no lock, so what they say may change. The first gives nothing for a relation that
-// has been dropped, and the second leaves out the columns that have.
+// These two take no lock, so their answers may go out of date. class_of() gives nothing for a
+// dropped relation, and columns_of() leaves out dropped columns.
 std::optional<FormData_pg_class> class_of(Oid relation);
 std::vector<FormData_pg_attribute> columns_of(Oid relation);
 
@@ -47,14 +47,13 @@ inline const char* column_name(Relation relation, AttrNumber column) {
   return NameStr(TupleDescAttr(RelationGetDescr(relation), column - 1)->attname);
 }
 
-
 std::string quote_name(const std::string& name);
 std::string qualified_name(Oid schema, const char* name);
 std::string qualified_name(Oid relation);
 
-// `name` is as SQL would write it.
+// Parses a name as SQL would write it, with any schema and quotes.
 RangeVar* parse_relation_name(std::string_view name);
-// Locks it against being dropped. InvalidOid if there is none.
+// Finds the relation and locks it against being dropped. InvalidOid if there is none.
 Oid relation_named(RangeVar* name);
 
 // Whether a new table of this name would be refused, or would have to wait for another transaction.

@@ -15,21 +15,22 @@ struct StaleSnapshot : Error {
   explicit StaleSnapshot(std::string_view what);
 };
 
-// It is an error if there is none.
+// The active snapshot. Throws if there is none.
 Snapshot active_snapshot();
 
 // Whether the snapshot sees the present version of an object's row in a system catalog.
 bool sees_catalog_row(Snapshot snapshot, SysCacheIdentifier catalog, Oid object);
 // Whether another transaction has made, dropped or rewritten the relation since the snapshot.
 bool is_replaced_since(Snapshot snapshot, Oid relation);
-// Throws StaleSnapshot if plain SQL would have had a newer snapshot for a relation that is locked.
+// Call this after locking the relation. Throws StaleSnapshot if the relation has been replaced, and
+// plain SQL would have taken a newer snapshot.
 void require_current(Oid relation);
 
 // Runs `action` under the active snapshot, and again under a fresh one if it throws StaleSnapshot.
-// Whatever throws that holds none of PostgreSQL's resources, so it alone can safely be caught.
+// StaleSnapshot is thrown only where no PostgreSQL resource is held, so it alone is safe to catch.
 void retry_while_stale(const std::function<void()>& action);
 
-// Makes a snapshot the active one while it lasts.
+// Makes a snapshot the active one for the lifetime of this object.
 class UsingSnapshot {
  public:
   explicit UsingSnapshot(Snapshot snapshot);
@@ -37,8 +38,8 @@ class UsingSnapshot {
   ~UsingSnapshot();
 };
 
-// A snapshot that sees all that the transaction has done so far, as that of any volatile function's
-// statement does.
+// A snapshot that sees all that the transaction has done so far, like the snapshot of a statement
+// in a volatile function.
 Snapshot fresh_snapshot();
 
 }  // namespace mimsy::postgres

@@ -7,7 +7,7 @@
 
 namespace mimsy::postgres {
 
-// It may be destroyed at any time, but used only in the transaction that first wrote to it.
+// The file may be destroyed at any time, but used only in the transaction that first wrote to it.
 std::unique_ptr<packing::Spill> make_spill();
 
 bool should_spill(size_t bytes_in_memory);

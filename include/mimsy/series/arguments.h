@@ -1,4 +1,4 @@
-// For the files that hold the rows of the table of operations.
+// Argument accessors and common parameters, for the files that fill the table of operations.
 #pragma once
 
 #include "mimsy/series/operands.h"

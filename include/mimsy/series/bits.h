@@ -31,7 +31,7 @@ size_t count_bits_before(std::span<const uint64_t> words, size_t i);
 // The position of the set bit that has `rank` set bits before it. There must be one.
 size_t select_bit(std::span<const uint64_t> words, size_t rank);
 
-// For each bit of `some`: `base` plus how many of `all` come before it.
+// For each set bit of `some`, writes `base` plus the number of set bits of `all` before it.
 void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,
                uint32_t* out);
 

@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mimsy::HWY_NAMESPACE {
 
-// Like CompressStore(), whose table for AVX2 GCC copies to the stack on every call.
+// Replaces Highway's CompressStore(), whose AVX2 table GCC copies to the stack on every call.
 HWY_INLINE size_t compress_store(Vector value, Mask mask, double* to) {
 #if HWY_TARGET == HWY_AVX2
   alignas(32) static constexpr auto kHalves = [] {

@@ -1,4 +1,4 @@
-// The condition, which is true, false or unknown by day, and what follows from the days on which it is true.
+// The condition, which is true, false or unknown on each day, and the operations on it.
 #pragma once
 
 #include "mimsy/series/period.h"
@@ -20,7 +20,7 @@ struct MarkedDays {
   Condition spread() const { return {known, known.pick(marks)}; }
 };
 
-// 1 where the condition is true, 0 where it is false; and back, with any other number as true.
+// True becomes 1 and false 0. In the other direction, any number but 0 is true.
 Series as_numbers(const Condition& condition);
 Condition as_condition(const Series& series);
 
@@ -32,33 +32,32 @@ Condition logical_not(const Condition& a);
 // Like logical_and(), but unknown wherever either side is.
 Condition both(const Condition& a, const Condition& b);
 
-// The next three count the days on which the condition is known, and are unknown on a day unless
-// those days cover the whole stretch around it.
+// The next three functions count only the days on which the condition is known. Their result is
+// unknown on a day unless the known days cover its whole window.
 
 // True on every day of the window that ends today.
 Condition throughout(const Condition& condition, Period window);
 
-// True on every day from `from` to `to`.
+// True if the condition holds on every day between the offsets `from` and `to`, inclusive.
 Condition throughout(const Condition& condition, Period from, Period to);
 
-// Turns from false to true on some day after `from`, up to `to`.
+// True if the condition turns from false to true on a day after the offset `from`, up to `to`.
 Condition turns_true(const MarkedDays& condition, Period from, Period to);
 
-
-// Counted in the days on which the condition is known. They are 0 where it is true.
+// The number of known days since the condition was true, or until it is. 0 on a day when it is.
 Series days_since(const Condition& condition);
 Series days_until(const Condition& condition);
 
-// True from a day of `entry` up to, and never on, a day of `exit`. Known where either is.
+// True from a day of `entry` up to, and never on, a day of `exit`. Known where either is known.
 Condition held(const Condition& entry, const Condition& exit);
 
-// Events longer than this before a series belong to a time that it does not cover.
+// An event more than this many days before a series' first day is outside the time that it covers.
 inline constexpr int kDaysBeforeFirst = 7;
 
-// For each event, the first of `days` after it, or with `on`, on or after it.
+// For each event, the first of `days` after it, or if `on` is set, on or after it.
 Days first_days_after(const Days& events, const Days& days, bool on);
 
-// Keeps each event that lies at least `gap` after the last one kept. A count is of `days`.
+// Keeps each event at least `gap` after the last one kept. A numeric gap is counted in `days`.
 Days spaced(const Days& events, const Days& days, Period gap);
 
 }  // namespace mimsy

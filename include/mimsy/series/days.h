@@ -38,11 +38,11 @@ class Days {
   Days slice(size_t begin, size_t end) const;
   Days between(DayRange range) const { return between(range, {}); }
 
-  // A bit for each of these days, set if `other` has it.
+  // A bit for each day of this set, which is 1 if `other` has that day too.
   Bits mark(const Days& other) const;
-  // For each day of `other`, how many of these come before it. For one of these, that is its index.
+  // For each day of `other`, how many days of this set precede it: its index, if the set has it.
   Indexes indexes_of(const Days& other) const;
-  // For each day of `other`, the first of these that is on or after it.
+  // For each day of `other`, the first day of this set that is on or after it.
   Days first_from(const Days& other) const;
   // The days whose indexes, plus `skip`, are set in `marks`.
   Days pick(std::span<const uint64_t> marks, size_t skip = 0) const;

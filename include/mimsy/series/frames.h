@@ -16,14 +16,14 @@ struct FrameRow {
   double y;
 };
 
-// Rows leave in the order in which they came.
+// The state of one aggregate. Rows must be removed in the order in which they were added.
 class FrameAggregate {
  public:
   virtual ~FrameAggregate() = default;
 
   void add(FrameRow row);
   void remove(FrameRow row);
-  // For a cross, 1 or 0.
+  // The aggregate over the frame, or nothing for NULL. A cross gives 1 or 0.
   std::optional<double> result() const;
 
  protected:
@@ -31,7 +31,7 @@ class FrameAggregate {
   bool last_row_has_value() const { return last_row_has_value_; }
 
  private:
-  // These see only rows that have values. count() includes the row, and is never 0.
+  // These are called only for rows that have values. count() includes the row, and is never 0.
   virtual void push(FrameRow row) = 0;
   virtual void pop(FrameRow row) = 0;
   virtual std::optional<double> value() const = 0;

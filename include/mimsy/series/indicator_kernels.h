@@ -9,16 +9,17 @@ namespace mimsy {
 // next value.
 Calculated smooth(const Values& values, size_t period, double rate);
 
-// Result 0 is that of the first period + 1 values.
+// The relative strength index. Result 0 comes from the first period + 1 values.
 Calculated smooth_strength(const Values& values, size_t period);
 
-// Result i is that of day i + 1.
+// Result i is the true range of day i + 1, since a true range needs the previous close.
 Calculated true_ranges(const Values& high, const Values& low, const Values& close);
 
 // Result i weighs values [i, i + width) by 1, 2, 3 and so on. The cost grows with the width.
 Calculated roll_weighted(const Values& values, size_t width);
 
-// Result i is of values [i, i + width), or NaN where rounding would spoil it. The last two need y.
+// Result i is the statistic of values [i, i + width), or NaN where rounding would spoil it. Only
+// kCorrelation and kBeta use y.
 enum class Moment { kSample, kPopulation, kCorrelation, kBeta };
 Calculated roll_moment(Moment moment, const Values& x, const Values* y, size_t width);
 

@@ -1,4 +1,4 @@
-// Indicators, as TA-Lib has them.
+// Technical indicators, as TA-Lib defines them.
 #pragma once
 
 #include "mimsy/series/windows.h"
@@ -9,7 +9,7 @@ Series product(const Series& series, Window window);
 // The last of n values counts n times, and the first once.
 Series weighted_average(const Series& series, Window window);
 
-// These start from the mean of their first `period` inputs.
+// These three each start from the mean of their first `period` inputs.
 Series exponential_average(const Series& series, size_t period);
 Series relative_strength(const Series& series, size_t period);
 Series true_range_average(const Series& high, const Series& low, const Series& close,

@@ -33,7 +33,7 @@ HWY_INLINE Vector slide(Vector low, Vector high) {
   static_assert(distance == 0, "one lane has no strides to halve");
   return hn::Or(low, high);
 #elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  // One instruction, for which Highway has no name.
+  // AVX-512 does this in one instruction, which Highway does not wrap.
   return Vector{_mm512_castsi512_pd(
       _mm512_alignr_epi64(_mm512_castpd_si512(high.raw), _mm512_castpd_si512(low.raw), distance))};
 #else
@@ -48,10 +48,10 @@ HWY_INLINE Vector slide(Vector low, Vector high) {
 #endif
 }
 
-// Near a tie the two sizes agree to 11 digits, so one stands for the greater.
+// The gap within which a number ties with `a`. Near a tie both agree to 11 digits, so |a| will do.
 HWY_INLINE Vector tolerance(Vector a) { return hn::Mul(splat(kTie), hn::Abs(a)); }
 
-// Exactly 0 when a and b tie.
+// a - b, but exactly 0 when a and b tie (see kTie).
 HWY_INLINE Vector difference(Vector a, Vector b) {
   const Vector result = hn::Sub(a, b);
   return hn::IfThenZeroElse(hn::Lt(hn::Abs(result), tolerance(a)), result);
@@ -78,7 +78,7 @@ class Divider {
   Vector inverse_;
 };
 
-// Notices infinities and NaNs by adding everything up. Huge finite values may also fail it.
+// Detects infinities and NaNs by adding everything up. Huge finite values may give a false alarm.
 class FiniteCheck {
  public:
   HWY_INLINE FiniteCheck() : total_(splat(0)) {}

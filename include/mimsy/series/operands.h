@@ -9,13 +9,13 @@
 
 namespace mimsy {
 
-// At least one of two operands is a series. A constant that is not finite has no value.
+// At least one of two operands must be a series. A constant that is not finite has no value.
 using Operand = std::variant<const Series*, double>;
 
 Series calculate(Arithmetic op, Operand a, Operand b);
 MarkedDays compare(Comparison op, Operand a, Operand b);
 
-// The same on two constants, with NaN for no value and nothing for unknown.
+// Arithmetic and comparison of two constants. NaN is no value, and an empty result is unknown.
 double calculate_constants(Arithmetic op, double a, double b);
 std::optional<bool> compare_constants(Comparison op, double a, double b);
 

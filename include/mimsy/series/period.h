@@ -14,7 +14,7 @@ using Period = std::variant<int, Span>;
 Period reversed(Period period);
 bool is_backward(Period period);
 
-// No series has more days in the period than this.
+// An upper bound on the number of days that any series can have in the period.
 int64_t most_days_in(Period period);
 
 // For each day whose index is in [begin, end), the index of the day that lies a period from it.
@@ -27,12 +27,11 @@ struct Reach {
   size_t operator[](size_t index) const { return targets[index - begin]; }
 };
 
-// A span reaches the last day on or before its far end, once the series extends that far.
+// A calendar span reaches the last day on or before its far end, if the series extends that far.
 Reach reach(const Days& days, Period period);
 
 // On each day, the value that lies `period` from it.
 Series shift(const Series& series, Period period);
-
 
 Reach reach_span(const Days& days, Span span);
 

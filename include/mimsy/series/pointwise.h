@@ -37,12 +37,12 @@ enum class Unary {
 
 enum class Comparison { kLess, kAtMost, kEqual, kUnequal, kAtLeast, kGreater };
 
-// `count` numbers, or one that stands for all of them.
+// A kernel's operand: an array of `count` numbers, or one constant that stands for all of them.
 using Numbers = std::variant<Values, double>;
 
 struct Calculated {
   Values values;
-  bool finite;  // if set, all the values are
+  bool finite;  // true guarantees that every value is finite; false only means that one may not be
 };
 
 Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t count);
@@ -56,10 +56,10 @@ struct Total {
   void operator+=(Total other) { *this = {sum + other.sum, count + other.count}; }
 };
 
-// Of the finite ones.
+// The sum and the count of the finite values.
 Total total_of(const Values& values);
-// Adds to totals[k] the total of (now[i + k] - then[i]) * weights[i]. The three are parts of
-// Values.
+// Adds to totals[k] the total over i of (now[i + k] - then[i]) * weights[i]. All three pointers
+// must point into Values, because the kernel reads into the padding.
 void add_changes(const double* now, const double* then, const double* weights, size_t count,
                  std::span<Total> totals);
 
@@ -70,12 +70,12 @@ void add_scaled(std::span<const double> values, double factor, double* totals);
 Bits mark_where(Comparison op, const Numbers& a, const Numbers& b, size_t count);
 Bits mark_finite(const Values& values);
 
-// The `count` values whose bits are set.
+// The values whose bits are set in `marks`, of which there must be `count`.
 Values compress(const Values& values, std::span<const uint64_t> marks, size_t count);
 
 Values gather(const Values& values, std::span<const uint32_t> indexes);
 
-// From `a` for each set bit, and from `b` for each clear one.
+// Takes the value from `a` for each set bit of `marks`, and from `b` for each clear bit.
 Calculated blend(std::span<const uint64_t> marks, const Numbers& a, const Numbers& b, size_t count);
 
 }  // namespace mimsy

@@ -17,10 +17,10 @@ struct Series {
 
   // The values on `subset`, which must hold only days of this series.
   Values on(const Days& subset) const;
-  // On those of `wanted` that it has.
+  // The series cut down to the days in `wanted`, which may include days that it lacks.
   Series only_on(const Days& wanted) const;
   Series without(const Days& unwanted) const { return only_on(days - unwanted); }
-  // A number for each of `wanted`, with NaN where it has none.
+  // A number for each day in `wanted`, with NaN where the series has no value.
   Values spread_over(const Days& wanted) const;
 };
 

@@ -35,7 +35,7 @@ struct MaxFold {
 enum class Frame { kGrowing, kSliding };
 
 // Folds the window in amortised O(1) without ever subtracting, so a value that has left leaves no
-// trace. The older values hold totals from themselves to a split; the newer share one total.
+// trace. Each older value is kept as the total from itself to a pivot; the newer have one total.
 template <class Fold>
 class Sliding {
  public:

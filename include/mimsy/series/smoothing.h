@@ -52,7 +52,7 @@ class Smoothing {
   double rate_;
   Sliding<SumFold> seed_;
   Sliding<Steps> steps_;
-  std::deque<double> later_;  // the values of steps_
+  std::deque<double> later_;  // the values after the seed, one for each of steps_
 };
 
 }  // namespace mimsy

@@ -14,15 +14,15 @@ inline double midpoint_of(double low, double high) {
   return low == high ? low : low / 2 + high / 2;
 }
 
-// There must be at least one.
+// `numbers` must not be empty.
 inline double median_of_sorted(std::span<const double> numbers) {
   return midpoint_of(numbers[(numbers.size() - 1) / 2], numbers[numbers.size() / 2]);
 }
 
-// Likewise. They may be in any order, and are left in any.
+// `numbers` must not be empty. They may be in any order, and may be reordered.
 double median_of(std::span<double> numbers);
 
-// The one that a sort would put at index n. They are left in any order.
+// The number that a sort would put at index n. The numbers may be reordered.
 double nth_of(std::span<double> numbers, size_t n);
 
 }  // namespace mimsy

@@ -1,4 +1,4 @@
-// The fold for deviations.
+// The fold that computes standard deviations.
 #pragma once
 
 #include <cmath>
@@ -21,7 +21,7 @@ struct SpreadFold {
 
     bool is_flat() const { return !exceeds(most, least); }
 
-    // The sample deviation. It is 0 when flat, and one value has none.
+    // The sample standard deviation: 0 if all the values tie, and nothing for fewer than two.
     std::optional<double> deviation() const {
       if (count < 2) return {};
       if (is_flat()) return 0;
@@ -32,12 +32,12 @@ struct SpreadFold {
   static constexpr Total kNothing{0, 0, 0, MinFold::kNothing, MaxFold::kNothing};
   static Total of(double value) { return {1, value, 0, value, value}; }
 
-  // There must be a value.
+  // `values` must not be empty.
   static Total of(std::span<const double> values) {
     const auto [least, most] = std::ranges::minmax(values);
     return around(values.front(), values, least, most);
   }
-  // Measured from a `centre` among the values, so that little cancels.
+  // The total of `values`, measured from a `centre` that lies among them so that little cancels.
   static Total around(long double centre, std::span<const double> values, double least,
                       double most) {
     long double sum = 0;

@@ -16,7 +16,7 @@ class Values {
   static constexpr size_t kPadding = 32;
 
   Values() = default;
-  // Uninitialised.
+  // The numbers are left uninitialised.
   explicit Values(size_t size);
   Values(size_t size, double each);
 

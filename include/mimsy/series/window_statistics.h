@@ -5,17 +5,16 @@
 
 namespace mimsy {
 
-// A sample's divides by n - 1, so one value has none. A flat window's is 0.
+// The sample deviation divides by n - 1, so it needs two values. A flat window's deviation is 0.
 Series sample_deviation(const Series& series, Window window);
 Series population_deviation(const Series& series, Window window);
 
-// No value when flat.
+// A flat window, whose values all tie, has no z-score.
 Series z_score(const Series& series, Window window);
 
-// The two must have the same days. No value when y is flat, nor for a correlation when x is.
+// x and y must have the same days. A flat y gives no value, and a flat x gives no correlation.
 Series correlation(const Series& x, const Series& y, Window window);
 Series beta(const Series& x, const Series& y, Window window);
-
 
 Series median(const Series& series, Window window);
 

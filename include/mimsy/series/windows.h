@@ -20,33 +20,33 @@ struct Window {
   std::optional<Period> length;
   Side side = Side::kBack;
 
-  // The n of "the last n values", if that is what it is and `size` values fill it.
+  // The n of a window of "the last n values". Nothing for any other window, or if n exceeds `size`.
   std::optional<size_t> width_in(size_t size) const;
 };
 
-// For a product, see indicators.h.
+// The sum, average, minimum or maximum of each window. For a product, see indicators.h.
 Series window(Fold fold, const Series& series, Window window);
 
-// The value at the end of each window. An empty one ends at the day itself.
+// The value at the end of each window. An empty window ends at the day itself.
 Series last_in(const Series& series, Window window);
 
-// Moves each value of `series` to `count` of `days` earlier. Those must include its own.
+// Moves each value `count` places earlier in `days`, which must include all the series' days.
 Series moved_back(const Series& series, const Days& days, size_t count);
 
-// Whether each is 0, or from 1 / bound to bound in size.
+// Whether every value is 0, or has a magnitude from 1 / bound to bound.
 bool are_within(const Values& values, double bound);
 
-// A null pointer passes.
+// Whether the values can be multiplied as doubles without overflow or underflow. Null passes.
 inline bool are_moderate(const Values* values) {
   return values == nullptr || are_within(*values, 1e60);
 }
 
-// Goes through the windows of some days.
+// Visits the window of each day that has a full one.
 class WindowWalk {
  public:
   WindowWalk(const Days& days, Window window);
 
-  // Of result(begin, end), for the indexes of each window that is not empty. Both only ever grow.
+  // The series of result(begin, end) over each nonempty window's indexes. Neither bound goes back.
   template <class Result>
   Series map(Result result) const {
     Values results(full_.size());
@@ -77,7 +77,7 @@ class WindowWalk {
 template <class Combine, class Lift, class Finish>
 Series fold_windows(const Days& days, Window window, Lift lift, Finish finish) {
   using Total = typename Combine::Total;
-  std::vector<Total> older;  // from the pivot back to each earlier value
+  std::vector<Total> older;  // the totals from the pivot back to each earlier value
   Total newer = Combine::kNothing;
   size_t split = 0;  // just after the pivot
   size_t next = 0;
@@ -94,8 +94,8 @@ Series fold_windows(const Days& days, Window window, Lift lift, Finish finish) {
   });
 }
 
-// Runs fold(Number{}) with doubles, if they are precise enough for so many additions and the values
-// leave room to multiply. Otherwise it is with the wider type, which is several times slower.
+// Runs fold(Number{}) with double, if that is precise enough for the window's additions and the
+// values leave room to multiply. Otherwise it uses long double, which is several times slower.
 template <class Fold>
 Series with_enough_precision(Window window, std::initializer_list<const Values*> inputs,
                              Fold fold) {
