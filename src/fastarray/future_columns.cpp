@@ -16,7 +16,7 @@ struct FutureColumn {
   bool is_awaited_in(Oid other) const { return table == other && settled_at_level == 0; }
 };
 
-std::vector<FutureColumn> promised;
+std::vector<FutureColumn> declared_columns;
 
 [[noreturn]] void throw_unfinished() {
   throw Error(sqlstate::kWrongState, "a load has stored columns that its table has not been given")
@@ -24,7 +24,7 @@ std::vector<FutureColumn> promised;
 }
 
 void check_at_commit(XactEvent event, void* /*argument*/) {
-  if (postgres::is_end(event)) promised.clear();
+  if (postgres::is_end(event)) declared_columns.clear();
   if (!tables_with_future_columns().empty()) throw_unfinished();
 }
 
@@ -32,9 +32,10 @@ void follow_subtransaction(SubXactEvent event, SubTransactionId /*id*/, SubTrans
                            void* /*argument*/) {
   const int level = GetCurrentTransactionNestLevel();
   if (event == SUBXACT_EVENT_ABORT_SUB) {
-    std::erase_if(promised, [&](const FutureColumn& column) { return column.level >= level; });
+    std::erase_if(declared_columns,
+                  [&](const FutureColumn& column) { return column.level >= level; });
   }
-  for (FutureColumn& column : promised) {
+  for (FutureColumn& column : declared_columns) {
     if (event == SUBXACT_EVENT_ABORT_SUB && column.settled_at_level >= level)
       column.settled_at_level = 0;
     if (event != SUBXACT_EVENT_COMMIT_SUB) continue;
@@ -51,12 +52,12 @@ void add_future_column(Relation table, std::string name) {
   if (number > MaxHeapAttributeNumber) {
     throw Error(sqlstate::kLimit, "tables can have at most {} columns", MaxHeapAttributeNumber);
   }
-  promised.push_back({table->rd_id, std::move(name), static_cast<int>(number)});
+  declared_columns.push_back({table->rd_id, std::move(name), static_cast<int>(number)});
 }
 
 std::vector<std::string> future_columns(Oid table) {
   std::vector<std::string> names;
-  for (const FutureColumn& column : promised) {
+  for (const FutureColumn& column : declared_columns) {
     if (column.is_awaited_in(table)) names.push_back(column.name);
   }
   return names;
@@ -72,7 +73,7 @@ Layout layout_for_writing(Relation table) {
 
 std::vector<Oid> tables_with_future_columns() {
   std::vector<Oid> tables;
-  for (const FutureColumn& column : promised) {
+  for (const FutureColumn& column : declared_columns) {
     if (column.settled_at_level == 0 && std::ranges::count(tables, column.table) == 0) {
       tables.push_back(column.table);
     }
@@ -81,7 +82,7 @@ std::vector<Oid> tables_with_future_columns() {
 }
 
 void settle_future_columns(Oid table) {
-  for (FutureColumn& column : promised) {
+  for (FutureColumn& column : declared_columns) {
     if (!column.is_awaited_in(table)) continue;
     const bool is_in_place = postgres::call([&] {
       return get_attnum(table, column.name.c_str()) == column.number &&

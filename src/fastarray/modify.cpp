@@ -45,7 +45,7 @@ Claim claim(Relation table, const Batch& batch, ItemPointer id, CommandId statem
 void add_row(Relation table, Batch& batch, TupleTableSlot* slot) {
   const UncountedMemory uncounted;
   batch.add(slot);
-  name_new_row(table, slot);
+  assign_row_id(table, slot);
 }
 
 void insert_rows(Relation table, TupleTableSlot** slots, int count, CommandId statement,

@@ -12,7 +12,7 @@ constexpr size_t kShortRun = 256;
 constexpr size_t kGrowth = 4;
 
 // Neighbouring runs that are replaced together, and the days whose changes go into the new runs.
-struct Group {
+struct Replacement {
   DayRange range;
   std::vector<Run> runs;
 };
@@ -29,21 +29,22 @@ class Rewriter {
         touched_(added_ | changes.removed) {}
 
   bool run() {
-    const std::vector<Group> groups = plan_groups();
+    const std::vector<Replacement> replacements = plan_replacements();
     DayRange affected{touched_.first(), touched_.last()};
-    if (!groups.front().runs.empty()) {
-      affected.first = std::min(affected.first, groups.front().runs.front().days().first());
+    if (!replacements.front().runs.empty()) {
+      affected.first = std::min(affected.first, replacements.front().runs.front().days().first());
     }
     check_snapshot(writing_, affected);
 
     bool wrote = false;
-    for (const Group& group : groups) {
+    for (const Replacement& replacement : replacements) {
       // With no old runs to merge, the new runs are packed straight from the added rows.
-      const Rows merged = group.runs.empty() ? Rows() : merge(group);
-      for (const Run& run : group.runs) remove_run(store_, run, writing_.command);
-      wrote |= group.runs.empty()
-                   ? write(changes_.added, added_.count_before(group.range.first), added_.size())
-                   : write(merged, 0, merged.size());
+      const Rows merged = replacement.runs.empty() ? Rows() : merge(replacement);
+      for (const Run& run : replacement.runs) remove_run(store_, run, writing_.command);
+      wrote |=
+          replacement.runs.empty()
+              ? write(changes_.added, added_.count_before(replacement.range.first), added_.size())
+              : write(merged, 0, merged.size());
     }
     if (wrote || run_before(store_, id_, kLastDay + 1, SnapshotSelf)) return true;
     check_snapshot(writing_, {});
@@ -52,31 +53,31 @@ class Rewriter {
 
  private:
   // A change belongs to the first run that ends on or after its day, or else to the tail.
-  std::vector<Group> plan_groups() {
+  std::vector<Replacement> plan_replacements() {
     std::vector<Run> runs =
         find_runs(store_, id_, {touched_.first(), touched_.last()}, SnapshotSelf);
     if (!runs.empty() && runs.back().is_patch()) runs.pop_back();
-    std::optional<Group> tail;
+    std::optional<Replacement> tail;
     if (runs.empty() || runs.back().last_day < touched_.last()) tail = plan_tail();
 
-    std::vector<Group> groups;
+    std::vector<Replacement> replacements;
     Day first = kFirstDay;
     for (Run& run : runs) {
       const DayRange range{std::exchange(first, run.last_day + 1), run.last_day};
       if (tail && range.last >= tail->range.first) break;
       if (touched_.between(range).empty()) continue;
-      groups.push_back({range, {}});
-      groups.back().runs.push_back(std::move(run));
+      replacements.push_back({range, {}});
+      replacements.back().runs.push_back(std::move(run));
     }
-    if (tail) groups.push_back(std::move(*tail));
-    return groups;
+    if (tail) replacements.push_back(std::move(*tail));
+    return replacements;
   }
 
-  Group plan_tail() {
-    Group tail;
+  Replacement plan_tail() {
+    Replacement tail;
     std::optional<Run> previous = run_before(store_, id_, kLastDay + 1, SnapshotSelf);
     size_t rows = added_.size() - (previous ? added_.count_before(previous->last_day + 1) : 0);
-    while (previous && swallows(rows, *previous)) {
+    while (previous && absorbs(rows, *previous)) {
       rows += previous->size();
       tail.runs.insert(tail.runs.begin(), std::move(*previous));
       previous = run_before(store_, id_, tail.runs.front().days().first(), SnapshotSelf);
@@ -85,18 +86,18 @@ class Rewriter {
     return tail;
   }
 
-  bool swallows(size_t rows, const Run& previous) const {
+  bool absorbs(size_t rows, const Run& previous) const {
     if (touched_.last() - previous.days().first() >= packing::kLongestRunSpan) return false;
     return previous.size() + rows <= capacity_ &&
            previous.size() <= std::max(kShortRun, kGrowth * rows);
   }
 
-  Rows merge(const Group& group) {
+  Rows merge(const Replacement& replacement) {
     const Rows& added = changes_.added;
-    size_t next = added_.count_before(group.range.first);
-    const size_t end = added_.count_before(group.range.last + 1);
+    size_t next = added_.count_before(replacement.range.first);
+    const size_t end = added_.count_before(replacement.range.last + 1);
     Rows result(writing_.layout.columns.size());
-    for (const Run& run : group.runs) {
+    for (const Run& run : replacement.runs) {
       const Rows old = read_rows(store_, writing_.layout, run, 0, run.size());
       for (size_t row = 0; row < run.size(); ++row) {
         const Day day = old.day(row);

@@ -126,7 +126,7 @@ ItemPointerData run_place(ItemPointerData id) {
   return place;
 }
 
-void name_new_row(Relation table, TupleTableSlot* slot) {
+void assign_row_id(Relation table, TupleTableSlot* slot) {
   const TriggerDesc* triggers = table->trigdesc;
   size_t number = 0;
   if (triggers != nullptr && (triggers->trig_insert_after_row || triggers->trig_update_after_row)) {

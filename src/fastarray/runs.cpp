@@ -51,9 +51,9 @@ ByteView read_bytes(Store& store, const Run& run, size_t offset, size_t size, Va
 }
 
 // A run whose first piece has been found, and whose other entries are being collected.
-class RunInHand {
+class RunBuilder {
  public:
-  explicit RunInHand(const Piece& first)
+  explicit RunBuilder(const Piece& first)
       : run_{first.key.owner, day_of(first.key.key), first.stamp, first.bytes.data(), {}, {}},
         header_size_(RunHeader::size_of(first.bytes)) {
     run_.entries.reserve(8);
@@ -130,7 +130,7 @@ class RunCollector {
 
   Store& store_;
   SymbolId symbol_;
-  std::optional<RunInHand> current_;
+  std::optional<RunBuilder> current_;
   std::vector<Run> runs_;
 };
 
@@ -196,7 +196,7 @@ std::optional<Run> run_before(Store& store, SymbolId symbol, Day day, Snapshot s
 std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot) {
   const std::optional<Piece> first = store.fetch(place, snapshot);
   if (!first || first->key.owner == 0 || piece_of(first->key.key) != 0) return {};
-  RunInHand run(*first);
+  RunBuilder run(*first);
   if (first->bytes.size() == kPieceBytes) {
     PieceScan scan(store, first->key.owner, key_of(run.last_day(), 1),
                    key_of(run.last_day(), kLastPiece), snapshot);

@@ -62,7 +62,7 @@ class Scanner {
   const Layout& layout() const { return layout_; }
   ScanOrder order() const { return order_; }
 
-  void share(void* counter) { counter_ = static_cast<pg_atomic_uint64*>(counter); }
+  void use_counter(void* counter) { counter_ = static_cast<pg_atomic_uint64*>(counter); }
   void restart() { started_ = false; }
 
   TupleTableSlot* next() {
@@ -188,11 +188,11 @@ const CustomExecMethods kExecMethods = [] {
   };
   methods.InitializeDSMCustomScan = [](CustomScanState* node, ParallelContext*, void* counter) {
     pg_atomic_init_u64(static_cast<pg_atomic_uint64*>(counter), 0);
-    scanner_of(node).share(counter);
+    scanner_of(node).use_counter(counter);
   };
   methods.ReInitializeDSMCustomScan = methods.InitializeDSMCustomScan;
   methods.InitializeWorkerCustomScan = [](CustomScanState* node, shm_toc*, void* counter) {
-    scanner_of(node).share(counter);
+    scanner_of(node).use_counter(counter);
   };
   methods.ExplainCustomScan = explain;
   return methods;

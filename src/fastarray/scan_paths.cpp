@@ -115,16 +115,16 @@ double set_cost(const Table& table, Path& path) {
   List* clauses = relation.baserestrictinfo;
   if (path.param_info != nullptr) clauses = list_concat_copy(clauses, path.param_info->ppi_clauses);
   const Pushed pushed = push_down(table, clauses);
-  const auto share = [&](List* conditions) {
+  const auto selectivity = [&](List* conditions) {
     return clauselist_selectivity(table.planner, conditions, table.key.relation, JOIN_INNER,
                                   nullptr);
   };
   const double symbols = estimate_num_groups(table.planner, lappend(NIL, table.symbol),
                                              relation.tuples, nullptr, nullptr);
-  const double symbol_share = share(pushed.choosing_symbols);
+  const double symbol_fraction = selectivity(pushed.choosing_symbols);
   const double rows =
-      relation.tuples * share(list_concat_copy(pushed.key_conditions, pushed.symbol_filters));
-  const double column_share = std::min(
+      relation.tuples * selectivity(list_concat_copy(pushed.key_conditions, pushed.symbol_filters));
+  const double column_fraction = std::min(
       1.0, list_length(relation.reltarget->exprs) / static_cast<double>(relation.max_attr));
 
   QualCost filter{};
@@ -133,8 +133,8 @@ double set_cost(const Table& table, Path& path) {
   path.startup_cost = filter.startup + path.pathtarget->cost.startup +
                       (pushed.lists_symbols ? 0 : symbols * kListingCost * cpu_tuple_cost);
   path.total_cost =
-      path.startup_cost + clamp_row_est(symbols * symbol_share) * kOpeningCost * cpu_tuple_cost +
-      relation.pages * symbol_share * column_share * seq_page_cost +
+      path.startup_cost + clamp_row_est(symbols * symbol_fraction) * kOpeningCost * cpu_tuple_cost +
+      relation.pages * symbol_fraction * column_fraction * seq_page_cost +
       rows * (cpu_tuple_cost + filter.per_tuple) + path.rows * path.pathtarget->cost.per_tuple;
   return rows;
 }
@@ -156,7 +156,7 @@ CustomPath* make_path(const Table& table, Relids outer, ScanOrder order) {
   return result;
 }
 
-void add_shared_path(const Table& table, const CustomPath& whole, double rows_read) {
+void add_parallel_path(const Table& table, const CustomPath& whole, double rows_read) {
   if (!table.relation->consider_parallel || whole.path.param_info != nullptr) return;
   const int workers = compute_parallel_worker(table.relation, rows_read / kRowsPerHeapPage, -1,
                                               max_parallel_workers_per_gather);
@@ -231,7 +231,7 @@ void replace_paths(PlannerInfo* planner, RelOptInfo* relation, Index index, Rang
   const auto offer = [&](CustomPath* path) {
     const double rows_read = set_cost(*table, path->path);
     if (linitial_int(path->custom_private) != static_cast<int>(ScanOrder::kDescending)) {
-      add_shared_path(*table, *path, rows_read);
+      add_parallel_path(*table, *path, rows_read);
     }
     add_path(relation, &path->path);
   };

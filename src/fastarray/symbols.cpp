@@ -39,8 +39,8 @@ void write_entry(Store& store, SymbolId id, std::optional<std::string_view> name
 
 // The probe sequence of `name`: the entries from likely_id(name) up to the first unused id, or if
 // `stop` is set, up to the name's own entry.
-std::vector<Entry> neighbours(Store& store, std::string_view name, Snapshot snapshot,
-                              bool stop = false) {
+std::vector<Entry> probe_sequence(Store& store, std::string_view name, Snapshot snapshot,
+                                  bool stop = false) {
   std::vector<Entry> found;
   for (auto id = static_cast<int32_t>(likely_id(name));; ++id) {
     PieceScan scan(store, kDictionary, id, id, snapshot);
@@ -78,7 +78,7 @@ SymbolId likely_id(std::string_view name) {
 }
 
 std::optional<SymbolId> find_symbol(Store& store, std::string_view name, Snapshot snapshot) {
-  for (const Entry& entry : neighbours(store, name, snapshot, true)) {
+  for (const Entry& entry : probe_sequence(store, name, snapshot, true)) {
     if (entry.name == name) return entry.id;
   }
   return {};
@@ -86,7 +86,7 @@ std::optional<SymbolId> find_symbol(Store& store, std::string_view name, Snapsho
 
 std::vector<std::string> find_spellings(Store& store, std::string_view name, Snapshot snapshot) {
   std::vector<std::string> spellings;
-  for (Entry& entry : neighbours(store, name, snapshot)) {
+  for (Entry& entry : probe_sequence(store, name, snapshot)) {
     if (entry.name && same_word(*entry.name, name)) spellings.push_back(std::move(*entry.name));
   }
   return spellings;
@@ -103,19 +103,19 @@ std::vector<Symbol> list_symbols(Store& store, Snapshot snapshot) {
 }
 
 bool sees_latest_entries(Store& store, std::string_view name, SnapshotData snapshot) {
-  return std::ranges::equal(neighbours(store, name, &snapshot),
-                            neighbours(store, name, SnapshotSelf), same_place, &Entry::place,
+  return std::ranges::equal(probe_sequence(store, name, &snapshot),
+                            probe_sequence(store, name, SnapshotSelf), same_place, &Entry::place,
                             &Entry::place);
 }
 
 SymbolId add_symbol(Store& store, std::string_view name, CommandId command) {
-  const SymbolId id = likely_id(name) + neighbours(store, name, SnapshotSelf).size();
+  const SymbolId id = likely_id(name) + probe_sequence(store, name, SnapshotSelf).size();
   write_entry(store, id, name, command);
   return id;
 }
 
 void remove_symbol(Store& store, std::string_view name, CommandId command) {
-  const std::vector<Entry> entries = neighbours(store, name, SnapshotSelf);
+  const std::vector<Entry> entries = probe_sequence(store, name, SnapshotSelf);
   const auto entry = std::ranges::find_if(entries, [&](const Entry& e) { return e.name == name; });
   store.remove(entry->place, command);
   if (entry + 1 != entries.end()) write_entry(store, entry->id, {}, command);

@@ -101,12 +101,13 @@ void check_dividends(const Series& close, const Series& dividends, Findings& fin
   size_t index = 0;
   dividends.days.for_each([&](Day day) {
     const double amount = dividends.values[index++];
-    if (!is_unpaid(close, day, amount, 0.2)) return;
+    if (!is_impossible_dividend(close, day, amount, 0.2)) return;
     findings.push_back(
         {day, "impossible dividend",
-         fmt::format("has a dividend of {:.6g} on a close of {:.6g}, which does not fall by it{}",
-                     amount, value_before(close, day),
-                     is_unpaid(close, day, amount, 1) ? ", so returns leave it out" : "")});
+         fmt::format(
+             "has a dividend of {:.6g} on a close of {:.6g}, which does not fall by it{}", amount,
+             value_before(close, day),
+             is_impossible_dividend(close, day, amount, 1) ? ", so returns leave it out" : "")});
   });
 }
 

@@ -100,7 +100,7 @@ Verdicts Restatement::all_verdicts(Day since) {
   return verdicts;
 }
 
-Splits Restatement::happened(Day since, bool only_lacking, bool with_hidden) {
+Splits Restatement::past_splits(Day since, bool only_lacking, bool with_hidden) {
   Splits splits;
   for (const auto& [split, applied, evidence] :
        with_hidden ? all_verdicts(since) : verdicts(since)) {
@@ -113,7 +113,7 @@ Splits Restatement::happened(Day since, bool only_lacking, bool with_hidden) {
   return in_order(std::move(splits), {});
 }
 
-Splits Restatement::splits(Day since) { return happened(since, false); }
+Splits Restatement::splits(Day since) { return past_splits(since, false); }
 
 Splits Restatement::seams(Scaling::Follows prices, Day since) {
   const bool is_close = prices == Scaling::kClose;
@@ -131,7 +131,7 @@ Splits Restatement::seams(Scaling::Follows prices, Day since) {
 }
 
 Splits Restatement::lacking_in_adjusted_since(Day since) {
-  const Splits lacking = happened(since, true);
+  const Splits lacking = past_splits(since, true);
   const Splits closed = seams(Scaling::kAdjustedClose, since);
   const Series adjusted =
       mimsy::restate(stored_around(Scaling::kAdjustedClose, lacking), closed, Measure::kPerShare);
@@ -145,7 +145,7 @@ Splits Restatement::steps(const Scaling& scaling, Day since) {
   const bool is_price = scaling.measure == Measure::kPerShare;
   if (scaling.follows == Scaling::kAdjustedClose && is_price)
     return lacking_in_adjusted_since(since);
-  Splits lacking = happened(since, true);
+  Splits lacking = past_splits(since, true);
   if (scaling.follows == Scaling::kAdjustedClose) {
     return lacking_in_adjusted(stored_around(Scaling::kAdjustedClose, lacking),
                                stored_around(Scaling::kClose, lacking), lacking);
@@ -172,11 +172,11 @@ Series Restatement::restated(Scaling::Follows prices) {
 
 Series Restatement::dividends() {
   const Series& amounts = recorded(kDividendColumn);
-  const Splits all = amounts.days.empty() ? Splits() : happened(kFirstDay, false, true);
+  const Splits all = amounts.days.empty() ? Splits() : past_splits(kFirstDay, false, true);
   if (all.empty()) return amounts;
   // A dividend may be stated in the shares that follow a hidden split. So all dividends are put
   // into today's shares, and from there into the shares of the visible prices.
-  const Splits lacking = happened(kFirstDay, true, true);
+  const Splits lacking = past_splits(kFirstDay, true, true);
   double growth = 1;
   for (const Split& split : lacking) growth *= split.day > inputs_.last_visible ? split.ratio : 1;
   const bool are_all_dated = (amounts.days - recorded(kAsOfColumn).days).empty();

@@ -65,10 +65,10 @@ Series without_days(const Series& series, const std::vector<Day>& days) {
 
 // Leaves out a dividend that is larger than the price and does not lower it, as when one in pence
 // comes with prices in pounds.
-Series possible(const Series& dividends, const Series& close) {
+Series possible_dividends(const Series& dividends, const Series& close) {
   std::vector<Day> impossible;
   dividends.days.for_each([&](Day day) {
-    if (is_unpaid(close, day, value_on(dividends, day), 1)) impossible.push_back(day);
+    if (is_impossible_dividend(close, day, value_on(dividends, day), 1)) impossible.push_back(day);
   });
   return without_days(dividends, impossible);
 }
@@ -82,12 +82,12 @@ std::vector<Day> days_for_close(const Series& close, const Series& adjusted,
     if (next == 0 || next == close.size()) return;
     days.push_back(close.days.at(next));
     // The adjusted close may show the dividend a few days off, and it must not count twice.
-    const double share = value_on(dividends, day) / close.values[next - 1];
+    const double yield = value_on(dividends, day) / close.values[next - 1];
     const auto factor = [&](size_t at) {
       return value_on(adjusted, close.days.at(at)) / close.values[at];
     };
     const auto has_it = [&](size_t at) {
-      return std::abs(1 - factor(at - 1) / factor(at) - share) < share / 4;
+      return std::abs(1 - factor(at - 1) / factor(at) - yield) < yield / 4;
     };
     constexpr size_t kReach = 3;
     if (has_it(next)) return;
@@ -114,7 +114,7 @@ std::vector<Day> days_after_long_gaps(const Days& days) {
   return found;
 }
 
-bool is_unpaid(const Series& close, Day day, double amount, double least_yield) {
+bool is_impossible_dividend(const Series& close, Day day, double amount, double least_yield) {
   const double before = value_before(close, day);
   return before > 0 && amount > before * least_yield &&
          before - value_from(close, day) < amount / 3;
@@ -123,8 +123,10 @@ bool is_unpaid(const Series& close, Day day, double amount, double least_yield) 
 Series daily_returns(const Series& close, const Series& adjusted, const Series& dividends) {
   Series returns = adjusted.days.empty() ? Series() : returns_of(adjusted, adjusted);
   if (!close.days.empty()) {
-    const Series plain = returns_of(
-        close, dividends.days.empty() ? close : with_dividends(close, possible(dividends, close)));
+    const Series plain =
+        returns_of(close, dividends.days.empty()
+                              ? close
+                              : with_dividends(close, possible_dividends(dividends, close)));
     returns =
         returns.days.empty()
             ? plain

@@ -136,9 +136,9 @@ Series implied_dividends(const Series& close, const Series& adjusted, const Days
   Values amounts(wanted.size());
   size_t next = 0;
   for (const uint32_t index : factor.days.indexes_of(wanted)) {
-    const double share = index == 0 ? 0 : 1 - factor.values[index - 1] / factor.values[index];
+    const double yield = index == 0 ? 0 : 1 - factor.values[index - 1] / factor.values[index];
     // A smaller yield than this cannot be told from rounding.
-    amounts[next++] = share > 1e-4 ? share * closes[index - 1] : NAN;
+    amounts[next++] = yield > 1e-4 ? yield * closes[index - 1] : NAN;
   }
   return keep_finite(wanted, amounts);
 }

@@ -68,11 +68,11 @@ void add_windows(std::vector<Operation>& table, const std::string& name, std::st
                  Needs with_no_period = Needs::kAllDays) {
   std::vector<Parameter> parameters{kX, kY};
   parameters.resize(kInputs<kernel>);
-  const auto add = [&](bool ahead, Needs needs, std::string_view stretch) {
+  const auto add = [&](bool ahead, Needs needs, std::string_view extent) {
     table.push_back({ahead ? std::string(kNextPrefix) + name : name, parameters, needs,
                      ahead ? Role::kFunction : Role::kAggregate,
                      ahead ? run_windows<kernel, true> : run_windows<kernel, false>,
-                     fmt::format("{} {}", figure, stretch)});
+                     fmt::format("{} {}", figure, extent)});
   };
   add(false, with_no_period,
       with_no_period == Needs::kAllDays ? "since the first day" : "over one day");

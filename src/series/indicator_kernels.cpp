@@ -162,8 +162,8 @@ class Centred {
   HWY_INLINE Vector rolled(size_t i) const {
     return less_means(load(sums_.data() + i), load(x_sums_ + i), load(y_sums_ + i));
   }
-  HWY_INLINE Vector least(size_t i, double share) const {
-    return hn::Add(hn::Mul(load(sums_.data() + i), splat(share)), splat(1e-140));
+  HWY_INLINE Vector least(size_t i, double fraction) const {
+    return hn::Add(hn::Mul(load(sums_.data() + i), splat(fraction)), splat(1e-140));
   }
 
   // The slow way, measured from each window's first value, which leaves little to cancel.
@@ -204,11 +204,11 @@ class Precision {
   // that keeps equal deviations tied.
   HWY_INLINE explicit Precision(size_t width)
       : is_narrow_(width <= 128),
-        share_(is_narrow_ ? 5e-5 : 2e-7 * (static_cast<double>(width) / kLanes + 5)) {}
+        min_fraction_(is_narrow_ ? 5e-5 : 2e-7 * (static_cast<double>(width) / kLanes + 5)) {}
 
   // The rolled sum of squared deviations, with NaN in any lane where it is not accurate enough.
   HWY_INLINE Vector rolled(const Centred& squares, size_t i) const {
-    return checked(squares.rolled(i), squares.least(i, share_));
+    return checked(squares.rolled(i), squares.least(i, min_fraction_));
   }
   HWY_INLINE Vector chosen(const Centred& squares, size_t i, Vector rolled) const {
     return needs_direct(rolled) ? checked(squares.direct(i), squares.least(i, 1e-20)) : rolled;
@@ -223,7 +223,7 @@ class Precision {
   }
 
   bool is_narrow_;
-  double share_;
+  double min_fraction_;
 };
 
 Calculated moment_kernel(Moment moment, const Values& x, const Values* y, size_t width) {

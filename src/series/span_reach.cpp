@@ -72,35 +72,35 @@ HWY_EXPORT(pick_kernel);
 namespace {
 
 // Consecutive dates that a span moves by the same number of days.
-struct Stretch {
+struct UniformShift {
   DayRange dates;
   int distance;
 };
 
 // The span's shifts in order of date, covering at least `range`. Cached, as every stock needs them.
-const std::vector<Stretch>& stretches_of(Span span, DayRange range) {
+const std::vector<UniformShift>& shifts_of(Span span, DayRange range) {
   constexpr size_t kMostSpansKept = 32;
-  static std::map<Span, std::vector<Stretch>> known;
+  static std::map<Span, std::vector<UniformShift>> known;
   if (known.size() > kMostSpansKept) known.clear();
-  std::vector<Stretch>& kept = known[span];
+  std::vector<UniformShift>& kept = known[span];
   const DayRange covered =
       kept.empty() ? kNoDays : DayRange{kept.front().dates.first, kept.back().dates.last};
   range = hull(covered, range);
   if (range == covered) return kept;
 
-  std::vector<Stretch> stretches;
-  for (Day day = range.first; day <= range.last; day = stretches.back().dates.last + 1) {
+  std::vector<UniformShift> shifts;
+  for (Day day = range.first; day <= range.last; day = shifts.back().dates.last + 1) {
     // Every month has days 1 to 28, so a span of months moves those days by the same distance.
     Day last = span.months == 0
                    ? range.last
                    : day + std::max(28 - static_cast<int>(unsigned{to_date(day).day()}), 0);
     const int distance = add_span(day, span) - day;
     if (add_span(last, span) - last != distance) last = day;
-    if (stretches.empty() || stretches.back().distance != distance)
-      stretches.push_back({{day, day}, distance});
-    stretches.back().dates.last = last;
+    if (shifts.empty() || shifts.back().distance != distance)
+      shifts.push_back({{day, day}, distance});
+    shifts.back().dates.last = last;
   }
-  return kept = std::move(stretches);
+  return kept = std::move(shifts);
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ Reach reach_span(const Days& days, Span span) {
   const DayRange all{days.first(), days.last()};
   Reach result{days.size(), 0, Indexes(days.size() + kOverrun)};
   uint32_t* out = result.targets.data();
-  for (const auto& [dates, distance] : stretches_of(span, all)) {
+  for (const auto& [dates, distance] : shifts_of(span, all)) {
     const DayRange reaching =
         overlap(overlap(dates, all), {all.first - distance, all.last - distance});
     if (reaching.empty()) continue;

@@ -14,7 +14,7 @@ namespace mimsy::fastarray {
 ItemPointerData row_id(ItemPointerData run, size_t row);
 
 // Gives a row that is being written its ctid.
-void name_new_row(Relation table, TupleTableSlot* slot);
+void assign_row_id(Relation table, TupleTableSlot* slot);
 
 // A stored row. It points into a cache, so it is valid only until the next row is looked up.
 struct StoredRow {

@@ -65,7 +65,7 @@ class Restatement {
  private:
   Series stored_around(Scaling::Follows prices, const Splits& splits) const;
   Verdicts all_verdicts(Day since);
-  Splits happened(Day since, bool only_lacking, bool with_hidden = false);
+  Splits past_splits(Day since, bool only_lacking, bool with_hidden = false);
   Splits lacking_in_adjusted_since(Day since);
 
   Inputs inputs_;

@@ -14,7 +14,7 @@ std::vector<Day> days_after_long_gaps(const Days& days);
 
 // Whether a dividend exceeds `least_yield` times the close, yet the close falls by under a third of
 // the dividend.
-bool is_unpaid(const Series& close, Day day, double amount, double least_yield);
+bool is_impossible_dividend(const Series& close, Day day, double amount, double least_yield);
 
 // Each day's return comes from the close and the dividend, if a dividend is on record for the day;
 // else from the vendor's adjusted close, if the day and the day before have one; else from the
