@@ -1,15 +1,17 @@
-// Turns the rows of a query into a chart: decides on lines or marks, and on what each trace is of.
+// Turns the rows of a query into a chart: chooses the traces, lines or marks, and the panels.
 #include "mimsy/chart/collector.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
-#include "mimsy/chart/panels.h"
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
+#include "mimsy/series/pointwise.h"
 #include "mimsy/series/sorting.h"
 #include "mimsy/series/spread.h"
 
@@ -125,6 +127,110 @@ std::vector<Trace> traces_by_day(const std::string& name, Stocks&& stocks) {
                       stocks.size() > 1 ? symbol : ""});
   }
   return traces;
+}
+
+constexpr size_t kMostPanels = 4;
+// Less of a panel's height than this would flatten a trace.
+constexpr double kLeastFit = 0.3;
+constexpr double kLogarithmicRatio = 40;
+
+Panel panel_of(std::vector<Trace> traces) {
+  Panel panel{std::move(traces), HUGE_VAL, -HUGE_VAL};
+  const auto cover = [&](double low, double high) {
+    panel.least = std::min(panel.least, low);
+    panel.most = std::max(panel.most, high);
+  };
+  for (const Trace& trace : panel.traces) {
+    for (const Spot& spot : trace.spots) cover(spot.y, spot.y);
+    for (const Spread& spread : trace.spreads) cover(spread.low, spread.high);
+  }
+  return panel;
+}
+
+bool is_level(const Panel& panel) { return !exceeds(panel.most, panel.least); }
+
+bool is_marks(const Panel& panel) {
+  return std::ranges::all_of(panel.traces,
+                             [](const Trace& trace) { return trace.longest_gap == 0; });
+}
+
+// The share of a joint panel's height that the flatter would have. A level, or marks among a
+// line's values, need none.
+double fit(const Panel& a, const Panel& b) {
+  const auto height = [](double least, double most) {
+    return static_cast<long double>(most) - least;
+  };
+  const long double joint = height(std::min(a.least, b.least), std::max(a.most, b.most));
+  const auto share = [&](const Panel& own, const Panel& other) {
+    const bool is_inside = own.least >= other.least && own.most <= other.most;
+    if (is_level(own) || (is_marks(own) && is_inside)) return 1.0;
+    return static_cast<double>(height(own.least, own.most) / joint);
+  };
+  return std::min(share(a, b), share(b, a));
+}
+
+void place(std::vector<Panel>& panels, Panel added) {
+  // Of two that fit alike, a level belongs with the later, which was written nearer to it.
+  Panel* best = nullptr;
+  for (Panel& panel : panels) {
+    if (best == nullptr || fit(panel, added) >= fit(*best, added)) best = &panel;
+  }
+  if (best == nullptr || (fit(*best, added) < kLeastFit && panels.size() < kMostPanels)) {
+    return panels.push_back(std::move(added));
+  }
+  best->least = std::min(best->least, added.least);
+  best->most = std::max(best->most, added.most);
+  for (Trace& trace : added.traces) best->traces.push_back(std::move(trace));
+}
+
+// As prices do, which move by small shares of themselves. Returns and volumes jump about.
+bool compounds(const Trace& trace) {
+  size_t small = 0;
+  for (size_t i = 1; i < trace.spots.size(); ++i)
+    small += std::abs(trace.spots[i].y / trace.spots[i - 1].y - 1) < 0.25 ? 1 : 0;
+  return trace.longest_gap != 0 && 3 * small > 2 * trace.spots.size();
+}
+
+bool spans_magnitudes(const Panel& panel) {
+  if (panel.least <= 0) return false;
+  double least = HUGE_VAL;
+  double most = 0;
+  for (const Trace& trace : panel.traces) {
+    const auto [low, high] = std::ranges::minmax(trace.spots, {}, &Spot::y);
+    if (!compounds(trace) || !exceeds(high.y, low.y)) continue;
+    least = std::min(least, low.y);
+    most = std::max(most, high.y);
+  }
+  return most > kLogarithmicRatio * least;
+}
+
+void choose_pens(std::vector<Panel>& panels) {
+  std::map<std::string, size_t> colours;
+  size_t next = 0;
+  for (Panel& panel : panels) {
+    std::set<size_t> used;
+    for (Trace& trace : panel.traces) {
+      const auto [known, is_new] = colours.try_emplace(trace.stock, next);
+      trace.colour = (is_new || trace.stock.empty() ? next++ : known->second) % kColourCount;
+      trace.is_dashed = !used.insert(trace.colour).second;
+    }
+  }
+}
+
+// Puts traces whose scales differ in different panels. A group's traces stay together, and no group
+// or trace may be empty.
+Chart arrange(std::vector<std::vector<Trace>> groups, bool has_steps) {
+  Chart chart{has_steps, INT32_MAX, INT32_MIN, {}};
+  for (std::vector<Trace>& group : groups) {
+    for (const Trace& trace : group) {
+      chart.first = std::min(chart.first, trace.spots.front().x);
+      chart.last = std::max(chart.last, trace.spots.back().x);
+    }
+    place(chart.panels, panel_of(std::move(group)));
+  }
+  for (Panel& panel : chart.panels) panel.is_logarithmic = !has_steps && spans_magnitudes(panel);
+  choose_pens(chart.panels);
+  return chart;
 }
 
 }  // namespace

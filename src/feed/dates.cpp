@@ -5,7 +5,7 @@
 #include <array>
 #include <charconv>
 
-#include "mimsy/feed/folding.h"
+#include "mimsy/feed/headings.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

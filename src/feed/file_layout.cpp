@@ -6,8 +6,6 @@
 #include "mimsy/feed/crsp.h"
 #include "mimsy/feed/feed_kind.h"
 #include "mimsy/feed/naming.h"
-#include "mimsy/feed/other_meanings.h"
-#include "mimsy/feed/vendors.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

@@ -2,11 +2,10 @@
 #include <cmath>
 #include <map>
 
-#include "mimsy/feed/daily_bars.h"
+#include "mimsy/feed/daily_rows.h"
 #include "mimsy/feed/feeds.h"
 #include "mimsy/feed/naming.h"
 #include "mimsy/feed/number_cells.h"
-#include "mimsy/feed/repeats.h"
 #include "mimsy/feed/stock_stream.h"
 #include "mimsy/text.h"
 

@@ -1,12 +1,14 @@
-// Cuts a stream of text into records and cells.
+// Cuts a stream of UTF-8 text into records and cells, and refuses input that is not such text.
 #include "mimsy/feed/records.h"
 
+#include <utf8.h>
+
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
 #include "mimsy/error.h"
-#include "mimsy/feed/not_text.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/text.h"
 
@@ -19,6 +21,26 @@ constexpr size_t kPadding = sizeof(uint64_t);
 
 // Enough for a column for each of the world's stocks.
 constexpr size_t kMostCells = 100'000;
+
+struct Signature {
+  std::string_view start;
+  std::string_view format;
+  const char* advice;
+};
+
+constexpr std::array kSignatures{
+    Signature{"PAR1\x15", "a Parquet file",
+              "Save it as CSV, as with pandas.read_parquet(...).to_csv(...)."},
+    Signature{"\xd0\xcf\x11\xe0", "an .xls workbook, or one that has a password",
+              "Save it as .xlsx or CSV."},
+    Signature{"PK\3\4", "a zip archive",
+              "Give it to \"mimsy load\" by itself, not inside another."}};
+
+[[noreturn]] void throw_not_utf8() {
+  throw Error(sqlstate::kBadFile, "it is not UTF-8 text")
+      .with_hint(
+          "Name its encoding with --encoding, such as WINDOWS-1252, UTF-16, SHIFT_JIS or GBK.");
+}
 
 }  // namespace
 
@@ -192,6 +214,18 @@ void Records::cut_fields(std::string_view line) {
     if (std::cmp_greater(first, line.size())) break;
     add_cell(line.substr(first - 1, last - first + 1));
   }
+}
+
+void refuse_binary(std::string_view start) {
+  for (const auto& [bytes, format, advice] : kSignatures) {
+    if (start.starts_with(bytes))
+      throw Error(sqlstate::kBadFile, "it is {}", format).with_hint(advice);
+  }
+  if (start.find('\0') != std::string_view::npos) throw_not_utf8();
+}
+
+void require_utf8(std::string_view text) {
+  if (!utf8::is_valid(text.begin(), text.end())) throw_not_utf8();
 }
 
 }  // namespace mimsy::feed

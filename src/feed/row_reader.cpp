@@ -2,7 +2,7 @@
 #include "mimsy/feed/row_reader.h"
 
 #include "mimsy/feed/crsp.h"
-#include "mimsy/feed/not_text.h"
+#include "mimsy/feed/records.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

@@ -1,6 +1,6 @@
 // What a file's headings show of its vendor.
-#include "mimsy/feed/vendors.h"
 
+#include "mimsy/feed/file_layout.h"
 #include "mimsy/feed/headings.h"
 #include "mimsy/text.h"
 

@@ -44,4 +44,7 @@ struct FileLayout {
 
 FileLayout find_layout(const Input& input, const Options& options);
 
+// Fills in the last part of the layout. An option overrides what the headings imply.
+void recognise_vendor(FileLayout& layout, const Options& options);
+
 }  // namespace mimsy::feed

@@ -1,4 +1,4 @@
-// What files call their columns.
+// What files call their columns, and the folding of case and accents by which words are matched.
 #pragma once
 
 #include <optional>
@@ -32,5 +32,8 @@ bool is_row_type(std::string_view heading);
 
 // Open, high, low, close or volume, adjusted or not.
 bool is_bar_column(std::string_view name);
+
+// Latin and Cyrillic letters in lower case, and Latin ones without accents. The text is UTF-8.
+std::string fold(std::string_view text);
 
 }  // namespace mimsy::feed

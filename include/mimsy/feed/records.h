@@ -1,10 +1,11 @@
-// Cuts a stream of text into records and cells.
+// Cuts a stream of UTF-8 text into records and cells, and refuses input that is not such text.
 #pragma once
 
 #include <deque>
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace mimsy::feed {
@@ -68,5 +69,11 @@ class Records {
   size_t count_ = 0;
   std::deque<std::string> unescaped_;
 };
+
+// For the first bytes of a file.
+void refuse_binary(std::string_view start);
+
+// For a heading or a name. The rest of a file is either numbers or not loaded.
+void require_utf8(std::string_view text);
 
 }  // namespace mimsy::feed
