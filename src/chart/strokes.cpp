@@ -13,7 +13,7 @@ namespace {
 
 // Gives `visit` each longest stretch of items that belong with its first.
 template <class Item, class Belongs, class Visit>
-void for_each_stretch(std::span<const Item> items, Belongs belongs, Visit visit) {
+void for_each_span(std::span<const Item> items, Belongs belongs, Visit visit) {
   while (!items.empty()) {
     size_t size = 1;
     while (size < items.size() && belongs(items.first(size), items[size])) ++size;
@@ -32,7 +32,7 @@ class Tracer {
   // A gap too narrow to see does not break a line.
   template <class Item, class Visit>
   void for_each_run(const std::vector<Item>& items, Visit visit) const {
-    for_each_stretch(
+    for_each_span(
         std::span(items),
         [&](std::span<const Item> run, const Item& next) {
           return next.x - run.back().x <= trace_.longest_gap ||
@@ -69,7 +69,7 @@ class Tracer {
 
   template <class Item, class Visit>
   void for_each_column(std::span<const Item> run, Visit visit) const {
-    for_each_stretch(
+    for_each_span(
         run,
         [&](std::span<const Item> column, const Item& next) {
           return std::floor(across(next.x)) == std::floor(across(column.front().x));

@@ -31,8 +31,8 @@ std::optional<Convention> look_ahead(Records records, std::span<const size_t> co
   return {};
 }
 
-Error doubt(const Options& options, size_t line, std::string_view message,
-            std::string_view option) {
+Error ambiguity_error(const Options& options, size_t line, std::string_view message,
+                      std::string_view option) {
   return Error(sqlstate::kBadFile, "{}: {}", place_in(options.file, line), message)
       .with_hint(fmt::format("Set {}.", option));
 }
@@ -82,8 +82,9 @@ void Conventions::check_year_is_last() const {
   }
   if (first.empty() || (spans[1].last - spans[1].first) * 4 >= spans[0].last - spans[0].first)
     return;
-  throw doubt(options_, line, fmt::format("date \"{}\" could have the year first or last", first),
-              "--date-order (in SQL, date_order) to ymd, mdy or dmy");
+  throw ambiguity_error(options_, line,
+                        fmt::format("date \"{}\" could have the year first or last", first),
+                        "--date-order (in SQL, date_order) to ymd, mdy or dmy");
 }
 
 std::optional<Day> Conventions::date(std::string_view cell, size_t line) {
@@ -93,7 +94,7 @@ std::optional<Day> Conventions::date(std::string_view cell, size_t line) {
   if (!order_ && read(cell, DateOrder::kMonthFirst) != read(cell, DateOrder::kDayFirst)) {
     order_ = look_ahead<DateOrder>(layout_.header.rows(input_), date_columns_, SIZE_MAX, read);
     if (!order_) {
-      throw doubt(
+      throw ambiguity_error(
           options_, line,
           fmt::format("date \"{}\" could have the month or the day first", abbreviate(cell)),
           "--date-order (in SQL, date_order) to mdy or dmy");
@@ -119,7 +120,7 @@ std::optional<double> Conventions::number(std::string_view cell, size_t line) {
                                     is_usual ? kRowsForPoint : SIZE_MAX, read_number);
   }
   if (!mark_ && !is_usual) {
-    throw doubt(
+    throw ambiguity_error(
         options_, line,
         fmt::format("the mark in \"{}\" could be for decimals or thousands", abbreviate(cell)),
         "--decimal (in SQL, decimal_mark) to point or comma");

@@ -53,8 +53,8 @@ std::optional<size_t> final_row(const Rows& rows, size_t first, size_t end) {
 
 }  // namespace
 
-Rows without_repeats(const Stock& stock, size_t columns, const RepeatRules& rules,
-                     BadRows& bad_rows, std::vector<std::string>& notes) {
+Rows without_duplicates(const Stock& stock, size_t columns, const DuplicateRules& rules,
+                        BadRows& bad_rows, std::vector<std::string>& notes) {
   const std::string& symbol = stock.symbol;
   const Rows& rows = stock.rows;
   Rows kept(columns);

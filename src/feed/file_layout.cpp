@@ -174,7 +174,7 @@ void lay_out_numbers(const Input& input, FileLayout& layout, const Options& opti
         layout.feed == Feed::kSplits ? "has no column of ratios" : "has no column of numbers",
         "Name one with --map, as in --map Kurs=close.");
   }
-  number_twins(layout.columns, options);
+  number_duplicate_names(layout.columns, options);
 }
 
 // Words such as "Type" and "Date added" mean here just what they say.

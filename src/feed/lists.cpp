@@ -120,7 +120,7 @@ std::vector<Record> read_intervals(RowReader& rows) {
                   optional_date(rows, rows.layout().find("start")),
                   optional_date(rows, rows.layout().find("end"))};
     const auto& [symbol, group, start, end, unused] = record;
-    if (!end.empty() && end < start) rows.spoil("it ends before it starts");
+    if (!end.empty() && end < start) rows.reject("it ends before it starts");
     entries.add(
         fmt::format("{} in {}{}{}", symbol, lower(group), start.empty() ? "" : " from ", start),
         {record});
@@ -135,17 +135,17 @@ std::vector<Record> read_full_lists(RowReader& rows) {
   const size_t column = list_column ? *list_column : require_column(rows, "symbol");
   if (!date_column && !rows.options().date) require_column(rows, "date");
   NameColumn groups(rows, "group", rows.options().group);
-  struct Group {
+  struct GroupHistory {
     std::set<Day> dates;
     std::map<std::string, std::vector<Day>> listings;
   };
-  std::map<std::string, Group> by_name;
+  std::map<std::string, GroupHistory> by_name;
   for (size_t count = 0; rows.next();) {
     const Day day = date_column ? rows.date(*date_column) : *rows.options().date;
     const std::string name(groups.read());
     const std::string_view cell = list_column ? rows.text(column) : rows.symbol(column);
     if (!rows.is_good()) continue;
-    Group& group = by_name[name];
+    GroupHistory& group = by_name[name];
     group.dates.insert(day);
     const bool has_spaces = !list_column && cell.find(',') == std::string_view::npos;
     for (const std::string_view symbol : split(cell, has_spaces ? "" : ",;| []'\"")) {
@@ -204,11 +204,11 @@ std::vector<Record> read_holdings(RowReader& rows) {
     std::array<double, 2> numbers{};
     for (size_t i = 0; i < numbers.size(); ++i) {
       numbers[i] = rows.number(number_columns[i]) / (is_total && i == 1 ? numbers[0] : 1);
-      if (!std::isfinite(numbers[i])) rows.spoil(number_columns[i], "is not a number");
+      if (!std::isfinite(numbers[i])) rows.reject(number_columns[i], "is not a number");
       record[2 + i] = fmt::format("{}", numbers[i]);
     }
     if (record[1].size() > kLongestName)
-      rows.spoil(fmt::format("its portfolio's name is longer than {} bytes", kLongestName));
+      rows.reject(fmt::format("its portfolio's name is longer than {} bytes", kLongestName));
     if (rows.is_good() && seen.insert(record).second) records.push_back(std::move(record));
     check_size(records.size());
   }

@@ -133,7 +133,7 @@ std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary
   return columns;
 }
 
-void number_twins(std::span<FileColumn> columns, const Options& options) {
+void number_duplicate_names(std::span<FileColumn> columns, const Options& options) {
   std::map<std::pair<std::string, std::string>, int> seen;
   for (size_t i = 0; i < columns.size(); ++i) {
     FileColumn& column = columns[i];

@@ -31,7 +31,7 @@ bool is_missing_code(double price) {
 }  // namespace
 
 NumberCells::NumberCells(RowReader& rows) : rows_(rows), layout_(rows.layout()) {
-  plan_groups();
+  plan_symbols();
   close_ = find("close");
   const auto factor = std::ranges::find_if(columns_, is_share_factor);
   if (factor != columns_.end() && !find(kSplit)) {
@@ -52,8 +52,8 @@ NumberCells::NumberCells(RowReader& rows) : rows_(rows), layout_(rows.layout()) 
   }
 }
 
-void NumberCells::plan_groups() {
-  std::map<std::string, Group> by_symbol;
+void NumberCells::plan_symbols() {
+  std::map<std::string, SymbolCells> by_symbol;
   for (size_t cell = 0; cell < layout_.columns.size(); ++cell) {
     const FileColumn& column = layout_.columns[cell];
     if (column.name == "date" && !column.symbol.empty()) by_symbol[column.symbol].own_date = cell;
@@ -70,9 +70,9 @@ void NumberCells::plan_groups() {
     if (column.symbol.size() > kLongestSymbol)
       throw rows_.options().fault("has a heading that is too long for a symbol");
   }
-  for (auto& [symbol, group] : by_symbol) {
-    group.symbol = symbol;
-    groups_.push_back(std::move(group));
+  for (auto& [symbol, cells] : by_symbol) {
+    cells.symbol = symbol;
+    symbols_.push_back(std::move(cells));
   }
 }
 
@@ -102,17 +102,17 @@ double NumberCells::read_special(const Source& source) {
   if (number < 0 && is_crsp(layout_.feed)) return NAN;
   if (number < 0 || std::isinf(number) ||
       (number == 0 && is_split && layout_.feed == Feed::kSplits)) {
-    rows_.spoil(source.cell, is_split ? "is not a ratio above 0" : "is negative");
+    rows_.reject(source.cell, is_split ? "is not a ratio above 0" : "is negative");
   }
   return number == 0 || (number == 1 && is_split) ? NAN : number;
 }
 
 // A rate may well be 0, but then it has no volume of 0, and its bar is not all 0 by coincidence.
-void NumberCells::clear_missing_prices(const Group& group, double* numbers) {
+void NumberCells::clear_missing_prices(const SymbolCells& cells, double* numbers) {
   has_low_price_ = false;
   size_t prices = 0;
   bool has_other_than_zero = false;
-  for (const Source& source : group.sources) {
+  for (const Source& source : cells.sources) {
     const double number = numbers[source.column];
     if (source.reading != Reading::kPrice || std::isnan(number)) continue;
     ++prices;
@@ -123,7 +123,7 @@ void NumberCells::clear_missing_prices(const Group& group, double* numbers) {
   const bool is_suspended = close_ && counts_as_stock(layout_.kind.value_or(SymbolKind::kStock)) &&
                             (has_other_than_zero ? has_no_trades : prices > 1 || has_no_trades);
   bool has_cleared = false;
-  for (const Source& source : group.sources) {
+  for (const Source& source : cells.sources) {
     double& number = numbers[source.column];
     if (source.reading == Reading::kPrice &&
         (is_missing_code(number) || (number == 0 && is_suspended))) {

@@ -25,7 +25,7 @@ class NumberReader {
         ticker_(layout_.find("alias")),
         blank_(part_for(options_, layout_.feed)) {
     blank_.columns = cells_.columns();
-    const bool needs_symbol = !cells_.groups().empty() && cells_.groups().front().symbol.empty();
+    const bool needs_symbol = !cells_.symbols().empty() && cells_.symbols().front().symbol.empty();
     blank_.symbols_ignore_case = !options_.symbol.empty() || (!symbol_ && needs_symbol);
     if (!blank_.basis_is_given) blank_.basis = layout_.basis;
     blank_.closes_have_dividends = layout_.closes_have_dividends;
@@ -33,7 +33,7 @@ class NumberReader {
     blank_.volumes_are_restated = layout_.volumes_are_restated;
     if (layout_.find("date") && options_.date)
       throw options_.fault("has a date column, but a date was given");
-    if (!options_.symbol.empty() && cells_.groups().size() > 1) throw_several_symbols();
+    if (!options_.symbol.empty() && cells_.symbols().size() > 1) throw_several_symbols();
     if (needs_symbol) given_symbol_ = layout_.default_for("symbol", options_.symbol, options_);
     if (!options_.symbol.empty()) given_symbol_ = options_.symbol;
     if (given_symbol_.size() > kLongestSymbol) {
@@ -42,16 +42,16 @@ class NumberReader {
     rules_.last_day_may_come_twice = blank_.has_prices() && !symbol_;
     if (layout_.feed == Feed::kDividends) rules_.dividend = blank_.find(kDividend);
     if (rows.stamps().is_intraday()) bars_.emplace(blank_.columns);
-    find_twin_dates();
+    find_other_date_columns();
   }
 
   bool read(bool may_stream) {
     const size_t width = blank_.columns.size() + (rules_.dividend ? 1 : 0);
     StockStream stocks(blank_, width, sink_, rows_.bad_rows(), may_stream && !bars_,
                        std::bind_front(&NumberReader::finish_stock, this));
-    const std::span groups = cells_.groups();
-    std::vector<double> numbers(groups.size() * width, NAN);
-    std::vector<Day> days(groups.size());
+    const std::span symbols = cells_.symbols();
+    std::vector<double> numbers(symbols.size() * width, NAN);
+    std::vector<Day> days(symbols.size());
     while (rows_.next()) {
       const Day day = date_ ? read_date() : options_.date.value_or(kFirstDay);
       const std::string_view row_symbol = symbol_ ? rows_.symbol(*symbol_) : "";
@@ -63,17 +63,17 @@ class NumberReader {
         return !std::ranges::all_of(numbers_of(i).first(blank_.columns.size()),
                                     [](double number) { return std::isnan(number); });
       };
-      for (size_t i = 0; i < groups.size(); ++i) {
-        cells_.read(groups[i], numbers_of(i).data());
-        days[i] = groups[i].own_date && has_values(i) ? rows_.date(*groups[i].own_date) : day;
+      for (size_t i = 0; i < symbols.size(); ++i) {
+        cells_.read(symbols[i], numbers_of(i).data());
+        days[i] = symbols[i].own_date && has_values(i) ? rows_.date(*symbols[i].own_date) : day;
         if (rules_.dividend) numbers_of(i).back() = fingerprint();
       }
       if (!rows_.is_good()) continue;
       note_ticker(row_symbol, day);
-      for (size_t i = 0; i < groups.size(); ++i) {
+      for (size_t i = 0; i < symbols.size(); ++i) {
         if (!has_values(i)) continue;
         const std::string_view symbol =
-            symbol_for(groups[i].symbol.empty() ? row_symbol : groups[i].symbol);
+            symbol_for(symbols[i].symbol.empty() ? row_symbol : symbols[i].symbol);
         if (bars_) {
           add_bar(stocks, symbol, days[i], numbers_of(i));
         } else if (!stocks.add(symbol, days[i], rows_.line(), numbers_of(i))) {
@@ -94,22 +94,23 @@ class NumberReader {
 
  private:
   // Tables that were pasted side by side may not be in step.
-  void find_twin_dates() {
+  void find_other_date_columns() {
     for (size_t i = 0; date_ && i < layout_.columns.size(); ++i) {
       const std::string& heading = layout_.columns[*date_].heading;
       const FileColumn& column = layout_.columns[i];
-      const bool is_twin = column.heading == heading || column.heading.starts_with(heading + ".");
-      if (i != *date_ && !heading.empty() && is_twin && column.name.empty() &&
+      const bool is_duplicate =
+          column.heading == heading || column.heading.starts_with(heading + ".");
+      if (i != *date_ && !heading.empty() && is_duplicate && column.name.empty() &&
           !is_mapped(column.heading, i, options_))
-        twin_dates_.push_back(i);
+        other_date_columns_.push_back(i);
     }
   }
 
   Day read_date() {
-    for (const size_t twin : twin_dates_) {
-      if (!rows_.text(twin).empty() && rows_.text(twin) != rows_.text(*date_)) {
-        rows_.spoil(
-            twin,
+    for (const size_t column : other_date_columns_) {
+      if (!rows_.text(column).empty() && rows_.text(column) != rows_.text(*date_)) {
+        rows_.reject(
+            column,
             "is not the date in the first column of dates; put each symbol's name above its own");
       }
     }
@@ -133,9 +134,10 @@ class NumberReader {
     if (done) stocks.add(symbol, done->day, done->line, done->numbers);
   }
 
-  void finish_stock(Stock& stock, bool has_repeats) {
-    if (has_repeats || rules_.dividend) {
-      stock.rows = without_repeats(stock, blank_.columns.size(), rules_, rows_.bad_rows(), notes_);
+  void finish_stock(Stock& stock, bool has_duplicates) {
+    if (has_duplicates || rules_.dividend) {
+      stock.rows =
+          without_duplicates(stock, blank_.columns.size(), rules_, rows_.bad_rows(), notes_);
     }
     cells_.add_factor_splits(stock.rows);
     if (layout_.kind) {
@@ -203,11 +205,11 @@ class NumberReader {
   const Options& options_;
   NumberCells cells_;
   std::optional<size_t> date_;
-  std::vector<size_t> twin_dates_;
+  std::vector<size_t> other_date_columns_;
   std::optional<size_t> symbol_;
   std::optional<size_t> ticker_;
   Part blank_;
-  RepeatRules rules_;
+  DuplicateRules rules_;
   std::optional<DailyBars> bars_;
   std::vector<Record> kinds_;
   std::vector<std::string> notes_;

@@ -94,7 +94,7 @@ std::vector<Record> read_purge(RowReader& rows) {
                                    return rows.conventions().date(text, rows.line());
                                  })
                     : DayRange{options.date.value_or(kFirstDay), options.date.value_or(kLastDay)};
-    if (!range) rows.spoil(*date_column, kNoRange);
+    if (!range) rows.reject(*date_column, kNoRange);
     if (rows.is_good()) add(records, symbol, *range, group);
   }
   return records;

@@ -38,21 +38,21 @@ bool RowReader::next() {
 }
 
 void RowReader::check_shape() {
-  if (records_.fault() != nullptr) return spoil(records_.fault());
+  if (records_.fault() != nullptr) return reject(records_.fault());
   const std::span cells = records_.cells();
   const size_t width = layout_.columns.size();
   // A list has no numbers to show that a line is not one of its rows.
   if (is_list(layout_.feed) && (is_note() || std::ranges::equal(cells, layout_.header.headings))) {
-    return spoil("it is not a row");
+    return reject("it is not a row");
   }
   if (cells.size() > width &&
       !std::ranges::all_of(cells.subspan(width), &std::string_view::empty)) {
-    return spoil(fmt::format("it has {} cells, and the header has {}", cells.size(), width));
+    return reject(fmt::format("it has {} cells, and the header has {}", cells.size(), width));
   }
   if (cells.size() >= width || layout_.columns[cells.size()].heading.empty()) return;
   // A download that was cut off may also have lost its last digits.
   if (records_.is_cut_off() && !has_short_rows_ && !is_list(layout_.feed))
-    spoil("the file ends in the middle of this row");
+    reject("the file ends in the middle of this row");
   has_short_rows_ = true;
 }
 
@@ -87,15 +87,15 @@ bool RowReader::is_note() const {
   return true;
 }
 
-void RowReader::spoil(std::string cause) {
+void RowReader::reject(std::string cause) {
   if (is_good()) cause_ = std::move(cause);
 }
 
-void RowReader::spoil(size_t column, std::string_view problem) {
+void RowReader::reject(size_t column, std::string_view problem) {
   const std::string& heading = layout_.columns[column].heading;
-  spoil(fmt::format("column {}: \"{}\" {}",
-                    heading.empty() ? std::to_string(column + 1) : '"' + abbreviate(heading) + '"',
-                    abbreviate(text(column)), problem));
+  reject(fmt::format("column {}: \"{}\" {}",
+                     heading.empty() ? std::to_string(column + 1) : '"' + abbreviate(heading) + '"',
+                     abbreviate(text(column)), problem));
 }
 
 std::string_view RowReader::symbol(size_t column) {
@@ -103,14 +103,14 @@ std::string_view RowReader::symbol(size_t column) {
   // This keeps a spreadsheet from dropping the zeros of '000001.
   if (cell.size() > 1 && cell[0] == '\'' && is_digit(cell[1]) && !cell.ends_with('\''))
     cell.remove_prefix(1);
-  if (cell.empty()) spoil(fmt::format("it has no {}", layout_.columns[column].name));
+  if (cell.empty()) reject(fmt::format("it has no {}", layout_.columns[column].name));
   const auto is_control = [](char c) { return is_ascii(c) && (c < ' ' || c == '`'); };
   if (std::ranges::any_of(cell, [&](char c) { return !is_ascii(c) || is_control(c); })) {
     require_utf8(cell);
-    if (std::ranges::any_of(cell, is_control)) spoil(column, "is not a name");
+    if (std::ranges::any_of(cell, is_control)) reject(column, "is not a name");
   }
   if (cell.size() > kLongestSymbol)
-    spoil(column, fmt::format("is longer than {} bytes", kLongestSymbol));
+    reject(column, fmt::format("is longer than {} bytes", kLongestSymbol));
   return cell;
 }
 
@@ -122,7 +122,7 @@ Day RowReader::other_date(size_t column) {
     return *day;
   }
   const std::optional<Moment> moment = stamps_.read(records_.cells(), column, line());
-  if (!moment) spoil(column, conventions_.why_no_date(text(column)));
+  if (!moment) reject(column, conventions_.why_no_date(text(column)));
   second_ = moment ? moment->second.value_or(0) : 0;
   return moment ? moment->day : kFirstDay;
 }
@@ -132,7 +132,7 @@ double RowReader::other_number(size_t column) {
   if (cell.empty()) return NAN;
   if (const std::optional<double> number = conventions_.number(cell, line())) return *number;
   if (!is_missing(cell) && !(is_crsp(layout_.feed) && is_crsp_code(cell))) {
-    spoil(column, conventions_.why_no_number(cell));
+    reject(column, conventions_.why_no_number(cell));
   }
   return NAN;
 }
@@ -141,7 +141,7 @@ double RowReader::ratio(size_t column) {
   const std::string_view cell = text(column);
   if (is_missing(cell) || is_number(cell)) return number(column);
   const std::optional<double> ratio = read_ratio(cell, conventions_.mark());
-  if (!ratio) spoil(column, "is not a ratio, such as 2 or 2:1");
+  if (!ratio) reject(column, "is not a ratio, such as 2 or 2:1");
   return ratio.value_or(NAN);
 }
 

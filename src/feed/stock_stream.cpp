@@ -76,9 +76,9 @@ void StockStream::pass_on(std::vector<std::string> symbols) {
           .with_hint("Mimsy takes a row a day.");
     }
     Rows rows = rows_.take(symbol);
-    const bool has_repeats = rows.sort_by_day().has_value();
+    const bool has_duplicates = rows.sort_by_day().has_value();
     Stock stock{std::move(symbol), std::move(rows)};
-    finish_stock_(stock, has_repeats);
+    finish_stock_(stock, has_duplicates);
     if (stock.rows.empty()) continue;
     bytes += stock.rows.words().size_bytes();
     part.stocks.push_back(std::move(stock));

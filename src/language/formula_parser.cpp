@@ -308,7 +308,7 @@ NodePtr FormulaParser::prefixed(size_t position) {
     return make_node(position, FirstDay{on, condition_operand()});
   }
   const Name count = parse_name(tokens_, "");
-  return section(position, count, make_node(position, BareName{{"close", position}}));
+  return cross_section(position, count, make_node(position, BareName{{"close", position}}));
 }
 
 NodePtr FormulaParser::named(size_t position) {
@@ -367,7 +367,7 @@ NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optiona
   if (tokens_.accept("with")) {
     return make_node(position, Aggregate{name, period, inner, {series_operand()}});
   }
-  if (!tokens_.accept("since")) return section(position, name, inner);
+  if (!tokens_.accept("since")) return cross_section(position, name, inner);
   tokens_.accept("the");
   tokens_.expect("event");
   return make_node(position, SinceEvent{same_word(name.text, "pcmove"), as_expression(inner)});
@@ -384,7 +384,7 @@ NodePtr FormulaParser::next_aggregate(size_t position) {
   return looking_ahead(position, first, std::move(next));
 }
 
-NodePtr FormulaParser::section(size_t position, const Name& name, NodePtr operand) {
+NodePtr FormulaParser::cross_section(size_t position, const Name& name, NodePtr operand) {
   CrossSection section{name, std::move(operand)};
   if (tokens_.take().is("across")) {
     if (tokens_.accept("its")) {

@@ -116,7 +116,7 @@ class StoringSink final : public feed::Sink {
 };
 
 // Rolls back what `action` does, whether it throws or not.
-void rehearse(const std::function<void()>& action) {
+void dry_run(const std::function<void()>& action) {
   MemoryContext memory = CurrentMemoryContext;
   ResourceOwner owner = CurrentResourceOwner;
   call([&] {
@@ -162,7 +162,7 @@ MIMSY_FUNCTION(load) {
     const size_t rejected = feed::read_file(input, options, sink);
     sink.counts.rejected += static_cast<int64_t>(rejected);
   };
-  is_set(fcinfo, kDryRun) ? rehearse(load) : load();
+  is_set(fcinfo, kDryRun) ? dry_run(load) : load();
   add_future_columns();
   report_absentees();
   return counts_datum(fcinfo, sink.counts);

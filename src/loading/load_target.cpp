@@ -45,7 +45,7 @@ std::vector<std::string> missing_columns(Oid table, std::span<const std::string>
   return missing;
 }
 
-void require_whole(Oid table, AclMode privilege) {
+void require_load_privileges(Oid table, AclMode privilege) {
   require_privilege(table, ACL_SELECT);
   require_privilege(table, privilege);
   if (has_row_security(table)) {
@@ -64,7 +64,7 @@ Oid lock_target(std::string_view name, AclMode privilege, std::span<const std::s
     if (table == InvalidOid && privilege == ACL_INSERT) table = create_target(parsed);
     if (table == InvalidOid) return table;
     // Only a role that may load the table is to hold it up.
-    require_whole(table, privilege);
+    require_load_privileges(table, privilege);
     const bool will_alter =
         fastarray::is_fastarray(table) && !missing_columns(table, columns).empty();
     if (will_alter) require_ownership(table);
@@ -72,12 +72,12 @@ Oid lock_target(std::string_view name, AclMode privilege, std::span<const std::s
     // ALTER.
     fastarray::lock_for_writing(table, will_alter ? ShareRowExclusiveLock : RowExclusiveLock);
     if (look_up(parsed) != table) continue;
-    require_whole(table, privilege);
+    require_load_privileges(table, privilege);
     return table;
   }
 }
 
-void require_packed(Relation table) {
+void require_fastarray(Relation table) {
   if (fastarray::is_fastarray(table) && table->rd_rel->relkind == RELKIND_RELATION) return;
   throw Error(sqlstate::kWrongObject, "\"{}\" is not a fastarray table", name_of(table))
       .with_hint(table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE
@@ -118,7 +118,7 @@ void provide_columns(Oid table, std::span<const std::string> names) {
   bool is_needed_now = false;
   {
     const OpenRelation target(table, NoLock);
-    require_packed(target);
+    require_fastarray(target);
     for (std::string& name : missing_columns(table, names)) {
       require_ownership(table);
       fastarray::add_future_column(target, std::move(name));

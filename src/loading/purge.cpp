@@ -117,7 +117,7 @@ feed::Counts purge_numbers(feed::Part& part, std::string_view target) {
     throw Error(sqlstate::kUnknownTable, "there is no table \"{}\" to purge", target);
   const bool is_of_prices = part.feed != feed::Feed::kSplits && part.feed != feed::Feed::kDividends;
   const OpenRelation table(id, RowExclusiveLock);
-  if (is_of_prices) require_packed(table);
+  if (is_of_prices) require_fastarray(table);
   settle_table(table, false);
   const UsingSnapshot snapshot(fresh_snapshot());
   const std::shared_ptr<const Database> database = database_for_load(table);

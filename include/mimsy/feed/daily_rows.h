@@ -15,7 +15,7 @@ namespace mimsy::feed {
 
 // Rows that repeat one another are one row. If they disagree, none of them can be trusted, except
 // as these say.
-struct RepeatRules {
+struct DuplicateRules {
   // A vendor may give today's row twice, once as it stood during trading.
   bool last_day_may_come_twice = false;
   // A regular and a special dividend add up. The rows then end with a further cell, which tells two
@@ -25,8 +25,8 @@ struct RepeatRules {
 
 // The rows must be in order. Gives rows of `columns` cells, and adds to `notes` what it has
 // settled.
-packing::Rows without_repeats(const Stock& stock, size_t columns, const RepeatRules& rules,
-                              BadRows& bad_rows, std::vector<std::string>& notes);
+packing::Rows without_duplicates(const Stock& stock, size_t columns, const DuplicateRules& rules,
+                                 BadRows& bad_rows, std::vector<std::string>& notes);
 
 // Joins a day's bars into one as they come. A symbol's bars of one day must come together, though
 // other symbols' may lie between them.

@@ -13,7 +13,7 @@ std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary
 bool is_mapped(std::string_view heading, size_t index, const Options& options);
 
 // A chart's export may have several columns called Plot, which become plot, plot_2 and so on.
-void number_twins(std::span<FileColumn> columns, const Options& options);
+void number_duplicate_names(std::span<FileColumn> columns, const Options& options);
 
 // Refuses two columns with one name, and a mapping of a column that is not there.
 void check_names(std::span<const FileColumn> columns, const Options& options);

@@ -25,7 +25,7 @@ class NumberCells {
     Reading reading;
   };
   // The cells that are about one symbol. With no symbol, the row or the user gives it.
-  struct Group {
+  struct SymbolCells {
     std::string symbol;
     std::optional<size_t> own_date = {};
     std::vector<Source> sources = {};
@@ -34,16 +34,16 @@ class NumberCells {
   explicit NumberCells(RowReader& rows);
 
   const std::vector<std::string>& columns() const { return columns_; }
-  const std::vector<Group>& groups() const { return groups_; }
+  const std::vector<SymbolCells>& symbols() const { return symbols_; }
 
   // Gives a number for each column, or NaN.
-  void read(const Group& group, double* numbers) {
-    for (const Source& source : group.sources) {
+  void read(const SymbolCells& cells, double* numbers) {
+    for (const Source& source : cells.sources) {
       numbers[source.column] =
           source.reading <= Reading::kPrice ? rows_.number(source.cell) : read_special(source);
       if (numbers[source.column] <= 0 && source.reading == Reading::kPrice) has_low_price_ = true;
     }
-    if (has_low_price_) clear_missing_prices(group, numbers);
+    if (has_low_price_) clear_missing_prices(cells, numbers);
     if (needs_more_) derive(numbers);
   }
 
@@ -53,18 +53,18 @@ class NumberCells {
   std::vector<std::string> notes() const;
 
  private:
-  void plan_groups();
+  void plan_symbols();
   size_t place_of(std::string_view name);
   std::optional<size_t> find(std::string_view name) const;
   double read_special(const Source& source);
-  void clear_missing_prices(const Group& group, double* numbers);
+  void clear_missing_prices(const SymbolCells& cells, double* numbers);
   void derive(double* numbers);
   void sort_by_type(double* numbers);
 
   RowReader& rows_;
   const FileLayout& layout_;
   std::vector<std::string> columns_;
-  std::vector<Group> groups_;
+  std::vector<SymbolCells> symbols_;
   std::optional<size_t> close_;
   std::optional<size_t> factor_;
   std::optional<size_t> previous_close_;  // if the returns come from it

@@ -41,8 +41,8 @@ class RowReader {
   }
   double ratio(size_t column);
 
-  void spoil(std::string cause);
-  void spoil(size_t column, std::string_view problem);
+  void reject(std::string cause);
+  void reject(size_t column, std::string_view problem);
   bool is_good() const { return cause_.empty(); }
 
   const FileLayout& layout() const { return layout_; }

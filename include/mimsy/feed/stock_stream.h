@@ -11,7 +11,7 @@ class StockStream {
  public:
   // Is given a stock's rows in order, and whether any day has two. It must leave one row for a day,
   // with the part's columns.
-  using Finish = std::function<void(Stock&, bool has_repeats)>;
+  using Finish = std::function<void(Stock&, bool has_duplicates)>;
 
   // Each part is like `blank`. Rows come with `width` numbers.
   StockStream(Part blank, size_t width, Sink& sink, BadRows& bad_rows, bool may_stream,

@@ -70,7 +70,7 @@ class FormulaParser {
   NodePtr call(size_t position, Name name);
   NodePtr aggregate(size_t position, const Name& name, std::optional<Period> period);
   NodePtr next_aggregate(size_t position);
-  NodePtr section(size_t position, const Name& name, NodePtr operand);
+  NodePtr cross_section(size_t position, const Name& name, NodePtr operand);
   bool is_aggregate_of(const Name& name) const;
 
   Tokens& tokens_;

@@ -16,7 +16,7 @@ Oid lock_target(std::string_view name, AclMode privilege,
                 std::span<const std::string> columns = {});
 
 // Refuses any but a fastarray table.
-void require_packed(Relation table);
+void require_fastarray(Relation table);
 
 // The session's datasets, after the one that the table is attached to.
 std::shared_ptr<const Database> database_for_load(Relation table);
