@@ -21,7 +21,7 @@ long double round_step(long double rough) {
   return power * (rough <= power ? 1 : rough <= 2 * power ? 2 : rough <= 5 * power ? 5 : 10);
 }
 
-// With the digits that tell it from one that is `step` away. `size` decides the unit.
+// Writes enough digits to tell `value` from a tick `step` away. `size` chooses k, M, B or T.
 std::string number_label(long double value, long double step, long double size) {
   if (std::abs(value) < step / 2) return "0";
   if (size >= 1e15 || size < 1e-4) {

@@ -20,7 +20,7 @@ namespace {
 
 using Stocks = std::vector<std::pair<std::string, std::vector<Spot>>>;
 
-// Trading days and bars come at even gaps, and make a line. Events come at uneven ones.
+// Gives Trace::longest_gap. Evenly spaced days make a line, and irregular events make marks (0).
 int longest_gap_in(std::span<const Spot> spots) {
   if (spots.size() < 2) return 0;
   std::vector<int> gaps(spots.size() - 1);
@@ -34,7 +34,7 @@ int longest_gap_in(std::span<const Spot> spots) {
   const int longest = std::max(7, usual * 3 / 2);
   const auto first_break = std::upper_bound(gaps.begin(), gaps.end(), longest);
   const auto breaks = gaps.end() - first_break;
-  // Or often, and yet on far fewer than five days in seven.
+  // Events may also be frequent, and yet fall on far fewer than five days in seven.
   const int64_t joined = std::accumulate(gaps.begin(), first_break, int64_t{0});
   if (usual <= 4 && 10 * std::ssize(spots) < 6 * (joined - 3)) return 0;
   return breaks > 2 && 20 * breaks > std::ssize(gaps) ? 0 : longest;
@@ -96,7 +96,7 @@ Trace crowd(const std::string& name, const Stocks& stocks) {
   size_t fewest = most;
   for (auto& [day, values] : days) {
     check_interrupt();
-    // The few that trade at weekends, or go on after the rest, do not speak for the crowd.
+    // Skip a day on which few of the stocks trade, such as a weekend, as its median would mislead.
     if (is_line && 5 * values.size() < most) continue;
     fewest = std::min(fewest, values.size());
     sort_numbers(values);
@@ -130,7 +130,7 @@ std::vector<Trace> traces_by_day(const std::string& name, Stocks&& stocks) {
 }
 
 constexpr size_t kMostPanels = 4;
-// Less of a panel's height than this would flatten a trace.
+// A trace that fills less than this fraction of a panel's height looks flat.
 constexpr double kLeastFit = 0.3;
 constexpr double kLogarithmicRatio = 40;
 
@@ -154,8 +154,8 @@ bool is_marks(const Panel& panel) {
                              [](const Trace& trace) { return trace.longest_gap == 0; });
 }
 
-// The share of a joint panel's height that the flatter would have. A level, or marks among a
-// line's values, need none.
+// The fraction of a merged panel's height that the flatter of the two would fill. A constant, or
+// marks within the other's range, need no height of their own and count as 1.
 double fit(const Panel& a, const Panel& b) {
   const auto height = [](double least, double most) {
     return static_cast<long double>(most) - least;
@@ -170,7 +170,7 @@ double fit(const Panel& a, const Panel& b) {
 }
 
 void place(std::vector<Panel>& panels, Panel added) {
-  // Of two that fit alike, a level belongs with the later, which was written nearer to it.
+  // On a tie the later panel wins, since its attribute is nearer to this one in the query.
   Panel* best = nullptr;
   for (Panel& panel : panels) {
     if (best == nullptr || fit(panel, added) >= fit(*best, added)) best = &panel;
@@ -183,7 +183,7 @@ void place(std::vector<Panel>& panels, Panel added) {
   for (Trace& trace : added.traces) best->traces.push_back(std::move(trace));
 }
 
-// As prices do, which move by small shares of themselves. Returns and volumes jump about.
+// Whether a line moves mostly by small percentages, as prices do and returns and volumes do not.
 bool compounds(const Trace& trace) {
   size_t small = 0;
   for (size_t i = 1; i < trace.spots.size(); ++i)
@@ -257,7 +257,7 @@ void Collector::add(const Row& row) {
   Stocks& stocks = attribute.stocks;
   if (stocks.empty() || stocks.back().first != row.symbol)
     stocks.emplace_back(row.symbol, std::vector<Spot>());
-  // An attribute may have been written twice.
+  // A query may select an attribute twice, and then each of its rows comes twice.
   std::vector<Spot>& spots = stocks.back().second;
   if (spots.empty() || spots.back().x != row.day) spots.push_back({row.day, row.value});
 }

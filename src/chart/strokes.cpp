@@ -11,7 +11,7 @@
 namespace mimsy::chart {
 namespace {
 
-// Gives `visit` each longest stretch of items that belong with its first.
+// Cuts `items` into spans and visits each. A span grows while belongs(span, next item) is true.
 template <class Item, class Belongs, class Visit>
 void for_each_span(std::span<const Item> items, Belongs belongs, Visit visit) {
   while (!items.empty()) {

@@ -11,7 +11,7 @@ namespace {
 constexpr std::array<std::string_view, 3> kOrders{"month first", "day first", "year first"};
 constexpr std::array<std::string_view, 2> kMarks{"decimal point", "decimal comma"};
 
-// `read(cell, convention)` gives an optional value. A Convention has the values 0 and 1.
+// Gives the convention, 0 or 1, under which `read` accepts the cell, if only one of the two does.
 template <class Convention, class Read>
 std::optional<Convention> shown_by(std::string_view cell, Read read) {
   const bool first = read(cell, Convention{0}).has_value();

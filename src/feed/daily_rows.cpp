@@ -18,7 +18,7 @@ bool agree(const Rows& rows, size_t a, size_t b) {
   return std::ranges::equal(rows.words(a).subspan(1), rows.words(b).subspan(1));
 }
 
-// Gives how many dividends there were. Nothing if two splits disagree.
+// Merges one day's rows into `kept` and counts their dividends. Gives nothing if two splits differ.
 std::optional<size_t> add_up(const Rows& rows, size_t first, size_t end, size_t dividend,
                              Rows& kept) {
   std::vector<double> numbers(kept.columns(), NAN);
@@ -43,7 +43,8 @@ std::optional<size_t> add_up(const Rows& rows, size_t first, size_t end, size_t 
   return count;
 }
 
-// Of a last day that ends the file twice, or starts it, the row at the very end.
+// If the stock's last day is on two adjacent lines, picks the one at the very end of the file, or
+// at the very start if the file runs from new to old.
 std::optional<size_t> final_row(const Rows& rows, size_t first, size_t end) {
   if (first == 0 || end != rows.size() || end - first != 2 ||
       rows.tag(first) + 1 != rows.tag(first + 1))

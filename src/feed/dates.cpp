@@ -23,7 +23,7 @@ int number_in(std::string_view digits) {
   return number;
 }
 
-// In English, or as German, Dutch, French, Spanish, Portuguese and Italian start it.
+// Reads a month's name in English, German, Dutch, French, Spanish, Portuguese or Italian.
 std::optional<int> month_in_any_language(std::string_view word) {
   constexpr std::array kStarts{
       "jan ene gen"sv,  "feb fev"sv,      "mar mrz mrt maa"sv, "apr avr abr"sv, "may mai mei mag"sv,
@@ -73,7 +73,7 @@ std::optional<DatePart> take_part(std::string_view& text) {
   return DatePart{number_in(digits), digits.size()};
 }
 
-// 20200102, or with `order` kYearFirst also 200102.
+// Takes a date's three fields from `text`. Also splits 20200102, and with kYearFirst, 200102.
 std::optional<std::array<DatePart, 3>> take_parts(std::string_view& text, DateOrder order) {
   std::string_view rest = text;
   if (weekday_named(take_while(rest, is_letter))) text = rest;

@@ -23,7 +23,7 @@ class Names {
   std::set<std::string, std::less<>> names_;
 };
 
-// Whether a column says of each row which action its value is.
+// Whether the file has a column that says if each row is a split or a dividend.
 bool has_typed_actions(const Header& header) {
   for (size_t i = 0; i < std::min(header.headings.size(), header.first_row.size()); ++i) {
     if (same_word(header.headings[i], "action") ||
@@ -40,7 +40,7 @@ bool has_only_actions(const Header& header, const Options& options) {
   const std::vector<FileColumn> columns = name_columns(header, Vocabulary::kActions, options);
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::string& name = columns[i].name;
-    // A bare value is a price, unless something says otherwise.
+    // A column headed "value" holds prices, unless it is mapped or the rows name their actions.
     if (name == "dividend" && plain_name(columns[i].heading) == "value" &&
         !is_mapped(columns[i].heading, i, options) && !has_typed_actions(header))
       return false;
@@ -97,7 +97,8 @@ void refuse_trades(const Input& input, const FileLayout& layout, size_t column,
                    const Options& options) {
   const bool is_of_holdings = layout.feed == Feed::kHoldings;
   if (!is_of_holdings && !has_loose_price(layout)) return;
-  // Purchases alone are holdings as they stand, and anything else shows in its first rows.
+  // Purchases alone are valid holdings, so every row is searched for a sale. In any other feed, a
+  // trade would show in the first rows.
   const std::string_view sides =
       is_of_holdings ? "sell sold sale short s sld" : "buy bought bot sell sold sld b s";
   size_t rows_left = is_of_holdings ? SIZE_MAX : 1000;

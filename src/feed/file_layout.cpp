@@ -43,7 +43,7 @@ void keep_numbers(const Input& input, FileLayout& layout, const Options& options
   };
   Records records = layout.header.rows(input);
   for (size_t row = 1; !unsure.empty() && records.next(); ++row) {
-    // A line with one cell is a note.
+    // A line with one cell is a title or a footnote, and not a row.
     if (records.cells().size() < 2) continue;
     for (auto& [column, tally] : unsure) {
       const std::string_view cell = column < records.cells().size() ? records.cells()[column] : "";
@@ -177,7 +177,7 @@ void lay_out_numbers(const Input& input, FileLayout& layout, const Options& opti
   number_duplicate_names(layout.columns, options);
 }
 
-// Words such as "Type" and "Date added" mean here just what they say.
+// In a master file, headings such as "Type" and "Date added" keep their own words as names.
 void name_descriptions(FileLayout& layout, const Options& options) {
   for (size_t i = 0; i < layout.columns.size(); ++i) {
     FileColumn& column = layout.columns[i];

@@ -84,8 +84,8 @@ int score(std::span<const Cells> lines, size_t line, const Options& options) {
   return static_cast<int>(2 * known) + (fits ? 2 : 0) + (heads_dates ? 1 : 0);
 }
 
-// Whether a line above or below the headings gives each column's symbol. Headings that repeat need
-// one.
+// Whether `cells`, a line above or below the headings, gives each column's symbol. Headings that
+// repeat, such as Close, Close, suggest that it does.
 bool names_symbols(const Cells& cells, const Cells& headings) {
   if (cells.size() > headings.size() || cells.size() < 2 || cells[1].empty() ||
       first_date_in({&cells, 1}))
@@ -106,7 +106,7 @@ bool names_symbols(const Cells& cells, const Cells& headings) {
          (cells[1].size() <= 3 || !means(cells[1], "close"));
 }
 
-// A row of a list may have no date or number either, but it has a symbol.
+// Whether a line under the headings is only a remark, with no date, number or symbol.
 bool is_note(const Cells& cells, const Cells& headings, const Options& options) {
   for (size_t i = 0; i < std::min(cells.size(), headings.size()); ++i) {
     const auto is_mapped = [&](const auto& pair) {
@@ -167,7 +167,7 @@ void read_other_lines(Header& header, std::span<const Cells> lines, const Option
   headings[*header.dates_at] = "Date";
 }
 
-// MetaTrader's files have a date, a time, and then a bar, whose high and low give it away.
+// MetaTrader's rows are a date, a time and a bar, recognised by its high and low bounding the rest.
 std::optional<Cells> metatrader_headings(std::span<const Cells> lines) {
   const Cells& first = lines.front();
   Cells headings{"Date"};
@@ -185,7 +185,7 @@ std::optional<Cells> metatrader_headings(std::span<const Cells> lines) {
   return headings;
 }
 
-// For a file that starts with its rows. The user may name the columns by their places.
+// Makes up a header for a file with none, if it is MetaTrader's or --map numbers its columns.
 std::optional<Header> supposed_header(const Input& input, const Options& options) {
   const bool is_numbered =
       !options.map.empty() && std::ranges::all_of(options.map.front().first, is_digit);
@@ -222,7 +222,7 @@ Header find_header(const Input& input, const Options& options) {
     const std::vector<Cells> lines = first_records(input, {delimiter, {}});
     for (size_t line = 0; line < std::min(lines.size(), kMostTitleLines); ++line) {
       const int points = score(lines, line, options);
-      // A later line must do better, since it may be a row whose cells are such words.
+      // The earlier line wins a tie, since a row's cells may happen to look like headings.
       if (points <= best_score) continue;
       best_score = points;
       best = {

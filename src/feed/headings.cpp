@@ -10,7 +10,7 @@
 namespace mimsy::feed {
 namespace {
 
-// Headings are folded, and lose everything but letters and digits. Those after ? are not sure.
+// The headings for one name, best first, as key_of() spells them. Any after "?" are ambiguous.
 struct Synonyms {
   std::string_view name;
   std::string_view headings;
@@ -137,7 +137,7 @@ constexpr std::array kLists{
 
 using Table = std::map<std::string_view, Meaning>;
 
-// A vocabulary's own entries come first.
+// A vocabulary's own entries take precedence over kEverywhere.
 Table make_table(std::span<const Synonyms> own) {
   Table table;
   int rank = 0;
@@ -153,7 +153,7 @@ Table make_table(std::span<const Synonyms> own) {
   return table;
 }
 
-// "4. close" is close.
+// Folds a heading and drops its punctuation and any list number, so that "4. close" is close.
 std::string key_of(std::string_view heading) {
   std::string_view rest = heading;
   if (!take_while(rest, is_digit).empty() && rest.starts_with(". ")) heading = rest;
@@ -162,7 +162,7 @@ std::string key_of(std::string_view heading) {
   return key;
 }
 
-// For U+00C0 to U+017F.
+// The unaccented lower-case letter for each code point from U+00C0 to U+017F.
 constexpr std::string_view kPlainLetters =
     "aaaaaaaceeeeiiiidnooooo ouuuuyts"
     "aaaaaaaceeeeiiiidnooooo ouuuuyty"
@@ -178,7 +178,7 @@ std::optional<Meaning> meaning_of(std::string_view heading, Vocabulary vocabular
   static const std::array tables{make_table(kPrices), make_table(kActions), make_table(kLists)};
   const Table& table = tables.at(static_cast<size_t>(vocabulary));
   if (const auto found = table.find(key_of(heading)); found != table.end()) return found->second;
-  // A unit in brackets: "Close (USD)".
+  // Try again without a unit in brackets, as in "Close (USD)". Such a match ranks below exact ones.
   const size_t bracket = heading.find_first_of("([");
   const auto found = table.find(key_of(heading.substr(0, bracket)));
   if (found == table.end() || heading.find('%') != std::string_view::npos) return {};
@@ -231,7 +231,7 @@ std::string fold(std::string_view text) {
       result += ' ';
     } else if (code >= 0xc0 && code < 0x180) {
       result += kPlainLetters[code - 0xc0];
-    } else if (code < 0x300 || code >= 0x370) {  // not an accent by itself
+    } else if (code < 0x300 || code >= 0x370) {  // combining accents are dropped
       (result += static_cast<char>(0xc0 | code >> 6)) += static_cast<char>(0x80 | (code & 0x3f));
     }
   }

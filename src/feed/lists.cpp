@@ -10,7 +10,7 @@
 namespace mimsy::feed {
 namespace {
 
-// A list is held in memory.
+// A list is limited because all of it is held in memory.
 constexpr size_t kMostRecords = 1'000'000;
 
 void check_size(size_t records) {
@@ -34,7 +34,7 @@ std::string optional_date(RowReader& rows, std::optional<size_t> column) {
   return is_open ? "" : format_day(rows.date(*column));
 }
 
-// Rows that repeat one another are one row. If they have one key and disagree, all are bad.
+// Gathers a list's rows by key. Identical rows count as one, and rows that disagree are rejected.
 class Entries {
  public:
   explicit Entries(RowReader& rows) : rows_(rows) {}
@@ -72,12 +72,12 @@ std::vector<Record> read_master(RowReader& rows) {
   Entries entries(rows);
   while (rows.next()) {
     const std::string symbol(rows.symbol(symbol_column));
-    // This one lists a symbol that has nothing else.
+    // This first record lists the symbol even if it has no attributes.
     std::vector<Record> records{{symbol}};
     for (size_t i = 0; i < rows.layout().columns.size(); ++i) {
       const std::string& name = rows.layout().columns[i].name;
       const std::string_view value = rows.text(i);
-      // NA is a country, and a region.
+      // NA is kept, since it is also the code of a country and of a region.
       const bool has_value = !is_missing(value) || value == "NA";
       if (i != symbol_column && !name.empty())
         records.push_back({symbol, name, std::string(has_value ? value : "")});
@@ -128,7 +128,8 @@ std::vector<Record> read_intervals(RowReader& rows) {
   return entries.finish();
 }
 
-// A symbol is a member from a list that has it until the next that does not.
+// Reads dated lists of all members. A symbol is a member from one that has it until one that lacks
+// it.
 std::vector<Record> read_full_lists(RowReader& rows) {
   const std::optional<size_t> date_column = rows.layout().find("date");
   const std::optional<size_t> list_column = rows.layout().find("symbols");
@@ -184,7 +185,7 @@ std::vector<Record> read_members(RowReader& rows) {
 // Rows for one symbol and date that differ are separate lots.
 std::vector<Record> read_holdings(RowReader& rows) {
   const size_t symbol_column = require_column(rows, "symbol");
-  // Beside a cost basis, a broker's "Price" is today's.
+  // If there is a cost basis, a broker's "Price" column is today's price and not the price paid.
   const std::optional<size_t> price_column = rows.layout().find("price");
   const bool is_total =
       rows.layout().find("cost") &&

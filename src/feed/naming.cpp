@@ -39,7 +39,7 @@ std::optional<std::pair<std::string, std::string>> halves_of(const std::string& 
   return {};
 }
 
-// Beside a plain close, PREV_CLOSE is not about a symbol.
+// Splits headings such as AAPL.Close, unless a plain one exists: then PREV_CLOSE names no symbol.
 void split_off_symbols(std::vector<FileColumn>& columns, std::vector<std::string>& fields) {
   if (std::ranges::any_of(fields, is_bar_heading)) return;
   for (size_t i = 0; i < columns.size(); ++i) {
@@ -57,9 +57,9 @@ bool is_usable(const Meaning& meaning, size_t index, const Header& header, const
                              !header.first_row[index].starts_with('0');
     return options.symbol.empty() && header.symbols.empty() && !is_numbered;
   }
-  // A report's price is that of some other day.
+  // In a file of company reports, a price belongs to some other day than the row's.
   if (meaning.name == "close" && std::ranges::any_of(header.headings, is_filing_date)) return false;
-  // Beside other columns, it may be the value of anything that they name.
+  // "Value" is the close only if no unknown column could say what it is the value of.
   if (meaning.name == "close" && key == "value") {
     return std::ranges::all_of(header.headings, [](const std::string& heading) {
       return heading.empty() || meaning_of(heading, Vocabulary::kPrices) ||
@@ -113,7 +113,7 @@ std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary
     held = std::min(held, claim);
   }
   for (const auto& [key, claim] : best) columns[claim.second].name = key.second;
-  // What the user names takes the place of what had that name.
+  // A column that the user maps to a name displaces any other column with that name.
   for (size_t i = 0; i < columns.size(); ++i) {
     const auto winner = best.find({columns[i].symbol, columns[i].name});
     if (winner != best.end() && winner->second.first == 0 &&

@@ -17,7 +17,7 @@ Reading reading_of(std::string_view name, const FileLayout& layout) {
   if (name == "split_from") return Reading::kOldShares;
   if (name == kDividend) return Reading::kDividend;
   if (is_crsp(layout.feed)) return Reading::kCrsp;
-  // J-Quants' is what the earlier prices are to be multiplied by, on the ex-date alone.
+  // J-Quants gives, on the ex-date alone, the factor by which to multiply the earlier prices.
   if (name == "adjustmentfactor" && !layout.find(kSplit)) return Reading::kPriceFactor;
   if (name == "ret") return Reading::kReturn;
   const bool is_price = is_bar_column(name) && !name.ends_with("volume");
@@ -97,7 +97,7 @@ double NumberCells::read_special(const Source& source) {
     return rows_.text(source.cell).ends_with('%') ? number / 100 : number;
   if (source.reading == Reading::kNewShares) number /= rows_.number(*layout_.find("split_from"));
   if (source.reading == Reading::kPriceFactor && number != 0) number = 1 / number;
-  // In a price file, 0 marks a day with no split. Alone, it is a mistake.
+  // In a file of prices, 0 marks a day with no split. In a file of splits, 0 is a mistake.
   const bool is_split = source.reading != Reading::kDividend;
   if (number < 0 && is_crsp(layout_.feed)) return NAN;
   if (number < 0 || std::isinf(number) ||
@@ -107,7 +107,8 @@ double NumberCells::read_special(const Source& source) {
   return number == 0 || (number == 1 && is_split) ? NAN : number;
 }
 
-// A rate may well be 0, but then it has no volume of 0, and its bar is not all 0 by coincidence.
+// Clears codes such as -99.99, and the zeros of a suspended stock. A rate can really be 0, so a
+// zero is cleared only if the volume is 0 too, or if the row has several prices and all are 0.
 void NumberCells::clear_missing_prices(const SymbolCells& cells, double* numbers) {
   has_low_price_ = false;
   size_t prices = 0;
@@ -140,7 +141,7 @@ void NumberCells::derive(double* numbers) {
   numbers[columns_.size() - 1] = std::isfinite(ratio) && ratio > 0 ? ratio - 1 : NAN;
 }
 
-// The value has been read as a dividend, whatever it is.
+// The value was read as a dividend. This makes it a split, or drops it, if the row's type says so.
 void NumberCells::sort_by_type(double* numbers) {
   const std::string_view type = rows_.text(*layout_.type_column);
   const std::optional<std::string_view> action = action_named(type);

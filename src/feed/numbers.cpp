@@ -36,7 +36,7 @@ bool strip_currency(std::string_view& text) {
   return found;
 }
 
-// As an exponent, so that 262.26M is rounded just once.
+// Takes a suffix such as M and gives it as an exponent, so that 262.26M is rounded just once.
 std::string_view take_multiplier(std::string_view& text) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kMultipliers{
       {{"k", "e3"},

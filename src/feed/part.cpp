@@ -28,7 +28,7 @@ class Reader {
     require(value <= most);
     return value;
   }
-  // Of things that each take at least a byte.
+  // Reads a count of items. Each takes at least a byte, so the bytes that are left bound the count.
   size_t count() {
     return number(in_.rest().size() - std::min(in_.rest().size(), sizeof(uint32_t)));
   }

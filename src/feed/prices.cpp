@@ -93,7 +93,7 @@ class NumberReader {
   }
 
  private:
-  // Tables that were pasted side by side may not be in step.
+  // Finds repeats of the date heading, since tables pasted side by side may have different dates.
   void find_other_date_columns() {
     for (size_t i = 0; date_ && i < layout_.columns.size(); ++i) {
       const std::string& heading = layout_.columns[*date_].heading;
@@ -117,7 +117,7 @@ class NumberReader {
     return rows_.date(*date_);
   }
 
-  // Equal for two rows that say the same, whatever their index.
+  // A hash of the row's text that leaves out columns with no heading, such as a row number.
   double fingerprint() const {
     std::string text;
     for (size_t i = 0; i < layout_.columns.size(); ++i) {
@@ -170,7 +170,7 @@ class NumberReader {
                          "Leave out --symbol (in SQL, symbol).");
   }
 
-  // A symbol that is given takes the place of a file's only one.
+  // A symbol that the user gives replaces the one in the file, which must then have only one.
   std::string_view symbol_for(std::string_view in_file) {
     if (given_symbol_.empty() || (options_.symbol.empty() && !in_file.empty())) return in_file;
     if (only_symbol_.empty()) only_symbol_ = in_file;
@@ -178,7 +178,7 @@ class NumberReader {
     return given_symbol_;
   }
 
-  // A ticker passes from company to company, and means the latest.
+  // Tickers are reused, so each becomes an alias of the company that had it last.
   void note_ticker(std::string_view symbol, Day day) {
     if (!ticker_ || rows_.text(*ticker_).empty()) return;
     auto& latest = tickers_[std::string(rows_.text(*ticker_))];

@@ -5,7 +5,7 @@
 namespace mimsy::feed {
 namespace {
 
-// `read` gives an optional Day. A colon may also be that of a time.
+// `read` parses one date. It gets the whole text first, since a colon may belong to a time of day.
 template <class Read>
 std::optional<DayRange> read_range(std::string_view text, Read read) {
   if (text == "*") return DayRange{};
@@ -31,7 +31,7 @@ void add(std::vector<Record>& records, std::string_view symbol, DayRange range,
                      format_day(range.first), format_day(range.last)});
 }
 
-// The symbol, and the rest of the line.
+// Splits a line into its symbol and its dates.
 std::pair<std::string_view, std::string_view> halves_of(std::span<const std::string_view> cells) {
   if (cells.size() > 1) return {cells[0], cells.size() == 2 ? cells[1] : ""};
   const size_t gap = std::min(cells[0].find_first_of(" \t;|"), cells[0].size());
@@ -42,7 +42,7 @@ std::pair<std::string_view, std::string_view> halves_of(std::span<const std::str
 
 std::optional<std::vector<Record>> read_bare_purge(const Input& input, const Options& options,
                                                    BadRows& bad_rows) {
-  // Nothing is deleted on a guess.
+  // An ambiguous date is an error, so that nothing is deleted on a guess.
   const auto read = [&](std::string_view text) {
     const std::optional<Day> day =
         read_date(text, options.date_order.value_or(DateOrder::kMonthFirst), options.last_year);

@@ -66,7 +66,7 @@ Records::Records(const Input& input, Format format)
   if (start.starts_with("\ufeff")) begin_ += 3;
 }
 
-// False if the record in hand is as long as any may be.
+// Reads more of the stream. False if the unfinished record has already reached kLongestRecord.
 bool Records::refill() {
   check_interrupt();
   size_t size = end_ - begin_;
@@ -134,8 +134,8 @@ void Records::add_cell(std::string_view cell) {
   cells_[count_++] = cell;
 }
 
-// Most records have no quotes or spaces. Their cells' ends are found a word at a time, with no wait
-// for the cell before.
+// The fast path for a record with no quotes or spaces. It finds the ends of cells eight bytes at a
+// time, and gives false if the record needs read_cells().
 bool Records::read_simple_cells(const char*& at) {
   constexpr uint64_t kOnes = 0x0101'0101'0101'0101;
   constexpr uint64_t kLow = kOnes * 0x7f;
@@ -190,7 +190,7 @@ bool Records::read_quoted(const char*& at, std::string_view& cell) {
   const char* end = end_of_cell(after);
   cell = rest.substr(0, close);
   const bool clean = close != std::string_view::npos && trim({after, end}).empty();
-  // A stray quote must spoil only its own line.
+  // A stray quote must make only its own line bad, and not swallow the lines after it.
   if (!clean &&
       (close == std::string_view::npos || cell.find_first_of("\r\n") != std::string_view::npos)) {
     fault_ = "a quote is not closed";

@@ -100,7 +100,7 @@ void RowReader::reject(size_t column, std::string_view problem) {
 
 std::string_view RowReader::symbol(size_t column) {
   std::string_view cell = text(column);
-  // This keeps a spreadsheet from dropping the zeros of '000001.
+  // The apostrophe in '000001 is only there to keep a spreadsheet from dropping the zeros.
   if (cell.size() > 1 && cell[0] == '\'' && is_digit(cell[1]) && !cell.ends_with('\''))
     cell.remove_prefix(1);
   if (cell.empty()) reject(fmt::format("it has no {}", layout_.columns[column].name));

@@ -14,7 +14,7 @@ constexpr size_t kRowsToSample = 400;
 constexpr int kHour = 3600;
 constexpr int kSecondsInDay = 24 * kHour;
 
-// Midnight in Auckland is this early in UTC. No zone's own evening is.
+// Evening starts at 17:00, or in UTC at 11:00, which is midnight in Auckland's summer.
 bool is_evening(const Moment& moment) { return moment.second >= (moment.is_utc ? 11 : 17) * kHour; }
 
 // Any fraction is dropped.
@@ -61,7 +61,7 @@ Stamps::Stamps(const Input& input, const FileLayout& layout, const Options& opti
     : layout_(layout), options_(options), conventions_(conventions) {
   const std::optional<size_t> column = layout.find("date");
   if (!column || layout.month_column || !layout.header.format.fields.empty()) return;
-  // A column for each stock would make whole rows large, and the stamps come early.
+  // Only the leading columns are sampled, since a wide file's whole rows would be large.
   const size_t width =
       1 + std::max({*column, layout.time_column.value_or(0), layout.find("symbol").value_or(0)});
   std::vector<Cells> sample;
@@ -96,12 +96,12 @@ void Stamps::choose_form(std::span<const Cells> sample, size_t column) {
       largest = std::max(largest, std::abs(*number));
     }
   }
-  // Days such as 200102 soon come to one that is no month. A table of years may follow the months.
+  // 200102 is a month only if all the sampled dates can be, or if a table of years may follow.
   has_months_ =
       months > 0 && (months == numbers || layout_.ends_at_text) && read_month(sample[0][column]);
   if (has_months_) notes_.emplace_back("its dates are months, and each is stored as its last day");
   if (has_months_ || unix_times * 2 <= numbers || largest == 0) return;
-  // Eight digits that no day's start or whole minute explains are a mistyped date.
+  // Numbers of up to eight digits are mistyped dates, unless the largest is a whole Unix minute.
   if (largest < 100'000'000 && largest % 60 != 0) return;
   has_unix_times_ = true;
   if (has_early_times) least_unit_ = ticks_per_second(largest);
@@ -124,7 +124,7 @@ void Stamps::weigh_times(std::span<const Cells> sample, size_t column) {
   }
   size_t further_bars = 0;
   for (const auto& [day, seconds] : times) further_bars += seconds.size() - 1;
-  // One further bar after many days is a last day that came again during trading.
+  // One extra bar among many days is just the last day, given again during trading.
   is_intraday_ = further_bars > 1 || (further_bars == 1 && times.size() <= 2);
   if (is_intraday_) {
     notes_.emplace_back("it has several bars a day, which are joined into one");

@@ -11,7 +11,7 @@ namespace {
 
 using packing::Rows;
 
-// Small enough to stay in cache, and large enough that a statement's costs do not count.
+// A part is small enough to stay in cache, and large enough to outweigh a statement's overhead.
 constexpr size_t kPartBytes = size_t{2} << 20;
 constexpr size_t kMostBytesInMemory = size_t{96} << 20;
 

@@ -40,18 +40,18 @@ bool is_eodhd(const FileLayout& layout) {
 
 Basis basis_of(const FileLayout& layout) {
   if (layout.feed == Feed::kCrsp) return Basis::kRaw;
-  // Yahoo's own files.
+  // Yahoo's files of dividends are adjusted for splits.
   if (layout.feed == Feed::kDividends && !layout.find("symbol") &&
       has_heading(layout, "dividends")) {
     return Basis::kAdjusted;
   }
-  // Sharadar's actions.
+  // So are the dividends in Sharadar's file of actions.
   if (layout.feed == Feed::kDividends && has_heading(layout, "contraticker"))
     return Basis::kAdjusted;
   if (!layout.find("close")) return Basis::kUnknown;
   if (has_heading(layout, "stock_splits") || layout.closes_have_dividends) return Basis::kAdjusted;
-  // Compustat, J-Quants and Tushare give a factor. The others give adjusted prices in other
-  // columns.
+  // These closes are raw: Compustat, J-Quants and Tushare give a factor, and the other vendors give
+  // adjusted prices in separate columns.
   const bool is_raw = has_heading(layout, "ajexdi adjustmentfactor pre_close") ||
                       is_eodhd(layout) ||
                       (has_adjusted_close(layout) &&
@@ -65,7 +65,7 @@ std::optional<SymbolKind> kind_in(const FileLayout& layout) {
     return SymbolKind::kFactor;
   if (layout.feed == Feed::kCrspIndex) return SymbolKind::kIndex;
   if (layout.feed != Feed::kWide) return {};
-  // The European Central Bank's.
+  // These headings are those of the European Central Bank's exchange rates.
   if (has_heading(layout, "usd") && has_heading(layout, "jpy")) return SymbolKind::kCurrency;
   const bool is_fred =
       headings[0] == "observation_date" || (headings[0] == "DATE" && headings.size() == 2);

@@ -34,7 +34,7 @@ class YAxis {
 
  private:
   bool is_logarithmic_;
-  // The logarithms, if it has them. The wider type has room for any margin.
+  // The axis's ends, as logarithms on a log scale. With long double, a margin cannot overflow.
   long double bottom_;
   long double top_;
 };

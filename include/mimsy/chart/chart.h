@@ -22,10 +22,10 @@ struct Spread {
 struct Trace {
   std::string label;
   std::vector<Spot> spots;  // in order of x
-  // Neighbours are joined if they are no further apart than this. With 0 they are all marks.
+  // Neighbouring spots are joined if their x differs by at most this. With 0, all are lone marks.
   int longest_gap = 0;
   std::vector<Spread> spreads;
-  // A stock keeps its colour in every panel, and its second attribute in one is dashed.
+  // A stock has one colour in every panel. A trace is dashed if its panel already has that colour.
   std::string stock = {};
   size_t colour = 0;
   bool is_dashed = false;
@@ -44,7 +44,7 @@ struct Chart {
   int first = 0;
   int last = 0;
   std::vector<Panel> panels;
-  std::vector<std::string> stocks = {};  // side by side, if all the rows are of one date
+  std::vector<std::string> stocks = {};  // the x axis, if all the rows are of one date
 };
 
 }  // namespace mimsy::chart

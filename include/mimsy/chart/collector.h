@@ -10,10 +10,10 @@ namespace mimsy::chart {
 
 inline constexpr size_t kMostValues = 25'000'000;
 inline constexpr size_t kMostAttributes = 24;
-// More stocks than this are drawn as one crowd.
+// With more stocks than this, an attribute is drawn as one trace for all of them.
 inline constexpr size_t kMostStocks = 8;
 
-// A row of mimsy(). They must come in its order.
+// A row of mimsy(). Rows must be added in the order in which mimsy() returns them.
 struct Row {
   Day day;
   std::string_view symbol;
@@ -28,19 +28,19 @@ class Collector {
   explicit Collector(const std::vector<std::string>& attributes = {});
 
   void add(const Row& row);
-  // Those that have been named, and have no values.
+  // The attributes that were named to the constructor but have no values.
   std::vector<std::string> empty_attributes() const;
   Chart finish();
 
  private:
   struct Attribute {
     std::string name;
-    std::vector<std::pair<std::string, std::vector<Spot>>> stocks;  // by day
+    std::vector<std::pair<std::string, std::vector<Spot>>> stocks;  // each stock's values by day
     std::vector<Spot> other_steps;
   };
 
   Attribute& attribute_named(std::string_view name);
-  // Nothing unless several stocks have values, and all on one date.
+  // A chart with stocks along the x axis, if several stocks have values and all on one date.
   std::optional<Chart> side_by_side() const;
 
   std::vector<Attribute> attributes_;

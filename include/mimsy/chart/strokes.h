@@ -5,7 +5,7 @@
 
 namespace mimsy::chart {
 
-// From the top left corner of a panel.
+// A point, measured from the top left corner of a panel.
 struct Position {
   double x;
   double y;
@@ -14,12 +14,12 @@ struct Position {
 struct Strokes {
   std::vector<std::vector<Position>> lines;
   std::vector<Position> marks;
-  // Each goes to the right along its top, and back along its bottom.
+  // Each band is an outline that goes right along its top, and back along its bottom.
   std::vector<std::vector<Position>> bands;
 };
 
-// A line keeps its highest and lowest in each unit of width. Of marks closer than `grain`, one is
-// kept.
+// A line keeps only its highest and lowest point in each unit of width. Marks are thinned to one in
+// each square of side `grain`.
 Strokes strokes_of(const Trace& trace, const XAxis& x_axis, const YAxis& y_axis, Position size,
                    double grain);
 

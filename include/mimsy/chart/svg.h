@@ -5,7 +5,7 @@
 
 namespace mimsy::chart {
 
-// It has no script and refers to no other file, and apart from the user's text it is ASCII.
+// The SVG has no script, refers to no other file, and is ASCII apart from the user's text.
 std::string to_svg(const Chart& chart, std::string_view title);
 
 }  // namespace mimsy::chart

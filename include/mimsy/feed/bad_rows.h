@@ -10,14 +10,14 @@ class BadRows {
  public:
   explicit BadRows(std::string file) : file_(std::move(file)) {}
 
-  // One cause may spoil several rows.
+  // `rows` is how many rows this one cause makes bad.
   void add(size_t line, std::string_view cause, size_t rows = 1);
   void take_from(BadRows& other);
 
   size_t count() const { return count_; }
-  // Throws an error that lists them, if there are any.
+  // Throws an error that lists the bad rows, if there are any.
   void refuse_any() const;
-  // For a load that goes on without them.
+  // The notices to give when a load skips the bad rows instead of failing.
   std::vector<std::string> notes() const;
 
  private:

@@ -1,8 +1,8 @@
 // Whether a file puts the day or the month first, and which mark it has for decimals.
 //
-// Each is settled by the first cell that can be read only one way. A cell before that which could
-// be read both ways makes this look ahead through the file. If nothing settles it, that is an error
-// which names the option.
+// Each convention is settled by the first cell that can be read only one way. If an ambiguous cell
+// comes first, the file is searched for such a cell. If there is none, the error names the option
+// to set.
 #pragma once
 
 #include "mimsy/feed/file_layout.h"
@@ -18,9 +18,9 @@ class Conventions {
   bool has_decimal_point() const { return mark_ == DecimalMark::kPoint; }
   DecimalMark mark() const { return mark_.value_or(DecimalMark::kPoint); }
 
-  // Such as "day first, decimal comma", for those that have mattered.
+  // Lists the conventions that are known so far, as in "day first, decimal comma".
   std::string describe() const;
-  // What follows a cell in the report of a bad row.
+  // These give the reason that follows a quoted cell in the report of a bad row.
   std::string why_no_date(std::string_view cell) const;
   std::string why_no_number(std::string_view cell) const;
 

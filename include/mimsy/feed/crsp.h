@@ -5,16 +5,16 @@
 
 namespace mimsy::feed {
 
-// For a file in one of the two fixed-width layouts, which have no header of their own.
+// Makes up a header if the file is in one of CRSP's two fixed-width layouts, which have none.
 std::optional<Header> crsp_header(const Input& input, const Options& options);
 
 // kCrsp or kCrspIndex, if the headings are CRSP's.
 std::optional<Feed> crsp_feed(const Header& header);
 
-// Why a value is missing.
+// Whether the cell is one of CRSP's letter codes for a missing value, such as C or .B.
 bool is_crsp_code(std::string_view cell);
 
-// A number of the column with our name `name`, as it is stored. NaN if it is a code.
+// Converts CRSP's number in our column `name` to the value to store, or NaN if it means "missing".
 double from_crsp(std::string_view name, double number);
 
 }  // namespace mimsy::feed

@@ -13,18 +13,18 @@
 
 namespace mimsy::feed {
 
-// Rows that repeat one another are one row. If they disagree, none of them can be trusted, except
-// as these say.
+// Identical rows count as one. Rows for one symbol and day that disagree are all rejected, except
+// in the cases below.
 struct DuplicateRules {
   // A vendor may give today's row twice, once as it stood during trading.
   bool last_day_may_come_twice = false;
-  // A regular and a special dividend add up. The rows then end with a further cell, which tells two
-  // equal dividends from one that is repeated.
+  // The column of dividends, if a day's dividends (say a regular and a special) are to be added up.
+  // Each row then ends with a hash of its text, which tells two equal dividends from a duplicate.
   std::optional<size_t> dividend;
 };
 
-// The rows must be in order. Gives rows of `columns` cells, and adds to `notes` what it has
-// settled.
+// Gives the stock one row of `columns` cells for each day. Its rows must be sorted by day. Each
+// conflict that a rule resolves is described in `notes`.
 packing::Rows without_duplicates(const Stock& stock, size_t columns, const DuplicateRules& rules,
                                  BadRows& bad_rows, std::vector<std::string>& notes);
 
@@ -42,7 +42,7 @@ class DailyBars {
 
   explicit DailyBars(std::span<const std::string> columns);
 
-  // Gives the symbol's bar for another day, which is then complete.
+  // If `bar` starts another day, returns the symbol's previous bar, which is then complete.
   std::optional<Bar> add(std::string_view symbol, Bar bar);
   const std::map<std::string, Bar, std::less<>>& unfinished() const { return bars_; }
 

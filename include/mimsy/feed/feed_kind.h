@@ -6,7 +6,7 @@
 
 namespace mimsy::feed {
 
-// CRSP's and wide files count as prices here.
+// Gives kPrices for CRSP's and wide files too. find_layout() tells those apart later.
 Feed guess_feed(const Header& header, const Options& options);
 
 // "split" or "dividend", for a cell that says what its row is. Nothing if it says neither.
@@ -14,8 +14,8 @@ std::optional<std::string_view> action_named(std::string_view type);
 
 Vocabulary vocabulary_of(Feed feed);
 
-// Trades would pass for closes or for holdings, and reports for figures known before they were
-// filed. A column that the user has mapped is the user's affair.
+// Refuses a list of trades, which would load as closes or holdings, and company reports that would
+// be dated before they were filed. Columns that the user has mapped are not checked.
 void refuse_other_meanings(const Input& input, const FileLayout& layout, const Options& options);
 
 }  // namespace mimsy::feed

@@ -6,17 +6,17 @@
 
 namespace mimsy::feed {
 
-// Numbers by symbol and date. False if it has had to undo what it streamed, and must start again.
+// Reads prices, splits or dividends. False if it undid the parts it had sent, and must be rerun.
 bool read_numbers(RowReader& rows, Sink& sink, bool may_stream);
 
 std::vector<Record> read_list(RowReader& rows);
 
-// What to delete. Nothing unless the file is just lines of a symbol and dates, with no header.
+// Reads a purge file of bare lines, each a symbol and dates. Gives nothing if it has a header.
 std::optional<std::vector<Record>> read_bare_purge(const Input& input, const Options& options,
                                                    BadRows& bad_rows);
 std::vector<Record> read_purge(RowReader& rows);
 
-// With no stocks or records yet.
+// Makes an empty part that carries the load's options.
 Part part_for(const Options& options, Feed feed);
 
 }  // namespace mimsy::feed

@@ -6,14 +6,14 @@
 namespace mimsy::feed {
 
 struct FileColumn {
-  // In a feed that is not a list.
+  // This is meaningful only in a feed that is not a list.
   bool holds_numbers() const {
     return !name.empty() && name != "date" && name != "symbol" && name != "alias";
   }
 
   std::string heading;
-  std::string name;           // ours; empty if it is not loaded
-  std::string symbol;         // if the column is about just one
+  std::string name;           // Mimsy's name for the column; empty if it is not loaded
+  std::string symbol;         // set if the whole column is about one symbol
   std::string_view omission;  // why it is not loaded, if that is worth a notice
 };
 
@@ -32,9 +32,9 @@ struct FileLayout {
   std::optional<size_t> month_column = {};
   std::optional<size_t> day_column = {};
   std::optional<size_t> time_column = {};
-  std::optional<size_t> type_column = {};  // which says whether a row is a split or a dividend
+  std::optional<size_t> type_column = {};  // says whether a row is a split or a dividend
 
-  // What the options and the vendor's habits imply.
+  // recognise_vendor() sets the remaining fields.
   Basis basis = Basis::kUnknown;
   bool closes_have_dividends = false;
   bool volumes_are_restated = false;
@@ -44,7 +44,7 @@ struct FileLayout {
 
 FileLayout find_layout(const Input& input, const Options& options);
 
-// Fills in the last part of the layout. An option overrides what the headings imply.
+// Sets the layout's fields from `basis` on, by what the headings imply and the options override.
 void recognise_vendor(FileLayout& layout, const Options& options);
 
 }  // namespace mimsy::feed

@@ -11,9 +11,9 @@ namespace mimsy::feed {
 enum class Vocabulary { kPrices, kActions, kLists };
 
 struct Meaning {
-  std::string_view name;  // ours; empty for a column that is never loaded
+  std::string_view name;  // Mimsy's name; empty for a column that is never loaded
   int rank;               // of several columns with one name, the lowest wins
-  bool is_sure;           // or else the word has other uses, and needs its context
+  bool is_sure;           // false if the word has other uses, so context must decide
 };
 
 std::optional<Meaning> meaning_of(std::string_view heading, Vocabulary vocabulary);
@@ -21,19 +21,19 @@ std::optional<Meaning> meaning_of(std::string_view heading, Vocabulary vocabular
 // A column's name if it has no known meaning: "Change %" is change_pct.
 std::string plain_name(std::string_view heading);
 
-// When a dividend is declared, recorded or paid.
+// Whether the heading is for a declaration, record or payment date, as opposed to an ex-date.
 bool is_other_action_date(std::string_view heading);
 
-// When a report became public.
+// Whether the heading is for the date on which a company's report became public.
 bool is_filing_date(std::string_view heading);
 
-// A column that says what each row is, such as a split or a sale.
+// Whether the heading is for a column that says what each row is, such as a split or a sale.
 bool is_row_type(std::string_view heading);
 
-// Open, high, low, close or volume, adjusted or not.
+// Whether the name is open, high, low, close or volume, with or without adj_ in front.
 bool is_bar_column(std::string_view name);
 
-// Latin and Cyrillic letters in lower case, and Latin ones without accents. The text is UTF-8.
+// Puts the Latin and Cyrillic letters of UTF-8 text in lower case, and strips Latin accents.
 std::string fold(std::string_view text);
 
 }  // namespace mimsy::feed

@@ -9,7 +9,7 @@ namespace mimsy::feed {
 std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary,
                                      const Options& options);
 
-// Whether the user has named the column, which is at `index`.
+// Whether --map names this column, by its heading or by its place (`index` counts from 0).
 bool is_mapped(std::string_view heading, size_t index, const Options& options);
 
 // A chart's export may have several columns called Plot, which become plot, plot_2 and so on.

@@ -21,10 +21,10 @@ class NumberCells {
   };
   struct Source {
     size_t cell;
-    size_t column;  // of the part
+    size_t column;  // an index into columns()
     Reading reading;
   };
-  // The cells that are about one symbol. With no symbol, the row or the user gives it.
+  // A row's cells that are about one symbol. If `symbol` is empty, the row or the user gives it.
   struct SymbolCells {
     std::string symbol;
     std::optional<size_t> own_date = {};
@@ -36,7 +36,7 @@ class NumberCells {
   const std::vector<std::string>& columns() const { return columns_; }
   const std::vector<SymbolCells>& symbols() const { return symbols_; }
 
-  // Gives a number for each column, or NaN.
+  // Reads one symbol's cells of the current row into `numbers`, with NaN for a missing value.
   void read(const SymbolCells& cells, double* numbers) {
     for (const Source& source : cells.sources) {
       numbers[source.column] =
@@ -47,7 +47,7 @@ class NumberCells {
     if (needs_more_) derive(numbers);
   }
 
-  // Adds the splits that a stock's factors show from row to row.
+  // Adds a split wherever the stock's share factor (see is_share_factor) changes between rows.
   void add_factor_splits(packing::Rows& rows) const;
 
   std::vector<std::string> notes() const;
@@ -67,9 +67,9 @@ class NumberCells {
   std::vector<SymbolCells> symbols_;
   std::optional<size_t> close_;
   std::optional<size_t> factor_;
-  std::optional<size_t> previous_close_;  // if the returns come from it
+  std::optional<size_t> previous_close_;  // set if returns are computed from this column
   bool needs_more_ = false;
-  bool has_low_price_ = false;  // in the row that is being read
+  bool has_low_price_ = false;  // the current row has a price of 0 or less
   size_t missing_prices_ = 0;
   size_t other_actions_ = 0;
   std::string first_other_action_;

@@ -16,8 +16,8 @@ enum class DecimalMark { kPoint, kComma };
 // An empty cell, or a usual spelling of "no value".
 bool is_missing(std::string_view cell);
 
-// Nearly every cell is a few digits and a point, which this reads without a branch for each. NaN
-// for any other. Eight bytes from the cell's start must be readable.
+// The fast path for a cell of a few digits and a point, with no branch per digit. It gives NaN for
+// any other cell. Eight bytes from the cell's start must be readable.
 inline double read_short_number(std::string_view cell) {
   constexpr uint64_t kOnes = 0x0101'0101'0101'0101;
   static constexpr std::array kDivisors{1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1e0, 1e0};
@@ -34,7 +34,7 @@ inline double read_short_number(std::string_view cell) {
   if (((word | (word + kOnes * 6)) & (kOnes * 0xf0)) != 0) return NAN;
   word = (word * 10 + (word >> 8)) & 0x00ff'00ff'00ff'00ff;
   word = (word * 100 + (word >> 16)) & 0x0000'ffff'0000'ffff;
-  // Both are exact, so the quotient is rounded just as the decimal should be.
+  // The integer and the power of ten are both exact, so the quotient is correctly rounded.
   return static_cast<uint32_t>(word * 10000 + (word >> 32)) / kDivisors[point];
 }
 
@@ -42,7 +42,7 @@ inline double read_short_number(std::string_view cell) {
 // percent sign, which changes nothing. The result is finite.
 std::optional<double> read_number(std::string_view cell, DecimalMark mark);
 
-// Whether it is a number with either mark.
+// Whether the cell is a number with either a decimal point or a decimal comma.
 bool is_number(std::string_view cell);
 
 // New shares for each old one: 2, 2:1, 2/1 or 2-for-1.

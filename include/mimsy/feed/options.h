@@ -31,13 +31,13 @@ inline constexpr std::array<std::string_view, 10> kFeedNames{
 
 inline std::string_view name_of(Feed feed) { return kFeedNames.at(static_cast<size_t>(feed)); }
 inline bool is_crsp(Feed feed) { return feed == Feed::kCrsp || feed == Feed::kCrspIndex; }
-// Such a feed has rows of text, and the others numbers by symbol and date.
+// A list has rows of text. The other feeds have numbers by symbol and date.
 inline bool is_list(Feed feed) { return feed >= Feed::kMaster; }
 
 // Whether numbers are already restated for splits.
 enum class Basis : uint8_t { kUnknown, kRaw, kAdjusted };
 
-// As a user gives them. An empty string is an option that was not given.
+// The options as the user typed them. An empty string is an option that was not given.
 struct Arguments {
   std::string symbol;
   std::string group;
@@ -81,7 +81,7 @@ struct Options {
   std::optional<SymbolKind> kind;
   // If a time zone was given, the seconds by which it is ahead of UTC at a Unix time.
   std::function<int(int64_t)> zone_offset;
-  int last_year;  // for years of two digits
+  int last_year;  // the latest year that two digits can stand for
 };
 
 // Whether a file in a folder looks like data.

@@ -10,24 +10,24 @@
 
 namespace mimsy::feed {
 
-// Columns that go to the record of actions, and not to the prices.
+// These two columns are stored in the table of actions, and not with the prices.
 inline constexpr std::string_view kSplit = "split";
 inline constexpr std::string_view kDividend = "dividend";
 inline bool is_action(std::string_view column) { return column == kSplit || column == kDividend; }
 
-// CRSP's and Compustat's: the shares of a later day for each share of the row's day.
+// CRSP's and Compustat's cumulative factors: a later day's shares per share of the row's day.
 inline bool is_share_factor(std::string_view column) {
   return column == "cfacpr" || column == "ajexdi";
 }
 
-// All of a file's rows for one symbol, in order, with no day twice. Their tags are their lines, and
-// their cells are finite floats.
+// All of a file's rows for one symbol, sorted by day, with no day twice. A row's tag is its line
+// number, and its cells are finite floats.
 struct Stock {
   std::string symbol;
   packing::Rows rows;
 };
 
-// An empty string is NULL, and dates are ISO.
+// An entry of a list or a purge, with these fields. An empty string is NULL, and dates are ISO.
 //
 //   master    symbol, attribute, value
 //   aliases   symbol, alias, scheme
@@ -52,15 +52,15 @@ struct Part {
   Feed feed = Feed::kPrices;
   bool purge = false;
   bool skip_bad = false;
-  // A symbol that was typed, or is a file's name, ignores case as it does in a query. One in the
-  // data does not, since some markets have tickers that differ only so.
+  // A symbol that was typed, or is a file's name, ignores case as it does in a query. A symbol in
+  // the data does not, since some markets have tickers that differ only in case.
   bool symbols_ignore_case = false;
   Basis basis = Basis::kUnknown;
   bool basis_is_given = false;  // by an option, and not just by the layout
   bool closes_have_dividends = false;
   bool volumes_are_restated = false;  // for splits, though the prices are raw
   bool is_of_stocks = true;
-  bool is_by_product = false;  // of rows that another part counts
+  bool is_by_product = false;  // derived from another part's rows, and so not counted
 
   std::vector<std::string> columns;
   std::vector<Stock> stocks;

@@ -15,12 +15,12 @@ class Sink {
   virtual ~Sink() = default;
 
   virtual void take(Part part) = 0;
-  // A line for the user, always or only in a dry run.
+  // Both give the user a line of text: note() always, and explain() only in a dry run.
   virtual void note(const std::string& text) = 0;
   virtual void explain(const std::string& text) = 0;
 
-  // Tells whether undo() can take back the parts from here on. If so, a file that seems to be in
-  // order of symbol is passed on as it is read.
+  // Sets a savepoint for undo(), or gives false if the sink cannot. With a savepoint, a file that
+  // seems to be sorted by symbol is passed on as it is read.
   virtual bool mark() = 0;
   virtual void undo() = 0;
 

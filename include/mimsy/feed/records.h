@@ -13,8 +13,8 @@ namespace mimsy::feed {
 // Fills what it can of a buffer, and gives the size. That is 0 only at the end.
 using Stream = std::function<size_t(std::span<char>)>;
 
-// Starts a stream from the beginning. A file is read again wherever later rows explain earlier
-// ones.
+// Starts a stream at the file's beginning. The reader makes several passes, since later rows can
+// show how to read earlier ones.
 using Input = std::function<Stream()>;
 
 // The text must outlive the result.
@@ -34,7 +34,7 @@ class Records {
 
   bool next();
 
-  // Valid until next() is called again. Eight readable bytes follow each.
+  // The cells are valid until next() is called again. Eight readable bytes follow each cell.
   std::span<const std::string_view> cells() const { return {cells_.data(), count_}; }
   size_t line() const { return line_; }
   // What is wrong with the record's quotes or size; null if nothing is.
@@ -57,7 +57,7 @@ class Records {
   Format format_;
   std::vector<char> buffer_;
   const char* begin_;
-  const char* end_;  // line ends follow, so that no loop needs to test for it
+  const char* end_;  // followed by newlines, so that scans need no bounds check
   bool exhausted_ = false;
 
   size_t next_line_ = 1;
@@ -70,10 +70,10 @@ class Records {
   std::deque<std::string> unescaped_;
 };
 
-// For the first bytes of a file.
+// Throws if a file's first bytes show a known binary format, or include a zero byte.
 void refuse_binary(std::string_view start);
 
-// For a heading or a name. The rest of a file is either numbers or not loaded.
+// Only headings and names need this check. The rest of a file is either numbers or not loaded.
 void require_utf8(std::string_view text);
 
 }  // namespace mimsy::feed

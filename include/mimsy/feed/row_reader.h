@@ -13,17 +13,17 @@ class RowReader {
  public:
   RowReader(const Input& input, const FileLayout& layout, const Options& options);
 
-  // Moves to a row that has a sound shape. Cells that a short one lacks are empty.
+  // Moves to the next well-formed row. The cells that a short row lacks read as empty.
   bool next();
   size_t line() const { return records_.line(); }
 
-  // A cell that cannot be read spoils the row.
+  // These read a cell of the current row, and reject the row if the cell cannot be read.
   std::string_view text(size_t column) const {
     return column < records_.cells().size() ? records_.cells()[column] : std::string_view();
   }
   std::string_view symbol(size_t column);
   Day date(size_t column) {
-    // An ISO date is usually in the month of the one before.
+    // An ISO date is usually in the same month as the last one, so only its day needs parsing.
     const std::string_view cell = text(column);
     if (cell.size() == 10 && std::memcmp(cell.data(), month_.data(), month_.size()) == 0 &&
         is_digit(cell[8]) && is_digit(cell[9])) {
@@ -34,7 +34,7 @@ class RowReader {
   }
   // The time of the last date that was read, in a file with several bars a day.
   int second() const { return second_; }
-  // NaN if it is missing.
+  // Gives NaN if the cell is empty or spells a missing value.
   double number(size_t column) {
     const double bare = conventions_.has_decimal_point() ? read_short_number(text(column)) : NAN;
     return std::isnan(bare) ? other_number(column) : bare;
@@ -50,7 +50,7 @@ class RowReader {
   Conventions& conventions() { return conventions_; }
   const Stamps& stamps() const { return stamps_; }
   BadRows& bad_rows() { return bad_rows_; }
-  // Lines of text after the last row.
+  // How many lines of text follow the last row.
   size_t footer_lines() const { return notes_.count(); }
   bool has_other_table() const { return has_other_table_; }
 
@@ -74,10 +74,10 @@ class RowReader {
   bool has_short_rows_ = false;
   std::string cause_;
   BadRows bad_rows_;
-  BadRows notes_;  // bad unless no row follows
+  BadRows notes_;  // lines of text: a footer, or bad rows if a good row follows
 };
 
-// A column that an option, or else the file's name, may stand in for.
+// A column of symbols or group names. An option overrides it, and the file's name is the fallback.
 class NameColumn {
  public:
   NameColumn(RowReader& rows, std::string_view name, const std::string& option)

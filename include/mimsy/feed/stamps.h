@@ -23,12 +23,12 @@ class Stamps {
 
   std::optional<Moment> read(Row row, size_t column, size_t line) const;
 
-  // Whether a cell that is an ISO date is all there is to know.
+  // Whether a cell that is a plain ISO date settles the row's day, with no need to read a time.
   bool needs_only_date() const {
     return !layout_.time_column || !(is_intraday_ || moves_evenings_);
   }
   bool is_intraday() const { return is_intraday_; }
-  // What the user should know about the reading.
+  // Notices that tell the user how the dates were interpreted.
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
@@ -43,8 +43,8 @@ class Stamps {
   bool has_months_ = false;
   bool has_hundredths_ = false;
   bool has_unix_times_ = false;
-  int64_t least_unit_ =
-      1;  // in ticks a second, since a time near 1970 is too short to show its own
+  // The fewest ticks per second to assume, since a Unix time near 1970 does not show its unit.
+  int64_t least_unit_ = 1;
   bool is_intraday_ = false;
   bool moves_evenings_ = false;
   std::vector<std::string> notes_;

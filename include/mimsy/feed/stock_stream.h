@@ -9,11 +9,11 @@ namespace mimsy::feed {
 
 class StockStream {
  public:
-  // Is given a stock's rows in order, and whether any day has two. It must leave one row for a day,
-  // with the part's columns.
+  // A callback that gets a stock's sorted rows, and whether any day has two. It must leave one row
+  // for each day, with just the part's columns.
   using Finish = std::function<void(Stock&, bool has_duplicates)>;
 
-  // Each part is like `blank`. Rows come with `width` numbers.
+  // Each part starts as a copy of `blank`. Every row that is added has `width` numbers.
   StockStream(Part blank, size_t width, Sink& sink, BadRows& bad_rows, bool may_stream,
               Finish finish_stock);
 
@@ -31,8 +31,8 @@ class StockStream {
   BadRows& bad_rows_;
   Finish finish_stock_;
   packing::RowsBySymbol rows_;
-  std::vector<std::string> held_;  // while it may stream, the symbols not yet passed on
-  bool may_stream_;                // while no symbol has come twice
+  std::vector<std::string> held_;  // the symbols not yet passed on, while streaming
+  bool may_stream_;                // false once a symbol's rows turn out to be scattered
   bool has_streamed_ = false;
 };
 
