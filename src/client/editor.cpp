@@ -90,7 +90,7 @@ Editor& Editor::of(EditLine* line) {
 
 Editor::Ending Editor::read(std::string prompt, std::string& line) {
   prompt_ = std::move(prompt);
-  // A handler that does not restart the read makes Ctrl-C end it.
+  // Without SA_RESTART, Ctrl-C interrupts the read and so abandons the line.
   struct sigaction interrupt {};
   struct sigaction previous {};
   interrupt.sa_handler = [](int /*signal*/) { line_interrupted = 1; };
@@ -111,7 +111,7 @@ void Editor::remember(const std::string& entry) {
   HistEvent event;
   std::error_code ignored;
   const auto file = std::filesystem::status(history_file_, ignored);
-  // Saving replaces a file and changes its mode, so it must be a history, or empty.
+  // Saving overwrites the file and changes its mode, so it must be absent, empty or a history file.
   bool may_save =
       !exists(file) || (is_regular_file(file) && std::filesystem::is_empty(history_file_, ignored));
   if (!may_save && is_regular_file(file) &&

@@ -27,7 +27,7 @@ constexpr const char* kHasNoData = " has no .csv, .tsv, .psv, .txt or .dat files
   throw std::system_error(errno, std::generic_category(), what);
 }
 
-// It has no name, so it goes when the program does, however that ends.
+// The file is unlinked at once, so it disappears however the program ends.
 class TemporaryFile {
  public:
   TemporaryFile() {
@@ -72,7 +72,7 @@ class FileSpill final : public packing::Spill {
   std::optional<TemporaryFile> file_;
 };
 
-// A pipe can be read only once.
+// Copies a pipe to a temporary file, since the reader makes several passes.
 std::shared_ptr<TemporaryFile> copy_of(const std::string& path) {
   const int source = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
   if (source < 0) throw_errno(path);
@@ -86,7 +86,7 @@ std::shared_ptr<TemporaryFile> copy_of(const std::string& path) {
   return copy;
 }
 
-// Folders from a Mac have a hidden twin for each file.
+// Hidden files are skipped, since folders from a Mac have one beside each real file.
 bool is_data_file(const fs::path& path) {
   const std::string name = path.filename();
   return !name.starts_with('.') && feed::has_data_extension(name);

@@ -93,7 +93,7 @@ size_t size_of(const std::string& file) {
   return std::filesystem::is_regular_file(file) ? std::filesystem::file_size(file) : 0;
 }
 
-// "--purge IBM 2020-01-01:" names no file, and stands for one of a single line.
+// Turns the arguments of "--purge IBM 2020-01-01:", which name no file, into a one-line purge file.
 std::optional<std::string> purge_line(const LoadOptions& options) {
   const std::vector<std::string>& words = options.paths;
   if (!options.arguments.purge || words.size() != 2 || words[1] == "-" ||
@@ -102,7 +102,7 @@ std::optional<std::string> purge_line(const LoadOptions& options) {
   return fmt::format("\"{}\",\"{}\"\n", words[0], words[1]);
 }
 
-// Empty for no name. The C library would take a name that it does not know for UTC.
+// Gives Options::zone_offset. The name is checked first, since libc takes an unknown zone for UTC.
 std::function<int(int64_t)> use_time_zone(const std::string& name) {
   if (name.empty()) return {};
   if (name != "UTC" && !std::filesystem::is_regular_file("/usr/share/zoneinfo/" + name)) {
@@ -141,7 +141,7 @@ void load(const ConnectionOptions& connection, const LoadOptions& options) {
   const std::function<int(int64_t)> zone_offset = use_time_zone(options.time_zone);
 
   Progress progress(total, !options.quiet);
-  // On a terminal, a first connection asks for any password.
+  // On a terminal, a throwaway Session connects first, so that it can prompt for a password.
   pqxx::connection server(connection_string(
       isatty(STDIN_FILENO) != 0 ? Session(connection, [](std::string_view) {}).options()
                                 : connection));

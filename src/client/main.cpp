@@ -65,7 +65,7 @@ void add_run_options(CLI::App& app, Scripts& scripts, mimsy::client::RunOptions&
   app.add_flag("-q,--quiet", options.is_quiet, "Print only answers and errors");
 }
 
-// In the order in which they were given.
+// Runs -c and -f in command-line order. With neither, runs standard input or the prompt.
 bool run_statements(const CLI::App& app, const Scripts& scripts, mimsy::client::Runner& runner) {
   auto text = scripts.texts.begin();
   auto file = scripts.files.begin();

@@ -14,7 +14,7 @@
 namespace mimsy::client {
 namespace {
 
-// Empty for none.
+// An empty command means that the user wants no pager.
 std::string pager_command() {
   for (const char* variable : {"MIMSY_PAGER", "PAGER"}) {
     if (const char* command = std::getenv(variable)) return std::string(trim(command));

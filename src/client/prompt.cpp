@@ -1,4 +1,4 @@
-// The two ways in which statements come.
+// Runs statements as they are typed at the prompt, or from a script.
 #include "mimsy/client/prompt.h"
 
 #include <fmt/format.h>

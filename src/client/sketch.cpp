@@ -23,7 +23,7 @@ std::string painted(std::string_view text, size_t colour, Screen screen) {
   return fmt::format("\033[{}m{}\033[0m", kColours.at(colour), text);
 }
 
-// Each letter is 2 dots wide and 4 high.
+// A grid of Braille characters, each of which is 2 dots wide and 4 high.
 class Canvas {
  public:
   Canvas(size_t columns, size_t lines) : columns_(columns), letters_(columns * lines) {}
@@ -62,7 +62,7 @@ class Canvas {
     return letters_.at(std::lround(at.y) / 4 * columns_ + std::lround(at.x) / 2);
   }
 
-  // With a dot in every `spacing` columns.
+  // Draws only in every `spacing`th column of dots, so a spacing above 1 gives a dotted line.
   void draw_line(std::span<const Position> line, size_t colour, int spacing) {
     constexpr std::array<std::array<uint8_t, 4>, 2> kDots{{{1, 2, 4, 64}, {8, 16, 32, 128}}};
     for (size_t i = 1; i < line.size(); ++i) {

@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kRowsMeasured = 1000;
 
-// To 7 digits, but never fewer than its whole part and two decimals.
+// Rounds to 7 significant digits, but keeps at least the whole part and two decimals.
 std::string rounded(std::string_view text) {
   const double value = parse_double(text).value_or(NAN);
   if (text.size() <= 8 || !std::isfinite(value)) return std::string(text);

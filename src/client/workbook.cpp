@@ -13,7 +13,7 @@
 namespace mimsy::client {
 namespace {
 
-// Names are without any prefix.
+// An XML element. Its name and its attributes' names have no namespace prefix.
 struct Element {
   std::string name;
   std::map<std::string, std::string, std::less<>> attributes;
@@ -28,7 +28,7 @@ struct Element {
   }
 };
 
-// Is given each element as it ends, last in a list of those that it is inside.
+// A callback that gets the stack of open elements each time that the innermost one ends.
 using Visit = std::function<void(std::span<const Element>)>;
 
 std::string without_prefix(std::string_view name) {
@@ -74,12 +74,12 @@ void read_xml(const Archive& archive, const std::string& member, const Visit& vi
 
 const Element& parent_in(std::span<const Element> open) { return open[open.size() - 2]; }
 
-// A run of a cell's text, and not of its phonetic reading.
+// Whether the innermost element holds a cell's text, as opposed to its phonetic reading.
 bool is_text(std::span<const Element> open) {
   return open.back().name == "t" && parent_in(open).name != "rPh";
 }
 
-// What is in quotes or brackets is a label, a colour or a locale.
+// Looks for d, y or h outside quotes and brackets, which hold a label, a colour or a locale.
 bool is_date_format(std::string_view code) {
   char closing = 0;
   for (const char c : lower(code)) {
@@ -94,7 +94,7 @@ bool is_built_in_date(size_t format) {
          (format >= 45 && format <= 47) || (format >= 50 && format <= 58);
 }
 
-// From 0 for A1.
+// The column of a cell reference, where A1 is in column 0. SIZE_MAX if there are no letters.
 size_t column_of(std::string_view reference) {
   constexpr size_t kMostLetters = 3;
   size_t column = 0;

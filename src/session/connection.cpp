@@ -41,7 +41,7 @@ void add_database(std::string& settings, const std::string& database) {
   for_each_setting(database, std::bind_front(add_setting, std::ref(settings)));
 }
 
-// The server's options are one setting, so those that libpq would have sent must be repeated.
+// libpq's "options" is a single setting, so any value that it already has must be carried over.
 void add_datasets(std::string& settings, const std::string& datasets) {
   const char* from_environment = std::getenv("PGOPTIONS");
   std::string options = from_environment == nullptr ? "" : from_environment;

@@ -90,7 +90,7 @@ class JsonSink final : public RowSink {
 
  private:
   Write write_;
-  std::vector<Column> columns_;  // named as they are written
+  std::vector<Column> columns_;  // each name is already a JSON key and its colon
   std::string line_;
   bool is_first_ = true;
 };

@@ -11,7 +11,7 @@ namespace {
 using Result = std::unique_ptr<PGresult, void (*)(PGresult*)>;
 
 Column::Type type_of(Oid type) {
-  // The server's fixed numbers for its types.
+  // The OIDs of built-in types, which never change.
   enum : Oid { kBool = 16, kInt8 = 20, kInt2, kInt4 = 23, kFloat4 = 700, kFloat8, kNumeric = 1700 };
   using enum Column::Type;
   if (type == kInt2 || type == kInt4 || type == kInt8) return kInteger;
@@ -32,7 +32,7 @@ ServerError error_in(const PGresult* result) {
   };
   std::string report = PQresultErrorMessage(result);
   if (field(PG_DIAG_SQLSTATE).empty()) return failure(report.c_str());
-  // The line with the caret has already shown it.
+  // Drop the QUERY line, since the line above the caret already shows the query.
   const std::string repeated = "QUERY:  " + field(PG_DIAG_INTERNAL_QUERY) + "\n";
   if (const size_t at = report.rfind(repeated); at != std::string::npos)
     report.erase(at, repeated.size());

@@ -37,7 +37,7 @@ bool Access::is_own_origin(std::string_view origin) const {
   return origin.starts_with(kScheme) && is_own_host(origin.substr(kScheme.size()));
 }
 
-// The time taken does not show how much of a guess was right.
+// Compares in constant time, so that timing does not show how much of a guess was right.
 bool Access::has_token(std::string_view authorization) const {
   const std::string wanted = "Bearer " + token_;
   if (authorization.size() != wanted.size()) return false;

@@ -15,7 +15,7 @@ using httplib::Response;
 
 // The page sends files of up to 100 MB, which grow as JSON.
 constexpr size_t kLongestBody = 256'000'000;
-// Each request has one for as long as its query runs.
+// A request occupies a thread for as long as its query runs.
 constexpr size_t kThreads = 32;
 
 enum Status { kBadRequest = 400, kForbidden = 403, kNotFound = 404 };
@@ -82,7 +82,7 @@ void configure(httplib::Server& server) {
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   });
-  // Otherwise the unread body of a refused request would be taken for the next request.
+  // With keep-alive, the unread body of a refused request would be taken for the next request.
   server.set_keep_alive_max_count(1);
   server.set_tcp_nodelay(true);
   server.set_write_timeout(std::chrono::minutes(1));

@@ -27,7 +27,7 @@ std::string contents_of(const fs::path& path) {
 
 Page read_page() {
   const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
-  // The first is its place in the build folder.
+  // The page is beside the program in the build folder, and elsewhere once it is installed.
   const fs::path folder = fs::is_directory(programs / "workbench")
                               ? programs / "workbench"
                               : (programs / MIMSY_PAGE_FROM_PROGRAMS).lexically_normal();

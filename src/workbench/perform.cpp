@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The two classes are those of a connection's failure and of a server's shutdown.
+// SQLSTATE class 08 is a failed connection, and 57P covers a server's shutdown.
 bool is_lost(const client::ServerError& error) {
   return error.state.empty() || error.state.starts_with("08") || error.state.starts_with("57P");
 }
@@ -33,7 +33,7 @@ Json notice(std::string_view text) {
 Json outcome_of(Action action, const Call& call) {
   const auto start = std::chrono::steady_clock::now();
   std::future<void> work = std::async(std::launch::async, action, std::cref(call));
-  // A cancellation between two statements is ignored, so it is sent until it works.
+  // The server ignores a cancel request between statements, so it is resent until the action ends.
   while (work.wait_for(50ms) == std::future_status::timeout) {
     call.reply.probe();
     if (call.reply.is_abandoned()) call.session.cancel();
@@ -57,7 +57,7 @@ void perform(Action action, const Json& arguments, Pool& pool, Reply& reply) {
       if (seen.emplace(text).second) reply.send(notice(text));
     };
     const Json outcome = outcome_of(action, {arguments, connection->session, reply});
-    // A cancellation that is still on its way must not stop another request.
+    // A cancelled connection is not reused, since a late cancel request could stop another query.
     if (!reply.is_abandoned()) pool.give_back(std::move(connection));
     reply.send(outcome);
   } catch (const client::ServerError& error) {

@@ -21,7 +21,7 @@ Connection::Connection(const client::ConnectionOptions& options)
     : session(options, [this](std::string_view text) {
         if (on_notice) on_notice(text);
       }) {
-  // So that a query does not outlive this program.
+  // This makes the server stop a running query if this program dies.
   session.fetch("SET client_connection_check_interval = '1s'");
 }
 
@@ -39,7 +39,7 @@ std::unique_ptr<Connection> Pool::take() {
   return std::make_unique<Connection>(options_);
 }
 
-// The last used has the warmest caches.
+// Takes the most recently used connection, whose backend has the warmest caches.
 std::unique_ptr<Connection> Pool::take_idle() {
   const std::lock_guard lock(mutex_);
   if (idle_.empty()) return nullptr;

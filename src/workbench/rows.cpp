@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kMostRows = 250'000;
 constexpr size_t kMostCells = 2'500'000;
-// Small enough that the page reads a line without a pause.
+// Each line of the reply is kept small enough for the page to parse without a pause.
 constexpr size_t kCellsInLine = 10'000;
 constexpr size_t kCsvBytesInLine = 100'000;
 

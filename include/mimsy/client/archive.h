@@ -17,7 +17,7 @@ class Archive {
   Archive(const std::string& path, std::string name);
 
   const std::string& name() const { return name_; }
-  // In byte order.
+  // The names of the archive's files, sorted bytewise.
   std::vector<std::string> members() const;
   bool has(const std::string& member) const;
   feed::Stream open(const std::string& member) const;

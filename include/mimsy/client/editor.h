@@ -20,7 +20,7 @@ class Editor {
   enum class Ending { kEnter, kInterrupt, kEndOfInput };
   Ending read(std::string prompt, std::string& line);
 
-  // Also saves it, with those of any other prompt.
+  // Adds an entry to the history and saves the file, keeping what other running clients have added.
   void remember(const std::string& entry);
   std::vector<std::string> remembered() const;
 

@@ -14,12 +14,12 @@ std::vector<std::string> list_files(const std::vector<std::string>& paths);
 struct FileOptions {
   std::string encoding;
   std::string sheet;
-  // Is told how many of a plain or gzipped file's bytes a stream has read.
+  // Reports progress: how many bytes of a plain or gzipped file a stream has read.
   std::function<void(size_t)> on_read;
   std::function<void(const std::string&)> note;
 };
 
-// Is given a table's name, for messages and for its symbol, and its text.
+// A callback that gets a table's name (for messages and as the default symbol) and its text.
 using VisitTable = std::function<void(const std::string&, const feed::Input&)>;
 
 // Visits a file, which may be gzipped, each file of data in a zip archive, or a sheet of a

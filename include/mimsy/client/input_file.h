@@ -10,8 +10,8 @@
 
 namespace mimsy::client {
 
-// zlib's own gzread() passes over whatever follows the last gzip member without a word, and those
-// bytes may be rows.
+// This does not use zlib's gzread(), which silently ignores any bytes after the last gzip member,
+// although they may be rows.
 class InputFile {
  public:
   // `name` is for messages.

@@ -13,18 +13,18 @@ struct Screen {
   bool has_colour = false;
 };
 
-// With its control characters spelt out, so that a terminal does not obey them.
+// Gives the text with its control characters escaped, so that a terminal does not obey them.
 std::string printable(std::string_view text);
 
-// In a terminal's columns.
+// How many columns the text takes on a terminal.
 size_t width_of(std::string_view text);
 
-// The pager, or the program at the end of a pipe, wants no more.
+// Thrown when the pager, or the program at the other end of a pipe, has stopped reading.
 struct ReaderGone : std::exception {};
 
 class Output {
  public:
-  // With no path, standard output. A file is left as it is until there is something to write.
+  // An empty path means standard output. A file is not opened until there is something to write.
   explicit Output(const std::string& path);
   Output(const Output&) = delete;
   ~Output();
@@ -32,7 +32,7 @@ class Output {
   bool is_terminal() const { return is_terminal_; }
   Screen screen() const;
   void write(std::string_view text);
-  // Likewise for a line that would be hard to read if it wrapped.
+  // Like write(), but also starts the pager if the line is wider than the terminal.
   void write_row(std::string_view line);
   // Ends an answer, and waits for any pager.
   void finish();
@@ -47,7 +47,7 @@ class Output {
   bool is_terminal_;
   std::FILE* pager_ = nullptr;
   bool is_too_wide_ = false;
-  std::string held_;  // for a terminal, until it is known whether it fits
+  std::string held_;  // text held back until it is known whether it needs a pager
 };
 
 }  // namespace mimsy::client

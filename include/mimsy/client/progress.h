@@ -7,16 +7,16 @@
 
 namespace mimsy::client {
 
-// It shows only on a terminal, and once the work has taken a moment.
+// The bar shows only on a terminal, and only once the work has taken a moment.
 class Progress {
  public:
   Progress(size_t total, bool is_wanted);
   Progress(const Progress&) = delete;
   ~Progress() { print(""); }
 
-  // It never goes back.
+  // A value below an earlier one is ignored, so the bar never goes back.
   void advance_to(size_t done);
-  // Prints text where the bar was. Any thread may.
+  // Erases the bar and prints text in its place. Any thread may call this.
   void print(std::string_view text);
 
  private:

@@ -1,4 +1,4 @@
-// The two ways in which statements come: typed, or all at once.
+// Runs statements as they are typed at the prompt, or from a script.
 #pragma once
 
 #include "mimsy/client/runner.h"
@@ -7,10 +7,10 @@ namespace mimsy::client {
 
 void run_prompt(Runner& runner);
 
-// Stops at the first that fails, and is then false. A file's name goes in its errors.
+// Stops at the first statement that fails, and gives false. `file` is for error messages.
 bool run_script(Runner& runner, std::string_view text, std::string_view file = {});
 
-// - is standard input.
+// The path "-" means standard input.
 bool run_file(Runner& runner, const std::string& path);
 
 }  // namespace mimsy::client

@@ -5,7 +5,7 @@
 
 namespace mimsy::client {
 
-// With port 0, it takes any that is free. It returns only by throwing.
+// Replaces this process with mimsy-serve, or throws. Port 0 means any free port.
 void serve(const ConnectionOptions& connection, int port);
 
 }  // namespace mimsy::client

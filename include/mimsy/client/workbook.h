@@ -16,10 +16,10 @@ class Workbook {
 
   explicit Workbook(const Archive& archive);
 
-  // Those that are not hidden, in the order of their tabs.
+  // The sheets that are not hidden, in the order of their tabs.
   const std::vector<Sheet>& sheets() const { return sheets_; }
 
-  // A row keeps its number as its line. Dates become ISO ones, and a formula is its last result.
+  // Row N becomes line N. Dates are written as ISO dates, and a formula as its last result.
   void write_csv(const Sheet& sheet, const std::function<void(std::string_view)>& write) const;
 
  private:

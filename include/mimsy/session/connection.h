@@ -17,7 +17,7 @@ struct ConnectionOptions {
 
 std::string connection_string(const ConnectionOptions& options);
 
-// False if there is no terminal to ask on, or it has been asked for already.
+// Prompts for a password. False if there is no terminal, one is already set, or none is typed.
 bool ask_password(ConnectionOptions& options);
 
 }  // namespace mimsy::client

@@ -7,7 +7,7 @@ namespace mimsy::client {
 
 using Write = std::function<void(std::string_view)>;
 
-// With a header. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+// Writes a header and rows. Text that a spreadsheet would run as a formula gets a ' in front.
 std::unique_ptr<RowSink> make_csv_sink(Write write);
 
 // An array of objects. A number that JSON does not have, such as NaN, is a string.

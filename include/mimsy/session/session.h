@@ -1,5 +1,5 @@
-// A connection that streams rows and can be cancelled. It is on libpq, since libpqxx 6 does
-// neither, and drops the parts of an error.
+// A connection that streams rows and can be cancelled. It uses libpq, since libpqxx 6 does neither,
+// and drops the fields of an error.
 #pragma once
 
 #include <libpq-fe.h>
@@ -55,20 +55,20 @@ class Session {
   Session(ConnectionOptions options, OnNotice on_notice);
   Session(const Session&) = delete;
 
-  // Gives the last statement's tag, or nothing if it had rows. If the sink throws, the statement is
-  // cancelled. A connection that was lost is made again.
+  // Gives the last statement's command tag, or "" if it returned rows. If the sink throws, the
+  // statement is cancelled, unless a transaction is open. A lost connection is reopened first.
   std::string run(const std::string& sql, std::span<const Parameter> parameters, RowSink& sink);
 
-  // With empty text for NULL.
+  // Runs a statement and gives all its rows, with an empty string for NULL.
   std::vector<std::vector<std::string>> fetch(const std::string& sql,
                                               std::span<const Parameter> parameters = {});
 
   // A signal handler or another thread may call this.
   void cancel() const noexcept;
 
-  // The function mimsy(), with its schema.
+  // The schema-qualified name of the function mimsy(). Throws if the extension is not installed.
   const std::string& mimsy_function();
-  // With any password that was typed.
+  // The options include any password that the user typed at the prompt.
   const ConnectionOptions& options() const { return options_; }
   std::string database() const { return PQdb(connection_.get()); }
 

@@ -11,10 +11,10 @@ struct File {
   std::string contents;
 };
 
-// By the path in their URL.
+// The page's files, keyed by the path in their URL.
 using Page = std::map<std::string, File>;
 
-// Finds them from the place of this program, so an installation can be moved.
+// Reads the files from a folder relative to this program, so that an installation can be moved.
 Page read_page();
 
 }  // namespace mimsy::workbench

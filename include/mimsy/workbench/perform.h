@@ -6,7 +6,7 @@
 
 namespace mimsy::workbench {
 
-// The reply ends with the error, or else with the milliseconds that it took.
+// The reply ends with an error, or else with the milliseconds that the action took.
 void perform(Action action, const Json& arguments, Pool& pool, Reply& reply);
 
 }  // namespace mimsy::workbench

@@ -19,7 +19,7 @@ class Pool {
   // Connects at once, so that a wrong option or password shows on the terminal.
   explicit Pool(const client::ConnectionOptions& options);
 
-  // One that works: those that the server has closed are passed over.
+  // Gives a working connection. Idle ones that the server has closed are discarded.
   std::unique_ptr<Connection> take();
   void give_back(std::unique_ptr<Connection> connection);
 

@@ -11,10 +11,10 @@ namespace mimsy::workbench {
 
 using Json = nlohmann::json;
 
-// Several threads may use one.
+// Several threads may share one Reply.
 class Reply {
  public:
-  // False if the browser has gone.
+  // Sends text to the browser, and gives false if the browser has disconnected.
   using Write = std::function<bool(std::string_view)>;
 
   explicit Reply(Write write) : write_(std::move(write)) {}

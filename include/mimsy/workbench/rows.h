@@ -13,7 +13,7 @@ struct Sql {
 
 void send_all_rows(client::Session& session, const Sql& sql, Reply& reply);
 
-// As many as a browser can comfortably hold. If there are more, the reply says so.
+// Sends as many rows as a browser can comfortably hold. If there are more, the reply says so.
 void send_first_rows(client::Session& session, const Sql& sql, Reply& reply);
 
 void send_csv(client::Session& session, const Sql& sql, Reply& reply);
