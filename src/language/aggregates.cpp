@@ -20,7 +20,7 @@ bool section_gives(std::string_view word, SectionMethod::Gives gives) {
   return method != nullptr && method->gives == gives;
 }
 
-// For those that have no windows.
+// Some aggregates take only a number of days, and not a calendar span or the whole history.
 void require_past_days(const Aggregate& aggregate) {
   if (!aggregate.period || !std::holds_alternative<int>(*aggregate.period)) {
     throw Error(sqlstate::kBadArgument, "aggregate \"{}\" needs a period in days",

@@ -102,7 +102,7 @@ std::optional<PeriodEdge> accept_period_edge(Tokens& tokens) {
 
 std::optional<Recent> accept_recent(Tokens& tokens) {
   if (tokens.accept("latest") || tokens.accept("the latest")) return Recent{1};
-  // "in last week" is the calendar's, which is a date.
+  // "in last week" means the previous calendar week, so it is left to be parsed as a date.
   if (tokens.accept("in the last") || (period_length(tokens, 2) != 0 && tokens.accept("in last"))) {
     return Recent{parse_window_or_unit(tokens)};
   }

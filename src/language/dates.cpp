@@ -20,7 +20,7 @@ bool is_one_of(std::string_view word, Choices choices) {
   return std::ranges::count(choices, word) != 0;
 }
 
-// From 1.
+// The word's position among the choices, counting from 1.
 std::optional<int> place_among(std::string_view word, Choices choices) {
   const auto* found = std::ranges::find(choices, word);
   return found == choices.end() ? std::nullopt : std::optional<int>(found - choices.begin() + 1);
@@ -71,7 +71,7 @@ bool is_time(std::string_view word) {
          word.find_first_not_of("0123456789:.+-apmz") == std::string_view::npos;
 }
 
-// In lower case, without times or words that add nothing.
+// Splits a date into lower-case words, dropping times of day and fillers such as "the".
 std::vector<std::string> words_of(std::string_view text) {
   std::string plain = lower(text);
   if (plain.size() > 10 && plain[10] == 't' && parse_iso_day(plain.substr(0, 10))) plain[10] = ' ';

@@ -23,7 +23,7 @@ bool is_connective(const Token& token) {
                        "crosses", "repeated", "save"});
 }
 
-// Every rule that can reach itself comes through here.
+// Every recursive rule is called through here, which limits the depth of nesting.
 NodePtr FormulaParser::nested(Rule rule) {
   if (++depth_ > kDeepestNesting) {
     throw Error(sqlstate::kTooComplex, "query nests more than {} deep", kDeepestNesting)
@@ -80,7 +80,7 @@ NodePtr FormulaParser::with_stretch(const NodePtr& subject, Test test) {
   return looking_ahead(subject->position, first, std::move(test));
 }
 
-// The subject alone if no test follows.
+// Parses the comparison or other test that follows `subject`. With none, gives `subject` itself.
 NodePtr FormulaParser::test(const NodePtr& subject) {
   if (tokens_.peek().is_any({"crosses", "cross", "does", "not"})) return cross(subject);
   const bool is = tokens_.accept("is");
@@ -188,7 +188,7 @@ bool starts_aggregate(const Tokens& tokens, size_t ahead) {
   return period != 0 && !tokens.peek(ahead + period).is_any({"ago", "later"});
 }
 
-// As opposed to what may follow one.
+// Whether an operand starts `ahead` tokens on, as opposed to a word that may follow an operand.
 bool starts_operand(const Tokens& tokens, size_t ahead) {
   const Token& token = tokens.peek(ahead);
   if (token.kind == kString || token.is("(") || starts_aggregate(tokens, ahead)) return true;
@@ -202,7 +202,7 @@ bool starts_operand(const Tokens& tokens, size_t ahead) {
                          "among", "where",  "within",  "since",   "until"}));
 }
 
-// Whether words come that make something else of the operand after them.
+// Whether a prefix such as "raw", "weekly" or "days since" starts `ahead` tokens on.
 bool starts_prefix(const Tokens& tokens, size_t ahead) {
   const Token& word = tokens.peek(ahead);
   if (word.is("raw") || bar_unit_of(word)) return starts_operand(tokens, ahead + 1);
@@ -226,7 +226,7 @@ bool starts_choice(const Tokens& tokens) {
            !tokens.peek().touches(tokens.peek(1))));
 }
 
-// Whether, after any offsets, there comes an ending that this aggregate takes with no period.
+// Whether, after any offsets, an ending such as "across" or "with" comes that suits this aggregate.
 bool has_ending(const Tokens& tokens, size_t ahead, std::string_view name) {
   while (const size_t period = period_length(tokens, ahead)) ahead += period + 1;
   const Token& word = tokens.peek(ahead);
@@ -330,8 +330,8 @@ NodePtr FormulaParser::named(size_t position) {
   return make_node(position, PropertyOf{std::move(name), parse_name(tokens_, "a symbol")});
 }
 
-// What follows "of" may show that a word is meant as an aggregate, though none has that name. If it
-// is one name, the resolver decides.
+// Whether what follows "of" shows that `name` is meant as an aggregate, even an unknown one. If a
+// single name follows, the resolver usually decides instead.
 bool FormulaParser::is_aggregate_of(const Name& name) const {
   if (name.quoted) return false;
   const size_t after = tokens_.peek(1).is_any({"the", "portfolio"}) ? 2 : 1;

@@ -123,8 +123,8 @@ const ParameterValue& value_of(const Token& token, const Parameters& parameters)
   return found->second;
 }
 
-// A list gets its brackets unless it is already among others. Every token has the parameter's
-// place.
+// Appends a parameter's value as tokens, all at the parameter's position. A list is put in
+// parentheses, unless it follows "(" or "," and so is already inside a list.
 void add_value(std::vector<Token>& tokens, Token token, const ParameterValue& value) {
   const auto add_sign = [&](const char* sign) {
     tokens.push_back({kSign, sign, token.begin, token.end, true});

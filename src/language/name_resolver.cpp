@@ -38,7 +38,7 @@ NodePtr Resolver::resolve(const BareName& bare, const Place& place) {
   if (argument == nullptr)
     return place.at(bare.name, [&] { return resolve_bare(bare.name, place); });
   if (!argument->node) return place.make(Read{{}, "close"});
-  // Its names are the caller's, and its stock is that of the place where it is used.
+  // An argument is resolved with the caller's names, but for the stock of the place that uses it.
   return resolve(argument->node, {argument->names, place.scope.for_each, place.scope.symbol});
 }
 
@@ -49,7 +49,7 @@ NodePtr Resolver::resolve_bare(const Name& name, const Place& place) {
   const Names& names = place.names();
   if (const Lookup* variable = names.variable(name)) return place.make(for_stock(*variable, scope));
   if (const auto named = names.attributes.find(lower(name.text)); named != names.attributes.end()) {
-    // Its size counts again at each use.
+    // The attribute's nodes count towards kMostNodes again at each use.
     for (std::vector<const Node*> left{named->second.get()}; !left.empty(); ++nodes_) {
       const Node* node = left.back();
       left.pop_back();
@@ -191,7 +191,7 @@ NodePtr Resolver::apply(const NamedObject& definition, const Scope& scope, const
   names.definitions = place.names().definitions;
   names.portfolio = std::move(portfolio);
   return located(place.position, [&] {
-    // Any use of a name inside its own body is a cycle, so it needs no body.
+    // Only the definition being created has no body, and expand() reports its use as a cycle.
     if (definition.body.empty()) return expand(definition.name, nullptr, std::move(names), scope);
     const ParsedDefinition parsed = parse_definition(definition, arguments, catalog_.today());
     for (size_t i = 0; i < arguments.size(); ++i) {

@@ -13,7 +13,7 @@ namespace {
 
 using enum Token::Kind;
 
-// A name that is being given. As in SQL, only quotes keep its case.
+// Parses the name of something new. As in SQL, it is folded to lower case unless it is quoted.
 Name parse_new_name(Tokens& tokens) {
   if (tokens.peek().is("when") || tokens.peek().text.empty()) throw tokens.expected("a name");
   Name name = parse_name(tokens, "a name");
@@ -105,7 +105,7 @@ Top parse_top(Tokens& tokens, const Query& query) {
   return {word.is("bottom"), count, FormulaParser(tokens).expression()};
 }
 
-// Up to any "save as".
+// Parses a query up to any "save as". `instead` says what was expected if no query starts here.
 Query parse_query(Tokens& tokens, std::string_view instead) {
   Query query;
   if (tokens.accept("for")) {
@@ -146,7 +146,7 @@ Query parse_saved_query(Tokens& tokens) {
       tokens,
       R"("select", "graph", "summarize", "for each stock", "create", "define", "watch" or "drop")");
   const size_t end = tokens.peek().begin;
-  // After "graph" the name is that of a picture, which is no business of the server's.
+  // After "graph", "save as" names a picture file, which the server does not write.
   if (query.verb == "graph" && !tokens.peek(2).is("view") && tokens.accept("save as")) {
     if (tokens.peek().text.empty()) throw tokens.expected("a file name");
     query.picture = {parse_name(tokens, "a file name"), false, tokens.accept("replacing"), end};
@@ -230,7 +230,6 @@ Statement parse(const Request& request, Day today) {
   if (tokens.peek().is_any({"store", "save", "drop"})) return parse_store_or_drop(tokens);
   return parse_saved_query(tokens);
 }
-
 
 std::vector<std::string_view> keywords() {
   return split(

@@ -9,7 +9,7 @@
 namespace mimsy::language {
 namespace {
 
-// "of ibm", "of stock" or "of weekly ibm" stands for that one's high, low and close.
+// Turns the operand of "atr" ("ibm", "stock" or "weekly ibm") into that stock's high, low or close.
 NodePtr property_of_bars(const NodePtr& stock, const char* property) {
   if (const auto* bare = std::get_if<BareName>(&stock->form)) {
     return make_node(stock->position, PropertyOf{{property, stock->position}, bare->name});
@@ -23,7 +23,7 @@ NodePtr property_of_bars(const NodePtr& stock, const char* property) {
   return make_node(stock->position, std::move(form));
 }
 
-// The read whose scale a series has. Null if there is none.
+// The stored series whose units `node` has, as an average of closes has the close's. Null if none.
 const Read* price_under(const Node& node) {
   const auto* aggregate = std::get_if<Aggregate>(&node.form);
   constexpr std::string_view kLevels = "average min max median ema wma";
@@ -54,7 +54,7 @@ NodePtr Resolver::resolve(const NodePtr& node, const Scope& scope) {
   return result;
 }
 
-// What was written as an expression must turn out to be one.
+// Resolves a node, and checks that what was written as an expression did not name a condition.
 NodePtr Resolver::resolve_like(const NodePtr& node, const Scope& scope) {
   NodePtr result = resolve(node, scope);
   return node->is_condition() ? result : as_expression(std::move(result));
@@ -103,7 +103,7 @@ NodePtr Resolver::resolve(const CrossSection& written, const Place& place) {
         .with_hint(R"(For one stock, give it a name with "define", and write "NAME of ibm".)")
         .at(place.position);
   }
-  // With no stocks to read, the answer would just be empty.
+  // With no stocks to read, the answer would be silently empty, so let the catalog say why.
   if (!assumed_) catalog_.explain_absence(true);
   section.symbol = place.scope.symbol;
   if (section.stocks)
@@ -142,7 +142,7 @@ NodePtr Resolver::resolve(const NamedCondition& named, const Place& place) {
       .at(place.position);
 }
 
-// A threshold such as "under 5 dollars" usually means the price on the day.
+// Warns when a split-adjusted price is compared with a constant, which usually means the raw price.
 void Resolver::check_threshold(const Node& series, const Node& constant) {
   const Read* read = price_under(series);
   const auto* number = std::get_if<Number>(&constant.form);

@@ -8,7 +8,7 @@
 namespace mimsy::postgres {
 namespace {
 
-// A load comes in many calls, all in one transaction.
+// What the current load has appended. It is global, since a load is many calls in one transaction.
 struct Appends {
   TransactionId transaction = InvalidTransactionId;
   Oid table = InvalidOid;
@@ -47,7 +47,7 @@ void report_absentees() {
       if (end > begin) last = std::max(last, run->days().at(end - 1));
     }
     if (last == load.old_last && last < load.new_last) absent.push_back(symbol.name);
-    // The load was of some stocks, and not of the market.
+    // With this many absent, the load was of a few stocks and not of the market, so say nothing.
     if (absent.size() >= load.stocks) return;
   }
   if (absent.empty()) return;

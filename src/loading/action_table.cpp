@@ -21,7 +21,7 @@ using fastarray::Cell;
 
 using Places = std::array<size_t, kActionColumns.size()>;
 
-// Nothing unless it has the shape of a table of actions, as far as the first `count` columns go.
+// Locates the first `count` action columns. Gives nothing if one is missing or of the wrong type.
 std::optional<Places> find_places(Relation table, size_t count = kActionColumns.size()) {
   if (!fastarray::is_fastarray(table)) return {};
   const fastarray::Layout layout(RelationGetDescr(table));
@@ -90,14 +90,14 @@ Oid adopt_action_table(Relation prices) {
     if (class_of(link->table)) return link->table;
   }
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
-    // Another role's table is not so much as locked.
+    // The owner is checked first, so that another role's table is never even locked.
     const Oid table = beside(prices, action_table_name(prices, attempt));
     if (owner_of(table) != prices->rd_rel->relowner) continue;
     const std::optional<ActionLink> link = find_link_of_actions(table);
     if ((link && class_of(link->prices)) ||
         !find_places(OpenRelation(table, RowExclusiveLock), kFirstNewColumn))
       continue;
-    // What it says of a table that had this name before does not hold for this one.
+    // It was linked to a table of prices that is gone, so clear the columns that describe prices.
     if (link) {
       const bool is_wide = find_places(OpenRelation(table, NoLock)).has_value();
       std::vector<std::string_view> columns(

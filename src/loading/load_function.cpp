@@ -62,10 +62,10 @@ std::vector<std::string> mappings_of(FunctionCallInfo fcinfo) {
   return mappings;
 }
 
-// Empty for no name.
+// Gives the function for Options::zone_offset, which is empty if no zone is named.
 std::function<int(int64_t)> offset_in_zone(const std::string& name) {
   if (name.empty()) return {};
-  // In a name such as UTC+1, the sign means the opposite of what people expect.
+  // Names such as UTC+1 are refused, since their sign means the opposite of what people expect.
   const pg_tz* zone =
       name.find_first_of("+0123456789") != std::string::npos && name.find('/') == std::string::npos
           ? nullptr

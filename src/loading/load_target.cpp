@@ -21,7 +21,7 @@ Oid look_up(RangeVar* name) {
 }
 
 Oid create_target(RangeVar* name) {
-  // Two first loads take turns, and the second finds the table.
+  // If two loads would both create the table, the second waits here and then finds it.
   lock_new_name(name->relname);
   if (const Oid table = look_up(name)) return table;
   const Oid schema = creation_schema(name);
@@ -63,13 +63,13 @@ Oid lock_target(std::string_view name, AclMode privilege, std::span<const std::s
     Oid table = look_up(parsed);
     if (table == InvalidOid && privilege == ACL_INSERT) table = create_target(parsed);
     if (table == InvalidOid) return table;
-    // Only a role that may load the table is to hold it up.
+    // Privileges are checked before locking, so that a role without them cannot block others.
     require_load_privileges(table, privilege);
     const bool will_alter =
         fastarray::is_fastarray(table) && !missing_columns(table, columns).empty();
     if (will_alter) require_ownership(table);
-    // A writer that had the table open, and waited for the writer lock, would deadlock with the
-    // ALTER.
+    // Before an ALTER, the stronger lock keeps out other writers. One that had the table open and
+    // was waiting for the writer lock would deadlock with the ALTER.
     fastarray::lock_for_writing(table, will_alter ? ShareRowExclusiveLock : RowExclusiveLock);
     if (look_up(parsed) != table) continue;
     require_load_privileges(table, privilege);
@@ -90,7 +90,7 @@ std::shared_ptr<const Database> database_for_load(Relation table) {
   if (std::optional<Dataset> home = dataset_of(table->rd_id)) {
     const bool is_in_use =
         std::erase_if(datasets, [&](const Dataset& other) { return other.id == home->id; }) != 0;
-    // The default table would otherwise take one vendor's file in among another's prices.
+    // Otherwise a load for another dataset would go unnoticed into the default table, in "main".
     if (!is_in_use && home->name == "main") {
       throw Error(sqlstate::kWrongState,
                   R"("{}" is in the dataset "main", which mimsy.datasets leaves out)",

@@ -22,7 +22,7 @@ DayRange range_of(const feed::Record& record) {
   return {*first, *last};
 }
 
-// Those that came in the prices' own shares mean nothing without them.
+// Dividends stated in the same shares as the stored prices mean nothing once those prices go.
 void erase_dividends_of_prices(ActionRecord& record, DayRange range) {
   std::erase_if(record[kAsOfColumn], [&](const auto& entry) {
     const auto [day, as_of] = entry;
@@ -30,12 +30,12 @@ void erase_dividends_of_prices(ActionRecord& record, DayRange range) {
   });
 }
 
-// Prices that go take with them what was known of their basis.
+// Removes a range from `prices`, and from the record what was known of those prices' share basis.
 void erase_prices(ActionRecord& record, Prices& prices, DayRange range) {
   erase_dividends_of_prices(record, range);
   for (Series* series : {&prices.close, &prices.adjusted})
     *series = series->without(series->days.between(range));
-  // A single day may be a bad price beside a split, which the rest still lack or contain.
+  // One day may be just a bad price beside a split, whose verdict still holds for the other prices.
   if (range.first == range.last) return;
   for (const ActionColumn column : {kAdjustedColumn, kLayoutColumn, kDividendsInCloseColumn})
     record.set_steps(column, range, kNotKnown);

@@ -1,4 +1,4 @@
-// What a load has to tell.
+// Gathers a load's notices by topic.
 #include "mimsy/loading/remarks.h"
 
 #include <fmt/format.h>

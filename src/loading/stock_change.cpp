@@ -1,4 +1,4 @@
-// Carries one stock's record from before a load to after it.
+// Updates one stock's record of actions for a load.
 #include "mimsy/loading/stock_change.h"
 
 #include "mimsy/loading/settling.h"
@@ -20,7 +20,7 @@ Series returns_under(Restatement& known) {
                        known.dividends_apart());
 }
 
-// How many dividends came with no word of their shares, though a later split makes that matter.
+// Counts the dividends whose share basis is not recorded, though a later split makes it matter.
 size_t count_unsure_dividends(const ActionRecord& record) {
   const Days splits = record.series(kSplitColumn).days;
   return splits.empty() ? 0
@@ -42,7 +42,7 @@ StockChange::StockChange(const feed::Stock& stock, ActionRecord record, Prices s
   if (!record_.empty()) drop_stale(record_, old_prices_, since_);
 }
 
-// The dividends that came with the old prices stay in their shares.
+// When a history is replaced by one on another share basis, its dividends keep the old basis.
 void StockChange::leave_old_shares(DayRange days) {
   Day contained = kFirstDay;
   for (const auto& [split, applied, evidence] :
@@ -109,7 +109,7 @@ void StockChange::take_prices(const Download& download, const BasisGuard::Ruling
                     {from, covers_next ? kept.close.days.at(next) : close.days.last()},
                     download.closes_have_dividends ? 1 : kNotKnown);
 
-  // Only the rows around a split speak to it, so no later append can move the history before it.
+  // Only verdicts near the loaded days are dropped, so a later append cannot restate old history.
   constexpr Day kReach = 10;
   forget_verdicts(record_, {std::max(span.first - kReach, since_), span.last + kMostDaysMoved});
   for (const auto& [day, applied] : std::map(record_[kAppliedColumn])) {
@@ -119,7 +119,8 @@ void StockChange::take_prices(const Download& download, const BasisGuard::Ruling
   }
 }
 
-// A later download's factors may start from other shares, so the closes must bear a change out.
+// Finds splits from a change of factor where loaded rows meet stored ones. Two downloads may scale
+// their factors differently, so the closes must confirm the split.
 void StockChange::find_splits_at_joins(const Series& stored_factors, const Series& loaded_factors) {
   if (loaded_factors.days.empty() || stored_factors.days.empty()) return;
   const Series factors = fill_gaps(loaded_factors, stored_factors);
@@ -130,8 +131,8 @@ void StockChange::find_splits_at_joins(const Series& stored_factors, const Serie
                   factors.days.at(std::min(next, factors.size() - 1)))}) {
     const double ratio = value_before(factors, day) / value_on(factors, day);
     if (stored_factors.days.contains(edge) || !std::isnormal(ratio) || ratio < 0) continue;
-    // A split that lay in a gap was put at its end, until the gap was filled.
-    // The factors of two downloads may differ in scale, so this one's own change may show that too.
+    // A split inside a gap was recorded at the gap's end, so remove it now that the gap is filled.
+    // The two downloads' factors may differ in scale, so the change within this one also counts.
     const double filled = loaded_factors.values[0] / value_on(loaded_factors, edge);
     const double provisional = value_on(record_.series(kSplitColumn), day);
     if (day > edge && (ratio == 1 || std::abs(filled / provisional - 1) < 1e-6))
@@ -232,7 +233,7 @@ void StockChange::check(const feed::Part& part) {
   }
   const std::optional<size_t> high = part.find("high");
   const std::optional<size_t> low = part.find("low");
-  // Making the two series takes several times as long as this look.
+  // Scan the rows for a high below its low first, since building both series is much slower.
   bool has_crossing = false;
   for (size_t row = 0; high && low && row < stock_.rows.size(); ++row) {
     has_crossing |= stock_.rows.number(row, *high) < stock_.rows.number(row, *low);

@@ -72,7 +72,7 @@ Upserter::Upserter(Relation table, std::span<const std::string> columns)
               std::ranges::all_of(given_, [](const Given& given) {
                 return given.in_file == given.column.index && given.column.type == FLOAT8OID;
               });
-  // This writes what other statements have pending, so that it can be compared with.
+  // This flushes other statements' pending rows, so that the file is compared with them too.
   fastarray::current_batch(table);
   if (needs_executor(table)) writer_.emplace(table, numbers);
 }

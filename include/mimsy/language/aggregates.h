@@ -8,7 +8,7 @@ namespace mimsy::language {
 // Counts the days on which a condition is true, or a series has a value.
 inline constexpr std::string_view kCount = "count";
 
-// In lower case, with "avg" spelt out.
+// The canonical name of an aggregate: in lower case, with "avg" spelt as "average".
 std::string aggregate_name(std::string_view word);
 
 std::vector<std::string> built_in_aggregates();
@@ -22,10 +22,10 @@ bool takes_two_series(std::string_view word);
 bool goes_across(std::string_view word);
 bool is_rank(std::string_view word);
 
-// Such as log. Null if there is none.
+// Finds a built-in function, such as log. Null if there is none of that name.
 const Operation* find_function(std::string_view word);
 
-// Gives a built-in aggregate its name, or a user's its function, and checks its arguments.
+// Sets a built-in aggregate's canonical name, or a user's aggregate's function, and checks its use.
 void resolve_aggregate(Aggregate& aggregate, const Catalog& catalog);
 
 }  // namespace mimsy::language

@@ -6,7 +6,7 @@
 
 namespace mimsy::language {
 
-// A string, or tokens with no space between them, as in 1990-01-02.
+// Parses a date that is a string, or tokens with no space between them, as in 1990-01-02.
 DayRange parse_date(Tokens& tokens);
 
 // Null, and no token taken, unless a date condition comes next.

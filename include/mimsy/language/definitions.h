@@ -11,10 +11,10 @@ struct ParsedDefinition {
   NodePtr body;
 };
 
-// After the name in "define". Nothing is known of the arguments yet.
+// Parses what follows the name in "define", when the arguments' values are not known yet.
 ParsedDefinition parse_new_definition(Tokens& tokens);
 
-// An argument that is a number or a string is put in as that, so it can be a period or a date.
+// Parses a stored definition. Constant arguments are substituted, so they can be periods or dates.
 ParsedDefinition parse_definition(const NamedObject& definition, std::span<const NodePtr> arguments,
                                   Day today);
 

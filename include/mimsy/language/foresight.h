@@ -11,7 +11,7 @@ struct Foresight {
   std::string_view phrase;  // the words that look ahead
 };
 
-// The node must have been resolved.
+// Gives the furthest that any part of a formula reads ahead. The node must have been resolved.
 Foresight foresight_of(const Node& node);
 
 }  // namespace mimsy::language

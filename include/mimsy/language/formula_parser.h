@@ -17,8 +17,8 @@
 //                [ "with" operand | "since the event" | "among" operand
 //                | "across" stocks ["where" operand] ] ["or until delisted"]
 //
-// One grammar serves both, so a parenthesis needs no guess at what it holds. Each rule checks
-// afterwards that it got the kind that it needs.
+// Expressions and conditions share one grammar, so the parser need not guess which a parenthesis
+// holds. Each rule checks afterwards that it got the kind that it needs.
 #pragma once
 
 #include "mimsy/language/lexer.h"
@@ -28,7 +28,7 @@ namespace mimsy::language {
 
 inline constexpr size_t kDeepestNesting = 100;
 
-// Words that go on with a query. After "of" even these are symbols.
+// Whether the token is a word such as "when" that joins clauses. After "of", it is still a symbol.
 bool is_connective(const Token& token);
 
 class FormulaParser {
@@ -37,7 +37,7 @@ class FormulaParser {
 
   NodePtr expression() { return as_expression(sum()); }
   NodePtr condition() { return as_condition(formula()); }
-  // Either one.
+  // Parses either an expression or a condition.
   NodePtr formula();
 
  private:
@@ -58,7 +58,7 @@ class FormulaParser {
   NodePtr with_offsets(NodePtr node, size_t first);
   template <class Test>
   NodePtr with_stretch(const NodePtr& subject, Test test);
-  // Makes a node that looks ahead, and keeps the words from token `first` on to name it by.
+  // Makes a node that may read future days. It keeps its text from token `first` on, for messages.
   NodePtr looking_ahead(size_t position, size_t first, Node::Form form) const;
 
   NodePtr operand();

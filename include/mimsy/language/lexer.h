@@ -18,13 +18,12 @@ struct Constant {
 };
 
 struct ParameterValue {
-  std::vector<Constant> constants;  // none if it is of no use, as null is
+  std::vector<Constant> constants;  // empty for an unusable value, such as null
   bool is_list = false;
 };
 
 // By lower-case name.
 using Parameters = std::map<std::string, ParameterValue>;
-
 
 inline constexpr size_t kLongestQuery = 100'000;
 
@@ -36,8 +35,8 @@ struct Token {
   std::string text;  // a string's has no quotes
   size_t begin;
   size_t end;
-  bool is_bound = false;     // it came as data, and so is no atom
-  bool is_argument = false;  // of a definition that is being made
+  bool is_bound = false;     // a value that was substituted, and so never an atom
+  bool is_argument = false;  // names an argument of a definition that is being created
 
   void become(const Constant& constant);
 
@@ -51,7 +50,7 @@ class Tokens {
  public:
   Tokens(std::string_view text, Day today, const Parameters& parameters = {});
 
-  // What relative dates in the text count from.
+  // The day from which the text's relative dates, such as "yesterday", are counted.
   Day today() const { return today_; }
 
   const Token& peek(size_t ahead = 0) const;

@@ -1,4 +1,4 @@
-// The resolver's own class.
+// The class behind resolve(), which only resolver.cpp and name_resolver.cpp use.
 #pragma once
 
 #include "mimsy/language/latest.h"
@@ -11,7 +11,7 @@ class Resolver {
   Resolver(const Query& query, const Catalog& catalog)
       : catalog_(catalog), latest_(query, catalog) {}
 
-  // `query` is the one that it was made with.
+  // `query` must be the one that was passed to the constructor.
   Uses run(Query& query);
   Uses run(Define& define);
 
@@ -70,7 +70,7 @@ class Resolver {
   LatestDates latest_;
   Uses uses_;
   std::vector<std::string> listed_;  // the query's stocks, if it lists them
-  // A name that is known as a definition before it is stored.
+  // The definition that is being created, which counts as existing so that cycles are found.
   std::optional<std::pair<ObjectKind, std::string>> assumed_;
   bool is_raw_ = false;
   size_t nodes_ = 0;

@@ -9,7 +9,7 @@
 
 namespace mimsy::language {
 
-// With definitions written out.
+// The most nodes that a statement may have once its definitions are expanded.
 inline constexpr size_t kMostNodes = 100'000;
 
 // What a statement was found to use.
@@ -21,7 +21,7 @@ struct Uses {
 
   std::set<std::string> properties;
   std::set<std::string> relations;  // of atoms, as SQL names
-  // Its own atoms with their schemas, by position, so that stored text needs no search path.
+  // The statement's atoms by position, schema-qualified so that stored text needs no search path.
   std::map<size_t, Respelling> atoms;
   std::vector<std::string> notices;
 };

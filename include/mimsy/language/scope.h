@@ -5,7 +5,7 @@
 
 namespace mimsy::language {
 
-// The names that one text gives.
+// The names that one query, or one use of a definition, introduces.
 struct Names {
   // An argument that is not known yet has no node.
   struct Argument {
@@ -13,19 +13,19 @@ struct Names {
     const Names* names;
   };
 
-  // Finds the atoms in a tree. A variable can be used before its atom, so this comes first.
+  // Binds a tree's atoms. Call this before resolving, since a variable may precede its atom.
   void bind_atoms(const NodePtr& node, const Catalog& catalog, Uses& uses);
 
   const Lookup* variable(const Name& name) const;
   const Argument* argument(const Name& name) const;
-  // The name itself, or the one that is passed for it. Nothing if something else is.
+  // Gives `name`, or if it is an argument, the name passed for it. Nothing if a formula was passed.
   std::optional<Name> plain(const Name& name) const;
-  // Whether it stands for an argument that is not known yet.
+  // Whether `name` is an argument whose value is unknown, as when a definition is being created.
   bool is_open(const Name& name) const;
 
-  // In a definition, where the query uses it, since its own positions are in another text.
+  // Inside a definition, where the query uses it. Errors point there, as the body is another text.
   std::optional<size_t> position;
-  std::vector<std::string> definitions;  // those that led here
+  std::vector<std::string> definitions;  // the chain of definitions being expanded
   std::optional<std::string> portfolio;  // the one that a definition is applied to
   std::map<std::string, Argument> arguments;
   std::map<std::string, Lookup> variables;

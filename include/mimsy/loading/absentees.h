@@ -6,10 +6,10 @@
 
 namespace mimsy::postgres {
 
-// For each stock of a load, with the last of its stored days and those that are loaded.
+// Call this for each stock of a load. `stored` must include the stock's last stored day.
 void note_append(Relation table, const Days& stored, const Days& loaded);
 
-// At the end of the load.
+// At the end of a load, names the stocks that were up to date before it and got no new day.
 void report_absentees();
 
 }  // namespace mimsy::postgres

@@ -15,20 +15,20 @@ namespace mimsy::postgres {
 
 // InvalidOid if there is none.
 Oid find_action_table(Relation prices);
-// Takes up one that has the usual name and owner but is not linked, as after a partial restore.
+// Gives the linked table, or links one with the usual name and owner, as after a partial restore.
 Oid adopt_action_table(Relation prices);
 Oid find_or_create_action_table(Relation prices);
 
-// A table that release 0.1.0 made lacks the columns for verdicts and seams, until it is widened.
+// A table in the format of 0.1.0 lacks the columns for verdicts and seams, until it is widened.
 bool is_action_table_of_first_release(Oid table);
 void widen_action_table(Oid table);
 
-// One symbol's actions, to be changed.
+// An editable copy of one symbol's rows in the table of actions.
 class ActionRecord {
  public:
-  // Its latest rows.
+  // Reads the symbol's latest rows, including this transaction's own changes.
   static ActionRecord read(Relation table, const std::string& symbol);
-  // Replaces them, unless they are the same.
+  // Replaces the symbol's stored rows with this record, unless nothing differs.
   void write(Relation table, const std::string& symbol) const;
 
   bool operator==(const ActionRecord&) const = default;
@@ -37,9 +37,9 @@ class ActionRecord {
   std::map<Day, double>& operator[](ActionColumn column) { return columns_.at(column); }
   Series series(ActionColumn column) const;
 
-  // Gives how many there were.
+  // Removes the column's values on those days, and gives how many there were.
   size_t erase(ActionColumn column, DayRange days);
-  // For a column whose values hold until the next.
+  // Sets `value` over `days`, in a column where each value holds until the next one.
   void set_steps(ActionColumn column, DayRange days, double value);
 
  private:

@@ -7,22 +7,22 @@
 
 namespace mimsy::postgres {
 
-// Needs the writer lock.
+// The caller must hold the table's writer lock.
 class BasisGuard {
  public:
   struct Ruling {
     std::string refusal;    // empty if the stock may be loaded
-    bool replaces = false;  // a history in other shares
-    Days stranded = {};     // that history's days which the new one lacks, and which are deleted
+    bool replaces = false;  // the load replaces a history that is on another share basis
+    Days stranded = {};     // the old history's days that the file lacks, to be deleted
   };
 
   BasisGuard(Relation table, const feed::Part& part, const StoredColumns& columns);
 
-  // The columns must be turned to the stock. The splits are those on record and in the file.
+  // Call StoredColumns::turn_to() for the stock first. `splits` has the stored and the file's.
   Ruling check(const feed::Stock& stock, const Series& stored, const Series& loaded,
                const Splits& splits);
 
-  // Call it once the new rows are written.
+  // Deletes the days in every Ruling::stranded. Call this once the new rows are written.
   int64_t delete_stranded_rows();
 
  private:

@@ -8,17 +8,17 @@
 
 namespace mimsy::postgres {
 
-// Finds a table by its name as SQL writes it, checks that the user may read all of it and has the
-// privilege, and waits until no other transaction is writing it. A load that inserts creates and
-// attaches the table if there is none; otherwise that gives InvalidOid. The table is to have
-// `columns`.
+// Finds a table by its SQL name, checks that the user may read all of it and has `privilege`, and
+// takes its writer lock. If there is no such table, ACL_INSERT creates and attaches it, and other
+// privileges give InvalidOid. `columns` are those that the load will write: if any is missing, the
+// user must own the table, and a stronger lock is taken.
 Oid lock_target(std::string_view name, AclMode privilege,
                 std::span<const std::string> columns = {});
 
-// Refuses any but a fastarray table.
+// Throws unless the relation is a plain fastarray table.
 void require_fastarray(Relation table);
 
-// The session's datasets, after the one that the table is attached to.
+// A Database that searches the table's own dataset first, and then the session's datasets.
 std::shared_ptr<const Database> database_for_load(Relation table);
 
 struct TargetColumn {
@@ -26,12 +26,12 @@ struct TargetColumn {
   fastarray::Column column;
 };
 
-// Those of numbers, with any that the load has yet to add.
+// The table's numeric columns, including any that the load has yet to add.
 std::vector<TargetColumn> target_columns(Relation table);
-// Sees that the table gets those that it lacks, as double precision: at once if rows must go
+// Adds any of the named columns that the table lacks, as double precision: at once if rows must go
 // through the executor, and otherwise when the load ends.
 void provide_columns(Oid table, std::span<const std::string> names);
-// Alters the tables whose columns were put off.
+// Runs the ALTER TABLE for the columns that provide_columns() has deferred.
 void add_future_columns();
 
 // Whether the table has triggers, constraints or defaults.

@@ -1,4 +1,4 @@
-// What a load has to tell, with one notice for each kind of thing however many stocks have it.
+// Gathers a load's notices, and sends one for each topic however many stocks it applies to.
 #pragma once
 
 #include <map>
@@ -8,7 +8,7 @@ namespace mimsy::postgres {
 
 class Remarks {
  public:
-  // Only the first text of a topic is shown. The advice follows it.
+  // Only a topic's first text is shown, followed by a count of the others and by the advice.
   void add(std::string_view topic, std::string text, std::string_view advice = {});
   void send();
 

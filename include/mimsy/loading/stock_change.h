@@ -1,4 +1,4 @@
-// Carries one stock's record from before a load to after it, and says what that means.
+// Updates one stock's record of actions for a load, and tells the user what the load changes.
 #pragma once
 
 #include "mimsy/loading/action_loader.h"
@@ -9,16 +9,16 @@ namespace mimsy::postgres {
 
 class StockChange {
  public:
-  // `stored` has all the prices from some rows before `since`, or with kFirstDay, all there are.
+  // `stored` has the prices from a few rows before `since` on. With kFirstDay, it has them all.
   StockChange(const feed::Stock& stock, ActionRecord record, Prices stored, Day since,
               Remarks& remarks);
 
-  // These two are for a file of prices. The factors are those of a column such as CFACPR.
+  // Only a file of prices needs these two calls. The factors come from a column such as CFACPR.
   void take_prices(const Download& download, const BasisGuard::Ruling& ruling);
   void find_splits_at_joins(const Series& stored_factors, const Series& loaded_factors);
   void take_actions(ActionLoader& actions) { actions.add(stock_, record_); }
 
-  // Stores the verdicts, and remarks on any that are in doubt and on past returns that have
+  // Stores the verdicts on splits, and remarks on doubtful ones and on past returns that have
   // changed.
   void settle();
   // Remarks on what looks wrong in the days that the file covers.

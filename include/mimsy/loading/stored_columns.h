@@ -7,7 +7,7 @@
 
 namespace mimsy::postgres {
 
-// Needs the writer lock.
+// The caller must hold the table's writer lock.
 class StoredColumns {
  public:
   explicit StoredColumns(Relation table) : table_(table), columns_(target_columns(table)) {}
@@ -19,7 +19,7 @@ class StoredColumns {
     runs_ = find_runs(store, symbol, {}, SnapshotSelf);
   }
 
-  // At least the range, and some rows on either side, since the nearest may have no value.
+  // Reads the range plus a margin of rows on either side, since the nearest row may have no value.
   Series read(std::string_view name, DayRange range) const {
     constexpr size_t kMargin = 100;
     const auto found = std::ranges::find_if(

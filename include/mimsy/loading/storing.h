@@ -9,7 +9,7 @@ namespace mimsy::postgres {
 // The part's text is UTF-8. `target` is a table's name, as SQL writes it.
 feed::Counts store(feed::Part part, std::string_view target);
 
-// These are its jobs. They take a part in the database's encoding.
+// store() calls one of these for a part that is not a list, in the database's encoding.
 feed::Counts store_numbers(feed::Part& part, std::string_view target);
 feed::Counts purge_numbers(feed::Part& part, std::string_view target);
 
@@ -17,7 +17,7 @@ feed::Counts purge_numbers(feed::Part& part, std::string_view target);
 int64_t delete_rows(Relation table, AttrNumber symbol, AttrNumber date,
                     std::span<const feed::Record> ranges);
 
-// A text[] for each field.
+// Gives one text[] for each field of the records, with NULL for an empty string.
 std::vector<Datum> field_arrays(std::span<const feed::Record> records);
 
 }  // namespace mimsy::postgres

@@ -1,4 +1,4 @@
-// Writes a file's prices into a fastarray table, leaving alone the rows that are already there.
+// Writes a file's prices into a fastarray table, skipping rows that are already stored unchanged.
 #pragma once
 
 #include "mimsy/fastarray/layout.h"
@@ -8,7 +8,7 @@
 
 namespace mimsy::postgres {
 
-// Needs the writer lock, so that what is stored cannot change between reading it and writing.
+// The caller must hold the writer lock, so that stored rows cannot change after they are compared.
 class Upserter {
  public:
   // The table must have each of `columns` that is not an action.
@@ -17,7 +17,7 @@ class Upserter {
   // Moves the rows that the table's column types cannot hold to `bad_rows`.
   void reject_misfits(feed::Stock& stock, feed::BadRows& bad_rows) const;
 
-  // A symbol may come only once.
+  // Inserts or updates the stock's rows. Call this at most once for each symbol.
   void add(const feed::Stock& stock);
   feed::Counts finish();
 
@@ -37,7 +37,7 @@ class Upserter {
   fastarray::Layout layout_;
   std::vector<Given> given_;
   std::vector<size_t> others_;       // the places of the columns that the file lacks
-  bool is_alike_ = false;            // whether the file's rows are already those of the table
+  bool is_alike_ = false;            // the file's rows already have the table's layout
   std::optional<RowWriter> writer_;  // if the table has triggers, constraints or defaults
   feed::Counts counts_;
 };
