@@ -2,7 +2,8 @@ EXTENSION = mimsy
 MIMSY_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" mimsy.control)
 PG_CONFIG ?= pg_config
 
-# These folders are compiled without PostgreSQL's include path, so they cannot come to need it.
+# A folder may include only those that come before it. The pure ones are compiled without PostgreSQL's
+# include path, so they cannot come to need it.
 PURE_FOLDERS = common series packing sinks market engine language feed chart
 HOSTED_FOLDERS = pg fastarray catalog sources shards executor loading functions
 PURE = $(wildcard $(PURE_FOLDERS:%=src/%/*.cpp))
@@ -33,7 +34,7 @@ OBJS = $(call objects,$(SERVER_OBJECTS),$(HOSTED)) $(call objects,$(MIMSY_OBJECT
 DATA_built = build/mimsy--$(MIMSY_VERSION).sql $(UPGRADES)
 SCRIPTS_built = build/mimsy build/mimsy-serve
 LIBRARIES = -lhwy_contrib -lhwy -lxxhash -lfmt
-SHLIB_LINK = -Wl,--version-script=src/functions/exports.map $(LIBRARIES) -lstdc++ -lm
+SHLIB_LINK = -Wl,--version-script=src/functions/exports.map $(LIBRARIES) -lpq -pthread -lstdc++ -lm
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --outputdir=build/regress --load-extension=mimsy --encoding=UTF8 --no-locale
 ISOLATION = $(sort $(basename $(notdir $(wildcard specs/*.spec))))

@@ -88,6 +88,7 @@ RUFF = PATH="$$PATH:build/ruff/bin" ruff
 lint:
 	@test/tools/install-packages build test lint node
 	@command -v ruff > /dev/null || test/tools/conda-env build/ruff ruff
+	test/tools/check-layers $(PURE_FOLDERS) $(HOSTED_FOLDERS) session client workbench
 	clang-format --dry-run --Werror $(CLANG_FORMATTED)
 	javac -Xlint:all -Werror -d build/lint test/integration/tests/clients/*.java
 	shellcheck $(SHELL_FILES)
@@ -101,7 +102,8 @@ ANALYSER_STEPS = 20000
 LINTED = build/lint/$(ANALYSER_STEPS)
 
 lint-cpp: $(patsubst %.cpp,$(LINTED)/%.ok,\
-	$(call units,$(HOSTED) $(UNIT) $(PURE) $(CLIENT) $(WORKBENCH) $(FUZZ)))
+	$(call units,$(HOSTED) $(UNIT) $(PURE) $(CLIENT) $(WORKBENCH) $(FUZZ))\
+	$(wildcard test/integration/tests/*/*.cpp))
 
 $(LINTED)/%.ok: LINT_FLAGS = $(MIMSY_CXXFLAGS) $(SERVER_INCLUDES) $(WORKBENCH_FLAGS) -DMIMSY_VERSION='""'
 $(LINTED)/%.ok: %.cpp .clang-tidy

@@ -24,7 +24,7 @@ struct DayRange {
 
   bool empty() const { return first > last; }
   bool contains(Day day) const { return day >= first && day <= last; }
-  bool operator==(const DayRange&) const = default;
+  auto operator<=>(const DayRange&) const = default;
 };
 
 inline constexpr DayRange kNoDays{kLastDay, kFirstDay};

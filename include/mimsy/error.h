@@ -12,10 +12,12 @@
 namespace mimsy {
 
 struct SqlState {
-  const char* code;
+  char code[6];  // NOLINT(*-avoid-c-arrays): five characters, as a string
 };
 
 namespace sqlstate {
+inline constexpr SqlState kCannotConnect{"08001"};
+inline constexpr SqlState kConnectionFailure{"08006"};
 inline constexpr SqlState kUnsupported{"0A000"};
 inline constexpr SqlState kOutOfRange{"22003"};
 inline constexpr SqlState kNullValue{"22004"};
@@ -27,6 +29,7 @@ inline constexpr SqlState kBadBinary{"22P03"};
 inline constexpr SqlState kBadFile{"22P04"};
 inline constexpr SqlState kNullKey{"23502"};
 inline constexpr SqlState kDuplicateKey{"23505"};
+inline constexpr SqlState kPasswordRequired{"2F003"};
 inline constexpr SqlState kConflict{"40001"};
 inline constexpr SqlState kDenied{"42501"};
 inline constexpr SqlState kSyntax{"42601"};

@@ -3,7 +3,10 @@
 
 namespace mimsy {
 
-// Throws if the host wants the work to stop.
-inline void (*check_interrupt)() = [] {};
+using InterruptCheck = void (*)();
+
+// Throws if the work should stop. The server sets it for its own thread, and each helper for
+// itself.
+inline constinit thread_local InterruptCheck check_interrupt = [] {};
 
 }  // namespace mimsy

@@ -61,7 +61,19 @@ inline std::vector<std::string> joined(std::vector<std::string> a,
   return a;
 }
 
-std::vector<std::string> sorted_unique(std::vector<std::string> names);
+template <class Item>
+std::vector<Item> sorted_unique(std::vector<Item> items) {
+  if (!std::ranges::is_sorted(items)) std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+  return items;
+}
+
+// The place of the first item that is `wanted`, or has that for its `member`.
+template <class Items, class Wanted, class Member = std::identity>
+std::optional<size_t> position_in(const Items& items, const Wanted& wanted, Member member = {}) {
+  const auto found = std::ranges::find(items, wanted, member);
+  return found == items.end() ? std::nullopt : std::optional<size_t>(found - items.begin());
+}
 
 // Whether at most two slips of the finger would turn a known name into `name`.
 bool looks_misspelt(std::string_view name, std::span<const std::string> known);

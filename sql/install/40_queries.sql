@@ -9,7 +9,7 @@ COMMENT ON FUNCTION mimsy IS 'answers a Mimsy query, with a row for each value, 
 
 CREATE FUNCTION mimsy.sql(query text, params jsonb DEFAULT NULL) RETURNS text
   AS 'MODULE_PATHNAME', 'mimsy_sql' LANGUAGE c STABLE;
-COMMENT ON FUNCTION mimsy.sql IS 'the SQL that a Mimsy query runs';
+COMMENT ON FUNCTION mimsy.sql IS 'SQL that gives the rows of a Mimsy query';
 
 CREATE FUNCTION mimsy.rows(query text, params jsonb DEFAULT NULL) RETURNS SETOF record
   AS 'MODULE_PATHNAME', 'mimsy_rows' LANGUAGE c STABLE SUPPORT mimsy.planner_support;
@@ -20,14 +20,8 @@ CREATE FUNCTION mimsy.summary(query text, params jsonb DEFAULT NULL)
                  mean double precision, median double precision, stdev double precision,
                  min double precision, max double precision, pct_positive double precision,
                  t double precision, baseline double precision)
-  AS 'MODULE_PATHNAME', 'mimsy_summary' LANGUAGE c STABLE ROWS 20;
+  AS 'MODULE_PATHNAME', 'mimsy_summary' LANGUAGE c STABLE ROWS 20 SUPPORT mimsy.planner_support;
 COMMENT ON FUNCTION mimsy.summary IS 'statistics of a Mimsy query''s values, for each key, attribute and step';
-
-CREATE FUNCTION mimsy.statement(query text, params jsonb DEFAULT NULL,
-                                OUT kind text, OUT sql text, OUT file text, OUT replacing boolean,
-                                OUT columns text)
-  AS 'MODULE_PATHNAME', 'mimsy_statement' LANGUAGE c STABLE;
-COMMENT ON FUNCTION mimsy.statement IS 'what a client needs to know to carry out a statement';
 
 CREATE FUNCTION mimsy.graph(query text, params jsonb DEFAULT NULL) RETURNS text
   AS 'MODULE_PATHNAME', 'mimsy_graph' LANGUAGE c STABLE;

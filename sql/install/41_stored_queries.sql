@@ -9,7 +9,7 @@ CREATE FUNCTION mimsy.summary(query text, params jsonb, datasets text)
                  mean double precision, median double precision, stdev double precision,
                  min double precision, max double precision, pct_positive double precision,
                  t double precision, baseline double precision)
-  AS 'MODULE_PATHNAME', 'mimsy_summary' LANGUAGE c STABLE ROWS 20;
+  AS 'MODULE_PATHNAME', 'mimsy_summary' LANGUAGE c STABLE ROWS 20 SUPPORT mimsy.planner_support;
 COMMENT ON FUNCTION mimsy.summary(text, jsonb, text) IS 'statistics of a Mimsy query on the named datasets';
 
 CREATE FUNCTION mimsy.watched(query text, params jsonb, datasets text)

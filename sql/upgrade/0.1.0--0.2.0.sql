@@ -20,7 +20,9 @@ DROP EVENT TRIGGER mimsy_altered_sources;
 DROP EVENT TRIGGER mimsy_dropped_sources;
 DROP FUNCTION mimsy.follow_altered_sources, mimsy.follow_dropped_sources, mimsy.attach, mimsy.detach,
   mimsy.define_aggregate, mimsy.watched, mimsy.store_master, mimsy.store_aliases, mimsy.store_members,
-  mimsy.store_holdings, mimsy.purge_list, mimsy.load;
+  mimsy.store_holdings, mimsy.purge_list, mimsy.load,
+  mimsy.lent_stocks, mimsy.lent_label, mimsy.lent(integer), mimsy.lent(integer, text);
+ALTER FUNCTION mimsy.summary SUPPORT mimsy.planner_support;
 DROP TYPE mimsy.list_counts;
 
 DO $$
@@ -39,6 +41,7 @@ $$;
 -- include sql/install/35_objects.sql
 -- include sql/install/38_shipped_definitions.sql
 -- include sql/install/41_stored_queries.sql
+-- include sql/install/43_clients.sql
 -- include sql/install/45_lists.sql
 -- include sql/install/47_list_loads.sql
 -- include sql/install/50_load.sql

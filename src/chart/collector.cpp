@@ -11,9 +11,9 @@
 
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
+#include "mimsy/series/folds.h"
 #include "mimsy/series/pointwise.h"
 #include "mimsy/series/sorting.h"
-#include "mimsy/series/spread.h"
 
 namespace mimsy::chart {
 namespace {

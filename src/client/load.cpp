@@ -72,8 +72,7 @@ class ServerSink final : public feed::Sink {
     } catch (const pqxx::sql_error& error) {
       std::string_view message = trim(error.what());
       if (error.sqlstate() == "3F000" && message.find("\"mimsy\"") != std::string_view::npos) {
-        throw std::runtime_error(
-            "this database does not have Mimsy; run CREATE EXTENSION mimsy in it");
+        throw std::runtime_error("this database lacks Mimsy; add it with CREATE EXTENSION mimsy");
       }
       if (message.starts_with("ERROR:")) message = trim(message.substr(message.find(':') + 1));
       throw std::runtime_error(message.starts_with(file) ? std::string(message)

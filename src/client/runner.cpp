@@ -168,23 +168,22 @@ void Runner::run_in_server(const std::string& text) {
   const std::array<Parameter, 2> request{text, options_.parameters};
   std::vector<std::string> statement;
   try {
-    statement = session_.fetch("SELECT * FROM mimsy.statement($1, $2)", request).at(0);
+    statement = session_.fetch("SELECT * FROM mimsy.describe($1, $2)", request).at(0);
   } catch (const ServerError& error) {
     // If the schema is missing, this says what to do about it.
     if (error.state == "3F000") session_.mimsy_function();
     throw;
   }
-  const auto& [kind, sql, file, replacing] =
+  const auto& [kind, file, replacing, columns] =
       std::tie(statement[0], statement[1], statement[2], statement[3]);
   if (kind != "command" && (options_.shows_sql || options_.is_dry)) {
-    const std::string checked =
-        sql.empty() ? session_.fetch("SELECT mimsy.sql($1, $2)", request).at(0).at(0) : sql;
-    if (options_.shows_sql) show_sql(checked);
+    const std::string sql = session_.fetch("SELECT mimsy.sql($1, $2)", request).at(0).at(0);
+    if (options_.shows_sql) show_sql(sql);
   }
   if (options_.is_dry) return;
   stop_if_interrupted();
-  if (kind == "select") {
-    return show(fmt::format("SELECT * FROM mimsy.rows($1, $2) AS t({})", statement[4]), request);
+  if (kind == "select" || (kind == "graph" && file.empty() && (options_.csv || options_.json))) {
+    return show(fmt::format("SELECT * FROM mimsy.rows($1, $2) AS t({})", columns), request);
   }
   if (kind == "summarize") return show("SELECT * FROM mimsy.summary($1, $2)", request);
   if (kind == "graph")
@@ -199,8 +198,6 @@ std::string Runner::svg_of(std::span<const Parameter> request) {
 }
 
 void Runner::draw(std::span<const Parameter> request) {
-  if (options_.csv || options_.json)
-    return show(session_.fetch("SELECT mimsy.sql($1, $2)", request).at(0).at(0));
   if (lower(options_.output).ends_with(".svg")) return output_.write(svg_of(request));
   ChartSink sink;
   session_.run(fmt::format("SELECT * FROM {}($1, $2)", session_.mimsy_function()), request, sink);

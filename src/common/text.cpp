@@ -103,12 +103,6 @@ std::optional<double> parse_double(std::string_view text) {
   return value;
 }
 
-std::vector<std::string> sorted_unique(std::vector<std::string> names) {
-  if (!std::ranges::is_sorted(names)) std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  return names;
-}
-
 bool looks_misspelt(std::string_view name, std::span<const std::string> known) {
   return std::ranges::any_of(known, [&](const std::string& candidate) {
     return edit_distance(lower(prefix(name, 64)), lower(prefix(candidate, 64))) <= 2;

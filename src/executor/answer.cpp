@@ -1,9 +1,11 @@
-// The rows that answer a Mimsy query.
+// The answer to one call of mimsy() or its kin.
 #include "mimsy/executor/answer.h"
 
 #include "mimsy/executor/commands.h"
 #include "mimsy/language/parser.h"
 #include "mimsy/pg/datums.h"
+#include "mimsy/pg/spill.h"
+#include "mimsy/text.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -18,11 +20,6 @@ void check_columns(const Layout& given, TupleDesc expected) {
       .with_hint(fmt::format("Write AS t({}).", given.definitions()));
 }
 
-const language::Query* plain_query(const language::Statement& statement) {
-  const auto* query = std::get_if<language::Query>(&statement);
-  return query != nullptr && !query->save ? query : nullptr;
-}
-
 language::Statement parse_statement(const language::Request& request, bool allows_commands) {
   language::Statement statement = language::parse(request, today());
   if (allows_commands || plain_query(statement) != nullptr) return statement;
@@ -30,96 +27,156 @@ language::Statement parse_statement(const language::Request& request, bool allow
       .with_hint("Run it with mimsy().");
 }
 
-}  // namespace
-
-language::Translation translate(language::Query query, const Database& database,
-                                language::Purpose purpose) {
-  if (query.for_each && database.sources().empty()) database.explain_absence(false);
-  language::Translation translation = language::translate(std::move(query), database, purpose);
-  database.sources().expect(translation.uses);
-  database.sources().lock_for(
-      translation.uses,
-      translation.plan.steps.calls("stocks") || translation.plan.steps.calls("stocks_and_funds"));
-  for (const std::string& message : translation.notices) notice(message);
-  return translation;
+void put_row(Tuplestorestate* store, TupleDesc columns, const SummaryRow& row,
+             std::string_view attribute) {
+  const ScratchContext scratch;
+  const Statistics& s = row.statistics;
+  std::array<Datum, 13> values{text_datum(row.key.value_or("")), text_datum(attribute),
+                               Int32GetDatum(row.step), Int64GetDatum(s.count),
+                               Int64GetDatum(row.dropped)};
+  std::array<bool, 13> nulls{!row.key};
+  size_t next = 5;
+  for (const double figure :
+       {s.mean, s.median, s.deviation, s.least, s.most, s.percent_positive, s.t, row.baseline}) {
+    nulls[next] = !std::isfinite(figure);
+    values[next++] = Float8GetDatum(figure);
+  }
+  call([&] { tuplestore_putvalues(store, columns, values.data(), nulls.data()); });
 }
 
-language::Translation translate(const language::Query& query) {
-  language::Translation translation;
-  retry_while_stale([&] { translation = translate(query, *std::make_shared<Database>()); });
-  return translation;
+}  // namespace
+
+const language::Query* plain_query(const language::Statement& statement) {
+  const auto* query = std::get_if<language::Query>(&statement);
+  return query != nullptr && !query->save ? query : nullptr;
 }
 
 language::Query parse_query(const language::Request& request) {
   return std::get<language::Query>(parse_statement(request, false));
 }
 
-Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns) : shape_(shape) {
+Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns, Mode mode) {
   using enum language::Purpose;
-  const auto purpose = shape == Shape::kWatched   ? kSteadySeries
+  const auto purpose = shape == Shape::kWatched   ? kSteadyRows
                        : shape == Shape::kSummary ? kSummary
-                                                  : kSeries;
+                                                  : kRows;
   language::about_text(request.text, [&] {
     const language::Statement statement = parse_statement(request, shape == Shape::kLong);
     const language::Query* query = plain_query(statement);
-    if (query == nullptr) return run_command(statement, request);
+    if (query == nullptr) return mode == Mode::kExplain ? void() : run_command(statement, request);
     retry_while_stale([&] {
-      database_ = std::make_shared<Database>(request.datasets.value_or(datasets_setting()));
-      translation_ = translate(*query, *database_, purpose);
+      database_ = std::make_unique<Database>(request.datasets.value_or(datasets_setting()));
+      translation_ = database_->translate(*query, purpose);
       snapshot_ = call([] { return RegisterSnapshot(GetActiveSnapshot()); });
     });
+    layout_ = shape == Shape::kWide ? Layout::wide(*query) : Layout::of_values(*query);
   });
   if (!database_) return;
-
-  const UsingSnapshot snapshot(snapshot_);
-  for (const Oid table : database_->sources().tables_for(translation_.uses)) {
+  for (const Oid table : database_->tables_for(translation_.uses)) {
     tables_.push_back(call([&] { return relation_open(table, AccessShareLock); }));
   }
-  if (shape == Shape::kWide) check_columns(layout(), columns);
-  leader_.emplace(translation_, *database_);
-  if (Source* sharded = database_->sources().first_sharded()) {
-    if (gathering_.emplace(translation_, *database_, *sharded).has_stocks()) return;
+  if (shape == Shape::kWide) check_columns(layout_, columns);
+  if (mode == Mode::kExplain) return;
+
+  const auto& [steps, pass] = translation_.plan;
+  engine::Context context = database_->context();
+  context.times_steps = mode == Mode::kAnalyze;
+  if (const auto* summary = std::get_if<engine::EventSummary>(&pass.output)) {
+    execution_.emplace(translation_.plan, context,
+                       summary_.emplace(steps, *summary, SummaryMemory::spilling(make_spill)));
+  } else {
+    execution_.emplace(translation_.plan, context, rows_.emplace(steps, pass.rows()));
   }
-  evaluation_.emplace(translation_, *database_);
 }
-
-Layout Answer::layout() const {
-  return shape_ == Shape::kWide ? wide_layout(translation_) : long_layout(translation_);
-}
-
-void Answer::close() {
-  if (evaluation_) evaluation_->close();
-  if (gathering_) gathering_->close();
-  for (Relation table : tables_) relation_close(table, NoLock);
-  database_.reset();
-  UnregisterSnapshot(snapshot_);
-}
-
-bool Answer::next_at_once(RowBlock& block) { return advance(block, true); }
 
 bool Answer::next(RowBlock& block, bool wants_all) {
-  if (!kept_.empty()) {
-    kept_.pop(block);
-    return true;
+  if (!rows_) return false;
+  const UsingSnapshot snapshot(snapshot_);
+  while (!rows_->pop(block)) {
+    if (!execution_->advance(wants_all)) return false;
   }
-  if (!advance(block, wants_all)) return false;
-  for (RowBlock later; leader_->has_workers() && advance(later, true);) kept_.push(later);
   return true;
 }
 
-bool Answer::advance(RowBlock& block, bool may_share) {
-  if (!database_) return false;
-  const UsingSnapshot snapshot(snapshot_);
-  if (!evaluation_) return gathering_->next(block, may_share);
-  leader_->allow_workers(may_share);
-  return leader_->next(*evaluation_, block);
+void Answer::store_in(Tuplestorestate* store, TupleDesc columns) {
+  if (summary_) {
+    const UsingSnapshot snapshot(snapshot_);
+    execution_->finish();
+    return summary_->summary().finish([&](const SummaryRow& row) {
+      put_row(store, columns, row, layout_.attributes[row.attribute]);
+    });
+  }
+  TupleTableSlot* row = call([&] { return MakeSingleTupleTableSlot(columns, &TTSOpsVirtual); });
+  for (RowReader reader(layout_);
+       reader.next(*row, [&](RowBlock& block) { return next(block); });) {
+    call([&] { tuplestore_putvalues(store, columns, row->tts_values, row->tts_isnull); });
+  }
+  call([&] { ExecDropSingleTupleTableSlot(row); });
 }
 
-void Answer::add_to(Summary& summary) {
-  const UsingSnapshot snapshot(snapshot_);
-  if (!evaluation_) return gathering_->add_to(summary);
-  leader_->allow_workers(true);
-  evaluation_->add_to(summary, *leader_);
+void Answer::close() {
+  execution_.reset();
+  database_.reset();
+  for (Relation table : tables_) relation_close(table, NoLock);
+  UnregisterSnapshot(snapshot_);
+}
+
+namespace {
+
+std::optional<language::Constant> constant_of(const JsonbValue& value) {
+  if (value.type == jbvString) {
+    return language::Constant{false, std::string(value.val.string.val, value.val.string.len)};
+  }
+  if (value.type != jbvNumeric) return {};
+  return language::Constant{true, call([&] { return numeric_normalize(value.val.numeric); })};
+}
+
+// Gives `visit` each key and value of an object, or each element of an array.
+template <class Visit>
+void for_each_in(JsonbContainer* container, Visit visit) {
+  JsonbIterator* iterator = call([&] { return JsonbIteratorInit(container); });
+  JsonbValue value{};
+  while (const auto token = call([&] { return JsonbIteratorNext(&iterator, &value, true); })) {
+    check_for_interrupts();
+    if (token == WJB_KEY || token == WJB_VALUE || token == WJB_ELEM) visit(token, value);
+  }
+}
+
+language::ParameterValue value_of(const JsonbValue& json) {
+  if (std::optional<language::Constant> constant = constant_of(json)) return {{*constant}};
+  if (json.type != jbvBinary || !JsonContainerIsArray(json.val.binary.data)) return {};
+  language::ParameterValue list{{}, true};
+  for_each_in(json.val.binary.data, [&](JsonbIteratorToken, const JsonbValue& element) {
+    if (const auto constant = constant_of(element)) list.constants.push_back(*constant);
+  });
+  if (list.constants.size() != JsonContainerSize(json.val.binary.data)) return {};
+  return list;
+}
+
+}  // namespace
+
+language::Request request_of(std::span<const NullableDatum> arguments) {
+  const NullableDatum text = arguments[0];
+  const NullableDatum parameters = arguments[1];
+  if (text.isnull) throw Error(sqlstate::kNullValue, "the query is null");
+  language::Request request{text_view(text.value)};
+  if (arguments.size() > 2 && !arguments[2].isnull)
+    request.datasets = text_view(arguments[2].value);
+  if (parameters.isnull) return request;
+  Jsonb* json = call([&] { return DatumGetJsonbP(parameters.value); });
+  if (!JB_ROOT_IS_OBJECT(json)) {
+    throw Error(sqlstate::kBadArgument, "params must be a JSON object")
+        .with_hint(R"(Write '{"name": "IBM"}' for :name.)");
+  }
+  std::string name;
+  for_each_in(&json->root, [&](JsonbIteratorToken token, const JsonbValue& value) {
+    if (token == WJB_KEY) {
+      name = lower(constant_of(value)->text);
+    } else if (!request.parameters.emplace(name, value_of(value)).second) {
+      throw Error(sqlstate::kAmbiguous, "two parameters are named \"{}\"", abbreviate(name));
+    }
+  });
+  return request;
 }
 
 }  // namespace mimsy::postgres

@@ -1,18 +1,17 @@
-// Everything that a query can name.
+// Everything that a query can name or read.
 #include "mimsy/executor/database.h"
 
-#include "mimsy/catalog/aliases.h"
-#include "mimsy/catalog/objects.h"
-#include "mimsy/executor/database_of_call.h"
-#include "mimsy/language/sql_text.h"
-#include "mimsy/language/sql_writer.h"
-#include "mimsy/pg/cursor.h"
+#include "mimsy/engine/execution.h"
+#include "mimsy/packing/flat_series.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/privileges.h"
 #include "mimsy/pg/relation.h"
+#include "mimsy/pg/spill.h"
 #include "mimsy/series/calendar.h"
-#include "mimsy/series/carrying.h"
-#include "mimsy/shards/gathering.h"
+#include "mimsy/series/period.h"
+#include "mimsy/series/series.h"
+#include "mimsy/shards/sharded_source.h"
+#include "mimsy/sources/attachments.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
@@ -37,52 +36,55 @@ language::RelationColumn::Type type_of(Oid type) {
 
 }  // namespace
 
-Database::Database(std::string setting)
-    : setting_(std::move(setting)), datasets_(datasets_in(setting_)) {}
+Database::Database(std::vector<Dataset> datasets, std::string setting)
+    : setting_(std::move(setting)),
+      datasets_(std::move(datasets)),
+      market_(open_attached(datasets_, shards::open_with_shards),
+              {postgres::today(), make_spill, [this] { return index_returns(); },
+               [this] { return list_saved_series(objects_); }}) {}
 
-Database::Database(std::vector<Dataset> datasets) : datasets_(std::move(datasets)) {}
-
-Database::Database(Attached attached, const std::optional<Series>& market_returns)
-    : sources_(objects_, std::move(attached)), properties_(sources_, *this, market_returns) {}
-
-ValuePtr Database::read(std::string_view symbol, std::string_view property, fastarray::Focus focus,
-                        Shares shares) const {
-  check_for_interrupts();
-  std::optional<fastarray::ColumnExcerpt> found = properties_.read(symbol, property, focus, shares);
-  if (!found) {
-    const std::string stored_property = language::require_property(*this, property);
-    found =
-        properties_.read(language::require_symbol(*this, symbol), stored_property, focus, shares);
-  }
-  if (!found) return make_value(Series());
-  ValuePtr value = make_value(std::move(found->series));
-  if (found->range != DayRange{}) {
-    value->mark_excerpt(found->range, [self = shared_from_this(), name = std::string(symbol),
-                                       column = std::string(property), shares] {
-      // A function that was given the excerpt may have taken a snapshot of its own.
-      const UsingSnapshot snapshot(self->snapshot_);
-      return self->read(name, column, {}, shares);
-    });
-  }
-  return value;
+std::vector<Oid> Database::tables_for(const language::Uses& uses) const {
+  std::vector<Oid> tables;
+  for (const Source* source : market_.having_any(uses.properties))
+    tables.push_back(source->shape().table);
+  return tables;
 }
 
-std::vector<std::string> Database::stocks() const {
-  std::vector<std::string> symbols = sources_.stocks();
+language::Translation Database::translate(const language::Query& query,
+                                          language::Purpose purpose) const {
+  if (query.for_each && market_.empty()) explain_absence(false);
+  language::Translation translation = language::translate(query, *this, purpose);
+  market_.prepare(translation.uses.properties, translation.lists_symbols);
+  for (const std::string& message : translation.notices) notice(message);
+  return translation;
+}
+
+engine::Context Database::context() const { return {market_, this, &threads_, make_spill}; }
+
+Series Database::index_returns() const {
+  const std::optional<std::string> symbol = find_symbol(market_symbol());
+  if (!symbol && !market_.find_column("beta")) {
+    throw Error(sqlstate::kUnknownObject, "beta needs the market, but there is no symbol \"{}\"",
+                market_symbol())
+        .with_hint("Load it, or name another with SET mimsy.market.");
+  }
+  return symbol ? Stock(market_, *symbol).whole("ret") : Series();
+}
+
+std::vector<std::string> Database::stocks_and_funds() const {
+  std::vector<std::string> symbols = market_.symbols();
   std::erase_if(symbols, [&](const std::string& symbol) {
     return !counts_as_stock(groups_.kind_of(symbol));
   });
   return symbols;
 }
 
-Day Database::today() const { return postgres::today(); }
-
 std::optional<std::string> Database::find_symbol(std::string_view name) const {
-  if (std::optional<std::string> stored = sources_.find_symbol(name)) return stored;
+  if (std::optional<std::string> stored = market_.find_symbol(name)) return stored;
   const auto only_stored = [&](std::span<const std::string> names) -> std::optional<std::string> {
     std::vector<std::string> found;
     for (const std::string& other : names) {
-      if (std::optional<std::string> stored = sources_.find_symbol(other))
+      if (std::optional<std::string> stored = market_.find_symbol(other))
         found.push_back(std::move(*stored));
     }
     return found.empty() ? std::nullopt : std::optional(only_meaning(name, std::move(found)));
@@ -92,12 +94,6 @@ std::optional<std::string> Database::find_symbol(std::string_view name) const {
   if (std::optional<std::string> stored = only_stored(symbols)) return stored;
   // The prices may be stored under one of the aliases, as CRSP's are.
   return only_stored(aliases().aliases_of(joined(symbols, names)));
-}
-
-std::optional<std::string> Database::find_property(std::string_view name) const {
-  if (std::optional<std::string> stored = sources_.find_property(name)) return stored;
-  if (std::ranges::count(derived_properties(), lower(name)) == 0) return {};
-  return sources_.empty() ? std::nullopt : std::optional(lower(name));
 }
 
 std::optional<language::NamedObject> Database::find_object(ObjectKind kind,
@@ -150,7 +146,43 @@ std::vector<std::string> Database::symbols_held(std::string_view portfolio) cons
   return sorted_unique(std::move(symbols));
 }
 
-// Finding those of all stocks takes as long as a screen does, so they are kept until any
+Series Database::series_of(const engine::PortfolioSeries& step) const {
+  return series_of(step.function,
+                   lots_in(holdings_of(*objects_.find(ObjectKind::kPortfolio, step.portfolio))));
+}
+
+Series Database::series_of(std::string_view function, std::span<const Lot> lots) const {
+  return portfolio_series(function, lots, market_,
+                          std::bind_front(language::require_symbol, std::cref(*this)));
+}
+
+std::string select_for(const engine::SqlExpression& expression) {
+  return "SELECT " + expression.before + (expression.input ? "$1" : "") + expression.after;
+}
+
+engine::Frame::Result Database::run_sql(const engine::SqlExpression& expression,
+                                        const ValuePtr& input) const {
+  const std::string sql = select_for(expression);
+  if (!planned_.contains(sql)) {
+    const InContext context(memory_);
+    planned_.try_emplace(sql, sql, input != nullptr ? series_type() : InvalidOid);
+  }
+  const ScratchContext scratch;
+  Cursor cursor(planned_.at(sql), input != nullptr ? series_datum(input) : 0);
+  const Datum value = cursor.next()->tts_values[0];
+  engine::Frame::Result result;
+  if (expression.by_symbol) {
+    const packing::ByteView bytes = bytes_view(value);
+    result = std::make_shared<engine::KeyedSeries>(engine::KeyedSeries{
+        std::bind_front(packing::series_in_panel, packing::Bytes(bytes.begin(), bytes.end()))});
+  } else {
+    result = make_value(whole_value(value)->series());
+  }
+  cursor.close();
+  return result;
+}
+
+// Finding the days of all stocks takes as long as a screen does, so they are kept until any
 // transaction that writes has ended.
 Days Database::market_days(const language::Universe& stocks, size_t count) const {
   const std::tuple question(GetUserId(), setting_, std::string(market_symbol()),
@@ -159,7 +191,7 @@ Days Database::market_days(const language::Universe& stocks, size_t count) const
   const bool has_written =
       GetTopTransactionIdIfAny() != InvalidTransactionId || snapshot_->curcid != FirstCommandId;
   if (stocks.kind != language::Universe::Kind::kAll || has_written || IsolationIsSerializable() ||
-      !sources_.make_public()) {
+      !std::ranges::all_of(market_.all_tables(), &Source::changes_only_by_writes)) {
     return find_market_days(stocks, count);
   }
   if (!kept || kept->first != question) kept = {question, find_market_days(stocks, count)};
@@ -171,7 +203,8 @@ Days Database::find_market_days(const language::Universe& stocks, size_t count) 
   const size_t wanted = 2 * count + kFinalDays;
   const auto final_days = [&](std::string_view symbol) {
     const ValuePtr close =
-        read(symbol, "close", {{kLastDay, kLastDay}, wanted + 1, true, false}, Shares::kAsStored);
+        read_value(make_pooled<Stock>(market_, symbol), "close",
+                   {{kLastDay, kLastDay}, wanted + 1, true, false}, Shares::kAsStored);
     const Days& days = (close->days().size() < wanted ? whole(close) : close)->days();
     return days.slice(days.size() - std::min(wanted, days.size()), days.size());
   };
@@ -185,45 +218,35 @@ Days Database::find_market_days(const language::Universe& stocks, size_t count) 
     }
   } else {
     using enum language::Universe::Kind;
-    for (const std::string& symbol : stocks.kind == kAll           ? this->stocks()
-                                     : stocks.kind == kEverySymbol ? sources_.stocks()
+    for (const std::string& symbol : stocks.kind == kAll           ? stocks_and_funds()
+                                     : stocks.kind == kEverySymbol ? market_.symbols()
                                                                    : stocks.symbols)
       days.push_back(final_days(symbol));
   }
   return mimsy::market_days(days);
 }
 
-Days Database::dates_of(const language::Plan& plan) const {
-  const ScratchContext scratch;
-  language::Plan settled = plan;
-  std::list<NamedSection> sections;
-  if (Source* sharded = sources_.first_sharded())
-    sections = shards::gather_sections(settled, *this, *sharded);
-  std::vector<Day> days;
-  Cursor cursor(fmt::format("SELECT date FROM ({}) AS answer", language::write_sql(settled)));
-  serve_calls_in(cursor, *this);
-  while (const TupleTableSlot* row = cursor.next()) days.push_back(clamped_day(row->tts_values[0]));
-  cursor.close();
-  return Days::of(days);
+Days Database::dates_of(const engine::Plan& plan) const {
+  engine::RowSink sink(plan.steps, plan.answer.rows());
+  engine::Execution(plan, context(), sink).finish();
+  Days days;
+  for (RowBlock block; sink.pop(block);) days = days | Days::of(block.dates);
+  return days;
 }
 
 bool Database::is_restated(const language::Read& read) const {
-  return !read.raw && sources_.is_restated(read.symbol, read.property);
+  if (read.raw) return false;
+  return read.symbol ? Stock(market_, *read.symbol).is_restated(read.property)
+                     : Stock::is_any_restated(market_, read.property);
 }
 
 std::vector<std::string> Database::symbols() const {
-  return joined(sources_.stocks(), objects_.saved_names(kSavedSeries));
+  return joined(market_.symbols(), objects_.saved_names(kSavedSeries));
 }
 
 std::vector<std::string> Database::properties() const {
-  return joined(joined(sources_.columns(), objects_.saved_names(kSavedProperty)),
+  return joined(joined(market_.columns(), objects_.saved_names(kSavedProperty)),
                 {derived_properties().begin(), derived_properties().end()});
 }
-
-std::vector<std::string> Database::object_names(ObjectKind kind) const {
-  return objects_.names(kind);
-}
-
-void Database::explain_absence(bool misspelt) const { sources_.explain_absence(misspelt); }
 
 }  // namespace mimsy::postgres

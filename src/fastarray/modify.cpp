@@ -1,7 +1,7 @@
 // INSERT, UPDATE, DELETE and row locks on a fastarray table.
 #include "mimsy/fastarray/access_method.h"
+#include "mimsy/fastarray/changes.h"
 #include "mimsy/fastarray/pending.h"
-#include "mimsy/fastarray/rewrite.h"
 #include "mimsy/fastarray/row_id.h"
 #include "mimsy/memory.h"
 

@@ -41,27 +41,10 @@ void check_column(ObjectAccessType access, Oid table_id, int column) {
       .with_hint("Leave it out of the publication, and use physical replication.");
 }
 
-// Reads a catalog row that the current command has just inserted. Its first column must be the OID.
-template <class Row>
-Row new_row(Oid catalog_id, Oid index, Oid object) {
-  const postgres::OpenRelation catalog(catalog_id, AccessShareLock);
-  Row row{};
-  void* const bytes = &row;
-  call([&] {
-    ScanKeyData key;
-    ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(object));
-    SysScanDesc scan = systable_beginscan(catalog, index, true, SnapshotSelf, 1, &key);
-    if (HeapTuple tuple = systable_getnext(scan)) {
-      std::memcpy(bytes, GETSTRUCT(tuple),
-                  std::min<size_t>(sizeof(Row), tuple->t_len - tuple->t_data->t_hoff));
-    }
-    systable_endscan(scan);
-  });
-  return row;
-}
-
+// An object that has just been made is in no cache yet, and only SnapshotSelf sees its row.
 void check_constraint(Oid id) {
-  const auto row = new_row<FormData_pg_constraint>(ConstraintRelationId, ConstraintOidIndexId, id);
+  const auto row = postgres::catalog_row<FormData_pg_constraint>(
+      ConstraintRelationId, ConstraintOidIndexId, id, SnapshotSelf);
   if (row.contype != CONSTRAINT_FOREIGN) return;
   const postgres::OpenRelation table(row.conrelid, AccessShareLock);
   if (is_fastarray(table)) throw_foreign_key(table);
@@ -69,7 +52,9 @@ void check_constraint(Oid id) {
 
 // CREATE INDEX CONCURRENTLY commits its index before it asks the access method to fill it.
 void check_index(Oid id) {
-  const Oid table = new_row<FormData_pg_index>(IndexRelationId, IndexRelidIndexId, id).indrelid;
+  const Oid table =
+      postgres::catalog_row<FormData_pg_index>(IndexRelationId, IndexRelidIndexId, id, SnapshotSelf)
+          .indrelid;
   if (is_fastarray(table)) call(raise_index_refusal);
 }
 
@@ -86,8 +71,8 @@ void check_new_publication(Oid id) {
 }
 
 void check_added_to_publication(Oid id) {
-  check_published(new_row<FormData_pg_publication_rel>(PublicationRelRelationId,
-                                                       PublicationRelObjectIndexId, id)
+  check_published(postgres::catalog_row<FormData_pg_publication_rel>(
+                      PublicationRelRelationId, PublicationRelObjectIndexId, id, SnapshotSelf)
                       .prrelid);
 }
 

@@ -3,8 +3,8 @@
 
 #include <set>
 
+#include "mimsy/fastarray/changes.h"
 #include "mimsy/fastarray/pending.h"
-#include "mimsy/fastarray/rewrite.h"
 #include "mimsy/fastarray/runs.h"
 #include "mimsy/pg/datums.h"
 

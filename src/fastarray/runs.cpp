@@ -205,11 +205,12 @@ std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot
   return run.finish(store);
 }
 
-RunColumn::RunColumn(Store& store, const Run& run, const Column& column)
-    : buffer_(buffer_for(run.header.columns[column.index].size)),
-      packed_(run.header, column.index, column.cell_type(),
-              read_bytes(store, run, run.header.columns[column.index].offset,
-                         run.header.columns[column.index].size, buffer_)) {}
+ColumnBytes copy_column(Store& store, const Run& run, size_t column) {
+  const RunHeader::Extent& extent = run.header.columns[column];
+  ColumnBytes copy{buffer_for(extent.size), {}};
+  copy.bytes = read_bytes(store, run, extent.offset, extent.size, copy.buffer);
+  return copy;
+}
 
 void prefetch_column(Store& store, const Run& run, size_t column) {
   if (column >= run.header.columns.size()) return;
@@ -237,7 +238,7 @@ Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin,
     const Column& column = layout.columns[i];
     if (column.type == InvalidOid) continue;
     if (column.index < run.header.columns.size()) {
-      RunColumn(store, run, column)->fill(begin, rows, i);
+      RunColumn(run, column, copy_column(store, run, column.index))->fill(begin, rows, i);
     } else if (column.missing) {
       for (size_t row = 0; row < end - begin; ++row) rows.set(row, i, *column.missing);
     }

@@ -108,8 +108,8 @@ BlockNumber Store::pages() const {
   return call([&] { return RelationGetNumberOfBlocks(heap_); });
 }
 
-void Store::begin_sweep(size_t pages) {
-  is_sweeping_ = true;
+void Store::begin_bulk_read(size_t pages) {
+  is_bulk_read_ = true;
   if (std::cmp_less_equal(pages, NBuffers)) return;
   static BufferAccessStrategyData* const ring = [] {
     const postgres::InContext forever(TopMemoryContext);
@@ -119,7 +119,7 @@ void Store::begin_sweep(size_t pages) {
 }
 
 Buffer Store::pin(BlockNumber page) {
-  if (!is_sweeping_) return ReadBuffer(heap_, page);
+  if (!is_bulk_read_) return ReadBuffer(heap_, page);
   Buffer& likely = last_buffer(heap_, page);
   // ReadRecentBuffer() does not count as a use, so a page near eviction is read the ordinary way.
   if (likely != InvalidBuffer &&

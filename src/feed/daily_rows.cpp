@@ -114,7 +114,8 @@ std::optional<DailyBars::Bar> DailyBars::add(std::string_view symbol, Bar bar) {
   Bar& held = found->second;
   if (held.day != bar.day) return std::exchange(held, std::move(bar));
   const int second = bar.first_second;
-  const bool is_repeated = second == held.first_second || second == held.last_second;
+  if (held.seconds.empty()) held.seconds.insert(held.first_second);
+  const bool is_repeated = !held.seconds.insert(second).second;
   for (size_t i = 0; i < folds_.size(); ++i) {
     const double number = bar.numbers[i];
     double& total = held.numbers[i];

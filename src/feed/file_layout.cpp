@@ -189,11 +189,6 @@ void name_descriptions(FileLayout& layout, const Options& options) {
 
 }  // namespace
 
-std::optional<size_t> FileLayout::find(std::string_view name) const {
-  const auto found = std::ranges::find(columns, name, &FileColumn::name);
-  return found == columns.end() ? std::nullopt : std::optional<size_t>(found - columns.begin());
-}
-
 std::string FileLayout::default_for(std::string_view name, const std::string& option,
                                     const Options& options) const {
   if (!option.empty() || find(name)) return option;

@@ -76,11 +76,6 @@ void NumberCells::plan_symbols() {
   }
 }
 
-std::optional<size_t> NumberCells::find(std::string_view name) const {
-  const auto found = std::ranges::find(columns_, name);
-  return found == columns_.end() ? std::nullopt : std::optional<size_t>(found - columns_.begin());
-}
-
 size_t NumberCells::place_of(std::string_view name) {
   if (const std::optional<size_t> place = find(name)) return *place;
   columns_.emplace_back(name);

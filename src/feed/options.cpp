@@ -14,8 +14,7 @@ template <class Choice>
 std::optional<Choice> choose(std::string_view what, std::string_view value,
                              std::span<const std::string_view> choices) {
   if (value.empty()) return {};
-  const auto found = std::ranges::find(choices, lower(value));
-  if (found != choices.end()) return static_cast<Choice>(found - choices.begin());
+  if (const auto place = position_in(choices, lower(value))) return static_cast<Choice>(*place);
   throw Error(sqlstate::kBadArgument, "{} must be {} or {}, not \"{}\"", what,
               fmt::join(choices.first(choices.size() - 1), ", "), choices.back(),
               abbreviate(value));

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "mimsy/interrupt.h"
-#include "mimsy/packing/parts.h"
+#include "mimsy/packing/messages.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

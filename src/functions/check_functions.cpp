@@ -1,5 +1,5 @@
 // mimsy.check(), and the rows of the view mimsy.splits.
-#include "mimsy/executor/database_of_call.h"
+#include "mimsy/executor/statement.h"
 #include "mimsy/market/checks.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/set_returning.h"
@@ -8,21 +8,20 @@ namespace mimsy::postgres {
 namespace {
 
 // Of a stock that has closes, from the first of those on. A policy may hide what came before.
-Verdicts visible_verdicts(const Database& database, const std::string& symbol) {
-  Restatement* known = database.sources().restatement(symbol);
-  return known == nullptr ? Verdicts()
-                          : known->verdicts(database.sources().days_of(symbol).first());
+Verdicts visible_verdicts(Stock& stock) {
+  Restatement* known = stock.restatement();
+  return known == nullptr ? Verdicts() : known->verdicts(stock.days().first());
 }
 
 Datums list_splits(FunctionCallInfo fcinfo) {
   const std::shared_ptr<const Database> database = database_of(fcinfo);
   TupleDesc row_type = result_row_type(fcinfo);
   Datums rows;
-  for (const std::string& symbol : database->sources().stocks()) {
+  for (const std::string& symbol : database->market().symbols()) {
     check_for_interrupts();
-    const Verdicts verdicts = visible_verdicts(*database, symbol);
-    const Verdicts stored =
-        verdicts.empty() ? verdicts : database->sources().restatement(symbol)->stored_verdicts();
+    Stock stock(database->market(), symbol);
+    const Verdicts verdicts = visible_verdicts(stock);
+    const Verdicts stored = verdicts.empty() ? verdicts : stock.restatement()->stored_verdicts();
     for (const auto& [split, applied, evidence] : verdicts) {
       const bool is_stored = std::ranges::count(stored, split.day, [](const Verdict& other) {
                                return other.split.day;
@@ -40,21 +39,19 @@ Datums list_splits(FunctionCallInfo fcinfo) {
 // `latest` has the market's last two days.
 Findings check_symbol(const Database& database, const std::string& symbol, bool is_stock,
                       const Days& latest) {
-  const auto whole = [&](std::string_view property) {
-    return database.stock_properties().whole(symbol, property);
-  };
-  const Series close = whole("close");
+  Stock stock(database.market(), symbol);
+  const Series close = stock.whole("close");
   Findings findings;
   check_gaps(close.days, findings);
-  check_ranges(whole("high"), whole("low"), findings);
+  check_ranges(stock.whole("high"), stock.whole("low"), findings);
   if (close.days.empty()) return findings;
   if (is_stock) {
     check_steps(
-        close, database.sources().splits(symbol), [&] { return whole("volume"); }, findings);
+        close, stock.splits(), [&] { return stock.whole("volume"); }, findings);
   }
-  if (Restatement* known = database.sources().restatement(symbol))
-    check_dividends(close, known->dividends_apart(), findings);
-  for (const auto& [split, applied, evidence] : visible_verdicts(database, symbol)) {
+  if (Restatement* known = stock.restatement())
+    check_dividends(close, known->dividends_not_in_close(), findings);
+  for (const auto& [split, applied, evidence] : visible_verdicts(stock)) {
     if (!is_doubtful(evidence)) continue;
     findings.push_back(
         {split.day, "doubtful split",
@@ -72,12 +69,12 @@ Findings check_symbol(const Database& database, const std::string& symbol, bool 
 
 Generator list_findings(FunctionCallInfo fcinfo) {
   const std::shared_ptr<const Database> database = database_of(fcinfo);
-  if (database->sources().empty()) database->explain_absence(false);
+  if (database->market().empty()) database->explain_absence(false);
   const std::optional<std::string> given = text_argument(fcinfo, 0);
   const Days days = database->market_days({}, 2);
-  return [database, row_type = result_row_type(fcinfo), stocks = database->stocks(),
+  return [database, row_type = result_row_type(fcinfo), stocks = database->stocks_and_funds(),
           symbols = given ? std::vector{language::require_symbol(*database, *given)}
-                          : database->sources().stocks(),
+                          : database->market().symbols(),
           latest = days.slice(days.size() - std::min<size_t>(days.size(), 2), days.size()),
           next = size_t{0}, findings = Findings(),
           shown = size_t{0}]() mutable -> std::optional<NullableDatum> {

@@ -5,8 +5,8 @@
 #include "mimsy/language/parser.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/set_returning.h"
-#include "mimsy/series/operands.h"
 #include "mimsy/series/operations.h"
+#include "mimsy/series/series.h"
 
 extern "C" {
 PGDLLEXPORT Datum mimsy_operation(PG_FUNCTION_ARGS);
@@ -123,7 +123,7 @@ Datums list_words(FunctionCallInfo fcinfo) {
     if (operation.role == Role::kCall)
       add_row(rows, row_type, {text_datum("function"), text_datum(operation.name)});
   }
-  for (const std::string_view name : language::kPortfolioFunctions) {
+  for (const std::string_view name : kPortfolioFunctions) {
     add_row(rows, row_type, {text_datum("portfolio property"), text_datum(name)});
   }
   return rows;

@@ -1,8 +1,9 @@
-// mimsy(), and the other functions that give the rows or the SQL of a query.
+// mimsy(), and the other functions that take the text of a query.
+#include "mimsy/chart/collector.h"
+#include "mimsy/chart/svg.h"
 #include "mimsy/executor/answer.h"
-#include "mimsy/executor/requests.h"
-#include "mimsy/executor/row_reader.h"
 #include "mimsy/language/parser.h"
+#include "mimsy/language/sql_writer.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/set_returning.h"
 
@@ -11,7 +12,7 @@ using namespace mimsy::postgres;
 
 namespace {
 
-// For the calls that cannot stream (see streaming.h).
+// For the calls that the custom scan does not take over (see executor/scan_node.h).
 Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
   const auto* caller = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
   if (caller == nullptr || caller->expectedDesc == nullptr) {
@@ -19,51 +20,57 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
         .with_hint("Write FROM mimsy.rows(...) AS t(date date, close float8).");
   }
   const ReturnSetInfo* result = call([&] { return compat::materialize(fcinfo); });
-  TupleTableSlot* row =
-      call([&] { return MakeSingleTupleTableSlot(result->setDesc, &TTSOpsVirtual); });
   Answer answer(request_of(fcinfo), shape, result->setDesc);
-  RowReader reader(answer.layout());
-  while (reader.next(*row, [&](RowBlock& block) { return answer.next_at_once(block); })) {
-    call([&] {
-      tuplestore_putvalues(result->setResult, result->setDesc, row->tts_values, row->tts_isnull);
-    });
-  }
+  answer.store_in(result->setResult, result->setDesc);
   answer.close();
-  call([&] { ExecDropSingleTupleTableSlot(row); });
   return 0;
 }
 
 }  // namespace
 
+MIMSY_FUNCTION(query) { return store_answer(fcinfo, Shape::kLong); }
+MIMSY_FUNCTION(rows) { return store_answer(fcinfo, Shape::kWide); }
+MIMSY_FUNCTION(watched) { return store_answer(fcinfo, Shape::kWatched); }
+MIMSY_FUNCTION(summary) { return store_answer(fcinfo, Shape::kSummary); }
+
 MIMSY_FUNCTION(sql) {
   const language::Request request = request_of(fcinfo);
-  return language::about_text(
-      request.text, [&] { return text_datum(postgres::translate(parse_query(request)).sql); });
+  std::string sql;
+  language::about_text(request.text, [&] {
+    const language::Query query = parse_query(request);
+    retry_while_stale([&] { sql = language::write_sql(Database().translate(query).plan); });
+  });
+  return text_datum(sql);
 }
-MIMSY_FUNCTION(statement) {
+
+MIMSY_FUNCTION(describe) {
   const language::Request request = request_of(fcinfo);
   return language::about_text(request.text, [&] {
     const language::Statement statement = language::parse(request, today());
-    const auto* query = std::get_if<language::Query>(&statement);
-    const bool is_command = query == nullptr || query->save;
-    const bool has_rows = !is_command && query->verb == "select";
+    const language::Query* query = plain_query(statement);
     const language::Save picture =
-        (is_command ? std::nullopt : query->picture).value_or(language::Save{});
-    const language::Translation select =
-        has_rows ? postgres::translate(*query) : language::Translation{};
+        (query != nullptr ? query->picture : std::nullopt).value_or(language::Save{});
     return row_datum(result_row_type(fcinfo),
-                     {text_datum(is_command ? "command" : query->verb), text_datum(select.sql),
+                     {text_datum(query != nullptr ? query->verb : "command"),
                       text_datum(picture.name.text), BoolGetDatum(picture.replacing),
-                      text_datum(has_rows ? wide_layout(select).definitions() : "")});
+                      text_datum(query != nullptr ? Layout::wide(*query).definitions() : "")});
   });
 }
 
-MIMSY_FUNCTION(query) { return store_answer(fcinfo, Shape::kLong); }
-MIMSY_FUNCTION(rows) { return store_answer(fcinfo, Shape::kWide); }
-
-MIMSY_FUNCTION(watched) { return store_answer(fcinfo, Shape::kWatched); }
-
-std::optional<Shape> mimsy::postgres::shape_of(PGFunction function) {
-  if (function == mimsy_query) return Shape::kLong;
-  return function == mimsy_rows ? std::optional(Shape::kWide) : std::nullopt;
+MIMSY_FUNCTION(graph) {
+  const language::Request request = request_of(fcinfo);
+  Answer answer(request, Shape::kDrawn);
+  const std::vector<std::string>& attributes = answer.layout().attributes;
+  chart::Collector collector(attributes);
+  for (RowBlock block; answer.next(block);) {
+    for_each_value(block, [&](size_t row, size_t attribute) {
+      collector.add({block.dates[row], block.symbol, attributes[attribute],
+                     block.values[attribute][row], block.step_of(row)});
+    });
+  }
+  answer.close();
+  for (const std::string& name : collector.empty_attributes()) {
+    notice(fmt::format("\"{}\" has no values to draw", name));
+  }
+  return text_datum(chart::to_svg(collector.finish(), language::title_of(request, today())));
 }

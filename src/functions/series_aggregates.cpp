@@ -1,6 +1,12 @@
-// Making series from rows: one with mimsy.series_agg(), or one per symbol with mimsy.panel_agg().
-#include "mimsy/packing/panel.h"
+// The aggregates that make series: mimsy.series_agg() from rows, mimsy.panel_agg() for each symbol,
+// and mimsy.section_agg() across stocks. With them are the functions that take one series from
+// many.
+#include "mimsy/executor/statement.h"
+#include "mimsy/packing/flat_series.h"
 #include "mimsy/pg/datums.h"
+#include "mimsy/pg/set_returning.h"
+#include "mimsy/pg/spill.h"
+#include "mimsy/text.h"
 
 using namespace mimsy;
 using namespace mimsy::postgres;
@@ -18,6 +24,16 @@ void add_point(FunctionCallInfo fcinfo, std::vector<Point>& points) {
   const int date = PG_NARGS() - 2;
   if (PG_ARGISNULL(date) || PG_ARGISNULL(date + 1)) return;
   points.push_back({checked_day(PG_GETARG_DATUM(date)), PG_GETARG_FLOAT8(date + 1)});
+}
+
+std::unique_ptr<CrossSectionState> start_cross_section(const std::string& name, int count) {
+  if (const CrossSectionMethod* method = find_cross_section_method(name))
+    return method->start(count, {make_spill});
+  throw Error(sqlstate::kBadArgument, "there is no cross-section \"{}\"", abbreviate(name));
+}
+
+Generator list_keys(FunctionCallInfo fcinfo) {
+  return each_text(find_cross_section(fcinfo, PG_GETARG_INT64(0)).keys());
 }
 
 }  // namespace
@@ -50,3 +66,36 @@ MIMSY_FUNCTION(pick) {
   return series_datum(make_value(
       packing::series_in_panel(std::as_bytes(std::span(panel)), text_view(PG_GETARG_DATUM(1)))));
 }
+
+MIMSY_FUNCTION(section_agg_add) {
+  enum Place { kMethod = 1, kCount, kKey, kSeries, kFirst, kLast };
+  auto& state = *state_of<std::unique_ptr<CrossSectionState>>(fcinfo);
+  if (state == nullptr)
+    state = start_cross_section(text_argument(fcinfo, kMethod).value_or(""),
+                                PG_ARGISNULL(kCount) ? 0 : PG_GETARG_INT32(kCount));
+  if (!PG_ARGISNULL(kKey) && !PG_ARGISNULL(kSeries) && !PG_ARGISNULL(kFirst) &&
+      !PG_ARGISNULL(kLast)) {
+    const DayRange range =
+        overlap({clamped_day(PG_GETARG_DATUM(kFirst)), clamped_day(PG_GETARG_DATUM(kLast))}, {});
+    state->add(text_view(PG_GETARG_DATUM(kKey)),
+               between(value_of(PG_GETARG_DATUM(kSeries)), range)->series());
+  }
+  return PointerGetDatum(&state);
+}
+
+MIMSY_FUNCTION(section_agg_finish) {
+  const auto& state = *state_of<std::unique_ptr<CrossSectionState>>(fcinfo);
+  SeriesByKey series = state != nullptr ? state->finish() : SeriesByKey(0, make_spill);
+  series.settle();
+  return Int64GetDatum(keep_cross_section(fcinfo, std::move(series)));
+}
+
+// A stock that has no key, such as one with no sector, has no values.
+MIMSY_FUNCTION(pick_from_section) {
+  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
+  const SeriesByKey& section = find_cross_section(fcinfo, PG_GETARG_INT64(0));
+  return series_datum(
+      make_value(PG_ARGISNULL(1) ? Series() : section.find(text_view(PG_GETARG_DATUM(1)))));
+}
+
+MIMSY_FUNCTION(keys) { return return_each(fcinfo, list_keys); }

@@ -15,8 +15,8 @@ const Operation* find_with_role(std::string_view name, Role role,
   return operation != nullptr && operation->role == role ? operation : nullptr;
 }
 
-bool section_gives(std::string_view word, SectionMethod::Gives gives) {
-  const SectionMethod* method = find_section_method(aggregate_name(word));
+bool cross_section_gives(std::string_view word, CrossSectionMethod::Gives gives) {
+  const CrossSectionMethod* method = find_cross_section_method(aggregate_name(word));
   return method != nullptr && method->gives == gives;
 }
 
@@ -47,7 +47,7 @@ std::vector<std::string> built_in_aggregates() {
   for (const Operation& operation : operations()) {
     if (operation.role == Role::kAggregate) names.push_back(operation.name);
   }
-  for (const SectionMethod& method : section_methods()) {
+  for (const CrossSectionMethod& method : cross_section_methods()) {
     if (is_rank(method.name)) names.emplace_back(method.name);
   }
   return sorted_unique(std::move(names));
@@ -69,10 +69,13 @@ bool takes_two_series(std::string_view word) {
 }
 
 bool goes_across(std::string_view word) {
-  return same_word(word, kCount) || section_gives(word, SectionMethod::Gives::kAggregate);
+  return same_word(word, kCount) ||
+         cross_section_gives(word, CrossSectionMethod::Gives::kAggregate);
 }
 
-bool is_rank(std::string_view word) { return section_gives(word, SectionMethod::Gives::kRank); }
+bool is_rank(std::string_view word) {
+  return cross_section_gives(word, CrossSectionMethod::Gives::kRank);
+}
 
 const Operation* find_function(std::string_view word) {
   return find_with_role(lower(word), Role::kCall);

@@ -5,7 +5,7 @@
 
 #include "mimsy/error.h"
 #include "mimsy/language/pushdown.h"
-#include "mimsy/series/operands.h"
+#include "mimsy/series/series.h"
 
 namespace mimsy::language {
 namespace {
@@ -37,19 +37,19 @@ class TestPlanner {
       return compare_constants(test.op, constant_of(left), constant_of(right));
     }
     const Ref daily = compare(test.op, left, right);
-    if (!test.stretch) return daily;
-    const auto& [from, to, window] = *test.stretch;
+    if (!test.period) return daily;
+    const auto& [from, to, window] = *test.period;
     return window
                ? expressions_.call("throughout", {daily, reversed(from)})
-               : expressions_.call("throughout", {daily, from, expressions_.end_of(*test.stretch)});
+               : expressions_.call("throughout", {daily, from, expressions_.end_of(*test.period)});
   }
 
   Test plan(const Cross& test) {
     const auto [left, right] = expressions_.plan_pair(*test.left, *test.right);
     if (!is_series(left) && !is_series(right)) expressions_.plan_series(*test.right, "a cross");
     std::vector<Term> arguments{left, right};
-    if (test.stretch) {
-      arguments.insert(arguments.end(), {test.stretch->from, expressions_.end_of(*test.stretch)});
+    if (test.period) {
+      arguments.insert(arguments.end(), {test.period->from, expressions_.end_of(*test.period)});
     }
     return expressions_.call(operation_for(test.side), std::move(arguments));
   }
@@ -85,8 +85,8 @@ class TestPlanner {
   };
 
   Ends ends(Ref series, const Change& test) {
-    const Stretch stretch = test.stretch.value_or(Stretch{-1, 0, true});
-    return {expressions_.shift(series, stretch.from), expressions_.shift(series, stretch.to)};
+    const TestPeriod period = test.period.value_or(TestPeriod{-1, 0, true});
+    return {expressions_.shift(series, period.from), expressions_.shift(series, period.to)};
   }
 
   Ref moves(Ends series, const Change& test) {
@@ -241,9 +241,7 @@ Ref plan_events(const Node& condition, ExpressionPlanner& expressions, bool on_e
   for (const Node* part : planner.dates()) {
     const auto* date = std::get_if<DateIn>(&part->form);
     if (date != nullptr && date->range.first == date->range.last && !on_every_date) {
-      days.push_back(expressions.call(
-          kVerbatim,
-          {Sql{fmt::format("CAST('{{{}: 1}}' AS mimsy.series)", format_day(date->range.first))}}));
+      days.push_back(expressions.add(engine::SingleDay{date->range.first}));
     }
   }
   if (on_every_date && !planner.dates().empty()) {

@@ -1,13 +1,17 @@
 // Turns expressions into steps.
 #include "mimsy/language/expressions.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
+#include "mimsy/language/aggregates.h"
 #include "mimsy/language/conditions.h"
-#include "mimsy/series/operands.h"
+#include "mimsy/language/sql_text.h"
+#include "mimsy/series/series.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -27,6 +31,18 @@ std::string_view bar_function_for(const Node& operand) {
   return name == "volume" ? "bar_sum" : "bar_last";
 }
 
+std::string_view operation_for(Arithmetic op) {
+  switch (op) {
+    case Arithmetic::kAdd: return "add";
+    case Arithmetic::kSubtract: return "subtract";
+    case Arithmetic::kMultiply: return "multiply";
+    case Arithmetic::kDivide: return "divide";
+    case Arithmetic::kPower: return "power";
+    case Arithmetic::kAddPercent: return "add_percent";
+    default: throw std::logic_error("no function has this arithmetic alone");
+  }
+}
+
 // Null if there is none.
 NodePtr first_series_in(const Node& node) {
   if (node.is<Read, PortfolioRead, Lookup, CrossSection>())
@@ -43,15 +59,13 @@ NodePtr first_series_in(const Node& node) {
 
 }  // namespace
 
-std::string_view function_for(Arithmetic op) {
-  switch (op) {
-    case Arithmetic::kAdd: return "add";
-    case Arithmetic::kSubtract: return "subtract";
-    case Arithmetic::kMultiply: return "multiply";
-    case Arithmetic::kDivide: return "divide";
-    case Arithmetic::kPower: return "power";
-    case Arithmetic::kAddPercent: return "add_percent";
-    default: throw std::logic_error("no function has this arithmetic alone");
+engine::StockSet stock_set(const Universe& universe) {
+  using enum engine::StockSet::Kind;
+  switch (universe.kind) {
+    case Universe::Kind::kAll: return {kStocksAndFunds};
+    case Universe::Kind::kEverySymbol: return {kEverySymbol};
+    case Universe::Kind::kGroup: return {kGroup, universe.group};
+    default: return {kList, "", universe.symbols};
   }
 }
 
@@ -105,7 +119,7 @@ Ref ExpressionPlanner::plan_present(const Node& node) {
 }
 
 Term ExpressionPlanner::calculate(Arithmetic op, const Term& left, const Term& right) {
-  if (is_series(left) || is_series(right)) return call(function_for(op), {left, right});
+  if (is_series(left) || is_series(right)) return call(operation_for(op), {left, right});
   return constant(calculate_constants(op, constant_of(left), constant_of(right)));
 }
 
@@ -123,7 +137,7 @@ Ref ExpressionPlanner::union_of(std::span<const Ref> series) {
 }
 
 void ExpressionPlanner::notice(std::string message) {
-  if (std::ranges::count(plan_.notices, message) == 0) plan_.notices.push_back(std::move(message));
+  if (std::ranges::count(notices_, message) == 0) notices_.push_back(std::move(message));
 }
 
 Ref ExpressionPlanner::calendar(const Node& node) {
@@ -138,19 +152,23 @@ Ref ExpressionPlanner::calendar(const Node& node) {
 }
 
 Term ExpressionPlanner::plan(const Read& read, const Place& /*place*/) {
-  const std::string label = (read.raw ? "raw " : "") + read.property;
-  return plan_.steps.call(read.raw ? kReadRaw : kRead, {stock_term(read.symbol), read.property},
-                          read.symbol ? label + " of " + *read.symbol : label);
+  return add(
+      engine::Read{read.symbol, read.property, read.raw ? Shares::kAsStored : Shares::kToday});
 }
 
 Term ExpressionPlanner::plan(const PortfolioRead& read, const Place& /*place*/) {
-  return call(read.function, {call("portfolio", {read.portfolio})});
+  return add(engine::PortfolioSeries{read.function, read.portfolio});
 }
 
 Term ExpressionPlanner::plan(const Lookup& lookup) {
-  const Ref rows = plan_.steps.call(kVerbatim, {Sql{lookup.sql}}, "atom");
-  if (!lookup.by_symbol) return rows;
-  return plan_.steps.call(kPick, {rows, stock_term(lookup.symbol)}, "atom");
+  const Ref rows = add(engine::SqlExpression{"atom", lookup.sql, lookup.by_symbol});
+  return lookup.by_symbol ? add(engine::Pick{rows, {engine::Key::Kind::kSymbol, "", lookup.symbol}})
+                          : rows;
+}
+
+Ref ExpressionPlanner::while_member(const Universe& stocks, Ref series) {
+  if (stocks.kind != Universe::Kind::kGroup) return series;
+  return call("during", {series, add(engine::Membership{stocks.group})});
 }
 
 void ExpressionPlanner::check_span(const Node& operand, Period period) {
@@ -223,6 +241,126 @@ Term ExpressionPlanner::plan(const SinceEvent& since, const Place& place) {
   throw Error(sqlstate::kSyntax, R"("since the event" cannot be used here)")
       .with_hint("It is for an attribute with a repeat, alone or in arithmetic.")
       .at(place.position());
+}
+
+namespace {
+
+std::string frame_of(std::optional<Period> period) {
+  if (!period) return "ROWS UNBOUNDED PRECEDING";
+  if (const auto* days = std::get_if<int>(&*period)) {
+    return fmt::format("ROWS {} PRECEDING", *days - 1);
+  }
+  const Span span = std::get<Span>(*period);
+  return fmt::format("RANGE {} PRECEDING", sql_period(Span{span.months, span.days - 1}));
+}
+
+// Those whose properties it reads, other than across stocks.
+std::set<std::optional<std::string>> stocks_in(const Node& node) {
+  if (const auto* read = std::get_if<Read>(&node.form)) return {read->symbol};
+  std::set<std::optional<std::string>> stocks;
+  if (node.is<CrossSection>()) return stocks;
+  for_each_child(node.form, [&](const NodePtr& child) { stocks.merge(stocks_in(*child)); });
+  return stocks;
+}
+
+}  // namespace
+
+// A count is the sum of this.
+Ref ExpressionPlanner::plan_counted(const Node& operand) {
+  if (operand.is_condition()) return plan_condition(operand, *this);
+  return call("known", {plan_series(operand, "a count")});
+}
+
+Term ExpressionPlanner::plan(const Aggregate& aggregate, const Place& place) {
+  const bool counts = aggregate.name.text == kCount;
+  std::vector<Term> arguments;
+  if (aggregate.others.size() == 1) {
+    const Node& other = *aggregate.others.front();
+    for (const Node* side : {aggregate.operand.get(), &other}) {
+      if (side->dates == Node::Dates::kNone) plan_series(*side, "an aggregate");
+    }
+    const auto [x, y] = plan_pair(*aggregate.operand, other);
+    arguments = {x, y};
+  } else {
+    arguments = {counts ? plan_counted(*aggregate.operand)
+                        : plan_series(*aggregate.operand, "an aggregate")};
+    for (const NodePtr& other : aggregate.others) arguments.push_back(plan(*other));
+  }
+
+  if (aggregate.period) check_span(*aggregate.operand, *aggregate.period);
+  const Ref series = std::get<Ref>(arguments.front());
+  if (aggregate.ahead && context_.in_present) return series;
+  if (aggregate.user && !aggregate.user->takes_series) return plan_row_aggregate(aggregate, series);
+  if (aggregate.user) {
+    return add(engine::SqlExpression{aggregate.name.text,
+                                     "coalesce(" + aggregate.user->sql_name + "(", false, series,
+                                     fmt::format(", {}), '{{}}')", sql_period(*aggregate.period))});
+  }
+  if (aggregate.period) arguments.emplace_back(*aggregate.period);
+  if (aggregate.until_delisted) {
+    // A bar or an offset ends early though its stock trades on.
+    std::optional<Ref> life;
+    for (const std::optional<std::string>& stock : stocks_in(place.node)) {
+      const Ref close = plan_series(*make_node(0, Read{stock, "close"}), "");
+      life = life ? call("both", {*life, close}) : close;
+    }
+    arguments.insert(arguments.end(), {life.value_or(series), Date{aggregate.latest}});
+  }
+  return call(
+      std::string(aggregate.ahead ? kNextPrefix : "") + (counts ? "sum" : aggregate.name.text),
+      std::move(arguments));
+}
+
+Ref ExpressionPlanner::plan_row_aggregate(const Aggregate& aggregate, Ref series) {
+  const std::string before = fmt::format(
+      "(SELECT mimsy.series_agg(date, CAST(result AS double precision)) FROM ("
+      "SELECT date, {}(value) OVER (ORDER BY date {}) AS result FROM mimsy.unnest(",
+      aggregate.user->sql_name, frame_of(aggregate.period));
+  const Ref all =
+      add(engine::SqlExpression{aggregate.name.text, before, false, series, ")) AS windows)"});
+  if (!aggregate.period) return all;
+  // This is 1 on just the days whose windows are full.
+  return call("multiply", {all, call("known", {call("max", {series, *aggregate.period})})});
+}
+
+Term ExpressionPlanner::plan(const CrossSection& section, const Place& place) {
+  const std::string& method = section.method.text;
+  const bool counts = method == kCount;
+  const Context outer = std::exchange(context_, {true, {}, context_.in_present});
+  Ref each =
+      counts ? plan_counted(*section.operand) : plan_series(*section.operand, "an aggregate");
+  if (section.condition) {
+    context_.calendar = each;
+    // A stock that fails the condition still shows that there is a count on that day.
+    each =
+        call(counts ? "both" : "only", {each, plan_condition(*section.condition, *this, {each})});
+  }
+  context_ = outer;
+  if (steps_[each].scope == engine::Step::Scope::kQuery) {
+    throw Error(sqlstate::kTypeMismatch, "this {} is of a series that is the same for every stock",
+                method)
+        .with_hint(R"(Leave out the symbol: "close", and not "close of ibm".)")
+        .at(place.position());
+  }
+
+  using enum engine::Key::Kind;
+  engine::Key key{section.label     ? kLabel
+                  : is_rank(method) ? kSymbol
+                                    : kNone,
+                  section.label ? section.label->text : ""};
+  const Universe all;
+  // Under "for each symbol" a rank is among all of those, but "across stocks" means what it says.
+  const bool is_of_stocks =
+      query_.universe.kind == Universe::Kind::kEverySymbol && !is_rank(method);
+  const Universe& own = is_of_stocks ? all : query_.universe;
+  const Universe& stocks = section.label ? all : section.stocks ? *section.stocks : own;
+  const Ref gathered = located(place.position(), [&] {
+    return add(engine::CrossSection{stock_set(stocks),
+                                    find_cross_section_method(counts ? "sum" : method), 0, key,
+                                    while_member(stocks, each)});
+  });
+  if (key.kind != kNone) key.symbol = section.symbol;
+  return add(engine::Pick{gathered, key});
 }
 
 }  // namespace mimsy::language

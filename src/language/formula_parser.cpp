@@ -74,9 +74,9 @@ NodePtr FormulaParser::negation() {
 }
 
 template <class Test>
-NodePtr FormulaParser::with_stretch(const NodePtr& subject, Test test) {
+NodePtr FormulaParser::with_period(const NodePtr& subject, Test test) {
   const size_t first = tokens_.index();
-  test.stretch = accept_stretch(tokens_);
+  test.period = accept_test_period(tokens_);
   return looking_ahead(subject->position, first, std::move(test));
 }
 
@@ -94,7 +94,7 @@ NodePtr FormulaParser::test(const NodePtr& subject) {
     op = Comparison::kEqual;
   if (!op && is) throw tokens_.expected(R"("up", "down", "missing" or a comparison)");
   if (!op) return subject;
-  return with_stretch(subject, Compare{is_not ? negated(*op) : *op, subject, expression(), {}});
+  return with_period(subject, Compare{is_not ? negated(*op) : *op, subject, expression(), {}});
 }
 
 NodePtr FormulaParser::change(const NodePtr& subject, bool is_not) {
@@ -104,11 +104,11 @@ NodePtr FormulaParser::change(const NodePtr& subject, bool is_not) {
   if (!op && (by || tokens_.peek().kind == kNumber)) {
     throw tokens_.expected(R"(a comparison, such as "more than" or "at least")");
   }
-  if (!op) return negate_if(is_not, with_stretch(subject, Change{subject, up, {}, {}}));
+  if (!op) return negate_if(is_not, with_period(subject, Change{subject, up, {}, {}}));
   const NodePtr size = expression();
   const bool percent = tokens_.accept("%") || tokens_.accept("percent");
   const Change::Amount amount{is_not ? negated(*op) : *op, size, percent, by};
-  return with_stretch(subject, Change{subject, up, amount, {}});
+  return with_period(subject, Change{subject, up, amount, {}});
 }
 
 NodePtr FormulaParser::cross(const NodePtr& left) {
@@ -118,7 +118,7 @@ NodePtr FormulaParser::cross(const NodePtr& left) {
   const Cross::Side side = tokens_.accept("above")   ? Cross::Side::kAbove
                            : tokens_.accept("below") ? Cross::Side::kBelow
                                                      : Cross::Side::kEither;
-  return negate_if(is_not, with_stretch(left, Cross{side, left, expression(), {}}));
+  return negate_if(is_not, with_period(left, Cross{side, left, expression(), {}}));
 }
 
 NodePtr FormulaParser::sum() {

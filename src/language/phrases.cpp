@@ -187,10 +187,10 @@ std::optional<Comparison> accept_comparison(Tokens& tokens) {
   return {};
 }
 
-std::optional<Stretch> accept_stretch(Tokens& tokens) {
+std::optional<TestPeriod> accept_test_period(Tokens& tokens) {
   if (tokens.accept("over")) {
     const Period length = tokens.peek().kind == kNumber ? parse_window(tokens) : 1;
-    return Stretch{reversed(length), 0, true};
+    return TestPeriod{reversed(length), 0, true};
   }
   const size_t position = tokens.peek().begin;
   if (!tokens.accept("from")) return {};
@@ -200,20 +200,20 @@ std::optional<Stretch> accept_stretch(Tokens& tokens) {
   if (is_after(from, to)) {
     throw Error(sqlstate::kBadArgument, "this range ends before it starts").at(position);
   }
-  return Stretch{from, to, false};
+  return TestPeriod{from, to, false};
 }
 
-std::optional<Stretch> accept_repeat(Tokens& tokens) {
+std::optional<TestPeriod> accept_repeat(Tokens& tokens) {
   const size_t position = tokens.peek().begin;
   if (!tokens.accept("repeated")) return {};
   if (!tokens.peek().is_any({"for", "from"})) throw tokens.expected(R"("for" or "from")");
-  std::optional<Stretch> range = accept_stretch(tokens);
+  std::optional<TestPeriod> range = accept_test_period(tokens);
   if (!range) {
     tokens.take();
     tokens.accept("the");
     const Period end =
         tokens.peek().kind == kNumber ? parse_period(tokens) : parse_range_end(tokens);
-    range = is_backward(end) ? Stretch{end, 0, false} : Stretch{0, end, false};
+    range = is_backward(end) ? TestPeriod{end, 0, false} : TestPeriod{0, end, false};
   }
   if (std::max(most_days_in(range->from), most_days_in(range->to)) > kLongestRepeat) {
     throw Error(sqlstate::kLimit, "a repeat cannot reach more than {} days from its event",

@@ -3,54 +3,123 @@
 
 #include <algorithm>
 
+#include <set>
 #include "mimsy/language/catalog.h"
-#include "mimsy/language/columns.h"
 #include "mimsy/language/conditions.h"
-#include "mimsy/language/event_formulas.h"
-#include "mimsy/language/foresight.h"
 #include "mimsy/language/pushdown.h"
-#include "mimsy/language/universes.h"
+#include "mimsy/language/syntax.h"
+#include "mimsy/text.h"
 
 namespace mimsy::language {
 namespace {
 
 using enum Node::Dates;
 
+std::string spell_operators(std::string_view text) {
+  static const std::map<char, std::string_view> kWords{
+      {'+', " plus "}, {'-', " minus "}, {'*', " times "}, {'/', " over "}};
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    // A hyphen inside "30-day" or "BRK-B" is no operator.
+    const bool hyphen = text[i] == '-' && i > 0 && !is_space(text[i - 1]) && text[i - 1] != '(';
+    const auto word = kWords.find(text[i]);
+    result += word == kWords.end() || hyphen ? text.substr(i, 1) : word->second;
+  }
+  return result;
+}
+
+std::string unused_name(std::string_view text, std::set<std::string>& taken) {
+  std::string stem = snake_case(spell_operators(text));
+  if (stem.starts_with("the_")) stem.erase(0, 4);
+  if (stem.empty()) stem = "value";
+  for (int copy = 1;; ++copy) {
+    const std::string suffix = copy == 1 ? "" : fmt::format("_{}", copy);
+    std::string name = std::string(prefix(stem, kLongestName - suffix.size())) + suffix;
+    if (taken.insert(name).second) return name;
+  }
+}
+
+// Plans an attribute of a repeat. One that counts "since the event" is no series, since its value
+// on a date differs from one event to another. So its arithmetic is done on the repeat's rows.
+class EventFormula {
+ public:
+  EventFormula(const Node& node, ExpressionPlanner& expressions) : expressions_(expressions) {
+    find_days(node);
+    value = node.since_event ? on_rows(node) : *days;
+  }
+
+  Term value;
+  std::optional<Ref> days;  // those that all its series have
+
+ private:
+  static bool is_arithmetic(const Node& node) {
+    return node.since_event && node.is<Calculation, Function>();
+  }
+
+  Term plan_leaf(const Node& node) {
+    const auto* since = std::get_if<SinceEvent>(&node.form);
+    return since != nullptr ? expressions_.plan_series(*since->operand, "an aggregate")
+                            : expressions_.plan(node, node.dates == kCarried ? days : std::nullopt);
+  }
+
+  void find_days(const Node& node) {
+    if (is_arithmetic(node))
+      return for_each_child(node.form, [&](const NodePtr& child) { find_days(*child); });
+    const Term leaf =
+        node.dates == kCarried && !node.is<SinceEvent>() ? NoValue{} : plan_leaf(node);
+    if (is_series(leaf))
+      days = days ? expressions_.call("both", {*days, leaf}) : std::get<Ref>(leaf);
+  }
+
+  Term on_rows(const Node& node) {
+    if (!is_arithmetic(node)) {
+      const Term leaf = plan_leaf(node);
+      std::optional<Arithmetic> change;
+      if (const auto* since = std::get_if<SinceEvent>(&node.form))
+        change = since->percent ? Arithmetic::kPercentChange : Arithmetic::kSubtract;
+      return is_series(leaf) ? expressions_.add(engine::OnRows{std::get<Ref>(leaf), change}) : leaf;
+    }
+    if (const auto* function = std::get_if<Function>(&node.form))
+      return expressions_.call(function->operation->name, {on_rows(*function->operand)});
+    const auto& [op, left, right] = std::get<Calculation>(node.form);
+    const Term first = on_rows(*left);
+    return expressions_.calculate(op, first, on_rows(*right));
+  }
+
+  ExpressionPlanner& expressions_;
+};
+
 class Planner {
  public:
-  Planner(const Query& query, Purpose purpose)
+  Planner(const Query& query, Purpose purpose, std::vector<std::string>& notices)
       : query_(query),
         purpose_(purpose),
-        expressions_(query, plan_),
+        expressions_(query, plan_.steps, notices),
         range_(query.condition ? possible_dates(query.condition) : DayRange{}) {}
 
   Plan run() {
-    if (query_.for_each) plan_.stocks = plan_stocks(plan_.steps, query_.universe);
-    plan_.outputs = name_outputs(query_);
+    if (query_.for_each) plan_.answer.stocks = stock_set(query_.universe);
+    rows_.attributes = name_attributes(query_);
     plan_attributes();
     if (query_.condition) condition_.emplace(*query_.condition, expressions_);
     if (query_.key.formula) key_ = expressions_.plan_series(*query_.key.formula, "a key");
     const Ref considered = plan_considered();
     plan_carried_attributes(considered);
 
-    plan_.rows = choose_events(considered);
-    if (purpose_ == Purpose::kSummary) {
-      plan_summary();
-    } else if (!plan_.anchor && !has_constant() && (query_.top || considered != shown())) {
-      plan_.rows = call("both", {plan_.rows, in_range(shown())});
+    rows_.dates = choose_events(considered);
+    const bool summarizes = purpose_ == Purpose::kSummary;
+    if (!summarizes && !rows_.anchor && !has_constant() && (query_.top || considered != shown())) {
+      rows_.dates = call("both", {rows_.dates, in_range(shown())});
     }
-    for (Output& output : plan_.outputs) {
-      Term& value = output.formula.front();
-      if (!plan_.anchor && is_series(value)) value = in_range(std::get<Ref>(value));
+    for (engine::Attribute& attribute : rows_.attributes) {
+      if (!rows_.anchor && is_series(attribute.value))
+        attribute.value = in_range(std::get<Ref>(attribute.value));
     }
+    plan_.answer.output = summarizes ? engine::Pass::Output(plan_summary()) : rows_;
     give_notices();
-    add_gates(plan_, range_);
-    if (purpose_ != Purpose::kRows) {
-      plan_.columns = plan_.results();
-      if (plan_.stocks && !plan_.summary)
-        plan_.columns.emplace(plan_.columns.begin(), CurrentStock{});
-    }
-    if (purpose_ != Purpose::kSteadySeries) focus_reads(plan_, range_);
+
+    add_prefilters(plan_, range_);
+    if (purpose_ != Purpose::kSteadyRows) focus_reads(plan_, range_);
     return std::move(plan_);
   }
 
@@ -73,42 +142,48 @@ class Planner {
   }
 
   bool has_constant() const {
-    return std::ranges::any_of(plan_.outputs, [](const Output& output) {
-      return !output.formula.empty() && std::holds_alternative<double>(output.formula.front());
+    return std::ranges::any_of(rows_.attributes, [](const engine::Attribute& attribute) {
+      return std::holds_alternative<double>(attribute.value);
     });
   }
 
   // All but those that are carried onto the others' days.
   void plan_attributes() {
     std::optional<Ref> first_repeated;
-    for (size_t i = 0; i < plan_.outputs.size(); ++i) {
+    for (size_t i = 0; i < rows_.attributes.size(); ++i) {
       const auto& [expression, text, name, repeat] = query_.attributes[i];
-      Output& output = plan_.outputs[i];
+      engine::Attribute& output = rows_.attributes[i];
       output.horizon = foresight_of(*expression).horizon;
       if (repeat) std::tie(output.from, output.to) = std::pair(repeat->from, repeat->to);
       if (expression->dates == kCarried) continue;
       const bool is_anchor = repeat && &query_.attributes[i] == query_.first_repeated();
       if (expression->dates == kNone) {
-        output.formula = {is_anchor ? expressions_.plan_series(*expression, "a repeat")
-                                    : expressions_.plan(*expression)};
+        output.value = is_anchor ? expressions_.plan_series(*expression, "a repeat")
+                                 : expressions_.plan(*expression);
         continue;
       }
-      const Ref days = plan_formula(*expression, expressions_, query_.repeats(), output.formula);
+      Ref days{};
+      if (query_.repeats()) {
+        const EventFormula formula(*expression, expressions_);
+        std::tie(output.value, days) = std::pair(formula.value, *formula.days);
+      } else {
+        days = std::get<Ref>(output.value = expressions_.plan(*expression));
+      }
       if (is_anchor) first_repeated = days;
       // A stock that is about to be delisted has no future, but must still have its days.
       if (attribute_days_.empty())
         expressions_.set_calendar(expressions_.plan_present(*expression));
       attribute_days_.push_back(days);
     }
-    if (query_.repeats()) plan_.anchor = first_repeated ? *first_repeated : calendar();
+    if (query_.repeats()) rows_.anchor = first_repeated ? *first_repeated : calendar();
   }
 
   void plan_carried_attributes(Ref considered) {
-    for (size_t i = 0; i < plan_.outputs.size(); ++i) {
+    for (size_t i = 0; i < rows_.attributes.size(); ++i) {
       const Node& expression = *query_.attributes[i].expression;
       if (expression.dates != kCarried) continue;
-      plan_.outputs[i].formula = {expressions_.plan(expression, considered)};
-      attribute_days_.push_back(std::get<Ref>(plan_.outputs[i].formula.front()));
+      rows_.attributes[i].value = expressions_.plan(expression, considered);
+      attribute_days_.push_back(std::get<Ref>(rows_.attributes[i].value));
     }
   }
 
@@ -125,7 +200,7 @@ class Planner {
     const bool has_carried = any_attribute_has(kCarried);
     const bool counts_dropped = purpose_ == Purpose::kSummary && (condition_ || query_.top);
     if (has_carried || (counts_dropped && !days.empty())) days.push_back(calendar());
-    if (condition_ && (days.empty() || has_carried || counts_dropped || plan_.anchor ||
+    if (condition_ && (days.empty() || has_carried || counts_dropped || rows_.anchor ||
                        query_.once_in || has_constant())) {
       days.insert(days.end(), condition_->own_days().begin(), condition_->own_days().end());
     }
@@ -140,7 +215,7 @@ class Planner {
     const std::optional<Ref> test =
         condition ? condition->plan(dates, false, range_) : std::nullopt;
     return in_range(
-        while_member(plan_.steps, query_.universe, test ? call("both", {*test, dates}) : dates));
+        expressions_.while_member(query_.universe, test ? call("both", {*test, dates}) : dates));
   }
 
   Ref choose_events(Ref considered) {
@@ -162,26 +237,33 @@ class Planner {
   }
 
   Ref plan_top(Ref entrants) {
+    const engine::Key symbol{engine::Key::Kind::kSymbol};
     const Ref chosen = located(query_.top->by->position, [&] {
-      return plan_section(plan_.steps, query_.universe, query_.top->lowest ? "bottom" : "top",
-                          query_.top->count, CurrentStock{}, entrants);
+      return expressions_.add(
+          engine::CrossSection{stock_set(query_.universe),
+                               find_cross_section_method(query_.top->lowest ? "bottom" : "top"),
+                               query_.top->count, symbol, entrants});
     });
-    // A baseline needs the others too.
-    if (purpose_ != Purpose::kSummary) plan_.stocks = call(kKeys, {chosen});
-    return call(kPick, {chosen, CurrentStock{}});
+    // A summary's baseline needs the stocks that were not chosen too.
+    if (purpose_ != Purpose::kSummary)
+      plan_.answer.stocks = {engine::StockSet::Kind::kChosen, "", {}, chosen};
+    return expressions_.add(engine::Pick{chosen, symbol});
   }
 
-  void plan_summary() {
+  engine::EventSummary plan_summary() {
     const NodePtr ranges = query_.condition ? date_ranges_in(query_.condition) : nullptr;
     std::optional<ConditionPlanner> allowed;
     if (ranges) allowed.emplace(*ranges, expressions_);
-    Term key = std::string();
-    if (key_) key = in_range(*key_);
-    if (query_.key.kind == KeyKind::kLabel) {
-      key = query_.key.label ? Term(call("label", {CurrentStock{}, *query_.key.label}))
-                             : CurrentStock{};
-    }
-    plan_.summary = {key, passing(allowed ? &*allowed : nullptr, shown())};
+    using enum engine::Key::Kind;
+    const auto& [kind, formula, label] = query_.key;
+    return {rows_,
+            passing(allowed ? &*allowed : nullptr, shown()),
+            kind,
+            {kind != KeyKind::kLabel ? kNone
+             : label                 ? kLabel
+                                     : kSymbol,
+             label.value_or("")},
+            key_ ? std::optional(in_range(*key_)) : std::nullopt};
   }
 
   void give_notices() {
@@ -198,6 +280,7 @@ class Planner {
   const Query& query_;
   Purpose purpose_;
   Plan plan_;
+  engine::Rows rows_;
   ExpressionPlanner expressions_;
   DayRange range_;
   std::optional<ConditionPlanner> condition_;
@@ -207,6 +290,33 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Query& query, Purpose purpose) { return Planner(query, purpose).run(); }
+Plan make_plan(const Query& query, Purpose purpose, std::vector<std::string>& notices) {
+  return Planner(query, purpose, notices).run();
+}
+
+std::vector<engine::Attribute> name_attributes(const Query& query) {
+  std::set<std::string> taken{"date"};
+  if (query.for_each || query.save) taken.insert("symbol");
+  if (query.repeats()) taken.insert({"event", "step"});
+
+  std::vector<engine::Attribute> named(query.attributes.size());
+  for (size_t i = 0; i < named.size(); ++i) {
+    const std::optional<Name>& name = query.attributes[i].name;
+    if (!name) continue;
+    named[i].name = name->text;
+    named[i].column = prefix(named[i].name, kLongestName);
+    if (!taken.insert(named[i].column).second) {
+      throw Error(sqlstate::kDuplicateColumn, "the result already has a column named \"{}\"",
+                  named[i].column)
+          .at(name->position);
+    }
+  }
+  for (size_t i = 0; i < named.size(); ++i) {
+    if (query.attributes[i].name) continue;
+    named[i].name = query.attributes[i].text;
+    named[i].column = unused_name(named[i].name, taken);
+  }
+  return named;
+}
 
 }  // namespace mimsy::language

@@ -6,6 +6,8 @@
 namespace mimsy::language {
 namespace {
 
+using engine::Ref;
+
 constexpr int64_t kUnused = -1;
 constexpr int64_t kEverything = kLastDay;
 
@@ -41,19 +43,21 @@ DayRange hull_of(const Node& ranges) {
 }
 
 // How many days of an input a step needs around the range, given how many are needed of it.
-int64_t margin_of_input(const Step& step, size_t input, int64_t margin) {
-  if (step.function == kPick || step.function == kKeys) return margin;
-  // A section has no way to get more days later.
-  if (step.function == kSection) return margin == 0 ? 0 : kEverything;
-  const Operation* operation = find_operation(step.function, step.arguments.size());
-  if (operation == nullptr || operation->needs == Needs::kAllDays ||
-      operation->parameters[input].kind == Kind::kWhole) {
-    return kEverything;
+int64_t margin_of_input(const engine::Step& step, Ref input, int64_t margin) {
+  if (step.as<engine::Pick>() != nullptr) return margin;
+  // A cross-section has no way to get more days later.
+  if (step.as<engine::CrossSection>() != nullptr) return margin == 0 ? 0 : kEverything;
+  const auto* call = step.as<engine::Call>();
+  if (call == nullptr || call->operation->needs == Needs::kAllDays) return kEverything;
+  const auto& [operation, arguments] = *call;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (operation->parameters[i].kind == Kind::kWhole && arguments[i] == engine::Term(input))
+      return kEverything;
   }
   if (operation->needs == Needs::kItsOwn) return 0;
   if (operation->needs == Needs::kSameDay) return margin;
   int64_t periods = 0;
-  for (const Term& argument : step.arguments) {
+  for (const engine::Term& argument : arguments) {
     if (const auto* period = std::get_if<Period>(&argument)) periods += most_days_in(*period);
   }
   // One more for a cross or a move with no period.
@@ -77,61 +81,58 @@ std::pair<Date, Date> ends_of(DayRange range) {
   return {Date{range.first}, Date{range.last}};
 }
 
-void add_gates(Plan& plan, DayRange range) {
+void add_prefilters(engine::Plan& plan, DayRange range) {
   constexpr Day kMostDays = 366;
-  constexpr size_t kMostGates = 4;
-  if (!plan.stocks || plan.summary || range.empty() || range.last - range.first >= kMostDays)
+  constexpr size_t kMostPrefilters = 4;
+  engine::Pass& pass = plan.answer;
+  const auto* rows = std::get_if<engine::Rows>(&pass.output);
+  if (!pass.stocks || rows == nullptr || range.empty() || range.last - range.first >= kMostDays)
     return;
-  plan.gate_dates = range;
-  for (std::vector<Ref> left{plan.rows}; !left.empty() && plan.gates.size() < kMostGates;) {
+  pass.prefilter_dates = range;
+  for (std::vector<Ref> left{rows->dates};
+       !left.empty() && pass.prefilters.size() < kMostPrefilters;) {
     const Ref part = left.back();
     left.pop_back();
-    const Step& step = plan.steps[part.step];
-    if (step.function == "both") left.push_back(std::get<Ref>(step.arguments[1]));
-    if (step.function == "both" || step.function == "between") {
-      left.push_back(std::get<Ref>(step.arguments[0]));
-    } else if (step.per_stock && step.function != "known" && step.function != kPick) {
-      plan.gates.push_back(part);
+    const engine::Step& step = plan.steps[part];
+    const auto* call = step.as<engine::Call>();
+    const std::string_view name = call != nullptr ? call->operation->name : std::string_view();
+    if (name == "both" || name == "between") {
+      std::ranges::reverse_copy(inputs_of(*call), std::back_inserter(left));
+    } else if (step.scope == engine::Step::Scope::kStock && name != "known" &&
+               step.as<engine::Pick>() == nullptr) {
+      pass.prefilters.push_back(part);
     }
   }
 }
 
-void focus_reads(Plan& plan, DayRange range) {
+void focus_reads(engine::Plan& plan, DayRange range) {
   if (range == DayRange{}) return;
-  Steps& steps = plan.steps;
-  std::vector<int64_t> margins(steps.size(), kUnused);
-  const auto need = [&](const Term& term, int64_t margin) {
-    if (const auto* ref = std::get_if<Ref>(&term)) {
-      margins[ref->step] = std::max(margins[ref->step], margin);
-    }
+  std::vector<int64_t> margins(plan.steps.size(), kUnused);
+  const auto need = [&](Ref ref, int64_t margin) {
+    margins[ref.step] = std::max(margins[ref.step], margin);
   };
-  need(plan.rows, 0);
-  if (plan.stocks) need(*plan.stocks, 0);
-  if (plan.summary) {
-    need(plan.summary->key, 0);
-    need(plan.summary->allowed, 0);
-  }
+  for (const Ref root : roots_of(plan.answer)) need(root, 0);
   // A repeat shows days outside the range.
-  if (plan.anchor) need(*plan.anchor, kEverything);
-  for (const Output& output : plan.outputs) {
-    for (const Term& term : output.formula) need(term, plan.anchor ? kEverything : 0);
+  if (const engine::Rows& rows = plan.answer.rows(); rows.anchor) {
+    need(*rows.anchor, kEverything);
+    for (const engine::Attribute& attribute : rows.attributes)
+      for_each_input(attribute.value, [&](Ref value) { need(value, kEverything); });
   }
 
-  const auto [first, last] = ends_of(range);
-  for (size_t i = steps.size(); i-- > 0;) {
+  if (range.empty()) range = kNoDays;
+  for (size_t i = margins.size(); i-- > 0;) {
     if (margins[i] == kUnused) continue;
-    std::vector<Term>& arguments = steps[i].arguments;
-    for (size_t input = 0; input < arguments.size(); ++input) {
-      if (std::holds_alternative<Ref>(arguments[input])) {
-        need(arguments[input], margin_of_input(steps[i], input, margins[i]));
-      }
-    }
-    if (steps[i].function == kSection && margins[i] == 0) {
-      arguments.resize(arguments.size() - 2);
-      arguments.insert(arguments.end(), {first, last});
-    } else if (steps[i].is_read() && margins[i] < kEverything) {
+    engine::Step& step = plan.steps[{i}];
+    for_each_input(step.form,
+                   [&](Ref input) { need(input, margin_of_input(step, input, margins[i])); });
+    if (auto* section = std::get_if<engine::CrossSection>(&step.form);
+        section != nullptr && margins[i] == 0)
+      section->dates = range;
+    if (auto* read = std::get_if<engine::Read>(&step.form);
+        read != nullptr && margins[i] < kEverything) {
+      read->dates = range;
       // between() needs one day at or beyond each end to know that it has enough.
-      arguments.insert(arguments.end(), {first, last, Period(static_cast<int>(margins[i] + 1))});
+      read->margin = margins[i] + 1;
     }
   }
 }

@@ -1,9 +1,12 @@
 // Walks a statement's trees, and resolves all but the names of series.
+#include "mimsy/language/resolver.h"
+
 #include <algorithm>
 
 #include "mimsy/interrupt.h"
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/name_resolver.h"
+#include "mimsy/language/planner.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -245,6 +248,42 @@ Uses resolve(Query& query, const Catalog& catalog) { return Resolver(query, cata
 Uses resolve(Define& define, const Catalog& catalog) {
   const Query none;
   return Resolver(none, catalog).run(define);
+}
+
+void LatestDates::offer(const Attribute& resolved) {
+  if (first_ == nullptr && !query_.for_each && resolved.expression->dates != Node::Dates::kNone) {
+    first_ = &resolved;
+  }
+}
+
+const Days& LatestDates::market_days(size_t count) {
+  if (count > market_count_) {
+    market_days_ = catalog_.market_days(query_.universe, count);
+    market_count_ = count;
+  }
+  return market_days_;
+}
+
+DayRange LatestDates::last(Period period) {
+  if (first_ != nullptr && !days_of_first_) {
+    Query alone;
+    alone.attributes.push_back({first_->expression, "first", {}, {}});
+    if (first_->expression->since_event) alone.attributes.back().repeat = TestPeriod{0, 0, false};
+    std::vector<std::string> notices;
+    days_of_first_ = catalog_.dates_of(make_plan(alone, Purpose::kRows, notices));
+  }
+  const int* count = std::get_if<int>(&period);
+  const Days& days =
+      first_ != nullptr ? *days_of_first_ : market_days(count != nullptr ? *count : 1);
+  if (days.empty()) return kNoDays;
+  return {count != nullptr ? days.at(days.size() - std::min<size_t>(*count, days.size()))
+                           : add_span(days.last(), -std::get<Span>(period)) + 1,
+          days.last()};
+}
+
+Day LatestDates::of_market() {
+  const Days days = market_days(1).empty() ? catalog_.market_days({}, 1) : market_days_;
+  return days.empty() ? kFirstDay : days.last();
 }
 
 }  // namespace mimsy::language

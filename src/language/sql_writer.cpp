@@ -3,93 +3,98 @@
 
 #include <fmt/format.h>
 
-#include "mimsy/error.h"
 #include "mimsy/language/sql_text.h"
+#include "mimsy/overloaded.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
 namespace {
 
-// PostgreSQL's limit.
-constexpr size_t kMostArguments = 100;
-
-std::string literal(const std::string& text) { return sql_string(text); }
-std::string literal(double number) { return fmt::format("{}", number); }
-std::string literal(NoValue /*none*/) { return "'NaN'::double precision"; }
-std::string literal(CurrentStock /*stock*/) { return "symbol"; }
-std::string literal(Date date) { return sql_string(format_day(date.day)); }
-std::string literal(Period period) { return sql_period(period); }
-std::string literal(const Sql& sql) { return sql.text; }
-
+// How a step appears in the statement.
 struct Slot {
   size_t uses = 0;
-  size_t level = 0;  // the subquery that can first compute it, among those of its kind
-  bool is_gate = false;
-  bool named() const { return uses > 1; }
+  size_t level = 0;  // the first subquery that can work it out, among those of its scope
+  bool is_prefilter = false;
+
+  bool is_named() const { return uses > 1; }
 };
 
-// One pass through some stocks, or the lack of one. What is the same for every stock is computed
-// once, before any pass, and so has its slot in `shared`.
-class Pass {
- public:
-  Pass(const Plan& plan, std::vector<Slot>& shared, std::string prefix)
-      : plan_(plan), shared_(shared), own_(shared.size()), prefix_(std::move(prefix)) {}
+std::string sql_date(Day day) { return sql_string(format_day(day)); }
+std::string sql_dates(DayRange dates) {
+  return sql_date(dates.first) + ", " + sql_date(dates.last);
+}
+std::string sql_symbol(const std::optional<std::string>& symbol) {
+  return symbol ? sql_string(*symbol) : "symbol";
+}
 
-  // Counts the uses of the steps that the stocks' `results` need.
-  void need(Ref stocks, std::span<const Term> results) {
-    stocks_ = stocks;
-    for (const Term& argument : plan_.steps[stocks.step].arguments) use(argument, true);
-    for (const Term& result : results) use(result, true);
+std::string sql_key(const engine::Key& key) {
+  if (key.kind != engine::Key::Kind::kLabel)
+    return key.kind == engine::Key::Kind::kNone ? "''" : sql_symbol(key.symbol);
+  return fmt::format("mimsy.label({}, {})", sql_symbol(key.symbol), sql_string(key.column));
+}
+
+// The subqueries of one pass. What is the same for every stock is worked out before any pass, and
+// so has its slot in `shared`.
+class Pipeline {
+ public:
+  Pipeline(const engine::Plan& plan, engine::Pass pass, std::vector<Slot>& shared,
+           std::string prefix)
+      : plan_(plan),
+        steps_(plan.steps),
+        pass_(std::move(pass)),
+        shared_(shared),
+        own_(shared.size()),
+        prefix_(std::move(prefix)) {}
+
+  // Counts the uses of `results`, and of the stocks' steps that they need.
+  void need(std::span<const engine::Ref> results) {
+    for (const engine::Ref result : results) use(result, pass_.stocks.has_value());
     for (size_t i = own_.size(); i-- > 0;) {
-      if (own_[i].uses == 0) continue;
-      for (const Term& argument : plan_.steps[i].arguments) use(argument, true);
+      if (own_[i].uses != 0)
+        for_each_input(steps_[{i}].form, [&](engine::Ref input) { use(input, true); });
     }
   }
 
-  void use(const Term& term, bool per_stock) {
-    const auto* ref = std::get_if<Ref>(&term);
-    if (ref == nullptr) return;
-    const Step& step = plan_.steps[ref->step];
-    slot(ref->step).uses += !step.per_stock && (per_stock || step.function == kSection) ? 2 : 1;
-    if (!step.per_stock && per_stock) inputs_.push_back(ref->step);
+  void use(engine::Ref ref, bool is_for_each_stock) {
+    const engine::Step& step = steps_[ref];
+    if (step.scope == engine::Step::Scope::kRow)
+      return for_each_input(step.form, [&](engine::Ref input) { use(input, is_for_each_stock); });
+    const bool is_input = is_for_each_stock && step.scope == engine::Step::Scope::kQuery;
+    slot(ref).uses += is_input || step.as<engine::CrossSection>() != nullptr ? 2 : 1;
+    if (is_input) inputs_.push_back(ref);
   }
 
   // The shared steps that its stocks use.
-  const std::vector<size_t>& inputs() const { return inputs_; }
+  const std::vector<engine::Ref>& inputs() const { return inputs_; }
 
-  void set_level(size_t step) {
-    for (const Term& argument : plan_.steps[step].arguments) {
-      const auto* ref = std::get_if<Ref>(&argument);
-      if (ref == nullptr || plan_.steps[ref->step].per_stock != plan_.steps[step].per_stock)
-        continue;
-      const Slot& input = slot(ref->step);
-      slot(step).level = std::max(slot(step).level, input.level + (input.named() ? 1 : 0));
-    }
+  void set_level(engine::Ref ref) {
+    for_each_input(steps_[ref].form, [&](engine::Ref input) {
+      if (steps_[input].scope != steps_[ref].scope) return;
+      slot(ref).level =
+          std::max(slot(ref).level, slot(input).level + (slot(input).is_named() ? 1 : 0));
+    });
   }
 
-  // Each gate comes as early as it can, and what it does not need comes after it.
-  void add_stocks(std::span<const Ref> gates = {}) {
-    if (!stocks_) return;
-    add_subquery({call(stocks_->step) + " AS symbol"});
-    std::vector<size_t> first_gate(own_.size(), gates.size());
-    for (size_t gate = gates.size(); gate-- > 0;) first_gate[gates[gate].step] = gate;
-    for (size_t i = own_.size(); i-- > 0;) {
-      for (const Term& argument : plan_.steps[i].arguments) {
-        const auto* ref = std::get_if<Ref>(&argument);
-        if (ref != nullptr) first_gate[ref->step] = std::min(first_gate[ref->step], first_gate[i]);
+  // Each prefilter comes as early as it can, and what it does not need comes after it.
+  void add_stocks() {
+    if (!pass_.stocks) return;
+    add_subquery({list_stocks(*pass_.stocks) + " AS symbol"});
+    std::vector<std::vector<engine::Ref>> stages;
+    for (const engine::Ref prefilter : pass_.prefilters) stages.push_back({prefilter});
+    stages.push_back(inputs_of(pass_.output));
+    std::set<engine::Ref> placed;
+    for (size_t stage = 0, least = 0; stage < stages.size(); ++stage) {
+      for (const engine::Ref ref : steps_needed(steps_, stages[stage])) {
+        if (own_[ref.step].uses == 0 || !placed.insert(ref).second) continue;
+        own_[ref.step].level = least;
+        set_level(ref);
       }
+      if (stage == pass_.prefilters.size()) break;
+      Slot& prefilter = slot(pass_.prefilters[stage]);
+      prefilter.is_prefilter = true;
+      least = std::max(least, prefilter.level + 1);
     }
-    for (size_t gate = 0, least = 0; gate <= gates.size(); ++gate) {
-      for (size_t i = 0; i < own_.size(); ++i) {
-        if (own_[i].uses == 0 || first_gate[i] != gate) continue;
-        own_[i].level = least;
-        set_level(i);
-      }
-      if (gate == gates.size()) break;
-      own_[gates[gate].step].is_gate = true;
-      least = std::max(least, own_[gates[gate].step].level + 1);
-    }
-    add_levels(own_, [&](size_t step) { return call(step); });
+    add_levels(own_, [&](engine::Ref ref) { return expression(ref); });
   }
 
   template <class Write>
@@ -97,11 +102,11 @@ class Pass {
     std::map<size_t, std::vector<std::string>> levels;
     std::map<size_t, std::vector<std::string>> tests;
     for (size_t i = 0; i < slots.size(); ++i) {
-      if (slots[i].named()) levels[slots[i].level].push_back(write(i) + " AS " + name(i));
-      if (!slots[i].is_gate) continue;
-      tests[slots[i].level].push_back(fmt::format("mimsy.ever({}, {}, {})", name(i),
-                                                  literal(Date{plan_.gate_dates.first}),
-                                                  literal(Date{plan_.gate_dates.last})));
+      if (slots[i].is_named())
+        levels[slots[i].level].push_back(write(engine::Ref{i}) + " AS " + name({i}));
+      if (slots[i].is_prefilter)
+        tests[slots[i].level].push_back(
+            fmt::format("mimsy.ever({}, {})", name({i}), sql_dates(pass_.prefilter_dates)));
     }
     for (auto& [level, columns] : levels) {
       add_subquery(std::move(columns));
@@ -125,160 +130,203 @@ class Pass {
                        fmt::join(columns, ",\n       "), from_);
   }
 
-  std::string call(size_t index, size_t first_argument = 0) const {
-    const Step& step = plan_.steps[index];
-    std::vector<std::string> arguments;
-    for (const Term& argument : std::span(step.arguments).subspan(first_argument)) {
-      arguments.push_back(term(argument));
-    }
-    if (step.function == kVerbatim) return fmt::format("{}", fmt::join(arguments, ""));
-    return fmt::format("mimsy.{}({})", step.function, fmt::join(arguments, ", "));
+  std::string expression(engine::Ref ref) const {
+    return std::visit<std::string>(
+        Overloaded{
+            [](const engine::Read& read) {
+              return fmt::format(
+                  "mimsy.{}({}, {}{})", read.shares == Shares::kToday ? "series" : "raw",
+                  sql_symbol(read.symbol), sql_string(read.property),
+                  read.margin == 0 ? ""
+                                   : fmt::format(", {}, {}", sql_dates(read.dates), read.margin));
+            },
+            [&](const engine::Call& call) {
+              std::vector<std::string> arguments;
+              for (const engine::Term& argument : call.arguments)
+                arguments.push_back(term(argument));
+              return fmt::format("mimsy.{}({})", call.operation->name, fmt::join(arguments, ", "));
+            },
+            [](const engine::SingleDay& single) {
+              return fmt::format("CAST('{{{}: 1}}' AS mimsy.series)", format_day(single.day));
+            },
+            [](const engine::Membership& member) {
+              return fmt::format("mimsy.membership(symbol, {})", sql_string(member.group));
+            },
+            [](const engine::PortfolioSeries& of) {
+              return fmt::format("mimsy.{}(mimsy.portfolio({}))", of.function,
+                                 sql_string(of.portfolio));
+            },
+            [&](const engine::SqlExpression& sql) {
+              return sql.before + (sql.input ? term(*sql.input) : "") + sql.after;
+            },
+            [&](const engine::CrossSection& section) {
+              return fmt::format("mimsy.section_agg('{}', {}, {}, {}, {})", section.method->name,
+                                 section.count, sql_key(section.key), term(section.series),
+                                 sql_dates(section.dates));
+            },
+            [&](const engine::Pick& pick) {
+              return fmt::format("mimsy.pick({}, {})", term(pick.from), sql_key(pick.key));
+            },
+            [](const auto&) -> std::string {
+              throw std::logic_error("this step is no SQL expression");
+            }},
+        steps_[ref].form);
   }
 
-  std::string term(const Term& value) const {
-    return std::visit(
-        [&]<class Form>(const Form& form) {
-          if constexpr (std::is_same_v<Form, Ref>) {
-            const bool named =
-                (plan_.steps[form.step].per_stock ? own_ : shared_)[form.step].named();
-            return named ? name(form.step) : call(form.step);
-          } else {
-            return literal(form);
-          }
-        },
+  std::string term(const engine::Term& value) const {
+    return std::visit<std::string>(
+        Overloaded{[&](engine::Ref ref) {
+                     return (is_own(ref) ? own_ : shared_)[ref.step].is_named() ? name(ref)
+                                                                                : expression(ref);
+                   },
+                   [](double number) { return fmt::format("{}", number); },
+                   [](engine::NoValue) { return "'NaN'::double precision"; },
+                   [](Period period) { return sql_period(period); },
+                   [](Date date) { return sql_date(date.day); }},
         value);
   }
 
   // For a place that takes any type.
-  std::string typed(const Term& value) const {
-    if (std::holds_alternative<double>(value))
-      return "CAST(" + term(value) + " AS double precision)";
-    if (std::holds_alternative<std::string>(value))
-      return "CAST(" + term(value) + " AS pg_catalog.text)";
-    return term(value);
+  std::string typed(const engine::Term& value) const {
+    return std::holds_alternative<double>(value) ? "CAST(" + term(value) + " AS double precision)"
+                                                 : term(value);
   }
 
  private:
-  Slot& slot(size_t step) { return (plan_.steps[step].per_stock ? own_ : shared_)[step]; }
+  bool is_own(engine::Ref ref) const { return steps_[ref].scope != engine::Step::Scope::kQuery; }
+  Slot& slot(engine::Ref ref) { return (is_own(ref) ? own_ : shared_)[ref.step]; }
 
   // The number keeps a name from being a keyword, or another's name.
-  std::string name(size_t step) const {
-    if (step == plan_.rows.step) return "days";
+  std::string name(engine::Ref ref) const {
+    if (ref == plan_.answer.rows().dates) return "days";
     return sql_alias(
-        fmt::format("{}_{}", prefix(snake_case(plan_.steps[step].label), 50), step + 1));
+        fmt::format("{}_{}", prefix(snake_case(name_of(steps_[ref])), 50), ref.step + 1));
   }
 
-  const Plan& plan_;
+  std::string list_stocks(const engine::StockSet& stocks) const {
+    using enum engine::StockSet::Kind;
+    if (stocks.kind == kStocksAndFunds) return "mimsy.stocks_and_funds()";
+    if (stocks.kind == kEverySymbol) return "mimsy.stocks()";
+    if (stocks.kind == kGroup) return "mimsy.members(" + sql_string(stocks.group) + ")";
+    if (stocks.kind == kChosen) return "mimsy.keys(" + term(*stocks.chosen) + ")";
+    std::vector<std::string> literals(stocks.symbols.size());
+    std::ranges::transform(stocks.symbols, literals.begin(), sql_string);
+    return fmt::format("pg_catalog.unnest(CAST(ARRAY[{}] AS pg_catalog.text[]))",
+                       fmt::join(literals, ", "));
+  }
+
+  const engine::Plan& plan_;
+  const engine::Steps& steps_;
+  engine::Pass pass_;
   std::vector<Slot>& shared_;
   std::vector<Slot> own_;
   std::string prefix_;
-  std::optional<Ref> stocks_;
-  std::vector<size_t> inputs_;
+  std::vector<engine::Ref> inputs_;
   std::vector<std::string> subqueries_;
-  std::string from_;  // the clauses that read the last of those
+  std::string from_;  // the clauses that read the last subquery
 };
 
 class SqlWriter {
  public:
-  explicit SqlWriter(const Plan& plan)
-      : plan_(plan), shared_(plan.steps.size()), main_(plan, shared_, "step") {
-    count_uses();
-    for (size_t i = 0; i < shared_.size(); ++i) {
+  explicit SqlWriter(const engine::Plan& plan)
+      : plan_(plan),
+        rows_(plan.answer.rows()),
+        shared_(plan.steps.size()),
+        main_(plan, plan.answer, shared_, "step") {
+    // The dates of the rows always get a name, since every column uses them.
+    std::vector<engine::Ref> results = roots_of(plan.answer);
+    results.push_back(rows_.dates);
+    main_.need(results);
+    for (size_t i = shared_.size(); i-- > 0;) {
       if (shared_[i].uses == 0) continue;
-      const auto section = sections_.find(i);
-      if (section == sections_.end()) {
-        main_.set_level(i);
-        continue;
+      if (const auto* section = plan.steps[{i}].as<engine::CrossSection>()) {
+        cross_sections_.try_emplace({i}, plan, engine::Pass::of(*section), shared_, "pass")
+            .first->second.need(inputs_of(*section));
+      } else {
+        for_each_input(plan.steps[{i}].form, [&](engine::Ref input) { main_.use(input, false); });
       }
-      for (const size_t input : section->second.inputs()) {
-        shared_[i].level = std::max(shared_[i].level, shared_[input].level + 1);
+    }
+    for (size_t i = 0; i < shared_.size(); ++i) {
+      if (const auto section = cross_sections_.find({i}); section != cross_sections_.end()) {
+        for (const engine::Ref input : section->second.inputs())
+          shared_[i].level = std::max(shared_[i].level, shared_[input.step].level + 1);
+      } else if (shared_[i].uses != 0) {
+        main_.set_level({i});
       }
     }
   }
 
   std::string write() {
-    main_.add_levels(shared_, [&](size_t step) {
-      return sections_.contains(step) ? section(step) : main_.call(step);
+    main_.add_levels(shared_, [&](engine::Ref ref) {
+      if (!cross_sections_.contains(ref)) return main_.expression(ref);
+      Pipeline& pipeline = cross_sections_.at(ref);
+      pipeline.add_stocks();
+      return fmt::format("(\n{}\n)", pipeline.select(std::array{pipeline.expression(ref)}));
     });
-    main_.add_stocks(plan_.gates);
-    if (!plan_.columns.empty()) return main_.select(typed(plan_.columns));
-    std::vector<std::string> columns = plan_.anchor ? repeat_columns() : plain_columns();
-    if (plan_.stocks) columns.insert(columns.begin(), "symbol");
+    main_.add_stocks();
+    std::vector<std::string> columns = rows_.anchor ? repeat_columns() : plain_columns();
+    if (plan_.answer.stocks) columns.insert(columns.begin(), "symbol");
     return main_.select(columns);
   }
 
  private:
-  void count_uses() {
-    std::vector<Term> terms = plan_.columns;
-    if (terms.empty()) (terms = plan_.results()).emplace_back(plan_.rows);
-    terms.insert(terms.end(), plan_.gates.begin(), plan_.gates.end());
-    if (plan_.stocks) {
-      main_.need(*plan_.stocks, terms);
-    } else {
-      for (const Term& term : terms) main_.use(term, false);
-    }
-    for (size_t i = shared_.size(); i-- > 0;) {
-      if (shared_[i].uses == 0) continue;
-      const std::span arguments(plan_.steps[i].arguments);
-      if (plan_.steps[i].function == kSection) {
-        sections_.try_emplace(i, plan_, shared_, "pass")
-            .first->second.need(std::get<Ref>(arguments.front()), arguments.subspan(1));
-      } else {
-        for (const Term& argument : arguments) main_.use(argument, false);
-      }
-    }
-  }
-
-  std::string section(size_t step) {
-    Pass& pass = sections_.at(step);
-    pass.add_stocks();
-    const std::array column{pass.call(step, 1)};
-    return fmt::format("(\n{}\n)", pass.select(column));
-  }
-
   std::vector<std::string> plain_columns() const {
-    const std::string rows = main_.term(plan_.rows);
-    std::vector<std::string> columns{fmt::format("mimsy.dates({}) AS date", rows)};
-    for (const Output& output : plan_.outputs) {
-      const Term& value = output.formula.front();
-      columns.push_back((std::holds_alternative<Ref>(value)
-                             ? fmt::format("mimsy.values({}, {})", main_.term(value), rows)
+    const std::string dates = main_.term(rows_.dates);
+    std::vector<std::string> columns{fmt::format("mimsy.dates({}) AS date", dates)};
+    for (const engine::Attribute& attribute : rows_.attributes) {
+      const engine::Term& value = attribute.value;
+      columns.push_back((std::holds_alternative<engine::Ref>(value)
+                             ? fmt::format("mimsy.values({}, {})", main_.term(value), dates)
                          : std::holds_alternative<double>(value)
                              ? main_.typed(value)
                              : "CAST(NULL AS double precision)") +
-                        " AS " + sql_alias(output.column));
+                        " AS " + sql_alias(attribute.column));
     }
     return columns;
   }
 
-  std::vector<std::string> typed(std::span<const Term> terms) const {
-    std::vector<std::string> texts;
-    for (const Term& term : terms) texts.push_back(main_.typed(term));
-    return texts;
+  // mimsy.repeat() takes the arithmetic on its rows in postfix order.
+  void add_formula(const engine::Term& value, std::vector<std::string>& arguments) const {
+    const auto* ref = std::get_if<engine::Ref>(&value);
+    if (ref == nullptr || plan_.steps[*ref].scope != engine::Step::Scope::kRow)
+      return arguments.push_back(main_.typed(value));
+    const engine::Step& step = plan_.steps[*ref];
+    if (const auto* on_rows = step.as<engine::OnRows>()) {
+      arguments.push_back(main_.term(on_rows->series));
+      if (!on_rows->since_event) return;
+    } else {
+      for (const engine::Term& argument : step.as<engine::Call>()->arguments)
+        add_formula(argument, arguments);
+    }
+    arguments.push_back("CAST(" + sql_string(name_of(step)) + " AS pg_catalog.text)");
   }
 
   std::vector<std::string> repeat_columns() {
-    const std::vector<std::string> arguments = typed(plan_.repeat_terms());
+    constexpr size_t kMostArguments = 100;  // PostgreSQL's limit
+    std::vector<std::string> arguments{main_.term(rows_.dates), main_.term(*rows_.anchor)};
+    std::vector<std::string> columns{"(repeat).event", "(repeat).step", "(repeat).date"};
+    for (const engine::Attribute& attribute : rows_.attributes) {
+      add_formula(attribute.value, arguments);
+      arguments.insert(arguments.end(), {sql_period(attribute.from), sql_period(attribute.to)});
+      columns.push_back(
+          fmt::format("(repeat).value[{}] AS {}", columns.size() - 2, sql_alias(attribute.column)));
+    }
     if (arguments.size() > kMostArguments) {
       throw Error(sqlstate::kLimit, R"(the attributes have too much arithmetic "since the event")");
     }
     main_.add_subquery({fmt::format("mimsy.repeat({}) AS repeat", fmt::join(arguments, ", "))});
-    std::vector<std::string> columns{"(repeat).event", "(repeat).step", "(repeat).date"};
-    for (const Output& output : plan_.outputs) {
-      columns.push_back(
-          fmt::format("(repeat).value[{}] AS {}", columns.size() - 2, sql_alias(output.column)));
-    }
     return columns;
   }
 
-  const Plan& plan_;
+  const engine::Plan& plan_;
+  const engine::Rows& rows_;
   std::vector<Slot> shared_;
-  Pass main_;
-  std::map<size_t, Pass> sections_;
+  Pipeline main_;
+  std::map<engine::Ref, Pipeline> cross_sections_;
 };
 
 }  // namespace
 
-std::string write_sql(const Plan& plan) { return SqlWriter(plan).write(); }
+std::string write_sql(const engine::Plan& plan) { return SqlWriter(plan).write(); }
 
 }  // namespace mimsy::language

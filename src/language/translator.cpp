@@ -1,9 +1,8 @@
-// A query to SQL text.
+// A query to a plan.
 #include "mimsy/language/translator.h"
 
 #include "mimsy/language/lexer.h"
 #include "mimsy/language/parser.h"
-#include "mimsy/language/sql_writer.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -11,19 +10,19 @@ namespace mimsy::language {
 Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
   Translation result;
   result.uses = resolve(query, catalog);
-  Plan& plan = result.plan = make_plan(query, purpose);
-  if (plan.steps.reads("close")) result.uses.properties.insert("close");
-  result.sql = write_sql(plan);
-  result.for_each = query.for_each;
-  result.repeats = query.repeats();
-  result.summarizes = plan.summary.has_value();
-  result.is_self_contained = !plan.steps.calls(kVerbatim);
-  result.key = query.key.kind;
-  result.notices = joined(result.uses.notices, plan.notices);
-  for (Output& output : plan.outputs) {
-    result.attributes.push_back(std::move(output.attribute));
-    result.columns.push_back(std::move(output.column));
-    result.horizons.push_back(output.horizon);
+  result.notices = result.uses.notices;
+  const auto& [steps, answer] = result.plan = make_plan(query, purpose, result.notices);
+  const auto note = [&](const engine::StockSet& stocks) {
+    using enum engine::StockSet::Kind;
+    result.lists_symbols |= stocks.kind == kStocksAndFunds || stocks.kind == kEverySymbol;
+  };
+  if (answer.stocks) note(*answer.stocks);
+  for (const engine::Ref ref : steps_needed(steps, roots_of(answer))) {
+    if (const auto* section = steps[ref].as<engine::CrossSection>()) note(section->stocks);
+    // The planner reads the closes for their days, though the query may not name them.
+    const auto* read = steps[ref].as<engine::Read>();
+    if (read != nullptr && result.uses.properties.insert(read->property).second)
+      require_property(catalog, read->property);
   }
   return result;
 }
@@ -32,13 +31,14 @@ Uses check_definition(Define define, const Catalog& catalog) {
   Uses uses = resolve(define, catalog);
   Query query;
   query.for_each = true;
-  query.attributes.push_back({make_node(0, Read{{}, "close"}), "close", {}, Stretch{0, 0, false}});
+  query.attributes.push_back(
+      {make_node(0, Read{{}, "close"}), "close", {}, TestPeriod{0, 0, false}});
   if (define.body->is_condition()) {
     query.condition = define.body;
   } else {
     query.attributes.push_back({define.body, "body", {}, {}});
   }
-  make_plan(query, Purpose::kRows);
+  make_plan(query, Purpose::kRows, uses.notices);
   return uses;
 }
 

@@ -7,7 +7,7 @@
 #include "mimsy/loading/settling.h"
 #include "mimsy/market/share_basis.h"
 #include "mimsy/pg/datums.h"
-#include "mimsy/series/operands.h"
+#include "mimsy/series/series.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -26,16 +26,15 @@ struct HiddenSplit {
 
 std::optional<HiddenSplit> hidden_split_in(const Series& dividends, const std::string& symbol,
                                            const Database& database) {
-  const Properties& properties = database.stock_properties();
-  const Series close = properties.whole(symbol, "close");
+  Stock stock(database.market(), symbol);
+  const Series close = stock.whole("close");
   if (close.days.empty()) return {};
-  const Series recorded =
-      database.sources().dividends(symbol).between({kFirstDay, close.days.last()});
-  const Series known = fill_gaps(
-      recorded, implied_dividends(close, properties.whole(symbol, "adj_close"), dividends.days));
+  const Series recorded = stock.dividends().between({kFirstDay, close.days.last()});
+  const Series known =
+      fill_gaps(recorded, implied_dividends(close, stock.whole("adj_close"), dividends.days));
   const std::optional<double> ratio = find_hidden_split(known, dividends);
   if (!ratio) return {};
-  const Splits splits = database.sources().splits(symbol);
+  const Splits splits = stock.splits();
   notice(
       fmt::format("the dividends of {} contain a split of {}:1 that is not on record, and are "
                   "restated to match its prices",
@@ -47,10 +46,10 @@ std::optional<HiddenSplit> hidden_split_in(const Series& dividends, const std::s
 
 }  // namespace
 
-ActionLoader::ActionLoader(const feed::Part& part, const Database& database, Remarks& remarks)
+ActionLoader::ActionLoader(const feed::Part& part, const Database& database, LoadNotices& notices)
     : part_(part),
       database_(database),
-      remarks_(remarks),
+      notices_(notices),
       has_prices_(part.has_prices()),
       split_(part.find(feed::kSplit)),
       dividend_(part.find(feed::kDividend)) {}
@@ -139,7 +138,7 @@ Basis ActionLoader::basis_of(const Series& dividends, const std::string& symbol,
   Splits telling = splits_in(record.series(kSplitColumn), kLastDay);
   std::erase_if(telling, std::not_fn(is_telling));
   if (telling.empty() || !std::ranges::all_of(telling, falls_with)) return part_.basis;
-  remarks_.add(
+  notices_.add(
       "paid",
       fmt::format("the dividends of {} fall with its splits, and are taken as they were paid",
                   symbol),

@@ -11,7 +11,7 @@
 #include "mimsy/pg/cursor.h"
 #include "mimsy/pg/privileges.h"
 #include "mimsy/pg/relation.h"
-#include "mimsy/series/points.h"
+#include "mimsy/series/series.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {

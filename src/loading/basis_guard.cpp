@@ -1,9 +1,9 @@
-// Keeps a load from mixing prices from before and after a vendor restated them.
+// Reads the table that is being loaded, and keeps a load from mixing two share bases in one stock.
 #include "mimsy/loading/basis_guard.h"
 
 #include "mimsy/loading/storing.h"
 #include "mimsy/market/share_basis.h"
-#include "mimsy/sources/source.h"
+#include "mimsy/market/source.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
@@ -17,8 +17,8 @@ BasisGuard::BasisGuard(Relation table, const feed::Part& part, const StoredColum
   }
 }
 
-BasisGuard::Ruling BasisGuard::check(const feed::Stock& stock, const Series& stored,
-                                     const Series& loaded, const Splits& splits) {
+BasisGuard::Decision BasisGuard::check(const feed::Stock& stock, const Series& stored,
+                                       const Series& loaded, const Splits& splits) {
   const std::optional<BasisChange> change = find_basis_change(stored, loaded, splits);
   if (!change) return {};
 
@@ -26,7 +26,7 @@ BasisGuard::Ruling BasisGuard::check(const feed::Stock& stock, const Series& sto
       "{} has another share basis, as after a split: on {} its close is {:.4g} times that of the "
       "stored prices",
       stock.symbol, format_day(change->day), change->ratio);
-  if (change->strands_stored) return {cause + "; load its whole history, or first purge it", {}};
+  if (change->leaves_old_basis) return {cause + "; load its whole history, or first purge it", {}};
   const DayRange restated{stock.rows.day(0), change->until};
   for (const std::string& name : absent_) {
     if (columns_.read(name, restated).between(restated).days.empty()) continue;

@@ -1,7 +1,7 @@
 // mimsy.load(), and mimsy.load_part() for the client.
 #include "mimsy/feed/reader.h"
-#include "mimsy/loading/absentees.h"
 #include "mimsy/loading/load_target.h"
+#include "mimsy/loading/notices.h"
 #include "mimsy/loading/storing.h"
 #include "mimsy/memory.h"
 #include "mimsy/pg/datums.h"

@@ -70,7 +70,7 @@ Oid lock_target(std::string_view name, AclMode privilege, std::span<const std::s
     if (will_alter) require_ownership(table);
     // Before an ALTER, the stronger lock keeps out other writers. One that had the table open and
     // was waiting for the writer lock would deadlock with the ALTER.
-    fastarray::lock_for_writing(table, will_alter ? ShareRowExclusiveLock : RowExclusiveLock);
+    fastarray::lock_for_write(table, will_alter ? ShareRowExclusiveLock : RowExclusiveLock);
     if (look_up(parsed) != table) continue;
     require_load_privileges(table, privilege);
     return table;

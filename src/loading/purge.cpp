@@ -45,20 +45,24 @@ void erase_prices(ActionRecord& record, Prices& prices, DayRange range) {
 }
 
 int64_t purge_actions(Relation table, const feed::Part& part, const Database& database) {
-  std::multimap<std::string, DayRange> ranges;
+  std::multimap<std::string, const feed::Record*> ranges;
   for (const feed::Record& record : part.records)
-    ranges.emplace(lower(record[kPurgedSymbol]), range_of(record));
+    ranges.emplace(lower(record[kPurgedSymbol]), &record);
   fastarray::wait_for_writer_lock(table);
   fastarray::Store store(table, RowExclusiveLock);
   size_t count = 0;
   for (const fastarray::Symbol& symbol : list_symbols(store, SnapshotSelf)) {
     if (!ranges.contains("") && !ranges.contains(lower(symbol.name))) continue;
     ActionRecord record = ActionRecord::read(table, symbol.name);
-    Prices prices = stored_prices(database, symbol.name);
+    Prices prices = stored_prices(database.market(), symbol.name);
     drop_stale(record, prices, kFirstDay);
+    // Actions that were loaded under another case go with the stock, unless they are another
+    // stock's.
+    const bool is_stock = !Stock(database.market(), symbol.name).days().empty();
     for (const std::string& key : {std::string(), lower(symbol.name)}) {
       for (auto [entry, end] = ranges.equal_range(key); entry != end; ++entry) {
-        const DayRange range = entry->second;
+        if (is_stock && !key.empty() && (*entry->second)[kPurgedSymbol] != symbol.name) continue;
+        const DayRange range = range_of(*entry->second);
         if (part.feed == feed::Feed::kDividends) {
           count += record.erase(kDividendColumn, range);
           record.erase(kAsOfColumn, range);

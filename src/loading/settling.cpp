@@ -1,10 +1,13 @@
 // Keeps a stock's verdicts and seams in step with its prices.
 #include "mimsy/loading/settling.h"
 
+#include "mimsy/catalog/tables.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/runs.h"
 #include "mimsy/pg/datums.h"
+#include "mimsy/pg/privileges.h"
 #include "mimsy/pg/snapshots.h"
+#include "mimsy/sources/attachments.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -26,12 +29,9 @@ Restatement restatement_of(const ActionRecord& record, const Prices& prices,
                       today(), is_of_first_release});
 }
 
-Prices stored_prices(const Database& database, std::string_view symbol) {
-  const auto read = [&](std::string_view property) {
-    auto found = database.sources().read_with_prices(symbol, property, Shares::kAsStored);
-    return found ? std::move(found->series) : Series();
-  };
-  return {read("close"), read("adj_close")};
+Prices stored_prices(const Market& market, std::string_view symbol) {
+  Stock stock(market, symbol);
+  return {stock.whole("close", Shares::kAsStored), stock.whole("adj_close", Shares::kAsStored)};
 }
 
 void drop_stale(ActionRecord& record, const Prices& prices, Day since) {
@@ -91,10 +91,9 @@ void settle_table(Relation prices, bool always) {
   const UsingSnapshot snapshot(fresh_snapshot());
   // A table that is not attached has no dataset, but its verdicts must be kept all the same.
   const std::optional<Dataset> home = dataset_of(prices->rd_id);
-  const Database database =
-      home ? Database(std::vector{*home})
-           : Database(with_actions(open_source(shape_of(prices->rd_id), {true}).source, nullptr),
-                      {});
+  const Market market(home ? open_attached({&*home, 1}, open_source)
+                           : with_actions(open_source(shape_of(prices->rd_id), {true}).source),
+                      {today()});
   const OpenRelation table(id, RowExclusiveLock);
   fastarray::wait_for_writer_lock(table);
   std::vector<std::string> symbols;
@@ -107,8 +106,7 @@ void settle_table(Relation prices, bool always) {
     check_for_interrupts();
     ActionRecord record = ActionRecord::read(table, symbol);
     if (record[kSplitColumn].empty()) continue;
-    const Prices stored =
-        stored_prices(database, database.sources().find_symbol(symbol).value_or(symbol));
+    const Prices stored = stored_prices(market, market.find_symbol(symbol).value_or(symbol));
     drop_stale(record, stored, kFirstDay);
     store_verdicts(record, stored, is_of_first_release);
     record.write(table, symbol);
@@ -117,3 +115,20 @@ void settle_table(Relation prices, bool always) {
 }
 
 }  // namespace mimsy::postgres
+
+MIMSY_FUNCTION(attach) {
+  using namespace mimsy::postgres;
+  if (PG_ARGISNULL(0)) throw mimsy::Error(mimsy::sqlstate::kNullValue, "the source is null");
+  // The lock keeps the table from being dropped unseen, and only its owner may take it.
+  require_ownership(PG_GETARG_OID(0));
+  call([&] { LockRelationOid(PG_GETARG_OID(0), AccessShareLock); });
+  if (!class_of(PG_GETARG_OID(0))) {
+    throw mimsy::Error(mimsy::sqlstate::kUnknownTable, "the table to attach does not exist");
+  }
+  const Datum nothing = forward_to_catalog(fcinfo);
+  const UsingSnapshot snapshot(fresh_snapshot());
+  const OpenRelation table(PG_GETARG_OID(0), NoLock);
+  adopt_action_table(table);
+  settle_table(table, true);
+  return nothing;
+}

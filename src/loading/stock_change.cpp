@@ -5,7 +5,7 @@
 #include "mimsy/market/checks.h"
 #include "mimsy/market/returns.h"
 #include "mimsy/pg/datums.h"
-#include "mimsy/series/operands.h"
+#include "mimsy/series/series.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -17,7 +17,7 @@ Series overwritten(const Series& stored, const Series& loaded, const Days& repla
 
 Series returns_under(Restatement& known) {
   return daily_returns(known.restated(Scaling::kClose), known.restated(Scaling::kAdjustedClose),
-                       known.dividends_apart());
+                       known.dividends_not_in_close());
 }
 
 // Counts the dividends whose share basis is not recorded, though a later split makes it matter.
@@ -31,12 +31,12 @@ size_t count_unsure_dividends(const ActionRecord& record) {
 }  // namespace
 
 StockChange::StockChange(const feed::Stock& stock, ActionRecord record, Prices stored, Day since,
-                         Remarks& remarks)
+                         LoadNotices& notices)
     : stock_(stock),
       old_record_(std::move(record)),
       old_prices_(std::move(stored)),
       since_(since),
-      remarks_(remarks),
+      notices_(notices),
       record_(old_record_),
       prices_(old_prices_) {
   if (!record_.empty()) drop_stale(record_, old_prices_, since_);
@@ -62,14 +62,14 @@ void StockChange::add_seams(ActionColumn column, const Series& loaded,
   if (loaded.days.empty()) return;
   record_.erase(column, {loaded.days.first() + 1, loaded.days.last()});
   std::map<Day, double>& seams = record_[column];
-  for (const auto& [day, seam, has_overlap, is_blind, is_step] : joins) {
+  for (const auto& [day, seam, has_overlap, is_unverified, is_step] : joins) {
     const bool was_there = seams.contains(day);
     const double ratio = seam * (has_overlap && was_there ? seams[day] : 1);
     const bool is_mark = column == kCloseSeamColumn && (has_overlap ? was_there : is_step);
     seams.erase(day);
     if (std::abs(ratio - 1) > 1e-9 || is_mark) seams[day] = ratio;
-    if (!is_blind) continue;
-    remarks_.add("join",
+    if (!is_unverified) continue;
+    notices_.add("join",
                  fmt::format("the adjusted prices of {} meet the stored ones on {} with too few "
                              "days in common, so that "
                              "day's return may miss a dividend or a split",
@@ -78,19 +78,20 @@ void StockChange::add_seams(ActionColumn column, const Series& loaded,
   }
 }
 
-void StockChange::take_prices(const Download& download, const BasisGuard::Ruling& ruling) {
+void StockChange::take_prices(const Download& download, const BasisGuard::Decision& decision) {
   const auto& [close, adjusted] = download.prices;
   const DayRange span = stock_.rows.day_range();
-  if (ruling.replaces) leave_old_shares(span);
+  if (decision.replaces) leave_old_shares(span);
   const auto merge = [&](Series& stored, const Series& loaded) {
     const bool is_overwritten = !stored.days.empty() && !loaded.days.empty();
-    stored = overwritten(
-        stored, loaded, is_overwritten ? stock_.rows.day_set() | ruling.stranded : ruling.stranded);
+    stored =
+        overwritten(stored, loaded,
+                    is_overwritten ? stock_.rows.day_set() | decision.stranded : decision.stranded);
   };
   merge(prices_.close, close);
   merge(prices_.adjusted, adjusted);
-  const Prices kept{old_prices_.close.without(ruling.stranded),
-                    old_prices_.adjusted.without(ruling.stranded)};
+  const Prices kept{old_prices_.close.without(decision.stranded),
+                    old_prices_.adjusted.without(decision.stranded)};
   add_seams(kAdjustedSeamColumn, adjusted, adjusted_joins(kept, download));
   if (close.days.empty()) return;
   add_seams(kCloseSeamColumn, close,
@@ -145,7 +146,7 @@ void StockChange::find_splits_at_joins(const Series& stored_factors, const Serie
   }
 }
 
-void StockChange::remark_on_verdicts(Restatement& before, Restatement& after) {
+void StockChange::report_verdicts(Restatement& before, Restatement& after) {
   const Verdicts earlier = before.stored_verdicts();
   for (const Verdict& verdict : after.stored_verdicts()) {
     const auto& [split, applied, evidence] = verdict;
@@ -160,7 +161,7 @@ void StockChange::remark_on_verdicts(Restatement& before, Restatement& after) {
                               split.day <= today();
     if ((!is_doubtful(evidence) && !is_after_end) || std::ranges::any_of(earlier, is_same))
       continue;
-    remarks_.add(describe(evidence),
+    notices_.add(describe(evidence),
                  fmt::format("the prices of {} are taken to {} its split of {:.4g} on {}, but {}",
                              stock_.symbol, applied ? "lack" : "contain", split.ratio,
                              format_day(split.day), describe(evidence)),
@@ -169,16 +170,16 @@ void StockChange::remark_on_verdicts(Restatement& before, Restatement& after) {
   }
 }
 
-void StockChange::remark_on_dividends() {
+void StockChange::report_dividends() {
   if (count_unsure_dividends(record_) <= count_unsure_dividends(old_record_)) return;
-  remarks_.add("unsure",
+  notices_.add("unsure",
                fmt::format("the dividends of {} before its split may be as paid or in today's "
                            "shares, and their amounts decide",
                            stock_.symbol),
                "loading them with --raw or --adjusted settles it");
 }
 
-void StockChange::remark_on_returns(Restatement& before, Restatement& after) {
+void StockChange::report_returns(Restatement& before, Restatement& after) {
   const Series old_returns = returns_under(before);
   const Series new_returns = returns_under(after);
   const Series changes =
@@ -191,7 +192,7 @@ void StockChange::remark_on_returns(Restatement& before, Restatement& after) {
   const Day day = changes.days.at(
       std::ranges::max_element(values, {}, [](double change) { return std::abs(change); }) -
       values.begin());
-  remarks_.add("returns",
+  notices_.add("returns",
                fmt::format("{} past return{} of {} changed, most on {}, from {:.2f}% to {:.2f}%",
                            count, count == 1 ? "" : "s", stock_.symbol, format_day(day),
                            100 * value_on(old_returns, day), 100 * value_on(new_returns, day)));
@@ -205,12 +206,12 @@ void StockChange::settle() {
   Restatement before = restatement_of(old_record_, old_prices_);
   Restatement after = restatement_of(record_, prices_);
   if (since_ == kFirstDay && !record_[kSplitColumn].empty()) {
-    remark_on_verdicts(before, after);
-    remark_on_dividends();
+    report_verdicts(before, after);
+    report_dividends();
   }
   const Days old_days = old_prices_.close.days | old_prices_.adjusted.days;
   if (!old_days.empty() && (old_days.last() >= stock_.rows.day(0) || since_ == kFirstDay))
-    remark_on_returns(before, after);
+    report_returns(before, after);
 }
 
 void StockChange::check(const feed::Part& part) {
@@ -239,9 +240,10 @@ void StockChange::check(const feed::Part& part) {
     has_crossing |= stock_.rows.number(row, *high) < stock_.rows.number(row, *low);
   }
   if (has_crossing) check_ranges(part.series(stock_, "high"), part.series(stock_, "low"), findings);
-  if (!record_[kDividendColumn].empty()) check_dividends(close, known.dividends_apart(), findings);
+  if (!record_[kDividendColumn].empty())
+    check_dividends(close, known.dividends_not_in_close(), findings);
   for (const auto& [day, problem, detail] : findings) {
-    remarks_.add(problem, fmt::format("on {}, {} {}", format_day(day), stock_.symbol, detail),
+    notices_.add(problem, fmt::format("on {}, {} {}", format_day(day), stock_.symbol, detail),
                  "\"mimsy check\" and mimsy.check() list all such");
   }
 }

@@ -1,12 +1,12 @@
 // Stores a part of a file of prices, splits or dividends.
 #include <set>
 
-#include "mimsy/catalog/aliases.h"
+#include "mimsy/catalog/lists.h"
 #include "mimsy/executor/database.h"
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/pending.h"
-#include "mimsy/loading/absentees.h"
 #include "mimsy/loading/load_target.h"
+#include "mimsy/loading/notices.h"
 #include "mimsy/loading/settling.h"
 #include "mimsy/loading/stock_change.h"
 #include "mimsy/loading/storing.h"
@@ -72,18 +72,18 @@ class ActionWriter {
 };
 
 feed::Counts store_actions(const feed::Part& part, std::span<feed::Stock> stocks,
-                           const Database& database, ActionWriter& records, Remarks& remarks) {
-  ActionLoader actions(part, database, remarks);
+                           const Database& database, ActionWriter& records, LoadNotices& notices) {
+  ActionLoader actions(part, database, notices);
   for (const feed::Stock& stock : stocks) {
     check_for_interrupts();
-    StockChange change(stock, records.read(stock.symbol), stored_prices(database, stock.symbol),
-                       kFirstDay, remarks);
+    StockChange change(stock, records.read(stock.symbol),
+                       stored_prices(database.market(), stock.symbol), kFirstDay, notices);
     change.take_actions(actions);
     change.settle();
     change.check(part);
     records.write(stock.symbol, change);
-    if (!database.sources().days_of(stock.symbol).empty()) continue;
-    remarks.add(
+    if (!Stock(database.market(), stock.symbol).days().empty()) continue;
+    notices.add(
         "no prices",
         fmt::format("there are no prices for {} yet, so its splits and dividends do nothing",
                     stock.symbol),
@@ -93,16 +93,16 @@ feed::Counts store_actions(const feed::Part& part, std::span<feed::Stock> stocks
 }
 
 feed::Counts store_prices(Relation table, const feed::Part& part, std::span<feed::Stock> stocks,
-                          const Database& database, ActionWriter& records, Remarks& remarks,
+                          const Database& database, ActionWriter& records, LoadNotices& notices,
                           feed::BadRows& bad_rows) {
-  ActionLoader actions(part, database, remarks);
+  ActionLoader actions(part, database, notices);
   Upserter prices(table, part.columns);
   StoredColumns columns(table);
   BasisGuard guard(table, part, columns);
   const auto factor = std::ranges::find_if(part.columns, feed::is_share_factor);
   for (feed::Stock& stock : stocks) {
     check_for_interrupts();
-    prices.reject_misfits(stock, bad_rows);
+    prices.reject_unstorable_rows(stock, bad_rows);
     if (stock.rows.empty()) continue;
     const auto given = [&](std::string_view column) { return part.series(stock, column); };
     const Download download{{given("close"), given("adj_close")},
@@ -116,7 +116,7 @@ feed::Counts store_prices(Relation table, const feed::Part& part, std::span<feed
         splits_in(fill_gaps(download.splits, record.series(kSplitColumn)), kLastDay);
 
     // A nightly append, well after any split, needs only the last rows.
-    columns.turn_to(stock.symbol);
+    columns.seek(stock.symbol);
     Day since = stock.rows.day(0);
     Series close = columns.read("close", {since, kLastDay});
     if (factor != part.columns.end() ||
@@ -125,16 +125,16 @@ feed::Counts store_prices(Relation table, const feed::Part& part, std::span<feed
       since = kFirstDay;
       close = columns.read("close", {});
     }
-    const BasisGuard::Ruling ruling = guard.check(stock, close, download.prices.close, splits);
-    if (!ruling.refusal.empty()) {
-      bad_rows.add(stock.rows.tag(0), ruling.refusal, stock.rows.size());
+    const BasisGuard::Decision decision = guard.check(stock, close, download.prices.close, splits);
+    if (!decision.refusal.empty()) {
+      bad_rows.add(stock.rows.tag(0), decision.refusal, stock.rows.size());
       continue;
     }
     note_append(table, close.days, download.prices.close.days);
     StockChange change(stock, std::move(record),
                        {std::move(close), columns.read("adj_close", {since, kLastDay})}, since,
-                       remarks);
-    change.take_prices(download, ruling);
+                       notices);
+    change.take_prices(download, decision);
     change.take_actions(actions);
     if (factor != part.columns.end())
       change.find_splits_at_joins(columns.read(*factor, stock.rows.day_range()), given(*factor));
@@ -150,12 +150,12 @@ feed::Counts store_prices(Relation table, const feed::Part& part, std::span<feed
 
 // No symbol may come twice.
 feed::Counts store_stocks(Relation table, const feed::Part& part, std::span<feed::Stock> stocks,
-                          Remarks& remarks, feed::BadRows& bad_rows) {
+                          LoadNotices& notices, feed::BadRows& bad_rows) {
   const std::shared_ptr<const Database> database = database_for_load(table);
   ActionWriter records(table);
   const feed::Counts counts =
-      part.has_prices() ? store_prices(table, part, stocks, *database, records, remarks, bad_rows)
-                        : store_actions(part, stocks, *database, records, remarks);
+      part.has_prices() ? store_prices(table, part, stocks, *database, records, notices, bad_rows)
+                        : store_actions(part, stocks, *database, records, notices);
   records.finish();
   return counts;
 }
@@ -175,7 +175,7 @@ feed::Counts store_numbers(feed::Part& part, std::string_view target) {
   respell(part, table);
 
   feed::Counts counts;
-  Remarks remarks;
+  LoadNotices notices;
   feed::BadRows bad_rows(part.file);
   // A stock and its alias may both be in the part, and then the second must see the first's rows.
   for (std::span rest(part.stocks); !rest.empty();) {
@@ -183,12 +183,12 @@ feed::Counts store_numbers(feed::Part& part, std::string_view target) {
     const auto repeat = std::ranges::find_if(
         rest, [&](const auto& stock) { return !seen.insert(stock.symbol).second; });
     const UsingSnapshot after_earlier(fresh_snapshot());
-    counts += store_stocks(table, part, {rest.begin(), repeat}, remarks, bad_rows);
+    counts += store_stocks(table, part, {rest.begin(), repeat}, notices, bad_rows);
     rest = {repeat, rest.end()};
   }
   if (!part.skip_bad) bad_rows.refuse_any();
   for (const std::string& note : bad_rows.notes()) notice(note);
-  remarks.send();
+  notices.send();
   counts.rejected = static_cast<int64_t>(bad_rows.count());
   return counts;
 }

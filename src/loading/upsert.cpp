@@ -1,10 +1,11 @@
-// Writes a file's prices into a fastarray table.
+// Adds or changes a table's rows: directly, or through the executor where it has rules of its own.
 #include "mimsy/loading/upsert.h"
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
-
 #include <numeric>
+
 #include "mimsy/fastarray/future_columns.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
@@ -15,6 +16,85 @@
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
+
+RowWriter::RowWriter(Relation table, std::span<const AttrNumber> given) {
+  if (const TriggerDesc* triggers = table->trigdesc;
+      triggers != nullptr && (triggers->trig_insert_new_table || triggers->trig_update_new_table ||
+                              triggers->trig_update_old_table)) {
+    throw Error(sqlstate::kUnsupported, "cannot load a table whose triggers have transition tables")
+        .with_hint("Load another table, and copy from it with MERGE.");
+  }
+  call([&] {
+    Bitmapset* updated = nullptr;
+    for (const AttrNumber column : given) {
+      updated = bms_add_member(updated, column - FirstLowInvalidHeapAttributeNumber);
+    }
+    result_ = makeNode(ResultRelInfo);
+    state_ = compat::executor_for(table, updated, result_);
+    state_->es_snapshot = GetActiveSnapshot();
+    state_->es_output_cid = GetCurrentCommandId(true);
+    row_ = table_slot_create(table, &state_->es_tupleTable);
+    old_row_ = table_slot_create(table, &state_->es_tupleTable);
+    compat::init_recheck(&recheck_, state_);
+
+    for (AttrNumber column = 1; column <= RelationGetNumberOfAttributes(table); ++column) {
+      if (std::ranges::count(given, column) != 0) continue;
+      const FormData_pg_attribute* attribute = TupleDescAttr(RelationGetDescr(table), column - 1);
+      Node* value = attribute->attisdropped || attribute->attgenerated != 0
+                        ? nullptr
+                        : build_column_default(table, column);
+      defaults_.push_back({column - 1, ExecPrepareExpr(reinterpret_cast<Expr*>(value), state_)});
+    }
+    AfterTriggerBeginQuery();
+    ExecBSInsertTriggers(state_, result_);
+    ExecBSUpdateTriggers(state_, result_);
+  });
+}
+
+void RowWriter::insert() {
+  call([&] {
+    CHECK_FOR_INTERRUPTS();
+    ExprContext* context = GetPerTupleExprContext(state_);
+    for (const auto [index, expression] : defaults_) {
+      row_->tts_isnull[index] = true;
+      if (expression == nullptr) continue;
+      row_->tts_values[index] =
+          ExecEvalExprSwitchContext(expression, context, &row_->tts_isnull[index]);
+    }
+    ExecStoreVirtualTuple(row_);
+    ExecSimpleRelationInsert(result_, state_, row_);
+    ExecClearTuple(row_);
+    ResetExprContext(context);
+  });
+}
+
+void RowWriter::update() {
+  call([&] {
+    CHECK_FOR_INTERRUPTS();
+    for (const Default& other : defaults_) {
+      row_->tts_values[other.index] = old_row_->tts_values[other.index];
+      row_->tts_isnull[other.index] = old_row_->tts_isnull[other.index];
+    }
+    ExecStoreVirtualTuple(row_);
+    ExecSimpleRelationUpdate(result_, state_, &recheck_, old_row_, row_);
+    ExecClearTuple(row_);
+    ResetPerTupleExprContext(state_);
+  });
+}
+
+void RowWriter::finish() {
+  call([&] {
+    ExecASUpdateTriggers(state_, result_, nullptr);
+    ExecASInsertTriggers(state_, result_, nullptr);
+    AfterTriggerEndQuery(state_);
+    EvalPlanQualEnd(&recheck_);
+    ExecResetTupleTable(state_->es_tupleTable, false);
+    ExecCloseResultRelations(state_);
+    ExecCloseRangeTableRelations(state_);
+    FreeExecutorState(state_);
+  });
+}
+
 namespace {
 
 using fastarray::Cell;
@@ -77,7 +157,7 @@ Upserter::Upserter(Relation table, std::span<const std::string> columns)
   if (needs_executor(table)) writer_.emplace(table, numbers);
 }
 
-void Upserter::reject_misfits(feed::Stock& stock, feed::BadRows& bad_rows) const {
+void Upserter::reject_unstorable_rows(feed::Stock& stock, feed::BadRows& bad_rows) const {
   const Rows& rows = stock.rows;
   const int32 width =
       TupleDescAttr(RelationGetDescr(table_), layout_.symbol - 1)->atttypmod - VARHDRSZ;

@@ -5,11 +5,60 @@
 #include <numeric>
 
 #include "mimsy/interrupt.h"
-#include "mimsy/series/operands.h"
+#include "mimsy/market/stock.h"
+#include "mimsy/series/series.h"
 #include "mimsy/series/windows.h"
+#include "mimsy/text.h"
 
 namespace mimsy {
 namespace {
+
+// A lot in today's shares.
+struct Holding {
+  std::string_view stock;
+  double shares;
+  double price;
+  std::optional<Day> bought;
+};
+
+// Many lots may be of one stock, and all the stocks' series may not fit in memory together. So each
+// is read when it is needed, and kept only while memory is plentiful.
+class Portfolio {
+ public:
+  Portfolio(std::span<const Lot> lots, const Market& market,
+            const std::function<std::string(std::string_view)>& stored_symbol)
+      : market_(market) {
+    std::map<std::string_view, Splits> splits;
+    for (const auto& [name, shares, price, bought] : lots) {
+      check_interrupt();
+      const auto [entry, is_new] = symbols_.try_emplace(name, name);
+      if (is_new && close_of(name).days.empty()) entry->second = stored_symbol(name);
+      const std::string& symbol = entry->second;
+      if (bought && !splits.contains(symbol)) splits[symbol] = Stock(market, symbol).splits();
+      // A dated lot is in the shares of its day, and the closes are in today's.
+      const double growth = bought ? split_factor_since(splits[symbol], *bought) : 1;
+      holdings.push_back({symbol, shares * growth, price / growth, bought});
+    }
+  }
+
+  Series close_of(std::string_view stock) const { return read(stock, "close"); }
+  Series returns_of(std::string_view stock) const { return read(stock, "ret"); }
+
+  std::vector<Holding> holdings;
+
+ private:
+  Series read(std::string_view stock, std::string_view property) const {
+    if (const auto found = kept_.find({stock, property}); found != kept_.end())
+      return found->second;
+    Series series = Stock(market_, stock).whole(property);
+    if (!memory_account.is_half_used()) kept_[{stock, property}] = series;
+    return series;
+  }
+
+  const Market& market_;
+  std::map<std::string_view, std::string> symbols_;  // as stored, by the names that the lots give
+  mutable std::map<std::pair<std::string_view, std::string_view>, Series> kept_;
+};
 
 // Past the calendar if it never has a price.
 Day counts_from(const Holding& holding, const Series& close) {
@@ -63,8 +112,6 @@ Series gains_of(const Series& close, const Series& returns) {
   return fill_gaps(calculate(Arithmetic::kMultiply, &invested, &returns),
                    calculate(Arithmetic::kSubtract, &close, &before));
 }
-
-}  // namespace
 
 Series portfolio_value(const Portfolio& portfolio) {
   const Days days = portfolio_days(portfolio);
@@ -130,6 +177,16 @@ Series portfolio_drawdown(const Portfolio& portfolio) {
   const Series peak = window(Fold::kMax, index, {});
   const Series change = calculate(Arithmetic::kPercentChange, &index, &peak);
   return calculate(Arithmetic::kMultiply, -1.0, &change);
+}
+
+}  // namespace
+
+Series portfolio_series(std::string_view function, std::span<const Lot> lots, const Market& market,
+                        const std::function<std::string(std::string_view)>& stored_symbol) {
+  const std::array<Series (*)(const Portfolio&), kPortfolioFunctions.size()> functions{
+      portfolio_value, portfolio_position, portfolio_returns, portfolio_drawdown};
+  return functions.at(*position_in(kPortfolioFunctions, function))(
+      Portfolio(lots, market, stored_symbol));
 }
 
 }  // namespace mimsy

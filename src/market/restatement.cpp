@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "mimsy/series/operands.h"
-#include "mimsy/series/points.h"
+#include "mimsy/series/series.h"
 
 namespace mimsy {
 namespace {
@@ -177,8 +176,7 @@ Series Restatement::dividends() {
   // A dividend may be stated in the shares that follow a hidden split. So all dividends are put
   // into today's shares, and from there into the shares of the visible prices.
   const Splits lacking = past_splits(kFirstDay, true, true);
-  double growth = 1;
-  for (const Split& split : lacking) growth *= split.day > inputs_.last_visible ? split.ratio : 1;
+  const double growth = split_factor_since(lacking, inputs_.last_visible);
   const bool are_all_dated = (amounts.days - recorded(kAsOfColumn).days).empty();
   const Series close = are_all_dated ? Series() : restated(Scaling::kClose);
   const Series today = restate_dividends(amounts, recorded(kAsOfColumn), all, lacking,
@@ -186,7 +184,7 @@ Series Restatement::dividends() {
   return calculate(Arithmetic::kMultiply, &today, growth);
 }
 
-Series Restatement::dividends_apart() {
+Series Restatement::dividends_not_in_close() {
   Series all = dividends();
   if (all.days.empty() || recorded(kDividendsInCloseColumn).days.empty()) return all;
   std::vector<Point> apart;

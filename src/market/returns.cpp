@@ -4,8 +4,9 @@
 #include <numeric>
 
 #include "mimsy/market/splits.h"
-#include "mimsy/series/spread.h"
+#include "mimsy/series/folds.h"
 #include "mimsy/series/windows.h"
+#include "mimsy/text.h"
 
 namespace mimsy {
 namespace {
@@ -96,23 +97,10 @@ std::vector<Day> days_for_close(const Series& close, const Series& adjusted,
       if (has_it(at)) days.push_back(close.days.at(at));
     }
   });
-  std::ranges::sort(days);
-  days.erase(std::unique(days.begin(), days.end()), days.end());
-  return days;
+  return sorted_unique(std::move(days));
 }
 
 }  // namespace
-
-std::vector<Day> days_after_long_gaps(const Days& days) {
-  const std::span words = days.words();
-  std::vector<Day> found;
-  for (size_t i = 1; i < words.size(); ++i) {
-    if (words[i] == 0 || words[i - 1] != 0) continue;
-    const size_t next = days.count_before(static_cast<Day>((days.first_word() + i) * 64));
-    if (days.at(next) - days.at(next - 1) > kLongestGapInHistory) found.push_back(days.at(next));
-  }
-  return found;
-}
 
 bool is_impossible_dividend(const Series& close, Day day, double amount, double least_yield) {
   const double before = value_before(close, day);

@@ -1,7 +1,7 @@
 // What happens where newly loaded prices meet stored ones.
 #include "mimsy/market/seams.h"
 
-#include "mimsy/series/operands.h"
+#include "mimsy/series/series.h"
 
 namespace mimsy {
 namespace {
@@ -76,13 +76,13 @@ std::vector<Join> adjusted_joins(const Prices& stored, const Download& download)
   const Series new_scale = scale_of(download.prices);
   std::vector<Join> joins;
   for (const auto& [day, is_at_start, has_overlap, ratio] : meetings_of(old_scale, new_scale)) {
-    const bool is_blind = !has_overlap && !download.lists_dividends;
+    const bool is_unverified = !has_overlap && !download.lists_dividends;
     // A later download can only lower the scale, so a small rise is a dividend on that very day.
-    const bool is_dividend = is_blind && is_at_start && ratio < 1 && ratio > 0.84;
+    const bool is_dividend = is_unverified && is_at_start && ratio < 1 && ratio > 0.84;
     const bool is_known =
         has_closes || (has_overlap && (!is_at_start || is_confirmed(old_scale, new_scale)));
     joins.push_back({day, is_dividend || !is_known ? 1 : without_noise(ratio), has_overlap,
-                     is_blind || !is_known});
+                     is_unverified || !is_known});
   }
   return joins;
 }

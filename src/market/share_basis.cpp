@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mimsy/series/operands.h"
+#include "mimsy/series/series.h"
+#include "mimsy/series/sorting.h"
 
 namespace mimsy {
 namespace {
@@ -83,7 +84,7 @@ std::optional<Edge> edge_of(const Series& stored, const Series& loaded, bool at_
 }
 
 bool has_split(const Edge& edge, const Splits& splits) {
-  return growth_since(splits, edge.days.first) != growth_since(splits, edge.days.last);
+  return split_factor_since(splits, edge.days.first) != split_factor_since(splits, edge.days.last);
 }
 
 // Finds a jump at the edge that is the size of a later split, which only one side then contains.
@@ -147,12 +148,11 @@ std::optional<double> find_hidden_split(const Series& known, const Series& loade
   constexpr size_t kFewestDividends = 3;
   const Series ratios = calculate(Arithmetic::kDivide, &known, &loaded);
   if (ratios.size() < kFewestDividends) return {};
-  std::vector<double> sorted(ratios.values.span().begin(), ratios.values.span().end());
-  std::ranges::sort(sorted);
-  const double median = sorted[sorted.size() / 2];
+  std::vector<double> all(ratios.values.span().begin(), ratios.values.span().end());
+  const double median = nth_of(all, all.size() / 2);
   const auto agree = std::ranges::count_if(
-      sorted, [&](double ratio) { return is_near(ratio, median, 2 * kRounding); });
-  if (!is_large(median) || static_cast<size_t>(agree) * 5 < sorted.size() * 3) return {};
+      all, [&](double ratio) { return is_near(ratio, median, 2 * kRounding); });
+  if (!is_large(median) || static_cast<size_t>(agree) * 5 < all.size() * 3) return {};
   // Splits are ratios of small whole numbers, which undoes the rounding.
   const double size = split_size(median);
   const double quarters = std::round(size * 4) / 4;

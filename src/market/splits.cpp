@@ -5,7 +5,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "mimsy/series/operands.h"
+#include "mimsy/series/series.h"
+#include "mimsy/series/sorting.h"
 
 namespace mimsy {
 namespace {
@@ -51,12 +52,11 @@ double usual_move(const Series& prices, size_t index) {
     if (i != index && std::isfinite(move)) moves.push_back(move);
   }
   if (moves.empty()) return 0;
-  std::ranges::sort(moves);
   // Among normally distributed moves, this turns the median size into the standard deviation.
-  return 1.5 * moves[(moves.size() - 1) / 2];
+  return 1.5 * nth_of(moves, (moves.size() - 1) / 2);
 }
 
-double growth_since(const Splits& splits, Day day) {
+double split_factor_since(const Splits& splits, Day day) {
   double growth = 1;
   for (const Split& split : splits) growth *= split.day > day ? split.ratio : 1;
   return growth;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mimsy/packing/block.h"
+#include "mimsy/packing/cells.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/packing/pack.cpp"

@@ -1,7 +1,7 @@
 // Unpacks cells with vector instructions.
 #include <algorithm>
 
-#include "mimsy/packing/block.h"
+#include "mimsy/packing/cells.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/packing/unpack.cpp"

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstring>
+#include "mimsy/main_thread.h"
 #include "mimsy/memory.h"
 
 namespace mimsy::postgres {
@@ -72,6 +73,7 @@ struct HandlerStack {
 }  // namespace
 
 void detail::run_guarded(void (*function)(void*), void* argument) {
+  require_main_thread();
   const HandlerStack outer;
   ErrorContextCallback* const context_stack = error_context_stack;
   MemoryContext memory = CurrentMemoryContext;

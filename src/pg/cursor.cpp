@@ -1,45 +1,45 @@
 // Running SQL from C++.
 #include "mimsy/pg/cursor.h"
 
-#include "mimsy/executor/share.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/snapshots.h"
 
 namespace mimsy::postgres {
 
-TupleTableSlot* next_row(PlanState* node) {
-  TupleTableSlot* slot = ExecProcNode(node);
-  if (TupIsNull(slot)) return nullptr;
-  slot_getallattrs(slot);
-  return slot;
-}
+PlannedSql::PlannedSql(const std::string& sql, Oid parameter)
+    : text(call([&] { return pstrdup(sql.c_str()); })), parameter_type(parameter), plan(call([&] {
+        auto* parsed = static_cast<RawStmt*>(linitial(pg_parse_query(text)));
+        List* analyzed = pg_analyze_and_rewrite_fixedparams(
+            parsed, text, &parameter, parameter == InvalidOid ? 0 : 1, nullptr);
+        return pg_plan_query(static_cast<Query*>(linitial(analyzed)), text, 0, nullptr);
+      })) {}
 
-Cursor::Cursor(const std::string& sql) {
-  const char* text = call([&] { return pstrdup(sql.c_str()); });
-  PlannedStmt* plan = call([&] {
-    auto* parsed = static_cast<RawStmt*>(linitial(pg_parse_query(text)));
-    List* analyzed = pg_analyze_and_rewrite_fixedparams(parsed, text, nullptr, 0, nullptr);
-    return pg_plan_query(static_cast<Query*>(linitial(analyzed)), text, 0, nullptr);
-  });
-  for (int i = 0; i < list_length(plan->relationOids); ++i) {
-    require_current(list_nth_oid(plan->relationOids, i));
+Cursor::Cursor(const PlannedSql& sql, Datum parameter, int flags) {
+  for (int i = 0; i < list_length(sql.plan->relationOids); ++i) {
+    require_current(list_nth_oid(sql.plan->relationOids, i));
   }
   call([&] {
-    query_ = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot, None_Receiver,
-                             nullptr, nullptr, 0);
-    ExecutorStart(query_, EXEC_FLAG_SKIP_TRIGGERS);
+    ParamListInfo parameters = sql.parameter_type == InvalidOid ? nullptr : makeParamList(1);
+    if (parameters != nullptr) parameters->params[0] = {parameter, false, 0, sql.parameter_type};
+    query_ = CreateQueryDesc(sql.plan, sql.text, GetActiveSnapshot(), InvalidSnapshot,
+                             None_Receiver, parameters, nullptr, 0);
+    ExecutorStart(query_, flags | EXEC_FLAG_SKIP_TRIGGERS);
   });
 }
 
-TupleTableSlot* Cursor::next(Share* share) {
-  const Share::InUse in_use(share);
-  const InContext context(memory());
-  return call([&] { return next_row(query_->planstate); });
+TupleTableSlot* Cursor::next() {
+  const InContext context(query_->estate->es_query_cxt);
+  return call([&]() -> TupleTableSlot* {
+    TupleTableSlot* slot = ExecProcNode(query_->planstate);
+    if (TupIsNull(slot)) return nullptr;
+    slot_getallattrs(slot);
+    return slot;
+  });
 }
 
 void Cursor::close() {
   call([&] {
-    ExecutorFinish(query_);
+    if ((query_->estate->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) == 0) ExecutorFinish(query_);
     ExecutorEnd(query_);
     FreeQueryDesc(query_);
   });

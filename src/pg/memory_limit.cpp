@@ -12,7 +12,7 @@ void define_memory_setting() {
   static int kilobytes = 0;
   constexpr int kLeast = 32 << 10;
   DefineCustomIntVariable(
-      "mimsy.max_memory", "The most memory that Mimsy uses for a statement, in each process.",
+      "mimsy.max_memory", "The most memory that Mimsy uses for a statement.",
       "Past it, work goes on in temporary files or is refused.", &kilobytes,
       static_cast<int>(memory_account.limit() >> 10), kLeast, MAX_KILOBYTES, PGC_USERSET,
       GUC_UNIT_KB, nullptr,

@@ -2,6 +2,7 @@
 #include "mimsy/pg/set_returning.h"
 
 #include <array>
+#include "mimsy/pg/datums.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -78,6 +79,13 @@ Datum return_each(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo)) {
 }
 Datum return_each(FunctionCallInfo fcinfo, Generator (*make)(FunctionCallInfo)) {
   return return_next(fcinfo, make);
+}
+
+Generator each_text(std::vector<std::string> texts) {
+  return [texts = std::move(texts), next = size_t{0}]() mutable -> std::optional<NullableDatum> {
+    if (next == texts.size()) return {};
+    return NullableDatum{text_datum(texts[next++]), false};
+  };
 }
 
 TupleDesc result_row_type(FunctionCallInfo fcinfo) {

@@ -8,19 +8,9 @@ namespace {
 
 // The relation's relfilenode as the snapshot sees it, if at all. A null snapshot sees the latest.
 std::optional<Oid> file_seen_by(Snapshot snapshot, Oid relation) {
-  const OpenRelation catalog(RelationRelationId, AccessShareLock);
-  return call([&] {
-    ScanKeyData key;
-    ScanKeyInit(&key, Anum_pg_class_oid, BTEqualStrategyNumber, F_OIDEQ,
-                ObjectIdGetDatum(relation));
-    SysScanDesc scan = systable_beginscan(catalog, ClassOidIndexId, true, snapshot, 1, &key);
-    std::optional<Oid> file;
-    if (HeapTuple row = systable_getnext(scan)) {
-      file = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relfilenode;
-    }
-    systable_endscan(scan);
-    return file;
-  });
+  const auto row =
+      catalog_row<FormData_pg_class>(RelationRelationId, ClassOidIndexId, relation, snapshot);
+  return row.oid != InvalidOid ? std::optional(row.relfilenode) : std::nullopt;
 }
 
 }  // namespace

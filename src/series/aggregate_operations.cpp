@@ -1,8 +1,8 @@
 // The operations that queries name as aggregates.
 #include <fmt/format.h>
 
-#include "mimsy/market/returns.h"
 #include "mimsy/series/arguments.h"
+#include "mimsy/series/calendar.h"
 #include "mimsy/series/indicators.h"
 #include "mimsy/series/window_statistics.h"
 

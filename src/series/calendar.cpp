@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "mimsy/sinks/by_day.h"
+#include "mimsy/series/by_day.h"
 
 namespace mimsy {
 namespace {
@@ -17,7 +17,7 @@ Day start_of_period(Day day, Span unit) {
 
 // The dates on which periods start, at least within `range`. Cached, as every stock needs them.
 const Days& period_starts(Span unit, DayRange range) {
-  static std::map<Span, std::pair<DayRange, Days>> known;
+  thread_local std::map<Span, std::pair<DayRange, Days>> known;
   auto& [covered, starts] = known.try_emplace(unit, kNoDays, Days()).first->second;
   if (hull(covered, range) != covered) {
     std::vector<Day> days;
@@ -96,6 +96,17 @@ Series bars(Bar bar, const Series& series, Span unit) {
     begin = last + 1;
   }
   return keep_finite(lasts, values);
+}
+
+std::vector<Day> days_after_long_gaps(const Days& days) {
+  const std::span words = days.words();
+  std::vector<Day> found;
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i] == 0 || words[i - 1] != 0) continue;
+    const size_t next = days.count_before(static_cast<Day>((days.first_word() + i) * 64));
+    if (days.at(next) - days.at(next - 1) > kLongestGapInHistory) found.push_back(days.at(next));
+  }
+  return found;
 }
 
 Days market_days(std::span<const Days> stocks) {

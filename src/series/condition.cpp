@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "mimsy/series/operands.h"
+#include "mimsy/series/series.h"
 
 namespace mimsy {
 namespace {

@@ -5,9 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "mimsy/series/smoothing.h"
+#include "mimsy/series/folds.h"
 #include "mimsy/series/sorting.h"
-#include "mimsy/series/spread.h"
 
 namespace mimsy {
 namespace {

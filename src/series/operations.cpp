@@ -49,7 +49,7 @@ bool has_no_days(const Argument& argument) {
 DayRange range_of_result(Needs needs, Arguments arguments, DayRange range, const Days& days) {
   if (needs == Needs::kSameDay || std::ranges::any_of(arguments, has_no_days)) return range;
   const Cuts cuts = cuts_of(range);
-  const DayRange stretch = range_of_stretch(days, cuts);
+  const DayRange stretch = range_covered_by(days, cuts);
   if (needs == Needs::kNearbyDays || stretch.empty()) return stretch;
   return {stretch.first + (cuts.start ? 1 : 0), stretch.last - (cuts.end ? 1 : 0)};
 }
@@ -89,7 +89,7 @@ ValuePtr apply(const Operation& operation, std::vector<Argument> arguments) {
 
   ValuePtr result = operation.run(arguments);
   range = range_of_result(operation.needs, arguments, range, result->days());
-  result->mark_excerpt(range, [&operation, arguments = std::move(arguments)] {
+  result->mark_partial(range, [&operation, arguments = std::move(arguments)] {
     check_interrupt();
     return operation.run(made_whole(arguments));
   });

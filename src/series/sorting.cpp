@@ -190,7 +190,7 @@ std::pair<double, double> numbers_at(std::span<double> numbers, size_t low, size
 }  // namespace
 
 void sort_numbers(std::span<double> numbers) {
-  static const hwy::Sorter sorter;
+  thread_local const hwy::Sorter sorter;
   sorter(numbers.data(), numbers.size(), hwy::SortAscending());
 }
 

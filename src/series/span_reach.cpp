@@ -80,7 +80,7 @@ struct UniformShift {
 // The span's shifts in order of date, covering at least `range`. Cached, as every stock needs them.
 const std::vector<UniformShift>& shifts_of(Span span, DayRange range) {
   constexpr size_t kMostSpansKept = 32;
-  static std::map<Span, std::vector<UniformShift>> known;
+  thread_local std::map<Span, std::vector<UniformShift>> known;
   if (known.size() > kMostSpansKept) known.clear();
   std::vector<UniformShift>& kept = known[span];
   const DayRange covered =

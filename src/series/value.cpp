@@ -3,12 +3,12 @@
 
 namespace mimsy {
 
-DayRange range_of_stretch(const Days& days, Cuts cuts) {
+DayRange range_covered_by(const Days& days, Cuts cuts) {
   if (days.empty()) return cuts.any() ? kNoDays : DayRange{};
   return {cuts.start ? days.first() : kFirstDay, cuts.end ? days.last() : kLastDay};
 }
 
-void Value::mark_excerpt(DayRange range, std::function<ValuePtr()> make_whole) {
+void Value::mark_partial(DayRange range, std::function<ValuePtr()> make_whole) {
   if (series_) series_ = series_->between(range);
   if (condition_) condition_ = condition_->between(range);
   range_ = range.empty() ? kNoDays : range;

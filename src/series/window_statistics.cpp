@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "mimsy/series/indicator_kernels.h"
-#include "mimsy/series/operands.h"
+#include "mimsy/series/series.h"
 #include "mimsy/series/sorting.h"
 
 namespace mimsy {

@@ -1,6 +1,7 @@
 // The partitions of a table that are its shards.
 #include "mimsy/shards/link.h"
 
+#include "mimsy/pg/datums.h"
 #include "mimsy/pg/relation.h"
 #include "mimsy/shards/service.h"
 
@@ -10,8 +11,7 @@ namespace {
 using namespace postgres;
 
 std::string option_or(const List* options, std::string_view name, const char* otherwise) {
-  for (int i = 0; i < list_length(options); ++i) {
-    auto* option = static_cast<DefElem*>(list_nth(options, i));
+  for (DefElem* option : items_of<DefElem>(options)) {
     if (option->defname == name) return call([&] { return defGetString(option); });
   }
   return otherwise;
@@ -31,6 +31,13 @@ bool is_partitioned_by(Relation table, const char* column) {
   });
 }
 
+// Whether this transaction has changed a partition's rows, which postgres_fdw does on a connection
+// of its own.
+bool is_written(Relation partition) {
+  return partition->rd_rel->relkind == RELKIND_FOREIGN_TABLE &&
+         CheckRelationLockedByMe(partition, RowExclusiveLock, true);
+}
+
 // `foreign` is null for a partition that is here.
 Head head_for(Relation partition, const ForeignTable* foreign, Relation table,
               const SourceShape& shape) {
@@ -42,7 +49,8 @@ Head head_for(Relation partition, const ForeignTable* foreign, Relation table,
     return option_or(options, "column_name", name);
   };
   const List* options = foreign == nullptr ? NIL : foreign->options;
-  Head head{pg_get_timezone_name(session_timezone),
+  Head head{is_written(partition),
+            pg_get_timezone_name(session_timezone),
             option_or(options, "schema_name",
                       call([&] { return get_namespace_name(RelationGetNamespace(partition)); })),
             option_or(options, "table_name", postgres::name_of(partition)),
@@ -73,6 +81,7 @@ std::optional<Link> Link::to(Relation table, const SourceShape& shape) {
                                       ? call([&] { return GetForeignTable(part->rd_id); })
                                       : nullptr;
     if (foreign != nullptr && !is_postgres_fdw(foreign->serverid)) return {};
+    link.has_written_ |= is_written(part);
     link.shards_.push_back({part->rd_id, foreign == nullptr ? InvalidOid : foreign->serverid,
                             head_for(part, foreign, table, shape).write()});
   }
@@ -98,17 +107,7 @@ void Link::ask(Request kind, std::span<const packing::Bytes> bodies, const TakeR
       calls.push_back({i, partition, server, std::move(request)});
     }
   }
-  if (calls.empty()) return;
-  try {
-    call_shards(calls, take);
-  } catch (const Raised& raised) {
-    if (raised.data->sqlerrcode == ERRCODE_UNDEFINED_SCHEMA && raised.data->hint == nullptr) {
-      raised.data->hint = const_cast<char*>(
-          "Run CREATE EXTENSION mimsy on the shard. Or attach a view of the table, which fetches "
-          "the rows.");
-    }
-    throw;
-  }
+  call_shards(calls, take);
 }
 
 void Link::ask_all(Request kind, const packing::Bytes& body, const TakeRecord& take) const {

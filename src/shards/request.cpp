@@ -1,7 +1,7 @@
 // What a shard is asked.
 #include "mimsy/shards/request.h"
 
-#include "mimsy/packing/parts.h"
+#include "mimsy/packing/messages.h"
 
 namespace mimsy::shards {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 using packing::append_number;
 
 // Covers every message, and the meaning of every operation.
-constexpr uint32_t kProtocol = 2;
+constexpr uint32_t kProtocol = 3;
 
 }  // namespace
 
@@ -35,6 +35,7 @@ packing::Bytes Head::write() const {
   packing::Bytes out;
   append_number(out, kProtocol);
   append_key(out, GetDatabaseEncodingName());
+  append_flag(out, must_not_wait);
   for (const std::string* name : {&time_zone, &schema, &table, &symbol, &date}) {
     append_key(out, *name);
   }
@@ -55,13 +56,14 @@ Head Head::read(packing::ByteReader& in) {
                 GetDatabaseEncodingName());
   }
   Head head;
+  head.must_not_wait = read_flag(in);
   for (std::string* name : {&head.time_zone, &head.schema, &head.table, &head.symbol, &head.date}) {
     *name = read_key(in);
   }
   for (auto left = in.number<uint16_t>(); left != 0; --left) {
     auto& [at_home, column] = head.properties.emplace_back();
     for (std::string* name : {&at_home.name, &at_home.word, &column}) *name = read_key(in);
-    at_home.scaling = postgres::usual_scaling(at_home.word);
+    at_home.scaling = usual_scaling(at_home.word);
     if (read_flag(in)) at_home.scaling.ensure_measure();
   }
   return head;

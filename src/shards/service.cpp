@@ -1,10 +1,15 @@
 // A shard's side, and mimsy.serve().
 #include "mimsy/shards/service.h"
 
-#include "mimsy/packing/parts.h"
+#include "mimsy/engine/shard_task.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/privileges.h"
-#include "mimsy/shards/packed_actions.h"
+#include "mimsy/pg/relation.h"
+#include "mimsy/pg/spill.h"
+#include "mimsy/pg/thread_slots.h"
+#include "mimsy/shards/request.h"
+#include "mimsy/shards/sharded_source.h"
+#include "mimsy/sources/attachments.h"
 #include "mimsy/text.h"
 
 namespace mimsy::shards {
@@ -24,7 +29,7 @@ AttrNumber column_named(Relation table, const std::string& name) {
   return column;
 }
 
-std::unique_ptr<Source> open_table(const Head& head) {
+std::shared_ptr<Source> open_table(const Head& head) {
   const OpenRelation table(call([&] {
                              RangeVar* name = makeRangeVar(pstrdup(head.schema.c_str()),
                                                            pstrdup(head.table.c_str()), -1);
@@ -42,7 +47,7 @@ std::unique_ptr<Source> open_table(const Head& head) {
     shape.properties.emplace_back(at_home).column = column;
   }
   // The caller has named the table, as it might in SQL.
-  OpenedSource opened = open_source(std::move(shape), {true});
+  OpenedSource opened = open_with_shards(std::move(shape), {true});
   if (opened.denial) throw std::move(*opened.denial);
   if (!opened.source) throw denial_for(table->rd_id);
   return std::move(opened.source);
@@ -54,83 +59,89 @@ packing::Bytes keys_of(std::span<const std::string> names) {
   return out;
 }
 
-}  // namespace
-
-Service::Service(packing::ByteView request) : request_(request) {
-  const Head head = Head::read(in_);
-  kind_ = in_.number<Request>();
-  if (head.time_zone != pg_get_timezone_name(session_timezone)) {
-    settings_level_ = NewGUCNestLevel();
-    call([&] {
-      set_config_option("timezone", head.time_zone.c_str(), PGC_USERSET, PGC_S_SESSION,
-                        GUC_ACTION_SAVE, true, 0, false);
-    });
-  }
-  std::unique_ptr<Source> table = open_table(head);
-  table_ = table.get();
-  if (kind_ == Request::kJob) job_.emplace(in_);
-  database_ = std::make_shared<Database>(
-      with_actions(std::move(table), job_ ? job_->loans.actions() : nullptr),
-      job_ ? job_->loans.market() : std::nullopt);
-  if (!job_) return;
-  database_->sources().expect(job_->task.uses);
-  if (job_->loans.stocks().size() > kMostWithoutListing) table_->symbols();
-}
-
-Service::~Service() {
-  if (settings_level_ && !unwinding()) AtEOXact_GUC(true, *settings_level_);
-}
-
-packing::Bytes Service::fetch() {
-  const auto [of, property, focus] = Fetch::read(in_);
+packing::Bytes fetch(packing::ByteReader& in, Source& table, const Market& market) {
+  const auto [of, property, focus] = Fetch::read(in);
   if (of == Fetch::Of::kProperty) {
-    if (property >= table_->shape().properties.size()) {
+    if (property >= table.shape().properties.size()) {
       packing::throw_corrupt("a request names no property");
     }
-    table_->expect(property);
+    table.expect(property);
   }
   std::vector<std::string_view> symbols;
-  while (!in_.rest().empty()) symbols.push_back(verified(read_key(in_)));
-  if (symbols.size() > kMostWithoutListing) table_->symbols();
+  while (!in.rest().empty()) symbols.push_back(verified(read_key(in)));
+  if (symbols.size() > kMostWithoutListing) table.symbols();
   packing::Bytes out;
   packing::PieceWriter pieces;
   for (const std::string_view symbol : symbols) {
     check_for_interrupts();
     packing::Bytes piece;
     if (of == Fetch::Of::kRows) {
-      packing::append_days(piece, table_->days_of(symbol));
+      packing::append_days(piece, table.days_of(symbol));
     } else if (of != Fetch::Of::kProperty) {
       // Row security may hide the symbol.
-      if (!table_->days_of(symbol).empty()) {
-        piece = pack_actions(database_->sources().actions_at_home(*table_, symbol));
+      if (!table.days_of(symbol).empty()) {
+        piece = pack_actions(Stock(market, symbol).actions_at_home(table));
       }
-    } else if (const auto excerpt = table_->read(symbol, property, focus)) {
-      packing::append_number(piece, excerpt->range);
-      focus.wants_values ? packing::append_packed(piece, excerpt->series)
-                         : packing::append_days(piece, excerpt->series.days);
+    } else if (const auto found = table.read(symbol, property, focus)) {
+      packing::append_number(piece, found->range);
+      focus.wants_values ? packing::append_packed(piece, found->series)
+                         : packing::append_days(piece, found->series.days);
     }
     pieces.write(out, piece);
   }
   return out;
 }
 
-void Service::answer(const packing::TakeBytes& reply) {
-  switch (kind_) {
-    case Request::kSymbols: return reply(keys_of(table_->symbols()));
-    case Request::kSpellings: return reply(keys_of(table_->spellings(verified(read_key(in_)))));
+void run_task(packing::ByteReader& in, const std::shared_ptr<Source>& table,
+              const packing::TakeBytes& reply) {
+  const engine::ShardTask task(in);
+  const auto& [steps, pass] = task.plan();
+  std::ranges::for_each(pass.stocks->symbols, verified);
+  const Market market(with_actions(table, task.actions()),
+                      {today(), make_spill, [&] { return task.index_returns(); }});
+  std::set<std::string> properties;
+  for (const engine::Ref ref : steps_needed(steps, roots_of(pass))) {
+    if (const auto* read = steps[ref].as<engine::Read>()) properties.insert(read->property);
+  }
+  market.prepare(properties, false);
+  if (pass.stocks->symbols.size() > kMostWithoutListing) table->symbols();
+  ThreadSlots threads;
+  task.run({market, nullptr, &threads, make_spill}, reply);
+}
+
+void answer(packing::ByteReader& in, const std::shared_ptr<Source>& table,
+            const packing::TakeBytes& reply) {
+  const auto market = [&] { return Market(with_actions(table), {today()}); };
+  switch (in.number<Request>()) {
+    case Request::kSymbols: return reply(keys_of(table->symbols()));
+    case Request::kSpellings: return reply(keys_of(table->spellings(verified(read_key(in)))));
     case Request::kRestates: {
       packing::Bytes flag;
-      append_flag(flag, database_->sources().is_restated({}, read_key(in_)));
+      append_flag(flag, Stock::is_any_restated(market(), read_key(in)));
       return reply(flag);
     }
-    case Request::kFetch: return reply(fetch());
-    case Request::kJob: return job_->run(*database_, reply, request_);
+    case Request::kFetch: return reply(fetch(in, *table, market()));
+    case Request::kTask: return run_task(in, table, reply);
   }
   packing::throw_corrupt("a request is of an unknown kind");
 }
 
+}  // namespace
+
 void serve(packing::ByteView request, const packing::TakeBytes& reply) {
-  Service(request).answer(reply);
+  packing::ByteReader in(request);
+  const Head head = Head::read(in);
+  const int level = NewGUCNestLevel();
+  const auto set = [](const char* name, const char* value) {
+    call([&] {
+      set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+    });
+  };
+  if (head.time_zone != pg_get_timezone_name(session_timezone))
+    set("timezone", head.time_zone.c_str());
+  if (head.must_not_wait) set("lock_timeout", "5s");
+  answer(in, open_table(head), reply);
+  call([&] { AtEOXact_GUC(true, level); });
 }
 
 }  // namespace mimsy::shards

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "mimsy/interrupt.h"
-#include "mimsy/packing/parts.h"
-#include "mimsy/series/points.h"
+#include "mimsy/packing/messages.h"
+#include "mimsy/series/series.h"
 #include "mimsy/series/sorting.h"
 #include "mimsy/text.h"
 
@@ -18,11 +18,11 @@ size_t bytes_of(const DayTotals& totals) {
          2 * totals.days().words().size_bytes();
 }
 
-class Folding final : public Section {
+class Folding final : public CrossSectionState {
  public:
-  Folding(DayFold fold, const SectionMemory& memory)
+  Folding(DayFold fold, const CrossSectionMemory& memory)
       : fold_(fold),
-        budget_(memory, 16 - kResultShare, "Take fewer groups or dates."),
+        budget_(memory, 16 - kResultSixteenths, "Take fewer groups or dates."),
         results_(make_results(memory)) {}
 
   void add(std::string_view key, const Series& series) override {
@@ -86,34 +86,34 @@ class Folding final : public Section {
   }
 
   DayFold fold_;
-  SectionBudget budget_;
+  CrossSectionBudget budget_;
   ByKey<DayTotals> totals_;
   SeriesByKey results_;
 };
 
 }  // namespace
 
-std::unique_ptr<Section> make_folding(DayFold fold, const SectionMemory& memory) {
+std::unique_ptr<CrossSectionState> make_folding(DayFold fold, const CrossSectionMemory& memory) {
   return std::make_unique<Folding>(fold, memory);
 }
 
 namespace {
 
-// The values' share holds a word of days for as many stocks as the keys' share allows.
-constexpr size_t kKeyShare = 4;
-constexpr size_t kDateShare = 1;
-constexpr size_t kValueShare = 16 - kKeyShare - kDateShare - kResultShare;
+// The memory for values holds 64 days of as many stocks as the memory for keys allows.
+constexpr size_t kKeySixteenths = 4;
+constexpr size_t kDateSixteenths = 1;
+constexpr size_t kValueSixteenths = 16 - kKeySixteenths - kDateSixteenths - kResultSixteenths;
 
-SectionBudget key_budget(const SectionMemory& memory) {
-  return {memory, kKeyShare, "Take fewer stocks."};
+CrossSectionBudget key_budget(const CrossSectionMemory& memory) {
+  return {memory, kKeySixteenths, "Take fewer stocks."};
 }
 
-class Medians final : public Section {
+class Medians final : public CrossSectionState {
  public:
-  explicit Medians(const SectionMemory& memory)
+  explicit Medians(const CrossSectionMemory& memory)
       : memory_(memory),
         budget_(key_budget(memory)),
-        stocks_(share_of(memory, kValueShare), memory.make_spill) {}
+        stocks_(sixteenths_of(memory, kValueSixteenths), memory.make_spill) {}
 
   void add(std::string_view key, const Series& series) override {
     budget_.spend_on(key);
@@ -129,15 +129,15 @@ class Medians final : public Section {
       const auto visit = [&](Day day, std::span<double> values) {
         medians.push_back({day, median_of(values)});
       };
-      stocks.visit_dates(next->second, {visit, false, share_of(memory_, kDateShare)});
+      stocks.visit_dates(next->second, {visit, false, sixteenths_of(memory_, kDateSixteenths)});
       results.add(next->first, series_of(std::move(medians)));
     }
     return results;
   }
 
  private:
-  SectionMemory memory_;
-  SectionBudget budget_;
+  CrossSectionMemory memory_;
+  CrossSectionBudget budget_;
   SeriesStore stocks_;
   ByKey<std::vector<size_t>> groups_;
 };
@@ -151,12 +151,12 @@ double decile(uint32_t above, uint32_t all) {
 }
 
 template <double (*standing)(uint32_t, uint32_t)>
-class Ranks final : public Section {
+class Ranks final : public CrossSectionState {
  public:
-  explicit Ranks(const SectionMemory& memory)
-      : date_bytes_(share_of(memory, kDateShare)),
+  explicit Ranks(const CrossSectionMemory& memory)
+      : date_bytes_(sixteenths_of(memory, kDateSixteenths)),
         budget_(key_budget(memory)),
-        stocks_(share_of(memory, kValueShare + kResultShare), memory.make_spill) {}
+        stocks_(sixteenths_of(memory, kValueSixteenths + kResultSixteenths), memory.make_spill) {}
 
   void add(std::string_view key, const Series& series) override {
     budget_.spend_on(key);
@@ -189,18 +189,18 @@ class Ranks final : public Section {
   }
 
   size_t date_bytes_;
-  SectionBudget budget_;
+  CrossSectionBudget budget_;
   SeriesByKey stocks_;
   std::vector<double> sorted_;
 };
 
 }  // namespace
 
-std::unique_ptr<Section> make_medians(const SectionMemory& memory) {
+std::unique_ptr<CrossSectionState> make_medians(const CrossSectionMemory& memory) {
   return std::make_unique<Medians>(memory);
 }
 
-std::unique_ptr<Section> make_ranks(Standing standing, const SectionMemory& memory) {
+std::unique_ptr<CrossSectionState> make_ranks(Standing standing, const CrossSectionMemory& memory) {
   switch (standing) {
     case Standing::kRank: return std::make_unique<Ranks<rank>>(memory);
     case Standing::kPercentile: return std::make_unique<Ranks<percentile>>(memory);
@@ -215,7 +215,7 @@ namespace {
 
 // For the kinds that have no use for a count.
 template <auto make, auto... variant>
-std::unique_ptr<Section> make_kind(size_t /*count*/, const SectionMemory& memory) {
+std::unique_ptr<CrossSectionState> make_kind(size_t /*count*/, const CrossSectionMemory& memory) {
   return make(variant..., memory);
 }
 
@@ -226,28 +226,11 @@ Series SeriesByKey::find(std::string_view key) const {
   return found == numbers_.end() ? Series() : store_.get(found->second);
 }
 
-std::vector<std::string_view> SeriesByKey::keys() const {
-  std::vector<std::string_view> keys;
+std::vector<std::string> SeriesByKey::keys() const {
+  std::vector<std::string> keys;
   keys.reserve(numbers_.size());
   for (const auto& [key, number] : numbers_) keys.emplace_back(key);
   return keys;
-}
-
-bool SeriesByKey::write(packing::Bytes& out, size_t most_bytes) const {
-  packing::append_number<uint32_t>(out, numbers_.size());
-  for (const auto& [key, number] : numbers_) {
-    append_key(out, key);
-    append_series(out, store_.get(number));
-    if (out.size() > most_bytes) return false;
-  }
-  return true;
-}
-
-void SeriesByKey::read(packing::ByteReader& in) {
-  for (auto left = in.number<uint32_t>(); left != 0; --left) {
-    const std::string_view key = read_key(in);
-    add(key, read_series(in));
-  }
 }
 
 void SeriesByKey::visit_dates(const DateVisitor& visitor) {
@@ -256,12 +239,19 @@ void SeriesByKey::visit_dates(const DateVisitor& visitor) {
   store_.visit_dates(all, visitor);
 }
 
-packing::Bytes Section::partial() { throw_unmergeable(); }
-void Section::merge(packing::ByteView /*partial*/) { throw_unmergeable(); }
+packing::Bytes CrossSectionState::partial() { throw_unmergeable(); }
+void CrossSectionState::merge(packing::ByteView /*partial*/) { throw_unmergeable(); }
 
-std::span<const SectionMethod> section_methods() {
-  using enum SectionMethod::Gives;
-  static constexpr std::array<SectionMethod, 11> kMethods{{
+std::unique_ptr<CrossSectionState> CrossSectionMethod::start(
+    int count, const CrossSectionMemory& memory) const {
+  if (gives == Gives::kChoice && count < 1)
+    throw Error(sqlstate::kBadArgument, "count must be positive");
+  return make(count, memory);
+}
+
+std::span<const CrossSectionMethod> cross_section_methods() {
+  using enum CrossSectionMethod::Gives;
+  static constexpr std::array<CrossSectionMethod, 11> kMethods{{
       {"average", kAggregate, true, make_kind<make_folding, DayFold::kAverage>},
       {"sum", kAggregate, true, make_kind<make_folding, DayFold::kSum>},
       {"min", kAggregate, true, make_kind<make_folding, DayFold::kMin>},
@@ -277,11 +267,48 @@ std::span<const SectionMethod> section_methods() {
   return kMethods;
 }
 
-const SectionMethod* find_section_method(std::string_view name) {
-  for (const SectionMethod& method : section_methods()) {
+const CrossSectionMethod* find_cross_section_method(std::string_view name) {
+  for (const CrossSectionMethod& method : cross_section_methods()) {
     if (same_word(method.name, name)) return &method;
   }
   return nullptr;
+}
+
+namespace {
+
+SeriesByKey deciles_of(std::span<const std::string> symbols, const DecileMeans::Reader& key_of,
+                       const CrossSectionMemory& memory) {
+  const std::unique_ptr<CrossSectionState> section =
+      find_cross_section_method("decile")->make(0, memory);
+  for (const std::string& symbol : symbols) section->add(symbol, key_of(symbol));
+  return section->finish();
+}
+
+}  // namespace
+
+DecileMeans::DecileMeans(std::span<const std::string> symbols, const Reader& key_of,
+                         const Reader& value_of, const CrossSectionMemory& memory)
+    : deciles_(deciles_of(symbols, key_of, memory)) {
+  for (const std::string& symbol : deciles_.keys()) {
+    const Series deciles = deciles_.find(symbol);
+    const Series values = value_of(symbol).only_on(deciles.days);
+    const Values places = deciles.on(values.days);
+    size_t next = 0;
+    groups_.cover(deciles.days);
+    groups_.update(values, [&](std::array<Total, 10>& groups, double value) {
+      groups[static_cast<size_t>(places[next++]) - 1] += {value, 1};
+    });
+  }
+}
+
+Series DecileMeans::mean_for(std::string_view symbol) const {
+  Series means = deciles_.find(symbol);
+  double* mean = means.values.data();
+  means.days.for_each([&](Day day) {
+    *mean = groups_[day][static_cast<size_t>(*mean) - 1].mean();
+    ++mean;
+  });
+  return keep_finite(means.days, means.values);
 }
 
 }  // namespace mimsy

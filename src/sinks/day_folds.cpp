@@ -5,7 +5,7 @@
 #include <array>
 #include <cfloat>
 
-#include "mimsy/series/sliding.h"
+#include "mimsy/series/folds.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/sinks/day_folds.cpp"

@@ -5,37 +5,22 @@
 #include <cmath>
 
 #include "mimsy/interrupt.h"
-#include "mimsy/packing/parts.h"
-#include "mimsy/series/carrying.h"
+#include "mimsy/packing/messages.h"
+#include "mimsy/series/period.h"
+#include "mimsy/series/series.h"
 
 namespace mimsy {
 namespace {
 
 constexpr size_t kRowsInBatch = 2048;
 
-Values evaluate(const Formula& formula, size_t count,
+Values evaluate(const RepeatedAttribute& attribute, size_t count,
                 const std::function<Values(const RowValue&)>& read) {
-  if (formula.size() == 1) {
-    const auto* value = std::get_if<RowValue>(&formula.front());
-    return value != nullptr ? read(*value) : Values(count, std::get<double>(formula.front()));
-  }
-  // Rows stand in for days, so that the operations of the language apply to them as they are.
-  const Days rows = Days::all_in({0, static_cast<Day>(count) - 1});
-  std::vector<Argument> stack;
-  for (const auto& item : formula) {
-    if (const auto* value = std::get_if<RowValue>(&item)) {
-      stack.emplace_back(make_value(keep_finite(rows, read(*value))));
-    } else if (const auto* number = std::get_if<double>(&item)) {
-      stack.emplace_back(*number);
-    } else {
-      const Operation& operation = *std::get<const Operation*>(item);
-      const size_t first = stack.size() - operation.parameters.size();
-      ValuePtr result = operation.run(std::span(stack).subspan(first));
-      stack.resize(first);
-      stack.emplace_back(std::move(result));
-    }
-  }
-  return std::get<ValuePtr>(stack.back())->series().spread_over(rows);
+  if (attribute.inputs.empty()) return {count, attribute.constant};
+  if (!attribute.combine) return read(attribute.inputs.front());
+  std::vector<Values> inputs(attribute.inputs.size());
+  std::ranges::transform(attribute.inputs, inputs.begin(), read);
+  return attribute.combine(inputs);
 }
 
 // Adds to totals[k] the changes from each then[i] to now[i + offset + k]. With no arithmetic around
@@ -87,18 +72,16 @@ Repeat::Repeat(const Days& events, Days anchor, std::vector<RepeatedAttribute> a
       before_(anchor_.indexes_of(events)),
       on_anchor_(events.mark(anchor_)) {
   for (const RepeatedAttribute& attribute : attributes_) {
-    for (const auto& item : attribute.formula) {
-      const auto* value = std::get_if<RowValue>(&item);
-      if (value == nullptr) continue;
-      auto& [on_days, at_events] = inputs_[value];
-      on_days = value->series.spread_over(anchor_);
-      if (value->since_event) at_events = last_known(value->series, events).spread_over(events);
+    for (const RowValue& value : attribute.inputs) {
+      auto& [on_days, at_events] = inputs_[&value];
+      on_days = value.series.spread_over(anchor_);
+      if (value.since_event) at_events = last_known(value.series, events).spread_over(events);
     }
   }
 }
 
-// They may lie outside the anchor.
-Repeat::Stretch Repeat::stretch_of(size_t event, const RepeatedAttribute& attribute) const {
+// The indexes of the anchor's days at which the attribute shows. They may lie outside the anchor.
+Repeat::IndexRange Repeat::range_of(size_t event, const RepeatedAttribute& attribute) const {
   const ptrdiff_t before = before_[event];
   const ptrdiff_t up_to = before + (test_bit(on_anchor_, event) ? 1 : 0);
   const auto days_before = [&](Period span, int more) -> ptrdiff_t {
@@ -124,9 +107,9 @@ bool Repeat::next(RepeatRows& rows) {
   rows.steps.clear();
   rows.days.clear();
   for (; next_event_ < events_.size() && rows.days.size() < kRowsInBatch; ++next_event_) {
-    Stretch shown{std::ssize(anchor_), 0};
+    IndexRange shown{std::ssize(anchor_), 0};
     for (const RepeatedAttribute& attribute : attributes_) {
-      const Stretch own = stretch_of(next_event_, attribute);
+      const IndexRange own = range_of(next_event_, attribute);
       shown = {std::min(shown.begin, own.begin), std::max(shown.end, own.end)};
     }
     const ptrdiff_t first = std::max<ptrdiff_t>(shown.begin, 0);
@@ -149,16 +132,16 @@ bool Repeat::next(RepeatRows& rows) {
 Values Repeat::values_in(const RepeatRows& rows, size_t attribute) const {
   const size_t count = rows.days.size();
   const RepeatedAttribute& own = attributes_[attribute];
-  Values values = evaluate(own.formula, count, [&](const RowValue& value) {
+  Values values = evaluate(own, count, [&](const RowValue& value) {
     const auto& [on_days, at_events] = inputs_.at(&value);
     Values now = gather(on_days, rows.days);
     if (!value.since_event) return now;
     return calculate(*value.since_event, now, gather(at_events, rows.events), count).values;
   });
   if (attributes_.size() == 1) return values;
-  Stretch shown{};
+  IndexRange shown{};
   for (size_t i = 0; i < count; ++i) {
-    if (i == 0 || rows.events[i] != rows.events[i - 1]) shown = stretch_of(rows.events[i], own);
+    if (i == 0 || rows.events[i] != rows.events[i - 1]) shown = range_of(rows.events[i], own);
     if (rows.days[i] < shown.begin || rows.days[i] >= shown.end) values[i] = NAN;
   }
   return values;
@@ -173,7 +156,7 @@ std::pair<std::optional<int>, std::optional<int>> Repeat::steps_of(size_t event,
            (!anchor_.empty() &&
             DayRange{anchor_.first(), anchor_.last()}.contains(add_span(events_[event], *span)));
   };
-  const auto [begin, end] = stretch_of(event, own);
+  const auto [begin, end] = range_of(event, own);
   const int* first = std::get_if<int>(&own.from);
   const int* last = std::get_if<int>(&own.to);
   std::pair<std::optional<int>, std::optional<int>> steps;
@@ -183,18 +166,16 @@ std::pair<std::optional<int>, std::optional<int>> Repeat::steps_of(size_t event,
 }
 
 std::vector<Total> Repeat::totals_by_step(size_t attribute, const Days& days) const {
-  const Formula& formula = attributes_[attribute].formula;
-  const auto [least, most] = step_bounds(attributes_[attribute]);
+  const RepeatedAttribute& own = attributes_[attribute];
+  const auto [least, most] = step_bounds(own);
   std::vector<Total> totals(std::max(most - least + 1, 0));
   const Days starts = days & anchor_;
   if (starts.empty()) return totals;
   std::map<const RowValue*, Values> at_starts;
-  for (const auto& item : formula) {
-    if (const auto* value = std::get_if<RowValue>(&item); value != nullptr && value->since_event) {
-      at_starts[value] = last_known(value->series, starts).spread_over(anchor_);
-    }
+  for (const RowValue& value : own.inputs) {
+    if (value.since_event)
+      at_starts[&value] = last_known(value.series, starts).spread_over(anchor_);
   }
-
   const auto size = static_cast<int>(anchor_.size());
   const auto first = static_cast<int>(anchor_.count_before(starts.first()));
   const auto end = static_cast<int>(anchor_.count_before(starts.last() + 1));
@@ -202,7 +183,7 @@ std::vector<Total> Repeat::totals_by_step(size_t attribute, const Days& days) co
   const int highest = std::min(most, size - 1 - first);
   if (lowest > highest) return totals;
   const std::span reached(&totals[lowest - least], highest - lowest + 1);
-  if (formula.size() == 1) {
+  if (!own.combine) {
     const auto& [value, then] = *at_starts.begin();
     add_lone_changes(*value->since_event, inputs_.at(value).first, then.slice(first, end),
                      first + lowest, reached);
@@ -212,7 +193,7 @@ std::vector<Total> Repeat::totals_by_step(size_t attribute, const Days& days) co
     check_interrupt();
     const int from = std::max(first, -step);
     const int to = std::min(end, size - step);
-    totals[step - least] = total_of(evaluate(formula, to - from, [&](const RowValue& value) {
+    totals[step - least] = total_of(evaluate(own, to - from, [&](const RowValue& value) {
       Values now = inputs_.at(&value).first.slice(from + step, to + step);
       if (!value.since_event) return now;
       return calculate(*value.since_event, now, at_starts.at(&value).slice(from, to), now.size())
@@ -221,7 +202,6 @@ std::vector<Total> Repeat::totals_by_step(size_t attribute, const Days& days) co
   }
   return totals;
 }
-
 
 void RowBlock::write(packing::Bytes& out) const {
   append_key(out, symbol);

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "mimsy/interrupt.h"
+#include "mimsy/series/by_day.h"
+#include "mimsy/series/folds.h"
 #include "mimsy/series/sorting.h"
-#include "mimsy/series/spread.h"
-#include "mimsy/sinks/by_day.h"
 
 namespace mimsy {
 namespace {

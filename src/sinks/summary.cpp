@@ -1,15 +1,14 @@
 // The summary of an event study.
 #include "mimsy/sinks/summary.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <climits>
 #include <cstring>
-#include <fmt/format.h>
 
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/packing/messages.h"
-#include "mimsy/packing/parts.h"
 #include "mimsy/text.h"
 
 namespace mimsy {
@@ -17,13 +16,6 @@ namespace {
 
 constexpr size_t kMostKeptValues = 250'000'000;
 constexpr size_t kTapeBytes = size_t{1} << 20;
-
-bool counts_from_event(const Formula& formula) {
-  return std::ranges::any_of(formula, [](const auto& item) {
-    const auto* value = std::get_if<RowValue>(&item);
-    return value != nullptr && value->since_event;
-  });
-}
 
 // Keys that tie are one key.
 double rounded(double key) {
@@ -40,38 +32,38 @@ Summary::Summary(KeyKind key, std::vector<Horizon> horizons, SummaryMemory memor
   for (size_t i = 0; i < horizons.size(); ++i) attributes_[i].horizon = horizons[i];
 }
 
-Summary::Group& Summary::group(const Key& key) {
-  Group& group = groups_[key];
-  if (groups_.size() > kMostKeys) {
+Summary::Bucket& Summary::bucket(const Key& key) {
+  Bucket& bucket = buckets_[key];
+  if (buckets_.size() > kMostKeys) {
     throw Error(sqlstate::kLimit, "summary has more than {} keys", kMostKeys)
-        .with_hint(R"(Group by something coarser, such as "the decile of" a series.)");
+        .with_hint(R"(Bucket by something coarser, such as "the decile of" a series.)");
   }
-  for (size_t i = group.cells.size(); i < attributes_.size(); ++i) {
+  for (size_t i = bucket.cells.size(); i < attributes_.size(); ++i) {
     keep(attributes_[i].step_count() * sizeof(Cell) / sizeof(double));
-    group.cells.emplace_back(attributes_[i].step_count());
+    bucket.cells.emplace_back(attributes_[i].step_count());
   }
-  return group;
+  return bucket;
 }
 
-std::vector<Summary::Group*> Summary::groups_of(const StockEvents& stock, const Days& events) {
+std::vector<Summary::Bucket*> Summary::buckets_of(const StockEvents& stock, const Days& events) {
   if (events.empty()) return {};
   if (key_ == KeyKind::kNone || key_ == KeyKind::kLabel) {
     return {events.size(),
-            &group({key_ == KeyKind::kLabel && !stock.label, 0, stock.label.value_or("")})};
+            &bucket({key_ == KeyKind::kLabel && !stock.label, 0, stock.label.value_or("")})};
   }
   const Values keys = key_ == KeyKind::kSeries ? stock.key.on(events) : Values();
-  std::vector<Group*> groups;
-  std::map<double, Group*> known;
+  std::vector<Bucket*> buckets;
+  std::map<double, Bucket*> known;
   events.for_each([&](Day day) {
-    const double key = key_ == KeyKind::kSeries  ? keys[groups.size()]
+    const double key = key_ == KeyKind::kSeries  ? keys[buckets.size()]
                        : key_ == KeyKind::kYear  ? year_of(day)
                        : key_ == KeyKind::kMonth ? month_of(day)
                                                  : weekday_of(day);
-    Group*& found = known[key];
-    if (found == nullptr) found = &group({false, rounded(key), ""});
-    groups.push_back(found);
+    Bucket*& found = known[key];
+    if (found == nullptr) found = &bucket({false, rounded(key), ""});
+    buckets.push_back(found);
   });
-  return groups;
+  return buckets;
 }
 
 std::optional<std::string> Summary::text_of(const Key& key) const {
@@ -83,7 +75,7 @@ std::optional<std::string> Summary::text_of(const Key& key) const {
   return fmt::format("{}", number);
 }
 
-void Summary::Group::make_room(size_t growth) {
+void Summary::Bucket::make_room(size_t growth) {
   for (std::vector<Cell>& of_attribute : cells) {
     for (Cell& cell : of_attribute) {
       if (cell.values.capacity() < events.size()) cell.values.reserve(growth * events.size());
@@ -105,20 +97,35 @@ void Summary::keep(size_t count) {
       .with_hint("Take fewer events or steps.");
 }
 
-// The attribute's shape and days, and unless it counts from the event, its baseline.
+// `totals` has the baselines of one stock, or of several in a row.
+void Summary::add_baselines(Attribute& own, std::span<const Total> totals) {
+  if (memory_.pass_on) {
+    own.baselines.insert(own.baselines.end(), totals.begin(), totals.end());
+    held_bytes_ += totals.size_bytes();
+    return;
+  }
+  own.baselines.resize(own.baseline_count());
+  for (size_t i = 0; i < totals.size(); ++i) {
+    Total& baseline = own.baselines[i % own.baselines.size()];
+    if (own.is_constant) baseline = {};
+    baseline += totals[i];
+  }
+}
+
+// Notes the attribute's form and days, and unless it counts from the event, its baseline.
 void Summary::learn(const StockEvents& stock, size_t attribute) {
   const RepeatedAttribute& given = stock.attributes[attribute];
   Attribute& own = attributes_[attribute];
   own.steps = step_bounds(given);
   own.has_span = std::holds_alternative<Span>(given.from) || std::holds_alternative<Span>(given.to);
-  own.is_since_event = counts_from_event(given.formula);
-  const auto* value = own.is_since_event ? nullptr : std::get_if<RowValue>(&given.formula.front());
-  own.baselines.resize(own.is_since_event ? own.step_count() : 1);
-  own.is_constant = value == nullptr && !own.is_since_event;
-  if (value != nullptr) {
-    own.baselines[0] += total_of(value->series.only_on(stock.allowed).values);
-  } else if (own.is_constant) {
-    own.baselines[0] = {std::get<double>(given.formula.front()), 1};
+  own.is_since_event = std::ranges::any_of(
+      given.inputs, [](const RowValue& input) { return input.since_event.has_value(); });
+  own.is_constant = given.inputs.empty();
+  const RowValue* value = own.is_since_event || own.is_constant ? nullptr : &given.inputs.front();
+  if (!own.is_since_event) {
+    const Total total = own.is_constant ? Total{given.constant, 1}
+                                        : total_of(value->series.only_on(stock.allowed).values);
+    add_baselines(own, {&total, 1});
   }
   const Days& days = value != nullptr ? value->series.days : stock.anchor;
   if (days.empty()) return;
@@ -127,13 +134,13 @@ void Summary::learn(const StockEvents& stock, size_t attribute) {
   own.lives.push_back({days.first(), days.last()});
 }
 
-void Summary::count_spans(const Repeat& repeat, std::span<Group* const> groups,
+void Summary::count_spans(const Repeat& repeat, std::span<Bucket* const> buckets,
                           size_t attribute) const {
   const auto [least, most] = attributes_[attribute].steps;
-  for (size_t event = 0; event < groups.size(); ++event) {
+  for (size_t event = 0; event < buckets.size(); ++event) {
     const auto [first, last] = repeat.steps_of(event, attribute);
     if (first.value_or(least) > last.value_or(most)) continue;
-    std::vector<Cell>& cells = groups[event]->cells[attribute];
+    std::vector<Cell>& cells = buckets[event]->cells[attribute];
     ++cells[first.value_or(least) - least].beginning;
     if (last) ++cells[*last - least].ending;
   }
@@ -160,26 +167,24 @@ void Summary::add(const StockEvents& stock) {
 
 void Summary::add_events(const StockEvents& stock, const Days& events, bool is_first) {
   make_room_for(events.size());
-  const std::vector<Group*> groups = groups_of(stock, events);
+  const std::vector<Bucket*> buckets = buckets_of(stock, events);
   Repeat repeat(events, stock.anchor, stock.attributes);
-  Indexes places(groups.size());
-  for (size_t event = 0; event < groups.size(); ++event) {
-    places[event] = groups[event]->events.size();
-    groups[event]->events.push_back(repeat.events()[event]);
+  Indexes places(buckets.size());
+  for (size_t event = 0; event < buckets.size(); ++event) {
+    places[event] = buckets[event]->events.size();
+    buckets[event]->events.push_back(repeat.events()[event]);
   }
 
   // Growing fourfold leaves fewer fresh pages to copy into, but needs memory to spare.
   const size_t growth = held_bytes_ < memory_.bytes / 4 ? 4 : 2;
-  for (size_t event = 0; event < groups.size(); ++event) {
-    if (places[event] + 1 == groups[event]->events.size()) groups[event]->make_room(growth);
+  for (size_t event = 0; event < buckets.size(); ++event) {
+    if (places[event] + 1 == buckets[event]->events.size()) buckets[event]->make_room(growth);
   }
 
   for (size_t i = 0; i < attributes_.size(); ++i) {
     Attribute& own = attributes_[i];
-    if (own.has_span) count_spans(repeat, groups, i);
-    if (!own.is_since_event || !is_first) continue;
-    const std::vector<Total> totals = repeat.totals_by_step(i, stock.allowed);
-    for (size_t step = 0; step < totals.size(); ++step) own.baselines[step] += totals[step];
+    if (own.has_span) count_spans(repeat, buckets, i);
+    if (own.is_since_event && is_first) add_baselines(own, repeat.totals_by_step(i, stock.allowed));
   }
   for (RepeatRows rows; repeat.next(rows);) {
     for (size_t i = 0; i < attributes_.size(); ++i) {
@@ -188,7 +193,7 @@ void Summary::add_events(const StockEvents& stock, const Days& events, bool is_f
       for (size_t row = 0; row < values.size(); ++row) {
         if (!std::isfinite(values[row])) continue;
         const uint32_t event = rows.events[row];
-        groups[event]->cells[i][rows.steps[row] - least].values[places[event]] = values[row];
+        buckets[event]->cells[i][rows.steps[row] - least].values[places[event]] = values[row];
       }
     }
   }
@@ -207,7 +212,7 @@ size_t Summary::Attribute::lags() const {
       0.0, static_cast<double>(horizon.days) * each_own + horizon.calendar_days * each_date));
 }
 
-void Summary::finish(const Key& key, Group& group, std::span<const Day> events, size_t attribute,
+void Summary::finish(const Key& key, Bucket& bucket, std::span<const Day> events, size_t attribute,
                      size_t lags, const std::function<void(const SummaryRow&)>& visit) const {
   const Attribute& own = attributes_[attribute];
   const Days dates = Days::of(events);
@@ -217,9 +222,9 @@ void Summary::finish(const Key& key, Group& group, std::span<const Day> events, 
   for (int step = own.steps.first; step <= own.steps.second; ++step) {
     check_interrupt();
     const size_t place = step - own.steps.first;
-    Cell done = std::move(group.cells[attribute][place]);
+    Cell done = std::move(bucket.cells[attribute][place]);
     const Statistics statistics =
-        describe(take_values(group, first_cell + place, std::move(done.values)), events, dates,
+        describe(take_values(bucket, first_cell + place, std::move(done.values)), events, dates,
                  own.days, lags + (own.is_since_event ? std::abs(step) : 0));
     in_range += done.beginning;
     const size_t dropped = in_range - statistics.count;
@@ -229,18 +234,19 @@ void Summary::finish(const Key& key, Group& group, std::span<const Day> events, 
     visit({text_of(key), attribute, step, dropped, statistics,
            own.baselines[own.is_since_event ? place : 0].mean()});
   }
-  group.cells[attribute] = std::vector<Cell>();
+  bucket.cells[attribute] = std::vector<Cell>();
 }
 
 void Summary::finish(const std::function<void(const SummaryRow&)>& visit) {
-  if (key_ == KeyKind::kNone) group({});
+  if (key_ == KeyKind::kNone) bucket({});
+  for (Attribute& own : attributes_) own.baselines.resize(own.baseline_count());
   std::vector<size_t> lags(attributes_.size());
   std::ranges::transform(attributes_, lags.begin(), &Attribute::lags);
   // The memory is needed for reading back.
   if (tape_.size() != 0) spill();
-  for (auto& [key, group] : groups_) {
-    const std::vector<Day> events = take_events(group);
-    for (size_t i = 0; i < attributes_.size(); ++i) finish(key, group, events, i, lags[i], visit);
+  for (auto& [key, bucket] : buckets_) {
+    const std::vector<Day> events = take_events(bucket);
+    for (size_t i = 0; i < attributes_.size(); ++i) finish(key, bucket, events, i, lags[i], visit);
   }
 }
 
@@ -270,12 +276,12 @@ void Summary::make_room_for(size_t events) {
 }
 
 void Summary::spill() {
-  for (auto& [key, group] : groups_) {
+  for (auto& [key, bucket] : buckets_) {
     check_interrupt();
-    if (group.events.empty()) continue;
-    group.spilled.push_back({tape_.size(), group.events.size()});
-    append_to_tape(tape_, std::as_bytes(std::span<const Day>(std::exchange(group.events, {}))));
-    for (std::vector<Cell>& cells : group.cells) {
+    if (bucket.events.empty()) continue;
+    bucket.spilled.push_back({tape_.size(), bucket.events.size()});
+    append_to_tape(tape_, std::as_bytes(std::span<const Day>(std::exchange(bucket.events, {}))));
+    for (std::vector<Cell>& cells : bucket.cells) {
       for (Cell& cell : cells) {
         append_to_tape(tape_,
                        std::as_bytes(std::span<const double>(std::exchange(cell.values, {}))));
@@ -286,13 +292,13 @@ void Summary::spill() {
   held_bytes_ = 0;
 }
 
-std::vector<Day> Summary::take_events(Group& group) const {
-  if (group.spilled.empty()) return std::move(group.events);
+std::vector<Day> Summary::take_events(Bucket& bucket) const {
+  if (bucket.spilled.empty()) return std::move(bucket.events);
   size_t count = 0;
-  for (const Spilled part : group.spilled) count += part.events;
+  for (const Spilled part : bucket.spilled) count += part.events;
   std::vector<Day> events(count);
   Day* next = events.data();
-  for (const Spilled part : group.spilled) {
+  for (const Spilled part : bucket.spilled) {
     std::vector<uint64_t> words(words_of_events(part.events));
     tape_.read(part.place, words);
     std::memcpy(next, words.data(), part.events * sizeof(Day));
@@ -301,12 +307,12 @@ std::vector<Day> Summary::take_events(Group& group) const {
   return events;
 }
 
-std::vector<double> Summary::take_values(const Group& group, size_t cell,
+std::vector<double> Summary::take_values(const Bucket& bucket, size_t cell,
                                          std::vector<double> held) const {
   size_t count = held.size();
-  for (const Spilled part : group.spilled) count += part.events;
+  for (const Spilled part : bucket.spilled) count += part.events;
   held.reserve(count);
-  for (const Spilled part : group.spilled) {
+  for (const Spilled part : bucket.spilled) {
     held.resize(held.size() + part.events);
     auto* words = reinterpret_cast<uint64_t*>(held.data() + held.size() - part.events);
     tape_.read(part.place + words_of_events(part.events) + cell * part.events,
@@ -330,14 +336,13 @@ packing::Bytes Summary::partial() {
     packing::append_number(out, std::array{own.steps.first, own.steps.second});
     for (const bool flag : {own.has_span, own.is_since_event, own.is_constant})
       append_flag(out, flag);
-    append_array(out, own.baselines);
+    append_array(out, std::exchange(own.baselines, {}));
     packing::append_days(out, own.days);
     packing::append_number(out, own.own_days);
     append_array(out, std::exchange(own.lives, {}));
     own.own_days = 0;
-    if (!own.is_constant) std::ranges::fill(own.baselines, Total{});
   }
-  for (auto next = groups_.begin(); next != groups_.end(); next = groups_.erase(next)) {
+  for (auto next = buckets_.begin(); next != buckets_.end(); next = buckets_.erase(next)) {
     const auto& [is_missing, number, label] = next->first;
     append_flag(out, is_missing);
     packing::append_number(out, number);
@@ -355,26 +360,23 @@ packing::Bytes Summary::partial() {
   return out;
 }
 
-void Summary::merge(Attribute& own, packing::ByteReader& in) const {
+void Summary::merge(Attribute& own, packing::ByteReader& in) {
   const auto [least, most] = in.number<std::array<int, 2>>();
   const Form form{{least, most}, read_flag(in), read_flag(in), read_flag(in)};
   require(std::max(std::abs(int64_t{least}), std::abs(int64_t{most})) <= INT_MAX / 2 &&
-          (groups_.empty() || form == own));
+          (buckets_.empty() || form == own));
   static_cast<Form&>(own) = form;
 
   const std::vector<Total> baselines = read_array<Total>(in);
-  require(baselines.size() == (own.is_since_event ? own.step_count() : 1));
-  own.baselines.resize(baselines.size());
-  for (size_t i = 0; i < baselines.size(); ++i) {
-    if (own.is_constant) own.baselines[i] = {};
-    own.baselines[i] += baselines[i];
-  }
+  require(baselines.empty() ||
+          (own.baseline_count() != 0 && baselines.size() % own.baseline_count() == 0));
+  if (!baselines.empty()) add_baselines(own, baselines);
   own.days = own.days | packing::read_days(in);
   own.own_days += in.number<size_t>();
   for (auto left = in.number<uint32_t>(); left != 0; --left) own.lives.push_back(read_range(in));
 }
 
-Summary::Key Summary::read_group_key(packing::ByteReader& in) const {
+Summary::Key Summary::read_bucket_key(packing::ByteReader& in) const {
   Key key{read_flag(in), in.number<double>(), read_key(in)};
   const double number = std::get<double>(key);
   const int most = key_ == KeyKind::kMonth ? 12 : key_ == KeyKind::kWeekday ? 7 : 0;
@@ -386,11 +388,11 @@ void Summary::merge(packing::ByteView partial) {
   packing::ByteReader in(partial);
   for (Attribute& own : attributes_) merge(own, in);
   while (!in.rest().empty()) {
-    const Key key = read_group_key(in);
+    const Key key = read_bucket_key(in);
     const std::vector<Day> events = read_array<Day>(in);
     check_days(events);
     make_room_for(events.size());
-    Group& into = group(key);
+    Bucket& into = bucket(key);
     into.events.insert(into.events.end(), events.begin(), events.end());
     for (std::vector<Cell>& cells : into.cells) {
       for (Cell& cell : cells) {

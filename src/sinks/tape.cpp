@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "mimsy/interrupt.h"
+#include "mimsy/main_thread.h"
 
 namespace mimsy {
 
@@ -22,7 +23,10 @@ std::span<uint64_t> Tape::extend(size_t count) {
 }
 
 void Tape::read(size_t first, std::span<uint64_t> words) const {
-  if (first < written_) return file_->read(first, words);
+  if (first < written_) {
+    require_main_thread();
+    return file_->read(first, words);
+  }
   std::copy_n(buffer_.get() + (first - written_), words.size(), words.data());
 }
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "mimsy/interrupt.h"
-#include "mimsy/packing/parts.h"
+#include "mimsy/packing/messages.h"
+#include "mimsy/series/by_day.h"
 #include "mimsy/series/sorting.h"
-#include "mimsy/sinks/by_day.h"
 #include "mimsy/sinks/cross_sections.h"
 
 namespace mimsy {
@@ -19,13 +19,13 @@ struct [[gnu::packed]] Entrant {
 using Field = std::vector<Entrant>;
 
 // A chosen stock has 1 on that day.
-class Choice final : public Section {
+class Choice final : public CrossSectionState {
  public:
-  Choice(double sign, size_t count, const SectionMemory& memory)
+  Choice(double sign, size_t count, const CrossSectionMemory& memory)
       : sign_(sign),
         count_(count),
         room_(count + std::clamp<size_t>(count / 2, 8, 256)),
-        budget_(memory, 16 - kResultShare, "Choose fewer stocks, or take fewer dates."),
+        budget_(memory, 16 - kResultSixteenths, "Choose fewer stocks, or take fewer dates."),
         results_(make_results(memory)) {}
 
   void add(std::string_view key, const Series& series) override {
@@ -194,7 +194,7 @@ class Choice final : public Section {
   double sign_;
   size_t count_;
   size_t room_;
-  SectionBudget budget_;
+  CrossSectionBudget budget_;
   std::vector<std::string> symbols_;
   ByDay<Field> fields_;
   // The last place at each field's latest cut. Before that it is NaN, of which no value falls
@@ -207,11 +207,11 @@ class Choice final : public Section {
 
 }  // namespace
 
-std::unique_ptr<Section> make_top(size_t count, const SectionMemory& memory) {
+std::unique_ptr<CrossSectionState> make_top(size_t count, const CrossSectionMemory& memory) {
   return std::make_unique<Choice>(1, count, memory);
 }
 
-std::unique_ptr<Section> make_bottom(size_t count, const SectionMemory& memory) {
+std::unique_ptr<CrossSectionState> make_bottom(size_t count, const CrossSectionMemory& memory) {
   return std::make_unique<Choice>(-1, count, memory);
 }
 

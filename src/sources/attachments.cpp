@@ -1,9 +1,7 @@
-// Turns what datasets have attached into sources, and mimsy.attach().
+// Turns what datasets have attached into sources.
 #include "mimsy/sources/attachments.h"
 
-#include "mimsy/catalog/tables.h"
-#include "mimsy/loading/action_table.h"
-#include "mimsy/loading/settling.h"
+#include "mimsy/pg/boundary.h"
 #include "mimsy/pg/privileges.h"
 #include "mimsy/pg/snapshots.h"
 
@@ -34,16 +32,28 @@ SourceShape attached_shape(const Attachment& attachment) {
   return shape;
 }
 
+// Its first column of numbers becomes `property`.
+std::shared_ptr<Source> open_saved_series(const Object& saved, const std::string& property) {
+  SourceShape shape = shape_of(saved.relation);
+  shape.properties.resize(std::min<size_t>(shape.properties.size(), 1));
+  for (SourceShape::Property& only : shape.properties) only = property_for(property, only.column);
+  OpenedSource opened = open_source(std::move(shape), {saved.is_trusted});
+  if (opened.denial) throw std::move(*opened.denial);
+  if (!opened.source) throw StaleSnapshot(fmt::format("\"{}\"", saved.name));
+  opened.source->lock();
+  return opened.source;
+}
+
 }  // namespace
 
-Attached open_attached(std::span<const Dataset> datasets) {
+Attached open_attached(std::span<const Dataset> datasets,
+                       OpenedSource (*open)(SourceShape, Access)) {
   Attached attached;
   for (const Dataset& dataset : datasets) {
     DatasetTables tables;
     std::vector<ActionSource> on_shards;
     for (const Attachment& attachment : dataset.sources) {
-      auto [source, actions, denial] =
-          open_source(attached_shape(attachment), {attachment.is_trusted});
+      auto [source, actions, denial] = open(attached_shape(attachment), {attachment.is_trusted});
       if (source) tables.sources.push_back(std::move(source));
       if (actions) on_shards.push_back({std::move(actions), attachment.table});
       if (!attached.denial) attached.denial = std::move(denial);
@@ -57,12 +67,12 @@ Attached open_attached(std::span<const Dataset> datasets) {
   return attached;
 }
 
-Attached with_actions(std::unique_ptr<Source> source, std::unique_ptr<Source> lent) {
+Attached with_actions(std::shared_ptr<Source> source, std::shared_ptr<Source> given) {
   const Oid table = source->shape().table;
   Attached attached;
   DatasetTables& tables = attached.datasets.emplace_back();
   tables.sources.push_back(std::move(source));
-  if (lent) tables.actions.push_back({std::move(lent), table});
+  if (given) tables.actions.push_back({std::move(given), table});
   if (const std::optional<Dataset> dataset = dataset_of(table)) {
     for (const ActionLink link : dataset->actions()) add_actions(link, &*dataset, tables);
     return attached;
@@ -76,31 +86,17 @@ Attached with_actions(std::unique_ptr<Source> source, std::unique_ptr<Source> le
   return attached;
 }
 
-std::unique_ptr<Source> open_saved_series(const Object& saved, const std::string& property) {
-  SourceShape shape = shape_of(saved.relation);
-  shape.properties.resize(std::min<size_t>(shape.properties.size(), 1));
-  for (SourceShape::Property& only : shape.properties) only = property_for(property, only.column);
-  OpenedSource opened = open_source(std::move(shape), {saved.is_trusted});
-  if (opened.denial) throw std::move(*opened.denial);
-  if (!opened.source) throw StaleSnapshot(fmt::format("\"{}\"", saved.name));
-  return std::move(opened.source);
+std::vector<SavedSeries> list_saved_series(const Objects& objects) {
+  std::vector<SavedSeries> all;
+  for (const bool is_property : {false, true}) {
+    for (const std::string& name :
+         objects.saved_names(is_property ? kSavedProperty : kSavedSeries)) {
+      const Object* saved = objects.find(ObjectKind::kSaved, name);
+      all.push_back({name, is_property,
+                     [=] { return open_saved_series(*saved, is_property ? name : "close"); }});
+    }
+  }
+  return all;
 }
 
 }  // namespace mimsy::postgres
-
-MIMSY_FUNCTION(attach) {
-  using namespace mimsy::postgres;
-  if (PG_ARGISNULL(0)) throw mimsy::Error(mimsy::sqlstate::kNullValue, "the source is null");
-  // The lock keeps the table from being dropped unseen, and only its owner may take it.
-  require_ownership(PG_GETARG_OID(0));
-  call([&] { LockRelationOid(PG_GETARG_OID(0), AccessShareLock); });
-  if (!class_of(PG_GETARG_OID(0))) {
-    throw mimsy::Error(mimsy::sqlstate::kUnknownTable, "the table to attach does not exist");
-  }
-  const Datum nothing = forward_to_catalog(fcinfo);
-  const UsingSnapshot snapshot(fresh_snapshot());
-  const OpenRelation table(PG_GETARG_OID(0), NoLock);
-  adopt_action_table(table);
-  settle_table(table, true);
-  return nothing;
-}

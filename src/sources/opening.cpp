@@ -2,12 +2,10 @@
 #include "mimsy/sources/opening.h"
 
 #include "mimsy/fastarray/access_method.h"
-#include "mimsy/fastarray/pending.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/privileges.h"
 #include "mimsy/pg/relation.h"
 #include "mimsy/pg/snapshots.h"
-#include "mimsy/shards/shards.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
@@ -47,46 +45,11 @@ Error untrusted(Oid table) {
       .with_hint("To share it, attach it as a role that may create objects in this database.");
 }
 
-bool has_foreign_partition(Oid table) {
-  return call([&] {
-    if (get_rel_relkind(table) != RELKIND_PARTITIONED_TABLE) return false;
-    const List* parts = find_all_inheritors(table, NoLock, nullptr);
-    for (int i = 0; i < list_length(parts); ++i) {
-      if (get_rel_relkind(list_nth_oid(parts, i)) == RELKIND_FOREIGN_TABLE) return true;
-    }
-    return false;
-  });
-}
-
-// The shape was worked out with no lock, so it may have changed since.
-void lock_table(const SourceShape& shape) {
-  call([&] { LockRelationOid(shape.table, AccessShareLock); });
-  require_current(shape.table);
-  const SourceShape now = shape_of(shape.table, shape.symbol, shape.date);
-  const auto still_exists = [&](const SourceShape::Property& property) {
-    return std::ranges::count(now.properties, property.column, &SourceShape::Property::column) != 0;
-  };
-  if (!class_of(shape.table) || !std::ranges::all_of(shape.properties, still_exists)) {
-    throw StaleSnapshot("a source, or a column of it,");
-  }
-}
-
-// For a table that is not read through the executor.
-void check_privileges(Relation table, const SourceShape& shape) {
-  call([&] {
-    const auto bit = [](AttrNumber column) { return column - FirstLowInvalidHeapAttributeNumber; };
-    Bitmapset* columns = bms_add_member(bms_make_singleton(bit(shape.symbol)), bit(shape.date));
-    for (const auto& property : shape.properties)
-      columns = bms_add_member(columns, bit(property.column));
-    compat::check_read_privileges(table, columns);
-  });
-}
-
 // So that a query waits only for the tables that it needs, and holds no lock on the others.
 class LazySource final : public Source {
  public:
-  LazySource(SourceShape shape, Access access, const FormData_pg_class& table)
-      : Source(std::move(shape)),
+  LazySource(SourceShape shape, size_t most_lookups, Access access, const FormData_pg_class& table)
+      : Source(std::move(shape), most_lookups),
         access_(access),
         is_temporary_(table.relpersistence == RELPERSISTENCE_TEMP),
         has_symbols_(access.is_of_actions || !is_unlogged_on_standby(table)) {}
@@ -94,28 +57,32 @@ class LazySource final : public Source {
   void lock() override {
     if (has_symbols_) opened().lock();
   }
-  std::vector<std::string> spellings(std::string_view name) override {
-    return has_symbols_ ? opened().spellings(name) : std::vector<std::string>();
-  }
-  std::vector<std::string> symbols() override {
-    return has_symbols_ ? opened().symbols() : std::vector<std::string>();
-  }
   Days days_of(std::string_view symbol) override {
     return has_symbols_ ? opened().days_of(symbol) : Days();
   }
-  std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, size_t property,
-                                               fastarray::Focus focus) override {
+  std::optional<PartialSeries> read(std::string_view symbol, size_t property,
+                                    Focus focus) override {
     return opened().read(symbol, property, focus);
   }
-  bool make_public() override {
-    fastarray::write_pending_for(GetActiveSnapshot(), shape().table);
-    return !is_temporary_ && is_packed(shape(), access_);
+  std::shared_ptr<SeriesReader> prefetch(std::span<const std::string> symbols) override {
+    return opened_ ? opened_->prefetch(symbols) : nullptr;
+  }
+  bool changes_only_by_writes() override { return !is_temporary_ && is_packed(shape(), access_); }
+  std::optional<SourceQueries> queries() override {
+    return opened_ ? opened_->queries() : std::nullopt;
   }
   void expect(size_t property) override {
     opened_ ? opened_->expect(property) : expected_.push_back(property);
   }
 
  private:
+  std::vector<std::string> list_symbols() override {
+    return has_symbols_ ? opened().symbols() : std::vector<std::string>();
+  }
+  std::optional<std::vector<std::string>> look_up(std::string_view name) override {
+    return has_symbols_ ? opened().spellings(name) : std::vector<std::string>();
+  }
+
   Source& opened() {
     if (opened_) return *opened_;
     lock_table(shape());
@@ -153,19 +120,29 @@ bool leave_out_hidden_columns(SourceShape& shape, std::optional<Error>& denial) 
   return true;
 }
 
-void open_shards(const SourceShape& shape, OpenedSource& opened) {
-  lock_table(shape);
-  const OpenRelation table(shape.table, NoLock);
-  std::optional<shards::Link> link = shards::Link::to(table, shape);
-  if (!link) return;
-  check_privileges(table, shape);
-  const auto stocks = std::make_shared<shards::Shards>(std::move(*link), shape);
-  opened.actions_on_shards = shards::make_action_source(stocks);
-  // A policy can be applied only here, to rows.
-  if (!has_row_security(shape.table)) opened.source = shards::make_price_source(stocks);
+}  // namespace
+
+void lock_table(const SourceShape& shape) {
+  call([&] { LockRelationOid(shape.table, AccessShareLock); });
+  require_current(shape.table);
+  const SourceShape now = shape_of(shape.table, shape.symbol, shape.date);
+  const auto still_exists = [&](const SourceShape::Property& property) {
+    return std::ranges::count(now.properties, property.column, &SourceShape::Property::column) != 0;
+  };
+  if (!class_of(shape.table) || !std::ranges::all_of(shape.properties, still_exists)) {
+    throw StaleSnapshot("a source, or a column of it,");
+  }
 }
 
-}  // namespace
+void check_privileges(Relation table, const SourceShape& shape) {
+  call([&] {
+    const auto bit = [](AttrNumber column) { return column - FirstLowInvalidHeapAttributeNumber; };
+    Bitmapset* columns = bms_add_member(bms_make_singleton(bit(shape.symbol)), bit(shape.date));
+    for (const auto& property : shape.properties)
+      columns = bms_add_member(columns, bit(property.column));
+    compat::check_read_privileges(table, columns);
+  });
+}
 
 SourceShape::Property property_for(std::string name, AttrNumber column) {
   const auto fits_word = [](char c) {
@@ -209,10 +186,12 @@ OpenedSource open_source(SourceShape shape, Access access) {
       if (!opened.denial) opened.denial = untrusted(shape.table);
       return opened;
     }
-    if (has_foreign_partition(shape.table)) open_shards(shape, opened);
+    shape.may_hide_rows = may_hide_rows(shape.table);
   }
-  if (!opened.source)
-    opened.source = std::make_unique<LazySource>(std::move(shape), access, *table);
+  // Listing a table that is read with SQL takes a scan, and such a source weighs that for itself.
+  const bool has_list = fastarray::is_fastarray(shape.table) && !shape.may_hide_rows;
+  opened.source =
+      std::make_shared<LazySource>(std::move(shape), has_list ? 128 : SIZE_MAX, access, *table);
   return opened;
 }
 

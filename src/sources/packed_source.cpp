@@ -1,22 +1,32 @@
 // A source whose runs are read directly.
-#include "mimsy/fastarray/access_method.h"
+#include "mimsy/fastarray/column_reader.h"
 #include "mimsy/fastarray/pending.h"
-#include "mimsy/fastarray/run_finder.h"
-#include "mimsy/fastarray/runs.h"
-#include "mimsy/pg/privileges.h"
-#include "mimsy/sources/source.h"
+#include "mimsy/memory.h"
+#include "mimsy/sources/opening.h"
 
 namespace mimsy::postgres {
 namespace {
 
+using fastarray::ColumnBytes;
+using fastarray::Run;
 using fastarray::Store;
+
+Days days_in(std::span<const Run> runs) {
+  Days days;
+  for (const auto& [run, begin, end] : segments_of(runs, {}))
+    days = days | run->days().slice(begin, end);
+  return days;
+}
+
+DayRange range_of(const Run& run) {
+  return run.size() == 0 ? kNoDays : DayRange{run.days().first(), run.days().last()};
+}
 
 class PackedSource final : public Source {
  public:
   PackedSource(Relation table, SourceShape described)
-      : Source(std::move(described)),
-        store_(fastarray::lock_store(table, AccessShareLock)),
-        is_temporary_(RelationUsesLocalBuffers(table)) {
+      : Source(std::move(described), SIZE_MAX),
+        store_(fastarray::lock_store(table, AccessShareLock)) {
     const fastarray::Layout layout(RelationGetDescr(table));
     for (const SourceShape::Property& property : shape().properties) {
       columns_.push_back(*std::ranges::lower_bound(layout.columns, property.column, {},
@@ -24,54 +34,124 @@ class PackedSource final : public Source {
     }
   }
 
-  std::vector<std::string> spellings(std::string_view name) override {
+  Days days_of(std::string_view symbol) override {
     Store store = open();
-    return fastarray::find_spellings(store, name, GetActiveSnapshot());
+    return days_in(runs_.find(store, symbol, GetActiveSnapshot()));
   }
 
-  std::vector<std::string> symbols() override {
+  std::optional<PartialSeries> read(std::string_view symbol, size_t property,
+                                    Focus focus) override {
+    Store store = open();
+    const std::span runs = runs_.find(store, symbol, GetActiveSnapshot());
+    if (runs.empty()) return {};
+    const size_t column = columns_[property].index;
+    PartialSeries found = read_series(runs, columns_[property], focus,
+                                      [&](const Run& run) { return copy(store, run, column); });
+    runs_.prefetch_next(store, column, focus.range);
+    return found;
+  }
+
+  std::shared_ptr<SeriesReader> prefetch(std::span<const std::string> symbols) override;
+
+ private:
+  class Copy;
+
+  std::vector<std::string> list_symbols() override {
     Store store = open();
     return runs_.symbols(store, GetActiveSnapshot());
   }
 
-  Days days_of(std::string_view symbol) override {
+  std::optional<std::vector<std::string>> look_up(std::string_view name) override {
     Store store = open();
-    Days days;
-    for (const auto& [run, begin, end] :
-         segments_of(runs_.find(store, symbol, GetActiveSnapshot()), {})) {
-      days = days | run->days().slice(begin, end);
-    }
-    return days;
+    return fastarray::find_spellings(store, name, GetActiveSnapshot());
   }
-
-  std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, size_t property,
-                                               fastarray::Focus focus) override {
-    Store store = open();
-    const std::span runs = runs_.find(store, symbol, GetActiveSnapshot());
-    if (runs.empty()) return {};
-    fastarray::ColumnExcerpt excerpt = read_series(store, runs, columns_[property], focus);
-    runs_.prefetch_next(store, columns_[property].index, focus.range);
-    return excerpt;
-  }
-
-  bool make_public() override {
-    write_pending();
-    return !is_temporary_;
-  }
-
- private:
-  void write_pending() const { fastarray::write_pending_for(GetActiveSnapshot(), shape().table); }
 
   Store open() const {
-    write_pending();
+    require_main_thread();
+    fastarray::write_pending_for(GetActiveSnapshot(), shape().table);
     return Store(store_);
   }
 
+  ColumnBytes copy(Store& store, const Run& run, size_t column) {
+    DayRange& days = days_read_.try_emplace(column, kNoDays).first->second;
+    days = hull(days, range_of(run));
+    return copy_column(store, run, column);
+  }
+
   fastarray::StoreId store_;
-  bool is_temporary_;
   std::vector<fastarray::Column> columns_;
   fastarray::RunFinder runs_;
+  std::map<size_t, DayRange> days_read_;  // by column
 };
+
+// Some stocks' runs, with the columns and dates of them that other stocks have needed.
+class PackedSource::Copy final : public SeriesReader {
+ public:
+  Copy(PackedSource& source, std::span<const std::string> symbols) : source_(source) {
+    Store store = source.open();
+    stocks_.reserve(symbols.size());
+    size_t bytes = 0;
+    for (const std::string& symbol : symbols) {
+      const std::span runs = source.runs_.find(store, symbol, GetActiveSnapshot());
+      Copied& stock = stocks_.emplace_back(Copied{symbol, {runs.begin(), runs.end()}});
+      for (const auto& [column, days] : source.days_read_) {
+        source.runs_.prefetch_next(store, column, days);
+        for (const Run& run : stock.runs) {
+          const bool is_wanted = run.is_patch() || !overlap(days, range_of(run)).empty();
+          if (!is_wanted || column >= run.header.columns.size() ||
+              bytes > memory_account.limit() / 128)
+            continue;
+          bytes += stock.columns.emplace_back(Column{&run, column, copy_column(store, run, column)})
+                       .copy.bytes.size();
+        }
+      }
+    }
+  }
+
+  Days days_of(std::string_view symbol) override {
+    const Copied* stock = find(symbol);
+    return stock != nullptr ? days_in(stock->runs) : source_.days_of(symbol);
+  }
+
+  std::optional<PartialSeries> read(std::string_view symbol, size_t property,
+                                    Focus focus) override {
+    const Copied* stock = find(symbol);
+    if (stock == nullptr) return source_.read(symbol, property, focus);
+    if (stock->runs.empty()) return {};
+    const size_t index = source_.columns_[property].index;
+    return read_series(stock->runs, source_.columns_[property], focus, [&](const Run& run) {
+      for (const Column& column : stock->columns) {
+        if (column.run == &run && column.index == index) return column.copy;
+      }
+      Store store = source_.open();
+      return source_.copy(store, run, index);
+    });
+  }
+
+ private:
+  struct Column {
+    const Run* run;
+    size_t index;
+    ColumnBytes copy;
+  };
+  struct Copied {
+    std::string symbol;
+    std::vector<Run> runs;
+    std::vector<Column> columns = {};
+  };
+
+  const Copied* find(std::string_view symbol) const {
+    const auto found = std::ranges::find(stocks_, symbol, &Copied::symbol);
+    return found == stocks_.end() ? nullptr : &*found;
+  }
+
+  PackedSource& source_;
+  std::vector<Copied> stocks_;
+};
+
+std::shared_ptr<SeriesReader> PackedSource::prefetch(std::span<const std::string> symbols) {
+  return std::make_shared<Copy>(*this, symbols);
+}
 
 }  // namespace
 

@@ -15,7 +15,7 @@
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/relation.h"
 #include "mimsy/pg/spill.h"
-#include "mimsy/sources/source.h"
+#include "mimsy/sources/opening.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {
@@ -79,7 +79,7 @@ class BeingRead {
 class QueriedSource final : public Source {
  public:
   QueriedSource(Relation table, SourceShape described)
-      : Source(std::move(described)),
+      : Source(std::move(described), SIZE_MAX),
         symbol_type_(call([&] {
           return getBaseType(TupleDescAttr(RelationGetDescr(table), shape().symbol - 1)->atttypid);
         })),
@@ -95,7 +95,7 @@ class QueriedSource final : public Source {
     scan_cost();
   }
 
-  std::vector<std::string> spellings(std::string_view name) override {
+  std::optional<std::vector<std::string>> look_up(std::string_view name) override {
     if (BeingRead::is(shape().table)) return {};
     std::vector<std::string> names = all_spellings(name);
     const Load& load = load_for(name, {});
@@ -108,7 +108,7 @@ class QueriedSource final : public Source {
     return names;
   }
 
-  std::vector<std::string> symbols() override {
+  std::vector<std::string> list_symbols() override {
     if (BeingRead::is(shape().table)) return {};
     return scan_with({}).rows.symbols();
   }
@@ -119,17 +119,22 @@ class QueriedSource final : public Source {
     return rows.day_set();
   }
 
-  std::optional<fastarray::ColumnExcerpt> read(std::string_view symbol, size_t property,
-                                               fastarray::Focus /*focus*/) override {
+  std::optional<PartialSeries> read(std::string_view symbol, size_t property,
+                                    Focus /*focus*/) override {
     if (BeingRead::is(shape().table)) return {};
     const Load& load = load_for(symbol, property);
     const Rows& rows = sorted_rows(load, symbol);
     if (rows.empty()) return {};
-    const size_t column = std::ranges::find(load.properties, property) - load.properties.begin();
-    return fastarray::ColumnExcerpt{series_in(rows, column), {}};
+    const size_t column = *position_in(load.properties, property);
+    return PartialSeries{series_in(rows, column), {}};
   }
 
   void expect(size_t property) override { expected_.insert(property); }
+
+  std::optional<SourceQueries> queries() override {
+    if (queries_.runs == 0) queries_.sql = select({expected_.begin(), expected_.end()});
+    return queries_;
+  }
 
  private:
   struct Load {
@@ -178,7 +183,7 @@ class QueriedSource final : public Source {
 
   double scan_cost() {
     if (!scan_cost_) {
-      Cursor cursor(select(looked_up_));
+      Cursor cursor(select(looked_up_.properties));
       scan_cost_ = cursor.cost();
       cursor.close();
     }
@@ -193,9 +198,9 @@ class QueriedSource final : public Source {
     return fmt::format("CAST({} AS pg_catalog.{})", quote_name(column_name(column)), type);
   }
 
-  std::string select(const Load& load) const {
+  std::string select(const std::vector<size_t>& properties) const {
     std::vector<std::string> columns{cast(shape().symbol, "text"), cast(shape().date, "date")};
-    for (const size_t property : load.properties) {
+    for (const size_t property : properties) {
       columns.push_back(cast(shape().properties[property].column, "float8"));
     }
     return fmt::format("SELECT {} FROM {}", fmt::join(columns, ", "), from_);
@@ -217,11 +222,14 @@ class QueriedSource final : public Source {
   }
 
   // With no symbols it takes all. Gives the planner's cost.
-  double fetch(Load& load, std::span<const std::string> symbols) const {
+  double fetch(Load& load, std::span<const std::string> symbols) {
+    const auto start = std::chrono::steady_clock::now();
     const BeingRead reading(shape().table);
     const ScratchContext scratch;
-    Cursor cursor(select(load) + (symbols.empty() ? "" : " WHERE " + is_one_of(symbols)));
-    while (const TupleTableSlot* row = cursor.next()) {
+    queries_.sql =
+        select(load.properties) + (symbols.empty() ? "" : " WHERE " + is_one_of(symbols));
+    Cursor cursor(queries_.sql);
+    for (; const TupleTableSlot* row = cursor.next(); ++queries_.rows) {
       if (row->tts_isnull[0] || row->tts_isnull[1]) continue;
       const std::string_view symbol = text_view(row->tts_values[0]);
       // A collation may take other symbols for equal.
@@ -236,6 +244,8 @@ class QueriedSource final : public Source {
     }
     const double cost = cursor.cost();
     cursor.close();
+    ++queries_.runs;
+    queries_.time += std::chrono::steady_clock::now() - start;
     return cost;
   }
 
@@ -265,6 +275,7 @@ class QueriedSource final : public Source {
 
   std::list<Load> scans_;
   std::optional<double> scan_cost_;
+  SourceQueries queries_;
 
   struct {
     const Load* load = nullptr;

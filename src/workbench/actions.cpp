@@ -28,39 +28,41 @@ Sql with_query(const Call& call, std::string text) {
 
 struct Statement {
   std::string kind;
-  std::string sql;
   std::string file;
   std::string columns;
 };
 
-Statement read_statement(const Call& call) {
-  const Sql sql = with_query(call,
-                             "SELECT kind, CASE WHEN kind IN ('select', 'command') THEN sql ELSE "
-                             "mimsy.sql($1, $2) END, file, columns"
-                             " FROM mimsy.statement(coalesce($1, ''), $2)");
+Statement describe(const Call& call) {
+  const Sql sql =
+      with_query(call, "SELECT kind, file, columns FROM mimsy.describe(coalesce($1, ''), $2)");
   const std::vector<std::string> row = call.session.fetch(sql.text, sql.parameters).at(0);
-  return {row[0], row[1], row[2], row[3]};
+  return {row[0], row[1], row[2]};
 }
 
-// Only mimsy.rows() has the help of workers and shards.
 Sql rows_of(const Statement& statement, const Call& call) {
-  if (statement.columns.empty()) return {statement.sql};
   return with_query(call, "SELECT * FROM mimsy.rows($1, $2) AS t(" + statement.columns + ")");
 }
 
-void check(const Call& call) { read_statement(call); }
+// A command has none. Translating the query also finds its mistakes, without running it.
+void sql(const Call& call) {
+  send_all_rows(call.session,
+                with_query(call,
+                           "SELECT mimsy.sql($1, $2) FROM mimsy.describe(coalesce($1, ''), $2) "
+                           "WHERE kind <> 'command'"),
+                call.reply);
+}
 
 void run(const Call& call) {
-  const Statement statement = read_statement(call);
-  const auto& [kind, sql, file, columns] = statement;
-  call.reply.send({{"statement", {{"kind", kind}, {"sql", sql}, {"file", file}}}});
-  if (kind != "command") return send_first_rows(call.session, rows_of(statement, call), call.reply);
+  const Statement statement = describe(call);
+  call.reply.send({{"statement", {{"kind", statement.kind}, {"file", statement.file}}}});
+  if (statement.kind != "command")
+    return send_first_rows(call.session, rows_of(statement, call), call.reply);
   const Sql command = with_query(call, "SELECT FROM " + call.session.mimsy_function() + "($1, $2)");
   call.session.fetch(command.text, command.parameters);
 }
 
 void rows_as_csv(const Call& call) {
-  send_csv(call.session, rows_of(read_statement(call), call), call.reply);
+  send_csv(call.session, rows_of(describe(call), call), call.reply);
 }
 
 constexpr const char* kSummary = "SELECT * FROM mimsy.summary(coalesce($1, ''), $2)";
@@ -107,7 +109,7 @@ void holdings(const Call& call) {
 
 Action find_action(std::string_view name) {
   static const std::map<std::string_view, Action> kActions{
-      {"check", check},       {"run", run},
+      {"sql", sql},           {"run", run},
       {"summary", summary},   {"load", load},
       {"names", names},       {"symbols", symbols},
       {"holdings", holdings}, {"rows.csv", rows_as_csv},

@@ -1,4 +1,4 @@
-"""How a scan behaves in the server: workers, memory, cancelling, a restart, and many clients."""
+"""How a scan behaves in the server: helper threads, memory, cancelling, a restart, and many clients."""
 
 import os
 import shlex
@@ -45,7 +45,7 @@ def measure_second_core(database):
         for name, query in list(SCANS.items())[:3]:
             times = medians({"one": scan(serial, query), "two": scan(usual, query)})
             print(
-                f"{name}: {times['one']:.1f} ms without workers, {times['two']:.1f} ms with,"
+                f"{name}: {times['one']:.1f} ms without helpers, {times['two']:.1f} ms with,"
                 f" {times['one'] / times['two']:.2f}x"
             )
 

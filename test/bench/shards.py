@@ -69,7 +69,8 @@ def measure_shards(whole, home, market):
     queries = queries_for(market)
     home.execute(
         "CREATE TABLE prices (symbol text, date date, close float8, volume float8);"
-        "SELECT mimsy.attach('prices')"
+        "SELECT mimsy.attach('prices');"
+        """INSERT INTO mimsy.master VALUES ('SP500', '{"kind": "stock"}')"""
     )
     with contextlib.ExitStack() as stack:
         clusters = [Cluster() for _ in range(3)]

@@ -1,12 +1,10 @@
 // What one server sends another, damaged on the way.
 #include "mimsy/packing/messages.h"
 
-#include "../unit/small_catalog.h"
+#include "../unit/small_market.h"
 #include "fuzz.h"
 #include "mimsy/feed/part.h"
-#include "mimsy/language/parser.h"
-#include "mimsy/language/transfer.h"
-#include "mimsy/series/points.h"
+#include "mimsy/series/series.h"
 #include "mimsy/sinks/cross_sections.h"
 #include "mimsy/sinks/repeat.h"
 
@@ -20,32 +18,30 @@ const Series kSeries =
     parse_series("{2020-01-02: 1.5, 2020-01-03: 2, 2020-02-06: 7, 2020-02-07: 3}");
 
 void task(Input& input) {
-  using namespace language;
-  static const Bytes sound = [] {
-    const SmallCatalog catalog;
-    const Request request{
-        "for each stock summarize close / sp500, the 1 month max of close by sector"
-        " when date is in 2020 and close > 3 * low"};
-    const Translation summary =
-        translate(std::get<Query>(parse(request, catalog.today())), catalog, Purpose::kSummary);
-    Bytes bytes;
-    write_task(bytes, summary, divide(summary.plan, [](const std::string&) { return true; }).away);
-    return bytes;
-  }();
-  const Bytes bytes = input.damage(sound);
-  ByteReader in(bytes);
-  read_task(in);
+  constexpr std::array kQueries{
+      "for each stock summarize close / sp500, the 1 month max of close by sector when date is in "
+      "2020 and close > 3 * low",
+      "for each stock select 2 * the move of close since the event repeated for 2 days when close "
+      "is up",
+      "for each stock select the rank of close when date is 2020-01-06 top 2 by the 3 day ema of "
+      "volume"};
+  const auto source = std::make_shared<engine::ShardedMemory>(4, 20);
+  source->tamper = [&](const Bytes& sound) {
+    return input.below(2) == 0 ? sound : input.damage(sound);
+  };
+  engine::SmallHost(source, 0).answer(kQueries[input.below(kQueries.size())]);
 }
 
 void section(Input& input) {
-  const SectionMethod& method = section_methods()[input.below(section_methods().size())];
+  const CrossSectionMethod& method =
+      cross_section_methods()[input.below(cross_section_methods().size())];
   if (!method.merges) return;
   const auto filled = [&](std::string_view key) {
-    std::unique_ptr<Section> made = method.make(1, {});
+    std::unique_ptr<CrossSectionState> made = method.make(1, {});
     made->add(key, kSeries);
     return made;
   };
-  const std::unique_ptr<Section> total = filled("A");
+  const std::unique_ptr<CrossSectionState> total = filled("A");
   total->merge(input.damage(filled(input.below(2) == 0 ? "A" : "B")->partial()));
   total->finish();
 }
@@ -55,7 +51,7 @@ void summary(Input& input) {
   const auto since = input.below(2) == 0 ? std::optional(Arithmetic::kSubtract) : std::nullopt;
   const Period end = input.below(2) == 0 ? Period(2) : Span{0, 3};
   Summary total(key, {{1, 0}});
-  Summary part(key, {{1, 0}});
+  Summary part(key, {{1, 0}}, SummaryMemory::passing_on([](packing::ByteView) {}));
   part.add({kSeries.days,
             kSeries.days,
             kSeries.days,

@@ -1,36 +1,13 @@
-// The parser, and all that follows it up to the SQL.
-#include "../unit/small_catalog.h"
+// The parser, and all that follows it: the plan, its SQL, and running it alone and on shards.
+#include "../unit/small_market.h"
 #include "fuzz.h"
-#include "mimsy/language/parser.h"
+#include "mimsy/engine/explain.h"
 #include "mimsy/language/sql_writer.h"
-#include "mimsy/language/transfer.h"
 
 namespace mimsy {
-namespace {
-
-using namespace language;
-
-// A shard must accept whatever part it is given.
-void check_division(const Plan& pass) {
-  const Division division = divide(pass, [](const std::string& name) { return name != "low"; });
-  write_sql(division.home);
-  packing::Bytes bytes;
-  write_task(bytes, {}, division.away);
-  packing::ByteReader in(bytes);
-  expect(attempt([&] { expect(read_task(in).uses.properties == division.properties); }));
-}
-
-void check_shards(Plan plan) {
-  for (const Ref section : sections_of(plan)) {
-    check_division(pass_for(plan, section).first);
-    settle_section(plan, section, 1);
-  }
-  if (plan.stocks) check_division(plan);
-}
-
-}  // namespace
 
 void fuzz(Input& input) {
+  using namespace language;
   const SmallCatalog catalog;
   const Request request{input.rest(),
                         {{"n", {{{true, "5"}}}},
@@ -44,8 +21,14 @@ void fuzz(Input& input) {
     const Translation rows = translate(*query, catalog);
     title_of(request, catalog.today());
     text_to_store(request, 0, query->save ? query->save->position : request.text.size(), rows.uses);
-    const Purpose purpose = query->verb == "summarize" ? Purpose::kSummary : Purpose::kSeries;
-    check_shards(translate(*query, catalog, purpose).plan);
+    report_on(rows.plan, nullptr);
+    write_sql(rows.plan);
+    const size_t lines = engine::SmallHost(std::make_shared<engine::MemorySource>(4, 20), 0)
+                             .answer(request.text)
+                             .size();
+    // A shard must accept whatever part it is given.
+    engine::SmallHost sharded(std::make_shared<engine::ShardedMemory>(4, 20), 0);
+    expect(attempt([&] { expect(sharded.answer(request.text).size() == lines); }));
   } catch (const Error& error) {
     expect(error.position.value_or(0) <= (error.query.empty() ? request.text : error.query).size());
   }

@@ -1,9 +1,9 @@
 // A series from text, from points as the binary form gives them, or from stored bytes, and then any
 // operation on it.
+#include "mimsy/series/series.h"
 #include "fuzz.h"
 #include "mimsy/packing/flat_series.h"
 #include "mimsy/series/operations.h"
-#include "mimsy/series/points.h"
 
 namespace mimsy {
 namespace {

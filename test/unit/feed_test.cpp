@@ -251,7 +251,7 @@ TEST(ActionFiles, AreToldByTheirHeaders) {
             "split|A 2020-01-02 2|A 2020-01-03 0.25|A 2020-01-06 1.5|A 2020-01-07 7");
   EXPECT_EQ(read("ticker,execution_date,split_from,split_to\nA,2020-01-02,1,4\n"),
             "split|A 2020-01-02 4");
-  EXPECT_EQ(read("Ex/EFF Date,Remark,Cash Amount,Record Date\n01/13/2020,Cash,$0.25,01/14/2020\n"),
+  EXPECT_EQ(read("Ex/EFF Date,Notice,Cash Amount,Record Date\n01/13/2020,Cash,$0.25,01/14/2020\n"),
             "dividend|ABC 2020-01-13 0.25");
   EXPECT_EQ(read("Declared,Ex-Div,Amount,Close Price\n2020-01-02,2020-01-13,1,50\n"),
             "dividend|ABC 2020-01-13 1");

@@ -1,5 +1,5 @@
 // Arithmetic, ties and conditions.
-#include "mimsy/series/operands.h"
+#include "mimsy/series/series.h"
 
 #include <cmath>
 
@@ -106,7 +106,7 @@ TEST(Excerpts, AreMadeWholeOnlyWhenTheyFallShort) {
   int made = 0;
   const Series all = daily({1, 2, 3, 4, 5});
   const ValuePtr excerpt = make_value(all.slice(2, 5));
-  excerpt->mark_excerpt({day("2020-01-03"), kLastDay}, [&] {
+  excerpt->mark_partial({day("2020-01-03"), kLastDay}, [&] {
     ++made;
     return make_value(all);
   });

@@ -8,7 +8,7 @@
 #include <random>
 
 #include "mimsy/error.h"
-#include "mimsy/series/points.h"
+#include "mimsy/series/series.h"
 
 namespace mimsy {
 

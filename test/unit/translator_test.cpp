@@ -1,7 +1,8 @@
-// The translator, on a catalog in memory. What queries answer is tested in the server.
+// The translator, on a catalog in memory. What its plans answer is in engine_test.cpp.
 #include "mimsy/language/translator.h"
 
 #include "mimsy/language/parser.h"
+#include "mimsy/language/sql_writer.h"
 #include "mimsy/text.h"
 #include "small_catalog.h"
 #include "support.h"
@@ -14,7 +15,7 @@ using testing::Not;
 
 std::string sql(std::string_view query) {
   const SmallCatalog catalog;
-  return translate(std::get<Query>(parse({query}, catalog.today())), catalog).sql;
+  return write_sql(translate(std::get<Query>(parse({query}, catalog.today())), catalog).plan);
 }
 
 size_t count(const std::string& text, const std::string& part) {
@@ -43,7 +44,7 @@ TEST(Translator, ShortensALongNameInAnyEncoding) {
 
 TEST(Translator, ComputesWhatAllStocksShareBeforeThem) {
   const std::string text = sql("for each stock select close / the 9 day max of sp500");
-  EXPECT_LT(text.find("mimsy.max("), text.find("mimsy.stocks()"));
+  EXPECT_LT(text.find("mimsy.max("), text.find("mimsy.stocks_and_funds()"));
 }
 
 TEST(Translator, PushesDatesIntoReadsWithRoomForWindows) {
@@ -82,22 +83,22 @@ TEST(Translator, PastesNoPartOfAnAtomIntoSql) {
 
 TEST(Translator, RefusesWhatIsPastItsLimits) {
   const auto code = [](const std::string& query) {
-    return error_from([&] { sql(query); }).state.code;
+    return std::string(error_from([&] { sql(query); }).state.code);
   };
-  EXPECT_STREQ(code("select ibm" + repeat(" ", 100'000)), "54000");
-  EXPECT_STREQ(code("select ibm" + repeat(",1", 1000)), "54000");
+  EXPECT_EQ(code("select ibm" + repeat(" ", 100'000)), "54000");
+  EXPECT_EQ(code("select ibm" + repeat(",1", 1000)), "54000");
   for (const char* opening : {"(", "- ", "max of ", "2^"}) {
-    EXPECT_STREQ(code("select " + repeat(opening, 10'000) + "ibm"), "54001") << opening;
+    EXPECT_EQ(code("select " + repeat(opening, 10'000) + "ibm"), "54001") << opening;
   }
-  EXPECT_STREQ(code("select ibm when " + repeat("not ", 10'000) + "ibm is up"), "54001");
-  EXPECT_STREQ(code("select ibm" + repeat("+ibm", 10'000)), "54001");
-  EXPECT_STREQ(code("select ibm" + repeat("+ibm", 900)), "00000");
-  EXPECT_STREQ(code("select d10 of ibm"), "00000");
-  EXPECT_STREQ(code("select d60 of ibm"), "54001");
-  EXPECT_STREQ(code("select d5000 of ibm"), "54001");
-  EXPECT_STREQ(code("select ibm repeated for 20001 days"), "54000");
-  EXPECT_STREQ(code("select ibm repeated for 1 day" + repeat(",1", 32)), "54000");
-  EXPECT_STREQ(code("select ibm 100001 days ago"), "22003");
+  EXPECT_EQ(code("select ibm when " + repeat("not ", 10'000) + "ibm is up"), "54001");
+  EXPECT_EQ(code("select ibm" + repeat("+ibm", 10'000)), "54001");
+  EXPECT_EQ(code("select ibm" + repeat("+ibm", 900)), "00000");
+  EXPECT_EQ(code("select d10 of ibm"), "00000");
+  EXPECT_EQ(code("select d60 of ibm"), "54001");
+  EXPECT_EQ(code("select d5000 of ibm"), "54001");
+  EXPECT_EQ(code("select ibm repeated for 20001 days"), "54000");
+  EXPECT_EQ(code("select ibm repeated for 1 day" + repeat(",1", 32)), "54000");
+  EXPECT_EQ(code("select ibm 100001 days ago"), "22003");
 }
 
 TEST(Translator, AnswersShuffledWordsWithSqlOrAPositionedError) {

@@ -24,7 +24,6 @@ export interface Table {
 
 export interface Statement {
   kind: "select" | "graph" | "summarize" | "command";
-  sql: string;
   file: string;
 }
 

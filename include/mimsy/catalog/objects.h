@@ -11,6 +11,7 @@
 #include "mimsy/catalog/datasets.h"
 #include "mimsy/day.h"
 #include "mimsy/language/catalog.h"
+#include "mimsy/market/portfolio.h"
 #include "mimsy/pg/compat.h"
 
 namespace mimsy::postgres {
@@ -63,14 +64,6 @@ Datum holdings_of(const Object& portfolio);
 void put_object(ObjectKind kind, const language::NamedObject& object, Oid relation = InvalidOid,
                 std::string_view holdings = "NULL");
 void delete_object(ObjectKind kind, const Object& object);
-
-
-struct Lot {
-  std::string symbol;
-  double shares;
-  double price;  // NaN if it is not known
-  std::optional<Day> bought;
-};
 
 // Of a mimsy.holding[], and of a mimsy.portfolio.
 std::vector<Lot> lots_in(Datum holdings);

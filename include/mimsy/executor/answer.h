@@ -1,66 +1,76 @@
-// The rows that answer a Mimsy query.
+// The answer to one call of mimsy() or its kin: its translation, and the engine that runs that.
 #pragma once
 
-#include "mimsy/executor/block_queue.h"
+#include <span>
+
+#include "mimsy/engine/execution.h"
 #include "mimsy/executor/database.h"
-#include "mimsy/executor/layouts.h"
-#include "mimsy/executor/leader.h"
-#include "mimsy/shards/gathering.h"
+#include "mimsy/executor/layout.h"
+#include "mimsy/language/statement.h"
+#include "mimsy/pg/boundary.h"
 
 namespace mimsy::postgres {
 
 enum class Shape {
   kLong,     // mimsy(): a row for each value
-  kWide,     // mimsy.rows(): the columns of the SQL
-  kWatched,  // mimsy.watched(): as kLong
+  kWide,     // mimsy.rows(): a column for each attribute
+  kWatched,  // mimsy.watched(): as kLong, but it takes no command
   kDrawn,    // mimsy.graph(): likewise
   kSummary,  // mimsy.summary()
 };
 
-// Also locks what the query reads, and gives the translator's notices.
-language::Translation translate(language::Query query, const Database& database,
-                                language::Purpose purpose = language::Purpose::kRows);
-
-// For a query that is not going to be run.
-language::Translation translate(const language::Query& query);
 // Any statement that changes something is an error.
 language::Query parse_query(const language::Request& request);
+// Null if the statement is a command.
+const language::Query* plain_query(const language::Statement& statement);
 
-// Lives in the current memory context, like its Cursor.
+// It lives in the current memory context. Unless the transaction aborts, close() must be called.
 class Answer {
  public:
-  // With the long shape the text may also be a command, which is carried out and has no rows.
-  Answer(const language::Request& request, Shape shape, TupleDesc columns);
+  enum class Mode {
+    kRun,
+    kAnalyze,  // each step is timed
+    kExplain,  // nothing is run, not even a command
+  };
 
-  const language::Translation& translation() const { return translation_; }
-  Layout layout() const;
+  // With the long shape the text may be a command, which is carried out now and has no rows.
+  // `columns` are those that the caller of mimsy.rows() expects.
+  Answer(const language::Request& request, Shape shape, TupleDesc columns = nullptr,
+         Mode mode = Mode::kRun);
 
-  // Each gives some rows, or false at the end. The first is for a caller that will take them all
-  // and run no SQL meanwhile, since workers may be running when it returns. The second has workers
-  // only if `wants_all`, and keeps what they give until they have finished.
-  bool next_at_once(RowBlock& block);
-  bool next(RowBlock& block, bool wants_all);
+  const Layout& layout() const { return layout_; }
+  // These three are null for a command.
+  const engine::Plan* plan() const { return database_ ? &translation_.plan : nullptr; }
+  const Database* database() const { return database_.get(); }
+  const engine::PlanStatistics* statistics() {
+    return execution_ ? &execution_->statistics() : nullptr;
+  }
 
-  void add_to(Summary& summary);
+  // Gives some rows, or false at the end. Helper threads work ahead only if the caller `wants_all`.
+  bool next(RowBlock& block, bool wants_all = true);
+  // Puts all the rows in a store with the caller's columns. It is the only way to have a summary's.
+  void store_in(Tuplestorestate* store, TupleDesc columns);
   void close();
 
  private:
-  bool advance(RowBlock& block, bool may_share);
-
   // The statement's own, unless a table was replaced while this waited for it.
   Snapshot snapshot_ = nullptr;
-  std::shared_ptr<const Database> database_;
+  std::unique_ptr<const Database> database_;
   // While these are open, the session cannot truncate or rewrite them.
   std::vector<Relation> tables_;
   language::Translation translation_;
-  Shape shape_;
-  std::optional<shards::Gathering> gathering_;
-  std::optional<Evaluation> evaluation_;  // none for a command, or if the shards have the stocks
-  std::optional<Leader> leader_;
-  BlockQueue kept_;
+  Layout layout_{};
+  std::optional<engine::RowSink> rows_;
+  std::optional<engine::SummarySink> summary_;
+  std::optional<engine::Execution> execution_;
 };
 
-// Which shape a C function gives, if it is mimsy() or mimsy.rows().
-std::optional<Shape> shape_of(PGFunction function);
+// They are the text, its parameters as jsonb, and perhaps a value of mimsy.datasets. The text lasts
+// as long as its datum and the current memory context.
+language::Request request_of(std::span<const NullableDatum> arguments);
+
+inline language::Request request_of(FunctionCallInfo fcinfo) {
+  return request_of({&fcinfo->args[0], static_cast<size_t>(PG_NARGS())});
+}
 
 }  // namespace mimsy::postgres

@@ -1,44 +1,44 @@
-// Everything that a query can name, as the current user and snapshot see it.
+// Everything that a query can name or read, as the current user and snapshot see it.
 #pragma once
 
 #include <memory>
 
-#include "mimsy/catalog/aliases.h"
-#include "mimsy/catalog/groups.h"
+#include "mimsy/catalog/lists.h"
+#include "mimsy/catalog/objects.h"
+#include "mimsy/language/translator.h"
+#include "mimsy/pg/cursor.h"
 #include "mimsy/pg/snapshots.h"
-#include "mimsy/sources/properties.h"
+#include "mimsy/pg/thread_slots.h"
 
 namespace mimsy::postgres {
 
 // It serves one statement, under the snapshot that is active when it is made.
-class Database final : public language::Catalog, public std::enable_shared_from_this<Database> {
+class Database final : public language::Catalog, public engine::Host {
  public:
   // `setting` is a value of mimsy.datasets.
-  explicit Database(std::string setting = datasets_setting());
-  // For a load.
-  explicit Database(std::vector<Dataset> datasets);
-  // For a shard.
-  Database(Attached attached, const std::optional<Series>& market_returns);
+  explicit Database(const std::string& setting = datasets_setting())
+      : Database(datasets_in(setting), setting) {}
+  explicit Database(std::vector<Dataset> datasets, std::string setting = {});
   Database(const Database&) = delete;
 
-  const std::string& setting() const { return setting_; }
+  Snapshot snapshot() const { return snapshot_; }
   Aliases aliases() const { return Aliases(datasets_); }
   const Objects& objects() const { return objects_; }
-  const Sources& sources() const { return sources_; }
-  const Groups& groups() const { return groups_; }
-  const Properties& stock_properties() const { return properties_; }
+  const Market& market() const { return market_; }
+  std::vector<Oid> tables_for(const language::Uses& uses) const;
+  // Also locks what the query reads, and gives the translator's notices.
+  language::Translation translate(const language::Query& query,
+                                  language::Purpose purpose = language::Purpose::kRows) const;
+  // For running a plan, whose SQL is planned in the memory context that was current when this was
+  // made.
+  engine::Context context() const;
+  Series series_of(std::string_view function, std::span<const Lot> lots) const;
 
-  // The symbols that are stocks or funds, in byte order.
-  std::vector<std::string> stocks() const;
-
-  // The names may be in any case, and an unknown one is an error. May give an excerpt, which
-  // must not outlive the snapshot.
-  ValuePtr read(std::string_view symbol, std::string_view property, fastarray::Focus focus,
-                Shares shares = Shares::kToday) const;
-
-  Day today() const override;
+  Day today() const override { return market_.today(); }
   std::optional<std::string> find_symbol(std::string_view name) const override;
-  std::optional<std::string> find_property(std::string_view name) const override;
+  std::optional<std::string> find_property(std::string_view name) const override {
+    return market_.find_property(name);
+  }
   std::optional<language::NamedObject> find_object(ObjectKind kind,
                                                    std::string_view name) const override;
   std::optional<language::RelationShape> find_relation(std::string_view name) const override;
@@ -47,23 +47,40 @@ class Database final : public language::Catalog, public std::enable_shared_from_
   std::vector<std::string> symbols_held(std::string_view portfolio) const override;
   std::vector<std::string> labels() const override { return groups_.columns(); }
   Days market_days(const language::Universe& stocks, size_t count) const override;
-  Days dates_of(const language::Plan& plan) const override;
+  Days dates_of(const engine::Plan& plan) const override;
   bool is_restated(const language::Read& read) const override;
   std::vector<std::string> symbols() const override;
   std::vector<std::string> properties() const override;
-  std::vector<std::string> object_names(ObjectKind kind) const override;
-  void explain_absence(bool misspelt) const override;
+  std::vector<std::string> object_names(ObjectKind kind) const override {
+    return objects_.names(kind);
+  }
+  void explain_absence(bool misspelt) const override { market_.explain_absence(misspelt); }
+
+  std::vector<std::string> stocks_and_funds() const override;
+  const Group& group(std::string_view name) const override { return groups_.group(name); }
+  const Labels& labels_in(std::string_view column) const override {
+    return groups_.labels_in(column);
+  }
+  Series series_of(const engine::PortfolioSeries& step) const override;
+  engine::Frame::Result run_sql(const engine::SqlExpression& expression,
+                                const ValuePtr& input) const override;
 
  private:
+  Series index_returns() const;
   Days find_market_days(const language::Universe& stocks, size_t count) const;
 
   Snapshot snapshot_ = active_snapshot();
+  MemoryContext memory_ = CurrentMemoryContext;
   std::string setting_;
   std::vector<Dataset> datasets_;
   Objects objects_{datasets_};
-  Sources sources_{objects_, open_attached(datasets_)};
-  Properties properties_{sources_, *this, {}};
+  Market market_;
   Groups groups_{*this, datasets_};
+  mutable ThreadSlots threads_;
+  mutable std::map<std::string, PlannedSql> planned_;
 };
+
+// The SELECT that gives the expression, whose input is its parameter.
+std::string select_for(const engine::SqlExpression& expression);
 
 }  // namespace mimsy::postgres

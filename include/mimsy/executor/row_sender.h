@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "mimsy/executor/layouts.h"
+#include "mimsy/executor/layout.h"
 #include "mimsy/sinks/repeat.h"
 
 namespace mimsy::postgres {

@@ -60,10 +60,19 @@ std::optional<Run> run_before(Store& store, SymbolId symbol, Day day, Snapshot s
 // The run whose first piece is at `place`.
 std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot);
 
-// One column of a run, copied out of its pieces. The run must have that column.
+// A copy of one column of a run, which must have that column.
+struct ColumnBytes {
+  Values buffer;
+  packing::ByteView bytes;
+};
+ColumnBytes copy_column(Store& store, const Run& run, size_t column);
+
+// Such a copy, once its checksum has been verified.
 class RunColumn {
  public:
-  RunColumn(Store& store, const Run& run, const Column& column);
+  RunColumn(const Run& run, const Column& column, ColumnBytes copy)
+      : buffer_(std::move(copy.buffer)),
+        packed_(run.header, column.index, column.cell_type(), copy.bytes) {}
 
   const packing::PackedColumn* operator->() const { return &packed_; }
 

@@ -9,7 +9,7 @@
 //   a symbol's id      last day << 9 | piece no.    u64 stamp    | a page's worth of a run
 //
 // Only a patch (see runs.h) is ever updated. Readers take no lock but AccessShareLock; writers hold
-// the table's writer lock (see batch.h).
+// the table's writer lock (see pending.h).
 #pragma once
 
 #include <array>
@@ -81,7 +81,7 @@ class Store {
   // Prepares for a scan of about `pages` pages. Each page is then looked for in the buffer where it
   // was last seen, which is quicker. If shared buffers could not hold all the pages, they are read
   // through a ring buffer and displace nothing.
-  void begin_sweep(size_t pages);
+  void begin_bulk_read(size_t pages);
 
   // The index entries of every owner up to `last_owner`, in order of key.
   std::vector<IndexEntry> entries(uint32_t last_owner, Snapshot snapshot);
@@ -112,7 +112,7 @@ class Store {
 
   postgres::OpenRelation heap_;
   Oid index_;
-  bool is_sweeping_ = false;
+  bool is_bulk_read_ = false;
   bool is_frozen_ = false;
   BufferAccessStrategy ring_ = nullptr;
   Buffer buffer_ = InvalidBuffer;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "mimsy/day.h"
 #include "mimsy/feed/bad_rows.h"
 #include "mimsy/feed/part.h"
@@ -38,6 +39,7 @@ class DailyBars {
     int first_second;
     int last_second;
     std::vector<double> numbers;
+    std::set<int> seconds = {};  // of the bars that have been joined, so that none counts twice
   };
 
   explicit DailyBars(std::span<const std::string> columns);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mimsy/feed/header.h"
+#include "mimsy/text.h"
 
 namespace mimsy::feed {
 
@@ -18,7 +19,9 @@ struct FileColumn {
 };
 
 struct FileLayout {
-  std::optional<size_t> find(std::string_view name) const;
+  std::optional<size_t> find(std::string_view name) const {
+    return position_in(columns, name, &FileColumn::name);
+  }
 
   // The value of `name` for rows that do not give it: from `option`, or else the file's name.
   std::string default_for(std::string_view name, const std::string& option,

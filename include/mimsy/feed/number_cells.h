@@ -3,6 +3,7 @@
 
 #include "mimsy/feed/part.h"
 #include "mimsy/feed/row_reader.h"
+#include "mimsy/text.h"
 
 namespace mimsy::feed {
 
@@ -55,7 +56,7 @@ class NumberCells {
  private:
   void plan_symbols();
   size_t place_of(std::string_view name);
-  std::optional<size_t> find(std::string_view name) const;
+  std::optional<size_t> find(std::string_view name) const { return position_in(columns_, name); }
   double read_special(const Source& source);
   void clear_missing_prices(const SymbolCells& cells, double* numbers);
   void derive(double* numbers);

@@ -7,6 +7,7 @@
 #include "mimsy/feed/options.h"
 #include "mimsy/packing/bytes.h"
 #include "mimsy/packing/rows.h"
+#include "mimsy/text.h"
 
 namespace mimsy::feed {
 
@@ -38,10 +39,7 @@ using Record = std::array<std::string, 5>;
 
 struct Part {
   bool has_prices() const { return !std::ranges::all_of(columns, is_action); }
-  std::optional<size_t> find(std::string_view column) const {
-    const auto found = std::ranges::find(columns, column);
-    return found == columns.end() ? std::nullopt : std::optional<size_t>(found - columns.begin());
-  }
+  std::optional<size_t> find(std::string_view column) const { return position_in(columns, column); }
   // The stock's numbers in this column. The series is empty if the part has no such column.
   Series series(const Stock& stock, std::string_view column) const {
     const std::optional<size_t> place = find(column);

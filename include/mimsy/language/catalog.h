@@ -3,12 +3,14 @@
 
 #include <array>
 
+#include "mimsy/engine/plan.h"
 #include "mimsy/error.h"
 #include "mimsy/language/syntax.h"
+#include "mimsy/market/portfolio.h"
 
 namespace mimsy::language {
 
-struct Plan;
+using engine::Plan;
 
 // The kinds of thing that users name. Within a kind, names ignore case.
 enum class ObjectKind { kDefinition, kPortfolio, kPortfolioProperty, kAggregate, kSaved, kWatch };
@@ -77,9 +79,7 @@ std::string require_label(const Catalog& catalog, std::string_view name);
 
 std::optional<std::string> find_label(std::span<const std::string> labels, std::string_view name);
 
-// The portfolio properties that need no definition.
-inline constexpr std::array<std::string_view, 4> kPortfolioFunctions{"value", "position", "ret",
-                                                                     "drawdown"};
+// Whether it is one of kPortfolioFunctions, which need no definition.
 bool is_portfolio_function(std::string_view name);
 
 // Stored and defined.

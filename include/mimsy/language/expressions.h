@@ -1,10 +1,14 @@
 // Turns resolved expressions into steps.
 #pragma once
 
-#include "mimsy/language/plan.h"
+#include "mimsy/engine/plan.h"
 #include "mimsy/language/statement.h"
 
 namespace mimsy::language {
+
+using engine::NoValue;
+using engine::Ref;
+using engine::Term;
 
 inline bool is_series(const Term& term) { return std::holds_alternative<Ref>(term); }
 
@@ -13,8 +17,8 @@ double constant_of(const Term& term);
 
 class ExpressionPlanner {
  public:
-  ExpressionPlanner(const Query& query, Plan& plan)
-      : query_(query), plan_(plan), context_{query.for_each} {}
+  ExpressionPlanner(const Query& query, engine::Steps& steps, std::vector<std::string>& notices)
+      : query_(query), steps_(steps), notices_(notices), context_{query.for_each} {}
 
   // A Ref, a double or NoValue. "The last known" is carried onto `days`, or else the calendar.
   Term plan(const Node& node, std::optional<Ref> days = {});
@@ -28,13 +32,16 @@ class ExpressionPlanner {
   Term plan(const Lookup& lookup);
 
   Ref call(std::string_view function, std::vector<Term> arguments) {
-    return plan_.steps.call(function, std::move(arguments));
+    return steps_.call(function, std::move(arguments));
   }
+  Ref add(engine::Step::Form form) { return steps_.add(std::move(form)); }
+  // The series on the days on which the current stock is one of `stocks`.
+  Ref while_member(const Universe& stocks, Ref series);
   Term calculate(Arithmetic op, const Term& left, const Term& right);
   Ref shift(Ref series, Period distance);
   // The end of a range of days, which while the present is planned is no later than today.
-  Period end_of(const Stretch& stretch) const {
-    return context_.in_present && !is_backward(stretch.to) ? 0 : stretch.to;
+  Period end_of(const TestPeriod& period) const {
+    return context_.in_present && !is_backward(period.to) ? 0 : period.to;
   }
   // True on the days of any of them.
   Ref union_of(std::span<const Ref> series);
@@ -71,18 +78,17 @@ class ExpressionPlanner {
 
   void check_span(const Node& operand, Period period);
 
-  // In aggregate_planner.cpp.
   Term plan(const Aggregate& aggregate, const Place& place);
   Term plan(const CrossSection& section, const Place& place);
   Ref plan_counted(const Node& operand);
   Ref plan_row_aggregate(const Aggregate& aggregate, Ref series);
 
   const Query& query_;
-  Plan& plan_;
+  engine::Steps& steps_;
+  std::vector<std::string>& notices_;
   Context context_;
 };
 
-// The function that gives a calculation.
-std::string_view function_for(Arithmetic op);
+engine::StockSet stock_set(const Universe& universe);
 
 }  // namespace mimsy::language

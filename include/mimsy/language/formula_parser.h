@@ -57,7 +57,7 @@ class FormulaParser {
   NodePtr shifted();
   NodePtr with_offsets(NodePtr node, size_t first);
   template <class Test>
-  NodePtr with_stretch(const NodePtr& subject, Test test);
+  NodePtr with_period(const NodePtr& subject, Test test);
   // Makes a node that may read future days. It keeps its text from token `first` on, for messages.
   NodePtr looking_ahead(size_t position, size_t first, Node::Form form) const;
 

@@ -35,10 +35,10 @@ Period parse_window_or_unit(Tokens& tokens);
 std::optional<Comparison> accept_comparison(Tokens& tokens);
 
 // "over 3 days", or "from the previous 3 days to the next 2 weeks".
-std::optional<Stretch> accept_stretch(Tokens& tokens);
+std::optional<TestPeriod> accept_test_period(Tokens& tokens);
 
 // "repeated for the next 10 days", or "repeated from previous 2 days to next 3 days".
-std::optional<Stretch> accept_repeat(Tokens& tokens);
+std::optional<TestPeriod> accept_repeat(Tokens& tokens);
 
 // Parses a finite number, which may have a sign.
 double parse_number(Tokens& tokens, std::string_view what);

@@ -20,7 +20,7 @@ struct Attribute {
   NodePtr expression;
   std::string text;
   std::optional<Name> name;
-  std::optional<Stretch> repeat;
+  std::optional<TestPeriod> repeat;
 };
 
 struct Save {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mimsy/series/operations.h"
+#include "mimsy/sinks/summary.h"
 
 namespace mimsy::language {
 
@@ -163,7 +164,7 @@ struct Calculation {
 
 // "over 3 days" is a window from 3 days ago to today, and leaves that first day out of a
 // comparison.
-struct Stretch {
+struct TestPeriod {
   Period from;
   Period to;
   bool window;
@@ -173,7 +174,7 @@ struct Compare {
   Comparison op;
   NodePtr left;
   NodePtr right;
-  std::optional<Stretch> stretch;
+  std::optional<TestPeriod> period;
 };
 
 struct Change {
@@ -187,7 +188,7 @@ struct Change {
   NodePtr subject;
   bool up;
   std::optional<Amount> amount;
-  std::optional<Stretch> stretch;
+  std::optional<TestPeriod> period;
 };
 
 struct Cross {
@@ -196,7 +197,7 @@ struct Cross {
   Side side;
   NodePtr left;
   NodePtr right;
-  std::optional<Stretch> stretch;
+  std::optional<TestPeriod> period;
 };
 
 struct DateIn {
@@ -342,5 +343,13 @@ NodePtr as_expression(NodePtr node);
 Comparison negated(Comparison op);
 // The comparison that says the same with its sides swapped.
 Comparison mirrored(Comparison op);
+
+struct Foresight {
+  Horizon horizon;
+  std::string_view phrase;  // the words that look ahead
+};
+
+// Gives the furthest that any part of a formula reads ahead. The node must have been resolved.
+Foresight foresight_of(const Node& node);
 
 }  // namespace mimsy::language

@@ -1,28 +1,14 @@
-// A query to SQL text: resolver, planner and SQL writer in turn.
+// A query to a plan: the resolver and the planner in turn.
 #pragma once
 
-#include "mimsy/language/division.h"
 #include "mimsy/language/planner.h"
 #include "mimsy/language/resolver.h"
 
 namespace mimsy::language {
 
 struct Translation {
-  // For rows, its columns are [symbol,] [event, step,] date, and one for each attribute. For series
-  // they are [symbol,] and then the arguments of mimsy.repeat(), or without a repeat, the days and
-  // the attributes. For a summary: the key, the days of the baseline, and those arguments. For a
-  // shard's part in a section: the key and the series.
-  std::string sql;
   Plan plan;
-  bool for_each = false;
-  bool repeats = false;
-  bool summarizes = false;
-  std::optional<SectionCall> section;
-  bool is_self_contained = false;  // it calls only Mimsy's own functions
-  KeyKind key = KeyKind::kNone;
-  std::vector<std::string> attributes;
-  std::vector<std::string> columns;  // of the attributes
-  std::vector<Horizon> horizons;
+  bool lists_symbols = false;  // whether it goes through all of them
   std::vector<std::string> notices;
   Uses uses;
 };

@@ -4,13 +4,13 @@
 #include "mimsy/executor/database.h"
 #include "mimsy/feed/part.h"
 #include "mimsy/loading/action_table.h"
-#include "mimsy/loading/remarks.h"
+#include "mimsy/loading/notices.h"
 
 namespace mimsy::postgres {
 
 class ActionLoader {
  public:
-  ActionLoader(const feed::Part& part, const Database& database, Remarks& remarks);
+  ActionLoader(const feed::Part& part, const Database& database, LoadNotices& notices);
 
   // Forgets the verdicts that what it adds may change.
   void add(const feed::Stock& stock, ActionRecord& record);
@@ -32,7 +32,7 @@ class ActionLoader {
 
   const feed::Part& part_;
   const Database& database_;
-  Remarks& remarks_;
+  LoadNotices& notices_;
   bool has_prices_;
   std::optional<size_t> split_;
   std::optional<size_t> dividend_;

@@ -1,8 +1,8 @@
 // Keeps a stock's verdicts and seams in step with its prices.
 #pragma once
 
-#include "mimsy/executor/database.h"
 #include "mimsy/loading/action_table.h"
+#include "mimsy/market/stock.h"
 
 namespace mimsy::postgres {
 
@@ -11,7 +11,7 @@ Restatement restatement_of(const ActionRecord& record, const Prices& prices,
                            bool is_of_first_release = false);
 
 // The whole of them, as a query would find them.
-Prices stored_prices(const Database& database, std::string_view symbol);
+Prices stored_prices(const Market& market, std::string_view symbol);
 
 // Removes the verdicts and seams from the day on that no longer hold for the prices.
 void drop_stale(ActionRecord& record, const Prices& prices, Day since);

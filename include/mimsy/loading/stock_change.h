@@ -11,17 +11,17 @@ class StockChange {
  public:
   // `stored` has the prices from a few rows before `since` on. With kFirstDay, it has them all.
   StockChange(const feed::Stock& stock, ActionRecord record, Prices stored, Day since,
-              Remarks& remarks);
+              LoadNotices& notices);
 
   // Only a file of prices needs these two calls. The factors come from a column such as CFACPR.
-  void take_prices(const Download& download, const BasisGuard::Ruling& ruling);
+  void take_prices(const Download& download, const BasisGuard::Decision& decision);
   void find_splits_at_joins(const Series& stored_factors, const Series& loaded_factors);
   void take_actions(ActionLoader& actions) { actions.add(stock_, record_); }
 
-  // Stores the verdicts on splits, and remarks on doubtful ones and on past returns that have
+  // Stores the verdicts on splits, and notices on doubtful ones and on past returns that have
   // changed.
   void settle();
-  // Remarks on what looks wrong in the days that the file covers.
+  // LoadNotices on what looks wrong in the days that the file covers.
   void check(const feed::Part& part);
 
   const ActionRecord& record() const { return record_; }
@@ -30,15 +30,15 @@ class StockChange {
  private:
   void leave_old_shares(DayRange days);
   void add_seams(ActionColumn column, const Series& loaded, const std::vector<Join>& joins);
-  void remark_on_verdicts(Restatement& before, Restatement& after);
-  void remark_on_dividends();
-  void remark_on_returns(Restatement& before, Restatement& after);
+  void report_verdicts(Restatement& before, Restatement& after);
+  void report_dividends();
+  void report_returns(Restatement& before, Restatement& after);
 
   const feed::Stock& stock_;
   const ActionRecord old_record_;
   const Prices old_prices_;
   Day since_;
-  Remarks& remarks_;
+  LoadNotices& notices_;
   ActionRecord record_;
   Prices prices_;
 };

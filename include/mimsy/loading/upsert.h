@@ -1,12 +1,43 @@
-// Writes a file's prices into a fastarray table, skipping rows that are already stored unchanged.
+// Adds or changes a table's rows: directly, or through the executor where it has rules of its own.
 #pragma once
+
+#include <span>
+#include <vector>
 
 #include "mimsy/fastarray/layout.h"
 #include "mimsy/feed/bad_rows.h"
 #include "mimsy/feed/part.h"
-#include "mimsy/loading/row_writer.h"
+#include "mimsy/pg/boundary.h"
 
 namespace mimsy::postgres {
+
+// The caller checks privileges.
+class RowWriter {
+ public:
+  // The caller sets the `given` columns of each new row, and changes only those in an update.
+  RowWriter(Relation table, std::span<const AttrNumber> given);
+
+  TupleTableSlot* row() { return row_; }
+  TupleTableSlot* old_row() { return old_row_; }
+
+  void insert();
+  // old_row() must hold the stored row, with its ctid.
+  void update();
+  void finish();
+
+ private:
+  struct Default {
+    int index;
+    ExprState* expression;  // null for NULL
+  };
+
+  ResultRelInfo* result_ = nullptr;
+  EState* state_ = nullptr;
+  EPQState recheck_{};
+  TupleTableSlot* row_ = nullptr;
+  TupleTableSlot* old_row_ = nullptr;
+  std::vector<Default> defaults_;
+};
 
 // The caller must hold the writer lock, so that stored rows cannot change after they are compared.
 class Upserter {
@@ -15,7 +46,7 @@ class Upserter {
   Upserter(Relation table, std::span<const std::string> columns);
 
   // Moves the rows that the table's column types cannot hold to `bad_rows`.
-  void reject_misfits(feed::Stock& stock, feed::BadRows& bad_rows) const;
+  void reject_unstorable_rows(feed::Stock& stock, feed::BadRows& bad_rows) const;
 
   // Inserts or updates the stock's rows. Call this at most once for each symbol.
   void add(const feed::Stock& stock);

@@ -60,7 +60,7 @@ class Restatement {
   Series restated(Scaling::Follows prices);
   Series dividends();
   // The dividends that the restated closes do not contain, and that must be added to them.
-  Series dividends_apart();
+  Series dividends_not_in_close();
 
  private:
   Series stored_around(Scaling::Follows prices, const Splits& splits) const;

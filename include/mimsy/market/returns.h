@@ -4,13 +4,10 @@
 // day. It has a value on the days of `returns`, if that year had 100 observations.
 #pragma once
 
+#include "mimsy/series/calendar.h"
 #include "mimsy/series/series.h"
 
 namespace mimsy {
-
-// After a gap of more days than this, a symbol is usually another company's.
-inline constexpr Day kLongestGapInHistory = 400;
-std::vector<Day> days_after_long_gaps(const Days& days);
 
 // Whether a dividend exceeds `least_yield` times the close, yet the close falls by under a third of
 // the dividend.

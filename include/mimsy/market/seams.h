@@ -23,7 +23,7 @@ struct Join {
   // Whether the two sides have a day in common. The seam then multiplies any seam already there.
   bool has_overlap;
   // Whether a dividend or a small split could have been lost at the join, or counted twice.
-  bool is_blind = false;
+  bool is_unverified = false;
   // Whether the closes jump at the join as at a split, which may yet be put on record.
   bool is_step = false;
 };

@@ -14,7 +14,7 @@ struct BasisChange {
   // The last stored day that may be in other shares.
   Day until;
   // Whether stored closes in other shares lie beyond the ends of the new ones.
-  bool strands_stored;
+  bool leaves_old_basis;
 };
 
 // Gives nothing if the stored and loaded closes agree, or differ only as corrections do. `stored`

@@ -26,7 +26,7 @@ inline bool is_clear_ratio(double ratio) { return split_size(ratio) >= 1.5; }
 Splits splits_in(const Series& ratios, Day until);
 
 // The number of today's shares that one share held on `day` has become.
-double growth_since(const Splits& splits, Day day);
+double split_factor_since(const Splits& splits, Day day);
 
 // Whether going from `before` to `after` is more like a split by `ratio` than like no split.
 bool jumps(double before, double after, double ratio);

@@ -72,11 +72,11 @@ extern "C" {
 #include <storage/buf_internals.h>
 #include <storage/bufmgr.h>
 #include <storage/freespace.h>
+#include <storage/ipc.h>
 #include <storage/lmgr.h>
 #include <storage/predicate.h>
 #include <storage/proc.h>
 #include <storage/procarray.h>
-#include <storage/shm_mq.h>
 #include <storage/smgr.h>
 #include <tcop/pquery.h>
 #include <tcop/utility.h>
@@ -287,22 +287,6 @@ inline void record_vacuum(Relation table, TransactionId frozen, MultiXactId olde
 inline ReturnSetInfo* materialize(FunctionCallInfo fcinfo) {
   InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
   return reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
-}
-
-inline void set_foreign_relations(ForeignScan* scan, Bitmapset* relations) {
-  scan->fs_relids = relations;
-#if PG_VERSION_NUM >= 160000
-  scan->fs_base_relids = relations;
-#endif
-}
-
-// An Append node that does no run-time partition pruning.
-inline Append* make_append() {
-  Append* append = makeNode(Append);
-#if PG_VERSION_NUM >= 180000
-  append->part_prune_index = -1;
-#endif
-  return append;
 }
 
 inline void set_range_table(EState* state, List* entries, [[maybe_unused]] List* permissions) {

@@ -9,24 +9,31 @@
 
 namespace mimsy::postgres {
 
-class Share;
+// A SELECT that is ready to run any number of times. It lives in the current memory context.
+struct PlannedSql {
+  // It takes one parameter if that has a type.
+  explicit PlannedSql(const std::string& sql, Oid parameter = InvalidOid);
 
-// Null after the last row. Every attribute of the slot has been extracted. It may ereport.
-TupleTableSlot* next_row(PlanState* node);
+  const char* text;
+  Oid parameter_type;
+  PlannedStmt* plan;
+};
 
 // It runs under the active snapshot, in the memory context that is current when it opens. Unless
 // the transaction aborts, close() must be called.
 class Cursor {
  public:
-  explicit Cursor(const std::string& sql);
+  explicit Cursor(const std::string& sql) : Cursor(PlannedSql(sql)) {}
+  // `flags` are for ExecutorStart().
+  explicit Cursor(const PlannedSql& sql, Datum parameter = 0, int flags = 0);
 
   TupleDesc columns() const { return query_->tupDesc; }
   double cost() const { return query_->plannedstmt->planTree->total_cost; }
 
-  // That of its executor, in which its function calls keep their state.
-  MemoryContext memory() const { return query_->estate->es_query_cxt; }
-  // As next_row().
-  TupleTableSlot* next(Share* share = nullptr);
+  QueryDesc* query() const { return query_; }
+
+  // Null after the last row. Every attribute of the slot has been extracted.
+  TupleTableSlot* next();
   void close();
 
  private:

@@ -41,6 +41,26 @@ class OpenRelation {
 std::optional<FormData_pg_class> class_of(Oid relation);
 std::vector<FormData_pg_attribute> columns_of(Oid relation);
 
+// An object's row in a system catalog, or zeros if the snapshot does not see it. A null snapshot
+// sees the present.
+template <class Row>
+Row catalog_row(Oid catalog_id, Oid index, Oid object, Snapshot snapshot) {
+  const OpenRelation catalog(catalog_id, AccessShareLock);
+  Row row{};
+  void* const bytes = &row;
+  call([&] {
+    ScanKeyData key;
+    ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(object));
+    SysScanDesc scan = systable_beginscan(catalog, index, true, snapshot, 1, &key);
+    if (HeapTuple tuple = systable_getnext(scan)) {
+      std::memcpy(bytes, GETSTRUCT(tuple),
+                  std::min<size_t>(sizeof(Row), tuple->t_len - tuple->t_data->t_hoff));
+    }
+    systable_endscan(scan);
+  });
+  return row;
+}
+
 inline const char* name_of(Relation relation) { return RelationGetRelationName(relation); }
 
 inline const char* column_name(Relation relation, AttrNumber column) {

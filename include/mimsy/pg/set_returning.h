@@ -19,6 +19,8 @@ using Generator = std::function<std::optional<NullableDatum>()>;
 Datum return_each(FunctionCallInfo fcinfo, Datums (*make)(FunctionCallInfo));
 Datum return_each(FunctionCallInfo fcinfo, Generator (*make)(FunctionCallInfo));
 
+Generator each_text(std::vector<std::string> texts);
+
 // A datum of the function's own row type.
 Datum row_datum(TupleDesc row_type, std::initializer_list<Datum> values);
 TupleDesc result_row_type(FunctionCallInfo fcinfo);

@@ -1,8 +1,8 @@
 // Argument accessors and common parameters, for the files that fill the table of operations.
 #pragma once
 
-#include "mimsy/series/operands.h"
 #include "mimsy/series/operations.h"
+#include "mimsy/series/series.h"
 
 namespace mimsy::arguments {
 

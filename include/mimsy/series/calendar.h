@@ -29,4 +29,8 @@ inline constexpr int kFinalDays = 7;
 // from its own first day, except that all count in choosing the last day, the market's latest date.
 Days market_days(std::span<const Days> stocks);
 
+// After a gap of more days than this, a symbol is usually another company's.
+inline constexpr Day kLongestGapInHistory = 400;
+std::vector<Day> days_after_long_gaps(const Days& days);
+
 }  // namespace mimsy

@@ -60,4 +60,7 @@ Days first_days_after(const Days& events, const Days& days, bool on);
 // Keeps each event at least `gap` after the last one kept. A numeric gap is counted in `days`.
 Days spaced(const Days& events, const Days& days, Period gap);
 
+// Known on the days that both sides have.
+MarkedDays compare(Comparison op, Operand a, Operand b);
+
 }  // namespace mimsy

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "mimsy/series/sliding.h"
+#include "mimsy/series/folds.h"
 
 namespace mimsy {
 

@@ -14,7 +14,7 @@ namespace mimsy {
 
 enum class Kind {
   kSeries,
-  kWhole,    // a series, and never an excerpt
+  kWhole,    // a series, and never a partial one
   kOperand,  // a series or a number
   kWindow,   // a positive period
   kDays,     // a positive count of days
@@ -37,7 +37,7 @@ struct Date {
 using Argument = std::variant<ValuePtr, double, Period, Date>;
 using Arguments = std::span<const Argument>;
 
-// What an operation does with excerpts (see Value).
+// What an operation does with partial values (see Value).
 enum class Needs {
   kSameDay,
   kNearbyDays,    // no further than its periods; it gives only days that all its series have

@@ -2,8 +2,8 @@
 //
 // A scan makes and frees the same few buffers for every stock. Handing large ones back to malloc
 // makes it shrink and regrow the heap, and small ones of ever-changing sizes miss its fast paths.
-// Reusing the block freed last also keeps the work in cache. There is no lock: Mimsy has no
-// threads.
+// Reusing the block freed last also keeps the work in cache. Each thread has its own pool, and
+// a block may be given to another pool than it was taken from.
 #pragma once
 
 #include <array>
@@ -28,10 +28,18 @@ class Pool {
   void give(void* block, size_t bytes) {
     const size_t size_class = class_of(bytes);
     if (kIsOff) return operator delete(block, kAlignment);
-    if (idle_bytes_ + (size_t{1} << size_class) > kMostIdleBytes)
+    if (idle_bytes_ + (size_t{1} << size_class) > most_idle_bytes_)
       return operator delete(start_of(block));
     idle_bytes_ += size_t{1} << size_class;
     lists_[size_class] = new (block) Free{lists_[size_class]};
+  }
+
+  // Frees the idle blocks, and any that are given later. A thread calls this before it ends.
+  void close() {
+    most_idle_bytes_ = 0;
+    for (Free*& list : lists_) {
+      while (list != nullptr) operator delete(start_of(std::exchange(list, list->next)));
+    }
   }
 
  private:
@@ -46,7 +54,6 @@ class Pool {
   static constexpr bool kIsOff = false;
 #endif
   static constexpr std::align_val_t kAlignment{64};
-  static constexpr size_t kMostIdleBytes = size_t{8} << 20;
   // Before glibc 2.38, memalign() cannot reuse the blocks that it gave out, and the heap grows
   // without end. So a block is aligned here, and the word before it says where its allocation
   // starts.
@@ -63,9 +70,10 @@ class Pool {
 
   std::array<Free*, 64> lists_{};
   size_t idle_bytes_ = 0;
+  size_t most_idle_bytes_ = size_t{8} << 20;
 };
 
-inline constinit Pool pool;
+inline constinit thread_local Pool pool;
 
 template <class T>
 struct Pooled {

@@ -1,5 +1,10 @@
-// The series: numbers by day.
+// The series, which is numbers by day: making one, aligning it with another, and its text.
 #pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
 
 #include "mimsy/series/days.h"
 #include "mimsy/series/pointwise.h"
@@ -30,5 +35,26 @@ Series series_from(Days days, Calculated calculated);
 
 // `preferred`, with `fallback` on the days that it lacks.
 Series fill_gaps(const Series& preferred, const Series& fallback);
+
+// At least one of two operands must be a series. A constant that is not finite has no value.
+using Operand = std::variant<const Series*, double>;
+
+Series calculate(Arithmetic op, Operand a, Operand b);
+
+// Arithmetic and comparison of two constants. NaN is no value, and an empty result is unknown.
+double calculate_constants(Arithmetic op, double a, double b);
+std::optional<bool> compare_constants(Comparison op, double a, double b);
+
+struct Point {
+  Day day;
+  double value;
+};
+
+// The points may be in any order. One that is not finite has no value; two values for one day are
+// an error.
+Series series_of(std::vector<Point> points);
+
+std::string format_series(const Series& series);
+Series parse_series(std::string_view text);
 
 }  // namespace mimsy

@@ -23,21 +23,36 @@ struct Cuts {
 inline Cuts cuts_of(DayRange range) { return {range.first > kFirstDay, range.last < kLastDay}; }
 
 // The dates that an unbroken stretch of a series' days is known to cover.
-DayRange range_of_stretch(const Days& days, Cuts cuts);
+DayRange range_covered_by(const Days& days, Cuts cuts);
+
+// The dates that a reader cares for, and how many rows it expects to need on either side.
+struct Focus {
+  DayRange range;
+  size_t margin = 0;
+  bool wants_margin_alone = true;  // even if the range itself has no row
+  bool wants_values = true;        // or else any numbers will do
+};
+
+// What a read with a Focus gives.
+struct PartialSeries {
+  Series series;
+  DayRange range;  // in which `series` lacks nothing
+};
 
 // A series or a condition, each of which can stand for the other.
 //
-// A value may be an *excerpt*: the real one within a range of dates, with a way to get
-// the rest. A window that is not full has no value, so a local operation turns excerpts into an
-// excerpt of its real result. A date filter can therefore read little, and whatever finds that too
-// little takes whole(). A poor guess at the look-back costs time and never changes an answer.
+// A value may be *partial*: it is then the real one within a range of dates, and has a way to get
+// the rest. A window that is not full has no value, so an operation on nearby days turns partial
+// values into a part of its real result. A date filter can therefore read little, and whatever
+// finds that too little calls whole(). A poor guess at the look-back costs time and never changes
+// an answer.
 class Value {
  public:
   explicit Value(Series series) : series_(std::move(series)) {}
   explicit Value(Condition condition) : condition_(std::move(condition)) {}
 
   // Drops any days outside the range.
-  void mark_excerpt(DayRange range, std::function<ValuePtr()> make_whole);
+  void mark_partial(DayRange range, std::function<ValuePtr()> make_whole);
   DayRange range() const { return range_; }
 
   const Days& days() const { return series_ ? series_->days : condition_->known; }
@@ -63,6 +78,14 @@ class Value {
 template <class Content>
 ValuePtr make_value(Content content) {
   return make_pooled<Value>(std::move(content));
+}
+
+// `make_whole` is kept only if the series lacks some dates.
+template <class MakeWhole>
+ValuePtr partial_value(PartialSeries found, MakeWhole make_whole) {
+  ValuePtr value = make_value(std::move(found.series));
+  if (found.range != DayRange{}) value->mark_partial(found.range, std::move(make_whole));
+  return value;
 }
 
 }  // namespace mimsy

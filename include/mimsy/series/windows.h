@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "mimsy/interrupt.h"
+#include "mimsy/series/folds.h"
 #include "mimsy/series/period.h"
 #include "mimsy/series/rolling.h"
-#include "mimsy/series/sliding.h"
 
 namespace mimsy {
 

@@ -1,7 +1,7 @@
 // The partitions of a table that are its shards, and the way to ask them.
 #pragma once
 
-#include "mimsy/shards/remote_calls.h"
+#include "mimsy/shards/connection.h"
 #include "mimsy/shards/request.h"
 
 namespace mimsy::shards {
@@ -10,9 +10,11 @@ class Link {
  public:
   // Nothing unless the table is partitioned by its symbol alone, some partition is postgres_fdw's,
   // and no partition is another wrapper's.
-  static std::optional<Link> to(Relation table, const postgres::SourceShape& shape);
+  static std::optional<Link> to(Relation table, const SourceShape& shape);
 
   size_t size() const { return shards_.size(); }
+  // Whether the shards hold changes of this transaction, which only postgres_fdw can see yet.
+  bool has_written() const { return has_written_; }
   std::string name_of(size_t shard) const;
 
   // Asks at once all those whose body is not empty. Each one's records come in order.
@@ -28,6 +30,7 @@ class Link {
 
   Oid table_ = InvalidOid;
   std::vector<Shard> shards_;
+  bool has_written_ = false;
 };
 
 }  // namespace mimsy::shards

@@ -1,17 +1,17 @@
 // What a shard is asked. A request is a head, which says what to read, then its kind and its body.
 #pragma once
 
-#include "mimsy/sources/source.h"
+#include "mimsy/market/source.h"
 
 namespace mimsy::shards {
 
-// A reply is one record, except for a job.
+// A reply is one record, except for a task.
 enum class Request : uint8_t {
   kSymbols,    // gives them all
   kSpellings,  // a name; gives the symbols that it may mean
   kRestates,   // a property; gives whether the shard's splits change it for any stock
   kFetch,      // a Fetch and symbols; gives a piece for each
-  kJob,        // a task and its loans; gives blocks of rows, series by key, or one partial result
+  kTask,  // see engine/shard_task.h; gives blocks of rows, series by key, or one partial result
 };
 
 struct Fetch {
@@ -26,13 +26,13 @@ struct Fetch {
 
   Of of;
   size_t property = 0;
-  fastarray::Focus focus = {};
+  Focus focus = {};
 };
 
 // A shard's table, in the shard's own names.
 struct Head {
   struct Property {
-    postgres::SourceShape::Property at_home;
+    SourceShape::Property at_home;
     std::string column;
   };
 
@@ -40,6 +40,8 @@ struct Head {
   static Head read(packing::ByteReader& in);
   packing::Bytes write() const;
 
+  // The caller may itself hold the lock that the shard would wait for, as after a TRUNCATE.
+  bool must_not_wait = false;
   std::string time_zone;  // it decides which day today is
   std::string schema;
   std::string table;

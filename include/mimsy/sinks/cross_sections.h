@@ -1,25 +1,18 @@
 // Cross-sections: what many stocks' series give together, date by date.
 #pragma once
 
+#include <array>
+#include <functional>
 #include <map>
 #include <string>
 
 #include "mimsy/error.h"
 #include "mimsy/packing/bytes.h"
+#include "mimsy/series/by_day.h"
 #include "mimsy/sinks/day_folds.h"
 #include "mimsy/sinks/series_store.h"
 
 namespace mimsy {
-
-class Mergeable {
- public:
-  virtual ~Mergeable() = default;
-  // Gives up what has been added so far.
-  virtual packing::Bytes partial() = 0;
-  // Takes in the partial() of one that was made alike.
-  virtual void merge(packing::ByteView partial) = 0;
-};
-
 
 template <class Entry>
 using ByKey = std::map<std::string, Entry, std::less<>>;
@@ -36,14 +29,10 @@ class SeriesByKey {
   // It is empty for an unknown key.
   Series find(std::string_view key) const;
   // In byte order.
-  std::vector<std::string_view> keys() const;
+  std::vector<std::string> keys() const;
 
   // As SeriesStore::settle().
   void settle() { store_.settle(); }
-
-  // False if that would make `out` longer than `most_bytes`.
-  bool write(packing::Bytes& out, size_t most_bytes) const;
-  void read(packing::ByteReader& in);
 
   // Of all that have been added. It may be called once.
   void visit_dates(const DateVisitor& visitor);
@@ -53,66 +42,70 @@ class SeriesByKey {
   ByKey<size_t> numbers_;
 };
 
-class Section : public Mergeable {
+// Takes each stock's series in turn, as the state of an SQL aggregate takes rows.
+class CrossSectionState {
  public:
+  virtual ~CrossSectionState() = default;
   virtual void add(std::string_view key, const Series& series) = 0;
   // May be called once.
   virtual SeriesByKey finish() = 0;
 
-  // These two are only for a method that `merges`.
-  packing::Bytes partial() override;
-  void merge(packing::ByteView partial) override;
+  // A shard gives up what it has added as a partial result, which the server that asked merges into
+  // a state that was made alike. These two are only for a method that `merges`.
+  virtual packing::Bytes partial();
+  virtual void merge(packing::ByteView partial);
 };
 
-// What a section and its result may hold. Values that do not fit are spilled; a section that needs
+// What a cross-section and its result may hold. Values that do not fit are spilled; one that needs
 // more for anything else is refused.
-struct SectionMemory {
+struct CrossSectionMemory {
   MakeSpill make_spill;
   size_t bytes = memory_account.left() / 4 * 3;
 };
 
-struct SectionMethod {
+struct CrossSectionMethod {
   enum class Gives {
     kAggregate,  // a series for each key, from all the series that have that key
     kRank,       // the keys are symbols, and each gets its standing among all
     kChoice,     // likewise, but only `count` symbols a day get a value
   };
 
+  // A count that the method cannot use is an error.
+  std::unique_ptr<CrossSectionState> start(int count, const CrossSectionMemory& memory) const;
+
   std::string_view name;
   Gives gives;
   bool merges;
-  std::unique_ptr<Section> (*make)(size_t count, const SectionMemory& memory);
+  std::unique_ptr<CrossSectionState> (*make)(size_t count, const CrossSectionMemory& memory);
 };
 
-std::span<const SectionMethod> section_methods();
+std::span<const CrossSectionMethod> cross_section_methods();
 // The name may be in any case.
-const SectionMethod* find_section_method(std::string_view name);
-
+const CrossSectionMethod* find_cross_section_method(std::string_view name);
 
 enum class Standing { kRank, kPercentile, kDecile };
 
-std::unique_ptr<Section> make_folding(DayFold fold, const SectionMemory& memory);
-std::unique_ptr<Section> make_medians(const SectionMemory& memory);
-std::unique_ptr<Section> make_ranks(Standing standing, const SectionMemory& memory);
-std::unique_ptr<Section> make_top(size_t count, const SectionMemory& memory);
-std::unique_ptr<Section> make_bottom(size_t count, const SectionMemory& memory);
+std::unique_ptr<CrossSectionState> make_folding(DayFold fold, const CrossSectionMemory& memory);
+std::unique_ptr<CrossSectionState> make_medians(const CrossSectionMemory& memory);
+std::unique_ptr<CrossSectionState> make_ranks(Standing standing, const CrossSectionMemory& memory);
+std::unique_ptr<CrossSectionState> make_top(size_t count, const CrossSectionMemory& memory);
+std::unique_ptr<CrossSectionState> make_bottom(size_t count, const CrossSectionMemory& memory);
 
-// Shares are in sixteenths.
-inline size_t share_of(const SectionMemory& memory, size_t share) {
-  return memory.bytes / 16 * share;
+inline size_t sixteenths_of(const CrossSectionMemory& memory, size_t sixteenths) {
+  return memory.bytes / 16 * sixteenths;
 }
 
-inline constexpr size_t kResultShare = 2;
+inline constexpr size_t kResultSixteenths = 2;
 
-inline SeriesByKey make_results(const SectionMemory& memory) {
-  return {share_of(memory, kResultShare), memory.make_spill};
+inline SeriesByKey make_results(const CrossSectionMemory& memory) {
+  return {sixteenths_of(memory, kResultSixteenths), memory.make_spill};
 }
 
 // Counts the memory that cannot be spilled.
-class SectionBudget {
+class CrossSectionBudget {
  public:
-  SectionBudget(const SectionMemory& memory, size_t share, const char* hint)
-      : bound_(memory.bytes), left_(share_of(memory, share)), hint_(hint) {}
+  CrossSectionBudget(const CrossSectionMemory& memory, size_t sixteenths, const char* hint)
+      : bound_(memory.bytes), left_(sixteenths_of(memory, sixteenths)), hint_(hint) {}
 
   void spend(size_t bytes) {
     if (bytes > left_) {
@@ -130,6 +123,21 @@ class SectionBudget {
   size_t bound_;
   size_t left_;
   const char* hint_;
+};
+
+class DecileMeans {
+ public:
+  using Reader = std::function<Series(std::string_view symbol)>;
+
+  DecileMeans(std::span<const std::string> symbols, const Reader& key_of, const Reader& value_of,
+              const CrossSectionMemory& memory);
+
+  // On the days of the stock's key, the mean of its decile. It must be one of the symbols.
+  Series mean_for(std::string_view symbol) const;
+
+ private:
+  SeriesByKey deciles_;
+  ByDay<std::array<Total, 10>> groups_;
 };
 
 }  // namespace mimsy

@@ -4,8 +4,10 @@
 #include <map>
 #include <string>
 
+#include <cmath>
+#include <functional>
 #include "mimsy/packing/bytes.h"
-#include "mimsy/series/operations.h"
+#include "mimsy/series/period.h"
 
 namespace mimsy {
 
@@ -15,18 +17,15 @@ struct RowValue {
   std::optional<Arithmetic> since_event;
 };
 
-// In SQL, the words that follow a series to make it such a change.
-inline constexpr std::string_view kMoveSinceEvent = "move since the event";
-inline constexpr std::string_view kPercentSinceEvent = "pcmove since the event";
-
-// In postfix order. An operation takes the results before it, and must look at one day at a time.
-using Formula = std::vector<std::variant<RowValue, double, const Operation*>>;
-
 // An end in days counts steps; a span takes the days that fall inside it.
 struct RepeatedAttribute {
-  Formula formula;
+  std::vector<RowValue> inputs;
   Period from;
   Period to;
+  // Makes the attribute's values from its inputs' on the same rows. Without it, the attribute is
+  // its only input, or if it has none, the constant.
+  std::function<Values(std::span<const Values>)> combine = nullptr;
+  double constant = NAN;
 };
 
 // The rows of some events, in order. A value that is not finite is no value.
@@ -59,12 +58,12 @@ class Repeat {
   std::vector<Total> totals_by_step(size_t attribute, const Days& days) const;
 
  private:
-  struct Stretch {
+  struct IndexRange {
     ptrdiff_t begin;
     ptrdiff_t end;
   };
 
-  Stretch stretch_of(size_t event, const RepeatedAttribute& attribute) const;
+  IndexRange range_of(size_t event, const RepeatedAttribute& attribute) const;
   int step_at(size_t event, ptrdiff_t index) const;
   Values values_in(const RepeatRows& rows, size_t attribute) const;
 
@@ -77,7 +76,6 @@ class Repeat {
   std::map<const RowValue*, std::pair<Values, Values>> inputs_;
   size_t next_event_ = 0;
 };
-
 
 // Some of them, by column.
 struct RowBlock {

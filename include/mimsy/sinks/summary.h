@@ -5,7 +5,6 @@
 #include <string>
 
 #include "mimsy/packing/messages.h"
-#include "mimsy/sinks/cross_sections.h"
 #include "mimsy/sinks/repeat.h"
 #include "mimsy/sinks/statistics.h"
 #include "mimsy/sinks/tape.h"
@@ -62,23 +61,24 @@ struct SummaryMemory {
 };
 
 // Keeps a number for each event, attribute and step.
-class Summary final : public Mergeable {
+class Summary {
  public:
   // There is a horizon for each attribute.
   Summary(KeyKind key, std::vector<Horizon> horizons, SummaryMemory memory = {});
 
   void add(const StockEvents& stock);
 
-  // Some stock must have been added, and nothing spilled. More may be added afterwards.
-  packing::Bytes partial() override;
-  void merge(packing::ByteView partial) override;
+  // A part gives up what it has been given so far, which must be at least one stock. Merging the
+  // parts in order gives the same bits as adding all their stocks to one summary.
+  packing::Bytes partial();
+  void merge(packing::ByteView partial);
 
   // In order of key, attribute and step.
   void finish(const std::function<void(const SummaryRow&)>& visit);
 
  private:
   struct Cell {
-    std::vector<double> values;  // for each of the group's events, with NaN for none
+    std::vector<double> values;  // for each of the bucket's events, with NaN for none
     // The events whose spans begin, and end, at this step.
     size_t beginning = 0;
     size_t ending = 0;
@@ -89,7 +89,8 @@ class Summary final : public Mergeable {
     size_t events;
   };
 
-  struct Group {
+  // The events that have one key.
+  struct Bucket {
     std::vector<Spilled> spilled;
     std::vector<Day> events;
     std::vector<std::vector<Cell>> cells;  // for each attribute, from its least step
@@ -107,38 +108,43 @@ class Summary final : public Mergeable {
   };
   struct Attribute : Form {
     Horizon horizon;
-    std::vector<Total> baselines{1};  // just one, unless it counts from the event
+    // There is one for each step if it counts from the event, and otherwise one for all. A part
+    // lists each stock's apart, so that the whole adds them up in one order.
+    std::vector<Total> baselines;
     Days days;
     size_t own_days = 0;
     std::vector<DayRange> lives;  // of each stock
 
     size_t step_count() const { return std::max(steps.second - steps.first + 1, 0); }
+    size_t baseline_count() const { return is_since_event ? step_count() : 1; }
     size_t lags() const;
   };
   // A stock with no label comes last.
   using Key = std::tuple<bool, double, std::string>;
 
   void add_events(const StockEvents& stock, const Days& events, bool is_first);
-  std::vector<Group*> groups_of(const StockEvents& stock, const Days& events);
-  Group& group(const Key& key);
+  std::vector<Bucket*> buckets_of(const StockEvents& stock, const Days& events);
+  Bucket& bucket(const Key& key);
   std::optional<std::string> text_of(const Key& key) const;
+  void add_baselines(Attribute& own, std::span<const Total> totals);
   void learn(const StockEvents& stock, size_t attribute);
-  void merge(Attribute& own, packing::ByteReader& in) const;
-  Key read_group_key(packing::ByteReader& in) const;
-  void count_spans(const Repeat& repeat, std::span<Group* const> groups, size_t attribute) const;
+  void merge(Attribute& own, packing::ByteReader& in);
+  Key read_bucket_key(packing::ByteReader& in) const;
+  void count_spans(const Repeat& repeat, std::span<Bucket* const> buckets, size_t attribute) const;
   size_t cell_count() const;
   void keep(size_t count);
   void make_room_for(size_t events);
   void spill();
-  // The group's events, or its values in one cell, with those that were spilled.
-  std::vector<Day> take_events(Group& group) const;
-  std::vector<double> take_values(const Group& group, size_t cell, std::vector<double> held) const;
-  void finish(const Key& key, Group& group, std::span<const Day> events, size_t attribute,
+  // The bucket's events, or its values in one cell, with those that were spilled.
+  std::vector<Day> take_events(Bucket& bucket) const;
+  std::vector<double> take_values(const Bucket& bucket, size_t cell,
+                                  std::vector<double> held) const;
+  void finish(const Key& key, Bucket& bucket, std::span<const Day> events, size_t attribute,
               size_t lags, const std::function<void(const SummaryRow&)>& visit) const;
 
   KeyKind key_;
   std::vector<Attribute> attributes_;
-  std::map<Key, Group> groups_;
+  std::map<Key, Bucket> buckets_;
   size_t kept_ = 0;  // values, wherever they are
   SummaryMemory memory_;
   size_t held_bytes_ = 0;

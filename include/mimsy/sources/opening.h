@@ -3,7 +3,8 @@
 #pragma once
 
 #include "mimsy/error.h"
-#include "mimsy/sources/source.h"
+#include "mimsy/market/source.h"
+#include "mimsy/pg/compat.h"
 
 namespace mimsy::postgres {
 
@@ -23,12 +24,22 @@ struct Access {
 };
 
 struct OpenedSource {
-  std::unique_ptr<Source> source;  // null if the user may not use the table at all
-  std::unique_ptr<Source> actions_on_shards = nullptr;
+  std::shared_ptr<Source> source;  // null if the user may not use the table at all
+  std::shared_ptr<Source> actions_on_shards = nullptr;
   std::optional<Error> denial = {};  // why the table, or a column of it, is left out
 };
 
-// The table is not locked or read until something is asked of the source, unless it has shards.
+// The table is not locked or read until something is asked of the source.
 OpenedSource open_source(SourceShape shape, Access access);
+
+// The shape was worked out with no lock, so this also checks that the table still has it.
+void lock_table(const SourceShape& shape);
+// For a table that is not read through the executor.
+void check_privileges(Relation table, const SourceShape& shape);
+
+// These two are for open_source(), which has made the checks. The first reads a fastarray table's
+// runs directly, and the second reads any relation with SQL.
+std::unique_ptr<Source> make_packed_source(Relation table, SourceShape shape);
+std::unique_ptr<Source> make_queried_source(Relation table, SourceShape shape);
 
 }  // namespace mimsy::postgres

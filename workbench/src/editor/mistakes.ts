@@ -23,7 +23,7 @@ export function checking(): Extension {
       last = new AbortController();
       const query = view.state.doc.toString();
       if (!query.trim()) return [];
-      return request("check", { query }, last.signal).then(
+      return request("sql", { query }, last.signal).then(
         () => [],
         (error) => diagnosticsFor(query, failureOf(error).reason),
       );

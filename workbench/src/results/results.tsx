@@ -34,16 +34,24 @@ function trimmed({ columns, rows }: Table): Table {
   return { columns: kept.map((i) => columns[i]), rows: rows.map((row) => kept.map((i) => row[i])) };
 }
 
-function Summary({ task }: { task: Task<Reply> }): JSX.Element {
-  const table = useMemo(() => task.value && trimmed(task.value), [task.value]);
+function Waiting({ task, label }: { task: Task<Reply>; label: string }): JSX.Element {
   if (task.failure) return <Messages failure={task.failure} />;
-  if (table) return <TableView table={table} />;
   return (
     <div class="toolbar">
       <button onClick={task.cancel}>Cancel</button>
-      <span class="aside busy">Summarizing</span>
+      <span class="aside busy">{label}</span>
     </div>
   );
+}
+
+function Summary({ task }: { task: Task<Reply> }): JSX.Element {
+  const table = useMemo(() => task.value && trimmed(task.value), [task.value]);
+  return table ? <TableView table={table} /> : <Waiting task={task} label="Summarizing" />;
+}
+
+function Sql({ task }: { task: Task<Reply> }): JSX.Element {
+  if (!task.value) return <Waiting task={task} label="Translating" />;
+  return <pre class="sql">{task.value.rows[0][0]}</pre>;
 }
 
 function Views({
@@ -57,10 +65,12 @@ function Views({
 }): JSX.Element {
   const { query, rows } = answer;
   const summary = useTask<Reply>();
+  const sql = useTask<Reply>();
   const saving = useTask<void>();
   useEffect(() => {
-    if (tab !== "Summary" || summary.value || summary.running) return;
-    summary.start((signal) => request("summary", { query }, signal));
+    const task = tab === "Summary" ? summary : tab === "SQL" ? sql : undefined;
+    if (!task || task.value || task.running) return;
+    task.start((signal) => request(tab.toLowerCase(), { query }, signal));
   }, [tab]);
   const shown = (tab === "Summary" && summary.value) || answer;
   const count = counted(shown.rows.length, "row");
@@ -97,7 +107,7 @@ function Views({
       {tab === "Table" && (rows.length ? <TableView table={answer} /> : empty)}
       {tab === "Chart" && (rows.length ? <Chart table={answer} /> : empty)}
       {tab === "Summary" && <Summary task={summary} />}
-      {tab === "SQL" && <pre class="sql">{answer.statement?.sql}</pre>}
+      {tab === "SQL" && <Sql task={sql} />}
     </>
   );
 }

@@ -4,7 +4,7 @@ import os
 
 import pytest
 from fixtures.metering import NOISY, Meter, rows_by
-from fixtures.support import insist_on_workers, load, one, values
+from fixtures.support import insist_on_helpers, load, one, values
 from psycopg import errors
 
 LIMIT = 32  # megabytes
@@ -58,7 +58,7 @@ def test_an_event_study_spills_and_keeps_its_figures(db, limited, symbols, days,
     assert_same_rows(rows, wanted)
     for leader_takes_part in (False, True):
         session.execute("RESET max_parallel_workers_per_gather")
-        insist_on_workers(session, leader_takes_part)
+        insist_on_helpers(session, leader_takes_part)
         assert_same_rows(summary(session, query), wanted)
 
 

@@ -1,6 +1,5 @@
 """Three shards answer as one server does. test_differential.py also runs random queries on them."""
 
-import base64
 import os
 import random
 import re
@@ -14,7 +13,7 @@ from psycopg import errors
 
 CROSS = "for each stock select close when close crosses above 1.052 * the 20 day average of close"
 SUMMARY = "for each stock summarize the next 2 day pcmove of close by sector when close > 108.9"
-WORKERS = "-c parallel_setup_cost=0 -c parallel_leader_participation=off"
+HELPERS = "-c parallel_setup_cost=0 -c parallel_leader_participation=off"
 # Each has the most bytes that it may move for each stock, whose closes alone are 8,000.
 QUERIES = {
     CROSS: 100,
@@ -60,7 +59,7 @@ def assert_answers(db, queries, expected):
         assert found == [pytest.approx(row, rel=1e-9) for row in rows], query
 
 
-@pytest.mark.parametrize(("at_home", "options"), [(0, ""), (1, ""), (0, WORKERS)])
+@pytest.mark.parametrize(("at_home", "options"), [(0, ""), (1, ""), (0, HELPERS)])
 def test_answers_are_those_of_one_server(db, shard_servers, at_home, options):
     queries = [
         *QUERIES,
@@ -120,7 +119,7 @@ def test_a_shard_may_be_a_standby(db, new_cluster):
 
 def test_cancelling_stops_the_shards(db, shard_servers):
     shard = spread(db, shard_servers)[0]
-    busy = "SELECT count(*) FROM pg_stat_activity WHERE query ~ '^FETCH' AND state = 'active'"
+    busy = "SELECT count(*) FROM pg_stat_activity WHERE query ~ 'serve[(]' AND state = 'active'"
     slow = "for each stock summarize close repeated for 200 days"
     with shard.transaction():
         shard.execute("LOCK prices")
@@ -188,6 +187,47 @@ def test_a_transaction_sees_what_it_has_written(db, shard_servers):
         assert values(db, "for each stock select close when close > 200") == [500]
 
 
+def test_a_query_after_its_own_truncate_does_not_wait_for_ever(db, shard_servers):
+    spread(db, shard_servers[:1])
+    with pytest.raises(errors.LockNotAvailable), db.transaction():
+        db.execute("TRUNCATE prices; INSERT INTO prices VALUES ('NEW', '2002-01-01', 500)")
+        ask(db, "select new")
+
+
+def test_a_transaction_sees_one_state_of_a_shard(db, shard_servers):
+    (shard,) = spread(db, shard_servers[:1])
+    with db.transaction():
+        before = ask(db, CROSS)
+        shard.execute("DELETE FROM prices WHERE symbol > 'S2'")
+        assert ask(db, CROSS) == before
+    assert len(ask(db, CROSS)) < len(before)
+
+
+def test_partitions_may_share_a_server(db, shard_servers):
+    expected = answers(db, QUERIES)
+    first, _ = spread(db, shard_servers[:2])
+    first.execute("CREATE TABLE more (LIKE prices) USING fastarray")
+    db.execute(
+        "DROP FOREIGN TABLE prices_1; CREATE FOREIGN TABLE prices_1 PARTITION OF prices"
+        " FOR VALUES WITH (MODULUS 2, REMAINDER 1) SERVER shard_0 OPTIONS (table_name 'more');"
+        "INSERT INTO prices TABLE whole EXCEPT TABLE prices"
+    )
+    assert_answers(db, QUERIES, expected)
+
+
+@pytest.mark.parametrize("password", ["", ", password 'unused'"])
+def test_only_a_superuser_connects_without_a_password(db, shard_servers, password):
+    spread(db, shard_servers[:1])
+    db.execute(
+        f"CREATE USER MAPPING FOR reader SERVER shard_0 OPTIONS (user 'postgres'{password});"
+        "GRANT SELECT ON prices TO reader"
+    )
+    assert ask(db, CROSS)
+    db.execute("SET ROLE reader")
+    with pytest.raises(errors.lookup("2F003"), match="with a password"):
+        ask(db, CROSS)
+
+
 def test_privileges_and_row_security_hold(db, shard_servers):
     role = f"reader_{db.info.dbname}"
     shards = spread(db, shard_servers)
@@ -248,8 +288,10 @@ def test_no_request_crashes_a_shard(db, shard_servers):
                     query.replace("each stock select", "each stock in (s1, s2, s3, s4, s5) select")
                 )
             )
-    texts = re.findall(rb"\0\0..(AgAAA[A-Za-z0-9+/=\n]+)", b"".join(meter.sent), re.S)
-    requests, answered = sorted({base64.b64decode(text) for text in texts}), 0
+    # A parameter has its length before it, and a request starts with the number of its protocol.
+    sent, answered = b"".join(meter.sent), 0
+    starts = re.finditer(rb"\0\x01\0\x01\0\x01(....)(?=\x03\0\0\0)", sent, re.S)
+    requests = sorted({sent[m.end() :][: int.from_bytes(m[1], "big")] for m in starts})
     assert len(requests) > len(QUERIES)
     for _ in range(200 * int(os.environ.get("MIMSY_SEEDS", "12"))):
         request = bytearray(rng.choice(requests))

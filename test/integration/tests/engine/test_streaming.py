@@ -1,6 +1,11 @@
 """Streamed rows reach the client as the same bytes as stored ones, by every route."""
 
+import os
+import subprocess
+from pathlib import Path
+
 import pytest
+from fixtures.support import ROOT, notices_of
 from psycopg import errors
 
 CALL = "mimsy('for each stock select close, close * 2 as déjà repeated for 1 day')"
@@ -68,3 +73,21 @@ def test_an_error_keeps_its_state_and_the_session(db):
         db.execute("SELECT * FROM mimsy('select close of b')")
     assert raised.value.diag.internal_position == "17"
     assert db.execute("SELECT symbol FROM mimsy('select a')").fetchone() == (None,)
+
+
+@pytest.mark.parametrize("first", ["", "LOAD 'mimsy';"])
+def test_another_extensions_receiver_is_given_every_row(connect, first):
+    library = Path(os.environ["PGHOST"], f"counting_receiver_{os.getpid()}.so")
+    config = [Path(os.environ["MIMSY_BINDIR"], "pg_config"), "--includedir-server", "--includedir"]
+    folders = [
+        *subprocess.check_output(config, text=True).split(),
+        ROOT / "include/mimsy/pg/fallback",
+    ]
+    source = Path(__file__).with_name("counting_receiver.cpp")
+    flags = [f"-idirafter{folder}" for folder in folders]
+    subprocess.run(["c++", "-shared", "-fPIC", *flags, source, "-o", library], check=True)
+    session = connect()
+    session.execute(f"{first} LOAD '{library}'")
+    notices = notices_of(session)
+    count = len(session.execute(STREAMED).fetchall())
+    assert notices == [f"{count} rows"]

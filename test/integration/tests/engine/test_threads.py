@@ -1,9 +1,11 @@
-"""Parallel workers change nothing but the time, and are called only where that is so."""
+"""Helper threads change nothing but the time, and keep to the server's settings."""
 
+import signal
 import threading
+from pathlib import Path
 
 import pytest
-from fixtures.support import call, insist_on_workers, one, wait_until
+from fixtures.support import call, insist_on_helpers, load, one, passes_of, wait_until
 from psycopg import errors
 
 RISES = "for each stock select close, the 5 day max of close when close is up more than 2%"
@@ -21,141 +23,184 @@ def prices(db):
     )
 
 
-def shared(db, statement):
-    """The rows, and how many passes had workers."""
-    messages = []
-
-    def note(notice):
-        messages.append(notice.message_primary)
-
-    db.execute("SET client_min_messages = debug1")
-    db.add_notice_handler(note)
-    rows = db.execute(statement).fetchall()
-    db.remove_notice_handler(note)
-    return rows, sum("shares a pass" in message for message in messages)
+def on_helpers(db, statement):
+    """For each pass through the stocks, whether helpers worked out any."""
+    return [
+        node.get("Stocks on Helpers", 0) > 0
+        for node in passes_of(db, statement)
+        if "Stocks" in node
+    ]
 
 
 def alone(db, statement):
     db.execute("SET max_parallel_workers_per_gather = 0")
-    rows, passes = shared(db, statement)
+    rows = db.execute(statement, binary=True).fetchall()
     db.execute("RESET max_parallel_workers_per_gather")
     assert rows
-    assert passes == 0
     return rows
 
 
-def workers(db):
-    return one(db, "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'parallel worker'")
+def assert_same_bits(db, statement):
+    assert db.execute(statement, binary=True).fetchall() == alone(db, statement)
 
 
-@pytest.mark.parametrize("leader_takes_part", [False, True])
+def threads_of(connection):
+    """The status of each of a session's threads, but for the main one."""
+    pid = connection.info.backend_pid
+    return [
+        task / "status" for task in Path(f"/proc/{pid}/task").iterdir() if task.name != str(pid)
+    ]
+
+
+def slots_taken(db):
+    return one(db, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND database = 0")
+
+
 @pytest.mark.parametrize(
     ("statement", "passes"),
     [
-        (call(RISES), 1),
-        (call("for each stock select close repeated for 3 days when close > 108.5"), 1),
-        (call("for each stock select close top 2 by the 3 day move of close"), 2),
-        (call("for each stock select close when close = the max of close across stocks"), 2),
-        (call("select the min of close across stocks"), 1),
-        (call("for each stock select close when the rank of close = 1"), 1),
-        (call("for each stock select close when date is 3/1/2001 and close > 108.9"), 1),
-        (f"{call(RISES)} WHERE value > 108", 1),
-        (f"{call(RISES)} ORDER BY value, symbol, date, attribute LIMIT 5", 1),
-        (f"{call(RISES)} LIMIT 5000", 0),
-        (f"SELECT count(*) FROM ({call(RISES)} OFFSET 0) AS stored", 1),
-        (f"SELECT md5(mimsy.graph($${RISES}$$))", 1),
+        (call(RISES), [True]),
+        (call("for each stock select close repeated for 3 days when close > 108.5"), [True]),
+        (call("for each stock select close top 2 by the 3 day move of close"), [True, True]),
+        (
+            call("for each stock select ret when close = the max of close across stocks"),
+            [True, True],
+        ),
+        (call("select the average of close across stocks"), [True]),
+        (call("summarize the stdev of close across stocks"), [True]),
+        (call("for each stock select close when the rank of close = 1"), [True, True]),
+        (call("for each stock select close when date is 3/1/2001 and close > 108.9"), [True]),
+        (
+            call("for each stock summarize the next 2 day move of close when close > 108 by stock"),
+            [True],
+        ),
+        (
+            call(
+                "for each stock summarize the pcmove of close since the event"
+                " repeated for 1 week, 0.1 when close > 108 by weekday"
+            ),
+            [True],
+        ),
+        (f"{call(RISES)} WHERE value > 108", [True]),
+        (f"{call(RISES)} ORDER BY value, symbol, date, attribute LIMIT 5", [True]),
+        (f"{call(RISES)} LIMIT 5000", [False]),
+        (f"SELECT count(*) FROM ({call(RISES)} OFFSET 0) AS stored", []),
+        (f"SELECT md5(mimsy.graph($${RISES}$$))", []),
     ],
 )
-def test_rows_are_the_same_and_in_order(db, statement, passes, leader_takes_part):
-    insist_on_workers(db, leader_takes_part)
-    db.execute("SET work_mem = '64kB'")
-    assert shared(db, statement) == (alone(db, statement), passes)
-
-
-@pytest.mark.parametrize(
-    "query",
-    [
-        "for each stock summarize the pcmove of close since the event repeated for 1 week, 0.1"
-        " when close > 108 by weekday",
-        "for each stock summarize the next 2 day move of close when close > 108 by stock",
-        "summarize the stdev of close across stocks",
-    ],
-)
-def test_summaries_agree_but_for_rounding(db, query):
-    insist_on_workers(db)
-    rows, passes = shared(db, call(query))
-    assert passes == 1
-    assert rows == [pytest.approx(row, rel=1e-9) for row in alone(db, call(query))]
+def test_every_bit_is_the_same(db, statement, passes):
+    load(db, "Symbol,Date,Split,Dividend\nS300,2001-06-01,2,\ns301,2001-06-01,,1\n", raw=True)
+    for helpers, leader_takes_part in [(1, True), (5, True), (2, False)]:
+        insist_on_helpers(db, leader_takes_part)
+        db.execute(f"SET max_parallel_workers_per_gather = {helpers}")
+        assert_same_bits(db, statement)
+    assert on_helpers(db, statement) == passes
 
 
 def test_a_small_query_has_none(db):
-    assert shared(db, call("for each stock select close when date is latest"))[1] == 0
+    assert on_helpers(db, call("for each stock in (s1, s2, s3) select close")) == [False]
 
 
-def test_workers_see_what_the_transaction_has_written(db):
-    insist_on_workers(db)
+def test_helpers_see_what_the_transaction_has_written(db):
+    insist_on_helpers(db)
     with db.transaction():
         db.execute("UPDATE prices SET close = 7 WHERE symbol = 'S99' AND date = '2001-09-01'")
-        rows, passes = shared(db, call("for each stock select close when close < 50"))
+        rows = db.execute(call("for each stock select close when close < 50")).fetchall()
         db.execute(f"CREATE TABLE kept AS {call(RISES)}")
         assert db.execute("TABLE kept").fetchall() == alone(db, call(RISES))
-    assert ([row[1:4] for row in rows], passes) == ([("S99", "close", 7)], 1)
+    assert [row[1:4] for row in rows] == [("S99", "close", 7)]
 
 
 def test_privileges_and_row_security_hold(db):
-    role = f"reader_{db.info.dbname}"
-    insist_on_workers(db)
-    db.execute(f"CREATE ROLE {role}; GRANT SELECT ON prices TO {role}; SET ROLE {role}")
-    assert shared(db, call(RISES)) == (alone(db, call(RISES)), 1)
+    insist_on_helpers(db)
+    db.execute("GRANT SELECT ON prices TO reader; SET ROLE reader")
+    assert on_helpers(db, call(RISES)) == [True]
     db.execute(
         "RESET ROLE; ALTER TABLE prices ENABLE ROW LEVEL SECURITY;"
-        f"CREATE POLICY few ON prices USING (symbol LIKE 'S1_'); SET ROLE {role}"
+        "CREATE POLICY few ON prices USING (symbol LIKE 'S1%'); SET ROLE reader"
     )
-    rows, passes = shared(db, call(RISES))
-    assert (len({row[1] for row in rows}), passes) == (10, 0)
+    assert len({row[1] for row in db.execute(call(RISES))}) == 111
+    assert on_helpers(db, call(RISES)) == [False]
 
 
-def test_a_temporary_source_has_none(db):
-    db.execute("CREATE TEMP TABLE more USING fastarray AS SELECT symbol, date, 1 AS x FROM prices")
-    db.execute("SELECT mimsy.attach('more')")
-    insist_on_workers(db)
-    rows, passes = shared(db, call("for each stock select x when date is 3/1/2001"))
-    assert (len(rows), passes) == (600, 0)
+def test_what_needs_sql_is_left_to_the_main_thread(db):
+    db.execute("SELECT mimsy.define_aggregate('spread', 'var_pop(float8)')")
+    statement = call("for each stock select the 3 day spread of close when date is 3/1/2001")
+    insist_on_helpers(db)
+    assert_same_bits(db, statement)
+    assert on_helpers(db, statement) == [False]
 
 
 def test_a_cursor_has_none(db):
-    insist_on_workers(db)
+    insist_on_helpers(db)
     with db.transaction(), db.cursor("pages") as cursor:
         cursor.execute(call(RISES)).fetchmany(5000)
-        assert workers(db) == 0
+        assert threads_of(db) == []
         db.execute("DELETE FROM prices WHERE symbol = 'S99'")
         assert cursor.fetchall()[-1][1] == "S99"
 
 
-@pytest.mark.parametrize(
-    ("signal", "error"),
-    [
-        ("pg_cancel_backend(leader_pid)", errors.QueryCanceled),
-        ("pg_terminate_backend(pid)", errors.AdminShutdown),
-    ],
-)
-def test_a_failure_is_an_error_and_leaves_nothing_behind(db, connect, signal, error):
-    other = connect()
+class Running:
+    """While it lasts, the session is in a long query that has helpers."""
 
-    def interfere():
-        wait_until(lambda: workers(other) > 0)
-        other.execute(f"SELECT {signal} FROM pg_stat_activity WHERE leader_pid IS NOT NULL LIMIT 1")
+    def __init__(self, session, other):
+        self.session, self.other, self.error = session, other, None
+        self.thread = threading.Thread(target=self.run)
 
-    insist_on_workers(db)
-    thread = threading.Thread(target=interfere)
-    thread.start()
+    def run(self):
+        try:
+            self.session.execute(f"SELECT count(pg_sleep(0.01)::text) FROM mimsy($${LONG}$$)")
+        except errors.Error as error:
+            self.error = error
+
+    def __enter__(self):
+        insist_on_helpers(self.session)
+        self.pid = self.session.info.backend_pid
+        self.thread.start()
+        wait_until(lambda: len(threads_of(self.session)) == 2)
+        return self
+
+    def __exit__(self, *_):
+        self.other.execute("SELECT pg_cancel_backend(%s)", [self.pid])
+        self.thread.join()
+
+
+def test_all_sessions_together_keep_to_max_parallel_workers(db, connect):
+    insist_on_helpers(db)
+    with Running(connect(), db):
+        for most, helpers in [(2, None), (3, 1), (8, 2)]:
+            db.execute(f"SET max_parallel_workers = {most}")
+            assert passes_of(db, call(RISES))[0].get("Helper Threads") == helpers
+        assert slots_taken(db) == 2
+    assert slots_taken(db) == 0
+
+
+def test_helpers_take_no_signals(db, connect):
+    session = connect()
+    with Running(session, db):
+        for status in threads_of(session):
+            blocked = int(status.read_text().split("SigBlk:")[1].split()[0], 16)
+            assert all(blocked >> (number - 1) & 1 for number in (signal.SIGINT, signal.SIGUSR1))
+
+
+def test_a_cancel_leaves_nothing_behind(db, connect):
     with db.transaction():
-        with pytest.raises(error), db.transaction():
-            db.execute(f"SELECT count(*) FROM mimsy($${LONG}$$)")
-        thread.join()
-        assert workers(other) == 0
+        db.execute("SAVEPOINT before")
+        with Running(db, connect()) as running:
+            pass
+        assert isinstance(running.error, errors.QueryCanceled)
+        db.execute("ROLLBACK TO before")
+        assert (threads_of(db), slots_taken(db)) == ([], 0)
         db.execute("DELETE FROM prices WHERE symbol = 'S1'")
-        assert shared(db, call(RISES)) == (alone(db, call(RISES)), 1)
+        assert_same_bits(db, call(RISES))
+
+
+def test_ending_a_session_that_has_helpers_harms_no_other(db, connect):
+    with Running(connect(), db) as running:
+        assert one(db, "SELECT pg_terminate_backend(%s, 30000)", running.pid)
+        running.thread.join()
+    assert "administrator command" in str(running.error)
+    assert slots_taken(db) == 0
 
 
 def test_the_latest_date_follows_every_change(db, connect):

@@ -6,7 +6,7 @@ import random
 
 import pytest
 from fixtures.sharding import spread
-from fixtures.support import insist_on_workers
+from fixtures.support import insist_on_helpers
 from generators.markets import DERIVED, INDEX, Market
 from generators.queries import Generator
 from generators.studies import Study, SummarizedStudy
@@ -18,12 +18,12 @@ SEEDS = range(int(os.environ.get("MIMSY_SEEDS", "12")))
 
 @pytest.fixture
 def market(db, seed, request):
-    """With every other seed, workers take all stocks but the first. With every third, the stocks
-    are on shards."""
+    """With every other seed, helper threads take all stocks but the first. With every third, the
+    stocks are on shards."""
     made = Market(random.Random(seed))
     made.store(db)
     if seed % 2:
-        insist_on_workers(db)
+        insist_on_helpers(db)
     if seed % 3 == 2:
         options = "-c parallel_setup_cost=0" if seed % 2 else ""
         spread(db, request.getfixturevalue("shard_servers")[:2], seed // 6 % 2, options)
@@ -40,6 +40,17 @@ def assert_answer(db, query, expected, noise=0):
         if abs(a[-1] - b[-1]) > 1e-7 * abs(b[-1]) + noise
     ]
     assert wrong[:3] == [], query
+    assert_statement_agrees(db, query)
+
+
+def assert_statement_agrees(db, query):
+    """The SQL of mimsy.sql() gives the engine's rows, to rounding."""
+    statement, columns = db.execute(
+        "SELECT mimsy.sql(%(q)s), columns FROM mimsy.describe(%(q)s)", {"q": query}
+    ).fetchone()
+    wanted = db.execute(f"SELECT * FROM mimsy.rows($q${query}$q$) AS t({columns})").fetchall()
+    for row, other in zip(db.execute(statement).fetchall(), wanted, strict=True):
+        assert row == other or row == pytest.approx(other, rel=1e-9, abs=1e-12), query
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -103,6 +103,19 @@ def test_a_file_that_fills_a_gap_in_other_shares_is_refused(db):
         load(db, closes(100, 100, 100, 100, first=1), "A")
 
 
+def test_a_purge_leaves_a_stock_that_differs_only_in_case(db):
+    rows = (f"{s},{DAYS[0]},100,\n{s},{DAYS[1]},50,2\n" for s in ("AB", "Ab"))
+    load(db, "Symbol,Date,Close,Split\n" + "".join(rows))
+    load(db, "Symbol,Date\nAB,*\n", purge=True, feed="splits")
+    assert db.execute("SELECT symbol FROM mimsy.splits").fetchall() == [("Ab",)]
+
+
+def test_an_intraday_bar_that_comes_twice_counts_once(db):
+    bars = "".join(f"2020-01-06 10:0{minute},1,10\n" for minute in (1, 2, 3, 2, 3, 4))
+    load(db, f"Date,Close,Volume\n{bars}", "A")
+    assert values(db, "select volume of a") == [40]
+
+
 def test_a_verdict_is_stored_and_no_append_moves_it(db):
     load(db, closes(*[100] * 5, *[50] * 60), "A")
     load(db, f"Date,Split\n{DAYS[5]},2\n", "A")

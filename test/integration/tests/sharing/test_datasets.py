@@ -2,7 +2,7 @@
 
 import pytest
 from fixtures.roles import PRICES, TRAP
-from fixtures.support import command, insist_on_workers, load, one, run_client, values
+from fixtures.support import command, insist_on_helpers, load, one, run_client, values
 from psycopg import errors
 
 KO = [50, 51, 52]
@@ -80,7 +80,7 @@ def test_a_saved_view_and_a_watch_keep_their_datasets(vendor):
     command(vendor.reader, "for each stock select close save as view live")
     command(vendor.reader, "watch w as select ko")
     vendor.reader.execute("RESET mimsy.datasets")
-    insist_on_workers(vendor.reader)
+    insist_on_helpers(vendor.reader)
     assert one(vendor.reader, "SELECT array_agg(close) FROM live") == [4, 4]
     assert one(vendor.reader, "SELECT array_agg(value) FROM mimsy.poll('w')") == [4, 4]
 

@@ -1,0 +1,16 @@
+-- What a client needs to know to carry out a statement.
+
+CREATE FUNCTION mimsy.describe(query text, params jsonb DEFAULT NULL,
+                               OUT kind text, OUT file text, OUT replacing boolean, OUT columns text)
+  AS 'MODULE_PATHNAME', 'mimsy_describe' LANGUAGE c STABLE;
+COMMENT ON FUNCTION mimsy.describe IS 'a statement''s kind and columns, from its text alone';
+
+CREATE OR REPLACE FUNCTION mimsy.statement(query text, params jsonb DEFAULT NULL,
+                                           OUT kind text, OUT sql text, OUT file text, OUT replacing boolean,
+                                           OUT columns text)
+LANGUAGE sql STABLE AS $$
+  SELECT kind, CASE WHEN is_select THEN mimsy.sql(query, params) ELSE '' END, file, replacing,
+         CASE WHEN is_select THEN columns ELSE '' END
+  FROM mimsy.describe(query, params), pg_catalog.texteq(kind, 'select') AS is_select
+$$;
+COMMENT ON FUNCTION mimsy.statement IS 'what mimsy.describe() gives, with the SQL of a select';

@@ -1,0 +1,83 @@
+// Works out the steps of one scope, in order.
+#include "mimsy/engine/program.h"
+
+#include "mimsy/overloaded.h"
+
+namespace mimsy::engine {
+namespace {
+
+ValuePtr run_call(const Call& call, const Frame& frame) {
+  std::vector<Argument> arguments;
+  arguments.reserve(call.arguments.size());
+  for (const Term& term : call.arguments) {
+    std::visit(Overloaded{[&](Ref ref) { arguments.emplace_back(frame.value(ref)); },
+                          [&](NoValue) { arguments.emplace_back(double{NAN}); },
+                          [&](auto constant) { arguments.emplace_back(constant); }},
+               term);
+  }
+  return apply(*call.operation, std::move(arguments));
+}
+
+}  // namespace
+
+Program::Program(const Steps& steps, Step::Scope scope, const std::vector<std::vector<Ref>>& stages)
+    : steps_(&steps) {
+  // A cross-section uses the results of its stocks' steps, and so whatever those use.
+  const auto used_by = [&](std::vector<Ref> refs) {
+    const auto is_narrower = [&](const Step& step) { return step.scope > scope; };
+    if (std::ranges::none_of(refs, [&](Ref ref) { return is_narrower(steps[ref]); })) return refs;
+    return steps_needed(steps, refs, is_narrower);
+  };
+  std::vector<bool> is_placed(steps.size());
+  std::vector<bool> is_needed_later(steps.size());
+  for (const std::vector<Ref>& wanted : stages) {
+    for (const Ref ref : used_by(wanted)) is_needed_later[ref.step] = true;
+    std::vector<Instruction>& stage = stages_.emplace_back();
+    for (const Ref ref :
+         steps_needed(steps, wanted, [&](const Step& step) { return step.scope >= scope; })) {
+      if (is_placed[ref.step]) continue;
+      is_placed[ref.step] = true;
+      if (steps[ref].scope == scope) stage.push_back({ref, {}});
+      if (steps[ref].scope < scope) inputs_.push_back(ref);
+    }
+  }
+  for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
+    for (auto instruction = stage->rbegin(); instruction != stage->rend(); ++instruction) {
+      for (const Ref input : used_by(inputs_of(steps[instruction->step].form))) {
+        if (steps[input].scope == scope && !is_needed_later[input.step])
+          instruction->last_uses.push_back(input);
+        is_needed_later[input.step] = true;
+      }
+    }
+  }
+}
+
+std::vector<Ref> Program::order() const {
+  std::vector<Ref> order;
+  for (const std::vector<Instruction>& stage : stages_) {
+    for (const Instruction& instruction : stage) order.push_back(instruction.step);
+  }
+  return order;
+}
+
+void Program::run(size_t stage, Frame& frame, const Resolve& resolve,
+                  std::span<StepStatistics> statistics) const {
+  for (const auto& [step, last_uses] : stages_[stage]) {
+    const Clock::time_point start = statistics.empty() ? Clock::time_point() : Clock::now();
+    const Call* call = (*steps_)[step].as<Call>();
+    frame[step] = call != nullptr ? run_call(*call, frame) : resolve(step);
+    for (const Ref used : last_uses) frame[used] = {};
+    if (statistics.empty()) continue;
+    const auto* value = std::get_if<ValuePtr>(&frame[step]);
+    statistics[step.step] +=
+        {1, value != nullptr ? (*value)->days().size() : 0, Clock::now() - start};
+  }
+}
+
+void Program::clear(Frame& frame) const {
+  for (const std::vector<Instruction>& stage : stages_) {
+    for (const Instruction& instruction : stage) frame[instruction.step] = {};
+  }
+}
+
+}  // namespace mimsy::engine
