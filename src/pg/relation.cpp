@@ -35,7 +35,6 @@ std::vector<FormData_pg_attribute> columns_of(Oid relation) {
   return columns;
 }
 
-
 std::string quote_name(const std::string& name) {
   return call([&] { return quote_identifier(name.c_str()); });
 }

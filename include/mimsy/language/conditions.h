@@ -12,7 +12,6 @@ using Test = std::variant<Ref, Verdict>;
 // `node` is a Compare, a Change, a Cross, a Held or a FirstDay.
 Test plan_test(const Node& node, ExpressionPlanner& expressions);
 
-
 // Parts such as date conditions are known on any date, so a condition is planned in two stages: its
 // tests, and then its logic on the dates in question.
 class ConditionPlanner {

@@ -25,7 +25,6 @@ inline constexpr size_t kMostAttributesInRepeat = 32;
 
 Statement parse(const Request& request, Day today);
 
-
 std::vector<std::string_view> keywords();
 
 }  // namespace mimsy::language

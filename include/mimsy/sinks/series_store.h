@@ -29,7 +29,6 @@ struct DateVisitor {
 // Uses up the strips.
 void visit_dates(std::span<Strip> strips, const DateVisitor& visitor);
 
-
 // Beyond `most_bytes` it needs a few words for each series. The bound gives way to a single series,
 // and to a single word of days of all those that are visited together.
 class SeriesStore {
