@@ -1,4 +1,4 @@
-"""How a scan behaves in the server: helper threads, memory, cancelling, a restart, and many clients."""
+"""How a scan behaves in the server: threads, memory, cancelling, a restart, and many clients."""
 
 import os
 import shlex
