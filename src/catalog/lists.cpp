@@ -26,6 +26,15 @@ Series membership_of(const std::map<Day, int>& changes) {
   return series_of(std::move(points));
 }
 
+// The rows of a query of two texts, without those in which the second is null.
+std::vector<std::pair<std::string, std::string>> text_pairs(const std::string& sql) {
+  std::vector<std::pair<std::string, std::string>> rows;
+  query_catalog(sql, [&](const Datum* values, const bool* nulls) {
+    if (!nulls[1]) rows.emplace_back(text_view(values[0]), text_view(values[1]));
+  });
+  return rows;
+}
+
 struct Stay {
   std::string symbol;
   Day first = kFirstDay;
@@ -122,13 +131,9 @@ const Labels& Groups::labels_in(std::string_view column) const {
   const std::string stored_column = sql_string(language::require_label(catalog_, column));
   Labels labels;
   for (const int32 dataset : datasets_) {
-    std::vector<std::pair<std::string, std::string>> rows;
-    query_catalog(fmt::format("SELECT symbol, details ->> {}::text FROM mimsy_catalog.master"
-                              " WHERE dataset = {}",
-                              stored_column, dataset),
-                  [&](const Datum* values, const bool* nulls) {
-                    if (!nulls[1]) rows.emplace_back(text_view(values[0]), text_view(values[1]));
-                  });
+    auto rows = text_pairs(fmt::format(
+        "SELECT symbol, details ->> {}::text FROM mimsy_catalog.master WHERE dataset = {}",
+        stored_column, dataset));
     Labels in_dataset;
     for (auto& [listed, label] : rows) {
       const std::optional<std::string> symbol = catalog_.find_symbol(listed);
@@ -158,9 +163,9 @@ std::map<std::string, SymbolKind> Groups::read_kinds() const {
     };
     scan_catalog("master", "master_kinds", {{0, dataset}}, add);
     for (const auto& [listed, name] : rows) {
-      const auto* kind = std::ranges::find(kKindNames, name);
-      if (kind == kKindNames.end()) continue;
-      const auto known = static_cast<SymbolKind>(kind - kKindNames.begin());
+      const std::optional<size_t> kind = position_in(kKindNames, name);
+      if (!kind) continue;
+      const auto known = static_cast<SymbolKind>(*kind);
       // Nearly all are stocks, whose spelling is not worth looking up.
       kinds.emplace(counts_as_stock(known) ? listed : catalog_.find_symbol(listed).value_or(listed),
                     known);
@@ -201,14 +206,9 @@ std::vector<std::pair<std::string, std::string>> find_aliases(const Dataset& dat
   if (names.empty() || !dataset.shows_lists || !has_aliases(dataset)) return {};
   std::vector<std::string> literals;
   for (const std::string& name : names) literals.push_back(language::sql_string(lower(name)));
-  std::vector<std::pair<std::string, std::string>> rows;
-  query_catalog(
+  return text_pairs(
       fmt::format("SELECT alias, symbol FROM mimsy_catalog.alias WHERE dataset = {} AND {} IN ({})",
-                  dataset.id, key, fmt::join(literals, ", ")),
-      [&](const Datum* values, const bool*) {
-        rows.emplace_back(text_view(values[0]), text_view(values[1]));
-      });
-  return rows;
+                  dataset.id, key, fmt::join(literals, ", ")));
 }
 
 }  // namespace

@@ -39,6 +39,12 @@ Error ambiguity_error(const Options& options, size_t line, std::string_view mess
 
 }  // namespace
 
+Error ambiguous_date(std::string_view cell, const std::string& place) {
+  return Error(sqlstate::kBadFile, "{}{}date \"{}\" could have the month or the day first", place,
+               place.empty() ? "" : ": ", abbreviate(cell))
+      .with_hint("Set --date-order (in SQL, date_order) to mdy or dmy.");
+}
+
 Conventions::Conventions(const Input& input, const FileLayout& layout, const Options& options)
     : input_(input),
       layout_(layout),
@@ -93,12 +99,7 @@ std::optional<Day> Conventions::date(std::string_view cell, size_t line) {
   };
   if (!order_ && read(cell, DateOrder::kMonthFirst) != read(cell, DateOrder::kDayFirst)) {
     order_ = look_ahead<DateOrder>(layout_.header.rows(input_), date_columns_, SIZE_MAX, read);
-    if (!order_) {
-      throw ambiguity_error(
-          options_, line,
-          fmt::format("date \"{}\" could have the month or the day first", abbreviate(cell)),
-          "--date-order (in SQL, date_order) to mdy or dmy");
-    }
+    if (!order_) throw ambiguous_date(cell, place_in(options_.file, line));
   }
   const std::optional<Day> day = read(cell, order_.value_or(DateOrder::kMonthFirst));
   return day ? day : read_serial_date(cell);

@@ -48,10 +48,7 @@ std::optional<std::vector<Record>> read_bare_purge(const Input& input, const Opt
         read_date(text, options.date_order.value_or(DateOrder::kMonthFirst), options.last_year);
     const std::optional<Day> other =
         read_date(text, options.date_order.value_or(DateOrder::kDayFirst), options.last_year);
-    if (day && other && day != other) {
-      throw Error(sqlstate::kBadFile, "date \"{}\" could have the month or the day first", text)
-          .with_hint("Set --date-order (in SQL, date_order) to mdy or dmy.");
-    }
+    if (day && other && day != other) throw ambiguous_date(text);
     return day ? day : other;
   };
   std::vector<Record> records;

@@ -77,16 +77,15 @@ Generator list_findings(FunctionCallInfo fcinfo) {
                           : database->market().symbols(),
           latest = days.slice(days.size() - std::min<size_t>(days.size(), 2), days.size()),
           next = size_t{0}, findings = Findings(),
-          shown = size_t{0}]() mutable -> std::optional<NullableDatum> {
+          shown = size_t{0}]() mutable -> std::optional<Datum> {
     for (; shown == findings.size(); shown = 0, ++next) {
       if (next == symbols.size()) return {};
       findings = check_symbol(*database, symbols[next],
                               std::ranges::binary_search(stocks, symbols[next]), latest);
     }
     const auto& [day, problem, detail] = findings[shown++];
-    return NullableDatum{row_datum(row_type, {text_datum(symbols[next - 1]), date_datum(day),
-                                              text_datum(problem), text_datum(detail)}),
-                         false};
+    return row_datum(row_type, {text_datum(symbols[next - 1]), date_datum(day), text_datum(problem),
+                                text_datum(detail)});
   };
 }
 

@@ -104,15 +104,13 @@ Generator start_repeat(FunctionCallInfo fcinfo) {
   const auto sink = std::make_shared<engine::RowSink>(arguments->steps, arguments->output);
   sink->add({"", {}, arguments->frame()});
   return [arguments, sink, row_type = result_row_type(fcinfo), block = RowBlock(),
-          next = size_t{0}]() mutable -> std::optional<NullableDatum> {
+          next = size_t{0}]() mutable -> std::optional<Datum> {
     for (; next == block.size(); next = 0) {
       if (!sink->pop(block)) return {};
     }
     const size_t row = next++;
-    return NullableDatum{
-        row_datum(row_type, {date_datum(block.events[row]), Int32GetDatum(block.steps[row]),
-                             date_datum(block.dates[row]), number_array(block.values, row)}),
-        false};
+    return row_datum(row_type, {date_datum(block.events[row]), Int32GetDatum(block.steps[row]),
+                                date_datum(block.dates[row]), number_array(block.values, row)});
   };
 }
 

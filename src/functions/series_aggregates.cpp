@@ -57,14 +57,12 @@ MIMSY_FUNCTION(panel_agg_add) {
 }
 
 MIMSY_FUNCTION(panel_agg_finish) {
-  const packing::Bytes panel = packing::pack_panel(*state_of<packing::PanelPoints>(fcinfo));
-  return text_datum(packing::ByteReader(panel).text(panel.size()));
+  return bytes_datum(packing::pack_panel(*state_of<packing::PanelPoints>(fcinfo)));
 }
 
 MIMSY_FUNCTION(pick) {
-  const std::string_view panel = text_view(PG_GETARG_DATUM(0));
   return series_datum(make_value(
-      packing::series_in_panel(std::as_bytes(std::span(panel)), text_view(PG_GETARG_DATUM(1)))));
+      packing::series_in_panel(bytes_view(PG_GETARG_DATUM(0)), text_view(PG_GETARG_DATUM(1)))));
 }
 
 MIMSY_FUNCTION(section_agg_add) {

@@ -59,9 +59,7 @@ bool is_built_in(std::string_view word) {
 }
 
 bool hides_property(std::string_view word) {
-  const std::string name = aggregate_name(word);
-  return name == "average" || name == "sum" || name == "min" || name == "max" || name == "move" ||
-         name == "pcmove";
+  return is_in_list(aggregate_name(word), "average sum min max move pcmove");
 }
 
 bool takes_two_series(std::string_view word) {

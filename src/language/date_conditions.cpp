@@ -35,10 +35,6 @@ DayRange compared_with(Comparison op, DayRange date) {
   }
 }
 
-[[noreturn]] void throw_backward(size_t position) {
-  throw Error(sqlstate::kBadArgument, "this range ends before it starts").at(position);
-}
-
 // "after D", "before D", or the two joined by "and".
 DayRange parse_bounds(Tokens& tokens) {
   const size_t position = tokens.peek().begin;

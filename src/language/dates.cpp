@@ -12,16 +12,12 @@ namespace mimsy::language {
 namespace {
 
 using Words = std::span<const std::string>;
-using Choices = std::initializer_list<std::string_view>;
 
 constexpr size_t kLongestDate = 200;
 
-bool is_one_of(std::string_view word, Choices choices) {
-  return std::ranges::count(choices, word) != 0;
-}
-
 // The word's position among the choices, counting from 1.
-std::optional<int> place_among(std::string_view word, Choices choices) {
+std::optional<int> place_among(std::string_view word,
+                               std::initializer_list<std::string_view> choices) {
   const auto* found = std::ranges::find(choices, word);
   return found == choices.end() ? std::nullopt : std::optional<int>(found - choices.begin() + 1);
 }
@@ -46,7 +42,7 @@ std::optional<int> cardinal(std::string_view word) {
 
 std::optional<int> ordinal(std::string_view word) {
   if (word.size() > 2 && is_digit(word[0]) &&
-      is_one_of(word.substr(word.size() - 2), {"st", "nd", "rd", "th"})) {
+      is_in_list(word.substr(word.size() - 2), "st nd rd th")) {
     return digits_value(word.substr(0, word.size() - 2));
   }
   return place_among(word, {"first", "second", "third", "fourth", "fifth", "sixth", "seventh",
@@ -63,7 +59,7 @@ std::optional<Span> unit(std::string_view word, int count) {
 }
 
 bool is_time(std::string_view word) {
-  if (is_one_of(word, {"am", "pm", "noon", "midnight", "z", "utc", "gmt"})) return true;
+  if (is_in_list(word, "am pm noon midnight z utc gmt")) return true;
   const bool clock =
       word.find(':') != std::string_view::npos || word.ends_with("am") || word.ends_with("pm");
   const bool zone = word.size() > 1 && (word[0] == '+' || word[0] == '-') && is_digit(word[1]);
@@ -85,11 +81,11 @@ std::vector<std::string> words_of(std::string_view text) {
     // EST, CEST and the like.
     const bool zone = i > 0 && is_time(all[i - 1]) && all[i].size() <= 4 && all[i].ends_with('t') &&
                       !month_named(all[i]) && !weekday_named(all[i]) &&
-                      !is_one_of(all[i], {"next", "last"}) && !is_digit(all[i][0]);
+                      !is_in_list(all[i], "next last") && !is_digit(all[i][0]);
     if (hour || zone || is_time(all[i]) ||
-        is_one_of(all[i], {"morning", "afternoon", "evening", "tonight"})) {
+        is_in_list(all[i], "morning afternoon evening tonight")) {
       any_time = true;
-    } else if (!is_one_of(all[i], {"at", "the", "of", "on", "this"})) {
+    } else if (!is_in_list(all[i], "at the of on this")) {
       words.emplace_back(all[i]);
     }
   }
@@ -220,11 +216,11 @@ std::optional<DayRange> parse_relative(Words words, size_t link, Day today) {
 std::optional<DayRange> parse_words(Words words, Day today) {
   if (words.empty()) return {};
   for (size_t i = 0; i < words.size(); ++i) {
-    if (is_one_of(words[i], {"ago", "before", "after", "from"})) {
+    if (is_in_list(words[i], "ago before after from")) {
       return parse_relative(words, i, today);
     }
   }
-  if (words.size() == 2 && is_one_of(words[0], {"next", "last"})) {
+  if (words.size() == 2 && is_in_list(words[0], "next last")) {
     const std::optional<DayRange> day = step(today, words[0] == "next" ? 1 : -1, words[1]);
     const std::optional<Span> span = unit(words[1], 1);
     return day && span ? whole_period(day->first, *span) : day;

@@ -62,6 +62,10 @@ bool is_after(Period a, Period b) {
 
 }  // namespace
 
+void throw_backward(size_t position) {
+  throw Error(sqlstate::kBadArgument, "this range ends before it starts").at(position);
+}
+
 Name parse_name(Tokens& tokens, std::string_view what) {
   const size_t position = tokens.peek().begin;
   const bool caret = tokens.peek().is("^") && tokens.peek().touches(tokens.peek(1)) &&
@@ -197,9 +201,7 @@ std::optional<TestPeriod> accept_test_period(Tokens& tokens) {
   const Period from = parse_range_end(tokens);
   tokens.expect("to");
   const Period to = parse_range_end(tokens);
-  if (is_after(from, to)) {
-    throw Error(sqlstate::kBadArgument, "this range ends before it starts").at(position);
-  }
+  if (is_after(from, to)) throw_backward(position);
   return TestPeriod{from, to, false};
 }
 

@@ -28,9 +28,7 @@ std::optional<Places> find_places(Relation table, size_t count = kActionColumns.
   Places places{};
   for (size_t i = 0; i < count; ++i) {
     const auto found = std::ranges::find_if(layout.columns, [&](const fastarray::Column& column) {
-      return std::string_view(
-                 NameStr(TupleDescAttr(RelationGetDescr(table), column.number - 1)->attname)) ==
-             kActionColumns.at(i);
+      return std::string_view(column_name(table, column.number)) == kActionColumns.at(i);
     });
     if (found == layout.columns.end() || (found->type == FLOAT8OID) != holds_floats(i)) return {};
     places.at(i) = found->index;

@@ -23,8 +23,8 @@ class SetState {
     if (!started_) start(fcinfo, make);
     if constexpr (std::is_same_v<Set, Datums>) {
       if (next_ < set_.size()) return set_[next_++];
-    } else if (const std::optional<NullableDatum> datum = set_()) {
-      return datum;
+    } else if (const std::optional<Datum> datum = set_()) {
+      return NullableDatum{*datum, false};
     }
     started_ = false;
     return {};
@@ -82,9 +82,9 @@ Datum return_each(FunctionCallInfo fcinfo, Generator (*make)(FunctionCallInfo)) 
 }
 
 Generator each_text(std::vector<std::string> texts) {
-  return [texts = std::move(texts), next = size_t{0}]() mutable -> std::optional<NullableDatum> {
+  return [texts = std::move(texts), next = size_t{0}]() mutable -> std::optional<Datum> {
     if (next == texts.size()) return {};
-    return NullableDatum{text_datum(texts[next++]), false};
+    return text_datum(texts[next++]);
   };
 }
 
@@ -97,10 +97,10 @@ TupleDesc result_row_type(FunctionCallInfo fcinfo) {
 }
 
 Datum row_datum(TupleDesc row_type, std::initializer_list<Datum> values) {
+  static std::array<bool, MaxTupleAttributeNumber> no_nulls{};
   return call([&] {
-    std::array<bool, 16> nulls{};
     return HeapTupleGetDatum(
-        heap_form_tuple(row_type, const_cast<Datum*>(values.begin()), nulls.data()));
+        heap_form_tuple(row_type, const_cast<Datum*>(values.begin()), no_nulls.data()));
   });
 }
 

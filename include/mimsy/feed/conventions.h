@@ -9,6 +9,8 @@
 
 namespace mimsy::feed {
 
+Error ambiguous_date(std::string_view cell, const std::string& place = {});
+
 class Conventions {
  public:
   Conventions(const Input& input, const FileLayout& layout, const Options& options);

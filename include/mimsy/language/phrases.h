@@ -9,6 +9,8 @@ namespace mimsy::language {
 inline constexpr int kLongestPeriod = 100'000;
 inline constexpr int kLongestRepeat = 20'000;  // in days, either side of the event
 
+[[noreturn]] void throw_backward(size_t position);
+
 // Any word or string: ibm, brk.b, 7203.t, ^gspc, "BRK-B".
 Name parse_name(Tokens& tokens, std::string_view what);
 

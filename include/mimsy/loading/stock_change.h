@@ -21,7 +21,7 @@ class StockChange {
   // Stores the verdicts on splits, and notices on doubtful ones and on past returns that have
   // changed.
   void settle();
-  // LoadNotices on what looks wrong in the days that the file covers.
+  // Gives notices on what looks wrong in the days that the file covers.
   void check(const feed::Part& part);
 
   const ActionRecord& record() const { return record_; }

@@ -12,7 +12,7 @@ namespace mimsy::postgres {
 using Datums = std::vector<NullableDatum>;
 
 // Gives a set's datums in turn, then nothing.
-using Generator = std::function<std::optional<NullableDatum>()>;
+using Generator = std::function<std::optional<Datum>()>;
 
 // Returns the next datum of the set that `make` starts. What `make` allocates in the current memory
 // context lasts for the set, and what its generator allocates there lasts for one datum.
