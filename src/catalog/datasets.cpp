@@ -164,15 +164,12 @@ std::optional<ActionLink> find_link_of_prices(Oid prices) {
   return only_link(find_links("actions_prices_key", {of_actions::kPrices, prices}));
 }
 
-}  // namespace mimsy::postgres
-
-MIMSY_FUNCTION(datasets_in_use) {
-  return mimsy::postgres::return_each(fcinfo, mimsy::postgres::list_datasets_in_use);
-}
+MIMSY_FUNCTION(datasets_in_use) { return return_each(fcinfo, list_datasets_in_use); }
 
 MIMSY_FUNCTION(may_read_dataset) {
-  using namespace mimsy::postgres;
   const std::optional<Dataset> dataset =
       find_named(text_view(PG_GETARG_DATUM(1)), PG_GETARG_OID(0));
   return BoolGetDatum(dataset && dataset->shows_lists);
 }
+
+}  // namespace mimsy::postgres

@@ -130,6 +130,6 @@ Datum forward_to_catalog(FunctionCallInfo fcinfo) {
   return result;
 }
 
-}  // namespace mimsy::postgres
+MIMSY_FUNCTION(call_catalog) { return forward_to_catalog(fcinfo); }
 
-MIMSY_FUNCTION(call_catalog) { return mimsy::postgres::forward_to_catalog(fcinfo); }
+}  // namespace mimsy::postgres

@@ -90,11 +90,8 @@ Generator list_findings(FunctionCallInfo fcinfo) {
 }
 
 }  // namespace
-}  // namespace mimsy::postgres
 
-MIMSY_FUNCTION(check) {
-  return mimsy::postgres::return_each(fcinfo, mimsy::postgres::list_findings);
-}
-MIMSY_FUNCTION(list_splits) {
-  return mimsy::postgres::return_each(fcinfo, mimsy::postgres::list_splits);
-}
+MIMSY_FUNCTION(check) { return return_each(fcinfo, list_findings); }
+MIMSY_FUNCTION(list_splits) { return return_each(fcinfo, list_splits); }
+
+}  // namespace mimsy::postgres

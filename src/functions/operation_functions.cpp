@@ -130,10 +130,6 @@ Datums list_words(FunctionCallInfo fcinfo) {
 }
 
 }  // namespace
-}  // namespace mimsy::postgres
-
-using namespace mimsy;
-using namespace mimsy::postgres;
 
 MIMSY_FUNCTION(operation) {
   const Binding& binding = binding_of(fcinfo->flinfo);
@@ -160,3 +156,5 @@ MIMSY_FUNCTION(ever) {
 MIMSY_FUNCTION(words) { return return_each(fcinfo, list_words); }
 
 MIMSY_FUNCTION(operations) { return return_each(fcinfo, list_operations); }
+
+}  // namespace mimsy::postgres

@@ -7,9 +7,7 @@
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/set_returning.h"
 
-using namespace mimsy;
-using namespace mimsy::postgres;
-
+namespace mimsy::postgres {
 namespace {
 
 // For the calls that the custom scan does not take over (see executor/scan_node.h).
@@ -74,3 +72,5 @@ MIMSY_FUNCTION(graph) {
   }
   return text_datum(chart::to_svg(collector.finish(), language::title_of(request, today())));
 }
+
+}  // namespace mimsy::postgres

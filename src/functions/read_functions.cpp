@@ -5,9 +5,7 @@
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/set_returning.h"
 
-using namespace mimsy;
-using namespace mimsy::postgres;
-
+namespace mimsy::postgres {
 namespace {
 
 Generator list_symbols(FunctionCallInfo fcinfo) {
@@ -128,3 +126,5 @@ MIMSY_FUNCTION(value) { return series_of_portfolio(fcinfo, "value"); }
 MIMSY_FUNCTION(position) { return series_of_portfolio(fcinfo, "position"); }
 MIMSY_FUNCTION(ret) { return series_of_portfolio(fcinfo, "ret"); }
 MIMSY_FUNCTION(drawdown) { return series_of_portfolio(fcinfo, "drawdown"); }
+
+}  // namespace mimsy::postgres

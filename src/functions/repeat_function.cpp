@@ -115,8 +115,7 @@ Generator start_repeat(FunctionCallInfo fcinfo) {
 }
 
 }  // namespace
-}  // namespace mimsy::postgres
 
-MIMSY_FUNCTION(repeat) {
-  return mimsy::postgres::return_each(fcinfo, mimsy::postgres::start_repeat);
-}
+MIMSY_FUNCTION(repeat) { return return_each(fcinfo, start_repeat); }
+
+}  // namespace mimsy::postgres

@@ -8,9 +8,7 @@
 #include "mimsy/pg/spill.h"
 #include "mimsy/text.h"
 
-using namespace mimsy;
-using namespace mimsy::postgres;
-
+namespace mimsy::postgres {
 namespace {
 
 template <class State>
@@ -97,3 +95,5 @@ MIMSY_FUNCTION(pick_from_section) {
 }
 
 MIMSY_FUNCTION(keys) { return return_each(fcinfo, list_keys); }
+
+}  // namespace mimsy::postgres

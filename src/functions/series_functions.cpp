@@ -46,10 +46,6 @@ Datums points(FunctionCallInfo fcinfo) {
 }
 
 }  // namespace
-}  // namespace mimsy::postgres
-
-using namespace mimsy;
-using namespace mimsy::postgres;
 
 MIMSY_FUNCTION(dates) { return return_each(fcinfo, true_dates); }
 MIMSY_FUNCTION(values) { return return_each(fcinfo, values_on_true_dates); }
@@ -94,3 +90,5 @@ MIMSY_FUNCTION(series_send) {
     return PointerGetDatum(pq_endtypsend(&message));
   });
 }
+
+}  // namespace mimsy::postgres

@@ -72,10 +72,6 @@ Datums list_functions(FunctionCallInfo fcinfo) {
 }
 
 }  // namespace
-}  // namespace mimsy::postgres
-
-using namespace mimsy;
-using namespace mimsy::postgres;
 
 MIMSY_FUNCTION(frame_add) {
   FrameState* state = PG_ARGISNULL(0) ? start(fcinfo) : state_of(fcinfo);
@@ -96,3 +92,5 @@ MIMSY_FUNCTION(frame_remove) {
 MIMSY_FUNCTION(frame_number) { return Float8GetDatum(result_of(fcinfo).value_or(0)); }
 MIMSY_FUNCTION(frame_truth) { return BoolGetDatum(result_of(fcinfo) == 1); }
 MIMSY_FUNCTION(frame_functions) { return return_each(fcinfo, list_functions); }
+
+}  // namespace mimsy::postgres

@@ -145,10 +145,6 @@ Datum counts_datum(FunctionCallInfo fcinfo, const feed::Counts& counts) {
 }
 
 }  // namespace
-}  // namespace mimsy::postgres
-
-using namespace mimsy;
-using namespace mimsy::postgres;
 
 MIMSY_FUNCTION(load) {
   const UncountedMemory uncounted;
@@ -179,3 +175,5 @@ MIMSY_FUNCTION(finish_load) {
   report_absentees();
   return 0;
 }
+
+}  // namespace mimsy::postgres

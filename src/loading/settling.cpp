@@ -114,16 +114,13 @@ void settle_table(Relation prices, bool always) {
   fastarray::write_pending(id);
 }
 
-}  // namespace mimsy::postgres
-
 MIMSY_FUNCTION(attach) {
-  using namespace mimsy::postgres;
-  if (PG_ARGISNULL(0)) throw mimsy::Error(mimsy::sqlstate::kNullValue, "the source is null");
+  if (PG_ARGISNULL(0)) throw Error(sqlstate::kNullValue, "the source is null");
   // The lock keeps the table from being dropped unseen, and only its owner may take it.
   require_ownership(PG_GETARG_OID(0));
   call([&] { LockRelationOid(PG_GETARG_OID(0), AccessShareLock); });
   if (!class_of(PG_GETARG_OID(0))) {
-    throw mimsy::Error(mimsy::sqlstate::kUnknownTable, "the table to attach does not exist");
+    throw Error(sqlstate::kUnknownTable, "the table to attach does not exist");
   }
   const Datum nothing = forward_to_catalog(fcinfo);
   const UsingSnapshot snapshot(fresh_snapshot());
@@ -132,3 +129,5 @@ MIMSY_FUNCTION(attach) {
   settle_table(table, true);
   return nothing;
 }
+
+}  // namespace mimsy::postgres
