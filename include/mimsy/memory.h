@@ -1,4 +1,4 @@
-// The limit on a statement's memory.
+// The limit on a statement's memory, and the tuning of the C library's heap.
 //
 // In the server every C++ allocation is counted here, and one that would pass the limit is refused.
 // Whatever can spill to a temporary file takes a part of what is left, and so never meets the
@@ -11,6 +11,8 @@
 #include <exception>
 #include <new>
 #include <utility>
+
+#include <malloc.h>
 
 namespace mimsy {
 
@@ -76,5 +78,13 @@ class UncountedMemory {
  private:
   bool was_counted_ = std::exchange(thread_memory.is_counted, false);
 };
+
+// A load frees several megabytes after each part, and takes them again for the next. By default
+// they would go back to the kernel each time, which takes as long as the load itself.
+inline void keep_freed_memory_for_load() {
+  constexpr int kBytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, kBytes);
+  mallopt(M_TRIM_THRESHOLD, kBytes);
+}
 
 }  // namespace mimsy

@@ -7,7 +7,7 @@
 #include <array>
 #include <utility>
 
-#include "mimsy/chart/strokes.h"
+#include "mimsy/chart/axes.h"
 #include "mimsy/text.h"
 
 namespace mimsy::chart {

@@ -11,7 +11,7 @@
 #include "mimsy/client/pqxx_compat.h"
 #include "mimsy/client/progress.h"
 #include "mimsy/feed/reader.h"
-#include "mimsy/heap.h"
+#include "mimsy/memory.h"
 #include "mimsy/session/session.h"
 #include "mimsy/text.h"
 

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <span>
 
-#include "mimsy/chart/strokes.h"
+#include "mimsy/chart/axes.h"
 
 namespace mimsy::client {
 namespace {

@@ -1,9 +1,8 @@
 // Tells which feed a file is, and refuses a file that only looks like one of the feeds.
-#include "mimsy/feed/feed_kind.h"
+#include "mimsy/feed/file_layout.h"
 
 #include <set>
 
-#include "mimsy/feed/naming.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

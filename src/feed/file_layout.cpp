@@ -4,8 +4,6 @@
 #include <map>
 
 #include "mimsy/feed/crsp.h"
-#include "mimsy/feed/feed_kind.h"
-#include "mimsy/feed/naming.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "mimsy/feed/feeds.h"
 #include "mimsy/feed/headings.h"
+#include "mimsy/feed/row_reader.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

@@ -1,5 +1,5 @@
 // Gives a file's columns our names.
-#include "mimsy/feed/naming.h"
+#include "mimsy/feed/file_layout.h"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "mimsy/feed/crsp.h"
-#include "mimsy/feed/feed_kind.h"
+#include "mimsy/feed/file_layout.h"
 
 namespace mimsy::feed {
 namespace {

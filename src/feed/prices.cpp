@@ -3,9 +3,9 @@
 #include <map>
 
 #include "mimsy/feed/daily_rows.h"
-#include "mimsy/feed/feeds.h"
-#include "mimsy/feed/naming.h"
+#include "mimsy/feed/file_layout.h"
 #include "mimsy/feed/number_cells.h"
+#include "mimsy/feed/row_reader.h"
 #include "mimsy/feed/stock_stream.h"
 #include "mimsy/text.h"
 

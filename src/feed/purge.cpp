@@ -1,5 +1,5 @@
 // Reads what to delete: a symbol or *, and a date, *, D1:D2, D1: or :D2.
-#include "mimsy/feed/feeds.h"
+#include "mimsy/feed/row_reader.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

@@ -1,7 +1,7 @@
 // Reads a file of any feed.
 #include "mimsy/feed/reader.h"
 
-#include "mimsy/feed/feeds.h"
+#include "mimsy/feed/row_reader.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

@@ -7,7 +7,7 @@
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
 #include "mimsy/interrupt.h"
-#include "mimsy/pg/memory_limit.h"
+#include "mimsy/pg/spill.h"
 
 extern "C" {
 

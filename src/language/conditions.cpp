@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "mimsy/error.h"
-#include "mimsy/language/pushdown.h"
+#include "mimsy/language/planner.h"
 #include "mimsy/series/series.h"
 
 namespace mimsy::language {

@@ -1,8 +1,7 @@
 // The grammar of "date is ...".
-#include "mimsy/language/date_conditions.h"
+#include "mimsy/language/phrases.h"
 
 #include "mimsy/language/dates.h"
-#include "mimsy/language/phrases.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {

@@ -1,5 +1,5 @@
 // The text of a definition.
-#include "mimsy/language/definitions.h"
+#include "mimsy/language/parser.h"
 
 #include <fmt/format.h>
 

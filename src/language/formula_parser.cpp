@@ -3,7 +3,6 @@
 
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/atoms.h"
-#include "mimsy/language/date_conditions.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/text.h"
 

@@ -6,8 +6,8 @@
 
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/atoms.h"
-#include "mimsy/language/definitions.h"
 #include "mimsy/language/formula_parser.h"
+#include "mimsy/language/parser.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/text.h"
 

@@ -2,8 +2,6 @@
 #include "mimsy/language/parser.h"
 
 #include "mimsy/language/atoms.h"
-#include "mimsy/language/date_conditions.h"
-#include "mimsy/language/definitions.h"
 #include "mimsy/language/formula_parser.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/text.h"

@@ -1,5 +1,5 @@
 // Narrows reads to the dates that a query's condition allows.
-#include "mimsy/language/pushdown.h"
+#include "mimsy/language/planner.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
 // Records the splits and dividends of a file.
-#include "mimsy/loading/action_loader.h"
+#include "mimsy/loading/stock_change.h"
 
 #include <functional>
 
 #include "mimsy/executor/database.h"
 #include "mimsy/loading/settling.h"
-#include "mimsy/market/share_basis.h"
+#include "mimsy/market/seams.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/series/series.h"
 

@@ -2,7 +2,7 @@
 #include "mimsy/loading/basis_guard.h"
 
 #include "mimsy/loading/storing.h"
-#include "mimsy/market/share_basis.h"
+#include "mimsy/market/seams.h"
 #include "mimsy/market/source.h"
 #include "mimsy/text.h"
 

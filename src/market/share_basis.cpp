@@ -1,5 +1,5 @@
 // Tells whether new numbers for a stock are in the same shares as those that are stored.
-#include "mimsy/market/share_basis.h"
+#include "mimsy/market/seams.h"
 
 #include <algorithm>
 #include <cmath>

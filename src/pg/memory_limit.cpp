@@ -1,5 +1,5 @@
 // The setting mimsy.max_memory, and the allocator that holds the library to it.
-#include "mimsy/pg/memory_limit.h"
+#include "mimsy/pg/spill.h"
 
 #include <malloc.h>
 

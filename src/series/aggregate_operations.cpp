@@ -4,7 +4,6 @@
 #include "mimsy/series/arguments.h"
 #include "mimsy/series/calendar.h"
 #include "mimsy/series/indicators.h"
-#include "mimsy/series/window_statistics.h"
 
 namespace mimsy::arguments {
 namespace {

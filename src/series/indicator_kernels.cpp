@@ -1,11 +1,9 @@
 // The vector kernels under the indicators.
-#include "mimsy/series/indicator_kernels.h"
+#include "mimsy/series/rolling.h"
 
 #include <array>
 #include <cmath>
 #include <numeric>
-
-#include "mimsy/series/rolling.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/series/indicator_kernels.cpp"

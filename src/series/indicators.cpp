@@ -1,7 +1,7 @@
 // Indicators, as TA-Lib has them.
 #include "mimsy/series/indicators.h"
 
-#include "mimsy/series/indicator_kernels.h"
+#include "mimsy/series/rolling.h"
 
 namespace mimsy {
 namespace {

@@ -9,6 +9,8 @@
 #include "mimsy/interrupt.h"
 #include "mimsy/series/condition.h"
 #include "mimsy/series/pointwise.h"
+#include "mimsy/series/pool.h"
+#include "mimsy/series/values.h"
 #include "mimsy/text.h"
 
 namespace mimsy {
@@ -180,5 +182,14 @@ Series parse_series(std::string_view text) {
   }
   return series_of(std::move(points));
 }
+
+Values::Values(size_t size) : size_(size) {
+  const size_t padded = size + 2 * kPadding;
+  const auto release = [padded](double* buffer) { Pooled<double>().deallocate(buffer, padded); };
+  buffer_.reset(Pooled<double>().allocate(padded), release, Pooled<double>());
+  data_ = buffer_.get() + kPadding;
+}
+
+Values::Values(size_t size, double each) : Values(size) { std::fill_n(data_, size, each); }
 
 }  // namespace mimsy

@@ -1,9 +1,9 @@
 // The statistics over windows that are no plain fold: medians, deviations and correlations.
-#include "mimsy/series/window_statistics.h"
+#include "mimsy/series/indicators.h"
 
 #include <algorithm>
 
-#include "mimsy/series/indicator_kernels.h"
+#include "mimsy/series/rolling.h"
 #include "mimsy/series/series.h"
 #include "mimsy/series/sorting.h"
 

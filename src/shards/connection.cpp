@@ -1,5 +1,5 @@
 // Calls mimsy.serve() on other servers.
-#include "mimsy/shards/connection.h"
+#include "mimsy/shards/link.h"
 
 #include <libpq-fe.h>
 

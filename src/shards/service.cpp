@@ -1,5 +1,5 @@
 // A shard's side, and mimsy.serve().
-#include "mimsy/shards/service.h"
+#include "mimsy/shards/request.h"
 
 #include "mimsy/engine/shard_task.h"
 #include "mimsy/pg/datums.h"
@@ -7,7 +7,6 @@
 #include "mimsy/pg/relation.h"
 #include "mimsy/pg/spill.h"
 #include "mimsy/pg/thread_slots.h"
-#include "mimsy/shards/request.h"
 #include "mimsy/shards/sharded_source.h"
 #include "mimsy/sources/attachments.h"
 #include "mimsy/text.h"

@@ -1,5 +1,5 @@
 // The figures that describe the values of many events.
-#include "mimsy/sinks/statistics.h"
+#include "mimsy/sinks/summary.h"
 
 #include <algorithm>
 

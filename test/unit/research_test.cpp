@@ -5,7 +5,6 @@
 #include "mimsy/series/calendar.h"
 #include "mimsy/series/indicators.h"
 #include "mimsy/series/sorting.h"
-#include "mimsy/series/window_statistics.h"
 #include "support.h"
 
 namespace mimsy {

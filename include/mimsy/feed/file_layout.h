@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mimsy/feed/header.h"
+#include "mimsy/feed/headings.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
@@ -49,5 +50,33 @@ FileLayout find_layout(const Input& input, const Options& options);
 
 // Sets the layout's fields from `basis` on, by what the headings imply and the options override.
 void recognise_vendor(FileLayout& layout, const Options& options);
+
+// The steps of find_layout() that give a file's columns our names.
+
+std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary,
+                                     const Options& options);
+
+// Whether --map names this column, by its heading or by its place (`index` counts from 0).
+bool is_mapped(std::string_view heading, size_t index, const Options& options);
+
+// A chart's export may have several columns called Plot, which become plot, plot_2 and so on.
+void number_duplicate_names(std::span<FileColumn> columns, const Options& options);
+
+// Refuses two columns with one name, and a mapping of a column that is not there.
+void check_names(std::span<const FileColumn> columns, const Options& options);
+
+// The steps that tell which feed a file is.
+
+// Gives kPrices for CRSP's and wide files too. find_layout() tells those apart later.
+Feed guess_feed(const Header& header, const Options& options);
+
+// "split" or "dividend", for a cell that says what its row is. Nothing if it says neither.
+std::optional<std::string_view> action_named(std::string_view type);
+
+Vocabulary vocabulary_of(Feed feed);
+
+// Refuses a list of trades, which would load as closes or holdings, and company reports that would
+// be dated before they were filed. Columns that the user has mapped are not checked.
+void refuse_other_meanings(const Input& input, const FileLayout& layout, const Options& options);
 
 }  // namespace mimsy::feed

@@ -15,6 +15,8 @@
 #include <string_view>
 #include <vector>
 
+#include "mimsy/language/catalog.h"
+#include "mimsy/language/lexer.h"
 #include "mimsy/language/statement.h"
 
 namespace mimsy::language {
@@ -26,5 +28,19 @@ inline constexpr size_t kMostAttributesInRepeat = 32;
 Statement parse(const Request& request, Day today);
 
 std::vector<std::string_view> keywords();
+
+// The text of a definition: [ "(" name {"," name} ")" "as" ] formula.
+
+struct ParsedDefinition {
+  std::vector<std::string> parameters;  // in lower case
+  NodePtr body;
+};
+
+// Parses what follows the name in "define", when the arguments' values are not known yet.
+ParsedDefinition parse_new_definition(Tokens& tokens);
+
+// Parses a stored definition. Constant arguments are substituted, so they can be periods or dates.
+ParsedDefinition parse_definition(const NamedObject& definition, std::span<const NodePtr> arguments,
+                                  Day today);
 
 }  // namespace mimsy::language

@@ -45,4 +45,10 @@ std::optional<TestPeriod> accept_repeat(Tokens& tokens);
 // Parses a finite number, which may have a sign.
 double parse_number(Tokens& tokens, std::string_view what);
 
+// Parses a date that is a string, or tokens with no space between them, as in 1990-01-02.
+DayRange parse_date(Tokens& tokens);
+
+// Null, and no token taken, unless a date condition comes next.
+NodePtr accept_date_condition(Tokens& tokens);
+
 }  // namespace mimsy::language

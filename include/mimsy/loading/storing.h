@@ -6,10 +6,7 @@
 
 namespace mimsy::postgres {
 
-// The part's text is UTF-8. `target` is a table's name, as SQL writes it.
-feed::Counts store(feed::Part part, std::string_view target);
-
-// store() calls one of these for a part that is not a list, in the database's encoding.
+// A load calls one of these for a part that is not a list, in the database's encoding.
 feed::Counts store_numbers(feed::Part& part, std::string_view target);
 feed::Counts purge_numbers(feed::Part& part, std::string_view target);
 

@@ -1,4 +1,4 @@
-// The vector kernel for windows of a fixed number of values.
+// The vector kernels for windows of a fixed number of values, and for the indicators.
 #pragma once
 
 #include "mimsy/series/pointwise.h"
@@ -16,5 +16,25 @@ bool rolls_accurately(Fold fold, size_t width);
 // Result i folds values [i, i + width). There must be at least `width` values, and for kProduct no
 // product of `width` values may overflow.
 Calculated roll(Fold fold, const Values& values, size_t width);
+
+// The vector kernels under the indicators. Each needs enough values for one result.
+
+// Result 0 is the mean of the first `period` values, and each later one moves by `rate` towards the
+// next value.
+Calculated smooth(const Values& values, size_t period, double rate);
+
+// The relative strength index. Result 0 comes from the first period + 1 values.
+Calculated smooth_strength(const Values& values, size_t period);
+
+// Result i is the true range of day i + 1, since a true range needs the previous close.
+Calculated true_ranges(const Values& high, const Values& low, const Values& close);
+
+// Result i weighs values [i, i + width) by 1, 2, 3 and so on. The cost grows with the width.
+Calculated roll_weighted(const Values& values, size_t width);
+
+// Result i is the statistic of values [i, i + width), or NaN where rounding would spoil it. Only
+// kCorrelation and kBeta use y.
+enum class Moment { kSample, kPopulation, kCorrelation, kBeta };
+Calculated roll_moment(Moment moment, const Values& x, const Values* y, size_t width);
 
 }  // namespace mimsy

@@ -1,10 +1,27 @@
 // The partitions of a table that are its shards, and the way to ask them.
 #pragma once
 
-#include "mimsy/shards/connection.h"
+#include "mimsy/market/source.h"
+#include "mimsy/pg/compat.h"
 #include "mimsy/shards/request.h"
 
 namespace mimsy::shards {
+
+// Calls mimsy.serve() on other servers, all at once.
+//
+// postgres_fdw sends only SQL that it has written itself, and has no interface for any other. So
+// Mimsy connects with libpq, as dblink does, using the foreign server's options and the user's
+// mapping.
+
+struct RemoteCall {
+  size_t shard;
+  Oid partition;
+  Oid server;
+  packing::Bytes request;
+};
+
+// The replies are taken in the order of the calls.
+void call_shards(std::span<const RemoteCall> calls, const TakeRecord& take);
 
 class Link {
  public:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mimsy/market/source.h"
+#include "mimsy/packing/messages.h"
 
 namespace mimsy::shards {
 
@@ -49,5 +50,8 @@ struct Head {
   std::string date;
   std::vector<Property> properties;
 };
+
+// A shard's side: answers requests, with the rights of the role that home connects as.
+void serve(packing::ByteView request, const packing::TakeBytes& reply);
 
 }  // namespace mimsy::shards
