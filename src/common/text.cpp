@@ -4,9 +4,6 @@
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <vector>
-
 namespace mimsy {
 namespace {
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "mimsy/text.h"

@@ -3,8 +3,6 @@
 
 #include <set>
 
-#include "mimsy/text.h"
-
 namespace mimsy::feed {
 namespace {
 

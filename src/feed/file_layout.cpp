@@ -4,7 +4,6 @@
 #include <map>
 
 #include "mimsy/feed/crsp.h"
-#include "mimsy/text.h"
 
 namespace mimsy::feed {
 namespace {

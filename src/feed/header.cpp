@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 #include "mimsy/feed/crsp.h"
 #include "mimsy/feed/headings.h"
-#include "mimsy/feed/records.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {

@@ -6,8 +6,6 @@
 #include <map>
 #include <set>
 
-#include "mimsy/text.h"
-
 namespace mimsy::feed {
 namespace {
 

@@ -2,8 +2,6 @@
 #include "mimsy/feed/numbers.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <string>
 #include <utility>
 

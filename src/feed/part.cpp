@@ -6,7 +6,6 @@
 
 #include "mimsy/interrupt.h"
 #include "mimsy/packing/messages.h"
-#include "mimsy/text.h"
 
 namespace mimsy::feed {
 namespace {

@@ -3,7 +3,6 @@
 
 #include "mimsy/feed/crsp.h"
 #include "mimsy/feed/records.h"
-#include "mimsy/text.h"
 
 namespace mimsy::feed {
 namespace {

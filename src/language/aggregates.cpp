@@ -1,8 +1,6 @@
 // The aggregates and functions that queries can name.
 #include "mimsy/language/aggregates.h"
 
-#include <algorithm>
-
 #include "mimsy/sinks/cross_sections.h"
 #include "mimsy/text.h"
 

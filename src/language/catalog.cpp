@@ -1,7 +1,6 @@
 // Looks up names that must exist.
 #include "mimsy/language/catalog.h"
 
-#include "mimsy/error.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {

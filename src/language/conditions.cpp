@@ -1,9 +1,6 @@
 // Turns resolved conditions into steps.
 #include "mimsy/language/conditions.h"
 
-#include <fmt/format.h>
-
-#include "mimsy/error.h"
 #include "mimsy/language/planner.h"
 #include "mimsy/series/series.h"
 

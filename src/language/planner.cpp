@@ -6,7 +6,6 @@
 #include <set>
 #include "mimsy/language/catalog.h"
 #include "mimsy/language/conditions.h"
-#include "mimsy/language/syntax.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {

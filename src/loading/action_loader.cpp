@@ -3,9 +3,7 @@
 
 #include <functional>
 
-#include "mimsy/executor/database.h"
 #include "mimsy/loading/settling.h"
-#include "mimsy/market/seams.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/series/series.h"
 

@@ -10,7 +10,6 @@
 #include "mimsy/fastarray/runs.h"
 #include "mimsy/pg/cursor.h"
 #include "mimsy/pg/privileges.h"
-#include "mimsy/pg/relation.h"
 #include "mimsy/series/series.h"
 #include "mimsy/text.h"
 

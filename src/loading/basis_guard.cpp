@@ -4,7 +4,6 @@
 #include "mimsy/loading/storing.h"
 #include "mimsy/market/seams.h"
 #include "mimsy/market/source.h"
-#include "mimsy/text.h"
 
 namespace mimsy::postgres {
 

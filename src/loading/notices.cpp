@@ -5,7 +5,6 @@
 
 #include "mimsy/fastarray/runs.h"
 #include "mimsy/pg/boundary.h"
-#include "mimsy/pg/privileges.h"
 
 namespace mimsy::postgres {
 

@@ -3,7 +3,6 @@
 
 #include "mimsy/catalog/lists.h"
 #include "mimsy/executor/database.h"
-#include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/loading/load_target.h"
 #include "mimsy/loading/notices.h"
@@ -11,7 +10,6 @@
 #include "mimsy/loading/stock_change.h"
 #include "mimsy/loading/storing.h"
 #include "mimsy/loading/upsert.h"
-#include "mimsy/pg/cursor.h"
 #include "mimsy/pg/snapshots.h"
 
 namespace mimsy::postgres {

@@ -1,7 +1,6 @@
 // Restates prices, volumes and dividends for splits, once.
 #include "mimsy/market/splits.h"
 
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 

@@ -2,7 +2,6 @@
 #include "mimsy/packing/messages.h"
 
 #include "mimsy/packing/cells.h"
-#include "mimsy/packing/flat_series.h"
 
 namespace mimsy::packing {
 namespace {

@@ -2,7 +2,6 @@
 #include "mimsy/series/days.h"
 
 #include <algorithm>
-#include <functional>
 
 namespace mimsy {
 

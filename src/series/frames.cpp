@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "mimsy/series/folds.h"
 #include "mimsy/series/sorting.h"
 
 namespace mimsy {

@@ -8,7 +8,6 @@
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/series/condition.h"
-#include "mimsy/series/pointwise.h"
 #include "mimsy/series/pool.h"
 #include "mimsy/series/values.h"
 #include "mimsy/text.h"

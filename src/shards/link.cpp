@@ -3,7 +3,6 @@
 
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/relation.h"
-#include "mimsy/shards/request.h"
 
 namespace mimsy::shards {
 namespace {

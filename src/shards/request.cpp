@@ -1,8 +1,6 @@
 // What a shard is asked.
 #include "mimsy/shards/request.h"
 
-#include "mimsy/packing/messages.h"
-
 namespace mimsy::shards {
 namespace {
 

@@ -1,7 +1,6 @@
 // The table of cross-sections, and those that fold, order or rank each day's values.
 #include "mimsy/sinks/cross_sections.h"
 
-#include <array>
 #include <numeric>
 
 #include "mimsy/interrupt.h"

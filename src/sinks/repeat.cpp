@@ -2,11 +2,9 @@
 #include "mimsy/sinks/repeat.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "mimsy/interrupt.h"
 #include "mimsy/packing/messages.h"
-#include "mimsy/series/period.h"
 #include "mimsy/series/series.h"
 
 namespace mimsy {

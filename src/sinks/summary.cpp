@@ -8,7 +8,6 @@
 
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
-#include "mimsy/packing/messages.h"
 #include "mimsy/text.h"
 
 namespace mimsy {
