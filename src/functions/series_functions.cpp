@@ -37,10 +37,9 @@ Datums points(FunctionCallInfo fcinfo) {
   TupleDesc row_type = result_row_type(fcinfo);
   Datums rows;
   rows.reserve(series.size());
-  series.days.for_each([&](Day day) {
+  series.for_each([&](Day day, double number) {
     check_for_interrupts();
-    const Datum number = Float8GetDatum(series.values[rows.size()]);
-    add_row(rows, row_type, {date_datum(day), number});
+    add_row(rows, row_type, {date_datum(day), Float8GetDatum(number)});
   });
   return rows;
 }
@@ -82,10 +81,9 @@ MIMSY_FUNCTION(series_send) {
     StringInfoData message;
     pq_begintypsend(&message);
     pq_sendint32(&message, series.size());
-    size_t index = 0;
-    series.days.for_each([&](Day day) {
+    series.for_each([&](Day day, double number) {
       pq_sendint32(&message, DatumGetDateADT(date_datum(day)));
-      pq_sendfloat8(&message, series.values[index++]);
+      pq_sendfloat8(&message, number);
     });
     return PointerGetDatum(pq_endtypsend(&message));
   });

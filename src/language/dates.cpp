@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "mimsy/series/calendar.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -95,10 +96,7 @@ std::vector<std::string> words_of(std::string_view text) {
 
 // The day, week, month, quarter or year in which `day` falls.
 DayRange whole_period(Day day, Span length) {
-  const Day first =
-      length.months != 0
-          ? *make_day(year_of(day), month_of(day) - (month_of(day) - 1) % length.months, 1)
-          : day - day % length.days;
+  const Day first = start_of_period(day, length);
   return {first, add_span(first, length) - 1};
 }
 

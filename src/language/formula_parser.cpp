@@ -179,8 +179,6 @@ NodePtr FormulaParser::with_offsets(NodePtr node, size_t first) {
 
 namespace {
 
-using enum Token::Kind;
-
 // Whether a period comes `ahead` tokens on, and is not that of an offset.
 bool starts_aggregate(const Tokens& tokens, size_t ahead) {
   const size_t period = period_length(tokens, ahead);

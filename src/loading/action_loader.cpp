@@ -86,7 +86,7 @@ void ActionLoader::add(const feed::Stock& stock, ActionRecord& record) {
 void ActionLoader::add_splits(const feed::Stock& stock, ActionRecord& record,
                               std::map<Day, Outcome>& outcomes) const {
   const Series dividends = part_.series(stock, feed::kDividend);
-  for (const auto& [day, ratio] : splits_in(series_in(stock.rows, *split_), kLastDay)) {
+  for (const auto& [day, ratio] : splits_in(series_in(stock.rows, *split_))) {
     const std::map<Day, double> steps = record[kAdjustedColumn];
     if (!has_prices_ && part_.basis_is_given && dividends.days.empty()) {
       record.set_steps(kAdjustedColumn, {day, day}, step_for(part_.basis));
@@ -133,7 +133,7 @@ Basis ActionLoader::basis_of(const Series& dividends, const std::string& symbol,
     return is_clear_ratio(split.ratio) &&
            !std::isnan(value_before(dividends, split.day) + value_from(dividends, split.day));
   };
-  Splits telling = splits_in(record.series(kSplitColumn), kLastDay);
+  Splits telling = splits_in(record.series(kSplitColumn));
   std::erase_if(telling, std::not_fn(is_telling));
   if (telling.empty() || !std::ranges::all_of(telling, falls_with)) return part_.basis;
   notices_.add(
@@ -159,10 +159,9 @@ void ActionLoader::add_dividends(const feed::Stock& stock, ActionRecord& record,
     return date_number(hidden && day <= hidden->until ? hidden->until : std::max(day, today()));
   };
   std::map<Day, double>& as_of = record[kAsOfColumn];
-  size_t index = 0;
-  dividends.days.for_each([&](Day day) {
+  dividends.for_each([&](Day day, double given) {
     const bool is_hidden = hidden && day <= hidden->until;
-    const double amount = dividends.values[index++] * (is_hidden ? hidden->ratio : 1);
+    const double amount = given * (is_hidden ? hidden->ratio : 1);
     Outcome& outcome = outcomes[day];
     if (is_hidden && hidden->agreed.contains(day)) return;
     const auto [entry, is_new] = record[kDividendColumn].try_emplace(day, amount);

@@ -110,8 +110,7 @@ feed::Counts store_prices(Relation table, const feed::Part& part, std::span<feed
                             part.closes_have_dividends,
                             part.basis == feed::Basis::kAdjusted && !part.basis_is_given};
     ActionRecord record = records.read(stock.symbol);
-    const Splits splits =
-        splits_in(fill_gaps(download.splits, record.series(kSplitColumn)), kLastDay);
+    const Splits splits = splits_in(fill_gaps(download.splits, record.series(kSplitColumn)));
 
     // A nightly append, well after any split, needs only the last rows.
     columns.seek(stock.symbol);

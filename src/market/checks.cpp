@@ -98,9 +98,7 @@ void check_ranges(const Series& high, const Series& low, Findings& findings) {
 }
 
 void check_dividends(const Series& close, const Series& dividends, Findings& findings) {
-  size_t index = 0;
-  dividends.days.for_each([&](Day day) {
-    const double amount = dividends.values[index++];
+  dividends.for_each([&](Day day, double amount) {
     if (!is_impossible_dividend(close, day, amount, 0.2)) return;
     findings.push_back(
         {day, "impossible dividend",

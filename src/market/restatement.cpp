@@ -36,7 +36,7 @@ Series Restatement::stored_around(Scaling::Follows prices, const Splits& splits)
 }
 
 Verdicts Restatement::stored_verdicts(Day since) {
-  const Splits splits = splits_in(recorded(kSplitColumn).between({since, kLastDay}), kLastDay);
+  const Splits splits = splits_in(recorded(kSplitColumn).between({since, kLastDay}));
   if (splits.empty() || recorded(kEvidenceColumn).days.empty()) return {};
   const Series close = stored_around(Scaling::kClose, splits);
   Verdicts verdicts;
@@ -73,8 +73,7 @@ Verdicts Restatement::verdicts(Day since) {
 Verdicts Restatement::all_verdicts(Day since) {
   if (!verdicts_ || verdicts_->first > since) {
     Verdicts found = stored_verdicts(since);
-    if (found.size() !=
-        splits_in(recorded(kSplitColumn).between({since, kLastDay}), kLastDay).size()) {
+    if (found.size() != splits_in(recorded(kSplitColumn).between({since, kLastDay})).size()) {
       std::vector<Day> joins;
       for (const Split& seam : seams(Scaling::kClose)) joins.push_back(seam.day);
       const Clues clues{inputs_.stored(Scaling::kClose, {}),
@@ -86,7 +85,7 @@ Verdicts Restatement::all_verdicts(Day since) {
                         Days::of(joins)};
       const Verdicts standing =
           std::exchange(found, (inputs_.is_of_first_release ? weigh_as_first_release : weigh)(
-                                   splits_in(recorded(kSplitColumn), kLastDay), clues));
+                                   splits_in(recorded(kSplitColumn)), clues));
       for (const Verdict& verdict : standing) {
         *std::ranges::lower_bound(found, verdict.split.day, {},
                                   [](const Verdict& each) { return each.split.day; }) = verdict;
@@ -119,7 +118,7 @@ Splits Restatement::seams(Scaling::Follows prices, Day since) {
   const Series ratios =
       recorded(is_close ? kCloseSeamColumn : kAdjustedSeamColumn).between({since, kLastDay});
   Splits seams;
-  ratios.days.for_each([&](Day day) { seams.push_back({day, ratios.values[seams.size()]}); });
+  ratios.for_each([&](Day day, double ratio) { seams.push_back({day, ratio}); });
   const Series stored = stored_around(prices, seams);
   std::erase_if(seams, [&](const Split& seam) {
     return !(seam.ratio > 0) ||
@@ -188,9 +187,7 @@ Series Restatement::dividends_not_in_close() {
   Series all = dividends();
   if (all.days.empty() || recorded(kDividendsInCloseColumn).days.empty()) return all;
   std::vector<Point> apart;
-  size_t index = 0;
-  all.days.for_each([&](Day day) {
-    const double amount = all.values[index++];
+  all.for_each([&](Day day, double amount) {
     if (step_on(recorded(kDividendsInCloseColumn), day) != 1) apart.push_back({day, amount});
   });
   return mimsy::restate(series_of(std::move(apart)), seams(Scaling::kClose), Measure::kPerShare);

@@ -68,8 +68,8 @@ Series without_days(const Series& series, const std::vector<Day>& days) {
 // comes with prices in pounds.
 Series possible_dividends(const Series& dividends, const Series& close) {
   std::vector<Day> impossible;
-  dividends.days.for_each([&](Day day) {
-    if (is_impossible_dividend(close, day, value_on(dividends, day), 1)) impossible.push_back(day);
+  dividends.for_each([&](Day day, double amount) {
+    if (is_impossible_dividend(close, day, amount, 1)) impossible.push_back(day);
   });
   return without_days(dividends, impossible);
 }
@@ -78,12 +78,12 @@ Series possible_dividends(const Series& dividends, const Series& close) {
 std::vector<Day> days_for_close(const Series& close, const Series& adjusted,
                                 const Series& dividends) {
   std::vector<Day> days = adjusted.days.first_from(close.days - adjusted.days).list();
-  dividends.days.for_each([&](Day day) {
+  dividends.for_each([&](Day day, double amount) {
     const size_t next = close.days.count_before(day);
     if (next == 0 || next == close.size()) return;
     days.push_back(close.days.at(next));
     // The adjusted close may show the dividend a few days off, and it must not count twice.
-    const double yield = value_on(dividends, day) / close.values[next - 1];
+    const double yield = amount / close.values[next - 1];
     const auto factor = [&](size_t at) {
       return value_on(adjusted, close.days.at(at)) / close.values[at];
     };

@@ -27,12 +27,10 @@ Values copy_of(const Values& values) {
 
 }  // namespace
 
-Splits splits_in(const Series& ratios, Day until) {
+Splits splits_in(const Series& ratios) {
   Splits splits;
-  size_t index = 0;
-  ratios.days.for_each([&](Day day) {
-    const double ratio = ratios.values[index++];
-    if (day <= until && ratio > 0 && ratio != 1) splits.push_back({day, ratio});
+  ratios.for_each([&](Day day, double ratio) {
+    if (ratio > 0 && ratio != 1) splits.push_back({day, ratio});
   });
   return splits;
 }
@@ -133,11 +131,9 @@ Series restate_dividends(const Series& dividends, const Series& as_of, const Spl
 
 Series with_dividends(const Series& close, const Series& dividends) {
   Values values = copy_of(close.values);
-  size_t index = 0;
-  dividends.days.for_each([&](Day day) {
+  dividends.for_each([&](Day day, double amount) {
     const size_t next = close.days.count_before(day);
-    if (next < close.size()) values[next] += dividends.values[index];
-    ++index;
+    if (next < close.size()) values[next] += amount;
   });
   return keep_finite(close.days, values);
 }

@@ -10,11 +10,6 @@
 namespace mimsy {
 namespace {
 
-Day start_of_period(Day day, Span unit) {
-  if (unit.months == 0) return day - day % unit.days;
-  return *make_day(year_of(day), month_of(day) - (month_of(day) - 1) % unit.months, 1);
-}
-
 // The dates on which periods start, at least within `range`. Cached, as every stock needs them.
 const Days& period_starts(Span unit, DayRange range) {
   thread_local std::map<Span, std::pair<DayRange, Days>> known;
@@ -48,6 +43,11 @@ double fold_bar(Bar bar, std::span<const double> values) {
 
 bool is_bar_unit(Span unit) {
   return unit == Span{0, 7} || unit == Span{1, 0} || unit == Span{3, 0} || unit == Span{12, 0};
+}
+
+Day start_of_period(Day day, Span unit) {
+  if (unit.months == 0) return day - day % unit.days;
+  return *make_day(year_of(day), month_of(day) - (month_of(day) - 1) % unit.months, 1);
 }
 
 Days first_days(const Days& days, Span unit) {

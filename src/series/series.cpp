@@ -158,12 +158,10 @@ Series series_of(std::vector<Point> points) {
 
 std::string format_series(const Series& series) {
   std::string text = "{";
-  size_t index = 0;
-  series.days.for_each([&](Day day) {
+  series.for_each([&](Day day, double value) {
     check_interrupt();
-    fmt::format_to(std::back_inserter(text), "{}{}: {}", index == 0 ? "" : ", ", format_day(day),
-                   series.values[index]);
-    ++index;
+    fmt::format_to(std::back_inserter(text), "{}{}: {}", text.size() == 1 ? "" : ", ",
+                   format_day(day), value);
   });
   return text + "}";
 }

@@ -90,14 +90,6 @@ class Folding final : public CrossSectionState {
   SeriesByKey results_;
 };
 
-}  // namespace
-
-std::unique_ptr<CrossSectionState> make_folding(DayFold fold, const CrossSectionMemory& memory) {
-  return std::make_unique<Folding>(fold, memory);
-}
-
-namespace {
-
 // The memory for values holds 64 days of as many stocks as the memory for keys allows.
 constexpr size_t kKeySixteenths = 4;
 constexpr size_t kDateSixteenths = 1;
@@ -193,29 +185,12 @@ class Ranks final : public CrossSectionState {
   std::vector<double> sorted_;
 };
 
-}  // namespace
-
-std::unique_ptr<CrossSectionState> make_medians(const CrossSectionMemory& memory) {
-  return std::make_unique<Medians>(memory);
-}
-
-std::unique_ptr<CrossSectionState> make_ranks(Standing standing, const CrossSectionMemory& memory) {
-  switch (standing) {
-    case Standing::kRank: return std::make_unique<Ranks<rank>>(memory);
-    case Standing::kPercentile: return std::make_unique<Ranks<percentile>>(memory);
-    case Standing::kDecile: break;
-  }
-  return std::make_unique<Ranks<decile>>(memory);
-}
-
-namespace {
-
 [[noreturn]] void throw_unmergeable() { throw std::logic_error("this cross-section has no parts"); }
 
 // For the kinds that have no use for a count.
-template <auto make, auto... variant>
+template <class State, auto... variant>
 std::unique_ptr<CrossSectionState> make_kind(size_t /*count*/, const CrossSectionMemory& memory) {
-  return make(variant..., memory);
+  return std::make_unique<State>(variant..., memory);
 }
 
 }  // namespace
@@ -251,15 +226,15 @@ std::unique_ptr<CrossSectionState> CrossSectionMethod::start(
 std::span<const CrossSectionMethod> cross_section_methods() {
   using enum CrossSectionMethod::Gives;
   static constexpr std::array<CrossSectionMethod, 11> kMethods{{
-      {"average", kAggregate, true, make_kind<make_folding, DayFold::kAverage>},
-      {"sum", kAggregate, true, make_kind<make_folding, DayFold::kSum>},
-      {"min", kAggregate, true, make_kind<make_folding, DayFold::kMin>},
-      {"max", kAggregate, true, make_kind<make_folding, DayFold::kMax>},
-      {"stdev", kAggregate, true, make_kind<make_folding, DayFold::kDeviation>},
-      {"median", kAggregate, false, make_kind<make_medians>},
-      {"rank", kRank, false, make_kind<make_ranks, Standing::kRank>},
-      {"percentile", kRank, false, make_kind<make_ranks, Standing::kPercentile>},
-      {"decile", kRank, false, make_kind<make_ranks, Standing::kDecile>},
+      {"average", kAggregate, true, make_kind<Folding, DayFold::kAverage>},
+      {"sum", kAggregate, true, make_kind<Folding, DayFold::kSum>},
+      {"min", kAggregate, true, make_kind<Folding, DayFold::kMin>},
+      {"max", kAggregate, true, make_kind<Folding, DayFold::kMax>},
+      {"stdev", kAggregate, true, make_kind<Folding, DayFold::kDeviation>},
+      {"median", kAggregate, false, make_kind<Medians>},
+      {"rank", kRank, false, make_kind<Ranks<rank>>},
+      {"percentile", kRank, false, make_kind<Ranks<percentile>>},
+      {"decile", kRank, false, make_kind<Ranks<decile>>},
       {"top", kChoice, true, make_top},
       {"bottom", kChoice, true, make_bottom},
   }};

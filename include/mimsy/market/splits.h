@@ -22,8 +22,8 @@ inline double split_size(double ratio) { return std::max(ratio, 1 / ratio); }
 // Whether a split is so large that no ordinary day's move looks like it.
 inline bool is_clear_ratio(double ratio) { return split_size(ratio) >= 1.5; }
 
-// The splits in a series of ratios whose ex-date is on or before `until`.
-Splits splits_in(const Series& ratios, Day until);
+// The splits in a series of ratios.
+Splits splits_in(const Series& ratios);
 
 // The number of today's shares that one share held on `day` has become.
 double split_factor_since(const Splits& splits, Day day);

@@ -9,8 +9,6 @@ namespace mimsy {
 template <class Entry>
 class ByDay {
  public:
-  explicit ByDay(Entry blank = {}) : blank_(std::move(blank)) {}
-
   const Days& days() const { return days_; }
   Entry& operator[](Day day) { return entries_[day - first_]; }
   const Entry& operator[](Day day) const { return entries_[day - first_]; }
@@ -19,8 +17,7 @@ class ByDay {
   template <class Visit>
   void update(const Series& series, Visit visit) {
     cover(series.days);
-    const double* value = series.values.data();
-    series.days.for_each([&](Day day) { visit((*this)[day], *value++); });
+    series.for_each([&](Day day, double value) { visit((*this)[day], value); });
   }
 
   void cover(const Days& days) {
@@ -29,10 +26,10 @@ class ByDay {
     if (days.first() < first_) {
       // Growing by half keeps ever earlier days from costing quadratic time.
       const Day more = std::max<Day>(first_ - days.first(), entries_.size() / 2);
-      entries_.insert(entries_.begin(), more, blank_);
+      entries_.insert(entries_.begin(), more, Entry{});
       first_ -= more;
     }
-    entries_.resize(std::max<size_t>(entries_.size(), days.last() - first_ + 1), blank_);
+    entries_.resize(std::max<size_t>(entries_.size(), days.last() - first_ + 1));
     days_ = days_ | days;
   }
 
@@ -46,7 +43,6 @@ class ByDay {
   }
 
  private:
-  Entry blank_;
   Days days_;
   Day first_ = 0;
   std::vector<Entry> entries_;

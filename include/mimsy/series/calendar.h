@@ -9,6 +9,8 @@ namespace mimsy {
 // Whether bars can be made of this unit: 7 days, or 1, 3 or 12 months.
 bool is_bar_unit(Span unit);
 
+Day start_of_period(Day day, Span unit);
+
 // The first of `days` in each period.
 Days first_days(const Days& days, Span unit);
 // The last of `days` in each period. The final day counts only if its period has no later weekday.

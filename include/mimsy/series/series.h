@@ -20,6 +20,13 @@ struct Series {
   Series slice(size_t begin, size_t end) const;
   Series between(DayRange range) const;
 
+  // Calls visit(day, value) for each day, in order.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    const double* value = values.data();
+    days.for_each([&](Day day) { visit(day, *value++); });
+  }
+
   // The values on `subset`, which must hold only days of this series.
   Values on(const Days& subset) const;
   // The series cut down to the days in `wanted`, which may include days that it lacks.

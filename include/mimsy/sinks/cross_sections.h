@@ -83,11 +83,6 @@ std::span<const CrossSectionMethod> cross_section_methods();
 // The name may be in any case.
 const CrossSectionMethod* find_cross_section_method(std::string_view name);
 
-enum class Standing { kRank, kPercentile, kDecile };
-
-std::unique_ptr<CrossSectionState> make_folding(DayFold fold, const CrossSectionMemory& memory);
-std::unique_ptr<CrossSectionState> make_medians(const CrossSectionMemory& memory);
-std::unique_ptr<CrossSectionState> make_ranks(Standing standing, const CrossSectionMemory& memory);
 std::unique_ptr<CrossSectionState> make_top(size_t count, const CrossSectionMemory& memory);
 std::unique_ptr<CrossSectionState> make_bottom(size_t count, const CrossSectionMemory& memory);
 
