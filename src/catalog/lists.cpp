@@ -68,6 +68,25 @@ constexpr std::string_view kGroupNames =
     "SELECT group_name FROM mimsy_catalog.member WHERE dataset = {0} UNION SELECT value FROM"
     " mimsy_catalog.master, jsonb_each_text(details) WHERE dataset = {0} AND key <> 'name'";
 
+bool has_aliases(const Dataset& dataset) {
+  bool any = false;
+  scan_catalog(
+      "alias", "alias_pkey", {{0, dataset.id}}, [&](const Datum*, const bool*) { any = true; }, 1);
+  return any;
+}
+
+// The alias and symbol of the rows for which `key` is one of `names`, in lower case.
+std::vector<std::pair<std::string, std::string>> find_aliases(const Dataset& dataset,
+                                                              std::string_view key,
+                                                              std::span<const std::string> names) {
+  if (names.empty() || !dataset.shows_lists || !has_aliases(dataset)) return {};
+  std::vector<std::string> literals;
+  for (const std::string& name : names) literals.push_back(language::sql_string(lower(name)));
+  return text_pairs(
+      fmt::format("SELECT alias, symbol FROM mimsy_catalog.alias WHERE dataset = {} AND {} IN ({})",
+                  dataset.id, key, fmt::join(literals, ", ")));
+}
+
 }  // namespace
 
 std::string_view market_symbol() { return market_setting; }
@@ -189,29 +208,6 @@ const std::vector<std::string>& Groups::columns() const {
   }
   return *columns_;
 }
-
-namespace {
-
-bool has_aliases(const Dataset& dataset) {
-  bool any = false;
-  scan_catalog(
-      "alias", "alias_pkey", {{0, dataset.id}}, [&](const Datum*, const bool*) { any = true; }, 1);
-  return any;
-}
-
-// The alias and symbol of the rows for which `key` is one of `names`, in lower case.
-std::vector<std::pair<std::string, std::string>> find_aliases(const Dataset& dataset,
-                                                              std::string_view key,
-                                                              std::span<const std::string> names) {
-  if (names.empty() || !dataset.shows_lists || !has_aliases(dataset)) return {};
-  std::vector<std::string> literals;
-  for (const std::string& name : names) literals.push_back(language::sql_string(lower(name)));
-  return text_pairs(
-      fmt::format("SELECT alias, symbol FROM mimsy_catalog.alias WHERE dataset = {} AND {} IN ({})",
-                  dataset.id, key, fmt::join(literals, ", ")));
-}
-
-}  // namespace
 
 std::map<std::string, std::vector<std::string>> Aliases::symbols_of(
     std::span<const std::string> names) const {

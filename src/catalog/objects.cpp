@@ -41,6 +41,27 @@ bool is_usable(const Object& object) {
   return name != nullptr && object.name == name && may_read_any_column(object.relation);
 }
 
+std::optional<Datum> field(Datum row, AttrNumber number) {
+  bool null = true;
+  const Datum value =
+      call([&] { return GetAttributeByNum(DatumGetHeapTupleHeader(row), number, &null); });
+  return null ? std::nullopt : std::optional(value);
+}
+
+Lot read_lot(Datum row) {
+  enum Field : AttrNumber { kSymbol = 1, kShares, kPrice, kDate };
+  const std::optional<Datum> symbol = field(row, kSymbol);
+  const std::optional<Datum> shares = field(row, kShares);
+  if (!symbol || !shares) {
+    throw Error(sqlstate::kNullValue, "a holding needs a symbol and a number of shares");
+  }
+  const std::optional<Datum> price = field(row, kPrice);
+  const std::optional<Datum> date = field(row, kDate);
+  return {std::string(text_view(*symbol)), DatumGetFloat8(*shares),
+          price ? DatumGetFloat8(*price) : NAN,
+          date ? std::optional(checked_day(*date)) : std::nullopt};
+}
+
 }  // namespace
 
 Objects::Objects(std::span<const Dataset> datasets) {
@@ -142,31 +163,6 @@ void delete_object(ObjectKind kind, const Object& object) {
                              sql_caller(), object.dataset, sql_string(kind_name(kind)),
                              sql_string(object.name)));
 }
-
-namespace {
-
-std::optional<Datum> field(Datum row, AttrNumber number) {
-  bool null = true;
-  const Datum value =
-      call([&] { return GetAttributeByNum(DatumGetHeapTupleHeader(row), number, &null); });
-  return null ? std::nullopt : std::optional(value);
-}
-
-Lot read_lot(Datum row) {
-  enum Field : AttrNumber { kSymbol = 1, kShares, kPrice, kDate };
-  const std::optional<Datum> symbol = field(row, kSymbol);
-  const std::optional<Datum> shares = field(row, kShares);
-  if (!symbol || !shares) {
-    throw Error(sqlstate::kNullValue, "a holding needs a symbol and a number of shares");
-  }
-  const std::optional<Datum> price = field(row, kPrice);
-  const std::optional<Datum> date = field(row, kDate);
-  return {std::string(text_view(*symbol)), DatumGetFloat8(*shares),
-          price ? DatumGetFloat8(*price) : NAN,
-          date ? std::optional(checked_day(*date)) : std::nullopt};
-}
-
-}  // namespace
 
 std::vector<Lot> lots_in(Datum holdings) {
   const ScratchContext scratch;

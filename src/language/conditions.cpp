@@ -109,6 +109,12 @@ class TestPlanner {
   ExpressionPlanner& expressions_;
 };
 
+Ref judge(ConditionPlanner& planner, ExpressionPlanner& expressions, std::vector<Ref> days) {
+  days.insert(days.end(), planner.own_days().begin(), planner.own_days().end());
+  const Ref dates = expressions.union_of(days);
+  return planner.plan(dates, true).value_or(dates);
+}
+
 }  // namespace
 
 Test plan_test(const Node& node, ExpressionPlanner& expressions) {
@@ -214,16 +220,6 @@ std::optional<Ref> ConditionPlanner::plan_part(const Node& node) {
 Ref ConditionPlanner::never() {
   return expressions_.call("not", {expressions_.call("known", {dates_})});
 }
-
-namespace {
-
-Ref judge(ConditionPlanner& planner, ExpressionPlanner& expressions, std::vector<Ref> days) {
-  days.insert(days.end(), planner.own_days().begin(), planner.own_days().end());
-  const Ref dates = expressions.union_of(days);
-  return planner.plan(dates, true).value_or(dates);
-}
-
-}  // namespace
 
 Ref plan_condition(const Node& condition, ExpressionPlanner& expressions, std::vector<Ref> others) {
   ConditionPlanner planner(condition, expressions);

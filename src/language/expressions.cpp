@@ -57,6 +57,24 @@ NodePtr first_series_in(const Node& node) {
   return found;
 }
 
+std::string frame_of(std::optional<Period> period) {
+  if (!period) return "ROWS UNBOUNDED PRECEDING";
+  if (const auto* days = std::get_if<int>(&*period)) {
+    return fmt::format("ROWS {} PRECEDING", *days - 1);
+  }
+  const Span span = std::get<Span>(*period);
+  return fmt::format("RANGE {} PRECEDING", sql_period(Span{span.months, span.days - 1}));
+}
+
+// Those whose properties it reads, other than across stocks.
+std::set<std::optional<std::string>> stocks_in(const Node& node) {
+  if (const auto* read = std::get_if<Read>(&node.form)) return {read->symbol};
+  std::set<std::optional<std::string>> stocks;
+  if (node.is<CrossSection>()) return stocks;
+  for_each_child(node.form, [&](const NodePtr& child) { stocks.merge(stocks_in(*child)); });
+  return stocks;
+}
+
 }  // namespace
 
 engine::StockSet stock_set(const Universe& universe) {
@@ -242,28 +260,6 @@ Term ExpressionPlanner::plan(const SinceEvent& since, const Place& place) {
       .with_hint("It is for an attribute with a repeat, alone or in arithmetic.")
       .at(place.position());
 }
-
-namespace {
-
-std::string frame_of(std::optional<Period> period) {
-  if (!period) return "ROWS UNBOUNDED PRECEDING";
-  if (const auto* days = std::get_if<int>(&*period)) {
-    return fmt::format("ROWS {} PRECEDING", *days - 1);
-  }
-  const Span span = std::get<Span>(*period);
-  return fmt::format("RANGE {} PRECEDING", sql_period(Span{span.months, span.days - 1}));
-}
-
-// Those whose properties it reads, other than across stocks.
-std::set<std::optional<std::string>> stocks_in(const Node& node) {
-  if (const auto* read = std::get_if<Read>(&node.form)) return {read->symbol};
-  std::set<std::optional<std::string>> stocks;
-  if (node.is<CrossSection>()) return stocks;
-  for_each_child(node.form, [&](const NodePtr& child) { stocks.merge(stocks_in(*child)); });
-  return stocks;
-}
-
-}  // namespace
 
 // A count is the sum of this.
 Ref ExpressionPlanner::plan_counted(const Node& operand) {

@@ -30,6 +30,17 @@ Names::Argument origin_of(Names::Argument argument) {
   return argument;
 }
 
+Lookup for_stock(Lookup lookup, const Scope& scope) {
+  if (lookup.by_symbol && !scope.has_stock()) {
+    throw Error(sqlstate::kSyntax, "Symbol in an atom needs \"for each stock\"")
+        .with_hint("For one stock, put its symbol in quotes.");
+  }
+  lookup.symbol = scope.symbol;
+  return lookup;
+}
+
+bool is_current_stock(const Name& name) { return !name.quoted && same_word(name.text, "stock"); }
+
 }  // namespace
 
 void Names::bind_atoms(const NodePtr& node, const Catalog& catalog, Uses& uses) {
@@ -68,21 +79,6 @@ bool Names::is_open(const Name& name) const {
   const Argument* passed = argument(name);
   return passed != nullptr && !origin_of(*passed).node;
 }
-
-namespace {
-
-Lookup for_stock(Lookup lookup, const Scope& scope) {
-  if (lookup.by_symbol && !scope.has_stock()) {
-    throw Error(sqlstate::kSyntax, "Symbol in an atom needs \"for each stock\"")
-        .with_hint("For one stock, put its symbol in quotes.");
-  }
-  lookup.symbol = scope.symbol;
-  return lookup;
-}
-
-bool is_current_stock(const Name& name) { return !name.quoted && same_word(name.text, "stock"); }
-
-}  // namespace
 
 NodePtr Resolver::resolve(const Atom& /*atom*/, const Place& place) {
   const Match& match = place.names().atoms.at(&place.node);

@@ -14,6 +14,29 @@ namespace {
 constexpr uint32_t kFlatVersion = 1;
 using Header = std::array<uint32_t, 3>;
 
+struct Entry {
+  std::string_view symbol;
+  ByteView series;
+};
+
+Entry entry_at(ByteView panel, size_t index) {
+  ByteReader offsets(panel);
+  offsets.take(sizeof(uint64_t) * (1 + index));
+  const auto begin = offsets.number<uint64_t>();
+  ByteReader in(ByteReader(panel).take(offsets.number<uint64_t>()));
+  in.take(begin);
+  const std::string_view symbol = in.text(in.number<uint32_t>());
+  return {symbol, in.rest()};
+}
+
+Series checked_series(const std::string& symbol, const std::vector<Point>& points) {
+  try {
+    return series_of(points);
+  } catch (Error& error) {
+    throw std::move(error).with_detail(fmt::format("The symbol is {}.", symbol));
+  }
+}
+
 }  // namespace
 
 size_t flat_size(const Series& series) {
@@ -47,33 +70,6 @@ Series unflatten(ByteView bytes) {
   std::ranges::copy(in.rest(), reinterpret_cast<std::byte*>(values.data()));
   return keep_finite(days, values);
 }
-
-namespace {
-
-struct Entry {
-  std::string_view symbol;
-  ByteView series;
-};
-
-Entry entry_at(ByteView panel, size_t index) {
-  ByteReader offsets(panel);
-  offsets.take(sizeof(uint64_t) * (1 + index));
-  const auto begin = offsets.number<uint64_t>();
-  ByteReader in(ByteReader(panel).take(offsets.number<uint64_t>()));
-  in.take(begin);
-  const std::string_view symbol = in.text(in.number<uint32_t>());
-  return {symbol, in.rest()};
-}
-
-Series checked_series(const std::string& symbol, const std::vector<Point>& points) {
-  try {
-    return series_of(points);
-  } catch (Error& error) {
-    throw std::move(error).with_detail(fmt::format("The symbol is {}.", symbol));
-  }
-}
-
-}  // namespace
 
 Bytes pack_panel(const PanelPoints& points) {
   std::multimap<std::string, const PanelPoints::value_type*> order;

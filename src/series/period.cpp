@@ -15,6 +15,32 @@ std::pair<size_t, size_t> indexes_reaching(size_t size, int distance) {
   return distance < 0 ? std::pair(gap, size) : std::pair(size_t{0}, size - gap);
 }
 
+// For each of `days`, the number of `known` days on or before that day.
+Indexes counts_up_to(const Days& known, const Days& days) {
+  Indexes counts = known.indexes_of(days);
+  const Bits shared = days.mark(known);
+  for (size_t i = 0; i < counts.size(); ++i) counts[i] += test_bit(shared, i) ? 1 : 0;
+  return counts;
+}
+
+Days recent_enough(const Days& known, const Days& days, Period limit) {
+  const Indexes latest = counts_up_to(known, days);
+  const Indexes passed = counts_up_to(days, known);
+  const std::vector<Day> dates = known.list();
+  const int* count = std::get_if<int>(&limit);
+  Bits marks(words_for(days.size()));
+  size_t i = 0;
+  days.for_each([&](Day day) {
+    if (latest[i] != 0 &&
+        (count != nullptr ? i < passed[latest[i] - 1] + size_t{1} * *count
+                          : dates[latest[i] - 1] >= add_span(day, -std::get<Span>(limit)))) {
+      set_bit(marks, i);
+    }
+    ++i;
+  });
+  return days.pick(marks);
+}
+
 }  // namespace
 
 Period reversed(Period period) {
@@ -48,36 +74,6 @@ Series shift(const Series& series, Period period) {
   const Reach from = reach(series.days, period);
   return {series.days.slice(from.begin, from.end), gather(series.values, from.targets)};
 }
-
-namespace {
-
-// For each of `days`, the number of `known` days on or before that day.
-Indexes counts_up_to(const Days& known, const Days& days) {
-  Indexes counts = known.indexes_of(days);
-  const Bits shared = days.mark(known);
-  for (size_t i = 0; i < counts.size(); ++i) counts[i] += test_bit(shared, i) ? 1 : 0;
-  return counts;
-}
-
-Days recent_enough(const Days& known, const Days& days, Period limit) {
-  const Indexes latest = counts_up_to(known, days);
-  const Indexes passed = counts_up_to(days, known);
-  const std::vector<Day> dates = known.list();
-  const int* count = std::get_if<int>(&limit);
-  Bits marks(words_for(days.size()));
-  size_t i = 0;
-  days.for_each([&](Day day) {
-    if (latest[i] != 0 &&
-        (count != nullptr ? i < passed[latest[i] - 1] + size_t{1} * *count
-                          : dates[latest[i] - 1] >= add_span(day, -std::get<Span>(limit)))) {
-      set_bit(marks, i);
-    }
-    ++i;
-  });
-  return days.pick(marks);
-}
-
-}  // namespace
 
 Series last_known(const Series& series, const Days& days, std::optional<Period> limit) {
   if (series.days.empty()) return {};

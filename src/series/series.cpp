@@ -95,6 +95,22 @@ Numbers numbers_on(Operand operand, const Days& days) {
   return std::get<const Series*>(operand)->on(days);
 }
 
+[[noreturn]] void throw_bad_text(std::string_view text) {
+  throw Error(sqlstate::kBadText, "invalid input syntax for type mimsy.series: \"{}\"",
+              abbreviate(text))
+      .with_hint("Write a series as {2020-01-02: 1.5, 2020-01-03: 2}.");
+}
+
+Point parse_point(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos) throw_bad_text(text.empty() ? "," : text);
+  const std::optional<Day> day = parse_iso_day(trim(text.substr(0, colon)));
+  const std::string_view number = trim(text.substr(colon + 1));
+  const std::optional<double> value = same_word(number, "null") ? NAN : parse_double(number);
+  if (!day || !value) throw_bad_text(text);
+  return {*day, *value};
+}
+
 }  // namespace
 
 Series calculate(Arithmetic op, Operand a, Operand b) {
@@ -119,26 +135,6 @@ std::optional<bool> compare_constants(Comparison op, double a, double b) {
   if (!std::isfinite(a) || !std::isfinite(b)) return {};
   return test_bit(mark_where(op, a, b, 1), 0);
 }
-
-namespace {
-
-[[noreturn]] void throw_bad_text(std::string_view text) {
-  throw Error(sqlstate::kBadText, "invalid input syntax for type mimsy.series: \"{}\"",
-              abbreviate(text))
-      .with_hint("Write a series as {2020-01-02: 1.5, 2020-01-03: 2}.");
-}
-
-Point parse_point(std::string_view text) {
-  const size_t colon = text.find(':');
-  if (colon == std::string_view::npos) throw_bad_text(text.empty() ? "," : text);
-  const std::optional<Day> day = parse_iso_day(trim(text.substr(0, colon)));
-  const std::string_view number = trim(text.substr(colon + 1));
-  const std::optional<double> value = same_word(number, "null") ? NAN : parse_double(number);
-  if (!day || !value) throw_bad_text(text);
-  return {*day, *value};
-}
-
-}  // namespace
 
 Series series_of(std::vector<Point> points) {
   std::erase_if(points, [](const Point& point) { return !std::isfinite(point.value); });

@@ -193,6 +193,14 @@ std::unique_ptr<CrossSectionState> make_kind(size_t /*count*/, const CrossSectio
   return std::make_unique<State>(variant..., memory);
 }
 
+SeriesByKey deciles_of(std::span<const std::string> symbols, const DecileMeans::Reader& key_of,
+                       const CrossSectionMemory& memory) {
+  const std::unique_ptr<CrossSectionState> section =
+      find_cross_section_method("decile")->make(0, memory);
+  for (const std::string& symbol : symbols) section->add(symbol, key_of(symbol));
+  return section->finish();
+}
+
 }  // namespace
 
 Series SeriesByKey::find(std::string_view key) const {
@@ -247,18 +255,6 @@ const CrossSectionMethod* find_cross_section_method(std::string_view name) {
   }
   return nullptr;
 }
-
-namespace {
-
-SeriesByKey deciles_of(std::span<const std::string> symbols, const DecileMeans::Reader& key_of,
-                       const CrossSectionMemory& memory) {
-  const std::unique_ptr<CrossSectionState> section =
-      find_cross_section_method("decile")->make(0, memory);
-  for (const std::string& symbol : symbols) section->add(symbol, key_of(symbol));
-  return section->finish();
-}
-
-}  // namespace
 
 DecileMeans::DecileMeans(std::span<const std::string> symbols, const Reader& key_of,
                          const Reader& value_of, const CrossSectionMemory& memory)

@@ -113,6 +113,8 @@ class DateTable {
   std::vector<Gapped> gapped_;
 };
 
+double* as_values(uint64_t* words) { return reinterpret_cast<double*>(words); }
+
 }  // namespace
 
 void visit_dates(std::span<Strip> strips, const DateVisitor& visitor) {
@@ -128,12 +130,6 @@ void visit_dates(std::span<Strip> strips, const DateVisitor& visitor) {
     table.visit_word(strips, word, visitor);
   }
 }
-
-namespace {
-
-double* as_values(uint64_t* words) { return reinterpret_cast<double*>(words); }
-
-}  // namespace
 
 size_t SeriesStore::add(const Series& series) {
   const std::span<const uint64_t> words = series.days.words();

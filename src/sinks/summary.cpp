@@ -21,6 +21,23 @@ double rounded(double key) {
   return key == std::floor(key) ? key + 0 : *parse_double(fmt::format("{:.12g}", key));
 }
 
+size_t words_of_events(size_t count) { return words_for(8 * sizeof(Day) * count); }
+
+// In small steps, so that the tape's own buffer stays small.
+void append_to_tape(Tape& tape, packing::ByteView bytes) {
+  while (!bytes.empty()) {
+    const size_t size = std::min(bytes.size(), tape.most() * sizeof(uint64_t));
+    const std::span<uint64_t> words = tape.extend(words_for(8 * size));
+    words.back() = 0;
+    std::memcpy(words.data(), bytes.data(), size);
+    bytes = bytes.subspan(size);
+  }
+}
+
+void require(bool condition) {
+  if (!condition) packing::throw_corrupt("part of a summary is malformed");
+}
+
 }  // namespace
 
 Summary::Summary(KeyKind key, std::vector<Horizon> horizons, SummaryMemory memory)
@@ -249,23 +266,6 @@ void Summary::finish(const std::function<void(const SummaryRow&)>& visit) {
   }
 }
 
-namespace {
-
-size_t words_of_events(size_t count) { return words_for(8 * sizeof(Day) * count); }
-
-// In small steps, so that the tape's own buffer stays small.
-void append_to_tape(Tape& tape, packing::ByteView bytes) {
-  while (!bytes.empty()) {
-    const size_t size = std::min(bytes.size(), tape.most() * sizeof(uint64_t));
-    const std::span<uint64_t> words = tape.extend(words_for(8 * size));
-    words.back() = 0;
-    std::memcpy(words.data(), bytes.data(), size);
-    bytes = bytes.subspan(size);
-  }
-}
-
-}  // namespace
-
 void Summary::make_room_for(size_t events) {
   const size_t bytes = events * (sizeof(Day) + cell_count() * sizeof(double));
   if (held_bytes_ != 0 && held_bytes_ + bytes > memory_.bytes) {
@@ -319,14 +319,6 @@ std::vector<double> Summary::take_values(const Bucket& bucket, size_t cell,
   }
   return held;
 }
-
-namespace {
-
-void require(bool condition) {
-  if (!condition) packing::throw_corrupt("part of a summary is malformed");
-}
-
-}  // namespace
 
 packing::Bytes Summary::partial() {
   packing::Bytes out;
