@@ -26,8 +26,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kTopics{{
     {"series", R"(A series is a property of a symbol. A bare symbol is its close.
   select high of ibm - low of ibm as spread, ibm 1 week ago, weekly close of ibm;
 An aggregate takes days of the series, or weeks, months, quarters or years:
-average, sum, min, max, median, product, count, move, pcmove, stdev, zscore,
-wma, ema, rsi, atr, and correlation or beta of one series with another.
+average, sum, min, max, median, product, count, move, pcmove, stdev, stdevp,
+zscore, wma, ema, rsi, atr, and correlation or beta of one series with another.
   select the 14 day rsi of ibm, the 3 month correlation of ibm with sp500;
   select log(ibm), if ibm is up then 1 else 0, days since (ibm is down);
 )"},

@@ -101,9 +101,10 @@ Task::Task(const Steps& plan_steps, Pass of_pass, const Frame& query, const Cont
       inputs(steps),
       stocks(symbols_in(*pass.stocks, query, context)) {
   // A partial value would change when some stock needed the rest of it.
-  for (const Ref input : program.inputs())
+  for (const Ref input : program.inputs()) {
     inputs[input] =
         steps[input].type == Step::Type::kSeries ? whole(query.value(input)) : query[input];
+  }
 }
 
 // A value turns itself into a series or a condition on demand, so each thread has its own copies.

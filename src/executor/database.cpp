@@ -6,6 +6,7 @@
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/privileges.h"
 #include "mimsy/pg/relation.h"
+#include "mimsy/pg/snapshots.h"
 #include "mimsy/pg/spill.h"
 #include "mimsy/series/calendar.h"
 #include "mimsy/series/period.h"
@@ -17,11 +18,6 @@
 namespace mimsy::postgres {
 
 namespace {
-
-// Equal for two snapshots only if they see the same.
-auto mark_of(const SnapshotData& snapshot) {
-  return std::tuple(snapshot.xmin, snapshot.xmax, snapshot.xcnt, snapshot.subxcnt, snapshot.curcid);
-}
 
 language::RelationColumn::Type type_of(Oid type) {
   using enum language::RelationColumn::Type;
@@ -185,12 +181,10 @@ engine::Frame::Result Database::run_sql(const engine::SqlExpression& expression,
 // Finding the days of all stocks takes as long as a screen does, so they are kept until any
 // transaction that writes has ended.
 Days Database::market_days(const language::Universe& stocks, size_t count) const {
-  const std::tuple question(GetUserId(), setting_, std::string(market_symbol()),
-                            mark_of(*snapshot_), count);
+  const std::optional<SnapshotMark> mark = mark_of(&*snapshot_);
+  const std::tuple question(GetUserId(), setting_, std::string(market_symbol()), mark, count);
   static std::optional<std::pair<std::remove_const_t<decltype(question)>, Days>> kept;
-  const bool has_written =
-      GetTopTransactionIdIfAny() != InvalidTransactionId || snapshot_->curcid != FirstCommandId;
-  if (stocks.kind != language::Universe::Kind::kAll || has_written || IsolationIsSerializable() ||
+  if (stocks.kind != language::Universe::Kind::kAll || !mark ||
       !std::ranges::all_of(market_.all_tables(), &Source::changes_only_by_writes)) {
     return find_market_days(stocks, count);
   }

@@ -78,7 +78,8 @@ void write_steps(std::span<const engine::StepReport> steps, ExplainState* out) {
           !is_measured ? ""
                        : fmt::format(" (runs={} days={}{})", measured->runs, measured->days,
                                      out->timing ? fmt::format(" time={:.3f}", time) : "");
-      write_text(number.c_str(), text + (is_prefilter ? ", as a prefilter" : "") + figures, out);
+      write_text(number.c_str(),
+                 fmt::format("{}{}{}", text, is_prefilter ? ", as a prefilter" : "", figures), out);
       continue;
     }
     call([&] { ExplainOpenGroup("Step", nullptr, true, out); });

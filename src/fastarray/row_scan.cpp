@@ -54,7 +54,7 @@ void RowScan::open_symbol(const std::string& symbol, int step) {
   postgres::check_for_interrupts();
   chunks_.clear();
   Store store(store_);
-  for (const auto& [run, begin, end] : segments_of(runs_.find(store, symbol, snapshot_), range_)) {
+  for (const auto& [run, begin, end] : segments_of(*runs_.find(store, symbol, snapshot_), range_)) {
     for (size_t from = begin; from < end; from = chunks_.back().end) {
       chunks_.push_back({run, from, std::min(end, (from / kChunkRows + 1) * kChunkRows)});
     }

@@ -2,6 +2,7 @@
 #include "mimsy/fastarray/runs.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace mimsy::fastarray {
 namespace {
@@ -17,7 +18,7 @@ int32_t key_of(Day last_day, size_t piece) {
   return last_day << kPieceBits | static_cast<int32_t>(piece);
 }
 Day day_of(int32_t key) { return key >> kPieceBits; }
-size_t piece_of(int32_t key) { return key & kLastPiece; }
+uint16_t piece_of(int32_t key) { return key & kLastPiece; }
 
 ByteView read_piece(Store& store, const Run& run, size_t number) {
   for (const Run::Entry& entry : run.entries) {
@@ -25,6 +26,8 @@ ByteView read_piece(Store& store, const Run& run, size_t number) {
     const std::optional<Piece> piece = store.fetch(entry.place, SnapshotAny);
     if (piece && piece->stamp == run.stamp &&
         piece->key == PieceKey{run.symbol, key_of(run.last_day, number)}) {
+      std::atomic_ref(entry.seen_at)
+          .store(reinterpret_cast<uintptr_t>(piece->bytes.data()), std::memory_order_relaxed);
       return piece->bytes;
     }
   }
@@ -37,27 +40,57 @@ Values buffer_for(size_t bytes) {
   return Values(bytes / sizeof(double));
 }
 
-ByteView read_bytes(Store& store, const Run& run, size_t offset, size_t size, Values& buffer) {
-  auto* bytes = reinterpret_cast<std::byte*>(buffer.data());
-  for (size_t done = 0; done < size;) {
-    const size_t skip = (offset + done) % kPieceBytes;
-    packing::ByteReader in(read_piece(store, run, (offset + done) / kPieceBytes));
-    in.take(skip);
-    const ByteView part = in.take(std::min(size - done, kPieceBytes - skip));
-    std::memmove(bytes + done, part.data(), part.size());
-    done += part.size();
+// Calls `visit` with each piece that holds some of the run's bytes [offset, offset + size), and
+// with the offset and size of those bytes in the piece. It stops when `visit` returns false.
+template <class Visit>
+bool all_pieces(size_t offset, size_t size, Visit visit) {
+  for (const size_t end = offset + size; offset < end;) {
+    const size_t count = std::min(end - offset, kPieceBytes - offset % kPieceBytes);
+    if (!visit(offset / kPieceBytes, offset % kPieceBytes, count)) return false;
+    offset += count;
   }
-  return {bytes, size};
+  return true;
+}
+
+// `find` gives some bytes of a piece, or none. Then the copy is cut short.
+template <class Find>
+ColumnBytes copy_bytes(size_t offset, size_t size, Find find) {
+  Values buffer = buffer_for(size);
+  auto* const begin = reinterpret_cast<std::byte*>(buffer.data());
+  std::byte* end = begin;
+  all_pieces(offset, size, [&](size_t piece, size_t skip, size_t count) {
+    const ByteView part = find(piece, skip, count);
+    end = std::copy(part.data(), part.data() + part.size(), end);
+    return !part.empty();
+  });
+  return {std::move(buffer), {begin, end}};
+}
+
+ColumnBytes read_bytes(Store& store, const Run& run, size_t offset, size_t size) {
+  return copy_bytes(offset, size, [&](size_t piece, size_t skip, size_t count) {
+    return packing::ByteReader(read_piece(store, run, piece)).take(skip + count).subspan(skip);
+  });
+}
+
+// Some bytes of a piece, where they were last read. None unless that page is still in its buffer.
+ByteView bytes_in_place(const Run& run, size_t piece, size_t skip, size_t count) {
+  for (const Run::Entry& entry : run.entries) {
+    if (entry.piece != piece) continue;
+    const uintptr_t start = std::atomic_ref(entry.seen_at).load(std::memory_order_relaxed);
+    const ByteView bytes(std::bit_cast<const std::byte*>(start + skip), count);
+    if (is_in_buffer(bytes, run.file, ItemPointerGetBlockNumber(&entry.place))) return bytes;
+  }
+  return {};
 }
 
 // A run whose first piece has been found, and whose other entries are being collected.
 class RunBuilder {
  public:
   explicit RunBuilder(const Piece& first)
-      : run_{first.key.owner, day_of(first.key.key), first.stamp, first.bytes.data(), {}, {}},
+      : run_{first.key.owner, day_of(first.key.key), first.stamp, InvalidOid, {}, {}},
         header_size_(RunHeader::size_of(first.bytes)) {
     run_.entries.reserve(8);
-    run_.entries.push_back({0, first.place});
+    run_.entries.push_back({0, first.place, reinterpret_cast<uintptr_t>(first.bytes.data())});
     if (header_size_ <= first.bytes.size()) {
       read_header(first.bytes.first(std::exchange(header_size_, 0)));
     }
@@ -70,10 +103,8 @@ class RunBuilder {
   }
 
   Run finish(Store& store) {
-    if (header_size_ != 0) {
-      Values buffer = buffer_for(header_size_);
-      read_header(read_bytes(store, run_, 0, header_size_, buffer));
-    }
+    run_.file = store.shared_file();
+    if (header_size_ != 0) read_header(read_bytes(store, run_, 0, header_size_).bytes);
     return std::move(run_);
   }
 
@@ -207,29 +238,44 @@ std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot
 
 ColumnBytes copy_column(Store& store, const Run& run, size_t column) {
   const RunHeader::Extent& extent = run.header.columns[column];
-  ColumnBytes copy{buffer_for(extent.size), {}};
-  copy.bytes = read_bytes(store, run, extent.offset, extent.size, copy.buffer);
-  return copy;
+  return read_bytes(store, run, extent.offset, extent.size);
+}
+
+bool is_in_place(const Run& run, size_t column) {
+  const RunHeader::Extent& extent = run.header.columns[column];
+  return all_pieces(extent.offset, extent.size, [&](size_t piece, size_t skip, size_t count) {
+    return !bytes_in_place(run, piece, skip, count).empty();
+  });
+}
+
+std::optional<RunColumn> read_in_place(const Run& run, const Column& column) {
+  const RunHeader::Extent& extent = run.header.columns[column.index];
+  ColumnBytes copy =
+      copy_bytes(extent.offset, extent.size, std::bind_front(bytes_in_place, std::cref(run)));
+  // Another table's page could have taken a buffer meanwhile, with bytes made to fit the checksum.
+  std::atomic_thread_fence(std::memory_order_acquire);
+  if (copy.bytes.size() != extent.size || !is_in_place(run, column.index)) return {};
+  try {
+    return RunColumn(run, column, std::move(copy));
+  } catch (const Error&) {
+    return {};  // If the column is really damaged, the caller's read under a pin will say so.
+  }
 }
 
 void prefetch_column(Store& store, const Run& run, size_t column) {
   if (column >= run.header.columns.size()) return;
   const RunHeader::Extent& extent = run.header.columns[column];
-  for (const Run::Entry& entry : run.entries) {
-    const size_t start = entry.piece * kPieceBytes;
-    const size_t begin = std::max(start, extent.offset);
-    const size_t end = std::min(start + kPieceBytes, extent.offset + extent.size);
-    if (begin >= end) continue;
-    const std::byte* bytes = run.seen_at;
-    if (entry.piece != 0) {
+  all_pieces(extent.offset, extent.size, [&](size_t piece, size_t skip, size_t count) {
+    ByteView bytes = bytes_in_place(run, piece, skip, count);
+    const auto entry = std::ranges::find(run.entries, piece, &Run::Entry::piece);
+    if (bytes.empty() && entry != run.entries.end()) {
       // A full piece lies at the end of its page. Reading the line pointer would wait for memory.
-      const char* page = store.prefetch(ItemPointerGetBlockNumber(&entry.place));
-      if (page == nullptr) continue;
-      bytes = reinterpret_cast<const std::byte*>(page) + BLCKSZ - kPieceBytes;
-      __builtin_prefetch(bytes - 1);
+      if (const char* page = store.prefetch(ItemPointerGetBlockNumber(&entry->place)))
+        bytes = std::as_bytes(std::span(page + BLCKSZ - kPieceBytes + skip, count));
     }
-    prefetch_bytes(bytes + (begin - start), bytes + (end - start));
-  }
+    prefetch_bytes(bytes.data(), bytes.data() + bytes.size());
+    return true;
+  });
 }
 
 Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin, size_t end) {

@@ -108,6 +108,17 @@ BlockNumber Store::pages() const {
   return call([&] { return RelationGetNumberOfBlocks(heap_); });
 }
 
+Oid Store::shared_file() const {
+  return RelationUsesLocalBuffers(heap_) ? InvalidOid : compat::file_of(heap_);
+}
+
+bool is_in_buffer(packing::ByteView bytes, Oid file, BlockNumber page) {
+  const size_t offset =
+      reinterpret_cast<uintptr_t>(bytes.data()) - reinterpret_cast<uintptr_t>(BufferBlocks);
+  return std::cmp_less(offset / BLCKSZ, NBuffers) && offset % BLCKSZ + bytes.size() <= BLCKSZ &&
+         compat::holds_page(static_cast<int>(offset / BLCKSZ), file, page);
+}
+
 void Store::begin_bulk_read(size_t pages) {
   is_bulk_read_ = true;
   if (std::cmp_less_equal(pages, NBuffers)) return;

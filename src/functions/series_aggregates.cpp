@@ -66,9 +66,10 @@ MIMSY_FUNCTION(pick) {
 MIMSY_FUNCTION(section_agg_add) {
   enum Place { kMethod = 1, kCount, kKey, kSeries, kFirst, kLast };
   auto& state = *state_of<std::unique_ptr<CrossSectionState>>(fcinfo);
-  if (state == nullptr)
+  if (state == nullptr) {
     state = start_cross_section(text_argument(fcinfo, kMethod).value_or(""),
                                 PG_ARGISNULL(kCount) ? 0 : PG_GETARG_INT32(kCount));
+  }
   if (!PG_ARGISNULL(kKey) && !PG_ARGISNULL(kSeries) && !PG_ARGISNULL(kFirst) &&
       !PG_ARGISNULL(kLast)) {
     const DayRange range =

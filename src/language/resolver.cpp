@@ -7,6 +7,7 @@
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/name_resolver.h"
 #include "mimsy/language/planner.h"
+#include "mimsy/series/operations.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -29,10 +30,10 @@ NodePtr property_of_bars(const NodePtr& stock, const char* property) {
 // The stored series whose units `node` has, as an average of closes has the close's. Null if none.
 const Read* price_under(const Node& node) {
   const auto* aggregate = std::get_if<Aggregate>(&node.form);
-  constexpr std::string_view kLevels = "average min max median ema wma";
+  const Operation* operation =
+      aggregate != nullptr ? find_operation(lower(aggregate->name.text)) : nullptr;
   const Read* read = std::get_if<Read>(&node.form);
-  if (node.is<Offset, Bars, LastKnown>() ||
-      (aggregate != nullptr && is_in_list(aggregate->name.text, kLevels))) {
+  if (node.is<Offset, Bars, LastKnown>() || (operation != nullptr && operation->is_level)) {
     for_each_child(node.form, [&](const NodePtr& child) { read = price_under(*child); });
   }
   return read;

@@ -104,9 +104,10 @@ class Pipeline {
     for (size_t i = 0; i < slots.size(); ++i) {
       if (slots[i].is_named())
         levels[slots[i].level].push_back(write(engine::Ref{i}) + " AS " + name({i}));
-      if (slots[i].is_prefilter)
+      if (slots[i].is_prefilter) {
         tests[slots[i].level].push_back(
             fmt::format("mimsy.ever({}, {})", name({i}), sql_dates(pass_.prefilter_dates)));
+      }
     }
     for (auto& [level, columns] : levels) {
       add_subquery(std::move(columns));

@@ -73,8 +73,8 @@ Stock::History& Stock::history_in(Source& source, std::span<const ActionSource> 
     if (!table.applies_to(source)) continue;
     // The stock's own spelling comes first. Another counts unless it is another stock's.
     std::vector<std::string> spellings = sorted_unique(table.source->spellings(symbol_));
-    std::ranges::stable_partition(spellings,
-                                  [&](const std::string& name) { return name == symbol_; });
+    std::stable_partition(spellings.begin(), spellings.end(),
+                          [&](const std::string& name) { return name == symbol_; });
     for (std::string& name : spellings) {
       if (name != symbol_ && std::ranges::count(source.spellings(name), name) != 0) continue;
       found.entries.emplace_back(&table, std::move(name));

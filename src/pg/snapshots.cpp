@@ -26,6 +26,14 @@ Snapshot active_snapshot() {
   return GetActiveSnapshot();
 }
 
+std::optional<SnapshotMark> mark_of(Snapshot snapshot) {
+  if (snapshot->snapshot_type != SNAPSHOT_MVCC || snapshot->curcid != FirstCommandId ||
+      GetTopTransactionIdIfAny() != InvalidTransactionId || IsolationIsSerializable()) {
+    return {};
+  }
+  return SnapshotMark(snapshot->xmin, snapshot->xmax, snapshot->xcnt, snapshot->subxcnt);
+}
+
 bool sees_catalog_row(Snapshot snapshot, SysCacheIdentifier catalog, Oid object) {
   return call([&] {
     HeapTuple row = SearchSysCache1(catalog, ObjectIdGetDatum(object));

@@ -62,19 +62,26 @@ ValuePtr run_windows(Arguments a) {
   return make_value(result.days.empty() ? last : fill_gaps(result, last));
 }
 
+struct Traits {
+  bool is_level = false;
+  Needs with_no_period = Needs::kAllDays;
+};
+constexpr Traits kLevel{.is_level = true};
+constexpr Traits kChange{.with_no_period = Needs::kNearbyDays};
+
 template <auto kernel>
 void add_windows(std::vector<Operation>& table, const std::string& name, std::string_view figure,
-                 Needs with_no_period = Needs::kAllDays) {
+                 Traits traits = {}) {
   std::vector<Parameter> parameters{kX, kY};
   parameters.resize(kInputs<kernel>);
   const auto add = [&](bool ahead, Needs needs, std::string_view extent) {
     table.push_back({ahead ? std::string(kNextPrefix) + name : name, parameters, needs,
                      ahead ? Role::kFunction : Role::kAggregate,
                      ahead ? run_windows<kernel, true> : run_windows<kernel, false>,
-                     fmt::format("{} {}", figure, extent)});
+                     fmt::format("{} {}", figure, extent), traits.is_level});
   };
-  add(false, with_no_period,
-      with_no_period == Needs::kAllDays ? "since the first day" : "over one day");
+  add(false, traits.with_no_period,
+      traits.with_no_period == Needs::kAllDays ? "since the first day" : "over one day");
   parameters.push_back(kPeriod);
   add(false, Needs::kNearbyDays, "over the period");
   add(true, Needs::kNearbyDays, "over the period to come");
@@ -103,21 +110,21 @@ std::vector<Operation> aggregate_operations() {
   const Parameter close{"close", Kind::kSeries};
   // clang-format off
   std::vector<Operation> table{
-    {"ema", {kX, count}, kAllDays, kAggregate, run_recursive<exponential_average>, "the exponential average"},
+    {"ema", {kX, count}, kAllDays, kAggregate, run_recursive<exponential_average>, "the exponential average", true},
     {"rsi", {kX, count}, kAllDays, kAggregate, run_recursive<relative_strength>, "Wilder's relative strength index"},
     {"atr", {high, low, close, count}, kAllDays, kAggregate, run_atr, "Wilder's average true range"},
   };
   // clang-format on
-  add_windows<folded<Fold::kAverage>>(table, "average", "the mean");
+  add_windows<folded<Fold::kAverage>>(table, "average", "the mean", kLevel);
   add_windows<folded<Fold::kSum>>(table, "sum", "the sum");
-  add_windows<folded<Fold::kMin>>(table, "min", "the least value");
-  add_windows<folded<Fold::kMax>>(table, "max", "the greatest value");
-  add_windows<moved<Arithmetic::kSubtract>>(table, "move", "the change", kNearbyDays);
-  add_windows<moved<Arithmetic::kPercentChange>>(table, "pcmove", "the change in percent",
-                                                 kNearbyDays);
-  add_windows<median>(table, "median", "the median");
+  add_windows<folded<Fold::kMin>>(table, "min", "the least value", kLevel);
+  add_windows<folded<Fold::kMax>>(table, "max", "the greatest value", kLevel);
+  add_windows<moved<Arithmetic::kSubtract>>(table, "move", "the change", kChange);
+  add_windows<moved<Arithmetic::kPercentChange>>(table, "pcmove", "the change in percent", kChange);
+  add_windows<median>(table, "median", "the median", kLevel);
   add_windows<product>(table, "product", "the product");
-  add_windows<weighted_average>(table, "wma", "the mean with the weights 1, 2, 3 and so on");
+  add_windows<weighted_average>(table, "wma", "the mean with the weights 1, 2, 3 and so on",
+                                kLevel);
   add_windows<sample_deviation>(table, "stdev", "the sample deviation");
   add_windows<population_deviation>(table, "stdevp", "the population deviation");
   add_windows<z_score>(table, "zscore", "the last value less the mean, in sample deviations");

@@ -127,9 +127,10 @@ class Connection {
       values.push_back(options.at(option->keyword).c_str());
     }
     keywords.push_back(nullptr);
-    if (!call([] { return AcquireExternalFD(); }))
+    if (!call([] { return AcquireExternalFD(); })) {
       throw Error(sqlstate::kCannotConnect, "too many files are open to connect to server \"{}\"",
                   name);
+    }
     connection_ = PQconnectStartParams(keywords.data(), values.data(), 0);
     if (connection_ == nullptr) ReleaseExternalFD();
 
@@ -249,8 +250,9 @@ void with_connection(std::span<const RemoteCall> all, const RemoteCall& one, Act
     action(connection_to(one.server));
   } catch (Error& error) {
     abandon();
-    throw std::move(error).with_detail(std::string(
-        trim(fmt::format("{} The shard is {}.", error.detail, qualified_name(one.partition)))));
+    error.detail = std::string(
+        trim(fmt::format("{} The shard is {}.", error.detail, qualified_name(one.partition))));
+    throw;
   } catch (...) {
     abandon();
     throw;

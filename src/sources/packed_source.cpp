@@ -1,5 +1,6 @@
 // A source whose runs are read directly.
 #include "mimsy/fastarray/column_reader.h"
+#include "mimsy/fastarray/directory.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/memory.h"
 #include "mimsy/sources/opening.h"
@@ -9,6 +10,7 @@ namespace {
 
 using fastarray::ColumnBytes;
 using fastarray::Run;
+using fastarray::RunColumn;
 using fastarray::Store;
 
 Days days_in(std::span<const Run> runs) {
@@ -36,18 +38,18 @@ class PackedSource final : public Source {
 
   Days days_of(std::string_view symbol) override {
     Store store = open();
-    return days_in(runs_.find(store, symbol, GetActiveSnapshot()));
+    return days_in(*runs_.find(store, symbol, GetActiveSnapshot()));
   }
 
   std::optional<PartialSeries> read(std::string_view symbol, size_t property,
                                     Focus focus) override {
     Store store = open();
-    const std::span runs = runs_.find(store, symbol, GetActiveSnapshot());
+    const std::span runs = *runs_.find(store, symbol, GetActiveSnapshot());
     if (runs.empty()) return {};
-    const size_t column = columns_[property].index;
-    PartialSeries found = read_series(runs, columns_[property], focus,
-                                      [&](const Run& run) { return copy(store, run, column); });
-    runs_.prefetch_next(store, column, focus.range);
+    const fastarray::Column& column = columns_[property];
+    PartialSeries found =
+        read_series(runs, column, focus, [&](const Run& run) { return read_column(run, column); });
+    runs_.prefetch_next(store, column.index, focus.range);
     return found;
   }
 
@@ -72,19 +74,21 @@ class PackedSource final : public Source {
     return Store(store_);
   }
 
-  ColumnBytes copy(Store& store, const Run& run, size_t column) {
-    DayRange& days = days_read_.try_emplace(column, kNoDays).first->second;
+  RunColumn read_column(const Run& run, const fastarray::Column& column) {
+    if (std::optional<RunColumn> found = read_in_place(run, column)) return std::move(*found);
+    Store store = open();
+    DayRange& days = days_missed_.try_emplace(column.index, kNoDays).first->second;
     days = hull(days, range_of(run));
-    return copy_column(store, run, column);
+    return {run, column, copy_column(store, run, column.index)};
   }
 
   fastarray::StoreId store_;
   std::vector<fastarray::Column> columns_;
   fastarray::RunFinder runs_;
-  std::map<size_t, DayRange> days_read_;  // by column
+  std::map<size_t, DayRange> days_missed_;  // by column: those that could not be read in place
 };
 
-// Some stocks' runs, with the columns and dates of them that other stocks have needed.
+// Some stocks' runs, with a copy of whatever they are likely to need and cannot read in place.
 class PackedSource::Copy final : public SeriesReader {
  public:
   Copy(PackedSource& source, std::span<const std::string> symbols) : source_(source) {
@@ -92,14 +96,14 @@ class PackedSource::Copy final : public SeriesReader {
     stocks_.reserve(symbols.size());
     size_t bytes = 0;
     for (const std::string& symbol : symbols) {
-      const std::span runs = source.runs_.find(store, symbol, GetActiveSnapshot());
-      Copied& stock = stocks_.emplace_back(Copied{symbol, {runs.begin(), runs.end()}});
-      for (const auto& [column, days] : source.days_read_) {
+      Copied& stock = stocks_.emplace_back(
+          Copied{symbol, source.runs_.find(store, symbol, GetActiveSnapshot())});
+      for (const auto& [column, days] : source.days_missed_) {
         source.runs_.prefetch_next(store, column, days);
-        for (const Run& run : stock.runs) {
+        for (const Run& run : *stock.runs) {
           const bool is_wanted = run.is_patch() || !overlap(days, range_of(run)).empty();
           if (!is_wanted || column >= run.header.columns.size() ||
-              bytes > memory_account.limit() / 128)
+              bytes > memory_account.limit() / 128 || is_in_place(run, column))
             continue;
           bytes += stock.columns.emplace_back(Column{&run, column, copy_column(store, run, column)})
                        .copy.bytes.size();
@@ -110,21 +114,21 @@ class PackedSource::Copy final : public SeriesReader {
 
   Days days_of(std::string_view symbol) override {
     const Copied* stock = find(symbol);
-    return stock != nullptr ? days_in(stock->runs) : source_.days_of(symbol);
+    return stock != nullptr ? days_in(*stock->runs) : source_.days_of(symbol);
   }
 
   std::optional<PartialSeries> read(std::string_view symbol, size_t property,
                                     Focus focus) override {
     const Copied* stock = find(symbol);
     if (stock == nullptr) return source_.read(symbol, property, focus);
-    if (stock->runs.empty()) return {};
-    const size_t index = source_.columns_[property].index;
-    return read_series(stock->runs, source_.columns_[property], focus, [&](const Run& run) {
+    if (stock->runs->empty()) return {};
+    const fastarray::Column& wanted = source_.columns_[property];
+    return read_series(*stock->runs, wanted, focus, [&](const Run& run) {
       for (const Column& column : stock->columns) {
-        if (column.run == &run && column.index == index) return column.copy;
+        if (column.run == &run && column.index == wanted.index)
+          return RunColumn(run, wanted, column.copy);
       }
-      Store store = source_.open();
-      return source_.copy(store, run, index);
+      return source_.read_column(run, wanted);
     });
   }
 
@@ -136,7 +140,7 @@ class PackedSource::Copy final : public SeriesReader {
   };
   struct Copied {
     std::string symbol;
-    std::vector<Run> runs;
+    fastarray::Runs runs;
     std::vector<Column> columns = {};
   };
 

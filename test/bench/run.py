@@ -19,7 +19,7 @@ from writes import measure_against_heap, measure_appends
 
 import market as markets
 from loading import measure_loading
-from shards import measure_shards
+from shards import measure_gain, measure_traffic
 from sources import measure_attached_heap
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
@@ -94,7 +94,8 @@ def measure(market, database, parts):
             measure_against_heap(connection, market)
             measure_attached_heap(connection, market)
         if "shards" in parts:
-            measure_shards(connection, new_database(f"{database}_home"), market)
+            measure_traffic(connection, new_database(f"{database}_home"), market)
+            measure_gain(connection, new_database(f"{database}_pinned"), market)
         if "appends" in parts:
             fresh = new_database(f"{database}_fresh")
             measure_appends(connection, fresh, screens.cross(50, 200).query)

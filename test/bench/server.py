@@ -42,7 +42,7 @@ def measure_floor(market):
 def measure_second_core(database):
     alone = "-c max_parallel_workers_per_gather=0"
     with connect(database) as usual, connect(database, options=alone) as serial:
-        for name, query in list(SCANS.items())[:3]:
+        for name, query in SCANS.items():
             times = medians({"one": scan(serial, query), "two": scan(usual, query)})
             print(
                 f"{name}: {times['one']:.1f} ms without helpers, {times['two']:.1f} ms with,"
@@ -101,6 +101,18 @@ def measure_restart(database):
             print(f"cross, first after {moment}: {timed(scan(connection, CROSS)[0])[0]:.1f} ms")
 
 
+def measure_after_write(database):
+    """Any transaction that writes makes a connection read the runs' headers again."""
+    with connect(database) as connection, connect(database) as writer:
+        run, _ = scan(connection, CROSS)
+        times = []
+        for _ in range(9):
+            writer.execute("SELECT pg_current_xact_id()")
+            times.append((timed(run)[0], timed(run)[0]))
+        first, second = np.median(times, axis=0)
+        print(f"cross, first after another session's write: {first:.1f} ms, and then {second:.1f}")
+
+
 def measure_clients(database, market):
     def scans_a_second(clients):
         stop = threading.Event()
@@ -130,5 +142,6 @@ def measure_server(database, market):
     measure_second_core(database)
     measure_limits(database)
     measure_restart(database)
+    measure_after_write(database)
     if market.frame is not None:
         measure_clients(database, market)

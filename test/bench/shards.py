@@ -1,6 +1,7 @@
-"""The market on three shards of this machine: the bytes that move, and the time."""
+"""The market on shards of this machine: the bytes that move, and what more cores gain."""
 
 import contextlib
+import os
 import statistics
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import screens
 from fixtures.cluster import Cluster
 from fixtures.sharding import Meter, spread
 from fixtures.support import call
-from server import CROSS, SCANS
+from server import CROSS, SCANS, connect
 from timing import medians, timed
 
 MANY = 100_000
@@ -65,31 +66,51 @@ def measure_overhead(home, shards):
     )
 
 
-def measure_shards(whole, home, market):
-    queries = queries_for(market)
+@contextlib.contextmanager
+def sharded(whole, home, count, options=""):
     home.execute(
         "CREATE TABLE prices (symbol text, date date, close float8, volume float8);"
         "SELECT mimsy.attach('prices');"
         """INSERT INTO mimsy.master VALUES ('SP500', '{"kind": "stock"}')"""
     )
     with contextlib.ExitStack() as stack:
-        clusters = [Cluster() for _ in range(3)]
+        clusters = [Cluster() for _ in range(count)]
         for cluster in clusters:
             stack.callback(cluster.remove)
             cluster.start()
-        shards = spread(home, clusters)
+        shards = spread(home, clusters, options=options)
         copy_prices(whole, shards)
+        yield clusters, shards
+
+
+def measure_gain(whole, home, market):
+    """Each shard has a core of its own, and so has the server that holds the whole market. Home and
+    the client share those cores, since a small machine has no other."""
+    pinned = sorted(os.sched_getaffinity(0))[:4]
+    alone = "-c max_parallel_workers_per_gather=0"
+    with sharded(whole, home, len(pinned), alone) as (clusters, _):
+        for cluster, core in zip(clusters, pinned, strict=True):
+            postmaster = (cluster.folder / "postmaster.pid").read_text().split()[0]
+            os.sched_setaffinity(int(postmaster), [core])
+        one, many = (connect(db.info.dbname, options=alone) for db in (whole, home))
+        with one, many:
+            os.sched_setaffinity(one.info.backend_pid, pinned[:1])
+            print(f"\nOn {len(pinned)} shards with a core each, against one server with one core:")
+            for case, query in queries_for(market).items():
+                times = medians({db: peers.through_libpq(db, call(query)) for db in (one, many)})
+                gain = times[one] / times[many]
+                print(f"{case}: {times[many]:.1f} ms against {times[one]:.1f}, {gain:.2f}x")
+
+
+def measure_traffic(whole, home, market):
+    queries = queries_for(market)
+    with sharded(whole, home, 3) as (clusters, shards):
         with Meter(home, clusters) as meter:
             meter.bytes_for(call(queries["One symbol"]))
             moved = {name: meter.bytes_for(call(query)) for name, query in queries.items()}
             plain = meter.bytes_for("SELECT symbol, date, close FROM prices OFFSET 1e12")
         print(f"\nOn three shards, whose closes are {plain / 1e6:,.0f} MB by plain SQL:")
         for name, query in queries.items():
-            runs = {db: peers.through_libpq(db, call(query)) for db in (whole, home)}
-            (rows,) = {run().ntuples for run, _ in runs.values()}
-            times = medians(runs)
-            print(
-                f"{name}: {rows:,} rows, {moved[name] / 1000:,.0f} kB moved,"
-                f" {times[home]:.1f} ms against {times[whole]:.1f} on one server"
-            )
+            (count,) = {peers.through_libpq(db, call(query))[0]().ntuples for db in (whole, home)}
+            print(f"{name}: {count:,} rows, {moved[name] / 1000:,.0f} kB moved")
         measure_overhead(home, shards)

@@ -1,8 +1,7 @@
 // Reads a fastarray table's rows into slots, a symbol at a time and in order of date.
 #pragma once
 
-#include "mimsy/fastarray/column_reader.h"
-#include "mimsy/fastarray/runs.h"
+#include "mimsy/fastarray/directory.h"
 
 namespace mimsy::fastarray {
 

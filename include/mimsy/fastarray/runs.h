@@ -21,8 +21,10 @@ inline constexpr Day kPatchDay = kLastDay + 1;
 
 struct Run {
   struct Entry {
-    size_t piece;
+    uint16_t piece;
     ItemPointerData place;
+    // The address at which the piece's bytes were last read, or 0. Threads use it atomically.
+    mutable uintptr_t seen_at = 0;
   };
 
   const Days& days() const { return header.days; }
@@ -36,7 +38,7 @@ struct Run {
   SymbolId symbol = 0;
   Day last_day = 0;
   uint64_t stamp = 0;
-  const std::byte* seen_at = nullptr;  // the first piece's bytes; only for prefetching
+  Oid file = InvalidOid;  // as Store::shared_file() gives it
   // The first piece, then every index entry that may be a later piece of this run.
   std::vector<Entry> entries;
   packing::RunHeader header;
@@ -80,6 +82,12 @@ class RunColumn {
   Values buffer_;
   packing::PackedColumn packed_;
 };
+
+// Whether each piece of the column seems to be still where it was last read.
+bool is_in_place(const Run& run, size_t column);
+// Copies the column from there, with no call to PostgreSQL, so that any thread may do it. Gives
+// nothing if a page has left its buffer, or if the checksum shows that a piece has moved.
+std::optional<RunColumn> read_in_place(const Run& run, const Column& column);
 
 void prefetch_column(Store& store, const Run& run, size_t column);
 

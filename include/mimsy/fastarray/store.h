@@ -66,6 +66,8 @@ class Store {
   ~Store();
 
   BlockNumber pages() const;
+  // The number of the file, or InvalidOid for a temporary table, which is not in shared buffers.
+  Oid shared_file() const;
   // The place of every line pointer on the page, whether or not it still holds a piece.
   std::vector<ItemPointerData> places_in(BlockNumber page);
 
@@ -118,6 +120,10 @@ class Store {
   Buffer buffer_ = InvalidBuffer;
   BlockNumber roomy_page_ = InvalidBlockNumber;
 };
+
+// Whether `bytes` lie in a shared buffer that holds that page. Any thread may ask. With no pin or
+// lock, the answer may change at any time, and the page's pieces may move within it.
+bool is_in_buffer(packing::ByteView bytes, Oid file, BlockNumber page);
 
 // Starts bringing the first bytes of each piece into the CPU's cache.
 void prefetch_pieces(Store& store, std::span<const IndexEntry> entries, size_t bytes);

@@ -215,6 +215,25 @@ inline void list_columns(RangeTblEntry* entry, int index, List** columns) {
 #endif
 }
 
+// The number of a relation's file, which changes when the relation is rewritten.
+inline Oid file_of(Relation table) {
+#if PG_VERSION_NUM >= 160000
+  return table->rd_locator.relNumber;
+#else
+  return table->rd_node.relNode;
+#endif
+}
+
+// Whether a shared buffer holds that page of a file in this database. It takes no lock.
+inline bool holds_page(int buffer_index, Oid file, BlockNumber page) {
+  const volatile BufferTag& tag = GetBufferDescriptor(buffer_index)->tag;
+#if PG_VERSION_NUM >= 160000
+  return tag.blockNum == page && tag.relNumber == file && tag.dbOid == MyDatabaseId;
+#else
+  return tag.blockNum == page && tag.rnode.relNode == file && tag.rnode.dbNode == MyDatabaseId;
+#endif
+}
+
 // Pins the buffer if it still holds the page.
 inline bool pin_recent_buffer(Relation table, BlockNumber page, Buffer buffer) {
 #if PG_VERSION_NUM >= 160000

@@ -60,6 +60,7 @@ struct Operation {
   Role role;
   ValuePtr (*run)(Arguments);
   std::string summary;
+  bool is_level = false;  // whether a result for prices is itself a price, as their average is
 };
 
 std::span<const Operation> operations();

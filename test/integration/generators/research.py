@@ -151,7 +151,8 @@ class Researcher(Generator):
         return Phrase(text, lambda scope: reference.pointwise(function, x.meaning(scope)))
 
     def next(self, depth):
-        name = self.pick(*["pcmove", "move"] * 3, *list(research.FOLDS)[:-2])
+        of_one = [name for name in research.FOLDS if name not in ("correlation", "beta")]
+        name = self.pick(*["pcmove", "move"] * 3, *of_one)
         until = self.in_query and self.pick(False, False, True)
         symbol = self.stock()
         with self.where(stock=lambda: symbol):
