@@ -105,7 +105,7 @@ bool names_symbols(const Cells& cells, const Cells& headings) {
          (cells[1].size() <= 3 || !means(cells[1], "close"));
 }
 
-// Whether a line under the headings is only a entry, with no date, number or symbol.
+// Whether a line under the headings is only an entry, with no date, number or symbol.
 bool is_note(const Cells& cells, const Cells& headings, const Options& options) {
   for (size_t i = 0; i < std::min(cells.size(), headings.size()); ++i) {
     const auto is_mapped = [&](const auto& pair) {
