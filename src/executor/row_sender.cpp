@@ -49,6 +49,26 @@ char* write_number(char* out, double number) {
                                                              DBL_DIG + extra_float_digits, number));
 }
 
+// Many stocks share each date, so the texts of some twenty years are kept.
+char* write_date(char* out, Day day) {
+  struct Text {
+    std::tuple<Day, int8, int8> key{-1, 0, 0};
+    std::array<char, sizeof "2001-01-31" - 1> characters{};  // every style has as many
+  };
+  static std::array<Text, 8192> texts;
+  Text& text = texts[day % texts.size()];
+  if (const decltype(text.key) key(day, DateStyle, DateOrder);
+      std::exchange(text.key, key) != key) {
+    pg_tm date{};
+    j2date(day - kPostgresEpoch + POSTGRES_EPOCH_JDATE, &date.tm_year, &date.tm_mon, &date.tm_mday);
+    std::array<char, MAXDATELEN + 1> written{};
+    EncodeDateOnly(&date, DateStyle, written.data());
+    std::copy_n(written.begin(), text.characters.size(), text.characters.begin());
+  }
+  std::ranges::copy(text.characters, out + sizeof(uint32));
+  return end_field(out, text.characters.size());
+}
+
 std::string text_field(const std::string& text) {
   const char* sent =
       call([&] { return pg_server_to_client(text.c_str(), static_cast<int>(text.size())); });
@@ -69,17 +89,6 @@ RowSender::RowSender(Layout layout, const int16* formats)
     longest_attribute_ =
         std::max(longest_attribute_, attributes_.emplace_back(text_field(name)).size());
   }
-}
-
-char* RowSender::write_date(char* out, Day day) {
-  if (std::exchange(last_day_, day) != day) {
-    pg_tm date{};
-    j2date(day - kPostgresEpoch + POSTGRES_EPOCH_JDATE, &date.tm_year, &date.tm_mon, &date.tm_mday);
-    EncodeDateOnly(&date, DateStyle, last_date_.data());
-    last_date_size_ = std::strlen(last_date_.data());
-  }
-  std::memcpy(out + sizeof(uint32), last_date_.data(), kLongestField);
-  return end_field(out, last_date_size_);
 }
 
 void RowSender::send_row(const RowBlock& block, size_t row, size_t attribute) {

@@ -18,6 +18,7 @@ namespace mimsy::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<uint32_t, 8> kIndexes;
+constexpr hn::Rebind<uint8_t, decltype(kIndexes)> kBytes;
 constexpr size_t kIndexLanes = hn::MaxLanes(kIndexes);
 
 // For each byte, how many of its bits are set up to each place.
@@ -28,12 +29,21 @@ constexpr auto kRunningCounts = [] {
   return counts;
 }();
 
+// For each byte, the places of its set bits. Highway's Compress() has such a table too, but without
+// AVX-512 it copies the table at every call.
+constexpr auto kSetPlaces = [] {
+  std::array<std::array<uint8_t, 8>, 256> places{};
+  for (unsigned i = 0; i < 256 * 8; ++i) {
+    if ((i / 8 >> i % 8 & 1) != 0) places[i / 8][kRunningCounts[i / 8][i % 8] - 1] = i % 8;
+  }
+  return places;
+}();
+
 void latest_kernel(std::span<const uint8_t> bytes, uint32_t* out) {
-  const hn::Rebind<uint8_t, decltype(kIndexes)> narrow;
   uint32_t last = -1;
   for (const uint8_t byte : bytes) {
     for (size_t lane = 0; lane < 8; lane += kIndexLanes, out += kIndexLanes) {
-      const auto counts = hn::PromoteTo(kIndexes, hn::LoadU(narrow, &kRunningCounts[byte][lane]));
+      const auto counts = hn::PromoteTo(kIndexes, hn::LoadU(kBytes, &kRunningCounts[byte][lane]));
       hn::StoreU(hn::Add(counts, hn::Set(kIndexes, last)), kIndexes, out);
     }
     last += kRunningCounts[byte][7];
@@ -47,12 +57,12 @@ uint32_t* pick_kernel(const uint64_t* words, size_t begin, size_t end, const uin
     const size_t count = HWY_MIN(end - begin, 64 - begin % 64);
     const uint64_t bits = words[begin / 64] >> begin % 64 & ~uint64_t{0} >> (64 - count) % 64;
     for (size_t k = 0; k < count; k += kIndexLanes) {
-      const std::array<uint8_t, 8> mask{
-          static_cast<uint8_t>(bits >> k & ((1U << kIndexLanes) - 1))};
+      const size_t mask = bits >> k & ((1U << kIndexLanes) - 1);
+      const auto places = hn::PromoteTo(kIndexes, hn::LoadU(kBytes, kSetPlaces[mask].data()));
       const auto kept =
-          hn::Compress(hn::LoadU(kIndexes, from + k), hn::LoadMaskBits(kIndexes, mask.data()));
+          hn::TableLookupLanes(hn::LoadU(kIndexes, from + k), hn::IndicesFromVec(kIndexes, places));
       hn::StoreU(kept, kIndexes, out);
-      out += kRunningCounts[mask[0]][7];
+      out += kRunningCounts[mask][7];
     }
     begin += count;
     from += count;

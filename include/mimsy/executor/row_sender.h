@@ -4,8 +4,6 @@
 // columns repeat a value that has just been sent. The client gets the same bytes from this one.
 #pragma once
 
-#include <array>
-
 #include "mimsy/executor/layout.h"
 #include "mimsy/sinks/repeat.h"
 
@@ -20,9 +18,8 @@ class RowSender {
   size_t rows() const { return rows_; }
 
  private:
-  // These may ereport. Those that write a field return its end.
+  // This may ereport.
   void send_row(const RowBlock& block, size_t row, size_t attribute);
-  char* write_date(char* out, Day day);
 
   Layout layout_;
   const int16* formats_;
@@ -30,9 +27,6 @@ class RowSender {
   std::vector<std::string> attributes_;
   std::string symbol_;
   size_t longest_attribute_ = 0;
-  Day last_day_ = kFirstDay - 1;
-  std::array<char, MAXDATELEN + 1> last_date_{};
-  size_t last_date_size_ = 0;
   std::vector<char> message_;
   size_t rows_ = 0;
   size_t unsent_ = 0;

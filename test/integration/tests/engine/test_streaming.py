@@ -38,6 +38,7 @@ def cells(db, statement, result_format):
     "setting", ["DateStyle = German", "client_encoding = LATIN1", "extra_float_digits = -9"]
 )
 def test_settings_and_formats_apply(db, setting, result_format):
+    db.execute(STREAMED)  # The sender keeps the texts of dates.
     db.execute(f"SET {setting}")
     assert cells(db, STREAMED, result_format) == cells(db, STORED, result_format)
 
