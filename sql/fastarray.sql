@@ -182,8 +182,8 @@ SELECT n_distinct FROM pg_stats WHERE tablename = 't' AND attname = 'symbol';
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
-EXPLAIN (COSTS OFF) SELECT count(*) FROM t;
-SELECT count(*) FROM t;
+EXPLAIN (COSTS OFF) SELECT count(t) FROM t;
+SELECT count(t) FROM t;
 CREATE TABLE copy USING fastarray AS TABLE t;
 SELECT count(*) FROM copy;
 

@@ -63,8 +63,8 @@ ALTER TABLE years ADD PRIMARY KEY (symbol, date);
 -- Workers share the symbols.
 SET max_parallel_workers_per_gather = 2;
 SET parallel_setup_cost = 0;
-EXPLAIN (COSTS OFF) SELECT count(*), sum(volume) FROM t WHERE date > '2020-01-01';
-SELECT count(*), sum(volume) FROM t WHERE date > '2020-01-01';
+EXPLAIN (COSTS OFF) SELECT count(*), sum(abs(volume)) FROM t WHERE date > '2020-01-01';
+SELECT count(*), sum(abs(volume)) FROM t WHERE date > '2020-01-01';
 
 DROP TABLE t, wanted, years;
 DROP FUNCTION plan;

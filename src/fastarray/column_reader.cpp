@@ -32,8 +32,9 @@ class SeriesBuilder {
     finite_ = false;
   }
 
-  Series finish(CellType type) {
+  Series finish(CellType type, ReadAs form) {
     Values values = values_.slice(0, days_.size());
+    if (form == ReadAs::kCells) return {std::move(days_), std::move(values)};
     if (type == CellType::kInteger) {
       packing::integers_to_floats(reinterpret_cast<Cell*>(values.data()), values.size());
     }
@@ -59,8 +60,15 @@ size_t rows_before(std::span<const Segment> segments, Day day) {
 
 }  // namespace
 
+Days days_in(std::span<const Run> runs, DayRange range) {
+  Days days;
+  for (const auto& [run, begin, end] : segments_of(runs, range))
+    days = days | run->days().slice(begin, end);
+  return days;
+}
+
 PartialSeries read_series(std::span<const Run> runs, const Column& column, Focus focus,
-                          const GetColumn& get) {
+                          const GetColumn& get, ReadAs form) {
   const std::vector<Segment> segments = segments_of(runs, {});
   const size_t total = rows_before(segments, kLastDay + 1);
   const size_t before = rows_before(segments, focus.range.first);
@@ -87,7 +95,7 @@ PartialSeries read_series(std::span<const Run> runs, const Column& column, Focus
       builder.add_constant(*column.missing, run.days().slice(from, to));
     }
   }
-  Series series = builder.finish(column.cell_type());
+  Series series = builder.finish(column.cell_type(), form);
   const DayRange range = range_covered_by(series.days, {begin > 0, end < total});
   return {std::move(series), range};
 }

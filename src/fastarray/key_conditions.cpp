@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "mimsy/fastarray/layout.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/text.h"
 
@@ -117,10 +118,23 @@ bool lists_symbols(const Expr* condition, KeyColumns key) {
                                 : std::ranges::any_of(parts, lists);
 }
 
-bool is_about_symbol(Expr* clause, KeyColumns key) {
-  int column = 0;
-  return bms_get_singleton_member(columns_in(clause, key), &column) &&
-         column + FirstLowInvalidHeapAttributeNumber == key.symbol && can_run_early(clause);
+bool is_only_about(AttrNumber column, Expr* clause, KeyColumns key) {
+  int used = 0;
+  return bms_get_singleton_member(columns_in(clause, key), &used) &&
+         used + FirstLowInvalidHeapAttributeNumber == column && can_run_early(clause);
+}
+
+bool holds_for(ExprState* clauses, ScanState& node, AttrNumber column, Datum value) {
+  ExprContext* context = node.ps.ps_ExprContext;
+  TupleTableSlot* slot = context->ecxt_scantuple = ExecClearTuple(node.ss_ScanTupleSlot);
+  set_attribute(slot, column, value, false);
+  return call([&] {
+    CHECK_FOR_INTERRUPTS();
+    ExecStoreVirtualTuple(slot);
+    const bool holds = ExecQualAndReset(clauses, context);
+    ExecClearTuple(slot);
+    return holds;
+  });
 }
 
 KeyEvaluator::KeyEvaluator(Expr* condition, KeyColumns key, PlanState* node) {

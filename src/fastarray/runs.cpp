@@ -262,6 +262,11 @@ std::optional<RunColumn> read_in_place(const Run& run, const Column& column) {
   }
 }
 
+RunColumn read_column(Store& store, const Run& run, const Column& column) {
+  std::optional<RunColumn> found = read_in_place(run, column);
+  return found ? std::move(*found) : RunColumn(run, column, copy_column(store, run, column.index));
+}
+
 void prefetch_column(Store& store, const Run& run, size_t column) {
   if (column >= run.header.columns.size()) return;
   const RunHeader::Extent& extent = run.header.columns[column];
@@ -284,7 +289,7 @@ Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin,
     const Column& column = layout.columns[i];
     if (column.type == InvalidOid) continue;
     if (column.index < run.header.columns.size()) {
-      RunColumn(run, column, copy_column(store, run, column.index))->fill(begin, rows, i);
+      read_column(store, run, column)->fill(begin, rows, i);
     } else if (column.missing) {
       for (size_t row = 0; row < end - begin; ++row) rows.set(row, i, *column.missing);
     }

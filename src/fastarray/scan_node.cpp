@@ -87,24 +87,13 @@ class Scanner {
     if (range.days.empty()) range = {std::vector<std::string>(), {}};
     std::vector<std::string> symbols =
         range.symbols ? std::move(*range.symbols) : rows_->all_symbols();
-    if (filter_ != nullptr)
-      std::erase_if(symbols, [&](const auto& symbol) { return !passes(symbol); });
+    std::erase_if(symbols, [&](const std::string& symbol) {
+      return filter_ != nullptr &&
+             !holds_for(filter_, node_, layout_.symbol, postgres::text_datum(symbol));
+    });
     if (order_ != ScanOrder::kAny) collate(symbols);
     rows_->start(std::move(symbols), range.days, step(), counter_);
     started_ = true;
-  }
-
-  bool passes(const std::string& symbol) {
-    ExprContext* context = node_.ps.ps_ExprContext;
-    TupleTableSlot* slot = context->ecxt_scantuple = node_.ss_ScanTupleSlot;
-    set_attribute(slot, layout_.symbol, postgres::text_datum(symbol), false);
-    return call([&] {
-      CHECK_FOR_INTERRUPTS();
-      ExecStoreVirtualTuple(slot);
-      const bool passed = ExecQualAndReset(filter_, context);
-      ExecClearTuple(slot);
-      return passed;
-    });
   }
 
   void collate(std::vector<std::string>& symbols) const {
@@ -146,14 +135,6 @@ void begin_node(CustomScanState* node, EState* executor, int flags) {
 }
 
 TupleTableSlot* next_row(ScanState* node) { return scanner_of(node).next(); }
-
-void explain_conditions(const char* label, List* conditions, CustomScanState* node, List* ancestors,
-                        ExplainState* state) {
-  if (conditions == NIL) return;
-  List* context = set_deparse_context_plan(state->deparse_cxt, node->ss.ps.plan, ancestors);
-  auto* expression = reinterpret_cast<Node*>(make_ands_explicit(conditions));
-  ExplainPropertyText(label, deparse_expression(expression, context, state->verbose, false), state);
-}
 
 void explain(CustomScanState* node, List* ancestors, ExplainState* state) {
   explain_conditions("Key Cond", key_conditions(plan_of(node->ss)), node, ancestors, state);
@@ -201,6 +182,14 @@ const CustomExecMethods kExecMethods = [] {
 const CustomScanMethods kScanMethods{kName, postgres::create_scan_state<NodeState, kExecMethods>};
 
 }  // namespace
+
+void explain_conditions(const char* label, List* conditions, CustomScanState* node, List* ancestors,
+                        ExplainState* state) {
+  if (conditions == NIL) return;
+  List* context = set_deparse_context_plan(state->deparse_cxt, node->ss.ps.plan, ancestors);
+  auto* expression = reinterpret_cast<Node*>(make_ands_explicit(conditions));
+  ExplainPropertyText(label, deparse_expression(expression, context, state->verbose, false), state);
+}
 
 CustomScan* make_scan_node(List* key_conditions, List* symbol_filters, ScanOrder order) {
   CustomScan* plan = makeNode(CustomScan);

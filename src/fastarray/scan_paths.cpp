@@ -1,9 +1,10 @@
 // Offers the planner its ways to scan a fastarray table: whole, in parallel, backwards, or once for
 // each row of a join. Nothing here has a destructor, so the code calls PostgreSQL freely.
+#include "mimsy/fastarray/scan_paths.h"
+
 #include <algorithm>
 
 #include "mimsy/fastarray/access_method.h"
-#include "mimsy/fastarray/key_conditions.h"
 #include "mimsy/fastarray/layout.h"
 #include "mimsy/fastarray/scan_node.h"
 #include "mimsy/pg/datums.h"
@@ -22,31 +23,6 @@ constexpr double kOpeningCost = 100;
 // The planner chooses the number of workers from heap pages, so rows are converted at this rate.
 constexpr double kRowsPerHeapPage = 100;
 
-struct Table {
-  PlannerInfo* planner;
-  RelOptInfo* relation;
-  KeyColumns key;
-  Var* symbol;
-  Var* date;
-};
-
-std::optional<Table> describe(PlannerInfo* planner, RelOptInfo* relation) {
-  return postgres::entry([&]() -> std::optional<Table> {
-    const postgres::OpenRelation table(planner->simple_rte_array[relation->relid]->relid, NoLock);
-    if (!is_fastarray(table)) return {};
-    const Layout layout(RelationGetDescr(table));
-    const KeyColumns key{static_cast<int>(relation->relid), layout.symbol, layout.date};
-    const auto column = [&](AttrNumber number) {
-      const FormData_pg_attribute* attribute = TupleDescAttr(RelationGetDescr(table), number - 1);
-      return postgres::call([&] {
-        return makeVar(key.relation, number, attribute->atttypid, attribute->atttypmod,
-                       attribute->attcollation, 0);
-      });
-    };
-    return Table{planner, relation, key, column(key.symbol), column(key.date)};
-  });
-}
-
 struct Pushed {
   List* key_conditions = NIL;
   List* symbol_filters = NIL;
@@ -54,7 +30,7 @@ struct Pushed {
   bool lists_symbols = false;
 };
 
-Pushed push_down(const Table& table, const List* clauses) {
+Pushed push_down(const PlannedTable& table, const List* clauses) {
   Pushed pushed;
   for (RestrictInfo* clause : items_of<RestrictInfo>(clauses)) {
     // Skip leaky clauses, or a user's function could see the symbols that row security hides.
@@ -65,7 +41,7 @@ Pushed push_down(const Table& table, const List* clauses) {
     if (condition != nullptr && lists_symbols(condition, table.key)) {
       pushed.lists_symbols = true;
       pushed.choosing_symbols = lappend(pushed.choosing_symbols, condition);
-    } else if (is_about_symbol(clause->clause, table.key)) {
+    } else if (is_only_about(table.key.symbol, clause->clause, table.key)) {
       pushed.symbol_filters = lappend(pushed.symbol_filters, clause->clause);
       pushed.choosing_symbols = lappend(pushed.choosing_symbols, clause->clause);
     }
@@ -77,7 +53,7 @@ Pushed push_down(const Table& table, const List* clauses) {
 
 Plan* create_plan(PlannerInfo* planner, RelOptInfo* relation, CustomPath* path, List* targets,
                   List* clauses, List* /*children*/) {
-  const Pushed pushed = push_down(*describe(planner, relation), clauses);
+  const Pushed pushed = push_down(*planned_table(planner, relation), clauses);
   CustomScan* plan = make_scan_node(pushed.key_conditions, pushed.symbol_filters,
                                     static_cast<ScanOrder>(linitial_int(path->custom_private)));
   plan->scan.scanrelid = relation->relid;
@@ -90,7 +66,7 @@ Plan* create_plan(PlannerInfo* planner, RelOptInfo* relation, CustomPath* path, 
 const CustomPathMethods kPathMethods{"fastarray", create_plan, nullptr};
 
 // The pathkeys of the scan's order, as far as the query has a use for them.
-List* useful_order(const Table& table, ScanOrder order) {
+List* useful_order(const PlannedTable& table, ScanOrder order) {
   if (!has_useful_pathkeys(table.planner, table.relation) ||
       !get_collation_isdeterministic(table.symbol->varcollid)) {
     return NIL;
@@ -110,7 +86,7 @@ List* useful_order(const Table& table, ScanOrder order) {
 }
 
 // Sets the path's costs and row estimate, and returns the number of rows that the scan reads.
-double set_cost(const Table& table, Path& path) {
+double set_cost(const PlannedTable& table, Path& path) {
   const RelOptInfo& relation = *table.relation;
   List* clauses = relation.baserestrictinfo;
   if (path.param_info != nullptr) clauses = list_concat_copy(clauses, path.param_info->ppi_clauses);
@@ -139,7 +115,7 @@ double set_cost(const Table& table, Path& path) {
   return rows;
 }
 
-CustomPath* make_path(const Table& table, Relids outer, ScanOrder order) {
+CustomPath* make_path(const PlannedTable& table, Relids outer, ScanOrder order) {
   CustomPath* result = makeNode(CustomPath);
   Path& path = result->path;
   path.pathtype = T_CustomScan;
@@ -156,7 +132,7 @@ CustomPath* make_path(const Table& table, Relids outer, ScanOrder order) {
   return result;
 }
 
-void add_parallel_path(const Table& table, const CustomPath& whole, double rows_read) {
+void add_parallel_path(const PlannedTable& table, const CustomPath& whole, double rows_read) {
   if (!table.relation->consider_parallel || whole.path.param_info != nullptr) return;
   const int workers = compute_parallel_worker(table.relation, rows_read / kRowsPerHeapPage, -1,
                                               max_parallel_workers_per_gather);
@@ -176,7 +152,7 @@ void add_parallel_path(const Table& table, const CustomPath& whole, double rows_
 
 // The outer relations for parameterized paths: a set for each join clause that gives the key a
 // condition, and the union of those sets.
-List* useful_outers(const Table& table) {
+List* useful_outers(const PlannedTable& table) {
   RelOptInfo* relation = table.relation;
   List* clauses = NIL;
   for (RestrictInfo* clause : items_of<RestrictInfo>(relation->joininfo)) {
@@ -217,8 +193,7 @@ set_rel_pathlist_hook_type next_hook = nullptr;
 
 void replace_paths(PlannerInfo* planner, RelOptInfo* relation, Index index, RangeTblEntry* entry) {
   if (next_hook != nullptr) next_hook(planner, relation, index, entry);
-  const std::optional<Table> table =
-      is_plain_scan(relation, entry) ? describe(planner, relation) : std::nullopt;
+  const std::optional<PlannedTable> table = planned_table(planner, relation);
   if (!table) return;
   relation->partial_pathlist = NIL;
   relation->pathlist = NIL;
@@ -244,6 +219,24 @@ void replace_paths(PlannerInfo* planner, RelOptInfo* relation, Index index, Rang
 }
 
 }  // namespace
+
+std::optional<PlannedTable> planned_table(PlannerInfo* planner, RelOptInfo* relation) {
+  if (!is_plain_scan(relation, planner->simple_rte_array[relation->relid])) return {};
+  return postgres::entry([&]() -> std::optional<PlannedTable> {
+    const postgres::OpenRelation table(planner->simple_rte_array[relation->relid]->relid, NoLock);
+    if (!is_fastarray(table)) return {};
+    const Layout layout(RelationGetDescr(table));
+    const KeyColumns key{static_cast<int>(relation->relid), layout.symbol, layout.date};
+    const auto column = [&](AttrNumber number) {
+      const FormData_pg_attribute* attribute = TupleDescAttr(RelationGetDescr(table), number - 1);
+      return postgres::call([&] {
+        return makeVar(key.relation, number, attribute->atttypid, attribute->atttypmod,
+                       attribute->attcollation, 0);
+      });
+    };
+    return PlannedTable{planner, relation, key, column(key.symbol), column(key.date)};
+  });
+}
 
 void install_planner_hook() {
   register_scan_node();

@@ -19,6 +19,7 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   mimsy::fastarray::install_row_id_hooks();
   mimsy::fastarray::install_future_column_hooks();
   mimsy::fastarray::install_planner_hook();
+  mimsy::fastarray::install_aggregate_hook();
   mimsy::fastarray::install_maintenance_hook();
   mimsy::fastarray::install_refusal_hooks();
   mimsy::fastarray::install_alteration_hooks();

@@ -13,13 +13,6 @@ using fastarray::Run;
 using fastarray::RunColumn;
 using fastarray::Store;
 
-Days days_in(std::span<const Run> runs) {
-  Days days;
-  for (const auto& [run, begin, end] : segments_of(runs, {}))
-    days = days | run->days().slice(begin, end);
-  return days;
-}
-
 DayRange range_of(const Run& run) {
   return run.size() == 0 ? kNoDays : DayRange{run.days().first(), run.days().last()};
 }
@@ -48,7 +41,7 @@ class PackedSource final : public Source {
     if (runs.empty()) return {};
     const fastarray::Column& column = columns_[property];
     PartialSeries found =
-        read_series(runs, column, focus, [&](const Run& run) { return read_column(run, column); });
+        read_series(runs, column, focus, [&](const Run& run) { return get_column(run, column); });
     runs_.prefetch_next(store, column.index, focus.range);
     return found;
   }
@@ -74,7 +67,7 @@ class PackedSource final : public Source {
     return Store(store_);
   }
 
-  RunColumn read_column(const Run& run, const fastarray::Column& column) {
+  RunColumn get_column(const Run& run, const fastarray::Column& column) {
     if (std::optional<RunColumn> found = read_in_place(run, column)) return std::move(*found);
     Store store = open();
     DayRange& days = days_missed_.try_emplace(column.index, kNoDays).first->second;
@@ -128,7 +121,7 @@ class PackedSource::Copy final : public SeriesReader {
         if (column.run == &run && column.index == wanted.index)
           return RunColumn(run, wanted, column.copy);
       }
-      return source_.read_column(run, wanted);
+      return source_.get_column(run, wanted);
     });
   }
 

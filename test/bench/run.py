@@ -10,6 +10,7 @@ import screens
 from features import measure_features
 from interfaces import measure_interfaces
 from memory import measure_memory
+from plain_sql import measure_plain_sql
 from portfolio import measure_portfolio
 from research import measure_ranking, measure_study
 from sections import measure_sections
@@ -23,7 +24,17 @@ from shards import measure_gain, measure_traffic
 from sources import measure_attached_heap
 
 HISTORY = Path(__file__).parents[3] / "shared/data/history"
-PARTS = ["headline", "features", "interfaces", "server", "loading", "heap", "shards", "appends"]
+PARTS = [
+    "headline",
+    "features",
+    "interfaces",
+    "sql",
+    "server",
+    "loading",
+    "heap",
+    "shards",
+    "appends",
+]
 # Each has the parts that are run on it.
 MARKETS = {
     "2500": PARTS,
@@ -85,6 +96,8 @@ def measure(market, database, parts):
             measure_sections(connection, market)
         if "interfaces" in parts:
             measure_interfaces(connection, market)
+        if "sql" in parts:
+            measure_plain_sql(connection, market)
     if "server" in parts:
         measure_server(database, market)
     with connect(database) as connection:

@@ -23,6 +23,7 @@ void refuse_if_published(Relation table);
 void refuse_conversion(Relation table);
 
 void install_planner_hook();
+void install_aggregate_hook();
 void install_maintenance_hook();
 void install_refusal_hooks();
 void install_alteration_hooks();

@@ -28,8 +28,11 @@ Expr* key_condition(Expr* clause, KeyColumns key);
 // Whether a key condition limits the scan to an explicit list of symbols.
 bool lists_symbols(const Expr* condition, KeyColumns key);
 
-// Whether the clause depends on no column but the symbol, and can be tested once for each symbol.
-bool is_about_symbol(Expr* clause, KeyColumns key);
+// Whether the clause depends on no column but that one, and can be tested once for each value.
+bool is_only_about(AttrNumber column, Expr* clause, KeyColumns key);
+
+// Tests such clauses on one value, using the node's scan slot. `clauses` may be null.
+bool holds_for(ExprState* clauses, ScanState& node, AttrNumber column, Datum value);
 
 struct KeyRange {
   std::optional<std::vector<std::string>> symbols;  // in byte order; unset means every symbol

@@ -89,6 +89,9 @@ bool is_in_place(const Run& run, size_t column);
 // nothing if a page has left its buffer, or if the checksum shows that a piece has moved.
 std::optional<RunColumn> read_in_place(const Run& run, const Column& column);
 
+// Reads the column in place if it can, and otherwise under a pin.
+RunColumn read_column(Store& store, const Run& run, const Column& column);
+
 void prefetch_column(Store& store, const Run& run, size_t column);
 
 // Rows [begin, end) of the run.

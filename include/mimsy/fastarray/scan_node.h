@@ -12,6 +12,10 @@ enum class ScanOrder { kAny, kAscending, kDescending };
 // Both lists hold conditions (see key_conditions.h) that the node's own quals imply.
 CustomScan* make_scan_node(List* key_conditions, List* symbol_filters, ScanOrder order);
 
+// Adds a line to EXPLAIN, unless there are no conditions.
+void explain_conditions(const char* label, List* conditions, CustomScanState* node, List* ancestors,
+                        ExplainState* state);
+
 // Registers the node by name, so that parallel workers can read a plan that contains it.
 void register_scan_node();
 

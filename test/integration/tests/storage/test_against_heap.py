@@ -82,6 +82,9 @@ def random_query(rng):
             f" ORDER BY symbol {direction}, date {direction} LIMIT 300",
             f"SELECT symbol, count(*), sum(c), max(date) FROM {{t}} WHERE {where}"
             " GROUP BY 1 ORDER BY 1",
+            f"SELECT date, count(*), count(b), avg(d), min(b), max(a) FROM {{t}} WHERE {where}"
+            " GROUP BY 1 HAVING min(c) <> 7 ORDER BY 1",
+            f"SELECT DISTINCT {rng.choice(['symbol', 'date'])} FROM {{t}} WHERE {where} ORDER BY 1",
             f"SELECT min(date), max(date) FROM {{t}} WHERE symbol = 'A' AND {where}",
             "SELECT s, count(t), sum(c) FROM (VALUES ('A', 100), ('B', 5100), (NULL, 0)) v (s, n)"
             f" LEFT JOIN {{t}} t ON symbol = s AND date > date '1970-01-01' + n AND {where}"
