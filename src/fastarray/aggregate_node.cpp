@@ -1,6 +1,8 @@
 // The plan node that gives a fastarray table's aggregates.
 #include "mimsy/fastarray/aggregate_node.h"
 
+#include <map>
+
 #include "mimsy/fastarray/aggregates.h"
 #include "mimsy/fastarray/column_reader.h"
 #include "mimsy/fastarray/directory.h"
@@ -128,6 +130,7 @@ class Aggregator {
     const std::span runs = *runs_.find(store, symbol, snapshot());
     const Days days = days_ ? days_in(runs, range_) & *days_ : days_in(runs, range_);
     if (days.empty()) return false;
+    std::map<AttrNumber, Series> by_column;
     for (size_t i = 0; i < aggregates_.size(); ++i) {
       const ColumnAggregate& aggregate = aggregates_[i];
       const auto column = std::ranges::find(layout_.columns, aggregate.column(), &Column::number);
@@ -136,9 +139,13 @@ class Aggregator {
         aggregate.add_days(days, tallies_[i][0]);
         continue;
       }
+      const auto [place, is_new] = by_column.try_emplace(aggregate.column());
+      Series& cells = place->second;
       // By date, only a count can be without a stored column, and any cells will do for it.
-      const Series cells =
-          is_stored ? read_cells(store, runs, *column, days) : Series{days, Values(days.size(), 0)};
+      if (is_new) {
+        cells = is_stored ? read_cells(store, runs, *column, days)
+                          : Series{days, Values(days.size(), 0)};
+      }
       if (plan_.group == GroupBy::kDate) {
         aggregate.add_cells(cells.values, days_->indexes_of(cells.days).data(), tallies_[i].data());
       } else {
