@@ -36,13 +36,14 @@ struct Kept {
   }
 
   std::optional<postgres::SnapshotMark> mark;
-  std::map<Oid, std::shared_ptr<Directory>> by_file = {};
+  // By store and file, since tables in two tablespaces can have files with one number.
+  std::map<std::pair<Oid, Oid>, std::shared_ptr<Directory>> by_file = {};
   size_t bytes = 0;
 }& kept = *new Kept();
 
 std::shared_ptr<Directory> directory_of(Store& store, Snapshot snapshot) {
-  const Oid file = store.shared_file();
-  const auto mark = file == InvalidOid ? std::nullopt : postgres::mark_of(snapshot);
+  const std::pair file(store.id(), store.shared_file());
+  const auto mark = file.second == InvalidOid ? std::nullopt : postgres::mark_of(snapshot);
   if (mark && mark != kept.mark) kept = {mark};
   const BlockNumber pages = store.pages();
   const auto found = mark ? kept.by_file.find(file) : kept.by_file.end();

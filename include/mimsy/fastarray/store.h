@@ -65,6 +65,7 @@ class Store {
   Store(Relation table, LOCKMODE lock) : Store(lock_store(table, lock)) {}
   ~Store();
 
+  Oid id() const { return heap_->rd_id; }
   BlockNumber pages() const;
   // The number of the file, or InvalidOid for a temporary table, which is not in shared buffers.
   Oid shared_file() const;
