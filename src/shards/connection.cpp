@@ -100,11 +100,7 @@ class Connection {
 
   void close() {
     if (connection_ == nullptr) return;
-    if (PGcancel* cancel = std::exchange(is_busy_, false) ? PQgetCancel(connection_) : nullptr) {
-      std::array<char, 256> ignored{};
-      PQcancel(cancel, ignored.data(), ignored.size());
-      PQfreeCancel(cancel);
-    }
+    is_busy_ = false;
     PQfinish(std::exchange(connection_, nullptr));
     ReleaseExternalFD();
     is_in_transaction_ = false;
@@ -168,9 +164,12 @@ class Connection {
         has_failed |= PQresultStatus(result.get()) != PGRES_COMMAND_OK;
       return !has_failed;
     };
-    const std::string sql =
-        fmt::format("BEGIN ISOLATION LEVEL {}; SET LOCAL search_path = pg_catalog",
-                    IsolationIsSerializable() ? "SERIALIZABLE" : "REPEATABLE READ");
+    // The shard watches its socket, so that closing the connection stops its work. A cancel request
+    // is lost if it comes between two messages of a statement, and sending one can block.
+    const std::string sql = fmt::format(
+        "BEGIN ISOLATION LEVEL {}; SET LOCAL search_path = pg_catalog;"
+        " SET LOCAL client_connection_check_interval = 100",
+        IsolationIsSerializable() ? "SERIALIZABLE" : "REPEATABLE READ");
     // The reply to the last COMMIT may still be waiting.
     return is_in_transaction_ =
                all_succeed() && PQsendQuery(connection_, sql.c_str()) != 0 && all_succeed();

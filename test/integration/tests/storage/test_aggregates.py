@@ -35,7 +35,7 @@ CONDITIONS = [
     "symbol IN ('S2', 'S3', 'none')",
     "symbol LIKE 'S1%' AND extract(dow FROM date) = 1",
     "date > '2010-05-05' AND date < timestamp '2012-01-01 12:00'",
-    "date = (SELECT date '2001-06-01')",
+    "date <= (SELECT date '2001-06-01')",
     "date > '2030-01-01' AND date < '2020-01-01'",
     "symbol = 'none'",
 ]
