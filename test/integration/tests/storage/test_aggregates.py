@@ -37,7 +37,7 @@ CONDITIONS = [
     "date > '2010-05-05' AND date < timestamp '2012-01-01 12:00'",
     "date <= (SELECT date '2001-06-01')",
     "date > '2030-01-01' AND date < '2020-01-01'",
-    "symbol = 'none'",
+    "symbol IN ('none', 'neither')",
 ]
 
 
