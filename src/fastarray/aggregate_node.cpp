@@ -63,12 +63,13 @@ class Aggregator {
     if (!next_) start();
     size_t group = 0;
     if (plan_.group == GroupBy::kSymbol) {
-      start_tallies(1);
-      while (*next_ < symbols_.size() && !add(symbols_[*next_])) ++*next_;
+      start_tallies();
+      Store store(store_);
+      while (*next_ < symbols_.size() && !add(store, symbols_[*next_])) ++*next_;
       if (*next_ == symbols_.size()) return slot;
       set_attribute(slot, kSymbol, postgres::text_datum(symbols_[(*next_)++]), false);
     } else {
-      if (*next_ == (plan_.group == GroupBy::kDate ? dates_.size() : 1)) return slot;
+      if (*next_ == groups_at_once()) return slot;
       group = (*next_)++;
       if (plan_.group == GroupBy::kDate)
         set_attribute(slot, kDate, postgres::date_datum(dates_[group]), false);
@@ -94,7 +95,7 @@ class Aggregator {
               !holds_for(symbol_filter_, node_, kSymbol, postgres::text_datum(symbol)));
     });
     if (date_filter_ != nullptr || plan_.group == GroupBy::kDate) choose_days(store);
-    start_tallies(plan_.group == GroupBy::kDate ? dates_.size() : 1);
+    start_tallies();
     if (plan_.group != GroupBy::kSymbol) {
       for (const std::string& symbol : symbols_) add(store, symbol);
     }
@@ -114,14 +115,11 @@ class Aggregator {
     days_ = Days::of(dates_);
   }
 
-  void start_tallies(size_t groups) {
-    tallies_.resize(aggregates_.size());
-    for (std::vector<Tally>& tallies : tallies_) tallies.assign(groups, {});
-  }
+  size_t groups_at_once() const { return plan_.group == GroupBy::kDate ? dates_.size() : 1; }
 
-  bool add(const std::string& symbol) {
-    Store store(store_);
-    return add(store, symbol);
+  void start_tallies() {
+    tallies_.resize(aggregates_.size());
+    for (std::vector<Tally>& tallies : tallies_) tallies.assign(groups_at_once(), {});
   }
 
   // Tells whether the symbol has any row that counts.
@@ -177,9 +175,9 @@ class Aggregator {
 
   std::vector<std::string> symbols_;
   DayRange range_;
-  std::optional<Days>
-      days_;                // those that pass, if the plan has a filter on dates or groups by them
-  std::vector<Day> dates_;  // the same, as a list
+  // The days that pass, as a set and as a list, if the plan filters dates or groups by them.
+  std::optional<Days> days_;
+  std::vector<Day> dates_;
   std::vector<std::vector<Tally>> tallies_;  // by aggregate, and then by group
   std::optional<size_t> next_;               // the next symbol or group, once it has started
 };
