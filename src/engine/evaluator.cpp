@@ -30,7 +30,7 @@ Program program_for(const Steps& steps, const Pass& pass) {
   for (const Ref prefilter : pass.prefilters) stages.push_back({prefilter});
   if (const auto* rows = std::get_if<Rows>(&pass.output)) stages.push_back({rows->dates});
   stages.push_back(inputs_of(pass.output));
-  return {steps, Step::Scope::kStock, stages};
+  return {steps, Step::Scope::kStock, stages, guards_for(steps, pass)};
 }
 
 Resolver::Resolver(const Steps& steps, std::span<const Ref> used, const Key& key,

@@ -86,13 +86,17 @@ std::vector<StepReport> reports_on(const Steps& steps, std::span<const Ref> orde
 }
 
 PassReport report_on(const Steps& steps, const Pass& pass, const PassStatistics* statistics) {
+  const Program program = program_for(steps, pass);
   PassReport report{
       text_of(pass), pass.stocks ? text_of(*pass.stocks) : "",
-      reports_on(steps, program_for(steps, pass).order(),
+      reports_on(steps, program.order(),
                  statistics != nullptr ? statistics->steps : std::span<const StepStatistics>()),
       statistics};
-  for (StepReport& step : report.steps)
+  for (StepReport& step : report.steps) {
     step.is_prefilter = std::ranges::count(pass.prefilters, step.step) != 0;
+    if (const std::optional<Ref> guard = program.guard_of(step.step))
+      step.text += " where " + text_of(*guard);
+  }
   std::ranges::move(
       reports_on(steps, Program(steps, Step::Scope::kRow, {inputs_of(pass.output)}).order(), {}),
       std::back_inserter(report.steps));

@@ -11,7 +11,8 @@ namespace mimsy::engine {
 namespace {
 
 constexpr size_t kMostStocksInPortion = 16;
-constexpr size_t kPortionsPerThread = 3;
+// Enough for the others to go on while the client has a thread's core.
+constexpr size_t kPortionsPerThread = 16;
 // After so many failures in a row, the pass must need something that only the main thread can do.
 constexpr size_t kMostFailures = 16;
 
@@ -222,6 +223,7 @@ class LocalRun final : public PassRun {
     const auto has_changed = [&] { return changes_ != seen; };
     for (const auto until = Clock::now() + std::chrono::microseconds(200); Clock::now() < until;) {
       if (has_changed()) return;
+      std::this_thread::yield();
     }
     std::unique_lock lock(mutex_);
     has_changed_.wait_for(lock, std::chrono::milliseconds(10), has_changed);

@@ -6,8 +6,8 @@
 namespace mimsy::engine {
 namespace {
 
-ValuePtr run_call(const Call& call, const Frame& frame) {
-  std::vector<Argument> arguments;
+ValuePtr run_call(const Call& call, const Frame& frame, std::optional<Ref> guard) {
+  ArgumentList arguments;
   arguments.reserve(call.arguments.size());
   for (const Term& term : call.arguments) {
     std::visit(Overloaded{[&](Ref ref) { arguments.emplace_back(frame.value(ref)); },
@@ -15,12 +15,13 @@ ValuePtr run_call(const Call& call, const Frame& frame) {
                           [&](auto constant) { arguments.emplace_back(constant); }},
                term);
   }
-  return apply(*call.operation, std::move(arguments));
+  return apply(*call.operation, std::move(arguments), guard ? frame.value(*guard).get() : nullptr);
 }
 
 }  // namespace
 
-Program::Program(const Steps& steps, Step::Scope scope, const std::vector<std::vector<Ref>>& stages)
+Program::Program(const Steps& steps, Step::Scope scope, const std::vector<std::vector<Ref>>& stages,
+                 const Guards& guards)
     : steps_(&steps) {
   // A cross-section uses the results of its stocks' steps, and so whatever those use.
   const auto used_by = [&](std::vector<Ref> refs) {
@@ -33,17 +34,33 @@ Program::Program(const Steps& steps, Step::Scope scope, const std::vector<std::v
   for (const std::vector<Ref>& wanted : stages) {
     for (const Ref ref : used_by(wanted)) is_needed_later[ref.step] = true;
     std::vector<Instruction>& stage = stages_.emplace_back();
-    for (const Ref ref :
-         steps_needed(steps, wanted, [&](const Step& step) { return step.scope >= scope; })) {
+    const auto needed_for = [&](std::span<const Ref> roots) {
+      return steps_needed(steps, roots, [&](const Step& step) {
+        return step.scope >= scope && !is_placed[&step - &steps[{0}]];
+      });
+    };
+    // The next step is at the back. It waits for its guard, and all that the guard needs.
+    std::vector<Ref> left = needed_for(wanted);
+    for (std::ranges::reverse(left); !left.empty();) {
+      const Ref ref = left.back();
+      const auto found = guards.find(ref);
+      const auto guard = found != guards.end() ? std::optional(found->second) : std::nullopt;
+      if (guard && !is_placed[guard->step]) {
+        std::ranges::reverse_copy(needed_for({&*guard, 1}), std::back_inserter(left));
+        continue;
+      }
+      left.pop_back();
       if (is_placed[ref.step]) continue;
       is_placed[ref.step] = true;
-      if (steps[ref].scope == scope) stage.push_back({ref, {}});
+      if (steps[ref].scope == scope) stage.push_back({ref, guard});
       if (steps[ref].scope < scope) inputs_.push_back(ref);
     }
   }
   for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
     for (auto instruction = stage->rbegin(); instruction != stage->rend(); ++instruction) {
-      for (const Ref input : used_by(inputs_of(steps[instruction->step].form))) {
+      std::vector<Ref> used = used_by(inputs_of(steps[instruction->step].form));
+      if (instruction->guard) used.push_back(*instruction->guard);
+      for (const Ref input : used) {
         if (steps[input].scope == scope && !is_needed_later[input.step])
           instruction->last_uses.push_back(input);
         is_needed_later[input.step] = true;
@@ -60,12 +77,20 @@ std::vector<Ref> Program::order() const {
   return order;
 }
 
+std::optional<Ref> Program::guard_of(Ref step) const {
+  for (const std::vector<Instruction>& stage : stages_) {
+    const auto found = std::ranges::find(stage, step, &Instruction::step);
+    if (found != stage.end()) return found->guard;
+  }
+  return {};
+}
+
 void Program::run(size_t stage, Frame& frame, const Resolve& resolve,
                   std::span<StepStatistics> statistics) const {
-  for (const auto& [step, last_uses] : stages_[stage]) {
+  for (const auto& [step, guard, last_uses] : stages_[stage]) {
     const Clock::time_point start = statistics.empty() ? Clock::time_point() : Clock::now();
     const Call* call = (*steps_)[step].as<Call>();
-    frame[step] = call != nullptr ? run_call(*call, frame) : resolve(step);
+    frame[step] = call != nullptr ? run_call(*call, frame, guard) : resolve(step);
     for (const Ref used : last_uses) frame[used] = {};
     if (statistics.empty()) continue;
     const auto* value = std::get_if<ValuePtr>(&frame[step]);

@@ -32,9 +32,8 @@ language::RelationColumn::Type type_of(Oid type) {
 
 }  // namespace
 
-Database::Database(std::vector<Dataset> datasets, std::string setting)
-    : setting_(std::move(setting)),
-      datasets_(std::move(datasets)),
+Database::Database(std::vector<Dataset> datasets)
+    : datasets_(std::move(datasets)),
       market_(open_attached(datasets_, shards::open_with_shards),
               {postgres::today(), make_spill, [this] { return index_returns(); },
                [this] { return list_saved_series(objects_); }}) {}
@@ -67,12 +66,14 @@ Series Database::index_returns() const {
   return symbol ? Stock(market_, *symbol).whole("ret") : Series();
 }
 
-std::vector<std::string> Database::stocks_and_funds() const {
-  std::vector<std::string> symbols = market_.symbols();
-  std::erase_if(symbols, [&](const std::string& symbol) {
-    return !counts_as_stock(groups_.kind_of(symbol));
+const std::vector<std::string>& Database::stocks_and_funds() const {
+  return stocks_and_funds_.get([&] {
+    std::vector<std::string> symbols = market_.symbols();
+    std::erase_if(symbols, [&](const std::string& symbol) {
+      return !counts_as_stock(groups_.kind_of(symbol));
+    });
+    return symbols;
   });
-  return symbols;
 }
 
 std::optional<std::string> Database::find_symbol(std::string_view name) const {
@@ -178,16 +179,32 @@ engine::Frame::Result Database::run_sql(const engine::SqlExpression& expression,
   return result;
 }
 
-// Finding the days of all stocks takes as long as a screen does, so they are kept until any
-// transaction that writes has ended.
+// Finding the days of all stocks takes as long as a screen does, so they are kept until the stocks
+// or their closes change.
 Days Database::market_days(const language::Universe& stocks, size_t count) const {
-  const std::optional<SnapshotMark> mark = mark_of(&*snapshot_);
-  const std::tuple question(GetUserId(), setting_, std::string(market_symbol()), mark, count);
-  static std::optional<std::pair<std::remove_const_t<decltype(question)>, Days>> kept;
-  if (stocks.kind != language::Universe::Kind::kAll || !mark ||
-      !std::ranges::all_of(market_.all_tables(), &Source::changes_only_by_writes)) {
-    return find_market_days(stocks, count);
+  if (stocks.kind != language::Universe::Kind::kAll) return find_market_days(stocks, count);
+  const std::vector<std::string>& symbols = stocks_and_funds();
+  // For each table with closes: its dataset's place, the table, the column and the version.
+  std::vector<std::tuple<size_t, Oid, AttrNumber, uint64_t>> closes;
+  for (size_t place = 0; place < market_.datasets().size(); ++place) {
+    for (const auto& source : market_.datasets()[place].sources) {
+      const SourceShape& shape = source->shape();
+      const std::optional<size_t> close = shape.find("close");
+      if (!close) continue;
+      const std::optional<uint64_t> version = source->version();
+      if (!version) return find_market_days(stocks, count);
+      closes.emplace_back(place, shape.table, shape.properties[*close].column, *version);
+    }
   }
+  // A symbol with no closes of its own takes those of a saved series that has its name.
+  for (const std::string& saved : objects_.saved_names(kSavedSeries)) {
+    if (std::ranges::any_of(symbols, std::bind_front(same_word, saved)))
+      return find_market_days(stocks, count);
+  }
+  const auto question = std::tie(closes, symbols, count);
+  static std::optional<
+      std::pair<std::tuple<decltype(closes), std::vector<std::string>, size_t>, Days>>
+      kept;
   if (!kept || kept->first != question) kept = {question, find_market_days(stocks, count)};
   return kept->second;
 }

@@ -87,11 +87,11 @@ class Aggregator {
     if (range.days.empty()) range.symbols.emplace();
     range_ = range.days;
     Store store(store_);
-    symbols_ = range.symbols ? std::move(*range.symbols) : runs_.symbols(store, snapshot());
+    symbols_ = range.symbols ? *range.symbols : runs_.symbols(store, snapshot());
     // A listed symbol need not exist, and a filter could raise an error on one that is not stored.
     std::erase_if(symbols_, [&](const std::string& symbol) {
       return symbol_filter_ != nullptr &&
-             ((range.symbols && runs_.find(store, symbol, snapshot())->empty()) ||
+             ((range.symbols && runs_.find(store, symbol, snapshot())->days.empty()) ||
               !holds_for(symbol_filter_, node_, kSymbol, postgres::text_datum(symbol)));
     });
     if (date_filter_ != nullptr || plan_.group == GroupBy::kDate) choose_days(store);
@@ -106,7 +106,7 @@ class Aggregator {
     Days stored;
     for (const std::string& symbol : symbols_) {
       postgres::check_for_interrupts();
-      stored = stored | days_in(*runs_.find(store, symbol, snapshot()), range_);
+      stored = stored | runs_.find(store, symbol, snapshot())->days.between(range_);
     }
     dates_ = stored.list();
     std::erase_if(dates_, [&](Day day) {
@@ -125,8 +125,8 @@ class Aggregator {
   // Tells whether the symbol has any row that counts.
   bool add(Store& store, const std::string& symbol) {
     postgres::check_for_interrupts();
-    const std::span runs = *runs_.find(store, symbol, snapshot());
-    const Days days = days_ ? days_in(runs, range_) & *days_ : days_in(runs, range_);
+    const SymbolRuns& runs = *runs_.find(store, symbol, snapshot());
+    const Days days = days_ ? runs.days & *days_ : runs.days.between(range_);
     if (days.empty()) return false;
     std::map<AttrNumber, Series> by_column;
     for (size_t i = 0; i < aggregates_.size(); ++i) {
@@ -153,11 +153,10 @@ class Aggregator {
     return true;
   }
 
-  Series read_cells(Store& store, std::span<const Run> runs, const Column& column,
-                    const Days& days) {
-    const PartialSeries found =
-        read_series(store, runs, column, {{days.first(), days.last()}}, ReadAs::kCells);
-    runs_.prefetch_next(store, column.index, range_);
+  Series read_cells(Store& store, const SymbolRuns& runs, const Column& column, const Days& days) {
+    const PartialSeries found = read_series(store, runs, column, {days.range()}, ReadAs::kCells);
+    if (const SymbolRuns* next = runs_.next())
+      prefetch_series(*next, column.index, {range_}, &store);
     return found.series.only_on(days);
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mimsy/fastarray/run_columns.h"
 #include "mimsy/pg/privileges.h"
 
 namespace mimsy::fastarray {

@@ -3,6 +3,7 @@
 
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/pending.h"
+#include "mimsy/fastarray/version.h"
 
 namespace mimsy::fastarray {
 
@@ -135,6 +136,7 @@ void copy_table(Relation from, Relation to, Relation /*index*/, bool /*sort*/, T
       if (const auto piece = store.fetch(place, SnapshotAny)) store.index(piece->key, place);
     }
   }
+  renew_version(store, call([] { return GetCurrentCommandId(true); }));
   *rows = from->rd_rel->reltuples;
 }
 

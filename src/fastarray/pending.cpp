@@ -8,6 +8,7 @@
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/changes.h"
 #include "mimsy/fastarray/future_columns.h"
+#include "mimsy/fastarray/version.h"
 #include "mimsy/memory.h"
 #include "mimsy/pg/boundary.h"
 #include "mimsy/pg/snapshots.h"
@@ -44,6 +45,7 @@ void Batch::write() const {
   if (IsolationIsSerializable() && postgres::is_replaced_since(&*ours, table_)) {
     postgres::call([&] { CheckForSerializableConflictIn(table, nullptr, InvalidBlockNumber); });
   }
+  renew_version(store, command_);
   // Freeze only in the subtransaction that asked: a rollback of an inner one could not undo it.
   const bool is_frozen = frozen_at_level_ == GetCurrentTransactionNestLevel();
   store.insert_frozen(is_frozen);

@@ -5,6 +5,7 @@
 
 #include "mimsy/fastarray/changes.h"
 #include "mimsy/fastarray/pending.h"
+#include "mimsy/fastarray/run_columns.h"
 #include "mimsy/fastarray/runs.h"
 #include "mimsy/pg/datums.h"
 

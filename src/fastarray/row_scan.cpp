@@ -2,6 +2,7 @@
 #include "mimsy/fastarray/row_scan.h"
 
 #include "mimsy/fastarray/row_id.h"
+#include "mimsy/fastarray/run_columns.h"
 
 namespace mimsy::fastarray {
 namespace {
@@ -54,7 +55,8 @@ void RowScan::open_symbol(const std::string& symbol, int step) {
   postgres::check_for_interrupts();
   chunks_.clear();
   Store store(store_);
-  for (const auto& [run, begin, end] : segments_of(*runs_.find(store, symbol, snapshot_), range_)) {
+  const SymbolRuns& found = *runs_.find(store, symbol, snapshot_);
+  for (const auto& [run, begin, end] : segments_of(found.runs, range_)) {
     for (size_t from = begin; from < end; from = chunks_.back().end) {
       chunks_.push_back({run, from, std::min(end, (from / kChunkRows + 1) * kChunkRows)});
     }

@@ -1,8 +1,7 @@
-// Runs in a store: finding, reading, adding and removing them.
+// Runs in a store: finding, adding and removing them.
 #include "mimsy/fastarray/runs.h"
 
 #include <algorithm>
-#include <atomic>
 
 namespace mimsy::fastarray {
 namespace {
@@ -26,61 +25,12 @@ ByteView read_piece(Store& store, const Run& run, size_t number) {
     const std::optional<Piece> piece = store.fetch(entry.place, SnapshotAny);
     if (piece && piece->stamp == run.stamp &&
         piece->key == PieceKey{run.symbol, key_of(run.last_day, number)}) {
-      std::atomic_ref(entry.seen_at)
-          .store(reinterpret_cast<uintptr_t>(piece->bytes.data()), std::memory_order_relaxed);
+      entry.whereabouts.note(piece->bytes.data());
       return piece->bytes;
     }
+    entry.whereabouts.forget();
   }
   packing::throw_corrupt("a piece of a run is missing");
-}
-
-// A buffer for packed bytes. The padding of a Values provides the slack that unpacking needs.
-Values buffer_for(size_t bytes) {
-  static_assert(Values::kPadding * sizeof(double) >= packing::kUnpackSlack + sizeof(double));
-  return Values(bytes / sizeof(double));
-}
-
-// Calls `visit` with each piece that holds some of the run's bytes [offset, offset + size), and
-// with the offset and size of those bytes in the piece. It stops when `visit` returns false.
-template <class Visit>
-bool all_pieces(size_t offset, size_t size, Visit visit) {
-  for (const size_t end = offset + size; offset < end;) {
-    const size_t count = std::min(end - offset, kPieceBytes - offset % kPieceBytes);
-    if (!visit(offset / kPieceBytes, offset % kPieceBytes, count)) return false;
-    offset += count;
-  }
-  return true;
-}
-
-// `find` gives some bytes of a piece, or none. Then the copy is cut short.
-template <class Find>
-ColumnBytes copy_bytes(size_t offset, size_t size, Find find) {
-  Values buffer = buffer_for(size);
-  auto* const begin = reinterpret_cast<std::byte*>(buffer.data());
-  std::byte* end = begin;
-  all_pieces(offset, size, [&](size_t piece, size_t skip, size_t count) {
-    const ByteView part = find(piece, skip, count);
-    end = std::copy(part.data(), part.data() + part.size(), end);
-    return !part.empty();
-  });
-  return {std::move(buffer), {begin, end}};
-}
-
-ColumnBytes read_bytes(Store& store, const Run& run, size_t offset, size_t size) {
-  return copy_bytes(offset, size, [&](size_t piece, size_t skip, size_t count) {
-    return packing::ByteReader(read_piece(store, run, piece)).take(skip + count).subspan(skip);
-  });
-}
-
-// Some bytes of a piece, where they were last read. None unless that page is still in its buffer.
-ByteView bytes_in_place(const Run& run, size_t piece, size_t skip, size_t count) {
-  for (const Run::Entry& entry : run.entries) {
-    if (entry.piece != piece) continue;
-    const uintptr_t start = std::atomic_ref(entry.seen_at).load(std::memory_order_relaxed);
-    const ByteView bytes(std::bit_cast<const std::byte*>(start + skip), count);
-    if (is_in_buffer(bytes, run.file, ItemPointerGetBlockNumber(&entry.place))) return bytes;
-  }
-  return {};
 }
 
 // A run whose first piece has been found, and whose other entries are being collected.
@@ -89,11 +39,13 @@ class RunBuilder {
   explicit RunBuilder(const Piece& first)
       : run_{first.key.owner, day_of(first.key.key), first.stamp, InvalidOid, {}, {}},
         header_size_(RunHeader::size_of(first.bytes)) {
-    run_.entries.reserve(8);
-    run_.entries.push_back({0, first.place, reinterpret_cast<uintptr_t>(first.bytes.data())});
     if (header_size_ <= first.bytes.size()) {
       read_header(first.bytes.first(std::exchange(header_size_, 0)));
+      const auto& columns = run_.header.columns;
+      if (!columns.empty())
+        run_.entries.reserve((columns.back().offset + columns.back().size) / kPieceBytes + 1);
     }
+    run_.entries.emplace_back(Run::Entry{0, first.place}).whereabouts.note(first.bytes.data());
   }
 
   Day last_day() const { return run_.last_day; }
@@ -104,7 +56,11 @@ class RunBuilder {
 
   Run finish(Store& store) {
     run_.file = store.shared_file();
-    if (header_size_ != 0) read_header(read_bytes(store, run_, 0, header_size_).bytes);
+    if (header_size_ != 0) {
+      packing::Bytes bytes(header_size_);
+      copy_bytes(store, run_, {0, bytes.size()}, bytes.data());
+      read_header(bytes);
+    }
     return std::move(run_);
   }
 
@@ -236,65 +192,13 @@ std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot
   return run.finish(store);
 }
 
-ColumnBytes copy_column(Store& store, const Run& run, size_t column) {
-  const RunHeader::Extent& extent = run.header.columns[column];
-  return read_bytes(store, run, extent.offset, extent.size);
-}
-
-bool is_in_place(const Run& run, size_t column) {
-  const RunHeader::Extent& extent = run.header.columns[column];
-  return all_pieces(extent.offset, extent.size, [&](size_t piece, size_t skip, size_t count) {
-    return !bytes_in_place(run, piece, skip, count).empty();
-  });
-}
-
-std::optional<RunColumn> read_in_place(const Run& run, const Column& column) {
-  const RunHeader::Extent& extent = run.header.columns[column.index];
-  ColumnBytes copy =
-      copy_bytes(extent.offset, extent.size, std::bind_front(bytes_in_place, std::cref(run)));
-  // Another table's page could have taken a buffer meanwhile, with bytes made to fit the checksum.
-  std::atomic_thread_fence(std::memory_order_acquire);
-  if (copy.bytes.size() != extent.size || !is_in_place(run, column.index)) return {};
-  try {
-    return RunColumn(run, column, std::move(copy));
-  } catch (const Error&) {
-    return {};  // If the column is really damaged, the caller's read under a pin will say so.
-  }
-}
-
-RunColumn read_column(Store& store, const Run& run, const Column& column) {
-  std::optional<RunColumn> found = read_in_place(run, column);
-  return found ? std::move(*found) : RunColumn(run, column, copy_column(store, run, column.index));
-}
-
-void prefetch_column(Store& store, const Run& run, size_t column) {
-  if (column >= run.header.columns.size()) return;
-  const RunHeader::Extent& extent = run.header.columns[column];
-  all_pieces(extent.offset, extent.size, [&](size_t piece, size_t skip, size_t count) {
-    ByteView bytes = bytes_in_place(run, piece, skip, count);
-    const auto entry = std::ranges::find(run.entries, piece, &Run::Entry::piece);
-    if (bytes.empty() && entry != run.entries.end()) {
-      // A full piece lies at the end of its page. Reading the line pointer would wait for memory.
-      if (const char* page = store.prefetch(ItemPointerGetBlockNumber(&entry->place)))
-        bytes = std::as_bytes(std::span(page + BLCKSZ - kPieceBytes + skip, count));
-    }
-    prefetch_bytes(bytes.data(), bytes.data() + bytes.size());
+void copy_bytes(Store& store, const Run& run, packing::ByteRange bytes, std::byte* out) {
+  all_pieces(bytes, [&](size_t piece, packing::ByteRange part) {
+    const ByteView from =
+        packing::ByteReader(read_piece(store, run, piece)).take(part.offset + part.size);
+    out = std::copy_n(from.data() + part.offset, part.size, out);
     return true;
   });
-}
-
-Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin, size_t end) {
-  Rows rows(layout.columns.size(), run.days().slice(begin, end).list());
-  for (size_t i = 0; i < layout.columns.size(); ++i) {
-    const Column& column = layout.columns[i];
-    if (column.type == InvalidOid) continue;
-    if (column.index < run.header.columns.size()) {
-      read_column(store, run, column)->fill(begin, rows, i);
-    } else if (column.missing) {
-      for (size_t row = 0; row < end - begin; ++row) rows.set(row, i, *column.missing);
-    }
-  }
-  return rows;
 }
 
 void add_run(Store& store, SymbolId symbol, Day last_day, const packing::PackedRun& run,
@@ -337,7 +241,30 @@ void add_rows(std::vector<Segment>& segments, std::span<const Run> runs, DayRang
   }
 }
 
+// With the allocator's overheads.
+size_t bytes_held_by(std::span<const Run> runs) {
+  size_t bytes = sizeof(SymbolRuns) + 64;
+  for (const Run& run : runs) {
+    bytes += sizeof run + sizeof(Segment) + run.entries.size() * sizeof(Run::Entry) +
+             run.header.columns.size() * sizeof(RunHeader::Extent) +
+             run.days().word_count() * sizeof(uint64_t) * 5 / 4 + 128;
+  }
+  return bytes;
+}
+
 }  // namespace
+
+SymbolRuns::SymbolRuns(std::vector<Run> found)
+    : runs(std::move(found)), segments(segments_of(runs, {})), bytes(bytes_held_by(runs)) {
+  for (const auto& [run, begin, end] : segments) days = days | run->days().slice(begin, end);
+  // A run none of whose rows are hidden can share these days, and give up its own.
+  size_t passed = 0;
+  for (const auto& [run, begin, end] : segments) {
+    if (end - begin == run->size())
+      runs[run - runs.data()].header.days = days.slice(passed, passed + run->size());
+    passed += end - begin;
+  }
+}
 
 std::vector<Segment> segments_of(std::span<const Run> runs, DayRange range) {
   std::vector<Segment> segments;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include "mimsy/pg/snapshots.h"
+#include "mimsy/prefetch.h"
 
 namespace mimsy::fastarray {
 
@@ -55,8 +56,7 @@ const std::byte* guess_address(const char* page, OffsetNumber item) {
   };
   ItemIdData found = pointer(item);
   if (ItemIdIsRedirected(&found)) found = pointer(ItemIdGetRedirect(&found));
-  return reinterpret_cast<const std::byte*>(page) + ItemIdGetOffset(&found) +
-         (MaxHeapTupleSize - kPieceBytes);
+  return reinterpret_cast<const std::byte*>(page) + ItemIdGetOffset(&found) + kPieceHeaderBytes;
 }
 
 void prepare_read(Relation table, Oid index) {
@@ -108,15 +108,10 @@ BlockNumber Store::pages() const {
   return call([&] { return RelationGetNumberOfBlocks(heap_); });
 }
 
-Oid Store::shared_file() const {
-  return RelationUsesLocalBuffers(heap_) ? InvalidOid : compat::file_of(heap_);
-}
+Oid Store::shared_file() const { return RelationUsesLocalBuffers(heap_) ? InvalidOid : file(); }
 
-bool is_in_buffer(packing::ByteView bytes, Oid file, BlockNumber page) {
-  const size_t offset =
-      reinterpret_cast<uintptr_t>(bytes.data()) - reinterpret_cast<uintptr_t>(BufferBlocks);
-  return std::cmp_less(offset / BLCKSZ, NBuffers) && offset % BLCKSZ + bytes.size() <= BLCKSZ &&
-         compat::holds_page(static_cast<int>(offset / BLCKSZ), file, page);
+std::string Store::path() const {
+  return call([&] { return compat::path_of(heap_); });
 }
 
 void Store::begin_bulk_read(size_t pages) {
@@ -245,7 +240,7 @@ void prefetch_pieces(Store& store, std::span<const IndexEntry> entries, size_t b
     if (pages[i] == nullptr) continue;
     const std::byte* start = guess_address(pages[i], entries[i].place.ip_posid);
     // Start a cache line early, to take in the tuple's header.
-    prefetch_bytes(start - 64, start + bytes);
+    prefetch_items(start - 64, 64 + bytes);
   }
 }
 
@@ -295,7 +290,7 @@ BlockNumber Store::find_roomy_page() {
 
 void Store::replace(std::optional<ItemPointerData> old, PieceKey key, uint64_t stamp,
                     packing::ByteView bytes, CommandId command) {
-  const size_t size = MAXALIGN(MaxHeapTupleSize - kPieceBytes + bytes.size());
+  const size_t size = MAXALIGN(kPieceHeaderBytes + bytes.size());
   if (old && call([&] { return room_in(ItemPointerGetBlockNumber(&*old)); }) >= size) {
     HeapTuple tuple = form_piece(heap_, key, stamp, bytes);
     check_written(call([&] { return compat::update_tuple(heap_, &*old, tuple, command); }));

@@ -133,7 +133,7 @@ Datums list_words(FunctionCallInfo fcinfo) {
 
 MIMSY_FUNCTION(operation) {
   const Binding& binding = binding_of(fcinfo->flinfo);
-  std::vector<Argument> arguments;
+  ArgumentList arguments;
   arguments.reserve(PG_NARGS());
   for (int i = 0; i < PG_NARGS(); ++i) {
     arguments.push_back(binding.is_intermediate[i]

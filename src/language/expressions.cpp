@@ -209,7 +209,7 @@ Term ExpressionPlanner::plan(const Function& function, const Place& place) {
   const Term operand = plan(*function.operand, place.days);
   if (is_series(operand)) return call(function.operation->name, {operand});
   // A constant is worked out as a series of one day.
-  const Days day(0, {1});
+  const Days day = Days::all_in({0, 0});
   const ValuePtr result =
       apply(*function.operation, {make_value(keep_finite(day, Values(1, constant_of(operand))))});
   return constant(result->series().spread_over(day)[0]);

@@ -7,6 +7,7 @@
 #include "mimsy/catalog/tables.h"
 #include "mimsy/fastarray/access_method.h"
 #include "mimsy/fastarray/pending.h"
+#include "mimsy/fastarray/run_columns.h"
 #include "mimsy/fastarray/runs.h"
 #include "mimsy/pg/cursor.h"
 #include "mimsy/pg/privileges.h"

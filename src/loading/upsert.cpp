@@ -9,6 +9,7 @@
 #include "mimsy/fastarray/future_columns.h"
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
+#include "mimsy/fastarray/run_columns.h"
 #include "mimsy/fastarray/runs.h"
 #include "mimsy/loading/load_target.h"
 #include "mimsy/pg/datums.h"

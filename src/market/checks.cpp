@@ -62,15 +62,16 @@ void check_steps(const Series& close, const Splits& splits, const std::function<
 void check_gaps(const Days& days, Findings& findings) {
   constexpr Day kShortestGap = 31;
   // A quick test first: a gap of kShortestGap days leaves 16 aligned bits of some word empty.
+  const Words words = days.words();
   const auto has_empty_quarter = [&](const uint64_t& stored) {
     // The days before the first and after the last are not a gap, so their bits are set.
     uint64_t word = stored;
-    if (&stored == &days.words().front()) word |= ~(~uint64_t{0} << std::countr_zero(stored));
-    if (&stored == &days.words().back()) word |= ~(~uint64_t{0} >> std::countl_zero(stored));
+    if (&stored == &words.front()) word |= ~(~uint64_t{0} << std::countr_zero(stored));
+    if (&stored == &words.back()) word |= ~(~uint64_t{0} >> std::countl_zero(stored));
     return (word & 0xffff) == 0 || (word >> 16 & 0xffff) == 0 || (word >> 32 & 0xffff) == 0 ||
            word >> 48 == 0;
   };
-  if (std::ranges::none_of(days.words(), has_empty_quarter)) return;
+  if (std::ranges::none_of(words, has_empty_quarter)) return;
   const std::vector<Day> list = days.list();
   const auto gap_before = [&](size_t i) {
     return i == 0 || i >= list.size() ? kLastDay : list[i] - list[i - 1];

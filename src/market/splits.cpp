@@ -2,7 +2,6 @@
 #include "mimsy/market/splits.h"
 
 #include <cmath>
-#include <cstring>
 
 #include "mimsy/series/series.h"
 #include "mimsy/series/sorting.h"
@@ -23,6 +22,18 @@ Values copy_of(const Values& values) {
   Values copy(values.size());
   std::ranges::copy(values.span(), copy.data());
   return copy;
+}
+
+// The usual ratios, such as 2, 3/2 and 5/4, leave a quantum.
+Quantum restated(Quantum quantum, double growth, Measure measure) {
+  for (uint64_t denominator = 1; denominator <= 256 && growth < 1e6; denominator *= 2) {
+    const double numerator = growth * static_cast<double>(denominator);
+    if (numerator < 1 || numerator != std::floor(numerator)) continue;
+    const bool is_price = measure == Measure::kPerShare;
+    quantum.bound *= is_price ? 1 / growth : growth;
+    return quantum.divided(is_price ? static_cast<uint64_t>(numerator) : denominator);
+  }
+  return {};
 }
 
 }  // namespace
@@ -75,20 +86,24 @@ Splits lacking_in_adjusted(const Series& adjusted, const Series& close,
 
 Series restate(const Series& series, const Splits& splits, Measure measure) {
   if (splits.empty() || series.days.count_before(splits.back().day) == 0) return series;
+  const Arithmetic op = measure == Measure::kPerShare ? Arithmetic::kDivide : Arithmetic::kMultiply;
   Values values(series.size());
-  double growth = 1;
+  values.quantum = kAnyQuantum;
   bool finite = true;
-  for (size_t left = splits.size() + 1, end = series.size(); left-- > 0;) {
-    const size_t begin = left == 0 ? 0 : series.days.count_before(splits[left - 1].day);
+  // A kernel writes past the end of its stretch, so the earliest goes first.
+  for (size_t i = 0, begin = 0; i <= splits.size(); ++i) {
+    const size_t end = i < splits.size() ? series.days.count_before(splits[i].day) : series.size();
+    if (begin == end) continue;
+    double growth = 1;
+    for (size_t later = splits.size(); later-- > i;) growth *= splits[later].ratio;
     const Values part = series.values.slice(begin, end);
-    const Arithmetic op =
-        measure == Measure::kPerShare ? Arithmetic::kDivide : Arithmetic::kMultiply;
-    const Calculated restated =
-        growth == 1 ? Calculated{part, true} : calculate(op, part, growth, part.size());
-    std::memcpy(values.data() + begin, restated.values.data(), part.span().size_bytes());
-    finite = finite && restated.finite;
-    end = begin;
-    if (left != 0) growth *= splits[left - 1].ratio;
+    if (growth == 1) {
+      std::ranges::copy(part.span(), &values[begin]);
+    } else {
+      finite &= calculate_into(&values[begin], op, part, growth, part.size());
+    }
+    values.quantum = values.quantum | restated(part.quantum, growth, measure);
+    begin = end;
   }
   return series_from(series.days, {std::move(values), finite});
 }

@@ -37,7 +37,7 @@ Source* Stock::source_with_closes(const DatasetTables& dataset) const {
   return found == dataset.sources.end() ? nullptr : found->get();
 }
 
-const std::vector<const DatasetTables*>& Stock::datasets() {
+const PooledVector<const DatasetTables*>& Stock::datasets() {
   if (!datasets_.empty()) return datasets_;
   for (const DatasetTables& dataset : market_.datasets()) {
     if (market_.datasets().size() == 1 || source_with_closes(dataset) != nullptr) {
@@ -67,30 +67,36 @@ Stock::History& Stock::history_in(Source& source, std::span<const ActionSource> 
         known.tables.size() == tables.size())
       return known;
   }
-  History found{&source, tables};
-  bool is_of_first_release = false;
+  std::vector<History::Entry> entries;
   for (const ActionSource& table : tables) {
     if (!table.applies_to(source)) continue;
     // The stock's own spelling comes first. Another counts unless it is another stock's.
     std::vector<std::string> spellings = sorted_unique(table.source->spellings(symbol_));
-    std::stable_partition(spellings.begin(), spellings.end(),
-                          [&](const std::string& name) { return name == symbol_; });
+    if (const auto own = std::ranges::find(spellings, symbol_); own != spellings.end())
+      std::rotate(spellings.begin(), own, own + 1);
     for (std::string& name : spellings) {
-      if (name != symbol_ && std::ranges::count(source.spellings(name), name) != 0) continue;
-      found.entries.emplace_back(&table, std::move(name));
-      is_of_first_release |= !table.source->shape().find(kActionColumns[kFirstNewColumn]);
+      if (name == symbol_ || std::ranges::count(source.spellings(name), name) == 0)
+        entries.emplace_back(&table, std::move(name));
     }
   }
-  const bool may_hide = !found.entries.empty() && source.shape().may_hide_rows;
-  const Days visible = may_hide ? reader_of(source).days_of(symbol_) : Days();
-  History& history = histories_.emplace_back(std::move(found));
-  history.restatement.emplace(Restatement::Inputs{
+  return histories_.emplace_back(History{&source, tables, std::move(entries)});
+}
+
+Restatement& Stock::restatement_of(History& history) {
+  if (history.restatement) return *history.restatement;
+  const bool is_of_first_release =
+      std::ranges::any_of(history.entries, [](const History::Entry& entry) {
+        return !entry.first->source->shape().find(kActionColumns[kFirstNewColumn]);
+      });
+  const bool may_hide = !history.entries.empty() && history.source->shape().may_hide_rows;
+  const Days visible = may_hide ? reader_of(*history.source).days_of(symbol_) : Days();
+  history.restatement = make_pooled<Restatement>(Restatement::Inputs{
       [this, &history](ActionColumn column) { return recorded(history, column); },
       [this, &history](Scaling::Follows prices, DayRange range) {
         return stored(history, prices, range);
       },
       market_.today(), is_of_first_release, visible.empty() ? kLastDay : visible.last()});
-  return history;
+  return *history.restatement;
 }
 
 // The first of the properties that the symbol has. With a range, it gives at least those days and a
@@ -136,7 +142,7 @@ Restatement* Stock::restatement() {
   datasets();
   if (with_prices_ == nullptr || with_prices_->actions.empty()) return nullptr;
   Source* source = source_with_closes(*with_prices_);
-  return source == nullptr ? nullptr : &*history_in(*source, with_prices_->actions).restatement;
+  return source == nullptr ? nullptr : &restatement_of(history_in(*source, with_prices_->actions));
 }
 
 Splits Stock::splits() {
@@ -164,9 +170,9 @@ Actions Stock::actions_at_home(Source& source) {
   return columns;
 }
 
-bool Stock::changes(History& history, size_t property) const {
-  const Splits applied =
-      history.restatement->steps(history.source->shape().properties[property].scaling, kFirstDay);
+bool Stock::changes(History& history, size_t property) {
+  const Splits applied = restatement_of(history).steps(
+      history.source->shape().properties[property].scaling, kFirstDay);
   return !applied.empty() &&
          !history.source->days_of(symbol_).between({kFirstDay, applied.back().day - 1}).empty();
 }
@@ -191,7 +197,8 @@ bool Stock::is_any_restated(const Market& market, std::string_view property) {
         Stock stock(market, symbol);
         History& history = stock.history_in(source, tables);
         if (stock.changes(history, place)) return true;
-        if (!history.restatement->recorded(kSplitColumn).days.empty() && --fetches_left == 0)
+        if (!stock.restatement_of(history).recorded(kSplitColumn).days.empty() &&
+            --fetches_left == 0)
           return false;
       }
     }
@@ -225,7 +232,7 @@ std::optional<PartialSeries> Stock::read_from(const DatasetTables& dataset,
           source->shape().find("close") == place)
         history.close = next->series;
       if (!history.entries.empty())
-        next->series = history.restatement->restate(next->series, scaling);
+        next->series = restatement_of(history).restate(next->series, scaling);
     }
     if (result) next->series = fill_gaps(result->series, next->series);
     result = std::move(next);

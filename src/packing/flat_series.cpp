@@ -40,14 +40,15 @@ Series checked_series(const std::string& symbol, const std::vector<Point>& point
 }  // namespace
 
 size_t flat_size(const Series& series) {
-  return sizeof(Header) + series.days.words().size_bytes() + series.values.span().size_bytes();
+  return sizeof(Header) + series.days.word_count() * sizeof(uint64_t) +
+         series.values.span().size_bytes();
 }
 
 void flatten(const Series& series, std::byte* out) {
   const Header header{kFlatVersion, static_cast<uint32_t>(series.days.first_word()),
-                      static_cast<uint32_t>(series.days.words().size())};
+                      static_cast<uint32_t>(series.days.word_count())};
   out = std::ranges::copy(std::as_bytes(std::span(header)), out).out;
-  out = std::ranges::copy(std::as_bytes(series.days.words()), out).out;
+  out = std::ranges::copy(std::as_bytes(std::span<const uint64_t>(series.days.words())), out).out;
   std::ranges::copy(std::as_bytes(series.values.span()), out);
 }
 

@@ -13,8 +13,8 @@ constexpr size_t kPartBytes = size_t{64} << 10;
 
 void append_days(Bytes& out, const Days& days) {
   append_number<uint32_t>(out, days.first_word());
-  append_number<uint32_t>(out, days.words().size());
-  append_bytes(out, std::as_bytes(days.words()));
+  append_number<uint32_t>(out, days.word_count());
+  append_bytes(out, std::as_bytes(std::span<const uint64_t>(days.words())));
 }
 
 void append_packed(Bytes& out, const Series& series) {

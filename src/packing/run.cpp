@@ -73,11 +73,11 @@ PackedRun pack_run(std::string_view symbol, std::span<const CellType> types, con
   Bytes header;
   append_number(header, kFormatVersion);
   append_number<uint16_t>(header, types.size());
-  append_number<uint16_t>(header, days.words().size());
+  append_number<uint16_t>(header, days.word_count());
   append_number<uint16_t>(header, removed.size());
   append_number<uint16_t>(header, symbol.size());
   append_number<uint32_t>(header, days.first_word());
-  append_bytes(header, std::as_bytes(days.words()));
+  append_bytes(header, std::as_bytes(std::span<const uint64_t>(days.words())));
   append_bytes(header, std::as_bytes(removed));
 
   Bytes columns;
@@ -117,7 +117,7 @@ RunHeader RunHeader::read(ByteView bytes, uint64_t stamp) {
   header.columns.resize(counts.columns);
   size_t offset = bytes.size();
   for (Extent& extent : header.columns) {
-    extent = {offset, in.number<uint32_t>(), in.number<uint64_t>()};
+    extent = {static_cast<uint32_t>(offset), in.number<uint32_t>(), in.number<uint64_t>()};
     offset += extent.size;
   }
   header.symbol = in.text(counts.symbol_bytes);
@@ -128,12 +128,8 @@ RunHeader RunHeader::read(ByteView bytes, uint64_t stamp) {
   return header;
 }
 
-PackedColumn::PackedColumn(const RunHeader& header, size_t column, CellType type, ByteView bytes)
-    : rows_(header.days.size()) {
+PackedColumn::PackedColumn(size_t rows, CellType type, ByteView bytes) : rows_(rows), type_(type) {
   if (bytes.empty()) return;
-  if (checksum(bytes) != header.columns[column].checksum) {
-    throw_corrupt("a column fails its checksum");
-  }
   ByteReader in(bytes);
   if (in.number<CellType>() != type) throw_corrupt("a column has the wrong type");
   const auto flags = in.number<uint8_t>();
@@ -144,6 +140,13 @@ PackedColumn::PackedColumn(const RunHeader& header, size_t column, CellType type
     count_ = count_bits_before(present_, rows_);
   }
   cells_ = in.rest();
+  cells_at_ = bytes.size() - cells_.size();
+}
+
+ByteRange PackedColumn::bytes_of_rows(size_t begin, size_t end) const {
+  const auto [offset, size] =
+      bytes_of_cells(cells_, count_, values_before(begin), values_before(end));
+  return {cells_at_ + offset, size};
 }
 
 size_t PackedColumn::values_before(size_t row) const {

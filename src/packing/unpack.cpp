@@ -52,21 +52,20 @@ void unpack_block(const Block& block, const uint64_t* stream, size_t bit, size_t
 void unpack_kernel(packing::ByteView packed, size_t count, size_t begin, size_t end, Cell* out) {
   using packing::kBlockCells;
   packing::ByteReader rest(packed);
-  packing::ByteReader blocks(
-      rest.take((count + kBlockCells - 1) / kBlockCells * Block::kStoredSize));
+  const packing::ByteView headers = rest.take(packing::block_headers_size(count));
   const auto* stream = reinterpret_cast<const uint64_t*>(rest.rest().data());
-  const size_t lane_bits = rest.rest().size() / (kStreamLanes * sizeof(uint64_t)) * 64;
+  const size_t lane_bits = rest.rest().size() / packing::kGroupBytes * 64;
 
-  for (size_t first = 0, bit = 0; first < end; first += kBlockCells) {
+  packing::ByteReader blocks(headers.subspan(begin / kBlockCells * Block::kStoredSize));
+  size_t bit = Block::lane_bits_before(headers, begin / kBlockCells);
+  for (size_t first = begin; first < end; first += kBlockCells) {
     const Block block = Block::read(blocks);
     const size_t cells = std::min(kBlockCells, end - first);
     if (bit + block.lane_bits(cells) > lane_bits) packing::throw_corrupt("a block ends early");
-    if (first >= begin) {
-      const auto unpack = !block.decimal     ? unpack_block<Form::kShifted>
-                          : block.scale == 0 ? unpack_block<Form::kWholeDecimal>
-                                             : unpack_block<Form::kDecimal>;
-      unpack(block, stream, bit, cells, out + (first - begin));
-    }
+    const auto unpack = !block.decimal     ? unpack_block<Form::kShifted>
+                        : block.scale == 0 ? unpack_block<Form::kWholeDecimal>
+                                           : unpack_block<Form::kDecimal>;
+    unpack(block, stream, bit, cells, out + (first - begin));
     bit += block.lane_bits(cells);
   }
 }

@@ -26,18 +26,13 @@ Snapshot active_snapshot() {
   return GetActiveSnapshot();
 }
 
-std::optional<SnapshotMark> mark_of(Snapshot snapshot) {
+bool may_read_from_memory(Snapshot snapshot) {
   // Before version 17, this setting lets a vacuum remove rows that a snapshot still sees.
   static const bool can_expire = call([] {
     const char* minutes = GetConfigOption("old_snapshot_threshold", true, false);
     return minutes != nullptr && minutes[0] != '-';
   });
-  if (can_expire || snapshot->snapshot_type != SNAPSHOT_MVCC ||
-      snapshot->curcid != FirstCommandId || GetTopTransactionIdIfAny() != InvalidTransactionId ||
-      IsolationIsSerializable()) {
-    return {};
-  }
-  return SnapshotMark(snapshot->xmin, snapshot->xmax, snapshot->xcnt, snapshot->subxcnt);
+  return !can_expire && snapshot->snapshot_type == SNAPSHOT_MVCC && !IsolationIsSerializable();
 }
 
 bool sees_catalog_row(Snapshot snapshot, SysCacheIdentifier catalog, Oid object) {

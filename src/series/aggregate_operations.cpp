@@ -23,6 +23,14 @@ Series moved(const Series& x, Window window) {
   return calculate(op, &x, &before);
 }
 
+template <Arithmetic op, bool ahead>
+ValuePtr run_move_on(Arguments a, const Days& days) {
+  const Period length = a.size() == 1 ? 1 : period(a[1]);
+  const Series now{days, series(a[0]).on(days)};
+  const Series then = shift(series(a[0]), ahead ? length : reversed(length), days);
+  return make_value(ahead ? calculate(op, &then, &now) : calculate(op, &now, &then));
+}
+
 template <auto kernel>
 constexpr size_t kInputs = std::is_invocable_v<decltype(kernel), Series, Window> ? 1 : 2;
 
@@ -65,9 +73,12 @@ ValuePtr run_windows(Arguments a) {
 struct Traits {
   bool is_level = false;
   Needs with_no_period = Needs::kAllDays;
+  std::array<decltype(Operation::run_on), 2> run_on = {};  // looking back, and ahead
 };
 constexpr Traits kLevel{.is_level = true};
-constexpr Traits kChange{.with_no_period = Needs::kNearbyDays};
+template <Arithmetic op>
+constexpr Traits kChange{.with_no_period = Needs::kNearbyDays,
+                         .run_on = {run_move_on<op, false>, run_move_on<op, true>}};
 
 template <auto kernel>
 void add_windows(std::vector<Operation>& table, const std::string& name, std::string_view figure,
@@ -78,7 +89,8 @@ void add_windows(std::vector<Operation>& table, const std::string& name, std::st
     table.push_back({ahead ? std::string(kNextPrefix) + name : name, parameters, needs,
                      ahead ? Role::kFunction : Role::kAggregate,
                      ahead ? run_windows<kernel, true> : run_windows<kernel, false>,
-                     fmt::format("{} {}", figure, extent), traits.is_level});
+                     fmt::format("{} {}", figure, extent), traits.is_level,
+                     needs == Needs::kNearbyDays ? traits.run_on[ahead ? 1 : 0] : nullptr});
   };
   add(false, traits.with_no_period,
       traits.with_no_period == Needs::kAllDays ? "since the first day" : "over one day");
@@ -119,8 +131,10 @@ std::vector<Operation> aggregate_operations() {
   add_windows<folded<Fold::kSum>>(table, "sum", "the sum");
   add_windows<folded<Fold::kMin>>(table, "min", "the least value", kLevel);
   add_windows<folded<Fold::kMax>>(table, "max", "the greatest value", kLevel);
-  add_windows<moved<Arithmetic::kSubtract>>(table, "move", "the change", kChange);
-  add_windows<moved<Arithmetic::kPercentChange>>(table, "pcmove", "the change in percent", kChange);
+  add_windows<moved<Arithmetic::kSubtract>>(table, "move", "the change",
+                                            kChange<Arithmetic::kSubtract>);
+  add_windows<moved<Arithmetic::kPercentChange>>(table, "pcmove", "the change in percent",
+                                                 kChange<Arithmetic::kPercentChange>);
   add_windows<median>(table, "median", "the median", kLevel);
   add_windows<product>(table, "product", "the product");
   add_windows<weighted_average>(table, "wma", "the mean with the weights 1, 2, 3 and so on",

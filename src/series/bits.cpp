@@ -2,6 +2,7 @@
 #include "mimsy/series/bits.h"
 
 #include <bit>
+#include <functional>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/series/bits.cpp"
@@ -32,16 +33,34 @@ HWY_INLINE uint64_t deposit_word(uint64_t dense, uint64_t mask) {
 }
 #endif
 
-size_t count_kernel(std::span<const uint64_t> words) {
-  size_t count = 0;
-  for (const uint64_t word : words) count += hwy::PopCount(word);
-  return count;
+size_t count_kernel(const uint64_t* words, size_t first, size_t count) {
+  if (count == 0) return 0;
+  const size_t last = first + count - 1;
+  size_t total = 0;
+  for (size_t i = first / 64; i <= last / 64; ++i) total += hwy::PopCount(words[i]);
+  return total - hwy::PopCount(words[first / 64] & ~(~uint64_t{0} << first % 64)) -
+         hwy::PopCount(words[last / 64] >> last % 64 >> 1);
 }
 
-size_t select_kernel(std::span<const uint64_t> words, size_t rank) {
-  size_t i = 0;
-  for (; rank >= hwy::PopCount(words[i]); ++i) rank -= hwy::PopCount(words[i]);
-  return i * 64 + std::countr_zero(deposit_word(uint64_t{1} << rank, words[i]));
+ptrdiff_t distance_kernel(const uint64_t* words, int from, ptrdiff_t count) {
+  const auto bits_in = [&](ptrdiff_t i) { return static_cast<ptrdiff_t>(hwy::PopCount(words[i])); };
+  // The wanted bit's rank, counted from the start of word i.
+  auto rank = count + static_cast<ptrdiff_t>(hwy::PopCount(words[0] & ~(~uint64_t{0} << from)));
+  ptrdiff_t i = 0;
+  while (rank < 0) rank += bits_in(--i);
+  while (rank >= bits_in(i)) rank -= bits_in(i++);
+  return i * 64 + std::countr_zero(deposit_word(uint64_t{1} << rank, words[i])) - from;
+}
+
+size_t combine_kernel(Connective connective, std::span<const uint64_t> other, uint64_t* out) {
+  const auto each = [&](auto with) HWY_ATTR {
+    size_t count = 0;
+    for (size_t i = 0; i < other.size(); ++i)
+      count += hwy::PopCount(out[i] = with(out[i], other[i]));
+    return count;
+  };
+  if (connective == Connective::kAndNot) return each([](uint64_t a, uint64_t b) { return a & ~b; });
+  return connective == Connective::kAnd ? each(std::bit_and()) : each(std::bit_or());
 }
 
 void rank_kernel(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,
@@ -69,13 +88,16 @@ size_t extract_kernel(std::span<const uint64_t> source, std::span<const uint64_t
   return at;
 }
 
-void deposit_kernel(std::span<const uint64_t> dense, std::span<const uint64_t> mask, size_t at,
-                    uint64_t* out) {
-  for (size_t i = 0; i < mask.size() && at / 64 < dense.size(); ++i) {
-    const uint64_t next = at / 64 + 1 < dense.size() ? dense[at / 64 + 1] : 0;
-    out[i] = deposit_word((dense[at / 64] >> (at % 64)) | ((next << 1) << (63 - at % 64)), mask[i]);
-    at += hwy::PopCount(mask[i]);
+size_t deposit_kernel(std::span<const uint64_t> dense, size_t at, std::span<uint64_t> mask) {
+  const auto word = [&](size_t i) { return i < dense.size() ? dense[i] : 0; };
+  size_t count = 0;
+  for (uint64_t& places : mask) {
+    const uint64_t bits = word(at / 64) >> at % 64 | word(at / 64 + 1) << 1 << (63 - at % 64);
+    at += hwy::PopCount(places);
+    places = deposit_word(bits, places);
+    count += hwy::PopCount(places);
   }
+  return count;
 }
 
 }  // namespace mimsy::HWY_NAMESPACE
@@ -85,23 +107,22 @@ HWY_AFTER_NAMESPACE();
 namespace mimsy {
 
 HWY_EXPORT(count_kernel);
-HWY_EXPORT(select_kernel);
+HWY_EXPORT(distance_kernel);
+HWY_EXPORT(combine_kernel);
 HWY_EXPORT(rank_kernel);
 HWY_EXPORT(extract_kernel);
 HWY_EXPORT(deposit_kernel);
 
-size_t count_bits(std::span<const uint64_t> words) {
-  return HWY_DYNAMIC_DISPATCH(count_kernel)(words);
+size_t count_bits_in(const uint64_t* words, size_t first, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(count_kernel)(words, first, count);
 }
 
-size_t count_bits_before(std::span<const uint64_t> words, size_t i) {
-  if (i >= words.size() * 64) return count_bits(words);
-  const uint64_t part = words[i / 64] & ((uint64_t{1} << (i % 64)) - 1);
-  return count_bits(words.first(i / 64)) + count_bits({&part, 1});
+ptrdiff_t distance_to_bit(const uint64_t* word, int from, ptrdiff_t count) {
+  return HWY_DYNAMIC_DISPATCH(distance_kernel)(word, from, count);
 }
 
-size_t select_bit(std::span<const uint64_t> words, size_t rank) {
-  return HWY_DYNAMIC_DISPATCH(select_kernel)(words, rank);
+size_t combine_bits(Connective connective, std::span<const uint64_t> other, uint64_t* out) {
+  return HWY_DYNAMIC_DISPATCH(combine_kernel)(connective, other, out);
 }
 
 void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,
@@ -115,10 +136,8 @@ Bits extract_bits(std::span<const uint64_t> source, std::span<const uint64_t> ma
   return result;
 }
 
-Bits deposit_bits(std::span<const uint64_t> dense, std::span<const uint64_t> mask, size_t skip) {
-  Bits result(mask.size());
-  HWY_DYNAMIC_DISPATCH(deposit_kernel)(dense, mask, skip, result.data());
-  return result;
+size_t deposit_bits(std::span<const uint64_t> dense, size_t skip, std::span<uint64_t> mask) {
+  return HWY_DYNAMIC_DISPATCH(deposit_kernel)(dense, skip, mask);
 }
 
 Bits shift_bits(std::span<const uint64_t> words, ptrdiff_t distance) {

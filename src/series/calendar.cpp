@@ -65,24 +65,24 @@ Days last_days(const Days& days, Span unit) {
 Days on_weekday(const Days& days, int weekday) {
   if (weekday < 1 || weekday > 7) return {};
   constexpr uint64_t kEverySeventh = 0x8102040810204081;
-  Bits words(days.words().begin(), days.words().end());
+  Words words = days.words();
   // 64 days are nine weeks and a day, so each word's pattern is the last one's shifted by a bit.
   for (size_t i = 0; i < words.size(); ++i)
     words[i] &= kEverySeventh << (weekday + 6 - (days.first_word() + i) % 7) % 7;
-  return {days.first_word(), std::move(words)};
+  return {days.first_word(), words};
 }
 
 Days in_month(const Days& days, int month) {
   if (days.empty() || month < 1 || month > 12) return {};
   const auto origin = static_cast<Day>(days.first_word() * 64);
-  Bits words(days.words().size());
+  Bits words(days.word_count());
   for (int year = year_of(days.first()); year <= year_of(days.last()); ++year) {
     const Day start = *make_day(year, month, 1);
     const auto [first, last] =
         overlap({start, add_span(start, {1, 0}) - 1}, {days.first(), days.last()});
     for (Day day = first; day <= last; ++day) set_bit(words, day - origin);
   }
-  return days & Days(days.first_word(), std::move(words));
+  return days & Days(days.first_word(), words);
 }
 
 Series bars(Bar bar, const Series& series, Span unit) {
@@ -99,7 +99,7 @@ Series bars(Bar bar, const Series& series, Span unit) {
 }
 
 std::vector<Day> days_after_long_gaps(const Days& days) {
-  const std::span words = days.words();
+  const Words words = days.words();
   std::vector<Day> found;
   for (size_t i = 1; i < words.size(); ++i) {
     if (words[i] == 0 || words[i - 1] != 0) continue;

@@ -67,8 +67,10 @@ Condition never_false(const Condition& condition, Period from, Period to, Start 
 }  // namespace
 
 Series as_numbers(const Condition& condition) {
-  return {condition.known,
-          blend(condition.known.mark(condition.holds), 1.0, 0.0, condition.known.size()).values};
+  Values numbers =
+      blend(condition.known.mark(condition.holds), 1.0, 0.0, condition.known.size()).values;
+  numbers.quantum = {1, 1};
+  return {condition.known, std::move(numbers)};
 }
 
 Condition as_condition(const Series& series) {

@@ -1,7 +1,6 @@
 // The vector kernels under the indicators.
 #include "mimsy/series/rolling.h"
 
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -14,39 +13,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace mimsy::HWY_NAMESPACE {
 
-// Exponential smoothing as a scan, so that only one number passes from each vector to the next.
 class Smoother {
  public:
-  HWY_INLINE Smoother(double level, double rate) : level_(splat(level)), rate_(rate) {
-    decays_[0] = 1 - rate;
-    for (size_t i = 1; i < kLanes; ++i) decays_[i] = decays_[i - 1] * decays_[0];
-  }
-
-  HWY_INLINE Vector operator()(Vector values) {
-    const Vector own = with_earlier<1>(hn::Mul(values, splat(rate_)));
-    const Vector result = hn::Add(own, hn::Mul(load(decays_.data()), level_));
-    const hn::RebindToSigned<Doubles> integers;
-    const auto last = hn::IndicesFromVec(kDoubles, hn::Set(integers, kLanes - 1));
-    level_ = hn::Add(hn::TableLookupLanes(own, last), hn::Mul(splat(decays_.back()), level_));
-    return result;
-  }
+  HWY_INLINE Smoother(double level, double rate) : scan_(level, 1 - rate), rate_(splat(rate)) {}
+  HWY_INLINE Vector operator()(Vector values) { return scan_(hn::Mul(values, rate_)); }
 
  private:
-  // Adds to each lane the earlier ones, each decayed once for every lane between them.
-  template <size_t distance>
-  HWY_INLINE Vector with_earlier(Vector values) const {
-    if constexpr (distance < kLanes) {
-      const Vector earlier = slide<kLanes - distance>(splat(0), values);
-      return with_earlier<2 * distance>(
-          hn::Add(values, hn::Mul(earlier, splat(decays_[distance - 1]))));
-    } else {
-      return values;
-    }
-  }
-
-  Vector level_;
-  double rate_;
-  std::array<double, kLanes> decays_{};
+  Scan<true> scan_;
+  Vector rate_;
 };
 
 Calculated smooth_kernel(const Values& x, size_t period, double rate) {

@@ -20,8 +20,10 @@ ValuePtr run_unary(Arguments a) {
   return make_value(series_from(days(a[0]), calculate(function, series(a[0]).values)));
 }
 
-ValuePtr run_ago(Arguments a) { return make_value(shift(series(a[0]), reversed(period(a[1])))); }
-ValuePtr run_later(Arguments a) { return make_value(shift(series(a[0]), period(a[1]))); }
+template <bool ahead, class... Wanted>
+ValuePtr run_shift(Arguments a, const Wanted&... days) {
+  return make_value(shift(series(a[0]), ahead ? period(a[1]) : reversed(period(a[1])), days...));
+}
 
 Numbers spread(Operand operand, const Days& days) {
   if (const auto* constant = std::get_if<double>(&operand)) return *constant;
@@ -69,8 +71,8 @@ std::vector<Operation> number_operations() {
     {"exp", {kX}, kSameDay, kCall, run_unary<kExp>, "e ^ x"},
     {"sqrt", {kX}, kSameDay, kCall, run_unary<kSqrt>, "the square root"},
 
-    {"ago", {kX, distance}, kNearbyDays, kFunction, run_ago, "the value that long before each day"},
-    {"later", {kX, distance}, kNearbyDays, kFunction, run_later, "the value that long after each day"},
+    {"ago", {kX, distance}, kNearbyDays, kFunction, run_shift<false>, "the value that long before each day", false, run_shift<false, Days>},
+    {"later", {kX, distance}, kNearbyDays, kFunction, run_shift<true>, "the value that long after each day", false, run_shift<true, Days>},
     {"last_known", {all_of_x, kY}, kSameDay, kFunction, run_last_known, "on each day of y, the latest value of x"},
     {"last_known", {kX, kY, kPeriod}, kAllDays, kFunction, run_last_known, "on each day of y, the latest value of x within the period"},
 

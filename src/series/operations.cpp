@@ -33,7 +33,7 @@ const Operation* find_operation(std::string_view name, std::optional<size_t> ari
 
 namespace {
 
-std::vector<Argument> made_whole(std::vector<Argument> arguments) {
+ArgumentList made_whole(ArgumentList arguments) {
   for (Argument& argument : arguments) {
     if (auto* value = std::get_if<ValuePtr>(&argument)) *value = whole(*value);
   }
@@ -72,7 +72,7 @@ void check_period(std::string_view name, Kind kind, Period period) {
   }
 }
 
-ValuePtr apply(const Operation& operation, std::vector<Argument> arguments) {
+ValuePtr apply(const Operation& operation, ArgumentList arguments, Value* guard) {
   check_interrupt();
   DayRange range;
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -83,6 +83,11 @@ ValuePtr apply(const Operation& operation, std::vector<Argument> arguments) {
       if (kind == Kind::kWhole) *value = whole(*value);
       range = overlap(range, (*value)->range());
     }
+  }
+  if (guard != nullptr && range == DayRange{} && guard->range() == DayRange{}) {
+    const Days& own = std::get<ValuePtr>(arguments.front())->days();
+    const Days& wanted = guard->condition().holds;
+    if (wanted.size() < own.size() / 8) return operation.run_on(arguments, own & wanted);
   }
   if (range == DayRange{} || operation.needs == Needs::kItsOwn) return operation.run(arguments);
   if (operation.needs == Needs::kAllDays) return operation.run(made_whole(std::move(arguments)));

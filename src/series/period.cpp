@@ -75,6 +75,14 @@ Series shift(const Series& series, Period period) {
   return {series.days.slice(from.begin, from.end), gather(series.values, from.targets)};
 }
 
+Series shift(const Series& series, Period period, const Days& some) {
+  if (const auto* span = std::get_if<Span>(&period)) {
+    const Reach from = reach_span(series.days, *span, some);
+    return {some.slice(from.begin, from.end), gather(series.values, from.targets)};
+  }
+  return shift(series, period).only_on(some);
+}
+
 Series last_known(const Series& series, const Days& days, std::optional<Period> limit) {
   if (series.days.empty()) return {};
   const Days covered = limit ? recent_enough(series.days, days, *limit)

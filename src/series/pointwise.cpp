@@ -252,9 +252,13 @@ HWY_EXPORT(finite_kernel);
 HWY_EXPORT(compress_kernel);
 HWY_EXPORT(blend_kernel);
 
+bool calculate_into(double* out, Arithmetic op, const Numbers& a, const Numbers& b, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(calculate_kernel)(op, a, b, count, out);
+}
+
 Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t count) {
   Values values(count);
-  const bool finite = HWY_DYNAMIC_DISPATCH(calculate_kernel)(op, a, b, count, values.data());
+  const bool finite = calculate_into(values.data(), op, a, b, count);
   return {std::move(values), finite};
 }
 
@@ -287,12 +291,14 @@ Bits mark_finite(const Values& values) { return HWY_DYNAMIC_DISPATCH(finite_kern
 Values compress(const Values& values, std::span<const uint64_t> marks, size_t count) {
   Values result(count);
   HWY_DYNAMIC_DISPATCH(compress_kernel)(values.data(), marks.data(), count, result.data());
+  result.quantum = values.quantum;
   return result;
 }
 
 Values gather(const Values& values, std::span<const uint32_t> indexes) {
   Values result(indexes.size());
   for (size_t i = 0; i < indexes.size(); ++i) result[i] = values[indexes[i]];
+  result.quantum = values.quantum;
   return result;
 }
 

@@ -9,6 +9,8 @@
 //   T(m, s)[i] = T(m / 2, 2s)[i]  +  T(m / 2, 2s)[i + s]  +  (x[i + (m - 1) s] if m is odd)
 //
 // A result touches only the values in its window, and the cost is the same for every width.
+//
+// Where the values have a quantum, a running sum of whole quanta is exact, and takes half the time.
 #include "mimsy/series/rolling.h"
 
 #include <cmath>
@@ -134,6 +136,26 @@ bool roll_kernel(Fold fold, const double* x, size_t width, size_t count, double*
   return false;
 }
 
+// Result i is the sum of the window's quanta, over `divisor`.
+HWY_FLATTEN void run_kernel(const Values& values, size_t width, double divisor, Values& out) {
+  // Adding this and taking it away rounds any number under 2^51 to a whole one.
+  const Vector bias = splat(0x1.8p52);
+  const Vector in_one = splat(static_cast<double>(values.quantum.in_one));
+  const auto quanta = [&](Vector x) HWY_ATTR { return hn::Sub(hn::MulAdd(x, in_one, bias), bias); };
+  const double* x = values.data();
+  Vector first = splat(0);
+  for (size_t i = 0; i < width; i += kLanes) {
+    first = hn::Add(first, hn::IfThenElseZero(hn::FirstN(kDoubles, HWY_MIN(width - i, kLanes)),
+                                              quanta(load(x + i))));
+  }
+  Scan<false> sums(hn::GetLane(hn::SumOfLanes(kDoubles, first)), 1);
+  const Divider divide(divisor);
+  double* result = out.data();
+  store(divide(hn::SumOfLanes(kDoubles, first)), result++);
+  for (size_t i = 0, count = out.size() - 1; i < count; i += kLanes)
+    store(divide(sums(quanta(hn::Sub(load(x + i + width), load(x + i))))), result + i);
+}
+
 size_t lane_count() { return kLanes; }
 
 }  // namespace mimsy::HWY_NAMESPACE
@@ -144,14 +166,33 @@ namespace mimsy {
 
 HWY_EXPORT(roll_kernel);
 HWY_EXPORT(lane_count);
+HWY_EXPORT(run_kernel);
 
-bool rolls_accurately(Fold fold, size_t width) {
-  return fold == Fold::kMin || fold == Fold::kMax ||
+namespace {
+
+// A Divider must be able to take the divisor, and doubles the quanta with bits to spare.
+bool adds_exactly(Fold fold, Quantum quantum, size_t width) {
+  const auto in_one = static_cast<double>(quantum.in_one);
+  const auto count = static_cast<double>(width);
+  return (fold == Fold::kSum || fold == Fold::kAverage) && quantum.is_known() &&
+         in_one * count < 0x1p43 && quantum.bound * in_one * std::max(count, 16.0) < 0x1p51;
+}
+
+}  // namespace
+
+bool rolls_accurately(Fold fold, const Values& values, size_t width) {
+  return fold == Fold::kMin || fold == Fold::kMax || adds_exactly(fold, values.quantum, width) ||
          width / HWY_DYNAMIC_DISPATCH(lane_count)() <= kMostAdditions;
 }
 
 Calculated roll(Fold fold, const Values& values, size_t width) {
   Values result(values.size() - width + 1);
+  if (adds_exactly(fold, values.quantum, width)) {
+    const auto divisor =
+        static_cast<double>(values.quantum.in_one * (fold == Fold::kSum ? 1 : width));
+    HWY_DYNAMIC_DISPATCH(run_kernel)(values, width, divisor, result);
+    return {std::move(result), true};
+  }
   const bool finite =
       HWY_DYNAMIC_DISPATCH(roll_kernel)(fold, values.data(), width, result.size(), result.data());
   return {std::move(result), finite};

@@ -28,10 +28,9 @@ Series Series::between(DayRange range) const {
 Values Series::on(const Days& subset) const {
   if (subset.size() == size()) return values;
   if (subset.empty()) return {};
+  if (const std::optional<size_t> begin = days.start_of(subset))
+    return values.slice(*begin, *begin + subset.size());
   if (subset.size() < size() / 8) return gather(values, days.indexes_of(subset));
-  const size_t begin = days.count_before(subset.first());
-  const size_t end = days.count_before(subset.last() + 1);
-  if (end - begin == subset.size()) return values.slice(begin, end);
   return compress(values, days.mark(subset), subset.size());
 }
 
@@ -174,13 +173,6 @@ Series parse_series(std::string_view text) {
     begin = end + 1;
   }
   return series_of(std::move(points));
-}
-
-Values::Values(size_t size) : size_(size) {
-  const size_t padded = size + 2 * kPadding;
-  const auto release = [padded](double* buffer) { Pooled<double>().deallocate(buffer, padded); };
-  buffer_.reset(Pooled<double>().allocate(padded), release, Pooled<double>());
-  data_ = buffer_.get() + kPadding;
 }
 
 Values::Values(size_t size, double each) : Values(size) { std::fill_n(data_, size, each); }

@@ -97,8 +97,6 @@ HWY_EXPORT(keys_kernel);
 
 namespace {
 
-using Keys = std::vector<uint64_t, Uninitialised<uint64_t>>;
-
 uint32_t key_in(uint64_t word) { return word >> 32; }
 uint32_t index_in(uint64_t word) { return static_cast<uint32_t>(word); }
 
@@ -120,10 +118,10 @@ void scatter(std::span<const uint64_t> words, uint64_t* out, PlaceFor place_for)
 }
 
 // A radix sort of two-digit keys. A digit has about as many possible values as there are numbers.
-Keys sorted_keys(std::span<const double> numbers) {
+Words sorted_keys(std::span<const double> numbers) {
   const int bits = std::clamp(static_cast<int>(std::bit_width(numbers.size())) - 1, 4, 12);
   const uint32_t digits = 1U << bits;
-  Keys keys(numbers.size());
+  Words keys(numbers.size());
   HWY_DYNAMIC_DISPATCH(keys_kernel)(numbers, 2 * bits, keys.data());
 
   Indexes places(2 * digits, 0);
@@ -137,7 +135,7 @@ Keys sorted_keys(std::span<const double> numbers) {
     lows += std::exchange(low[i], lows);
     highs += std::exchange(high[i], highs);
   }
-  Keys by_low(keys.size());
+  Words by_low(keys.size());
   scatter(keys, by_low.data(), [=](uint32_t key) { return low[key & (digits - 1)]++; });
   scatter(by_low, keys.data(), [=](uint32_t key) { return high[key >> bits]++; });
   return keys;
@@ -196,7 +194,7 @@ void sort_numbers(std::span<double> numbers) {
 
 // Sorts by short keys. Numbers that have equal keys and are out of order are then sorted exactly.
 Indexes order_of(std::span<const double> numbers) {
-  const Keys keys = sorted_keys(numbers);
+  const Words keys = sorted_keys(numbers);
   Indexes order(keys.size());
   double previous = -DBL_MAX;
   for (size_t i = 0; i < keys.size(); ++i) {

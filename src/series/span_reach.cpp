@@ -70,6 +70,15 @@ uint32_t* pick_kernel(const uint64_t* words, size_t begin, size_t end, const uin
   return out;
 }
 
+// Replaces each place in `words` with the index of the last set bit that is not after it.
+void rank_places_kernel(std::span<const uint64_t> words, std::span<uint32_t> places) {
+  Indexes before(words.size());
+  for (size_t i = 0, count = 0; i < words.size(); count += hwy::PopCount(words[i++]))
+    before[i] = count;
+  for (uint32_t& place : places)
+    place = before[place / 64] + hwy::PopCount(words[place / 64] << (63 - place % 64)) - 1;
+}
+
 }  // namespace mimsy::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -78,6 +87,7 @@ namespace mimsy {
 
 HWY_EXPORT(latest_kernel);
 HWY_EXPORT(pick_kernel);
+HWY_EXPORT(rank_places_kernel);
 
 namespace {
 
@@ -118,11 +128,12 @@ const std::vector<UniformShift>& shifts_of(Span span, DayRange range) {
 Reach reach_span(const Days& days, Span span) {
   if (days.empty()) return {};
   constexpr size_t kOverrun = 8;
-  const std::span<const uint64_t> words = days.words();
+  const Words words = days.words();
   const auto origin = static_cast<Day>(days.first_word() * 64);
   Indexes latest(words.size() * 64 + kOverrun);
   HWY_DYNAMIC_DISPATCH(latest_kernel)
-  ({reinterpret_cast<const uint8_t*>(words.data()), words.size_bytes()}, latest.data());
+  ({reinterpret_cast<const uint8_t*>(words.data()), words.size() * sizeof(uint64_t)},
+   latest.data());
 
   const DayRange all{days.first(), days.last()};
   Reach result{days.size(), 0, Indexes(days.size() + kOverrun)};
@@ -139,6 +150,24 @@ Reach reach_span(const Days& days, Span span) {
   result.targets.resize(out - result.targets.data());
   if (result.targets.empty()) result.begin = is_backward(span) ? days.size() : 0;
   result.end = result.begin + result.targets.size();
+  return result;
+}
+
+Reach reach_span(const Days& days, Span span, const Days& some) {
+  if (some.empty()) return {};
+  const auto origin = static_cast<Day>(days.first_word() * 64);
+  const UniformShift* shift = shifts_of(span, days.range()).data();
+  Reach result{0, 0, Indexes(some.size())};
+  size_t count = 0;
+  some.for_each([&](Day day) {
+    while (shift->dates.last < day) ++shift;
+    const Day target = day + shift->distance;
+    result.begin += target < days.first() ? 1 : 0;
+    if (days.range().contains(target)) result.targets[count++] = target - origin;
+  });
+  result.targets.resize(count);
+  result.end = result.begin + count;
+  HWY_DYNAMIC_DISPATCH(rank_places_kernel)(days.words(), result.targets);
   return result;
 }
 

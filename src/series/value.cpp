@@ -8,11 +8,11 @@ DayRange range_covered_by(const Days& days, Cuts cuts) {
   return {cuts.start ? days.first() : kFirstDay, cuts.end ? days.last() : kLastDay};
 }
 
-void Value::mark_partial(DayRange range, std::function<ValuePtr()> make_whole) {
+void Value::cut_to(DayRange range) {
+  range_ = range.empty() ? kNoDays : range;
+  if (hull(range_, days().range()) == range_) return;
   if (series_) series_ = series_->between(range);
   if (condition_) condition_ = condition_->between(range);
-  range_ = range.empty() ? kNoDays : range;
-  make_whole_ = std::move(make_whole);
 }
 
 const Series& Value::series() {
@@ -27,7 +27,7 @@ const Condition& Value::condition() {
 
 ValuePtr whole(const ValuePtr& value) {
   if (value->range_ == DayRange{}) return value;
-  if (!value->whole_) value->whole_ = value->make_whole_();
+  if (!value->whole_) value->whole_ = value->make_whole_->make();
   return value->whole_;
 }
 

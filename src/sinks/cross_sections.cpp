@@ -14,7 +14,7 @@ namespace {
 
 size_t bytes_of(const DayTotals& totals) {
   return totals.days().size() * totals.width() * sizeof(double) +
-         2 * totals.days().words().size_bytes();
+         2 * totals.days().word_count() * sizeof(uint64_t);
 }
 
 class Folding final : public CrossSectionState {

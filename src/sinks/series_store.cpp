@@ -132,7 +132,7 @@ void visit_dates(std::span<Strip> strips, const DateVisitor& visitor) {
 }
 
 size_t SeriesStore::add(const Series& series) {
-  const std::span<const uint64_t> words = series.days.words();
+  const Words words = series.days.words();
   tape_.reserve(words.size() + kPieceWords + series.size());
   Entry entry{tape_.size(), series.days.first_word(), words.size(), 0, {}};
   std::ranges::copy(words, tape_.extend(words.size()).data());
@@ -154,7 +154,7 @@ Series SeriesStore::get(size_t number) const {
   const Entry& entry = entries_[number];
   Bits words(entry.words);
   tape_.read(entry.place, words);
-  Days days(entry.first_word, std::move(words));
+  Days days(entry.first_word, words);
   // From the last piece back, so that each one's heading is overwritten by the values before it.
   Values values(kPieceWords + days.size());
   Piece piece = entry.last;

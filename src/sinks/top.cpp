@@ -114,7 +114,7 @@ class Choice final : public CrossSectionState {
 
   void cover(const Days& days) {
     const auto bytes_for = [](const Days& all) {
-      return all.words().size() * 64 * (sizeof(Field) + sizeof(double));
+      return all.word_count() * 64 * (sizeof(Field) + sizeof(double));
     };
     const Days all = thresholds_.days | days;
     if (all.size() == thresholds_.size()) return;

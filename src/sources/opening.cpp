@@ -51,7 +51,6 @@ class LazySource final : public Source {
   LazySource(SourceShape shape, size_t most_lookups, Access access, const FormData_pg_class& table)
       : Source(std::move(shape), most_lookups),
         access_(access),
-        is_temporary_(table.relpersistence == RELPERSISTENCE_TEMP),
         has_symbols_(access.is_of_actions || !is_unlogged_on_standby(table)) {}
 
   void lock() override {
@@ -67,7 +66,9 @@ class LazySource final : public Source {
   std::shared_ptr<SeriesReader> prefetch(std::span<const std::string> symbols) override {
     return opened_ ? opened_->prefetch(symbols) : nullptr;
   }
-  bool changes_only_by_writes() override { return !is_temporary_ && is_packed(shape(), access_); }
+  std::optional<uint64_t> version() override {
+    return has_symbols_ ? opened().version() : std::nullopt;
+  }
   std::optional<SourceQueries> queries() override {
     return opened_ ? opened_->queries() : std::nullopt;
   }
@@ -100,7 +101,6 @@ class LazySource final : public Source {
   }
 
   Access access_;
-  bool is_temporary_;
   // A standby cannot read an unlogged table. That is an error only in a query that needs its
   // columns.
   bool has_symbols_;

@@ -2,20 +2,20 @@
 #include "mimsy/fastarray/column_reader.h"
 #include "mimsy/fastarray/directory.h"
 #include "mimsy/fastarray/pending.h"
+#include "mimsy/fastarray/version.h"
 #include "mimsy/memory.h"
 #include "mimsy/sources/opening.h"
 
 namespace mimsy::postgres {
 namespace {
 
-using fastarray::ColumnBytes;
+using fastarray::Column;
 using fastarray::Run;
 using fastarray::RunColumn;
+using fastarray::Segment;
 using fastarray::Store;
-
-DayRange range_of(const Run& run) {
-  return run.size() == 0 ? kNoDays : DayRange{run.days().first(), run.days().last()};
-}
+using fastarray::StoreFiles;
+using fastarray::SymbolRuns;
 
 class PackedSource final : public Source {
  public:
@@ -24,36 +24,37 @@ class PackedSource final : public Source {
         store_(fastarray::lock_store(table, AccessShareLock)) {
     const fastarray::Layout layout(RelationGetDescr(table));
     for (const SourceShape::Property& property : shape().properties) {
-      columns_.push_back(*std::ranges::lower_bound(layout.columns, property.column, {},
-                                                   &fastarray::Column::number));
+      columns_.push_back(
+          *std::ranges::lower_bound(layout.columns, property.column, {}, &Column::number));
     }
   }
 
-  Days days_of(std::string_view symbol) override {
-    Store store = open();
-    return days_in(*runs_.find(store, symbol, GetActiveSnapshot()));
-  }
+  Days days_of(std::string_view symbol) override { return find(symbol)->days; }
 
   std::optional<PartialSeries> read(std::string_view symbol, size_t property,
                                     Focus focus) override {
-    Store store = open();
-    const std::span runs = *runs_.find(store, symbol, GetActiveSnapshot());
-    if (runs.empty()) return {};
-    const fastarray::Column& column = columns_[property];
-    PartialSeries found =
-        read_series(runs, column, focus, [&](const Run& run) { return get_column(run, column); });
-    runs_.prefetch_next(store, column.index, focus.range);
-    return found;
+    const SymbolRuns& runs = *find(symbol);
+    return read(runs, runs_.next(), columns_[property], focus,
+                [this, property](const Segment& rows) { return get_column(rows, property); });
   }
 
   std::shared_ptr<SeriesReader> prefetch(std::span<const std::string> symbols) override;
+
+  std::optional<uint64_t> version() override {
+    Store store = open();
+    return fastarray::version_of(store, GetActiveSnapshot());
+  }
 
  private:
   class Copy;
 
   std::vector<std::string> list_symbols() override {
     Store store = open();
-    return runs_.symbols(store, GetActiveSnapshot());
+    const std::vector<std::string>& symbols = runs_.symbols(store, GetActiveSnapshot());
+    runs_.prepare(store);
+    if (store.is_too_large_for_buffers() && store.shared_file() != InvalidOid)
+      files_ = &opened_files_.emplace(store);
+    return symbols;
   }
 
   std::optional<std::vector<std::string>> look_up(std::string_view name) override {
@@ -67,87 +68,112 @@ class PackedSource final : public Source {
     return Store(store_);
   }
 
-  RunColumn get_column(const Run& run, const fastarray::Column& column) {
-    if (std::optional<RunColumn> found = read_in_place(run, column)) return std::move(*found);
+  fastarray::Runs find(std::string_view symbol) {
+    require_main_thread();
+    if (fastarray::Runs runs = runs_.find_at_hand(symbol)) return runs;
     Store store = open();
-    DayRange& days = days_missed_.try_emplace(column.index, kNoDays).first->second;
-    days = hull(days, range_of(run));
-    return {run, column, copy_column(store, run, column.index)};
+    return runs_.find(store, symbol, GetActiveSnapshot());
+  }
+
+  // `next` is likely to be read after this symbol, or is null.
+  static std::optional<PartialSeries> read(const SymbolRuns& runs, const SymbolRuns* next,
+                                           const Column& column, Focus focus,
+                                           const fastarray::GetColumn& get) {
+    if (runs.runs.empty()) return {};
+    PartialSeries found = read_series(runs, column, focus, get);
+    if (next != nullptr) prefetch_series(*next, column.index, focus);
+    return found;
+  }
+
+  RunColumn get_column(const Segment& rows, size_t property) {
+    const Column& column = columns_[property];
+    if (std::optional<RunColumn> found = read_unpinned(rows, column, files_))
+      return std::move(*found);
+    Store store = open();
+    runs_.prepare(store);
+    DayRange& days = days_missed_.try_emplace(property, kNoDays).first->second;
+    days = hull(days, rows.run->days().range());
+    if (const SymbolRuns* next = runs_.next()) prefetch_series(*next, column.index, {days}, &store);
+    return read_column(store, rows, column);
   }
 
   fastarray::StoreId store_;
-  std::vector<fastarray::Column> columns_;
+  std::vector<Column> columns_;
   fastarray::RunFinder runs_;
-  std::map<size_t, DayRange> days_missed_;  // by column: those that could not be read in place
+  std::optional<StoreFiles> opened_files_;
+  std::atomic<const StoreFiles*> files_ = nullptr;
+  std::map<size_t, DayRange> days_missed_;  // by property: those that needed a pin
 };
 
-// Some stocks' runs, with a copy of whatever they are likely to need and cannot read in place.
+// Some stocks' runs, with a copy of whatever they are likely to need and cannot read without a pin.
 class PackedSource::Copy final : public SeriesReader {
  public:
-  Copy(PackedSource& source, std::span<const std::string> symbols) : source_(source) {
-    Store store = source.open();
+  Copy(PackedSource& source, std::span<const std::string> symbols)
+      : source_(source), symbols_(symbols.begin(), symbols.end()) {
     stocks_.reserve(symbols.size());
-    size_t bytes = 0;
     for (const std::string& symbol : symbols) {
-      Copied& stock = stocks_.emplace_back(
-          Copied{symbol, source.runs_.find(store, symbol, GetActiveSnapshot())});
-      for (const auto& [column, days] : source.days_missed_) {
-        source.runs_.prefetch_next(store, column, days);
-        for (const Run& run : *stock.runs) {
-          const bool is_wanted = run.is_patch() || !overlap(days, range_of(run)).empty();
-          if (!is_wanted || column >= run.header.columns.size() ||
-              bytes > memory_account.limit() / 128 || is_in_place(run, column))
-            continue;
-          bytes += stock.columns.emplace_back(Column{&run, column, copy_column(store, run, column)})
-                       .copy.bytes.size();
-        }
-      }
+      const fastarray::Runs& runs = stocks_.emplace_back(source.find(symbol));
+      if (!source.days_missed_.empty()) copy_missed(*runs);
     }
   }
 
   Days days_of(std::string_view symbol) override {
-    const Copied* stock = find(symbol);
-    return stock != nullptr ? days_in(*stock->runs) : source_.days_of(symbol);
+    return move_to(symbol) ? stocks_[current_]->days : source_.days_of(symbol);
   }
 
   std::optional<PartialSeries> read(std::string_view symbol, size_t property,
                                     Focus focus) override {
-    const Copied* stock = find(symbol);
-    if (stock == nullptr) return source_.read(symbol, property, focus);
-    if (stock->runs->empty()) return {};
-    const fastarray::Column& wanted = source_.columns_[property];
-    return read_series(*stock->runs, wanted, focus, [&](const Run& run) {
-      for (const Column& column : stock->columns) {
-        if (column.run == &run && column.index == wanted.index)
-          return RunColumn(run, wanted, column.copy);
-      }
-      return source_.get_column(run, wanted);
-    });
+    if (!move_to(symbol)) return source_.read(symbol, property, focus);
+    const SymbolRuns* next = current_ + 1 < stocks_.size() ? stocks_[current_ + 1].get() : nullptr;
+    return PackedSource::read(*stocks_[current_], next, source_.columns_[property], focus,
+                              [this, property](const Segment& rows) {
+                                const auto copy = columns_.find({rows.run, property});
+                                return copy != columns_.end() ? copy->second
+                                                              : source_.get_column(rows, property);
+                              });
   }
 
  private:
-  struct Column {
-    const Run* run;
-    size_t index;
-    ColumnBytes copy;
-  };
-  struct Copied {
-    std::string symbol;
-    fastarray::Runs runs;
-    std::vector<Column> columns = {};
-  };
+  void copy_missed(const SymbolRuns& symbol) {
+    Store store = source_.open();
+    source_.runs_.prepare(store);
+    for (const auto& [property, days] : source_.days_missed_) {
+      const Column& column = source_.columns_[property];
+      if (const SymbolRuns* next = source_.runs_.next())
+        prefetch_series(*next, column.index, {days}, &store);
+      for (const Run& run : symbol.runs) {
+        const bool is_wanted = run.is_patch() || !overlap(days, run.days().range()).empty();
+        if (!is_wanted || column.index >= run.header.columns.size() ||
+            bytes_ > memory_account.limit() / 128 || is_in_buffers(run, column.index))
+          continue;
+        columns_.emplace(std::pair(&run, property),
+                         read_column(store, {&run, 0, run.size()}, column));
+        bytes_ += run.header.columns[column.index].size;
+      }
+    }
+  }
 
-  const Copied* find(std::string_view symbol) const {
-    const auto found = std::ranges::find(stocks_, symbol, &Copied::symbol);
-    return found == stocks_.end() ? nullptr : &*found;
+  // One thread at a time uses a copy, and takes its stocks in order.
+  bool move_to(std::string_view symbol) {
+    if (!std::exchange(is_in_use_, true)) prefetch_runs(stocks_);
+    for (size_t tried = 0; tried < stocks_.size(); ++tried) {
+      if (symbols_[current_] == symbol) return true;
+      current_ = current_ + 1 == stocks_.size() ? 0 : current_ + 1;
+    }
+    return false;
   }
 
   PackedSource& source_;
-  std::vector<Copied> stocks_;
+  PooledVector<std::string> symbols_;
+  PooledVector<fastarray::Runs> stocks_;
+  bool is_in_use_ = false;
+  size_t current_ = 0;
+  std::map<std::pair<const Run*, size_t>, RunColumn> columns_;  // by run and property
+  size_t bytes_ = 0;
 };
 
 std::shared_ptr<SeriesReader> PackedSource::prefetch(std::span<const std::string> symbols) {
-  return std::make_shared<Copy>(*this, symbols);
+  return make_pooled<Copy>(*this, symbols);
 }
 
 }  // namespace

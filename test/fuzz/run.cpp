@@ -39,8 +39,8 @@ Rows unpack(ByteView bytes, size_t first_row) {
     const ByteView own = ByteReader(bytes).take(extent.offset + extent.size).last(extent.size);
     Bytes padded(own.size() + kUnpackSlack);
     std::ranges::copy(own, padded.begin());
-    extent.checksum = checksum(own);
-    PackedColumn(header, i, kTypes[i], ByteView(padded).first(own.size())).fill(first_row, rows, i);
+    PackedColumn(header.days.size(), kTypes[i], ByteView(padded).first(own.size()))
+        .fill(first_row, rows, i);
   }
   return rows;
 }

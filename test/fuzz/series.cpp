@@ -50,7 +50,7 @@ Argument argument_for(Kind kind, const ValuePtr& first, Input& input) {
 
 void operate(const Series& series, Input& input) {
   const Operation& operation = operations()[input.below(operations().size())];
-  std::vector<Argument> arguments;
+  ArgumentList arguments;
   for (const Parameter& parameter : operation.parameters) {
     arguments.push_back(argument_for(parameter.kind, make_value(series), input));
   }

@@ -23,7 +23,9 @@ Rows unpack_run(const PackedRun& run) {
   header.days.for_each([&](Day day) { rows.add(day); });
   for (size_t i = 0; i < kTypes.size(); ++i) {
     const RunHeader::Extent& extent = header.columns[i];
-    PackedColumn(header, i, kTypes[i], bytes.subspan(extent.offset, extent.size)).fill(0, rows, i);
+    const ByteView column = bytes.subspan(extent.offset, extent.size);
+    if (!header.matches(i, column)) throw_corrupt("a column fails its checksum");
+    PackedColumn(header.days.size(), kTypes[i], column).fill(0, rows, i);
   }
   return rows;
 }

@@ -113,7 +113,9 @@ class SmallHost final : public Host, public ThreadPolicy {
     }
   }
 
-  std::vector<std::string> stocks_and_funds() const override { return market_.symbols(); }
+  const std::vector<std::string>& stocks_and_funds() const override {
+    return stocks_.get([&] { return market_.symbols(); });
+  }
   const Group& group(std::string_view /*name*/) const override { return group_; }
   const Labels& labels_in(std::string_view /*column*/) const override { return sectors_; }
   Series series_of(const PortfolioSeries& step) const override {
@@ -172,6 +174,7 @@ class SmallHost final : public Host, public ThreadPolicy {
   size_t helpers_;
   Group group_;
   Labels sectors_;
+  Once<std::vector<std::string>> stocks_;
 };
 
 }  // namespace mimsy::engine

@@ -15,7 +15,7 @@ class Host {
  public:
   virtual ~Host() = default;
   // In byte order.
-  virtual std::vector<std::string> stocks_and_funds() const = 0;
+  virtual const std::vector<std::string>& stocks_and_funds() const = 0;
   virtual const Group& group(std::string_view name) const = 0;
   virtual const Labels& labels_in(std::string_view column) const = 0;
   virtual Series series_of(const PortfolioSeries& step) const = 0;

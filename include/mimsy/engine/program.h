@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "mimsy/engine/plan.h"
+#include "mimsy/engine/guards.h"
 
 namespace mimsy::engine {
 
@@ -51,11 +51,13 @@ class Program {
 
   // A stage is a list of results that are wanted together. It gets the steps of `scope` that those
   // need and that no earlier stage has, so a caller that stops early is spared the rest.
-  Program(const Steps& steps, Step::Scope scope, const std::vector<std::vector<Ref>>& stages);
+  Program(const Steps& steps, Step::Scope scope, const std::vector<std::vector<Ref>>& stages,
+          const Guards& guards = {});
 
   // The steps of wider scopes that the frame must have before anything is run.
   const std::vector<Ref>& inputs() const { return inputs_; }
   std::vector<Ref> order() const;
+  std::optional<Ref> guard_of(Ref step) const;
 
   // A result that no stage wants is freed after its last use. `statistics` is empty, or has an
   // entry for each of the plan's steps.
@@ -67,7 +69,8 @@ class Program {
  private:
   struct Instruction {
     Ref step;
-    std::vector<Ref> last_uses;
+    std::optional<Ref> guard;
+    std::vector<Ref> last_uses = {};
   };
 
   const Steps* steps_;

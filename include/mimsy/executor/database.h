@@ -17,8 +17,8 @@ class Database final : public language::Catalog, public engine::Host {
  public:
   // `setting` is a value of mimsy.datasets.
   explicit Database(const std::string& setting = datasets_setting())
-      : Database(datasets_in(setting), setting) {}
-  explicit Database(std::vector<Dataset> datasets, std::string setting = {});
+      : Database(datasets_in(setting)) {}
+  explicit Database(std::vector<Dataset> datasets);
   Database(const Database&) = delete;
 
   Snapshot snapshot() const { return snapshot_; }
@@ -56,7 +56,7 @@ class Database final : public language::Catalog, public engine::Host {
   }
   void explain_absence(bool misspelt) const override { market_.explain_absence(misspelt); }
 
-  std::vector<std::string> stocks_and_funds() const override;
+  const std::vector<std::string>& stocks_and_funds() const override;
   const Group& group(std::string_view name) const override { return groups_.group(name); }
   const Labels& labels_in(std::string_view column) const override {
     return groups_.labels_in(column);
@@ -71,11 +71,11 @@ class Database final : public language::Catalog, public engine::Host {
 
   Snapshot snapshot_ = active_snapshot();
   MemoryContext memory_ = CurrentMemoryContext;
-  std::string setting_;
   std::vector<Dataset> datasets_;
   Objects objects_{datasets_};
   Market market_;
   Groups groups_{*this, datasets_};
+  Once<std::vector<std::string>> stocks_and_funds_;
   mutable ThreadSlots threads_;
   mutable std::map<std::string, PlannedSql> planned_;
 };

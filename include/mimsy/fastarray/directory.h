@@ -1,13 +1,16 @@
 // Finds symbols' runs. For a scan of many, it looks ahead, and keeps what it has found for the
-// connection's later statements, for as long as their snapshots see the same (see mark_of()).
+// connection's later statements, for as long as the table has the same version.
 #pragma once
 
 #include "mimsy/fastarray/runs.h"
 
 namespace mimsy::fastarray {
 
-// All of a symbol's runs, as find_runs() gives them. Any thread may read them.
-using Runs = std::shared_ptr<const std::vector<Run>>;
+// Any thread may read them.
+using Runs = std::shared_ptr<const SymbolRuns>;
+
+// Starts bringing into the CPU's cache what a read of these symbols will first look at.
+void prefetch_runs(std::span<const Runs> symbols);
 
 // A table's symbols, and the headers of its runs.
 struct Directory;
@@ -17,25 +20,28 @@ struct Directory;
 class RunFinder {
  public:
   // In byte order. Looking ahead starts only once these have been listed.
-  std::vector<std::string> symbols(Store& store, Snapshot snapshot);
+  const std::vector<std::string>& symbols(Store& store, Snapshot snapshot);
 
-  // Valid until the next call.
-  const Runs& find(Store& store, std::string_view symbol, Snapshot snapshot);
+  // The result must not outlast this finder. The finder itself holds it until the next call.
+  Runs find(Store& store, std::string_view symbol, Snapshot snapshot);
+  // The same, or null if that would need the store.
+  Runs find_at_hand(std::string_view symbol);
 
-  // Prefetches a column of the symbol after the one that was found last.
-  void prefetch_next(Store& store, size_t column, DayRange range) const;
+  // In a scan, the runs of the symbol after the one that was found last, if they are at hand.
+  const SymbolRuns* next() const;
+  // Tells a store that it is used for this scan.
+  void prepare(Store& store) const;
 
  private:
   std::optional<size_t> index_of(std::string_view symbol) const;
   // Null unless the runs of the symbol with that index are at hand.
-  const Runs* known(size_t index) const;
-  void read_index(Store& store, Snapshot snapshot);
+  Runs known(size_t index) const;
   void fill_window(Store& store, size_t first, size_t count, Snapshot snapshot);
 
   std::shared_ptr<Directory> directory_;
+  bool is_listed_ = false;
   // The whole index, since reading it through costs a fifth of searching it for each symbol.
   std::optional<std::vector<IndexEntry>> entries_;
-  std::vector<std::span<const IndexEntry>> entries_by_symbol_;
   // The runs of the symbols from first_ on, which the directory may have no room for.
   std::vector<Runs> window_;
   size_t first_ = 0;

@@ -1,4 +1,4 @@
-// Runs in a store: finding, reading, adding and removing them.
+// Runs in a store: finding, adding and removing them.
 //
 // Under any one snapshot a symbol's plain runs cover separate ranges of days. A run is visible when
 // its first piece is, and its other pieces are recognised by having the same stamp.
@@ -10,10 +10,11 @@
 
 #include <algorithm>
 
+#include "mimsy/fastarray/kept.h"
 #include "mimsy/fastarray/layout.h"
 #include "mimsy/fastarray/symbols.h"
+#include "mimsy/fastarray/unpinned.h"
 #include "mimsy/packing/run.h"
-#include "mimsy/series/values.h"
 
 namespace mimsy::fastarray {
 
@@ -23,8 +24,7 @@ struct Run {
   struct Entry {
     uint16_t piece;
     ItemPointerData place;
-    // The address at which the piece's bytes were last read, or 0. Threads use it atomically.
-    mutable uintptr_t seen_at = 0;
+    Whereabouts whereabouts = {};
   };
 
   const Days& days() const { return header.days; }
@@ -42,7 +42,23 @@ struct Run {
   // The first piece, then every index entry that may be a later piece of this run.
   std::vector<Entry> entries;
   packing::RunHeader header;
+  KeptStretches stretches = {};
 };
+
+// Calls `visit` with the number of each piece that holds some of those bytes of a run, and with
+// their range in the piece. It stops when `visit` returns false.
+template <class Visit>
+bool all_pieces(packing::ByteRange bytes, Visit visit) {
+  for (size_t at = bytes.offset, end = at + bytes.size; at < end;) {
+    const size_t count = std::min(end - at, kPieceBytes - at % kPieceBytes);
+    if (!visit(at / kPieceBytes, packing::ByteRange{at % kPieceBytes, count})) return false;
+    at += count;
+  }
+  return true;
+}
+
+// Copies some of a run's bytes, with their pages pinned.
+void copy_bytes(Store& store, const Run& run, packing::ByteRange bytes, std::byte* out);
 
 // In order, the runs from the first that ends on or after range.first to the first that ends on
 // or after range.last, and then any patch.
@@ -62,41 +78,6 @@ std::optional<Run> run_before(Store& store, SymbolId symbol, Day day, Snapshot s
 // The run whose first piece is at `place`.
 std::optional<Run> run_at(Store& store, ItemPointerData place, Snapshot snapshot);
 
-// A copy of one column of a run, which must have that column.
-struct ColumnBytes {
-  Values buffer;
-  packing::ByteView bytes;
-};
-ColumnBytes copy_column(Store& store, const Run& run, size_t column);
-
-// Such a copy, once its checksum has been verified.
-class RunColumn {
- public:
-  RunColumn(const Run& run, const Column& column, ColumnBytes copy)
-      : buffer_(std::move(copy.buffer)),
-        packed_(run.header, column.index, column.cell_type(), copy.bytes) {}
-
-  const packing::PackedColumn* operator->() const { return &packed_; }
-
- private:
-  Values buffer_;
-  packing::PackedColumn packed_;
-};
-
-// Whether each piece of the column seems to be still where it was last read.
-bool is_in_place(const Run& run, size_t column);
-// Copies the column from there, with no call to PostgreSQL, so that any thread may do it. Gives
-// nothing if a page has left its buffer, or if the checksum shows that a piece has moved.
-std::optional<RunColumn> read_in_place(const Run& run, const Column& column);
-
-// Reads the column in place if it can, and otherwise under a pin.
-RunColumn read_column(Store& store, const Run& run, const Column& column);
-
-void prefetch_column(Store& store, const Run& run, size_t column);
-
-// Rows [begin, end) of the run.
-Rows read_rows(Store& store, const Layout& layout, const Run& run, size_t begin, size_t end);
-
 // The caller of these three must hold the writer lock.
 void add_run(Store& store, SymbolId symbol, Day last_day, const packing::PackedRun& run,
              CommandId command);
@@ -113,5 +94,16 @@ struct Segment {
 
 // The rows on the days in `range`, in order of day. `runs` are as find_runs() gives them.
 std::vector<Segment> segments_of(std::span<const Run> runs, DayRange range);
+
+// A symbol's runs, as find_runs() gives them, and the rows that they make together.
+struct SymbolRuns {
+  explicit SymbolRuns(std::vector<Run> found);
+  SymbolRuns(const SymbolRuns&) = delete;
+
+  std::vector<Run> runs;
+  std::vector<Segment> segments;
+  Days days;
+  KeptBytes bytes;
+};
 
 }  // namespace mimsy::fastarray

@@ -7,9 +7,10 @@
 //   chunk_id (owner)   chunk_seq (key)              chunk_data
 //   0                  a symbol's id                u64 checksum | a dictionary entry
 //   a symbol's id      last day << 9 | piece no.    u64 stamp    | a page's worth of a run
+//   2^32 - 1           1                            u64 checksum | the table's version
 //
-// Only a patch (see runs.h) is ever updated. Readers take no lock but AccessShareLock; writers hold
-// the table's writer lock (see pending.h).
+// Only a patch (see runs.h) and the version are ever updated. Readers take no lock but
+// AccessShareLock; writers hold the table's writer lock (see pending.h).
 #pragma once
 
 #include <array>
@@ -40,6 +41,9 @@ struct Piece {
 // The most bytes for which a piece fits a page.
 inline constexpr size_t kPieceBytes = MaxHeapTupleSize - MAXALIGN(SizeofHeapTupleHeader) - 20;
 
+// A piece's bytes start this far into its tuple.
+inline constexpr size_t kPieceHeaderBytes = MaxHeapTupleSize - kPieceBytes;
+
 // An index entry: a piece's key and place. The piece itself may be invisible or gone.
 struct IndexEntry {
   PieceKey key;
@@ -67,7 +71,8 @@ class Store {
 
   Oid id() const { return heap_->rd_id; }
   BlockNumber pages() const;
-  // The number of the file, or InvalidOid for a temporary table, which is not in shared buffers.
+  Oid file() const { return compat::file_of(heap_); }
+  // That number, or InvalidOid for a temporary table, which is not in shared buffers.
   Oid shared_file() const;
   // The place of every line pointer on the page, whether or not it still holds a piece.
   std::vector<ItemPointerData> places_in(BlockNumber page);
@@ -85,6 +90,9 @@ class Store {
   // was last seen, which is quicker. If shared buffers could not hold all the pages, they are read
   // through a ring buffer and displace nothing.
   void begin_bulk_read(size_t pages);
+  bool is_too_large_for_buffers() const { return ring_ != nullptr; }
+  // Of the file's first segment.
+  std::string path() const;
 
   // The index entries of every owner up to `last_owner`, in order of key.
   std::vector<IndexEntry> entries(uint32_t last_owner, Snapshot snapshot);
@@ -122,16 +130,8 @@ class Store {
   BlockNumber roomy_page_ = InvalidBlockNumber;
 };
 
-// Whether `bytes` lie in a shared buffer that holds that page. Any thread may ask. With no pin or
-// lock, the answer may change at any time, and the page's pieces may move within it.
-bool is_in_buffer(packing::ByteView bytes, Oid file, BlockNumber page);
-
 // Starts bringing the first bytes of each piece into the CPU's cache.
 void prefetch_pieces(Store& store, std::span<const IndexEntry> entries, size_t bytes);
-
-inline void prefetch_bytes(const std::byte* begin, const std::byte* end) {
-  for (constexpr size_t kLine = 64; begin < end; begin += kLine) __builtin_prefetch(begin);
-}
 
 // Walks the index entries of one owner, whether their pieces are visible or not.
 class PieceScan {

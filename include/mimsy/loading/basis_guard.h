@@ -18,7 +18,7 @@ class StoredColumns {
 
   void seek(const std::string& symbol) {
     fastarray::Store store(table_, RowExclusiveLock);
-    runs_ = find_runs(store, symbol, {}, SnapshotSelf);
+    runs_.emplace(find_runs(store, symbol, {}, SnapshotSelf));
   }
 
   // Reads the range plus a margin of rows on either side, since the nearest row may have no value.
@@ -26,15 +26,15 @@ class StoredColumns {
     constexpr size_t kMargin = 100;
     const auto found = std::ranges::find_if(
         columns_, [&](const TargetColumn& column) { return same_word(column.name, name); });
-    if (runs_.empty() || found == columns_.end()) return {};
+    if (!runs_ || found == columns_.end()) return {};
     fastarray::Store store(table_, RowExclusiveLock);
-    return read_series(store, runs_, found->column, {range, kMargin}).series;
+    return read_series(store, *runs_, found->column, {range, kMargin}).series;
   }
 
  private:
   Relation table_;
   std::vector<TargetColumn> columns_;
-  std::vector<fastarray::Run> runs_;
+  std::optional<fastarray::SymbolRuns> runs_;
 };
 
 // The caller must hold the table's writer lock.

@@ -93,8 +93,8 @@ class Source : public SeriesReader {
     return nullptr;
   }
 
-  // Whether only a transaction that writes to this server can change what is read.
-  virtual bool changes_only_by_writes() { return false; }
+  // While this stays the same, so do the table's rows. Nothing if the source cannot tell.
+  virtual std::optional<uint64_t> version() { return {}; }
   virtual std::optional<SourceQueries> queries() { return {}; }
   // Null unless its stocks are on other servers.
   virtual Shards* shards() { return nullptr; }

@@ -46,24 +46,27 @@ class Stock {
  private:
   // The stock in one source, with the tables of actions that may apply to it.
   struct History {
+    using Entry = std::pair<const ActionSource*, std::string>;  // with the spelling that it has
+
     Source* source;
     std::span<const ActionSource> tables;
-    std::vector<std::pair<const ActionSource*, std::string>> entries = {};  // with each spelling
-    std::optional<Restatement> restatement = {};
-    std::optional<Series> close = {};  // the whole of it, once that has been read
+    std::vector<Entry> entries;
+    std::shared_ptr<Restatement> restatement = nullptr;  // until it is needed
+    std::optional<Series> close = {};                    // the whole of it, once that has been read
   };
 
   SeriesReader& reader_of(Source& source) const;
   Source* source_with_closes(const DatasetTables& dataset) const;
-  const std::vector<const DatasetTables*>& datasets();
+  const PooledVector<const DatasetTables*>& datasets();
   std::span<const ActionSource> actions_for(const DatasetTables& dataset) const;
 
   History& history_in(Source& source, std::span<const ActionSource> tables);
+  Restatement& restatement_of(History& history);
   Series first_of(Source& source, std::string_view symbol,
                   std::initializer_list<std::string_view> properties, DayRange range = {}) const;
   Series recorded(const History& history, ActionColumn column) const;
   Series stored(History& history, Scaling::Follows prices, DayRange range) const;
-  bool changes(History& history, size_t property) const;
+  bool changes(History& history, size_t property);
 
   std::optional<PartialSeries> read_from(const DatasetTables& dataset, std::string_view property,
                                          Focus focus, Shares shares);
@@ -77,9 +80,9 @@ class Stock {
   std::string symbol_;
   const Prefetched* prefetched_;
   // The datasets that have a say in this stock, and the one among them that has its prices.
-  std::vector<const DatasetTables*> datasets_;
+  PooledVector<const DatasetTables*> datasets_;
   const DatasetTables* with_prices_ = nullptr;
-  std::list<History> histories_;
+  std::list<History, Pooled<History>> histories_;
 };
 
 // As Stock::read(). A partial value keeps the stock, so that it can read the rest.

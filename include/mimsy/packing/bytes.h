@@ -17,6 +17,11 @@ static_assert(std::endian::native == std::endian::little);
 using Bytes = std::vector<std::byte>;
 using ByteView = std::span<const std::byte>;
 
+struct ByteRange {
+  size_t offset;
+  size_t size;
+};
+
 [[noreturn]] void throw_corrupt(std::string_view what);
 
 uint64_t checksum(ByteView bytes);

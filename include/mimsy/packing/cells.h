@@ -34,10 +34,19 @@ void pack_cells(CellType type, std::span<const Cell> cells, Bytes& out);
 // Unpacks cells [begin, end) of the `count` in `packed`. `begin` must start a block.
 void unpack_cells(ByteView packed, size_t count, size_t begin, size_t end, Cell* out);
 
+// What the blocks' headers tell of those cells as numbers, if all are finite.
+Quantum quantum_of_cells(CellType type, ByteView packed, size_t count, size_t begin, size_t end);
+
+// The size of the blocks' headers, which come first.
+size_t block_headers_size(size_t count);
+// Which of the other bytes unpack_cells() would use. This reads only the headers.
+ByteRange bytes_of_cells(ByteView packed, size_t count, size_t begin, size_t end);
+
 // Turns integer cells into doubles, in place. It too may overrun `cells` by up to 7 cells.
 void integers_to_floats(Cell* cells, size_t count);
 
 inline constexpr size_t kStreamLanes = 8;
+inline constexpr size_t kGroupBytes = kStreamLanes * sizeof(uint64_t);
 
 // Each is exact as a double, so dividing by a power rounds just as parsing the decimal does.
 inline constexpr std::array<double, 19> kPowersOfTen = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
@@ -59,6 +68,13 @@ struct Block {
 
   // The number of bits that a block of `cells` cells adds to each lane.
   size_t lane_bits(size_t cells) const { return (cells + kStreamLanes - 1) / kStreamLanes * width; }
+
+  // The bits in each lane before a block, given the headers of all the blocks.
+  static size_t lane_bits_before(ByteView headers, size_t block) {
+    size_t widths = 0;
+    for (size_t i = 0; i < block; ++i) widths += static_cast<uint8_t>(headers[i * kStoredSize + 1]);
+    return widths * (kBlockCells / kStreamLanes);
+  }
 
   void write(Bytes& out) const {
     append_number<uint8_t>(out, scale + (decimal ? kDecimalFlag : 0));

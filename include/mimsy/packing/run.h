@@ -41,8 +41,8 @@ PackedRun pack_run(std::string_view symbol, std::span<const CellType> types, con
 
 struct RunHeader {
   struct Extent {
-    size_t offset;
-    size_t size;
+    uint32_t offset;
+    uint32_t size;
     uint64_t checksum;
   };
 
@@ -51,16 +51,25 @@ struct RunHeader {
   static size_t size_of(ByteView start);
   static RunHeader read(ByteView bytes, uint64_t stamp);
 
+  bool matches(size_t column, ByteView bytes) const {
+    return bytes.empty() || checksum(bytes) == columns[column].checksum;
+  }
+
   std::string symbol;
   Days days;
   std::vector<Day> removed;
   std::vector<Extent> columns;
 };
 
-// A view of one column's bytes, which must be followed by kUnpackSlack readable bytes.
+// A view of one column's bytes, which must be followed by kUnpackSlack readable bytes. The caller
+// verifies them: either all, or the head and the bytes of the rows that it will unpack.
 class PackedColumn {
  public:
-  PackedColumn(const RunHeader& header, size_t column, CellType type, ByteView bytes);
+  PackedColumn(size_t rows, CellType type, ByteView bytes);
+
+  // The head is all that comes before the packed values.
+  size_t head_size() const { return cells_at_ + block_headers_size(count_); }
+  ByteRange bytes_of_rows(size_t begin, size_t end) const;
 
   bool has_nulls() const { return count_ != rows_; }
   bool all_finite() const { return all_finite_; }
@@ -70,15 +79,20 @@ class PackedColumn {
   size_t values_before(size_t row) const;
   // Unpacks the values [begin, end), not counting NULLs. `begin` must start a block.
   void unpack(size_t begin, size_t end, Cell* out) const;
+  Quantum quantum(size_t begin, size_t end) const {
+    return quantum_of_cells(type_, cells_, count_, begin, end);
+  }
 
   // Sets `column` of `out`, whose rows stand for those of the run from `first_row` on.
   void fill(size_t first_row, Rows& out, size_t column) const;
 
  private:
   size_t rows_;
+  CellType type_;
   size_t count_ = 0;
   bool all_finite_ = true;
   Bits present_;
+  size_t cells_at_ = 0;
   ByteView cells_;
 };
 

@@ -225,6 +225,17 @@ inline Oid file_of(Relation table) {
 #endif
 }
 
+// Of the main fork's first segment, from the data directory.
+inline const char* path_of(Relation table) {
+#if PG_VERSION_NUM >= 180000
+  return pstrdup(relpathbackend(table->rd_locator, table->rd_backend, MAIN_FORKNUM).str);
+#elif PG_VERSION_NUM >= 160000
+  return relpathbackend(table->rd_locator, table->rd_backend, MAIN_FORKNUM);
+#else
+  return relpathbackend(table->rd_node, table->rd_backend, MAIN_FORKNUM);
+#endif
+}
+
 // Whether a shared buffer holds that page of a file in this database. It takes no lock.
 inline bool holds_page(int buffer_index, Oid file, BlockNumber page) {
   const volatile BufferTag& tag = GetBufferDescriptor(buffer_index)->tag;

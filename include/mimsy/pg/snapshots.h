@@ -19,11 +19,9 @@ struct StaleSnapshot : Error {
 // The active snapshot. Throws if there is none.
 Snapshot active_snapshot();
 
-// Two snapshots with equal marks see the same rows, so what was read under one may be kept for the
-// other. The mark changes when any transaction that writes has ended. There is none once this
-// transaction has written, nor if it is serializable and must take predicate locks as it reads.
-using SnapshotMark = std::tuple<TransactionId, TransactionId, uint32, int32>;
-std::optional<SnapshotMark> mark_of(Snapshot snapshot);
+// Whether rows that the snapshot sees may be taken from a copy. A serializable transaction must
+// read them itself, since it takes predicate locks as it does so.
+bool may_read_from_memory(Snapshot snapshot);
 
 // Whether the snapshot sees the present version of an object's row in a system catalog.
 bool sees_catalog_row(Snapshot snapshot, SysCacheIdentifier catalog, Oid object);

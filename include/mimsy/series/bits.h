@@ -1,6 +1,7 @@
 // Kernels on strings of bits. Bit i is bit i % 64 of word i / 64.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,7 +11,9 @@
 
 namespace mimsy {
 
-using Bits = std::vector<uint64_t, Pooled<uint64_t>>;
+// New Bits are zeros. New Words and Indexes are left for a kernel to fill.
+using Bits = PooledVector<uint64_t>;
+using Words = std::vector<uint64_t, Uninitialised<uint64_t>>;
 using Indexes = std::vector<uint32_t, Uninitialised<uint32_t>>;
 
 inline constexpr size_t words_for(size_t bits) { return (bits + 63) / 64; }
@@ -23,13 +26,22 @@ inline void set_bit(std::span<uint64_t> words, size_t i) {
   words[i / 64] |= uint64_t{1} << (i % 64);
 }
 
-size_t count_bits(std::span<const uint64_t> words);
+// How many of the `count` bits from bit `first` on are set.
+size_t count_bits_in(const uint64_t* words, size_t first, size_t count);
+inline size_t count_bits(std::span<const uint64_t> words) {
+  return count_bits_in(words.data(), 0, words.size() * 64);
+}
+inline size_t count_bits_before(std::span<const uint64_t> words, size_t i) {
+  return count_bits_in(words.data(), 0, std::min(i, words.size() * 64));
+}
 
-// How many bits are set before bit i.
-size_t count_bits_before(std::span<const uint64_t> words, size_t i);
+// How far it is from the set bit `from` of `*word` to the one that lies `count` set bits later, or
+// for a negative count, earlier. There must be one.
+ptrdiff_t distance_to_bit(const uint64_t* word, int from, ptrdiff_t count);
 
-// The position of the set bit that has `rank` set bits before it. There must be one.
-size_t select_bit(std::span<const uint64_t> words, size_t rank);
+// Combines the words at `out` with `other`, and tells how many bits that leaves set.
+enum class Connective { kAnd, kOr, kAndNot };
+size_t combine_bits(Connective connective, std::span<const uint64_t> other, uint64_t* out);
 
 // For each set bit of `some`, writes `base` plus the number of set bits of `all` before it.
 void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,
@@ -38,8 +50,9 @@ void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, si
 // The bits of `source` at the places set in `mask`, side by side.
 Bits extract_bits(std::span<const uint64_t> source, std::span<const uint64_t> mask);
 
-// The reverse: bit k of `dense`, from bit `skip` on, goes to the k-th place set in `mask`.
-Bits deposit_bits(std::span<const uint64_t> dense, std::span<const uint64_t> mask, size_t skip = 0);
+// The reverse, in place: bit k of `dense`, from bit `skip` on, replaces the k-th set bit of `mask`.
+// Tells how many bits that leaves set.
+size_t deposit_bits(std::span<const uint64_t> dense, size_t skip, std::span<uint64_t> mask);
 
 // Bit i of the result is bit i + distance of `words`, or 0 if there is none.
 Bits shift_bits(std::span<const uint64_t> words, ptrdiff_t distance);

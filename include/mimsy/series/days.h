@@ -2,41 +2,43 @@
 #pragma once
 
 #include <bit>
-#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "mimsy/day.h"
+#include "mimsy/prefetch.h"
 #include "mimsy/series/bits.h"
 
 namespace mimsy {
 
 // One bit per calendar day, so that twenty years fit in 115 words and aligning two series is a
-// few word operations. Copies share their words. Word k always holds days 64k to 64k + 63, and the
-// end words are never 0.
+// few word operations. Word k always holds days 64k to 64k + 63.
+//
+// A set is an unbroken stretch of the days in some shared words. Most of a stock's series are
+// stretches of the days that it was read with, and those are aligned without looking at a word.
 class Days {
  public:
   Days() = default;
-  Days(size_t first_word, Bits words);
+  Days(size_t first_word, std::span<const uint64_t> words);
 
   static Days of(std::span<const Day> days);
   static Days all_in(DayRange range);
 
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
-  Day first() const {
-    return static_cast<Day>(first_word_ * 64 + std::countr_zero(words_.front()));
-  }
-  Day last() const {
-    return static_cast<Day>(end_word() * 64 - 1 - std::countl_zero(words_.back()));
-  }
+  Day first() const { return range_.first; }
+  Day last() const { return range_.last; }
+  DayRange range() const { return range_; }
   bool contains(Day day) const;
   size_t count_before(Day day) const;
   Day at(size_t index) const;
 
   // The days whose indexes are in [begin, end).
   Days slice(size_t begin, size_t end) const;
-  Days between(DayRange range) const { return between(range, {}); }
+  Days between(DayRange range) const;
+  // The index of a subset's first day, if no day of this set is missing from its midst.
+  std::optional<size_t> start_of(const Days& subset) const;
 
   // A bit for each day of this set, which is 1 if `other` has that day too.
   Bits mark(const Days& other) const;
@@ -54,30 +56,47 @@ class Days {
 
   template <class Visit>
   void for_each(Visit visit) const {
-    for (size_t i = 0; i < words_.size(); ++i) {
-      for (uint64_t word = words_[i]; word != 0; word &= word - 1) {
-        visit(static_cast<Day>((first_word_ + i) * 64 + std::countr_zero(word)));
-      }
+    for (size_t i = first_word(); i < end_word(); ++i) {
+      for (uint64_t bits = word(i); bits != 0; bits &= bits - 1)
+        visit(static_cast<Day>(i * 64 + std::countr_zero(bits)));
     }
   }
   std::vector<Day> list() const;
 
-  size_t first_word() const { return first_word_; }
-  std::span<const uint64_t> words() const { return words_; }
+  // Starts bringing in what a slice of the last days will look at.
+  void prefetch() const {
+    if (empty()) return;
+    prefetch_items(storage_.data<uint64_t>() - 1, 2);
+    const size_t count = std::min<size_t>(word_count(), 8);
+    prefetch_items(shared(end_word() - count), count);
+  }
+
+  // The words from the one with the first day to the one with the last.
+  size_t first_word() const { return empty() ? 0 : range_.first / 64; }
+  size_t word_count() const { return end_word() - first_word(); }
+  Words words() const { return words_in(first_word(), end_word()); }
 
  private:
-  size_t end_word() const { return first_word_ + words_.size(); }
-  bool shares_with(const Days& other) const { return words_.data() == other.words_.data(); }
-  void adopt(size_t first_word, Bits words);
-  Days between(DayRange range, std::optional<size_t> size) const;
-  Bits words_in(size_t begin, size_t end) const;
-  template <class Combine>
-  Days combined(const Days& other, size_t begin, size_t end, Combine combine) const;
+  size_t end_word() const { return empty() ? 0 : range_.last / 64 + 1; }
+  // The shared words from word `i` on, which may also hold days outside this set.
+  const uint64_t* shared(size_t i) const { return storage_.data<uint64_t>() + (i - origin_); }
+  uint64_t word(size_t i) const {
+    const uint64_t from = i == first_word() ? ~uint64_t{0} << range_.first % 64 : ~uint64_t{0};
+    return *shared(i) &
+           (i + 1 == end_word() ? from & ~uint64_t{0} >> (63 - range_.last % 64) : from);
+  }
+  void copy_words(size_t begin, size_t end, uint64_t* out) const;
+  Words words_in(size_t begin, size_t end) const;
+  template <class Fill>
+  static Days made(size_t begin, size_t end, Fill fill);
+  Days stretch(DayRange range, size_t skipped, size_t size) const;
+  Days combined(Connective connective, const Days& other, size_t begin, size_t end) const;
 
+  SharedBlock storage_;
+  uint32_t origin_ = 0;   // the number of the first shared word
+  uint32_t skipped_ = 0;  // how many of the shared days come before this set's
   size_t size_ = 0;
-  size_t first_word_ = 0;
-  std::span<const uint64_t> words_;
-  std::shared_ptr<const Bits> storage_;
+  DayRange range_ = kNoDays;
 };
 
 }  // namespace mimsy

@@ -48,6 +48,38 @@ HWY_INLINE Vector slide(Vector low, Vector high) {
 #endif
 }
 
+// Works out y[i] = x[i] + decay * y[i - 1], a vector at a time. Each stage adds to a value the one
+// twice as far back as the last stage did, so only one operation has to wait for the last vector.
+template <bool decays, size_t distance = 1>
+class Scan {
+ public:
+  // `start` is y[-1].
+  HWY_INLINE Scan(double start, double decay)
+      : previous_(hn::IfThenZeroElse(hn::FirstN(kDoubles, kLanes - 1), splat(start))),
+        decay_(splat(decay)),
+        next_(start, decay * decay) {}
+
+  HWY_INLINE Vector operator()(Vector x) {
+    Vector earlier = previous_;
+    if constexpr (distance < kLanes) earlier = slide<kLanes - distance>(previous_, x);
+    const Vector sum = decays ? hn::MulAdd(earlier, decay_, x) : hn::Add(earlier, x);
+    previous_ = distance < kLanes ? x : sum;
+    return next_(sum);
+  }
+
+ private:
+  Vector previous_;
+  Vector decay_;
+  Scan<decays, 2 * distance> next_;
+};
+
+template <bool decays>
+class Scan<decays, 2 * kLanes> {
+ public:
+  HWY_INLINE Scan(double /*start*/, double /*decay*/) {}
+  HWY_INLINE Vector operator()(Vector x) { return x; }
+};
+
 // The gap within which a number ties with `a`. Near a tie both agree to 11 digits, so |a| will do.
 HWY_INLINE Vector tolerance(Vector a) { return hn::Mul(splat(kTie), hn::Abs(a)); }
 

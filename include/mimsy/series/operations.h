@@ -36,6 +36,7 @@ struct Date {
 
 using Argument = std::variant<ValuePtr, double, Period, Date>;
 using Arguments = std::span<const Argument>;
+using ArgumentList = PooledVector<Argument>;
 
 // What an operation does with partial values (see Value).
 enum class Needs {
@@ -61,6 +62,9 @@ struct Operation {
   ValuePtr (*run)(Arguments);
   std::string summary;
   bool is_level = false;  // whether a result for prices is itself a price, as their average is
+  // If it is not null, it gives the same as `run` on some of the first argument's days, and spends
+  // no time on the others.
+  ValuePtr (*run_on)(Arguments, const Days&) = nullptr;
 };
 
 std::span<const Operation> operations();
@@ -69,7 +73,8 @@ const Operation* find_operation(std::string_view name, std::optional<size_t> ari
 
 void check_period(std::string_view name, Kind kind, Period period);
 
-// Checks the arguments, and runs the operation.
-ValuePtr apply(const Operation& operation, std::vector<Argument> arguments);
+// Checks the arguments, and runs the operation. With a `guard`, the result may lack the days on
+// which that is not true.
+ValuePtr apply(const Operation& operation, ArgumentList arguments, Value* guard = nullptr);
 
 }  // namespace mimsy

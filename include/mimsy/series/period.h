@@ -32,8 +32,12 @@ Reach reach(const Days& days, Period period);
 
 // On each day, the value that lies `period` from it.
 Series shift(const Series& series, Period period);
+// The same, but only on `some` of the series' days.
+Series shift(const Series& series, Period period, const Days& some);
 
 Reach reach_span(const Days& days, Span span);
+// The same from `some` of the days, among which `begin` and `end` then count.
+Reach reach_span(const Days& days, Span span, const Days& some);
 
 // On each of `days`, the latest value of the series that is no older than `limit`. A limit that is
 // a number is counted in `days`, and not in the series' own days.

@@ -46,6 +46,8 @@ struct Calculated {
 };
 
 Calculated calculate(Arithmetic op, const Numbers& a, const Numbers& b, size_t count);
+// The same, into part of a Values whose later numbers it may spoil. It gives Calculated::finite.
+bool calculate_into(double* out, Arithmetic op, const Numbers& a, const Numbers& b, size_t count);
 Calculated calculate(Unary function, const Values& values);
 
 struct Total {

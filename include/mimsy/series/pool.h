@@ -7,10 +7,12 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <bit>
 #include <memory>
 #include <new>
 #include <utility>
+#include <vector>
 
 namespace mimsy {
 
@@ -95,9 +97,51 @@ struct Uninitialised : Pooled<T> {
   void construct(T* /*place*/) {}
 };
 
+template <class T>
+using PooledVector = std::vector<T, Pooled<T>>;
+
 template <class T, class... Arguments>
 std::shared_ptr<T> make_pooled(Arguments&&... arguments) {
   return std::allocate_shared<T>(Pooled<T>(), std::forward<Arguments>(arguments)...);
 }
+
+// Uninitialised bytes from the pool, which copies of this share. They start on a cache line. A
+// shared_ptr to an array would take two allocations.
+class SharedBlock {
+ public:
+  SharedBlock() = default;
+  explicit SharedBlock(size_t bytes)
+      : header_(new (pool.take(sizeof(Header) + bytes)) Header{1, sizeof(Header) + bytes}) {}
+  SharedBlock(const SharedBlock& other) : header_(other.header_) {
+    if (header_ != nullptr) header_->owners.fetch_add(1, std::memory_order_relaxed);
+  }
+  SharedBlock(SharedBlock&& other) noexcept : header_(std::exchange(other.header_, nullptr)) {}
+  SharedBlock& operator=(SharedBlock other) noexcept {
+    std::swap(header_, other.header_);
+    return *this;
+  }
+  ~SharedBlock() {
+    if (header_ != nullptr) release();
+  }
+
+  template <class T>
+  T* data() const {
+    return reinterpret_cast<T*>(header_ + 1);
+  }
+  bool operator==(const SharedBlock&) const = default;
+
+ private:
+  struct alignas(64) Header {
+    std::atomic<size_t> owners;
+    size_t bytes;
+  };
+
+  [[gnu::noinline]] void release() {
+    if (header_->owners.load(std::memory_order_acquire) == 1 || --header_->owners == 0)
+      pool.give(header_, header_->bytes);
+  }
+
+  Header* header_ = nullptr;
+};
 
 }  // namespace mimsy

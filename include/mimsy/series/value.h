@@ -52,7 +52,16 @@ class Value {
   explicit Value(Condition condition) : condition_(std::move(condition)) {}
 
   // Drops any days outside the range.
-  void mark_partial(DayRange range, std::function<ValuePtr()> make_whole);
+  template <class MakeWhole>
+  void mark_partial(DayRange range, MakeWhole make_whole) {
+    struct Maker final : WholeMaker {
+      explicit Maker(MakeWhole function) : function(std::move(function)) {}
+      ValuePtr make() const override { return function(); }
+      MakeWhole function;
+    };
+    make_whole_ = make_pooled<Maker>(std::move(make_whole));
+    cut_to(range);
+  }
   DayRange range() const { return range_; }
 
   const Days& days() const { return series_ ? series_->days : condition_->known; }
@@ -67,11 +76,19 @@ class Value {
   friend ValuePtr only_on(const ValuePtr& value, const Days& days);
 
  private:
+  // A std::function would not take its memory from the pool.
+  struct WholeMaker {
+    virtual ~WholeMaker() = default;
+    virtual ValuePtr make() const = 0;
+  };
+
+  void cut_to(DayRange range);
+
   std::optional<Series> series_;
   std::optional<Condition> condition_;
   bool numeric_ = series_.has_value();
   DayRange range_;
-  std::function<ValuePtr()> make_whole_;
+  std::shared_ptr<const WholeMaker> make_whole_;
   ValuePtr whole_;
 };
 

@@ -3,8 +3,10 @@
 
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <span>
+
+#include "mimsy/series/pool.h"
+#include "mimsy/series/quantum.h"
 
 namespace mimsy {
 
@@ -17,7 +19,10 @@ class Values {
 
   Values() = default;
   // The numbers are left uninitialised.
-  explicit Values(size_t size);
+  explicit Values(size_t size)
+      : buffer_((size + 2 * kPadding) * sizeof(double)),
+        data_(buffer_.data<double>() + kPadding),
+        size_(size) {}
   Values(size_t size, double each);
 
   size_t size() const { return size_; }
@@ -34,10 +39,13 @@ class Values {
     return result;
   }
 
+  // Only the maker of the numbers sets it.
+  Quantum quantum = {};
+
  private:
   static inline std::array<double, 2 * kPadding> only_padding_{};
 
-  std::shared_ptr<double> buffer_;
+  SharedBlock buffer_;
   double* data_ = &only_padding_[kPadding];
   size_t size_ = 0;
 };

@@ -41,7 +41,7 @@ def test_a_second_scan_asks_for_few_pages(db):
     # A transaction holds its snapshot, so that autovacuum's writes cannot come between.
     db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
     first, second = blocks_read(db, count), blocks_read(db, count)
-    assert first > 200 and second < 20
+    assert first > 400 and second < 40
 
 
 CHANGES = [

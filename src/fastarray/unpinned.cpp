@@ -1,0 +1,84 @@
+// Copies a piece's bytes with no pin, no lock and no call to PostgreSQL.
+#include "mimsy/fastarray/unpinned.h"
+#include "mimsy/prefetch.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace mimsy::fastarray {
+
+StoreFiles::StoreFiles(const Store& store) {
+  const std::string first = store.path();
+  const size_t count = store.pages() / RELSEG_SIZE + 1;
+  segments_.reserve(count);
+  while (segments_.size() < count) {
+    const std::string path =
+        segments_.empty() ? first : fmt::format("{}.{}", first, segments_.size());
+    if (!AcquireExternalFD()) return;
+    const int segment = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (segment < 0) {
+      ReleaseExternalFD();
+      return;
+    }
+    segments_.push_back(segment);
+  }
+}
+
+StoreFiles::~StoreFiles() {
+  for (const int segment : segments_) {
+    close(segment);
+    ReleaseExternalFD();
+  }
+}
+
+bool StoreFiles::read(BlockNumber page, packing::ByteRange bytes, void* out) const {
+  const auto at = static_cast<off_t>(size_t{page % RELSEG_SIZE} * BLCKSZ + bytes.offset);
+  return page / RELSEG_SIZE < segments_.size() &&
+         std::cmp_equal(pread(segments_[page / RELSEG_SIZE], out, bytes.size, at), bytes.size);
+}
+
+void Whereabouts::note(const std::byte* bytes) const {
+  set(reinterpret_cast<uintptr_t>(bytes) - reinterpret_cast<uintptr_t>(BufferBlocks));
+}
+
+const std::byte* Whereabouts::in_buffer(Oid file, BlockNumber page, packing::ByteRange part) const {
+  const size_t start = get();
+  const bool is_there = start != 0 && std::cmp_less(start / BLCKSZ, NBuffers) &&
+                        start % BLCKSZ + part.offset + part.size <= BLCKSZ &&
+                        compat::holds_page(static_cast<int>(start / BLCKSZ), file, page);
+  return is_there ? reinterpret_cast<const std::byte*>(BufferBlocks) + start + part.offset
+                  : nullptr;
+}
+
+void Whereabouts::prefetch(packing::ByteRange part) const {
+  const size_t start = get();
+  if (start < BLCKSZ || std::cmp_greater_equal(start / BLCKSZ, NBuffers)) return;
+  __builtin_prefetch(GetBufferDescriptor(start / BLCKSZ));
+  prefetch_items(BufferBlocks + start + part.offset, part.size);
+}
+
+bool Whereabouts::copy(Oid file, const StoreFiles* files, ItemPointerData place,
+                       packing::ByteRange part, std::byte* out) const {
+  const BlockNumber page = ItemPointerGetBlockNumber(&place);
+  if (const std::byte* from = in_buffer(file, page, part)) {
+    std::memcpy(out, from, part.size);
+    // Another table's page could have taken the buffer meanwhile, with bytes made to fit the
+    // checksum.
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return in_buffer(file, page, part) == from;
+  }
+  if (files == nullptr) return false;
+  size_t start = get() % BLCKSZ;
+  if (start == 0) {
+    ItemIdData item;
+    if (!files->read(page, {SizeOfPageHeaderData + (place.ip_posid - 1) * sizeof item, sizeof item},
+                     &item) ||
+        !ItemIdIsNormal(&item))
+      return false;
+    set(start = ItemIdGetOffset(&item) + kPieceHeaderBytes);
+  }
+  return start + part.offset + part.size <= BLCKSZ &&
+         files->read(page, {start + part.offset, part.size}, out);
+}
+
+}  // namespace mimsy::fastarray
