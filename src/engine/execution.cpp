@@ -1,6 +1,7 @@
 // Runs a plan.
 #include "mimsy/engine/execution.h"
 
+#include "mimsy/engine/helpers.h"
 #include "mimsy/engine/local_run.h"
 #include "mimsy/engine/shard_run.h"
 
@@ -27,7 +28,7 @@ Frame::Result Execution::run_cross_section(Ref step) {
   const Task task(plan_.steps, Pass::of(section), frame_, context_);
   for (const auto run = start_pass(task, sink, statistics); run->advance(true);) {
   }
-  const auto made = std::make_shared<SeriesByKey>(sink.finish());
+  const auto made = std::make_shared<SeriesByKey>(sink.finish(jobs_with_helpers(context_.threads)));
   made->settle();
   statistics.rows = sink.rows;
   statistics.time = Clock::now() - start;

@@ -22,6 +22,7 @@ Conditions united(const Conditions& a, const Conditions& b) {
 struct Use {
   Conditions only_where = {};
   bool is_for_truth = false;  // so that false need not differ from unknown
+  DayRange dates = {};
 };
 
 class GuardFinder {
@@ -51,8 +52,10 @@ class GuardFinder {
         continue;
       }
       use_arguments(*call, *uses_[i]);
-      if (call->operation->run_on != nullptr && !uses_[i]->only_where.empty())
-        guards[{i}] = uses_[i]->only_where.back();
+      if (call->operation->run_on == nullptr) continue;
+      const Conditions& conditions = uses_[i]->only_where;
+      guards[{i}] = {conditions.empty() ? std::nullopt : std::optional(conditions.back()),
+                     uses_[i]->dates};
     }
     return guards;
   }
@@ -83,6 +86,7 @@ class GuardFinder {
         return !std::ranges::binary_search(all->only_where, condition);
       });
       more.is_for_truth &= all->is_for_truth;
+      more.dates = hull(more.dates, all->dates);
     }
     all = std::move(more);
   }
@@ -98,8 +102,10 @@ class GuardFinder {
       const auto* input = std::get_if<Ref>(&call.arguments[i]);
       if (input == nullptr) continue;
       Use needed;
-      if (is_by_day && call.operation->parameters[i].kind != Kind::kWhole)
-        needed.only_where = own.only_where;
+      if (is_by_day && call.operation->parameters[i].kind != Kind::kWhole) needed = own;
+      if (name == "between")
+        needed.dates = overlap(own.dates, {std::get<Date>(call.arguments[1]).day,
+                                           std::get<Date>(call.arguments[2]).day});
       if (has_test && i != test)
         needed.only_where = united(needed.only_where, implied_by(call.arguments[test]));
       needed.is_for_truth =

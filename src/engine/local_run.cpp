@@ -1,10 +1,7 @@
 // Runs a pass on this server.
 #include "mimsy/engine/local_run.h"
 
-#include <condition_variable>
-#include <csignal>
-#include <thread>
-
+#include "mimsy/engine/helpers.h"
 #include "mimsy/interrupt.h"
 
 namespace mimsy::engine {
@@ -22,6 +19,7 @@ struct Portion {
   size_t next;  // the first of its stocks that has not been worked out
   size_t end;
   Prefetched prefetched;
+  int64_t bytes = 0;  // of its copies and its part
   State state = State::kWaiting;
   bool is_by_helper = false;
   size_t stocks_in_part = 0;
@@ -32,8 +30,11 @@ struct Portion {
 class LocalRun final : public PassRun {
  public:
   LocalRun(const Task& task, Sink& sink, PassStatistics& statistics)
-      : task_(task), sink_(sink), statistics_(statistics), evaluator_(task) {}
-  ~LocalRun() override { stop_helpers(); }
+      : task_(task),
+        sink_(sink),
+        statistics_(statistics),
+        evaluator_(task),
+        helpers_(task.context.threads) {}
 
   bool advance(bool wants_all) override {
     check_interrupt();
@@ -42,7 +43,7 @@ class LocalRun final : public PassRun {
       advance_portions();
       return true;
     }
-    dismiss_helpers();
+    helpers_.dismiss();
     if (next_ == task_.stocks.size()) return false;
     const Clock::time_point start = Clock::now();
     add_directly(next_++, nullptr);
@@ -51,16 +52,6 @@ class LocalRun final : public PassRun {
       consider_helpers();
     return true;
   }
-
-  void stop_helpers() {
-    if (helpers_.empty()) return;
-    announce([&] { must_stop_ = true; });
-    for (std::thread& helper : std::exchange(helpers_, {})) helper.join();
-    runs_with_helpers.erase(this);
-  }
-
-  // It is never destroyed, since it is needed while the process exits.
-  static inline std::set<LocalRun*>& runs_with_helpers = *new std::set<LocalRun*>();
 
  private:
   void add_directly(size_t stock, const Prefetched* prefetched) {
@@ -75,74 +66,59 @@ class LocalRun final : public PassRun {
     const Clock::duration each = std::exchange(latest_time_, {}) / timed;
     const bool is_first = std::exchange(last_considered_, next_) == 0;
     const auto left = static_cast<ptrdiff_t>(task_.stocks.size() - next_);
-    start_helpers(task_.context.threads->reserve(is_first ? Clock::duration{} : each * left));
+    helpers_.start(is_first ? Clock::duration{} : each * left, [this] { help(); });
+    threads_ += statistics_.helpers = helpers_.size();
   }
 
-  // A thread starts with its maker's signal mask, and PostgreSQL's handlers must not run on a
-  // helper.
-  void start_helpers(size_t count) {
-    if (count == 0) return;
-    runs_with_helpers.insert(this);
-    helpers_.reserve(count);
-    sigset_t all;
-    sigset_t usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
-    try {
-      while (helpers_.size() < count) helpers_.emplace_back([this] { help(); });
-    } catch (const std::exception&) {
-      // The system has no more threads to give, so the pass makes do with those that it has.
-      if (helpers_.empty()) runs_with_helpers.erase(this);
-    }
-    pthread_sigmask(SIG_SETMASK, &usual, nullptr);
-    statistics_.helpers = helpers_.size();
-    if (helpers_.empty()) task_.context.threads->release();
+  // How many portions may be under way or waiting for their turn.
+  size_t most_portions() const {
+    const bool is_large = std::cmp_greater(waiting_bytes_.load(), memory_account.limit() / 8);
+    return (is_large ? 1 : kPortionsPerThread) * threads_;
   }
 
-  void dismiss_helpers() {
-    if (helpers_.empty()) return;
-    stop_helpers();
-    task_.context.threads->release();
+  void hold_bytes(Portion& portion, int64_t bytes) {
+    waiting_bytes_ += bytes - std::exchange(portion.bytes, bytes);
   }
 
   void queue_portions() {
     const size_t count = task_.stocks.size();
     const size_t size = std::clamp<size_t>(count / 16, 1, kMostStocksInPortion);
-    while (!helpers_.empty() && next_ < count &&
-           portions_.size() < kPortionsPerThread * (helpers_.size() + 1)) {
+    while (helpers_.size() != 0 && next_ < count && portions_.size() < most_portions()) {
       const size_t end = std::min(next_ + size, count);
+      const int64_t before = thread_memory.bytes;
       Portion portion{next_, end,
                       task_.context.market.prefetch({&task_.stocks[next_], end - next_})};
-      announce([&] { portions_.push_back(std::move(portion)); });
+      hold_bytes(portion, thread_memory.bytes - before);
+      helpers_.announce([&] { portions_.push_back(std::move(portion)); });
       next_ = end;
     }
   }
 
   // The main thread gives the stocks that are due straight to the sink, which saves making a part.
   void advance_portions() {
-    const size_t seen = changes_;
-    const bool takes_part = helpers_.empty() || task_.context.threads->does_main_take_part();
+    const size_t seen = helpers_.changes();
+    const bool takes_part = helpers_.size() == 0 || task_.context.threads->does_main_take_part();
     Portion& due = portions_.front();
-    std::unique_lock lock(mutex_);
+    auto lock = helpers_.lock();
     if (due.state == Portion::State::kWaiting && takes_part) due.state = Portion::State::kFinished;
     const bool is_ready = due.state == Portion::State::kFinished;
     lock.unlock();
     if (is_ready) return finish(due);
     Portion* other = takes_part ? claim() : nullptr;
-    if (other == nullptr) return wait_for_change(seen);
+    if (other == nullptr) return helpers_.wait_for_change(seen);
     try {
       work_out(*other, evaluator_);
     } catch (const NeedsMainThread&) {
       other->stocks_in_part = 0;
     }
-    announce([&] { other->state = Portion::State::kFinished; });
+    helpers_.announce([&] { other->state = Portion::State::kFinished; });
   }
 
   void finish(Portion& due) {
     if (std::exchange(due.is_by_helper, false)) {
       statistics_.stocks_on_helpers += due.stocks_in_part;
       failures_ = due.stocks_in_part == 0 ? failures_ + 1 : 0;
-      if (failures_ == kMostFailures) dismiss_helpers();
+      if (failures_ == kMostFailures) helpers_.dismiss();
     }
     if (due.stocks_in_part != 0) {
       sink_.merge(*due.part);
@@ -155,22 +131,25 @@ class LocalRun final : public PassRun {
     due.part.reset();
     if (due.next < due.end) return;
     due.prefetched.clear();
-    const std::lock_guard lock(mutex_);
-    portions_.pop_front();
+    hold_bytes(due, 0);
+    helpers_.announce([&] { portions_.pop_front(); });
   }
 
   Portion* claim() {
-    const std::lock_guard lock(mutex_);
+    const auto lock = helpers_.lock();
     const auto found = std::ranges::find(portions_, Portion::State::kWaiting, &Portion::state);
-    if (found == portions_.end()) return nullptr;
+    if (found == portions_.end() ||
+        std::cmp_greater_equal(found - portions_.begin(), most_portions()))
+      return nullptr;
     found->state = Portion::State::kRunning;
     return &*found;
   }
 
   // Parts wait in memory for their turn, so one that has grown large leaves its other stocks
   // undone.
-  void work_out(Portion& portion, Evaluator& evaluator) const {
-    const int64_t enough = thread_memory.bytes + static_cast<int64_t>(memory_account.limit() / 64);
+  void work_out(Portion& portion, Evaluator& evaluator) {
+    const int64_t before = thread_memory.bytes;
+    const int64_t enough = before + static_cast<int64_t>(memory_account.limit() / 64);
     portion.part = sink_.make_part();
     portion.statistics.resize(task_.context.times_steps ? task_.steps.size() : 0);
     for (size_t stock = portion.next; stock < portion.end && thread_memory.bytes < enough;
@@ -178,19 +157,15 @@ class LocalRun final : public PassRun {
       evaluator.add_to(*portion.part, task_.stocks[stock], &portion.prefetched, portion.statistics);
       ++portion.stocks_in_part;
     }
+    hold_bytes(portion, portion.bytes + thread_memory.bytes - before);
   }
 
   void help() noexcept {
-    thread_local const std::atomic<bool>* must_stop = &must_stop_;
-    is_helper_thread = true;
-    check_interrupt = [] {
-      if (*must_stop) throw NeedsMainThread();
-    };
     std::optional<Evaluator> evaluator;
-    for (size_t seen = changes_; !must_stop_; seen = changes_) {
+    for (size_t seen = helpers_.changes(); !helpers_.must_stop(); seen = helpers_.changes()) {
       Portion* portion = claim();
       if (portion == nullptr) {
-        wait_for_change(seen);
+        helpers_.wait_for_change(seen);
         continue;
       }
       // A stock that needs much memory is left to the main thread, which would be refused it
@@ -204,29 +179,8 @@ class LocalRun final : public PassRun {
         portion->stocks_in_part = 0;
         evaluator.reset();
       }
-      announce([&] { portion->state = Portion::State::kFinished; });
+      helpers_.announce([&] { portion->state = Portion::State::kFinished; });
     }
-    pool.close();
-  }
-
-  template <class Change>
-  void announce(Change change) {
-    const std::lock_guard lock(mutex_);
-    change();
-    ++changes_;
-    has_changed_.notify_all();
-  }
-
-  // Waking a thread takes about as long as a portion does, so it is worth staying awake for a
-  // moment. The sleep is short because a cancel does not end it.
-  void wait_for_change(size_t seen) {
-    const auto has_changed = [&] { return changes_ != seen; };
-    for (const auto until = Clock::now() + std::chrono::microseconds(200); Clock::now() < until;) {
-      if (has_changed()) return;
-      std::this_thread::yield();
-    }
-    std::unique_lock lock(mutex_);
-    has_changed_.wait_for(lock, std::chrono::milliseconds(10), has_changed);
   }
 
   const Task& task_;
@@ -237,25 +191,18 @@ class LocalRun final : public PassRun {
   size_t last_considered_ = 0;
   Clock::duration latest_time_{};  // of the stocks since then
   size_t failures_ = 0;
-  std::vector<std::thread> helpers_;
-
-  // Only the main thread adds and removes portions. The mutex guards that, and their states.
-  std::mutex mutex_;
+  // Only the main thread adds and removes portions. The helpers' lock guards that, and their
+  // states.
   std::deque<Portion> portions_;
-  std::condition_variable has_changed_;
-  std::atomic<size_t> changes_ = 0;
-  std::atomic<bool> must_stop_ = false;
+  std::atomic<size_t> threads_ = 1;
+  std::atomic<int64_t> waiting_bytes_ = 0;
+  Helpers helpers_;  // last, so that they stop before anything else goes
 };
 
 }  // namespace
 
 std::unique_ptr<PassRun> run_locally(const Task& task, Sink& sink, PassStatistics& statistics) {
   return std::make_unique<LocalRun>(task, sink, statistics);
-}
-
-void stop_all_helpers() {
-  while (!LocalRun::runs_with_helpers.empty())
-    (*LocalRun::runs_with_helpers.begin())->stop_helpers();
 }
 
 }  // namespace mimsy::engine

@@ -6,7 +6,7 @@
 namespace mimsy::engine {
 namespace {
 
-ValuePtr run_call(const Call& call, const Frame& frame, std::optional<Ref> guard) {
+ValuePtr run_call(const Call& call, const Frame& frame, Guard guard) {
   ArgumentList arguments;
   arguments.reserve(call.arguments.size());
   for (const Term& term : call.arguments) {
@@ -15,7 +15,8 @@ ValuePtr run_call(const Call& call, const Frame& frame, std::optional<Ref> guard
                           [&](auto constant) { arguments.emplace_back(constant); }},
                term);
   }
-  return apply(*call.operation, std::move(arguments), guard ? frame.value(*guard).get() : nullptr);
+  return apply(*call.operation, std::move(arguments),
+               {guard.dates, guard.condition ? frame.value(*guard.condition).get() : nullptr});
 }
 
 }  // namespace
@@ -44,9 +45,9 @@ Program::Program(const Steps& steps, Step::Scope scope, const std::vector<std::v
     for (std::ranges::reverse(left); !left.empty();) {
       const Ref ref = left.back();
       const auto found = guards.find(ref);
-      const auto guard = found != guards.end() ? std::optional(found->second) : std::nullopt;
-      if (guard && !is_placed[guard->step]) {
-        std::ranges::reverse_copy(needed_for({&*guard, 1}), std::back_inserter(left));
+      const Guard guard = found != guards.end() ? found->second : Guard{};
+      if (guard.condition && !is_placed[guard.condition->step]) {
+        std::ranges::reverse_copy(needed_for({&*guard.condition, 1}), std::back_inserter(left));
         continue;
       }
       left.pop_back();
@@ -59,7 +60,7 @@ Program::Program(const Steps& steps, Step::Scope scope, const std::vector<std::v
   for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
     for (auto instruction = stage->rbegin(); instruction != stage->rend(); ++instruction) {
       std::vector<Ref> used = used_by(inputs_of(steps[instruction->step].form));
-      if (instruction->guard) used.push_back(*instruction->guard);
+      if (instruction->guard.condition) used.push_back(*instruction->guard.condition);
       for (const Ref input : used) {
         if (steps[input].scope == scope && !is_needed_later[input.step])
           instruction->last_uses.push_back(input);
@@ -80,7 +81,7 @@ std::vector<Ref> Program::order() const {
 std::optional<Ref> Program::guard_of(Ref step) const {
   for (const std::vector<Instruction>& stage : stages_) {
     const auto found = std::ranges::find(stage, step, &Instruction::step);
-    if (found != stage.end()) return found->guard;
+    if (found != stage.end()) return found->guard.condition;
   }
   return {};
 }

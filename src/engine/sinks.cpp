@@ -157,7 +157,7 @@ std::unique_ptr<Sink> SummarySink::make_part() const {
 }
 
 void SummarySink::merge(Sink& part) {
-  receive(static_cast<SummarySink&>(part).summary_.partial());
+  summary_.merge(static_cast<SummarySink&>(part).summary_);
   rows += part.rows;
 }
 

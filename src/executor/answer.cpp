@@ -1,6 +1,7 @@
 // The answer to one call of mimsy() or its kin.
 #include "mimsy/executor/answer.h"
 
+#include "mimsy/engine/helpers.h"
 #include "mimsy/executor/commands.h"
 #include "mimsy/language/parser.h"
 #include "mimsy/pg/datums.h"
@@ -102,9 +103,11 @@ void Answer::store_in(Tuplestorestate* store, TupleDesc columns) {
   if (summary_) {
     const UsingSnapshot snapshot(snapshot_);
     execution_->finish();
-    return summary_->summary().finish([&](const SummaryRow& row) {
-      put_row(store, columns, row, layout_.attributes[row.attribute]);
-    });
+    return summary_->summary().finish(
+        [&](const SummaryRow& row) {
+          put_row(store, columns, row, layout_.attributes[row.attribute]);
+        },
+        engine::jobs_with_helpers(database_->context().threads));
   }
   TupleTableSlot* row = call([&] { return MakeSingleTupleTableSlot(columns, &TTSOpsVirtual); });
   for (RowReader reader(layout_);

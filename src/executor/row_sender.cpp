@@ -13,6 +13,9 @@ constexpr size_t kBytesPerWrite = 65'536;
 // Of a date or a number as text.
 constexpr size_t kLongestField = 32;
 constexpr uint32 kNull = -1;
+constexpr size_t kCopiedAtOnce = 32;
+
+using Field = RowSender::Field;
 
 template <class Number>
 char* write_bits(char* out, Number bits) {
@@ -50,30 +53,44 @@ char* write_number(char* out, double number) {
 }
 
 // Many stocks share each date, so the texts of some twenty years are kept.
+struct alignas(16) DateText {
+  Day day = -1;
+  int8 style = 0;
+  int8 order = 0;
+  std::array<char, sizeof "2001-01-31" - 1> characters{};  // every style has as many
+};
+
+DateText& place_for(Day day) {
+  static std::array<DateText, 8192> texts;
+  return texts[static_cast<size_t>(day) % texts.size()];
+}
+
 char* write_date(char* out, Day day) {
-  struct Text {
-    std::tuple<Day, int8, int8> key{-1, 0, 0};
-    std::array<char, sizeof "2001-01-31" - 1> characters{};  // every style has as many
-  };
-  static std::array<Text, 8192> texts;
-  Text& text = texts[day % texts.size()];
-  if (const decltype(text.key) key(day, DateStyle, DateOrder);
-      std::exchange(text.key, key) != key) {
+  DateText& text = place_for(day);
+  if (text.day != day || text.style != DateStyle || text.order != DateOrder) {
     pg_tm date{};
     j2date(day - kPostgresEpoch + POSTGRES_EPOCH_JDATE, &date.tm_year, &date.tm_mon, &date.tm_mday);
     std::array<char, MAXDATELEN + 1> written{};
     EncodeDateOnly(&date, DateStyle, written.data());
+    text = {day, static_cast<int8>(DateStyle), static_cast<int8>(DateOrder)};
     std::copy_n(written.begin(), text.characters.size(), text.characters.begin());
   }
-  std::ranges::copy(text.characters, out + sizeof(uint32));
-  return end_field(out, text.characters.size());
+  return end_field(out, write_bits(out + sizeof(uint32), text.characters) - out - sizeof(uint32));
 }
 
-std::string text_field(const std::string& text) {
+// A call of memcpy() for each short text would take longer than the rest of the row.
+char* write_field(char* out, const Field& field) {
+  for (size_t at = 0; at < field.size; at += kCopiedAtOnce)
+    std::memcpy(out + at, &field.bytes[at], kCopiedAtOnce);
+  return out + field.size;
+}
+
+Field text_field(const std::string& text) {
   const char* sent =
       call([&] { return pg_server_to_client(text.c_str(), static_cast<int>(text.size())); });
-  std::string field = std::string(sizeof(uint32), 0) + sent;
-  write_length(field.data(), field.size() - sizeof(uint32));
+  const size_t length = std::strlen(sent);
+  Field field{PooledVector<char>(sizeof(uint32) + length + kCopiedAtOnce), sizeof(uint32) + length};
+  std::copy_n(sent, length, write_length(field.bytes.data(), length));
   if (sent != text.c_str()) pfree(const_cast<char*>(sent));
   return field;
 }
@@ -87,7 +104,7 @@ RowSender::RowSender(Layout layout, const int16* formats)
   }
   for (const std::string& name : layout_.attributes) {
     longest_attribute_ =
-        std::max(longest_attribute_, attributes_.emplace_back(text_field(name)).size());
+        std::max(longest_attribute_, attributes_.emplace_back(text_field(name)).bytes.size());
   }
 }
 
@@ -99,8 +116,8 @@ void RowSender::send_row(const RowBlock& block, size_t row, size_t attribute) {
     const bool binary = formats_ != nullptr && formats_[i] != 0;
     switch (column.kind) {
       case kNoSymbol: out = write_length(out, kNull); break;
-      case kSymbol: out = std::ranges::copy(symbol_, out).out; break;
-      case kAttribute: out = std::ranges::copy(attributes_[attribute], out).out; break;
+      case kSymbol: out = write_field(out, symbol_); break;
+      case kAttribute: out = write_field(out, attributes_[attribute]); break;
       case kDate:
       case kEvent: {
         const Day day = column.kind == kDate ? block.dates[row] : block.event_of(row);
@@ -134,8 +151,10 @@ void RowSender::send(const RowBlock& block) {
     symbol_ = text_field(block.symbol);
   }
   const size_t longest =
-      std::max({sizeof(uint32) + kLongestField, symbol_.size(), longest_attribute_});
+      std::max({sizeof(uint32) + kLongestField, symbol_.bytes.size(), longest_attribute_});
   message_.resize(sizeof(uint16) + layout_.columns.size() * longest);
+  for (const Day day : std::span(block.dates).first(std::min<size_t>(block.size(), 128)))
+    __builtin_prefetch(&place_for(day));
   call([&] {
     if (layout_.is_long) {
       for_each_value(block, [&](size_t row, size_t attribute) { send_row(block, row, attribute); });

@@ -88,7 +88,8 @@ void inherit(const Run& run, const SymbolRuns& earlier) {
   if (same == earlier.runs.end()) return;
   run.stretches.add_all(same->stretches);
   for (size_t i = 1; i < std::min(run.entries.size(), same->entries.size()); ++i) {
-    if (same_place(run.entries[i].place, same->entries[i].place))
+    if (same_place(run.entries[i].place, same->entries[i].place) &&
+        same->entries[i].whereabouts.is_known())
       run.entries[i].whereabouts.take_from(same->entries[i].whereabouts);
   }
 }
@@ -155,6 +156,7 @@ void RunFinder::prepare(Store& store) const {
 
 void RunFinder::fill_window(Store& store, size_t first, size_t count, Snapshot snapshot) {
   if (!entries_) {
+    store.find_buffers(kUsualPagesForStock * directory_->names.size());
     entries_ = directory_->pages <= kMostPagesToList ? store.entries(UINT32_MAX, snapshot)
                                                      : std::vector<IndexEntry>();
   }

@@ -21,11 +21,9 @@ const Run::Entry* likely_entry(const Run& run, size_t piece) {
   return likely;
 }
 
-const std::byte* find_in_buffer(const Run& run, size_t piece, ByteRange part) {
-  const Run::Entry* entry = likely_entry(run, piece);
-  return entry == nullptr ? nullptr
-                          : entry->whereabouts.in_buffer(
-                                run.file, ItemPointerGetBlockNumber(&entry->place), part);
+bool is_in_buffer(const Run& run, const Run::Entry* entry) {
+  return entry != nullptr &&
+         entry->whereabouts.is_in_buffer(run.file, ItemPointerGetBlockNumber(&entry->place));
 }
 
 bool is_small_part(const Segment& rows, ByteRange extent) {
@@ -90,8 +88,8 @@ RunColumn read_column(Store& store, const Segment& rows, const Column& column) {
 }
 
 bool is_in_buffers(const Run& run, size_t column) {
-  return all_pieces(extent_of(run, column), [&](size_t piece, ByteRange part) {
-    return find_in_buffer(run, piece, part) != nullptr;
+  return all_pieces(extent_of(run, column), [&](size_t piece, ByteRange /*part*/) {
+    return is_in_buffer(run, likely_entry(run, piece));
   });
 }
 
@@ -110,7 +108,7 @@ void prefetch_column(const Segment& rows, size_t column, Store* store) {
   all_pieces(bytes, [&](size_t piece, ByteRange part) {
     const Run::Entry* entry = likely_entry(run, piece);
     if (entry == nullptr) return true;
-    if (store == nullptr || find_in_buffer(run, piece, part) != nullptr) {
+    if (store == nullptr || is_in_buffer(run, entry)) {
       entry->whereabouts.prefetch(part);
     } else if (const char* page = store->prefetch(ItemPointerGetBlockNumber(&entry->place))) {
       // A full piece lies at the end of its page. Reading the line pointer would wait for memory.

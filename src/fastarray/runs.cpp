@@ -56,6 +56,10 @@ class RunBuilder {
 
   Run finish(Store& store) {
     run_.file = store.shared_file();
+    for (const Run::Entry& entry : std::span(run_.entries).subspan(1)) {
+      if (const Buffer buffer = store.likely_buffer(ItemPointerGetBlockNumber(&entry.place)))
+        entry.whereabouts.note(buffer);
+    }
     if (header_size_ != 0) {
       packing::Bytes bytes(header_size_);
       copy_bytes(store, run_, {0, bytes.size()}, bytes.data());

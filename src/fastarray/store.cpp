@@ -38,9 +38,13 @@ HeapTuple form_piece(Relation heap, PieceKey key, uint64_t stamp, packing::ByteV
 
 // The shared buffer in which the page was last seen, or InvalidBuffer. A search of PostgreSQL's
 // buffer mapping table would wait for memory several times. The answer can be out of date.
-Buffer& last_buffer(Relation heap, BlockNumber page) {
+Buffer& slot_for(Relation heap, BlockNumber page) {
   static std::array<Buffer, size_t{1} << 16> buffers;
-  Buffer& buffer = buffers[(page + heap->rd_id * 7919) % buffers.size()];
+  return buffers[(page + heap->rd_id * 7919) % buffers.size()];
+}
+
+Buffer& last_buffer(Relation heap, BlockNumber page) {
+  Buffer& buffer = slot_for(heap, page);
   if (buffer <= InvalidBuffer || RelationUsesLocalBuffers(heap) ||
       GetBufferDescriptor(buffer - 1)->tag.blockNum != page) {
     buffer = InvalidBuffer;
@@ -123,6 +127,17 @@ void Store::begin_bulk_read(size_t pages) {
   }();
   ring_ = ring;
 }
+
+void Store::find_buffers(size_t pages) {
+  if (std::cmp_greater(NBuffers / 32, pages)) return;
+  const Oid own = shared_file();
+  for (int i = 0; i < NBuffers; ++i) {
+    const BlockNumber page = GetBufferDescriptor(i)->tag.blockNum;
+    if (compat::holds_page(i, own, page)) slot_for(heap_, page) = i + 1;
+  }
+}
+
+Buffer Store::likely_buffer(BlockNumber page) { return last_buffer(heap_, page); }
 
 Buffer Store::pin(BlockNumber page) {
   if (!is_bulk_read_) return ReadBuffer(heap_, page);

@@ -41,44 +41,42 @@ void Whereabouts::note(const std::byte* bytes) const {
   set(reinterpret_cast<uintptr_t>(bytes) - reinterpret_cast<uintptr_t>(BufferBlocks));
 }
 
-const std::byte* Whereabouts::in_buffer(Oid file, BlockNumber page, packing::ByteRange part) const {
-  const size_t start = get();
-  const bool is_there = start != 0 && std::cmp_less(start / BLCKSZ, NBuffers) &&
-                        start % BLCKSZ + part.offset + part.size <= BLCKSZ &&
-                        compat::holds_page(static_cast<int>(start / BLCKSZ), file, page);
-  return is_there ? reinterpret_cast<const std::byte*>(BufferBlocks) + start + part.offset
-                  : nullptr;
+bool Whereabouts::holds(size_t offset, Oid file, BlockNumber page) {
+  return std::cmp_less(offset / BLCKSZ, NBuffers) &&
+         compat::holds_page(static_cast<int>(offset / BLCKSZ), file, page);
 }
 
 void Whereabouts::prefetch(packing::ByteRange part) const {
   const size_t start = get();
   if (start < BLCKSZ || std::cmp_greater_equal(start / BLCKSZ, NBuffers)) return;
   __builtin_prefetch(GetBufferDescriptor(start / BLCKSZ));
-  prefetch_items(BufferBlocks + start + part.offset, part.size);
+  if (is_known()) prefetch_items(BufferBlocks + start + part.offset, part.size);
 }
 
 bool Whereabouts::copy(Oid file, const StoreFiles* files, ItemPointerData place,
                        packing::ByteRange part, std::byte* out) const {
   const BlockNumber page = ItemPointerGetBlockNumber(&place);
-  if (const std::byte* from = in_buffer(file, page, part)) {
-    std::memcpy(out, from, part.size);
+  const size_t found = get();
+  const size_t buffer = found - found % BLCKSZ;
+  const auto read = [&](packing::ByteRange bytes, void* to) {
+    if (bytes.offset + bytes.size > BLCKSZ) return false;
+    if (!holds(buffer, file, page)) return files != nullptr && files->read(page, bytes, to);
+    std::memcpy(to, BufferBlocks + buffer + bytes.offset, bytes.size);
     // Another table's page could have taken the buffer meanwhile, with bytes made to fit the
     // checksum.
     std::atomic_thread_fence(std::memory_order_acquire);
-    return in_buffer(file, page, part) == from;
-  }
-  if (files == nullptr) return false;
-  size_t start = get() % BLCKSZ;
+    return holds(buffer, file, page);
+  };
+  size_t start = found % BLCKSZ;
   if (start == 0) {
     ItemIdData item;
-    if (!files->read(page, {SizeOfPageHeaderData + (place.ip_posid - 1) * sizeof item, sizeof item},
-                     &item) ||
+    if (!read({SizeOfPageHeaderData + (place.ip_posid - 1) * sizeof item, sizeof item}, &item) ||
         !ItemIdIsNormal(&item))
       return false;
-    set(start = ItemIdGetOffset(&item) + kPieceHeaderBytes);
+    start = (ItemIdGetOffset(&item) + kPieceHeaderBytes) % BLCKSZ;
+    set(buffer + start);
   }
-  return start + part.offset + part.size <= BLCKSZ &&
-         files->read(page, {start + part.offset, part.size}, out);
+  return read({start + part.offset, part.size}, out);
 }
 
 }  // namespace mimsy::fastarray

@@ -82,7 +82,7 @@ MIMSY_FUNCTION(section_agg_add) {
 
 MIMSY_FUNCTION(section_agg_finish) {
   const auto& state = *state_of<std::unique_ptr<CrossSectionState>>(fcinfo);
-  SeriesByKey series = state != nullptr ? state->finish() : SeriesByKey(0, make_spill);
+  SeriesByKey series = state != nullptr ? state->finish(run_in_turn) : SeriesByKey(0, make_spill);
   series.settle();
   return Int64GetDatum(keep_cross_section(fcinfo, std::move(series)));
 }

@@ -60,6 +60,8 @@ int64_t margin_of_input(const engine::Step& step, Ref input, int64_t margin) {
   for (const engine::Term& argument : arguments) {
     if (const auto* period = std::get_if<Period>(&argument)) periods += most_days_in(*period);
   }
+  // A few more days for the series to change in.
+  if (operation->needs == Needs::kFadingDays) periods = periods * (operation->fading + 1) + 16;
   // One more for a cross or a move with no period.
   return std::min(
       operation->needs == Needs::kWholePeriods ? (margin + 2) * periods : margin + periods + 1,

@@ -3,14 +3,14 @@
 
 #include <sched.h>
 
-#include "mimsy/engine/local_run.h"
+#include "mimsy/engine/helpers.h"
 #include "mimsy/pg/boundary.h"
 
 namespace mimsy::postgres {
 namespace {
 
 // With the default parallel_setup_cost, which scales it.
-constexpr std::chrono::microseconds kLeastWorkForHelpers{1000};
+constexpr std::chrono::microseconds kLeastWorkForHelpers{300};
 
 // No database has this lock, and no SQL function can take one whose last field is so.
 LOCKTAG lock_for_slot(int slot) {

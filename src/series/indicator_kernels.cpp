@@ -13,13 +13,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace mimsy::HWY_NAMESPACE {
 
+struct Decaying {
+  static constexpr double kNothing = 0;
+  HWY_INLINE Decaying twice() const { return {decay * decay}; }
+  HWY_INLINE Vector operator()(Vector earlier, Vector x) const {
+    return hn::MulAdd(earlier, splat(decay), x);
+  }
+
+  double decay;
+};
+
 class Smoother {
  public:
-  HWY_INLINE Smoother(double level, double rate) : scan_(level, 1 - rate), rate_(splat(rate)) {}
+  HWY_INLINE Smoother(double level, double rate) : scan_(level, {1 - rate}), rate_(splat(rate)) {}
   HWY_INLINE Vector operator()(Vector values) { return scan_(hn::Mul(values, rate_)); }
 
  private:
-  Scan<true> scan_;
+  Scan<Decaying> scan_;
   Vector rate_;
 };
 

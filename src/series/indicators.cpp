@@ -9,6 +9,14 @@ namespace {
 // For a weighted average wider than this, fold_windows() is quicker than the vector kernel.
 constexpr size_t kWidestWeightedRoll = 5000;
 
+// Each factor may put a product out by 1.1e-16 of itself, and two products must still tie.
+constexpr size_t kMostFactors = 30'000;
+
+// A product that has vanished stays 0 in its lane of the vector.
+bool has_zero_at_end(const Values& products) {
+  return std::ranges::count(products.span().last(std::min<size_t>(products.size(), 8)), 0) != 0;
+}
+
 struct ProductFold {
   using Total = long double;
   static constexpr Total kNothing = 1;
@@ -46,6 +54,12 @@ Series product(const Series& series, Window window) {
       width && *width <= kMostAdditions &&
       are_within(series.values, std::exp2(1000 / static_cast<double>(*width)))) {
     return ending_with(series.days, roll(Fold::kProduct, series.values, *width));
+  }
+  if (window.is_all_so_far() && series.size() != 0 && series.size() <= kMostFactors) {
+    // If every product so far is moderate, none on the way to one can have overflowed or vanished.
+    Values products = fold_so_far(Fold::kProduct, series.values);
+    if (are_within(products, 1e140) && !has_zero_at_end(products))
+      return {series.days, std::move(products)};
   }
   return fold_windows<ProductFold>(
       series.days, window, [&](size_t i, size_t) { return series.values[i]; },

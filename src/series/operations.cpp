@@ -45,8 +45,27 @@ bool has_no_days(const Argument& argument) {
   return value != nullptr && (*value)->days().empty();
 }
 
+// The days that were not read stop mattering once their weight has faded, and the first series has
+// then changed. While it stays the same it may add nothing, and so leave them all the say.
+DayRange range_after_fading(int fading, Arguments arguments, DayRange range, const Days& days) {
+  if (!cuts_of(range).start) return range;
+  const size_t faded = size_t{1} * fading * arguments::integer(arguments.back());
+  if (days.size() <= faded) return kNoDays;
+  const Series later = arguments::series(arguments.front()).between({days.at(faded), range.last});
+  for (size_t i = 1; i < later.size(); ++i) {
+    if (exceeds(later.values[i], later.values[i - 1]) ||
+        exceeds(later.values[i - 1], later.values[i]))
+      return {later.days.at(i), range.last};
+  }
+  return kNoDays;
+}
+
 // Where a result is right, if its inputs are right in `range`.
-DayRange range_of_result(Needs needs, Arguments arguments, DayRange range, const Days& days) {
+DayRange range_of_result(const Operation& operation, Arguments arguments, DayRange range,
+                         const Days& days) {
+  const Needs needs = operation.needs;
+  if (needs == Needs::kFadingDays)
+    return range_after_fading(operation.fading, arguments, range, days);
   if (needs == Needs::kSameDay || std::ranges::any_of(arguments, has_no_days)) return range;
   const Cuts cuts = cuts_of(range);
   const DayRange stretch = range_covered_by(days, cuts);
@@ -72,7 +91,7 @@ void check_period(std::string_view name, Kind kind, Period period) {
   }
 }
 
-ValuePtr apply(const Operation& operation, ArgumentList arguments, Value* guard) {
+ValuePtr apply(const Operation& operation, ArgumentList arguments, Wanted wanted) {
   check_interrupt();
   DayRange range;
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -84,16 +103,19 @@ ValuePtr apply(const Operation& operation, ArgumentList arguments, Value* guard)
       range = overlap(range, (*value)->range());
     }
   }
-  if (guard != nullptr && range == DayRange{} && guard->range() == DayRange{}) {
+  if (operation.run_on != nullptr && range == DayRange{}) {
     const Days& own = std::get<ValuePtr>(arguments.front())->days();
-    const Days& wanted = guard->condition().holds;
-    if (wanted.size() < own.size() / 8) return operation.run_on(arguments, own & wanted);
+    const bool has_condition =
+        wanted.condition != nullptr && wanted.condition->range() == DayRange{};
+    const Days days =
+        (has_condition ? wanted.condition->condition().holds : own).between(wanted.dates);
+    if (days.size() < own.size() / 8) return operation.run_on(arguments, own & days);
   }
   if (range == DayRange{} || operation.needs == Needs::kItsOwn) return operation.run(arguments);
   if (operation.needs == Needs::kAllDays) return operation.run(made_whole(std::move(arguments)));
 
   ValuePtr result = operation.run(arguments);
-  range = range_of_result(operation.needs, arguments, range, result->days());
+  range = range_of_result(operation, arguments, range, result->days());
   result->mark_partial(range, [&operation, arguments = std::move(arguments)] {
     check_interrupt();
     return operation.run(made_whole(arguments));

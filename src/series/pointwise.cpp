@@ -166,6 +166,18 @@ void add_scaled_kernel(std::span<const double> values, double factor, double* to
   for (; i < values.size(); ++i) totals[i] += factor * values[i];
 }
 
+bool within_kernel(const double* x, size_t count, double bound) {
+  const auto outside = [&](size_t i) HWY_ATTR {
+    const Vector size = hn::Abs(load(x + i));
+    return hn::Or(hn::Not(hn::Le(size, splat(bound))),
+                  hn::And(hn::Lt(size, splat(1 / bound)), hn::Gt(size, splat(0))));
+  };
+  const size_t most = count / kLanes * kLanes;
+  Mask any = hn::And(outside(most), hn::FirstN(kDoubles, count - most));
+  for (size_t i = 0; i < most; i += kLanes) any = hn::Or(any, outside(i));
+  return hn::AllFalse(kDoubles, any);
+}
+
 enum class Test { kGreater, kUnequal, kFinite };
 
 template <Test test>
@@ -247,6 +259,7 @@ HWY_EXPORT(unary_kernel);
 HWY_EXPORT(total_kernel);
 HWY_EXPORT(changes_kernel);
 HWY_EXPORT(add_scaled_kernel);
+HWY_EXPORT(within_kernel);
 HWY_EXPORT(compare_kernel);
 HWY_EXPORT(finite_kernel);
 HWY_EXPORT(compress_kernel);
@@ -280,6 +293,10 @@ void add_changes(const double* now, const double* then, const double* weights, s
 
 void add_scaled(std::span<const double> values, double factor, double* totals) {
   HWY_DYNAMIC_DISPATCH(add_scaled_kernel)(values, factor, totals);
+}
+
+bool are_within(const Values& values, double bound) {
+  return HWY_DYNAMIC_DISPATCH(within_kernel)(values.data(), values.size(), bound);
 }
 
 Bits mark_where(Comparison op, const Numbers& a, const Numbers& b, size_t count) {

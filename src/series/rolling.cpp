@@ -25,17 +25,26 @@ HWY_BEFORE_NAMESPACE();
 namespace mimsy::HWY_NAMESPACE {
 
 template <Fold fold>
-HWY_INLINE Vector nothing() {
-  if constexpr (fold == Fold::kProduct) return splat(1);
-  return splat(fold == Fold::kMin ? HUGE_VAL : fold == Fold::kMax ? -HUGE_VAL : 0);
-}
-
-template <Fold fold>
 HWY_INLINE Vector combine(Vector a, Vector b) {
   if constexpr (fold == Fold::kMin) return hn::Min(a, b);
   if constexpr (fold == Fold::kMax) return hn::Max(a, b);
   if constexpr (fold == Fold::kProduct) return hn::Mul(a, b);
   return hn::Add(a, b);
+}
+
+template <Fold fold>
+struct Folding {
+  static constexpr double kNothing = fold == Fold::kProduct ? 1
+                                     : fold == Fold::kMin   ? HUGE_VAL
+                                     : fold == Fold::kMax   ? -HUGE_VAL
+                                                            : 0;
+  HWY_INLINE Folding twice() const { return {}; }
+  HWY_INLINE Vector operator()(Vector earlier, Vector x) const { return combine<fold>(earlier, x); }
+};
+
+template <Fold fold>
+HWY_INLINE Vector nothing() {
+  return splat(Folding<fold>::kNothing);
 }
 
 // Turns T(m / 2, 2 * stride) into T(width, 1), a vector at a time. Each halving needs the vector
@@ -148,12 +157,24 @@ HWY_FLATTEN void run_kernel(const Values& values, size_t width, double divisor, 
     first = hn::Add(first, hn::IfThenElseZero(hn::FirstN(kDoubles, HWY_MIN(width - i, kLanes)),
                                               quanta(load(x + i))));
   }
-  Scan<false> sums(hn::GetLane(hn::SumOfLanes(kDoubles, first)), 1);
+  Scan<Folding<Fold::kSum>> sums(hn::GetLane(hn::SumOfLanes(kDoubles, first)));
   const Divider divide(divisor);
   double* result = out.data();
   store(divide(hn::SumOfLanes(kDoubles, first)), result++);
   for (size_t i = 0, count = out.size() - 1; i < count; i += kLanes)
     store(divide(sums(quanta(hn::Sub(load(x + i + width), load(x + i))))), result + i);
+}
+
+template <Fold fold>
+HWY_FLATTEN void grow_all(const double* x, size_t count, double* out) {
+  Scan<Folding<fold>> so_far(Folding<fold>::kNothing);
+  for (size_t i = 0; i < count; i += kLanes) store(so_far(load(x + i)), out + i);
+}
+
+void grow_kernel(Fold fold, const double* x, size_t count, double* out) {
+  (fold == Fold::kMin   ? grow_all<Fold::kMin>
+   : fold == Fold::kMax ? grow_all<Fold::kMax>
+                        : grow_all<Fold::kProduct>)(x, count, out);
 }
 
 size_t lane_count() { return kLanes; }
@@ -167,6 +188,7 @@ namespace mimsy {
 HWY_EXPORT(roll_kernel);
 HWY_EXPORT(lane_count);
 HWY_EXPORT(run_kernel);
+HWY_EXPORT(grow_kernel);
 
 namespace {
 
@@ -183,6 +205,12 @@ bool adds_exactly(Fold fold, Quantum quantum, size_t width) {
 bool rolls_accurately(Fold fold, const Values& values, size_t width) {
   return fold == Fold::kMin || fold == Fold::kMax || adds_exactly(fold, values.quantum, width) ||
          width / HWY_DYNAMIC_DISPATCH(lane_count)() <= kMostAdditions;
+}
+
+Values fold_so_far(Fold fold, const Values& values) {
+  Values result(values.size());
+  HWY_DYNAMIC_DISPATCH(grow_kernel)(fold, values.data(), values.size(), result.data());
+  return result;
 }
 
 Calculated roll(Fold fold, const Values& values, size_t width) {

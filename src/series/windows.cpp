@@ -1,27 +1,16 @@
 // Aggregates over the windows of a series.
 #include "mimsy/series/windows.h"
 
-#include <numeric>
 #include <utility>
 
 namespace mimsy {
 namespace {
 
-template <class Combine>
-Series slide(const Series& series, Window window, bool average) {
+template <class Combine, bool average = false>
+Series slide(const Series& series, Window window) {
   return fold_windows<Combine>(
       series.days, window, [&](size_t i, size_t) { return series.values[i]; },
-      [=](auto total, size_t size) { return average ? total / static_cast<int>(size) : total; });
-}
-
-template <class Combine>
-Series extreme(const Series& series, Window window) {
-  if (window.length || window.side != Window::Side::kBack)
-    return slide<Combine>(series, window, false);
-  Values so_far(series.size());
-  std::partial_sum(series.values.data(), series.values.data() + series.size(), so_far.data(),
-                   [](double a, double b) { return Combine::combine(a, b); });
-  return {series.days, std::move(so_far)};
+      [](auto total, size_t size) { return average ? total / static_cast<int>(size) : total; });
 }
 
 Reach ends_ahead(const Days& days, Window window) {
@@ -39,15 +28,6 @@ std::optional<size_t> Window::width_in(size_t size) const {
   const int* width = length && side == Side::kBack ? std::get_if<int>(&*length) : nullptr;
   if (width == nullptr || std::cmp_greater(*width, size)) return {};
   return *width;
-}
-
-bool are_within(const Values& values, double bound) {
-  const Values sizes = calculate(Unary::kAbs, values).values;
-  const auto count = [&](Comparison op, double than) {
-    return count_bits_before(mark_where(op, sizes, than, sizes.size()), sizes.size());
-  };
-  return count(Comparison::kGreater, bound) == 0 &&
-         count(Comparison::kGreater, 1 / bound) == count(Comparison::kGreater, 0);
 }
 
 WindowWalk::WindowWalk(const Days& days, Window window) : window_(window) {
@@ -70,10 +50,13 @@ Series window(Fold fold, const Series& series, Window window) {
       return {series.days.slice(*width - 1, series.size()), std::move(result.values)};
     }
   }
-  if (fold == Fold::kMin) return extreme<MinFold>(series, window);
-  if (fold == Fold::kMax) return extreme<MaxFold>(series, window);
+  if (window.is_all_so_far() && (fold == Fold::kMin || fold == Fold::kMax))
+    return {series.days, fold_so_far(fold, series.values)};
+  if (fold == Fold::kMin) return slide<MinFold>(series, window);
+  if (fold == Fold::kMax) return slide<MaxFold>(series, window);
   return with_enough_precision(window, {&series.values}, [&]<class Number>(Number) {
-    return slide<SumOf<Number>>(series, window, fold == Fold::kAverage);
+    return fold == Fold::kAverage ? slide<SumOf<Number>, true>(series, window)
+                                  : slide<SumOf<Number>>(series, window);
   });
 }
 

@@ -1,6 +1,7 @@
 // The table of cross-sections, and those that fold, order or rank each day's values.
 #include "mimsy/sinks/cross_sections.h"
 
+#include <mutex>
 #include <numeric>
 
 #include "mimsy/interrupt.h"
@@ -28,7 +29,7 @@ class Folding final : public CrossSectionState {
     update(key, [&](DayTotals& totals) { totals.add(series); });
   }
 
-  SeriesByKey finish() override {
+  SeriesByKey finish(const RunJobs& /*run_jobs*/) override {
     drain(
         [&](std::string_view key, const DayTotals& totals) { results_.add(key, totals.result()); });
     return std::move(results_);
@@ -111,16 +112,20 @@ class Medians final : public CrossSectionState {
     groups_[std::string(key)].push_back(stocks_.add(series));
   }
 
-  SeriesByKey finish() override {
+  SeriesByKey finish(const RunJobs& run_jobs) override {
     SeriesStore stocks = std::move(stocks_);
     SeriesByKey results = make_results(memory_);
     for (auto next = groups_.begin(); next != groups_.end(); next = groups_.erase(next)) {
       check_interrupt();
       std::vector<Point> medians;
+      std::mutex mutex;
       const auto visit = [&](Day day, std::span<double> values) {
-        medians.push_back({day, median_of(values)});
+        const double median = median_of(values);
+        const std::lock_guard lock(mutex);
+        medians.push_back({day, median});
       };
-      stocks.visit_dates(next->second, {visit, false, sixteenths_of(memory_, kDateSixteenths)});
+      stocks.visit_dates(next->second,
+                         {visit, false, sixteenths_of(memory_, kDateSixteenths), run_jobs});
       results.add(next->first, series_of(std::move(medians)));
     }
     return results;
@@ -154,26 +159,25 @@ class Ranks final : public CrossSectionState {
     stocks_.add(key, series);
   }
 
-  SeriesByKey finish() override {
-    stocks_.visit_dates(
-        {[&](Day, std::span<double> values) { replace(values); }, true, date_bytes_});
+  SeriesByKey finish(const RunJobs& run_jobs) override {
+    stocks_.visit_dates({replace, true, date_bytes_, run_jobs});
     return std::move(stocks_);
   }
 
  private:
   // From the greatest down. Those that exceed a value also exceed the lesser ones.
-  void replace(std::span<double> values) {
+  static void replace(Day /*day*/, std::span<double> values) {
     const Indexes order = order_of(values);
     const size_t all = order.size();
-    sorted_.resize(all);
+    Values sorted(all);
     size_t above = 0;
     for (size_t i = 0; i < all; ++i) {
       double& place = values[order[all - 1 - i]];
-      const double value = sorted_[i] = place;
-      if (i > 0 && exceeds(sorted_[i - 1], value)) {
+      const double value = sorted[i] = place;
+      if (i > 0 && exceeds(sorted[i - 1], value)) {
         above = i;
       } else {
-        while (exceeds(sorted_[above], value)) ++above;
+        while (exceeds(sorted[above], value)) ++above;
       }
       place = standing(above, all);
     }
@@ -182,7 +186,6 @@ class Ranks final : public CrossSectionState {
   size_t date_bytes_;
   CrossSectionBudget budget_;
   SeriesByKey stocks_;
-  std::vector<double> sorted_;
 };
 
 [[noreturn]] void throw_unmergeable() { throw std::logic_error("this cross-section has no parts"); }
@@ -198,7 +201,7 @@ SeriesByKey deciles_of(std::span<const std::string> symbols, const DecileMeans::
   const std::unique_ptr<CrossSectionState> section =
       find_cross_section_method("decile")->make(0, memory);
   for (const std::string& symbol : symbols) section->add(symbol, key_of(symbol));
-  return section->finish();
+  return section->finish(run_in_turn);
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 #include <map>
-#include <memory>
 #include <vector>
 
 #include "mimsy/interrupt.h"
@@ -22,7 +21,7 @@ class DateTable {
   DateTable(size_t stocks, size_t most_bytes)
       : stride_(((stocks + kLine - 1) / kLine | 1) * kLine),
         rows_(std::clamp<size_t>(most_bytes / sizeof(double) / stride_, 1, 64)),
-        cells_(std::make_unique_for_overwrite<double[]>(rows_ * stride_)) {}
+        cells_(rows_ * stride_) {}
 
   void visit_word(std::span<Strip> strips, size_t word, const DateVisitor& visitor) {
     uint64_t rest = 0;
@@ -106,7 +105,7 @@ class DateTable {
 
   size_t stride_;
   size_t rows_;
-  std::unique_ptr<double[]> cells_;
+  Values cells_;
   std::vector<int> days_;           // each row's, within the word
   std::array<double*, 64> ends_{};  // of each day's row
   std::vector<double*> whole_;
@@ -117,18 +116,33 @@ double* as_values(uint64_t* words) { return reinterpret_cast<double*>(words); }
 
 }  // namespace
 
-void visit_dates(std::span<Strip> strips, const DateVisitor& visitor) {
+void visit_dates(std::span<const Strip> strips, const DateVisitor& visitor) {
   size_t first = SIZE_MAX;
   size_t end = 0;
   for (const Strip& strip : strips) {
     first = std::min(first, strip.first_word);
     end = std::max(end, strip.first_word + strip.words.size());
   }
-  DateTable table(strips.size(), visitor.most_bytes);
-  for (size_t word = first; word < end; ++word) {
-    check_interrupt();
-    table.visit_word(strips, word, visitor);
-  }
+  if (first >= end) return;
+  // Each job takes some words, and has a table of its own.
+  constexpr size_t kMostJobs = 32;
+  constexpr size_t kUsualThreads = 4;
+  const size_t words = (end - first + kMostJobs - 1) / kMostJobs;
+  visitor.run_jobs((end - first + words - 1) / words, [&](size_t job) {
+    const size_t from = first + job * words;
+    const size_t to = std::min(from + words, end);
+    std::vector<Strip> own;
+    for (const Strip& strip : strips) {
+      if (strip.first_word >= to || strip.first_word + strip.words.size() <= from) continue;
+      own.emplace_back(strip).values +=
+          count_bits(strip.words.first(from - std::min(from, strip.first_word)));
+    }
+    DateTable table(own.size(), visitor.most_bytes / kUsualThreads);
+    for (size_t word = from; word < to; ++word) {
+      check_interrupt();
+      table.visit_word(own, word, visitor);
+    }
+  });
 }
 
 size_t SeriesStore::add(const Series& series) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "mimsy/interrupt.h"
-#include "mimsy/series/by_day.h"
 #include "mimsy/series/folds.h"
 #include "mimsy/series/sorting.h"
 
@@ -35,34 +34,50 @@ double t_statistic(const Series& means, const Days& calendar, size_t lags) {
 
 }  // namespace
 
-Statistics describe(std::vector<double> values, std::span<const Day> events, const Days& dates,
-                    const Days& calendar, size_t lags) {
-  check_interrupt();
-  ByDay<Total> totals;
-  totals.cover(dates);
-  size_t count = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (std::isnan(values[i])) continue;
-    totals[events[i]] += {values[i], 1};
-    values[count++] = values[i];
-  }
-  if (count == 0) return {};
-  const Series means = totals.series([](Total total) { return total.mean(); });
+Statistics describe(const EventValues& events, size_t cell, const Tape& tape, const Days& calendar,
+                    size_t lags) {
+  if (events.size() == 0) return {};
+  const DayRange range = events.range();
+  std::vector<Total> totals(range.last - range.first + 1);
+  const auto room = std::make_unique_for_overwrite<double[]>(events.size());
+  std::span values(room.get(), 0);
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+  size_t positive = 0;
+  events.visit(cell, tape, [&](std::span<const Day> days, std::span<const double> numbers) {
+    // The compiler keeps local copies in registers.
+    auto [low, high, above, out] = std::tuple(least, most, positive, values.data() + values.size());
+    for (size_t i = 0; i < days.size(); ++i) {
+      const double value = numbers[i];
+      if (std::isnan(value)) continue;
+      totals[days[i] - range.first] += {value, 1};
+      *out++ = value;
+      low = std::min(low, value);
+      high = std::max(high, value);
+      above += value > 0 ? 1 : 0;
+    }
+    std::tie(least, most, positive, values) =
+        std::tuple(low, high, above, std::span(room.get(), out));
+  });
+  if (values.empty()) return {};
+  Values each_day(totals.size());
+  std::ranges::transform(totals, each_day.data(), &Total::mean);
+  const Series means = keep_finite(Days::all_in(range), each_day);
   const double t = means.days.empty() ? NAN : t_statistic(means, calendar, lags);
 
-  values.resize(count);
-  sort_numbers(values);
+  // Finding a median takes room for as many numbers again, and a sort takes none.
+  constexpr size_t kMostToSelectFrom = size_t{1} << 20;
+  if (values.size() > kMostToSelectFrom) sort_numbers(values);
   check_interrupt();
-  const double median = median_of_sorted(values);
-  const SpreadFold::Total spread =
-      SpreadFold::around(median, values, values.front(), values.back());
-  const auto positive = values.end() - std::upper_bound(values.begin(), values.end(), 0.0);
+  const double median =
+      values.size() > kMostToSelectFrom ? median_of_sorted(values) : median_of(values);
+  const SpreadFold::Total spread = SpreadFold::around(median, values, least, most);
   return {values.size(),
           static_cast<double>(spread.mean),
           median,
           spread.deviation().value_or(NAN),
-          values.front(),
-          values.back(),
+          least,
+          most,
           100 * static_cast<double>(positive) / spread.count,
           t};
 }

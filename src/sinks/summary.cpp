@@ -3,11 +3,10 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <climits>
-#include <cstring>
 
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
+#include "mimsy/series/calendar.h"
 #include "mimsy/text.h"
 
 namespace mimsy {
@@ -21,21 +20,10 @@ double rounded(double key) {
   return key == std::floor(key) ? key + 0 : *parse_double(fmt::format("{:.12g}", key));
 }
 
-size_t words_of_events(size_t count) { return words_for(8 * sizeof(Day) * count); }
-
-// In small steps, so that the tape's own buffer stays small.
-void append_to_tape(Tape& tape, packing::ByteView bytes) {
-  while (!bytes.empty()) {
-    const size_t size = std::min(bytes.size(), tape.most() * sizeof(uint64_t));
-    const std::span<uint64_t> words = tape.extend(words_for(8 * size));
-    words.back() = 0;
-    std::memcpy(words.data(), bytes.data(), size);
-    bytes = bytes.subspan(size);
-  }
-}
-
-void require(bool condition) {
-  if (!condition) packing::throw_corrupt("part of a summary is malformed");
+// Whether the attribute is just a series on the day of the event.
+bool is_plain(const RepeatedAttribute& attribute) {
+  return attribute.from == Period(0) && attribute.to == Period(0) && !attribute.combine &&
+         attribute.inputs.size() == 1 && !attribute.inputs.front().since_event;
 }
 
 }  // namespace
@@ -54,32 +42,41 @@ Summary::Bucket& Summary::bucket(const Key& key) {
     throw Error(sqlstate::kLimit, "summary has more than {} keys", kMostKeys)
         .with_hint(R"(Bucket by something coarser, such as "the decile of" a series.)");
   }
-  for (size_t i = bucket.cells.size(); i < attributes_.size(); ++i) {
-    keep(attributes_[i].step_count() * sizeof(Cell) / sizeof(double));
-    bucket.cells.emplace_back(attributes_[i].step_count());
+  if (bucket.spans.empty()) {
+    keep(cell_count() * sizeof(Statistics) / sizeof(double));
+    bucket.spans.resize(cell_count());
   }
   return bucket;
 }
 
-std::vector<Summary::Bucket*> Summary::buckets_of(const StockEvents& stock, const Days& events) {
-  if (events.empty()) return {};
-  if (key_ == KeyKind::kNone || key_ == KeyKind::kLabel) {
-    return {events.size(),
-            &bucket({key_ == KeyKind::kLabel && !stock.label, 0, stock.label.value_or("")})};
+// The last run is empty, and marks the end of the one before it.
+std::vector<Summary::KeyRun> Summary::runs_of(const StockEvents& stock, const Days& events) {
+  std::vector<KeyRun> runs;
+  const auto add = [&](size_t event, double key) {
+    auto& [known, found] = recent_keys_[std::bit_cast<uint64_t>(key) * 0x9e3779b97f4a7c15 >> 56];
+    if (std::exchange(known, key) != key || found == nullptr)
+      found = &bucket({false, rounded(key), ""});
+    if (runs.empty() || runs.back().bucket != found)
+      runs.push_back({static_cast<uint32_t>(event), found});
+  };
+  size_t next = 0;
+  if (key_ == KeyKind::kSeries) {
+    const Values keys = stock.key.on(events);
+    for (const double key : keys.span()) add(next++, key);
+  } else if (key_ == KeyKind::kWeekday) {
+    events.for_each([&](Day day) { add(next++, weekday_of(day)); });
+  } else if (key_ == KeyKind::kYear || key_ == KeyKind::kMonth) {
+    const bool is_year = key_ == KeyKind::kYear;
+    const Days starts = first_days(events, {is_year ? 12 : 1, 0}) |
+                        events.slice(0, std::min<size_t>(events.size(), 1));
+    const Indexes places = events.indexes_of(starts);
+    starts.for_each([&](Day day) { add(places[next++], is_year ? year_of(day) : month_of(day)); });
+  } else if (!events.empty()) {
+    runs.push_back(
+        {0, &bucket({key_ == KeyKind::kLabel && !stock.label, 0, stock.label.value_or("")})});
   }
-  const Values keys = key_ == KeyKind::kSeries ? stock.key.on(events) : Values();
-  std::vector<Bucket*> buckets;
-  std::map<double, Bucket*> known;
-  events.for_each([&](Day day) {
-    const double key = key_ == KeyKind::kSeries  ? keys[buckets.size()]
-                       : key_ == KeyKind::kYear  ? year_of(day)
-                       : key_ == KeyKind::kMonth ? month_of(day)
-                                                 : weekday_of(day);
-    Bucket*& found = known[key];
-    if (found == nullptr) found = &bucket({false, rounded(key), ""});
-    buckets.push_back(found);
-  });
-  return buckets;
+  runs.push_back({static_cast<uint32_t>(events.size()), nullptr});
+  return runs;
 }
 
 std::optional<std::string> Summary::text_of(const Key& key) const {
@@ -91,18 +88,9 @@ std::optional<std::string> Summary::text_of(const Key& key) const {
   return fmt::format("{}", number);
 }
 
-void Summary::Bucket::make_room(size_t growth) {
-  for (std::vector<Cell>& of_attribute : cells) {
-    for (Cell& cell : of_attribute) {
-      if (cell.values.capacity() < events.size()) cell.values.reserve(growth * events.size());
-      cell.values.resize(events.size(), NAN);
-    }
-  }
-}
-
-size_t Summary::cell_count() const {
+size_t Summary::first_cell_of(size_t attribute) const {
   size_t count = 0;
-  for (const Attribute& own : attributes_) count += own.step_count();
+  for (size_t i = 0; i < attribute; ++i) count += attributes_[i].step_count();
   return count;
 }
 
@@ -150,15 +138,17 @@ void Summary::learn(const StockEvents& stock, size_t attribute) {
   own.lives.push_back({days.first(), days.last()});
 }
 
-void Summary::count_spans(const Repeat& repeat, std::span<Bucket* const> buckets,
+void Summary::count_spans(const Repeat& repeat, std::span<const KeyRun> runs,
                           size_t attribute) const {
   const auto [least, most] = attributes_[attribute].steps;
-  for (size_t event = 0; event < buckets.size(); ++event) {
+  const size_t first_cell = first_cell_of(attribute);
+  for (size_t event = 0, run = 0; event < runs.back().first; ++event) {
+    if (event == runs[run + 1].first) ++run;
     const auto [first, last] = repeat.steps_of(event, attribute);
     if (first.value_or(least) > last.value_or(most)) continue;
-    std::vector<Cell>& cells = buckets[event]->cells[attribute];
-    ++cells[first.value_or(least) - least].beginning;
-    if (last) ++cells[*last - least].ending;
+    const std::span spans = std::span(runs[run].bucket->spans).subspan(first_cell);
+    ++spans[first.value_or(least) - least].beginning;
+    if (last) ++spans[*last - least].ending;
   }
 }
 
@@ -173,7 +163,7 @@ void Summary::add(const StockEvents& stock) {
   }
   // One stock's events may alone be more than memory holds.
   const size_t at_once =
-      std::max<size_t>(memory_.bytes / 2 / sizeof(double) / (cell_count() + 1), 1);
+      std::max<size_t>(memory_.bytes / 8 / sizeof(double) / (cell_count() + 1), 1);
   const size_t count = stock.events.size();
   for (size_t first = 0; first == 0 || first < count; first += at_once) {
     add_events(stock, stock.events.slice(first, first + std::min(at_once, count - first)),
@@ -182,37 +172,74 @@ void Summary::add(const StockEvents& stock) {
 }
 
 void Summary::add_events(const StockEvents& stock, const Days& events, bool is_first) {
-  make_room_for(events.size());
-  const std::vector<Bucket*> buckets = buckets_of(stock, events);
+  make_room_for(EventChunk::bytes_for(events.size(), cell_count()));
+  const std::vector<KeyRun> runs = runs_of(stock, events);
+  EventChunk chunk(events.size(), cell_count());
+  Day* day = chunk.days().data();
+  events.for_each([&](Day each) { *day++ = each; });
+  if (std::ranges::all_of(stock.attributes, is_plain)) {
+    for (size_t i = 0; i < attributes_.size(); ++i) {
+      const Values values =
+          stock.attributes[i].inputs.front().series.only_on(stock.anchor).spread_over(events);
+      std::ranges::copy(values.span(), chunk.cell(i).data());
+    }
+  } else {
+    fill_repeated(stock, events, runs, is_first, chunk);
+  }
+  distribute(std::move(chunk), runs);
+}
+
+void Summary::fill_repeated(const StockEvents& stock, const Days& events,
+                            std::span<const KeyRun> runs, bool is_first, EventChunk& chunk) {
   Repeat repeat(events, stock.anchor, stock.attributes);
-  Indexes places(buckets.size());
-  for (size_t event = 0; event < buckets.size(); ++event) {
-    places[event] = buckets[event]->events.size();
-    buckets[event]->events.push_back(repeat.events()[event]);
-  }
-
-  // Growing fourfold leaves fewer fresh pages to copy into, but needs memory to spare.
-  const size_t growth = held_bytes_ < memory_.bytes / 4 ? 4 : 2;
-  for (size_t event = 0; event < buckets.size(); ++event) {
-    if (places[event] + 1 == buckets[event]->events.size()) buckets[event]->make_room(growth);
-  }
-
   for (size_t i = 0; i < attributes_.size(); ++i) {
     Attribute& own = attributes_[i];
-    if (own.has_span) count_spans(repeat, buckets, i);
+    if (own.has_span) count_spans(repeat, runs, i);
     if (own.is_since_event && is_first) add_baselines(own, repeat.totals_by_step(i, stock.allowed));
   }
+  for (size_t cell = 0; cell < chunk.cells(); ++cell) std::ranges::fill(chunk.cell(cell), NAN);
   for (RepeatRows rows; repeat.next(rows);) {
-    for (size_t i = 0; i < attributes_.size(); ++i) {
+    for (size_t i = 0, first_cell = 0; i < attributes_.size();
+         first_cell += attributes_[i++].step_count()) {
       const int least = attributes_[i].steps.first;
       const std::span<const double> values = rows.values[i].span();
       for (size_t row = 0; row < values.size(); ++row) {
-        if (!std::isfinite(values[row])) continue;
-        const uint32_t event = rows.events[row];
-        buckets[event]->cells[i][rows.steps[row] - least].values[places[event]] = values[row];
+        if (std::isfinite(values[row]))
+          chunk.cell(first_cell + (rows.steps[row] - least))[rows.events[row]] = values[row];
       }
     }
   }
+}
+
+// Gives each bucket one chunk, with the events of all its runs.
+void Summary::distribute(EventChunk chunk, std::span<const KeyRun> runs) {
+  const auto add = [](Bucket& bucket, EventChunk own) {
+    const DayRange range{own.days().front(), own.days().back()};
+    bucket.events.add(std::move(own), range);
+  };
+  if (runs.size() == 2) return add(*runs.front().bucket, std::move(chunk));
+  std::vector<Bucket*> buckets;
+  std::vector<size_t> counts;
+  for (size_t i = 0; i + 1 < runs.size(); ++i) {
+    Bucket& bucket = *runs[i].bucket;
+    if (bucket.place >= buckets.size() || buckets[bucket.place] != &bucket) {
+      bucket.place = buckets.size();
+      buckets.push_back(&bucket);
+      counts.push_back(0);
+    }
+    counts[bucket.place] += runs[i + 1].first - runs[i].first;
+  }
+  held_bytes_ += buckets.size() * EventChunk::bytes_for(0, 0);
+  std::vector<EventChunk> chunks;
+  chunks.reserve(buckets.size());
+  for (size_t& count : counts) chunks.emplace_back(std::exchange(count, 0), chunk.cells());
+  for (size_t i = 0; i + 1 < runs.size(); ++i) {
+    const size_t place = runs[i].bucket->place;
+    const size_t count = runs[i + 1].first - runs[i].first;
+    chunks[place].copy(chunk, runs[i].first, count,
+                       std::exchange(counts[place], counts[place] + count));
+  }
+  for (size_t i = 0; i < buckets.size(); ++i) add(*buckets[i], std::move(chunks[i]));
 }
 
 // The horizon in `days`, of which a stock may have only some.
@@ -228,46 +255,60 @@ size_t Summary::Attribute::lags() const {
       0.0, static_cast<double>(horizon.days) * each_own + horizon.calendar_days * each_date));
 }
 
-void Summary::finish(const Key& key, Bucket& bucket, std::span<const Day> events, size_t attribute,
-                     size_t lags, const std::function<void(const SummaryRow&)>& visit) const {
-  const Attribute& own = attributes_[attribute];
-  const Days dates = Days::of(events);
-  size_t in_range = own.has_span ? 0 : events.size();
-  size_t first_cell = 0;
-  for (size_t i = 0; i < attribute; ++i) first_cell += attributes_[i].step_count();
-  for (int step = own.steps.first; step <= own.steps.second; ++step) {
-    check_interrupt();
-    const size_t place = step - own.steps.first;
-    Cell done = std::move(bucket.cells[attribute][place]);
-    const Statistics statistics =
-        describe(take_values(bucket, first_cell + place, std::move(done.values)), events, dates,
-                 own.days, lags + (own.is_since_event ? std::abs(step) : 0));
-    in_range += done.beginning;
-    const size_t dropped = in_range - statistics.count;
-    in_range -= done.ending;
-    // How many steps a span has shows only in the values.
-    if (own.has_span && statistics.count == 0) continue;
-    visit({text_of(key), attribute, step, dropped, statistics,
-           own.baselines[own.is_since_event ? place : 0].mean()});
+void Summary::give_rows(const Key& key, const Bucket& bucket, std::span<const Statistics> cells,
+                        const std::function<void(const SummaryRow&)>& visit) const {
+  for (size_t attribute = 0, cell = 0; attribute < attributes_.size(); ++attribute) {
+    const Attribute& own = attributes_[attribute];
+    size_t in_range = own.has_span ? 0 : bucket.events.size();
+    for (int step = own.steps.first; step <= own.steps.second; ++step, ++cell) {
+      check_interrupt();
+      in_range += bucket.spans[cell].beginning;
+      const size_t dropped = in_range - cells[cell].count;
+      in_range -= bucket.spans[cell].ending;
+      // How many steps a span has shows only in the values.
+      if (own.has_span && cells[cell].count == 0) continue;
+      visit({text_of(key), attribute, step, dropped, cells[cell],
+             own.baselines[own.is_since_event ? step - own.steps.first : 0].mean()});
+    }
   }
-  bucket.cells[attribute] = std::vector<Cell>();
 }
 
-void Summary::finish(const std::function<void(const SummaryRow&)>& visit) {
+void Summary::finish(const std::function<void(const SummaryRow&)>& visit, const RunJobs& run_jobs) {
   if (key_ == KeyKind::kNone) bucket({});
-  for (Attribute& own : attributes_) own.baselines.resize(own.baseline_count());
-  std::vector<size_t> lags(attributes_.size());
-  std::ranges::transform(attributes_, lags.begin(), &Attribute::lags);
-  // The memory is needed for reading back.
-  if (tape_.size() != 0) spill();
-  for (auto& [key, bucket] : buckets_) {
-    const std::vector<Day> events = take_events(bucket);
-    for (size_t i = 0; i < attributes_.size(); ++i) finish(key, bucket, events, i, lags[i], visit);
+  std::vector<std::pair<const Days*, size_t>> calendars;  // by cell, with its lags
+  for (Attribute& own : attributes_) {
+    own.baselines.resize(own.baseline_count());
+    const size_t lags = own.lags();
+    for (int step = own.steps.first; step <= own.steps.second; ++step)
+      calendars.emplace_back(&own.days, lags + (own.is_since_event ? std::abs(step) : 0));
+  }
+  // Describing a cell takes a copy of its values, and only the main thread can read the tape.
+  size_t largest = 0;
+  for (const auto& [key, bucket] : buckets_)
+    largest = std::max(largest, bucket.events.size() * sizeof(double));
+  if (tape_.size() != 0 || (memory_.make_spill && largest > memory_account.left() / 4 * 3)) spill();
+  const bool has_room = tape_.size() == 0 && largest < memory_account.left() / 8;
+
+  constexpr size_t kCellsAtOnce = 4096;
+  const size_t cells = calendars.size();
+  for (auto next = buckets_.begin(); next != buckets_.end();) {
+    std::vector<std::pair<const Key, Bucket>*> some;
+    while (next != buckets_.end() && some.size() * cells < kCellsAtOnce) some.push_back(&*next++);
+    std::vector<Statistics> described(some.size() * cells);
+    std::vector<std::atomic<size_t>> cells_done(some.size());
+    (has_room ? run_jobs : run_in_turn)(described.size(), [&](size_t job) {
+      const auto [calendar, lags] = calendars[job % cells];
+      EventValues& events = some[job / cells]->second.events;
+      described[job] = describe(events, job % cells, tape_, *calendar, lags);
+      if (++cells_done[job / cells] == cells) events.free_values();
+    });
+    for (size_t i = 0; i < some.size(); ++i)
+      give_rows(some[i]->first, some[i]->second, std::span(described).subspan(i * cells, cells),
+                visit);
   }
 }
 
-void Summary::make_room_for(size_t events) {
-  const size_t bytes = events * (sizeof(Day) + cell_count() * sizeof(double));
+void Summary::make_room_for(size_t bytes) {
   if (held_bytes_ != 0 && held_bytes_ + bytes > memory_.bytes) {
     memory_.pass_on ? memory_.pass_on(partial()) : spill();
   }
@@ -275,127 +316,9 @@ void Summary::make_room_for(size_t events) {
 }
 
 void Summary::spill() {
-  for (auto& [key, bucket] : buckets_) {
-    check_interrupt();
-    if (bucket.events.empty()) continue;
-    bucket.spilled.push_back({tape_.size(), bucket.events.size()});
-    append_to_tape(tape_, std::as_bytes(std::span<const Day>(std::exchange(bucket.events, {}))));
-    for (std::vector<Cell>& cells : bucket.cells) {
-      for (Cell& cell : cells) {
-        append_to_tape(tape_,
-                       std::as_bytes(std::span<const double>(std::exchange(cell.values, {}))));
-      }
-    }
-  }
+  for (auto& [key, bucket] : buckets_) bucket.events.spill(tape_);
   tape_.flush();
   held_bytes_ = 0;
-}
-
-std::vector<Day> Summary::take_events(Bucket& bucket) const {
-  if (bucket.spilled.empty()) return std::move(bucket.events);
-  size_t count = 0;
-  for (const Spilled part : bucket.spilled) count += part.events;
-  std::vector<Day> events(count);
-  Day* next = events.data();
-  for (const Spilled part : bucket.spilled) {
-    std::vector<uint64_t> words(words_of_events(part.events));
-    tape_.read(part.place, words);
-    std::memcpy(next, words.data(), part.events * sizeof(Day));
-    next += part.events;
-  }
-  return events;
-}
-
-std::vector<double> Summary::take_values(const Bucket& bucket, size_t cell,
-                                         std::vector<double> held) const {
-  size_t count = held.size();
-  for (const Spilled part : bucket.spilled) count += part.events;
-  held.reserve(count);
-  for (const Spilled part : bucket.spilled) {
-    held.resize(held.size() + part.events);
-    auto* words = reinterpret_cast<uint64_t*>(held.data() + held.size() - part.events);
-    tape_.read(part.place + words_of_events(part.events) + cell * part.events,
-               {words, part.events});
-  }
-  return held;
-}
-
-packing::Bytes Summary::partial() {
-  packing::Bytes out;
-  out.reserve(std::exchange(held_bytes_, 0) / 8 * 9);
-  for (Attribute& own : attributes_) {
-    packing::append_number(out, std::array{own.steps.first, own.steps.second});
-    for (const bool flag : {own.has_span, own.is_since_event, own.is_constant})
-      append_flag(out, flag);
-    append_array(out, std::exchange(own.baselines, {}));
-    packing::append_days(out, own.days);
-    packing::append_number(out, own.own_days);
-    append_array(out, std::exchange(own.lives, {}));
-    own.own_days = 0;
-  }
-  for (auto next = buckets_.begin(); next != buckets_.end(); next = buckets_.erase(next)) {
-    const auto& [is_missing, number, label] = next->first;
-    append_flag(out, is_missing);
-    packing::append_number(out, number);
-    append_key(out, label);
-    append_array(out, next->second.events);
-    for (std::vector<Cell>& cells : next->second.cells) {
-      for (Cell& cell : cells) {
-        check_interrupt();
-        append_array(out, std::exchange(cell.values, {}));
-        packing::append_number(out, cell.beginning);
-        packing::append_number(out, cell.ending);
-      }
-    }
-  }
-  return out;
-}
-
-void Summary::merge(Attribute& own, packing::ByteReader& in) {
-  const auto [least, most] = in.number<std::array<int, 2>>();
-  const Form form{{least, most}, read_flag(in), read_flag(in), read_flag(in)};
-  require(std::max(std::abs(int64_t{least}), std::abs(int64_t{most})) <= INT_MAX / 2 &&
-          (buckets_.empty() || form == own));
-  static_cast<Form&>(own) = form;
-
-  const std::vector<Total> baselines = read_array<Total>(in);
-  require(baselines.empty() ||
-          (own.baseline_count() != 0 && baselines.size() % own.baseline_count() == 0));
-  if (!baselines.empty()) add_baselines(own, baselines);
-  own.days = own.days | packing::read_days(in);
-  own.own_days += in.number<size_t>();
-  for (auto left = in.number<uint32_t>(); left != 0; --left) own.lives.push_back(read_range(in));
-}
-
-Summary::Key Summary::read_bucket_key(packing::ByteReader& in) const {
-  Key key{read_flag(in), in.number<double>(), read_key(in)};
-  const double number = std::get<double>(key);
-  const int most = key_ == KeyKind::kMonth ? 12 : key_ == KeyKind::kWeekday ? 7 : 0;
-  require(most == 0 ? !std::isnan(number) : number >= 1 && number <= most);
-  return key;
-}
-
-void Summary::merge(packing::ByteView partial) {
-  packing::ByteReader in(partial);
-  for (Attribute& own : attributes_) merge(own, in);
-  while (!in.rest().empty()) {
-    const Key key = read_bucket_key(in);
-    const std::vector<Day> events = read_array<Day>(in);
-    check_days(events);
-    make_room_for(events.size());
-    Bucket& into = bucket(key);
-    into.events.insert(into.events.end(), events.begin(), events.end());
-    for (std::vector<Cell>& cells : into.cells) {
-      for (Cell& cell : cells) {
-        check_interrupt();
-        keep(into.events.size() - cell.values.size());
-        extend_with_array(cell.values, in);
-        require(cell.values.size() == into.events.size());
-        cell.beginning += in.number<size_t>();
-        cell.ending += in.number<size_t>();
-      }
-    }
-  }
 }
 
 }  // namespace mimsy

@@ -42,7 +42,7 @@ class Choice final : public CrossSectionState {
     });
   }
 
-  SeriesByKey finish() override {
+  SeriesByKey finish(const RunJobs& /*run_jobs*/) override {
     const Days& days = fields_.days();
     const size_t words = words_for(days.size());
     const std::vector<uint32_t> winners = settle();

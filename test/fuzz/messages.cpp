@@ -43,7 +43,7 @@ void section(Input& input) {
   };
   const std::unique_ptr<CrossSectionState> total = filled("A");
   total->merge(input.damage(filled(input.below(2) == 0 ? "A" : "B")->partial()));
-  total->finish();
+  total->finish(run_in_turn);
 }
 
 void summary(Input& input) {

@@ -81,7 +81,7 @@ Answer run(const CrossSectionMethod& method, std::span<const Entrant> stocks,
            size_t bytes = kAmple) {
   const auto section = make(method.name, bytes);
   for (const Entrant& stock : stocks) section->add(stock.key(method), stock.series);
-  return answer_of(section->finish());
+  return answer_of(section->finish(run_in_turn));
 }
 
 double aggregate(std::string_view method, std::vector<double> values) {
@@ -177,7 +177,7 @@ TEST_P(Sections, MergeToTheAnswerOfOneProcess) {
         parts[below(processes)]->add(stock.key(method), stock.series);
       const auto whole = make(method.name);
       for (const auto& part : parts) whole->merge(part->partial());
-      expect_same(method, answer_of(whole->finish()), run(method, stocks));
+      expect_same(method, answer_of(whole->finish(run_in_turn)), run(method, stocks));
     }
   }
 }
@@ -202,7 +202,7 @@ TEST_P(Sections, LetNoRoundingDecideATie) {
     section->add("C", daily({0.2}));
     section->add("A", daily({0.3}));
     std::string result;
-    for (const auto& [symbol, points] : answer_of(section->finish())) {
+    for (const auto& [symbol, points] : answer_of(section->finish(run_in_turn))) {
       result += fmt::format("{}{} ", symbol, points.begin()->second);
     }
     EXPECT_EQ(result, wanted);
@@ -214,7 +214,7 @@ TEST(SectionParts, KeepASumThatOverflowedOut) {
   const auto whole = make("sum");
   for (int i = 0; i < 2; ++i) part->add("", daily({1e308, 1}));
   whole->merge(part->partial());
-  EXPECT_EQ(format_series(whole->finish().find("")), "{2020-01-02: 2}");
+  EXPECT_EQ(format_series(whole->finish(run_in_turn).find("")), "{2020-01-02: 2}");
 }
 
 TEST(SectionParts, AreCheckedAsTheyAreRead) {
@@ -227,7 +227,7 @@ TEST(SectionParts, AreCheckedAsTheyAreRead) {
       return std::string(error_from([&] {
                            const auto whole = make(method);
                            whole->merge(view);
-                           whole->finish();
+                           whole->finish(run_in_turn);
                          }).state.code);
     };
     for (size_t i = 0; i < bytes.size(); ++i) {

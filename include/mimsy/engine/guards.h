@@ -10,7 +10,11 @@ namespace mimsy::engine {
 
 // By step, for those of a pass's stocks whose operations can make use of one. No guard needs the
 // step that it guards, even by way of other guards.
-using Guards = std::map<Ref, Ref>;
+struct Guard {
+  std::optional<Ref> condition = {};
+  DayRange dates = {};  // outside which the step does not matter either
+};
+using Guards = std::map<Ref, Guard>;
 
 Guards guards_for(const Steps& steps, const Pass& pass);
 

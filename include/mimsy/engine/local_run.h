@@ -13,7 +13,4 @@ namespace mimsy::engine {
 
 std::unique_ptr<PassRun> run_locally(const Task& task, Sink& sink, PassStatistics& statistics);
 
-// For a process that is about to exit without unwinding its stack.
-void stop_all_helpers();
-
 }  // namespace mimsy::engine

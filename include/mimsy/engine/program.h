@@ -69,7 +69,7 @@ class Program {
  private:
   struct Instruction {
     Ref step;
-    std::optional<Ref> guard;
+    Guard guard;
     std::vector<Ref> last_uses = {};
   };
 

@@ -116,7 +116,7 @@ class CrossSectionSink final : public Sink {
   CrossSectionSink(const CrossSection& output, std::unique_ptr<CrossSectionState> state)
       : output_(output), state_(std::move(state)) {}
 
-  SeriesByKey finish() { return state_->finish(); }
+  SeriesByKey finish(const RunJobs& run_jobs) { return state_->finish(run_jobs); }
 
   void add(const StockResults& stock) override;
   std::unique_ptr<Sink> make_part() const override {

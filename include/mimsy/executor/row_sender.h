@@ -11,6 +11,12 @@ namespace mimsy::postgres {
 
 class RowSender {
  public:
+  // A text as it is sent, after its length. There are spare bytes past its size.
+  struct Field {
+    PooledVector<char> bytes;
+    size_t size = 0;
+  };
+
   // `formats` has 1 for each column that is wanted in binary. It may be null.
   RowSender(Layout layout, const int16* formats);
 
@@ -23,9 +29,8 @@ class RowSender {
 
   Layout layout_;
   const int16* formats_;
-  // Texts are as they are sent, after their lengths.
-  std::vector<std::string> attributes_;
-  std::string symbol_;
+  std::vector<Field> attributes_;
+  Field symbol_;
   size_t longest_attribute_ = 0;
   std::vector<char> message_;
   size_t rows_ = 0;

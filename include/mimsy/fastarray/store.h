@@ -90,6 +90,11 @@ class Store {
   // was last seen, which is quicker. If shared buffers could not hold all the pages, they are read
   // through a ring buffer and displace nothing.
   void begin_bulk_read(size_t pages);
+  // Looks through shared buffers for all the store's pages, if that is quicker than looking up so
+  // many.
+  void find_buffers(size_t pages);
+  // The buffer in which the page was last seen, if it is still there. Otherwise InvalidBuffer.
+  Buffer likely_buffer(BlockNumber page);
   bool is_too_large_for_buffers() const { return ring_ != nullptr; }
   // Of the file's first segment.
   std::string path() const;

@@ -29,18 +29,22 @@ class Whereabouts {
  public:
   // `bytes` are those of the piece, in a pinned buffer.
   void note(const std::byte* bytes) const;
+  // Only the page's buffer is known. Its line pointer will tell the rest.
+  void note(Buffer buffer) const { set(static_cast<size_t>(buffer - 1) * BLCKSZ); }
   void forget() const { set(0); }
-  bool is_known() const { return get() != 0; }
+  bool is_known() const { return get() % BLCKSZ != 0; }
   void take_from(const Whereabouts& other) const { set(other.get()); }
 
-  // The piece's bytes `part`, if the buffer still holds that page of `file`. Otherwise null.
-  const std::byte* in_buffer(Oid file, BlockNumber page, packing::ByteRange part) const;
+  bool is_in_buffer(Oid file, BlockNumber page) const {
+    return is_known() && holds(get(), file, page);
+  }
   void prefetch(packing::ByteRange part) const;
-  // Copies them from there, or else from the files, which may be null.
+  // Copies the piece's bytes `part` from its buffer, or else from the files, which may be null.
   bool copy(Oid file, const StoreFiles* files, ItemPointerData place, packing::ByteRange part,
             std::byte* out) const;
 
  private:
+  static bool holds(size_t offset, Oid file, BlockNumber page);
   size_t get() const { return std::atomic_ref(offset_).load(std::memory_order_relaxed); }
   void set(size_t offset) const {
     std::atomic_ref(offset_).store(offset, std::memory_order_relaxed);

@@ -96,18 +96,10 @@ void append_array(packing::Bytes& out, const std::vector<Item>& items) {
 }
 
 template <class Item>
-void extend_with_array(std::vector<Item>& items, packing::ByteReader& in) {
-  const size_t count = in.number<uint32_t>();
-  const packing::ByteView bytes = in.take(count * sizeof(Item));
-  if (count == 0) return;
-  items.resize(items.size() + count);
-  std::memcpy(static_cast<void*>(&items[items.size() - count]), bytes.data(), bytes.size());
-}
-
-template <class Item>
 std::vector<Item> read_array(packing::ByteReader& in) {
-  std::vector<Item> items;
-  extend_with_array(items, in);
+  const packing::ByteView bytes = in.take(in.number<uint32_t>() * sizeof(Item));
+  std::vector<Item> items(bytes.size() / sizeof(Item));
+  if (!items.empty()) std::memcpy(static_cast<void*>(items.data()), bytes.data(), bytes.size());
   return items;
 }
 

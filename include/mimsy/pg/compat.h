@@ -240,9 +240,11 @@ inline const char* path_of(Relation table) {
 inline bool holds_page(int buffer_index, Oid file, BlockNumber page) {
   const volatile BufferTag& tag = GetBufferDescriptor(buffer_index)->tag;
 #if PG_VERSION_NUM >= 160000
-  return tag.blockNum == page && tag.relNumber == file && tag.dbOid == MyDatabaseId;
+  return tag.blockNum == page && tag.forkNum == MAIN_FORKNUM && tag.relNumber == file &&
+         tag.dbOid == MyDatabaseId;
 #else
-  return tag.blockNum == page && tag.rnode.relNode == file && tag.rnode.dbNode == MyDatabaseId;
+  return tag.blockNum == page && tag.forkNum == MAIN_FORKNUM && tag.rnode.relNode == file &&
+         tag.rnode.dbNode == MyDatabaseId;
 #endif
 }
 

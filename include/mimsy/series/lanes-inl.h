@@ -48,35 +48,37 @@ HWY_INLINE Vector slide(Vector low, Vector high) {
 #endif
 }
 
-// Works out y[i] = x[i] + decay * y[i - 1], a vector at a time. Each stage adds to a value the one
-// twice as far back as the last stage did, so only one operation has to wait for the last vector.
-template <bool decays, size_t distance = 1>
+// Works out y[i] = join(y[i - 1], x[i]), a vector at a time. Each stage joins to a value the one
+// twice as far back as the last stage did, so only one operation has to wait for the last vector. A
+// Join has the kNothing that changes no value, and twice(), which joins from twice as far back.
+template <class Join, size_t distance = 1>
 class Scan {
  public:
   // `start` is y[-1].
-  HWY_INLINE Scan(double start, double decay)
-      : previous_(hn::IfThenZeroElse(hn::FirstN(kDoubles, kLanes - 1), splat(start))),
-        decay_(splat(decay)),
-        next_(start, decay * decay) {}
+  HWY_INLINE explicit Scan(double start, Join join = {})
+      : previous_(
+            hn::IfThenElse(hn::FirstN(kDoubles, kLanes - 1), splat(Join::kNothing), splat(start))),
+        next_(start, join.twice()),
+        join_(join) {}
 
   HWY_INLINE Vector operator()(Vector x) {
     Vector earlier = previous_;
     if constexpr (distance < kLanes) earlier = slide<kLanes - distance>(previous_, x);
-    const Vector sum = decays ? hn::MulAdd(earlier, decay_, x) : hn::Add(earlier, x);
-    previous_ = distance < kLanes ? x : sum;
-    return next_(sum);
+    const Vector joined = join_(earlier, x);
+    previous_ = distance < kLanes ? x : joined;
+    return next_(joined);
   }
 
  private:
   Vector previous_;
-  Vector decay_;
-  Scan<decays, 2 * distance> next_;
+  Scan<Join, 2 * distance> next_;
+  Join join_;
 };
 
-template <bool decays>
-class Scan<decays, 2 * kLanes> {
+template <class Join>
+class Scan<Join, 2 * kLanes> {
  public:
-  HWY_INLINE Scan(double /*start*/, double /*decay*/) {}
+  HWY_INLINE Scan(double /*start*/, Join /*join*/) {}
   HWY_INLINE Vector operator()(Vector x) { return x; }
 };
 

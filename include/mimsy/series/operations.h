@@ -43,6 +43,7 @@ enum class Needs {
   kSameDay,
   kNearbyDays,    // no further than its periods; it gives only days that all its series have
   kWholePeriods,  // likewise, but its first and last results may be wrong at a cut
+  kFadingDays,    // all earlier days, but each weighs less than the next (see Operation::fading)
   kAllDays,
   kItsOwn,  // takes what it needs, and gives a whole result
 };
@@ -65,6 +66,8 @@ struct Operation {
   // If it is not null, it gives the same as `run` on some of the first argument's days, and spends
   // no time on the others.
   ValuePtr (*run_on)(Arguments, const Days&) = nullptr;
+  // For kFadingDays: after so many of its periods, a day's weight has fallen by 2^80.
+  int fading = 0;
 };
 
 std::span<const Operation> operations();
@@ -73,8 +76,13 @@ const Operation* find_operation(std::string_view name, std::optional<size_t> ari
 
 void check_period(std::string_view name, Kind kind, Period period);
 
-// Checks the arguments, and runs the operation. With a `guard`, the result may lack the days on
-// which that is not true.
-ValuePtr apply(const Operation& operation, ArgumentList arguments, Value* guard = nullptr);
+// The days on which a result matters: those among the dates on which any condition is true.
+struct Wanted {
+  DayRange dates = {};
+  Value* condition = nullptr;
+};
+
+// Checks the arguments, and runs the operation. The result may lack the days that are not wanted.
+ValuePtr apply(const Operation& operation, ArgumentList arguments, Wanted wanted = {});
 
 }  // namespace mimsy

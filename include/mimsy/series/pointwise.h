@@ -68,6 +68,9 @@ void add_changes(const double* now, const double* then, const double* weights, s
 // Adds factor * values[i] to totals[i]. Unlike the other kernels it writes nothing past the end.
 void add_scaled(std::span<const double> values, double factor, double* totals);
 
+// Whether every value is 0, or has a magnitude from 1 / bound to bound.
+bool are_within(const Values& values, double bound);
+
 // Bits past `count` are unspecified, here and in mark_finite().
 Bits mark_where(Comparison op, const Numbers& a, const Numbers& b, size_t count);
 Bits mark_finite(const Values& values);

@@ -17,6 +17,9 @@ bool rolls_accurately(Fold fold, const Values& values, size_t width);
 // product of `width` values may overflow.
 Calculated roll(Fold fold, const Values& values, size_t width);
 
+// Result i is the minimum, maximum or product of values [0, i].
+Values fold_so_far(Fold fold, const Values& values);
+
 // The vector kernels under the indicators. Each needs enough values for one result.
 
 // Result 0 is the mean of the first `period` values, and each later one moves by `rate` towards the

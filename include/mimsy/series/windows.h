@@ -20,6 +20,7 @@ struct Window {
   std::optional<Period> length;
   Side side = Side::kBack;
 
+  bool is_all_so_far() const { return !length && side == Side::kBack; }
   // The n of a window of "the last n values". Nothing for any other window, or if n exceeds `size`.
   std::optional<size_t> width_in(size_t size) const;
 };
@@ -32,9 +33,6 @@ Series last_in(const Series& series, Window window);
 
 // Moves each value `count` places earlier in `days`, which must include all the series' days.
 Series moved_back(const Series& series, const Days& days, size_t count);
-
-// Whether every value is 0, or has a magnitude from 1 / bound to bound.
-bool are_within(const Values& values, double bound);
 
 // Whether the values can be multiplied as doubles without overflow or underflow. Null passes.
 inline bool are_moderate(const Values* values) {
@@ -77,6 +75,15 @@ class WindowWalk {
 template <class Combine, class Lift, class Finish>
 Series fold_windows(const Days& days, Window window, Lift lift, Finish finish) {
   using Total = typename Combine::Total;
+  if (window.is_all_so_far()) {
+    Values results(days.size());
+    Total so_far = Combine::kNothing;
+    for (size_t i = 0, count = days.size(); i < count; ++i) {
+      so_far = Combine::combine(so_far, lift(i, 0));
+      results[i] = static_cast<double>(finish(so_far, i + 1));
+    }
+    return keep_finite(days, results);
+  }
   std::vector<Total> older;  // the totals from the pivot back to each earlier value
   Total newer = Combine::kNothing;
   size_t split = 0;  // just after the pivot

@@ -48,7 +48,7 @@ class CrossSectionState {
   virtual ~CrossSectionState() = default;
   virtual void add(std::string_view key, const Series& series) = 0;
   // May be called once.
-  virtual SeriesByKey finish() = 0;
+  virtual SeriesByKey finish(const RunJobs& run_jobs) = 0;
 
   // A shard gives up what it has added as a partial result, which the server that asked merges into
   // a state that was made alike. These two are only for a method that `merges`.

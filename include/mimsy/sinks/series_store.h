@@ -5,6 +5,7 @@
 #include <span>
 
 #include "mimsy/day.h"
+#include "mimsy/jobs.h"
 #include "mimsy/series/series.h"
 #include "mimsy/sinks/tape.h"
 
@@ -18,16 +19,16 @@ struct Strip {
 };
 
 struct DateVisitor {
-  // Gets each date in turn, with the values on it in no particular order.
+  // Gets each date, with the values on it in no particular order. It is part of a job.
   std::function<void(Day, std::span<double>)> visit;
   // Whether what it leaves in their places replaces them.
   bool replaces;
   // For the dates that are gathered at once. There is always room for one.
   size_t most_bytes;
+  const RunJobs& run_jobs;
 };
 
-// Uses up the strips.
-void visit_dates(std::span<Strip> strips, const DateVisitor& visitor);
+void visit_dates(std::span<const Strip> strips, const DateVisitor& visitor);
 
 // Beyond `most_bytes` it needs a few words for each series. The bound gives way to a single series,
 // and to a single word of days of all those that are visited together.

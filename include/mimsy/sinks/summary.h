@@ -5,10 +5,11 @@
 #include <map>
 #include <string>
 
+#include "mimsy/jobs.h"
 #include "mimsy/packing/messages.h"
 #include "mimsy/series/days.h"
+#include "mimsy/sinks/event_values.h"
 #include "mimsy/sinks/repeat.h"
-#include "mimsy/sinks/tape.h"
 
 namespace mimsy {
 
@@ -24,12 +25,11 @@ struct Statistics {
   double t = NAN;
 };
 
-// Each value, or NaN for none, has its event's date in `events`, and all those are in `dates`.
-// Stocks move together, so t is that of the mean on each date. Nearby events overlap, so its error
-// is Newey and West's, in which two dates that are d of `calendar`'s days apart have the weight 1 -
-// d / (lags + 1).
-Statistics describe(std::vector<double> values, std::span<const Day> events, const Days& dates,
-                    const Days& calendar, size_t lags);
+// Describes one cell's numbers, in which NaN is no value. Stocks move together, so t is that of the
+// mean on each date. Nearby events overlap, so its error is Newey and West's, in which two dates
+// that are d of `calendar`'s days apart have the weight 1 - d / (lags + 1).
+Statistics describe(const EventValues& events, size_t cell, const Tape& tape, const Days& calendar,
+                    size_t lags);
 
 inline constexpr size_t kMostKeys = 250'000;
 
@@ -68,7 +68,7 @@ struct SummaryRow {
 // another gives them to `pass_on`, as a partial(). Otherwise they go to a temporary file.
 struct SummaryMemory {
   static SummaryMemory spilling(MakeSpill make_spill) {
-    return {memory_account.left() / 4, std::move(make_spill), nullptr};
+    return {memory_account.left() / 2, std::move(make_spill), nullptr};
   }
   // Several of these parts may be on their way to one process at once.
   static SummaryMemory passing_on(packing::TakeBytes pass_on) {
@@ -92,30 +92,28 @@ class Summary {
   // parts in order gives the same bits as adding all their stocks to one summary.
   packing::Bytes partial();
   void merge(packing::ByteView partial);
+  void merge(Summary& part);
 
   // In order of key, attribute and step.
-  void finish(const std::function<void(const SummaryRow&)>& visit);
+  void finish(const std::function<void(const SummaryRow&)>& visit,
+              const RunJobs& run_jobs = run_in_turn);
 
  private:
-  struct Cell {
-    std::vector<double> values;  // for each of the bucket's events, with NaN for none
-    // The events whose spans begin, and end, at this step.
+  // How many events have a span that begins, and ends, at one step.
+  struct SpanEnds {
     size_t beginning = 0;
     size_t ending = 0;
   };
-  // On the tape: the days of some events, and then each cell's values for them.
-  struct Spilled {
-    size_t place;
-    size_t events;
-  };
-
-  // The events that have one key.
+  // The events that have one key. It has a *cell* for each step of each attribute.
   struct Bucket {
-    std::vector<Spilled> spilled;
-    std::vector<Day> events;
-    std::vector<std::vector<Cell>> cells;  // for each attribute, from its least step
-
-    void make_room(size_t growth);
+    EventValues events;
+    std::vector<SpanEnds> spans;  // by cell
+    size_t place = 0;             // among the buckets of the latest stock
+  };
+  // Consecutive events of one stock, from this one on, that have the same key.
+  struct KeyRun {
+    uint32_t first;
+    Bucket* bucket;
   };
   // What an attribute's formula tells, which is the same for every stock.
   struct Form {
@@ -143,28 +141,31 @@ class Summary {
   using Key = std::tuple<bool, double, std::string>;
 
   void add_events(const StockEvents& stock, const Days& events, bool is_first);
-  std::vector<Bucket*> buckets_of(const StockEvents& stock, const Days& events);
+  std::vector<KeyRun> runs_of(const StockEvents& stock, const Days& events);
+  void fill_repeated(const StockEvents& stock, const Days& events, std::span<const KeyRun> runs,
+                     bool is_first, EventChunk& chunk);
+  void distribute(EventChunk chunk, std::span<const KeyRun> runs);
   Bucket& bucket(const Key& key);
   std::optional<std::string> text_of(const Key& key) const;
   void add_baselines(Attribute& own, std::span<const Total> totals);
   void learn(const StockEvents& stock, size_t attribute);
-  void merge(Attribute& own, packing::ByteReader& in);
+  void merge(Attribute& own, const Attribute& more);
+  void merge(const Key& key, Bucket more);
   Key read_bucket_key(packing::ByteReader& in) const;
-  void count_spans(const Repeat& repeat, std::span<Bucket* const> buckets, size_t attribute) const;
-  size_t cell_count() const;
+  void count_spans(const Repeat& repeat, std::span<const KeyRun> runs, size_t attribute) const;
+  size_t first_cell_of(size_t attribute) const;
+  size_t cell_count() const { return first_cell_of(attributes_.size()); }
   void keep(size_t count);
-  void make_room_for(size_t events);
+  void make_room_for(size_t bytes);
   void spill();
-  // The bucket's events, or its values in one cell, with those that were spilled.
-  std::vector<Day> take_events(Bucket& bucket) const;
-  std::vector<double> take_values(const Bucket& bucket, size_t cell,
-                                  std::vector<double> held) const;
-  void finish(const Key& key, Bucket& bucket, std::span<const Day> events, size_t attribute,
-              size_t lags, const std::function<void(const SummaryRow&)>& visit) const;
+  void give_rows(const Key& key, const Bucket& bucket, std::span<const Statistics> cells,
+                 const std::function<void(const SummaryRow&)>& visit) const;
 
   KeyKind key_;
   std::vector<Attribute> attributes_;
   std::map<Key, Bucket> buckets_;
+  // By a hash of the number, since most events have one of a few.
+  std::array<std::pair<double, Bucket*>, 256> recent_keys_{};
   size_t kept_ = 0;  // values, wherever they are
   SummaryMemory memory_;
   size_t held_bytes_ = 0;
