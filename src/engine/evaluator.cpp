@@ -124,7 +124,7 @@ void Evaluator::add_to(Sink& sink, std::string_view symbol, const Prefetched* pr
   size_t stage = 0;
   const auto passes = [&](Ref test, DayRange dates) {
     task_.program.run(stage++, frame_, resolve, statistics);
-    return !between(frame_.value(test), dates)->condition().holds.empty();
+    return is_ever_true(frame_.value(test), dates);
   };
   const auto* rows = std::get_if<Rows>(&pass.output);
   if (std::ranges::all_of(pass.prefilters,

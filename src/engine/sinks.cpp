@@ -66,7 +66,20 @@ Values RepeatedAttributes::combine(size_t attribute, std::span<const Values> inp
   return frame.value(std::get<Ref>(attributes_[attribute].value))->series().spread_over(rows);
 }
 
+std::unique_ptr<Sink> RowSink::make_part() const {
+  auto part = std::make_unique<RowSink>(output_, repeated_);
+  part->whole_ = this;
+  return part;
+}
+
 void RowSink::add(const StockResults& stock) {
+  size_t next = pending_.size();
+  make_blocks(stock);
+  for (; whole_ != nullptr && whole_->format_ && next < pending_.size(); ++next)
+    whole_->format_(pending_[next].block);
+}
+
+void RowSink::make_blocks(const StockResults& stock) {
   const Days days = true_days(stock.frame, output_.dates);
   if (days.empty()) return;
   const auto next_block = [&]() -> RowBlock& {

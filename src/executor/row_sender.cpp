@@ -3,13 +3,16 @@
 
 #include <cfloat>
 
+#include "mimsy/main_thread.h"
 #include "mimsy/pg/datums.h"
+#include "mimsy/text.h"
 
 namespace mimsy::postgres {
 namespace {
 
 // PostgreSQL writes every 8 kB, and waking the client that often costs more than the rows.
 constexpr size_t kBytesPerWrite = 65'536;
+constexpr size_t kMostFormattedBytes = size_t{1} << 19;
 // Of a date or a number as text.
 constexpr size_t kLongestField = 32;
 constexpr uint32 kNull = -1;
@@ -45,37 +48,33 @@ size_t write_shortest(double number, char* text) {
   return whole + (cents % 100 == 0 ? 0 : cents % 10 == 0 ? 2 : 3);
 }
 
-char* write_number(char* out, double number) {
+char* write_number(char* out, double number, int extra_digits) {
   char* text = out + sizeof(uint32);
-  return end_field(out, extra_float_digits > 0 ? write_shortest(number, text)
-                                               : pg_strfromd(text, kLongestField,
-                                                             DBL_DIG + extra_float_digits, number));
+  return end_field(out, extra_digits > 0
+                            ? write_shortest(number, text)
+                            : pg_strfromd(text, kLongestField, DBL_DIG + extra_digits, number));
 }
 
-// Many stocks share each date, so the texts of some twenty years are kept.
-struct alignas(16) DateText {
-  Day day = -1;
-  int8 style = 0;
-  int8 order = 0;
-  std::array<char, sizeof "2001-01-31" - 1> characters{};  // every style has as many
-};
-
-DateText& place_for(Day day) {
-  static std::array<DateText, 8192> texts;
-  return texts[static_cast<size_t>(day) % texts.size()];
-}
-
-char* write_date(char* out, Day day) {
-  DateText& text = place_for(day);
-  if (text.day != day || text.style != DateStyle || text.order != DateOrder) {
-    pg_tm date{};
-    j2date(day - kPostgresEpoch + POSTGRES_EPOCH_JDATE, &date.tm_year, &date.tm_mon, &date.tm_mday);
-    std::array<char, MAXDATELEN + 1> written{};
-    EncodeDateOnly(&date, DateStyle, written.data());
-    text = {day, static_cast<int8>(DateStyle), static_cast<int8>(DateOrder)};
-    std::copy_n(written.begin(), text.characters.size(), text.characters.begin());
+char* write_date(char* out, Day day, int style) {
+  const std::chrono::year_month_day date = to_date(day);
+  pg_tm parts{};
+  parts.tm_year = static_cast<int>(date.year());
+  parts.tm_mon = static_cast<int>(unsigned{date.month()});
+  parts.tm_mday = static_cast<int>(unsigned{date.day()});
+  char* text = out + sizeof(uint32);
+  if (style == USE_ISO_DATES) {
+    const auto put = [&](int at, unsigned two_digits) {
+      write_bits(text + at, static_cast<uint16>(0x3030 + two_digits / 10 + (two_digits % 10 << 8)));
+    };
+    put(0, parts.tm_year / 100);
+    put(2, parts.tm_year % 100);
+    put(5, parts.tm_mon);
+    put(8, parts.tm_mday);
+    text[4] = text[7] = '-';
+  } else {
+    EncodeDateOnly(&parts, style, text);
   }
-  return end_field(out, write_bits(out + sizeof(uint32), text.characters) - out - sizeof(uint32));
+  return end_field(out, sizeof "2001-01-31" - 1);  // Every style has as many characters.
 }
 
 // A call of memcpy() for each short text would take longer than the rest of the row.
@@ -85,9 +84,25 @@ char* write_field(char* out, const Field& field) {
   return out + field.size;
 }
 
-Field text_field(const std::string& text) {
-  const char* sent =
-      call([&] { return pg_server_to_client(text.c_str(), static_cast<int>(text.size())); });
+}  // namespace
+
+RowSender::RowSender(Layout layout, const int16* formats)
+    : layout_(std::move(layout)), is_binary_(layout_.columns.size()) {
+  for (size_t i = 0; formats != nullptr && i < is_binary_.size(); ++i)
+    is_binary_[i] = formats[i] != 0 ? 1 : 0;
+  if (std::ranges::count(layout_.columns, AnswerColumn::kAttribute, &AnswerColumn::kind) == 0)
+    return;
+  for (const std::string& name : layout_.attributes)
+    longest_attribute_ =
+        std::max(longest_attribute_, attributes_.emplace_back(text_field(name)).size);
+}
+
+Field RowSender::text_field(const std::string& text) const {
+  const char* sent = text.c_str();
+  if (has_other_encoding_ && !std::ranges::all_of(text, is_ascii)) {
+    require_main_thread();
+    sent = call([&] { return pg_server_to_client(text.c_str(), static_cast<int>(text.size())); });
+  }
   const size_t length = std::strlen(sent);
   Field field{PooledVector<char>(sizeof(uint32) + length + kCopiedAtOnce), sizeof(uint32) + length};
   std::copy_n(sent, length, write_length(field.bytes.data(), length));
@@ -95,33 +110,24 @@ Field text_field(const std::string& text) {
   return field;
 }
 
-}  // namespace
-
-RowSender::RowSender(Layout layout, const int16* formats)
-    : layout_(std::move(layout)), formats_(formats) {
-  if (std::ranges::count(layout_.columns, AnswerColumn::kAttribute, &AnswerColumn::kind) == 0) {
-    return;
-  }
-  for (const std::string& name : layout_.attributes) {
-    longest_attribute_ =
-        std::max(longest_attribute_, attributes_.emplace_back(text_field(name)).bytes.size());
-  }
-}
-
-void RowSender::send_row(const RowBlock& block, size_t row, size_t attribute) {
+// A message follows its size.
+char* RowSender::write_row(char* out, const RowBlock& block, const Field& symbol, size_t row,
+                           size_t attribute) const {
   using enum AnswerColumn::Kind;
-  char* out = write_bits(message_.data(), pg_hton16(layout_.columns.size()));
-  for (size_t i = 0; i < layout_.columns.size(); ++i) {
-    const AnswerColumn& column = layout_.columns[i];
-    const bool binary = formats_ != nullptr && formats_[i] != 0;
+  char* const start = out;
+  out = write_bits(out + sizeof(uint32), pg_hton16(layout_.columns.size()));
+  const uint8_t* is_binary = is_binary_.data();
+  for (const AnswerColumn& column : layout_.columns) {
+    const bool binary = *is_binary++ != 0;
     switch (column.kind) {
       case kNoSymbol: out = write_length(out, kNull); break;
-      case kSymbol: out = write_field(out, symbol_); break;
+      case kSymbol: out = write_field(out, symbol); break;
       case kAttribute: out = write_field(out, attributes_[attribute]); break;
       case kDate:
       case kEvent: {
         const Day day = column.kind == kDate ? block.dates[row] : block.event_of(row);
-        out = binary ? write_binary(out, pg_hton32(day - kPostgresEpoch)) : write_date(out, day);
+        out = binary ? write_binary(out, pg_hton32(day - kPostgresEpoch))
+                     : write_date(out, day, date_style_);
         break;
       }
       case kStep:
@@ -132,34 +138,64 @@ void RowSender::send_row(const RowBlock& block, size_t row, size_t attribute) {
         const double value = block.values[attribute + column.attribute][row];
         out = !std::isfinite(value) ? write_length(out, kNull)
               : binary              ? write_binary(out, pg_hton64(std::bit_cast<uint64>(value)))
-                                    : write_number(out, value);
+                                    : write_number(out, value, extra_digits_);
       }
     }
   }
-  const size_t size = out - message_.data();
-  pq_putmessage_noblock('D', message_.data(), size);
-  ++rows_;
-  unsent_ += size;
-  if (unsent_ < kBytesPerWrite) return;
-  unsent_ = 0;
-  pq_flush();
-  CHECK_FOR_INTERRUPTS();
+  write_bits(start, static_cast<uint32>(out - start - sizeof(uint32)));
+  return out;
 }
 
-void RowSender::send(const RowBlock& block) {
-  if (std::ranges::count(layout_.columns, AnswerColumn::kSymbol, &AnswerColumn::kind) != 0) {
-    symbol_ = text_field(block.symbol);
+void RowSender::format(RowBlock& block) const {
+  if (block.size() == 0) return;
+  Field symbol;
+  size_t longest = sizeof(uint32) + sizeof(uint16);
+  for (const AnswerColumn& column : layout_.columns) {
+    if (column.kind == AnswerColumn::kSymbol) symbol = text_field(block.symbol);
+    longest += column.kind == AnswerColumn::kSymbol ? symbol.size
+               : column.kind == AnswerColumn::kAttribute
+                   ? longest_attribute_
+                   : sizeof(uint32) + (column.kind == AnswerColumn::kValue ? kLongestField : 12);
   }
-  const size_t longest =
-      std::max({sizeof(uint32) + kLongestField, symbol_.bytes.size(), longest_attribute_});
-  message_.resize(sizeof(uint16) + layout_.columns.size() * longest);
-  for (const Day day : std::span(block.dates).first(std::min<size_t>(block.size(), 128)))
-    __builtin_prefetch(&place_for(day));
+  const size_t messages = layout_.is_long ? block.values.size() : 1;
+  const size_t first = block.formatted_rows;
+  const size_t count =
+      std::min(block.size() - first, kMostFormattedBytes / (messages * longest) + 1);
+  block.messages.clear();
+  block.messages.resize(count * messages * longest + kCopiedAtOnce);
+  char* out = block.messages.data();
+  for (size_t row = first; row < first + count; ++row) {
+    for (size_t attribute = 0; attribute < messages; ++attribute) {
+      if (!layout_.is_long || std::isfinite(block.values[attribute][row]))
+        out = write_row(out, block, symbol, row, attribute);
+    }
+  }
+  block.messages.resize(out - block.messages.data());
+  block.formatted_rows += count;
+}
+
+void RowSender::send(RowBlock& block) {
+  put(block);
+  while (block.formatted_rows < block.size()) {
+    format(block);
+    put(block);
+  }
+}
+
+void RowSender::put(const RowBlock& block) {
+  if (block.messages.empty()) return;
   call([&] {
-    if (layout_.is_long) {
-      for_each_value(block, [&](size_t row, size_t attribute) { send_row(block, row, attribute); });
-    } else {
-      for (size_t row = 0; row < block.size(); ++row) send_row(block, row, 0);
+    for (const char *next = block.messages.data(), *end = next + block.messages.size(); next != end;
+         ++rows_) {
+      uint32 size = 0;
+      std::memcpy(&size, next, sizeof size);
+      pq_putmessage_noblock('D', next + sizeof size, size);
+      next += sizeof size + size;
+      unsent_ += size;
+      if (unsent_ < kBytesPerWrite) continue;
+      unsent_ = 0;
+      pq_flush();
+      CHECK_FOR_INTERRUPTS();
     }
   });
 }

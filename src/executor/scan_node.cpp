@@ -85,9 +85,11 @@ void send_to_client(AnswerScan& state) {
   for (const TargetEntry* target : items_of<TargetEntry>(node.plan->targetlist)) {
     chosen.columns.push_back(all.columns.at(reinterpret_cast<Var*>(target->expr)->varattno - 1));
   }
-  RowSender sender(std::move(chosen), ActivePortal->formats);
-  for (RowBlock block; state.answer->next(block);) sender.send(block);
-  node.state->es_processed += sender.rows();
+  // After an error, helpers use the sender until the answer goes.
+  const auto sender = std::make_shared<RowSender>(std::move(chosen), ActivePortal->formats);
+  state.answer->format_with(std::bind_front(&RowSender::format, sender));
+  for (RowBlock block; state.answer->next(block);) sender->send(block);
+  node.state->es_processed += sender->rows();
 }
 
 void start(AnswerScan& state) {

@@ -145,7 +145,7 @@ class Aggregator {
                           : Series{days, Values(days.size(), 0)};
       }
       if (plan_.group == GroupBy::kDate) {
-        aggregate.add_cells(cells.values, days_->indexes_of(cells.days).data(), tallies_[i].data());
+        aggregate.add_cells(cells.values, days_->mark(cells.days), tallies_[i].data());
       } else {
         aggregate.add_cells(cells.values, tallies_[i][0]);
       }

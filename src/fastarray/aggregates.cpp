@@ -81,7 +81,9 @@ void ColumnAggregate::with_step(Loop loop) const {
   }
   loop([](Tally& tally, double value) {
     const double sum = tally.number + value;
-    if (std::isinf(sum) && !std::isinf(tally.number) && !std::isinf(value)) throw_overflow();
+    if (std::isinf(sum)) [[unlikely]] {
+      if (!std::isinf(tally.number) && !std::isinf(value)) throw_overflow();
+    }
     tally.number = sum;
   });
 }
@@ -97,11 +99,22 @@ void ColumnAggregate::add_cells(const Values& cells, Tally& tally) const {
   });
 }
 
-void ColumnAggregate::add_cells(const Values& cells, const uint32_t* places, Tally* tallies) const {
+void ColumnAggregate::add_cells(const Values& cells, std::span<const uint64_t> marks,
+                                Tally* tallies) const {
   with_step([&](auto step) {
-    for (size_t i = 0; i < cells.size(); ++i) {
-      step(tallies[places[i]], cells[i]);
-      ++tallies[places[i]].count;
+    const double* cell = cells.data();
+    for (const uint64_t word : marks) {
+      const auto add = [&](Tally& tally) {
+        step(tally, *cell++);
+        ++tally.count;
+      };
+      if (word == ~uint64_t{0}) {
+        std::for_each(tallies, tallies + 64, add);
+      } else {
+        for (uint64_t left = word; left != 0; left &= left - 1)
+          add(tallies[std::countr_zero(left)]);
+      }
+      tallies += 64;
     }
   });
 }

@@ -53,7 +53,6 @@ class SeriesBuilder {
     }
     end_ += last - first;
     finite_ = finite_ && column.all_finite();
-    quantum_ = quantum_ | column.quantum(first, last);
   }
 
   void add_constant(std::optional<Cell> cell, const Segment& rows) {
@@ -61,7 +60,6 @@ class SeriesBuilder {
     std::fill_n(next_cell(), rows.end - rows.begin, *cell);
     end_ += rows.end - rows.begin;
     finite_ = false;
-    quantum_ = {};
   }
 
   Series finish(CellType type, ReadAs form) {
@@ -70,7 +68,6 @@ class SeriesBuilder {
     if (type == CellType::kInteger) {
       packing::integers_to_floats(reinterpret_cast<Cell*>(values.data()), values.size());
     }
-    if (finite_) values.quantum = quantum_;
     return finite_ ? Series{std::move(days_), std::move(values)} : keep_finite(days_, values);
   }
 
@@ -84,7 +81,6 @@ class SeriesBuilder {
   size_t begin_ = 0;
   size_t end_ = 0;
   bool finite_ = true;
-  Quantum quantum_ = kAnyQuantum;
 };
 
 }  // namespace
@@ -93,6 +89,10 @@ PartialSeries read_series(const SymbolRuns& symbol, const Column& column, Focus 
                           const GetColumn& get, ReadAs form) {
   const std::optional<RowRange> wanted = rows_for(symbol.days, focus);
   if (!wanted) return {{}, focus.range};
+  const auto has_only_nulls = [&](const Run& run) {
+    return column.index < run.header.columns.size() && run.header.columns[column.index].size == 0;
+  };
+  if (std::ranges::all_of(symbol.runs, has_only_nulls)) return {};
   Days days = symbol.days.slice(wanted->begin, wanted->end);
   const Day last = days.last();
   SeriesBuilder builder(std::move(days));

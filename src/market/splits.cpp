@@ -24,18 +24,6 @@ Values copy_of(const Values& values) {
   return copy;
 }
 
-// The usual ratios, such as 2, 3/2 and 5/4, leave a quantum.
-Quantum restated(Quantum quantum, double growth, Measure measure) {
-  for (uint64_t denominator = 1; denominator <= 256 && growth < 1e6; denominator *= 2) {
-    const double numerator = growth * static_cast<double>(denominator);
-    if (numerator < 1 || numerator != std::floor(numerator)) continue;
-    const bool is_price = measure == Measure::kPerShare;
-    quantum.bound *= is_price ? 1 / growth : growth;
-    return quantum.divided(is_price ? static_cast<uint64_t>(numerator) : denominator);
-  }
-  return {};
-}
-
 }  // namespace
 
 Splits splits_in(const Series& ratios) {
@@ -88,7 +76,6 @@ Series restate(const Series& series, const Splits& splits, Measure measure) {
   if (splits.empty() || series.days.count_before(splits.back().day) == 0) return series;
   const Arithmetic op = measure == Measure::kPerShare ? Arithmetic::kDivide : Arithmetic::kMultiply;
   Values values(series.size());
-  values.quantum = kAnyQuantum;
   bool finite = true;
   // A kernel writes past the end of its stretch, so the earliest goes first.
   for (size_t i = 0, begin = 0; i <= splits.size(); ++i) {
@@ -102,7 +89,6 @@ Series restate(const Series& series, const Splits& splits, Measure measure) {
     } else {
       finite &= calculate_into(&values[begin], op, part, growth, part.size());
     }
-    values.quantum = values.quantum | restated(part.quantum, growth, measure);
     begin = end;
   }
   return series_from(series.days, {std::move(values), finite});

@@ -11,8 +11,15 @@ Rows::Rows(size_t columns, std::span<const Day> days)
       first_cell_(1 + words_for(columns)),
       stride_(first_cell_ + columns),
       size_(days.size()),
-      words_(size_ * stride_) {
+      words_(size_ * stride_, 0) {
   for (size_t row = 0; row < days.size(); ++row) words_[row * stride_] = days[row];
+}
+
+// A vector with an allocator of its own would copy and clear its words one by one.
+void Rows::grow(size_t words) {
+  Words grown(words);
+  std::fill(std::copy(words_.begin(), words_.end(), grown.begin()), grown.end(), 0);
+  words_ = std::move(grown);
 }
 
 std::vector<Day> Rows::days(size_t begin, size_t end) const {

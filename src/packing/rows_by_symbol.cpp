@@ -18,9 +18,22 @@ RowsBySymbol::Entry& RowsBySymbol::entry_for(std::string_view symbol) {
   return next->second;
 }
 
+// In order of date, each row goes to a different place in memory.
+void RowsBySymbol::prefetch_after(const Entry& entry) {
+  const Entries::value_type* next = entry.successor;
+  if (next == nullptr || (next = next->second.successor) == nullptr) return;
+  next->second.rows.prefetch_next_row();
+  if (next->second.successor != nullptr) prefetch_items(next->second.successor, 1);
+}
+
 Rows& RowsBySymbol::add(std::string_view symbol, Day day, uint32_t tag) {
-  Rows& rows = entry_for(symbol).rows;
+  const Entries::value_type* const previous = latest_;
+  Entry& entry = entry_for(symbol);
+  if (latest_ != previous) prefetch_after(entry);
+  Rows& rows = entry.rows;
   const size_t before = rows.bytes_held();
+  // Starting at half the size that it last reached saves growing step by step.
+  if (before == 0) rows.reserve(entry.last_spilled.rows / 2);
   rows.add(day, tag);
   bytes_in_memory_ += rows.bytes_held() - before;
   return rows;

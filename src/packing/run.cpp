@@ -128,7 +128,7 @@ RunHeader RunHeader::read(ByteView bytes, uint64_t stamp) {
   return header;
 }
 
-PackedColumn::PackedColumn(size_t rows, CellType type, ByteView bytes) : rows_(rows), type_(type) {
+PackedColumn::PackedColumn(size_t rows, CellType type, ByteView bytes) : rows_(rows) {
   if (bytes.empty()) return;
   ByteReader in(bytes);
   if (in.number<CellType>() != type) throw_corrupt("a column has the wrong type");

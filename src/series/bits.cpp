@@ -2,7 +2,6 @@
 #include "mimsy/series/bits.h"
 
 #include <bit>
-#include <functional>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/series/bits.cpp"
@@ -37,6 +36,7 @@ size_t count_kernel(const uint64_t* words, size_t first, size_t count) {
   if (count == 0) return 0;
   const size_t last = first + count - 1;
   size_t total = 0;
+#pragma GCC unroll 4
   for (size_t i = first / 64; i <= last / 64; ++i) total += hwy::PopCount(words[i]);
   return total - hwy::PopCount(words[first / 64] & ~(~uint64_t{0} << first % 64)) -
          hwy::PopCount(words[last / 64] >> last % 64 >> 1);
@@ -50,17 +50,6 @@ ptrdiff_t distance_kernel(const uint64_t* words, int from, ptrdiff_t count) {
   while (rank < 0) rank += bits_in(--i);
   while (rank >= bits_in(i)) rank -= bits_in(i++);
   return i * 64 + std::countr_zero(deposit_word(uint64_t{1} << rank, words[i])) - from;
-}
-
-size_t combine_kernel(Connective connective, std::span<const uint64_t> other, uint64_t* out) {
-  const auto each = [&](auto with) HWY_ATTR {
-    size_t count = 0;
-    for (size_t i = 0; i < other.size(); ++i)
-      count += hwy::PopCount(out[i] = with(out[i], other[i]));
-    return count;
-  };
-  if (connective == Connective::kAndNot) return each([](uint64_t a, uint64_t b) { return a & ~b; });
-  return connective == Connective::kAnd ? each(std::bit_and()) : each(std::bit_or());
 }
 
 void rank_kernel(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,
@@ -89,14 +78,18 @@ size_t extract_kernel(std::span<const uint64_t> source, std::span<const uint64_t
 }
 
 size_t deposit_kernel(std::span<const uint64_t> dense, size_t at, std::span<uint64_t> mask) {
-  const auto word = [&](size_t i) { return i < dense.size() ? dense[i] : 0; };
   size_t count = 0;
-  for (uint64_t& places : mask) {
-    const uint64_t bits = word(at / 64) >> at % 64 | word(at / 64 + 1) << 1 << (63 - at % 64);
+  const auto deposit = [&](uint64_t& places, uint64_t low, uint64_t high) HWY_ATTR {
+    const uint64_t bits =
+        static_cast<uint64_t>((static_cast<__uint128_t>(high) << 64 | low) >> at % 64);
     at += hwy::PopCount(places);
     places = deposit_word(bits, places);
     count += hwy::PopCount(places);
-  }
+  };
+  size_t i = 0;
+  for (; i < mask.size() && at / 64 + 1 < dense.size(); ++i)
+    deposit(mask[i], dense[at / 64], dense[at / 64 + 1]);
+  for (; i < mask.size(); ++i) deposit(mask[i], at / 64 < dense.size() ? dense[at / 64] : 0, 0);
   return count;
 }
 
@@ -108,7 +101,6 @@ namespace mimsy {
 
 HWY_EXPORT(count_kernel);
 HWY_EXPORT(distance_kernel);
-HWY_EXPORT(combine_kernel);
 HWY_EXPORT(rank_kernel);
 HWY_EXPORT(extract_kernel);
 HWY_EXPORT(deposit_kernel);
@@ -119,10 +111,6 @@ size_t count_bits_in(const uint64_t* words, size_t first, size_t count) {
 
 ptrdiff_t distance_to_bit(const uint64_t* word, int from, ptrdiff_t count) {
   return HWY_DYNAMIC_DISPATCH(distance_kernel)(word, from, count);
-}
-
-size_t combine_bits(Connective connective, std::span<const uint64_t> other, uint64_t* out) {
-  return HWY_DYNAMIC_DISPATCH(combine_kernel)(connective, other, out);
 }
 
 void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,

@@ -67,10 +67,8 @@ Condition never_false(const Condition& condition, Period from, Period to, Start 
 }  // namespace
 
 Series as_numbers(const Condition& condition) {
-  Values numbers =
-      blend(condition.known.mark(condition.holds), 1.0, 0.0, condition.known.size()).values;
-  numbers.quantum = {1, 1};
-  return {condition.known, std::move(numbers)};
+  return {condition.known,
+          blend(condition.known.mark(condition.holds), 1.0, 0.0, condition.known.size()).values};
 }
 
 Condition as_condition(const Series& series) {
@@ -92,7 +90,13 @@ Condition logical_or(const Condition& a, const Condition& b) {
 Condition logical_not(const Condition& a) { return {a.known, a.known - a.holds}; }
 
 Condition both(const Condition& a, const Condition& b) {
-  return {a.known & b.known, a.holds & b.holds};
+  Days known = a.known & b.known;
+  // One side is often just the days of a series, and covers the other.
+  const auto covers = [&](const Condition& one, const Condition& other) {
+    return one.holds.size() == one.known.size() && known.size() == other.known.size();
+  };
+  Days holds = covers(b, a) ? a.holds : covers(a, b) ? b.holds : a.holds & b.holds;
+  return {std::move(known), std::move(holds)};
 }
 
 Condition throughout(const Condition& condition, Period window) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 namespace mimsy {
 
@@ -132,8 +133,7 @@ Days Days::pick(std::span<const uint64_t> marks, size_t skip) const {
 void Days::copy_words(size_t begin, size_t end, uint64_t* out) const {
   const size_t from = std::clamp(first_word(), begin, end);
   const size_t to = std::clamp(end_word(), from, end);
-  std::fill(out, out + (from - begin), 0);
-  std::fill(out + (to - begin), out + (end - begin), 0);
+  if (to - from != end - begin) std::fill(out, out + (end - begin), 0);
   if (from == to) return;
   std::copy(shared(from), shared(to), out + (from - begin));
   out[from - begin] = word(from);
@@ -146,10 +146,19 @@ Words Days::words_in(size_t begin, size_t end) const {
   return words;
 }
 
-Days Days::combined(Connective connective, const Days& other, size_t begin, size_t end) const {
+// Merges words [begin, end). Words that `other` lacks are copied, without a call of `combine`.
+template <class Combine>
+Days Days::combined(Combine combine, const Days& other, size_t begin, size_t end) const {
   return made(begin, end, [&](uint64_t* out) {
     copy_words(begin, end, out);
-    return combine_bits(connective, other.words_in(begin, end), out);
+    const size_t first = std::max(begin, other.first_word());
+    const size_t last = std::min(end, other.end_word()) - 1;
+    uint64_t* ours = out + (first - begin);
+    const uint64_t* theirs = other.shared(first);
+    ours[0] = combine(ours[0], other.word(first));
+    for (size_t i = 1; i < last - first; ++i) ours[i] = combine(ours[i], theirs[i]);
+    if (last != first) ours[last - first] = combine(ours[last - first], other.word(last));
+    return count_bits({out, end - begin});
   });
 }
 
@@ -157,7 +166,7 @@ Days Days::operator&(const Days& other) const {
   const DayRange both = overlap(range_, other.range_);
   if (both.empty()) return {};
   if (storage_ != other.storage_)
-    return combined(Connective::kAnd, other, both.first / 64, both.last / 64 + 1);
+    return combined(std::bit_and(), other, both.first / 64, both.last / 64 + 1);
   const size_t skipped = std::max(skipped_, other.skipped_);
   return stretch(both, skipped, std::min(skipped_ + size_, other.skipped_ + other.size_) - skipped);
 }
@@ -170,14 +179,14 @@ Days Days::operator|(const Days& other) const {
     const size_t size = std::max(skipped_ + size_, other.skipped_ + other.size_) - skipped;
     if (size <= size_ + other.size_) return stretch(either, skipped, size);
   }
-  return combined(Connective::kOr, other, either.first / 64, either.last / 64 + 1);
+  return combined(std::bit_or(), other, either.first / 64, either.last / 64 + 1);
 }
 
 Days Days::operator-(const Days& other) const {
   const DayRange both = overlap(range_, other.range_);
   if (both.empty()) return *this;
   if (storage_ == other.storage_ && both == range_) return {};
-  return combined(Connective::kAndNot, other, first_word(), end_word());
+  return combined([](uint64_t a, uint64_t b) { return a & ~b; }, other, first_word(), end_word());
 }
 
 bool Days::operator==(const Days& other) const {

@@ -122,121 +122,6 @@ Calculated weighted_kernel(const Values& values, size_t width) {
   return {std::move(out), finite};
 }
 
-// The summed products of two series' deviations, window by window.
-class Centred {
- public:
-  HWY_INLINE Centred(const Values& x, const Values& y, const Values& x_sums, const Values& y_sums,
-                     size_t width)
-      : x_(x.data()),
-        y_(y.data()),
-        x_sums_(x_sums.data()),
-        y_sums_(y_sums.data()),
-        width_(width),
-        inverse_(1 / static_cast<double>(width)) {
-    Values products(x.size());
-    double* out = products.data();
-    for (size_t i = 0; i < x.size(); i += kLanes)
-      store(hn::Mul(load(x_ + i), load(y_ + i)), out + i);
-    sums_ = roll(Fold::kSum, products, width).values;
-  }
-
-  // The quick way, from rolling sums. A sum of squares is accurate if it exceeds least().
-  HWY_INLINE Vector rolled(size_t i) const {
-    return less_means(load(sums_.data() + i), load(x_sums_ + i), load(y_sums_ + i));
-  }
-  HWY_INLINE Vector least(size_t i, double fraction) const {
-    return hn::Add(hn::Mul(load(sums_.data() + i), splat(fraction)), splat(1e-140));
-  }
-
-  // The slow way, measured from each window's first value, which leaves little to cancel.
-  HWY_INLINE Vector direct(size_t i) const {
-    Vector x_sum = splat(0);
-    Vector y_sum = x_sum;
-    Vector products = x_sum;
-    for (size_t k = 1; k < width_; ++k) {
-      const Vector x = hn::Sub(load(x_ + i + k), load(x_ + i));
-      const Vector y = hn::Sub(load(y_ + i + k), load(y_ + i));
-      x_sum = hn::Add(x_sum, x);
-      y_sum = hn::Add(y_sum, y);
-      products = hn::Add(products, hn::Mul(x, y));
-    }
-    return less_means(products, x_sum, y_sum);
-  }
-
- private:
-  HWY_INLINE Vector less_means(Vector products, Vector x_sum, Vector y_sum) const {
-    return hn::Sub(products, hn::Mul(hn::Mul(x_sum, splat(inverse_)), y_sum));
-  }
-
-  const double* x_;
-  const double* y_;
-  const double* x_sums_;
-  const double* y_sums_;
-  size_t width_;
-  double inverse_;
-  Values sums_;
-};
-
-// Chooses between the rolled and the direct sums, for the windows of one vector.
-class Precision {
- public:
-  // Cancellation must leave at least `min_fraction_` of the sum of squares. Each consecutive
-  // addition may be out by 1.1e-16 of the squares, in each of three sums, so the fraction for wide
-  // windows keeps the root right to 1e-9. Narrow windows, where direct() is cheap, get the fraction
-  // that keeps equal deviations tied.
-  HWY_INLINE explicit Precision(size_t width)
-      : is_narrow_(width <= 128),
-        min_fraction_(is_narrow_ ? 5e-5 : 2e-7 * (static_cast<double>(width) / kLanes + 5)) {}
-
-  // The rolled sum of squared deviations, with NaN in any lane where it is not accurate enough.
-  HWY_INLINE Vector rolled(const Centred& squares, size_t i) const {
-    return checked(squares.rolled(i), squares.least(i, min_fraction_));
-  }
-  HWY_INLINE Vector chosen(const Centred& squares, size_t i, Vector rolled) const {
-    return needs_direct(rolled) ? checked(squares.direct(i), squares.least(i, 1e-20)) : rolled;
-  }
-  HWY_INLINE bool needs_direct(Vector rolled) const {
-    return HWY_UNLIKELY(!hn::AllFalse(kDoubles, hn::IsNaN(rolled))) && is_narrow_;
-  }
-
- private:
-  HWY_INLINE static Vector checked(Vector sum, Vector least) {
-    return hn::IfThenElse(hn::And(hn::Gt(sum, least), hn::Lt(sum, splat(1e140))), sum, splat(NAN));
-  }
-
-  bool is_narrow_;
-  double min_fraction_;
-};
-
-Calculated moment_kernel(Moment moment, const Values& x, const Values* y, size_t width) {
-  const Precision precision(width);
-  const Values x_sums = roll(Fold::kSum, x, width).values;
-  const Centred xx(x, x, x_sums, x_sums, width);
-  Values out(x_sums.size());
-  if (y == nullptr) {
-    const Vector scale = splat(1 / static_cast<double>(width - (moment == Moment::kSample)));
-    return {out, fill_with(out.data(), out.size(), [&](size_t i) HWY_ATTR {
-              return hn::Sqrt(hn::Mul(precision.chosen(xx, i, precision.rolled(xx, i)), scale));
-            })};
-  }
-  const Values y_sums = roll(Fold::kSum, *y, width).values;
-  const Centred yy(*y, *y, y_sums, y_sums, width);
-  const Centred xy(x, *y, x_sums, y_sums, width);
-  return {out, fill_with(out.data(), out.size(), [&](size_t i) HWY_ATTR {
-            const Vector x_rolled = precision.rolled(xx, i);
-            const Vector y_rolled = precision.rolled(yy, i);
-            const Vector x_squares = precision.chosen(xx, i, x_rolled);
-            const Vector y_squares = precision.chosen(yy, i, y_rolled);
-            const Vector products =
-                precision.needs_direct(hn::Add(x_rolled, y_rolled)) ? xy.direct(i) : xy.rolled(i);
-            if (moment == Moment::kBeta) {
-              return hn::Add(hn::Div(products, y_squares), hn::Mul(x_squares, splat(0)));
-            }
-            const Vector r = hn::Div(products, hn::Sqrt(hn::Mul(x_squares, y_squares)));
-            return hn::IfThenElse(hn::Gt(hn::Abs(r), splat(1)), hn::CopySign(splat(1), r), r);
-          })};
-}
-
 }  // namespace mimsy::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -247,7 +132,6 @@ HWY_EXPORT(smooth_kernel);
 HWY_EXPORT(strength_kernel);
 HWY_EXPORT(ranges_kernel);
 HWY_EXPORT(weighted_kernel);
-HWY_EXPORT(moment_kernel);
 
 Calculated smooth(const Values& values, size_t period, double rate) {
   return HWY_DYNAMIC_DISPATCH(smooth_kernel)(values, period, rate);
@@ -263,10 +147,6 @@ Calculated true_ranges(const Values& high, const Values& low, const Values& clos
 
 Calculated roll_weighted(const Values& values, size_t width) {
   return HWY_DYNAMIC_DISPATCH(weighted_kernel)(values, width);
-}
-
-Calculated roll_moment(Moment moment, const Values& x, const Values* y, size_t width) {
-  return HWY_DYNAMIC_DISPATCH(moment_kernel)(moment, x, y, width);
 }
 
 }  // namespace mimsy

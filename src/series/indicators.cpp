@@ -11,6 +11,7 @@ constexpr size_t kWidestWeightedRoll = 5000;
 
 // Each factor may put a product out by 1.1e-16 of itself, and two products must still tie.
 constexpr size_t kMostFactors = 30'000;
+constexpr double kModerateProduct = 1e140;
 
 // A product that has vanished stays 0 in its lane of the vector.
 bool has_zero_at_end(const Values& products) {
@@ -55,15 +56,25 @@ Series product(const Series& series, Window window) {
       are_within(series.values, std::exp2(1000 / static_cast<double>(*width)))) {
     return ending_with(series.days, roll(Fold::kProduct, series.values, *width));
   }
-  if (window.is_all_so_far() && series.size() != 0 && series.size() <= kMostFactors) {
-    // If every product so far is moderate, none on the way to one can have overflowed or vanished.
-    Values products = fold_so_far(Fold::kProduct, series.values);
-    if (are_within(products, 1e140) && !has_zero_at_end(products))
-      return {series.days, std::move(products)};
+  const auto in_long_double = [&] {
+    return fold_windows<ProductFold>(
+        series.days, window, [&](size_t i, size_t) { return series.values[i]; },
+        [](long double total, size_t) { return total + 0; });
+  };
+  if (!window.is_all_so_far()) return in_long_double();
+  // While the products are moderate, none on the way to one can have overflowed or vanished. Those
+  // are kept whatever comes later, so that an append changes none of them.
+  Values products = fold_so_far(Fold::kProduct, series.values);
+  if (series.size() <= kMostFactors && are_within(products, kModerateProduct) &&
+      !has_zero_at_end(products))
+    return {series.days, std::move(products)};
+  Series result = in_long_double();
+  for (size_t i = 0; i < std::min(result.size(), kMostFactors); ++i) {
+    const double size = std::abs(products[i]);
+    if (!(size >= 1 / kModerateProduct && size <= kModerateProduct)) break;
+    result.values[i] = products[i];
   }
-  return fold_windows<ProductFold>(
-      series.days, window, [&](size_t i, size_t) { return series.values[i]; },
-      [](long double total, size_t) { return total + 0; });
+  return result;
 }
 
 Series weighted_average(const Series& series, Window window) {

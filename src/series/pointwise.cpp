@@ -308,14 +308,12 @@ Bits mark_finite(const Values& values) { return HWY_DYNAMIC_DISPATCH(finite_kern
 Values compress(const Values& values, std::span<const uint64_t> marks, size_t count) {
   Values result(count);
   HWY_DYNAMIC_DISPATCH(compress_kernel)(values.data(), marks.data(), count, result.data());
-  result.quantum = values.quantum;
   return result;
 }
 
 Values gather(const Values& values, std::span<const uint32_t> indexes) {
   Values result(indexes.size());
   for (size_t i = 0; i < indexes.size(); ++i) result[i] = values[indexes[i]];
-  result.quantum = values.quantum;
   return result;
 }
 

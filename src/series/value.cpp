@@ -32,10 +32,14 @@ ValuePtr whole(const ValuePtr& value) {
 }
 
 ValuePtr between(const ValuePtr& value, DayRange range) {
-  const bool covered = range.empty() || overlap(value->range_, range) == range;
-  const ValuePtr enough = covered ? value : whole(value);
+  const ValuePtr enough = value->covers(range) ? value : whole(value);
   if (enough->numeric_) return make_value(enough->series().between(range));
   return make_value(enough->condition().between(range));
+}
+
+bool is_ever_true(const ValuePtr& value, DayRange range) {
+  const Days& holds = (value->covers(range) ? *value : *whole(value)).condition().holds;
+  return !range.empty() && holds.count_before(range.last + 1) != holds.count_before(range.first);
 }
 
 ValuePtr only_on(const ValuePtr& value, const Days& days) {

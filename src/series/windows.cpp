@@ -43,8 +43,7 @@ WindowWalk::WindowWalk(const Days& days, Window window) : window_(window) {
 }
 
 Series window(Fold fold, const Series& series, Window window) {
-  if (const auto width = window.width_in(series.size());
-      width && rolls_accurately(fold, series.values, *width)) {
+  if (const auto width = window.width_in(series.size()); width && rolls_accurately(fold, *width)) {
     Calculated result = roll(fold, series.values, *width);
     if (result.finite) {
       return {series.days.slice(*width - 1, series.size()), std::move(result.values)};

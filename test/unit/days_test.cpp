@@ -45,6 +45,39 @@ TEST_P(DaySets, AgreeWithPlainSets) {
   }
 }
 
+TEST_P(DaySets, StretchesActAsTheirCopiesDo) {
+  for (int round = 0; round < 2000; ++round) {
+    std::vector<Day> all(1 + below(300));
+    for (Day& each : all) each = static_cast<Day>(below(round % 2 == 0 ? 100 : 900));
+    const Days whole = Days::of(all);
+    const auto stretch = [&] {
+      const size_t end = below(whole.size() + 1);
+      return whole.slice(below(end + 1), end);
+    };
+    const Days x = stretch();
+    const Days y = stretch();
+    const Days x_copy = Days::of(x.list());
+    const Days y_copy = Days::of(y.list());
+    ASSERT_EQ(x.words(), x_copy.words());
+    ASSERT_EQ(x == y, x_copy == y_copy);
+    for (const Days& other : {y, y_copy}) {
+      ASSERT_EQ((x & other).list(), (x_copy & y_copy).list());
+      ASSERT_EQ((x | other).list(), (x_copy | y_copy).list());
+      ASSERT_EQ((x - other).list(), (x_copy - y_copy).list());
+      ASSERT_EQ(x.mark(other), x_copy.mark(y_copy));
+      ASSERT_EQ(x.indexes_of(other), x_copy.indexes_of(y_copy));
+      ASSERT_EQ(x.first_from(other), x_copy.first_from(y_copy));
+    }
+    const auto probe = static_cast<Day>(below(1000));
+    const std::vector<Day> listed = x.list();
+    ASSERT_EQ(x.contains(probe), std::ranges::binary_search(listed, probe));
+    ASSERT_EQ(x.count_before(probe), std::ranges::lower_bound(listed, probe) - listed.begin());
+    if (!(x & y).empty()) {
+      ASSERT_EQ(x.start_of(x & y), x.count_before((x & y).first()));
+    }
+  }
+}
+
 TEST(Calendar, AMonthStopsAtTheEndOfAShorterOne) {
   EXPECT_EQ(add_span(day("2020-03-31"), {-1, 0}), day("2020-02-29"));
   EXPECT_EQ(add_span(day("2020-02-29"), {12, 1}), day("2021-03-01"));

@@ -3,6 +3,7 @@
 
 #include "mimsy/packing/flat_series.h"
 #include "mimsy/packing/run.h"
+#include "mimsy/packing/stretches.h"
 #include "mimsy/text.h"
 #include "support.h"
 
@@ -65,6 +66,39 @@ TEST_P(Packing, EveryKindOfNumberComesBackBitForBit) {
     }
     const Rows unpacked = unpack_run(pack_run("X", kTypes, rows, 0, rows.size()));
     ASSERT_TRUE(std::ranges::equal(unpacked.words(), rows.words())) << kind << " " << scale;
+  }
+}
+
+TEST_P(Packing, SomeRowsNeedOnlyTheHeadAndTheirStretches) {
+  for (int round = 0; round < 200; ++round) {
+    const size_t nulls = below(2) * 30;
+    Rows rows(1);
+    for (size_t row = 0, count = 50 + below(3000); row < count; ++row) {
+      rows.add(static_cast<Day>(row));
+      const double cents = static_cast<double>(below(1 + row / 128 % 5 * 999)) / 100;
+      if (row == 0 || below(100) >= nulls) rows.set(row, 0, std::bit_cast<Cell>(cents));
+    }
+    const PackedRun run = pack_run("X", std::span(kTypes).first(1), rows, 0, rows.size());
+    const ByteView whole = ByteView(run.bytes).subspan(RunHeader::size_of(run.bytes));
+    const Stretches stretches(whole, PackedColumn(rows.size(), kTypes[0], whole).head_size());
+
+    Bytes part(whole.size() + kUnpackSlack, std::byte{0xa5});
+    std::ranges::copy(stretches.head(), part.begin());
+    const PackedColumn column(rows.size(), kTypes[0], ByteView(part).first(whole.size()));
+    const size_t begin = below(rows.size());
+    const size_t end = begin + 1 + below(std::min<size_t>(rows.size() - begin, 300));
+    const ByteRange needed = stretches.covering(column.bytes_of_rows(begin, end));
+    ASSERT_LE(needed.size, 4 * Stretches::kStretchBytes);
+    std::ranges::copy(whole.subspan(needed.offset, needed.size), &part[needed.offset]);
+    ASSERT_TRUE(stretches.match(part.data(), needed));
+    Rows read(1, rows.days(begin, end));
+    column.fill(begin, read, 0);
+    for (size_t row = begin; row < end; ++row)
+      ASSERT_EQ(read.cell(row - begin, 0), rows.cell(row, 0));
+
+    if (needed.size == 0) continue;
+    part[needed.offset + below(needed.size)] ^= std::byte{4};
+    ASSERT_FALSE(stretches.match(part.data(), needed));
   }
 }
 

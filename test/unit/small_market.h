@@ -4,6 +4,7 @@
 #include <random>
 
 #include "mimsy/engine/execution.h"
+#include "mimsy/engine/helpers.h"
 #include "mimsy/engine/shard_task.h"
 #include "mimsy/language/parser.h"
 #include "mimsy/language/translator.h"
@@ -149,11 +150,13 @@ class SmallHost final : public Host, public ThreadPolicy {
     if (summarizes) {
       SummarySink sink(plan.steps, std::get<EventSummary>(plan.answer.output), {});
       run(sink);
-      sink.summary().finish([&](const SummaryRow& row) {
-        lines.push_back(fmt::format("{} {} {} {} {} {}", row.key.value_or("none"), row.step,
-                                    row.statistics.count, row.statistics.mean, row.statistics.t,
-                                    row.baseline));
-      });
+      sink.summary().finish(
+          [&](const SummaryRow& row) {
+            lines.push_back(fmt::format("{} {} {} {} {} {}", row.key.value_or("none"), row.step,
+                                        row.statistics.count, row.statistics.mean, row.statistics.t,
+                                        row.baseline));
+          },
+          jobs_with_helpers(this));
       return lines;
     }
     RowSink sink(plan.steps, plan.answer.rows());

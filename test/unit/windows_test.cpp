@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "mimsy/series/indicators.h"
 #include "support.h"
 
 namespace mimsy {
@@ -66,6 +67,38 @@ TEST_P(Windows, AppendingChangesNoEarlierBit) {
   x.resize(333);
   longer.resize(333 - 49);
   EXPECT_EQ(values_of(window(Fold::kAverage, daily(x), {50})), longer);
+}
+
+TEST_P(Windows, ExtremesAndProductsSoFarAgreeWithALoop) {
+  std::vector<double> x(777);
+  for (double& value : x) value = 0.9 + static_cast<double>(below(2000)) / 10'000;
+  const std::vector<double> least = values_of(window(Fold::kMin, daily(x), {}));
+  const std::vector<double> most = values_of(window(Fold::kMax, daily(x), {}));
+  const std::vector<double> products = values_of(product(daily(x), {}));
+  long double so_far = 1;
+  for (size_t i = 0; i < x.size(); ++i) {
+    ASSERT_EQ(least[i], *std::min_element(x.data(), x.data() + i + 1));
+    ASSERT_EQ(most[i], *std::max_element(x.data(), x.data() + i + 1));
+    so_far *= x[i];
+    ASSERT_NEAR(products[i] / static_cast<double>(so_far), 1, 1e-13);
+  }
+
+  // A product that is too small for a double comes back, and changes no earlier one.
+  x.insert(x.end(), {1e-300, 1e-300, 1e300, 1e300});
+  std::vector<double> longer = values_of(product(daily(x), {}));
+  EXPECT_NEAR(longer.back() / products.back(), 1, 1e-13);
+  longer.resize(products.size());
+  EXPECT_EQ(longer, products);
+}
+
+TEST_P(Windows, AppendingChangesNoEarlierDeviation) {
+  std::vector<double> x(100);
+  for (double& value : x) value = 100 + static_cast<double>(below(1000)) / 100;
+  const std::vector<double> shorter = values_of(sample_deviation(daily(x), {2}));
+  x.resize(104, x.back() + 1e-7);
+  std::vector<double> longer = values_of(sample_deviation(daily(x), {2}));
+  longer.resize(shorter.size());
+  EXPECT_EQ(longer, shorter);
 }
 
 TEST_P(Windows, AnOverflowingSumHasNoValueButItsAverageDoes) {

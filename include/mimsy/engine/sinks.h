@@ -67,11 +67,11 @@ class RowSink final : public Sink {
 
   // Takes the next rows, of which there is at least one. False if it holds none.
   bool pop(RowBlock& block);
+  // From now on, a part gives its blocks to `format` as it makes them, on its own thread.
+  void format_with(std::function<void(RowBlock&)> format) { format_ = std::move(format); }
 
   void add(const StockResults& stock) override;
-  std::unique_ptr<Sink> make_part() const override {
-    return std::make_unique<RowSink>(output_, repeated_);
-  }
+  std::unique_ptr<Sink> make_part() const override;
   void merge(Sink& part) override;
   void send(const packing::TakeBytes& take, bool is_last) override;
   void receive(packing::ByteView record) override;
@@ -83,7 +83,11 @@ class RowSink final : public Sink {
     std::unique_ptr<RepeatBlocks> rest = nullptr;
   };
 
+  void make_blocks(const StockResults& stock);
+
   const Rows& output_;
+  const RowSink* whole_ = nullptr;  // if this is a part
+  std::function<void(RowBlock&)> format_;
   std::shared_ptr<const RepeatedAttributes> repeated_;
   std::deque<Pending> pending_;
 };

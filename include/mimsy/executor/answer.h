@@ -48,6 +48,8 @@ class Answer {
 
   // Gives some rows, or false at the end. Helper threads work ahead only if the caller `wants_all`.
   bool next(RowBlock& block, bool wants_all = true);
+  // As RowSink::format_with(). It must be called before next().
+  void format_with(std::function<void(RowBlock&)> format) { rows_->format_with(std::move(format)); }
   // Puts all the rows in a store with the caller's columns. It is the only way to have a summary's.
   void store_in(Tuplestorestate* store, TupleDesc columns);
   void close();

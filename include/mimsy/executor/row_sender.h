@@ -20,19 +20,26 @@ class RowSender {
   // `formats` has 1 for each column that is wanted in binary. It may be null.
   RowSender(Layout layout, const int16* formats);
 
-  void send(const RowBlock& block);
+  // Sets the block's messages to those of its next rows, of which there may be more. Any thread may
+  // call it.
+  void format(RowBlock& block) const;
+  // Formats whatever rows have not been.
+  void send(RowBlock& block);
   size_t rows() const { return rows_; }
 
  private:
-  // This may ereport.
-  void send_row(const RowBlock& block, size_t row, size_t attribute);
+  Field text_field(const std::string& text) const;
+  void put(const RowBlock& block);
+  char* write_row(char* out, const RowBlock& block, const Field& symbol, size_t row,
+                  size_t attribute) const;
 
   Layout layout_;
-  const int16* formats_;
+  std::vector<uint8_t> is_binary_;  // by column
+  bool has_other_encoding_ = pg_get_client_encoding() != GetDatabaseEncoding();
+  int date_style_ = DateStyle;
+  int extra_digits_ = extra_float_digits;
   std::vector<Field> attributes_;
-  Field symbol_;
   size_t longest_attribute_ = 0;
-  std::vector<char> message_;
   size_t rows_ = 0;
   size_t unsent_ = 0;
 };

@@ -24,9 +24,10 @@ class ColumnAggregate {
 
   // Adds rows that are known only by their days, for count(*) or an aggregate of a key column.
   void add_days(const Days& days, Tally& tally) const;
-  // These take cells as ReadAs::kCells gives them. The second adds cell i to tallies[places[i]].
+  // These take cells as ReadAs::kCells gives them. The second adds each to the next tally that is
+  // marked.
   void add_cells(const Values& cells, Tally& tally) const;
-  void add_cells(const Values& cells, const uint32_t* places, Tally* tallies) const;
+  void add_cells(const Values& cells, std::span<const uint64_t> marks, Tally* tallies) const;
 
   void store(const Tally& tally, TupleTableSlot* slot, AttrNumber number) const;
 

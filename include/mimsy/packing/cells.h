@@ -34,9 +34,6 @@ void pack_cells(CellType type, std::span<const Cell> cells, Bytes& out);
 // Unpacks cells [begin, end) of the `count` in `packed`. `begin` must start a block.
 void unpack_cells(ByteView packed, size_t count, size_t begin, size_t end, Cell* out);
 
-// What the blocks' headers tell of those cells as numbers, if all are finite.
-Quantum quantum_of_cells(CellType type, ByteView packed, size_t count, size_t begin, size_t end);
-
 // The size of the blocks' headers, which come first.
 size_t block_headers_size(size_t count);
 // Which of the other bytes unpack_cells() would use. This reads only the headers.

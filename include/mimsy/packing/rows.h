@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mimsy/day.h"
+#include "mimsy/prefetch.h"
 #include "mimsy/series/series.h"
 
 namespace mimsy::packing {
@@ -52,8 +53,9 @@ class Rows {
   }
 
   void reserve(size_t rows) {
-    if (rows * stride_ > words_.size()) words_.resize(rows * stride_, 0);
+    if (rows * stride_ > words_.size()) grow(rows * stride_);
   }
+  void prefetch_next_row() const { prefetch_items(words_.data() + size_ * stride_, stride_); }
   // Adds rows of zeros, and gives their words.
   std::span<uint64_t> extend(size_t rows) {
     if ((size_ + rows) * stride_ > words_.size()) reserve(std::max(size_ + rows, size_ * 2));
@@ -80,11 +82,13 @@ class Rows {
  private:
   static constexpr Cell kNaN = 0x7ff8'0000'0000'0000;
 
+  void grow(size_t words);
+
   size_t columns_;
   size_t first_cell_;
   size_t stride_;
   size_t size_;
-  std::vector<uint64_t, Pooled<uint64_t>> words_;  // zero beyond the rows
+  Words words_;  // zero beyond the rows
 };
 
 // A float column as a series. The rows must be in order, with no day twice.

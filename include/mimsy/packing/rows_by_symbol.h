@@ -53,6 +53,7 @@ class RowsBySymbol {
   using Entries = std::unordered_map<std::string, Entry, Hash, std::equal_to<>>;
 
   Entry& entry_for(std::string_view symbol);
+  static void prefetch_after(const Entry& entry);
 
   size_t columns_;
   Entries entries_;

@@ -79,16 +79,12 @@ class PackedColumn {
   size_t values_before(size_t row) const;
   // Unpacks the values [begin, end), not counting NULLs. `begin` must start a block.
   void unpack(size_t begin, size_t end, Cell* out) const;
-  Quantum quantum(size_t begin, size_t end) const {
-    return quantum_of_cells(type_, cells_, count_, begin, end);
-  }
 
   // Sets `column` of `out`, whose rows stand for those of the run from `first_row` on.
   void fill(size_t first_row, Rows& out, size_t column) const;
 
  private:
   size_t rows_;
-  CellType type_;
   size_t count_ = 0;
   bool all_finite_ = true;
   Bits present_;

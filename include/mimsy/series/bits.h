@@ -39,10 +39,6 @@ inline size_t count_bits_before(std::span<const uint64_t> words, size_t i) {
 // for a negative count, earlier. There must be one.
 ptrdiff_t distance_to_bit(const uint64_t* word, int from, ptrdiff_t count);
 
-// Combines the words at `out` with `other`, and tells how many bits that leaves set.
-enum class Connective { kAnd, kOr, kAndNot };
-size_t combine_bits(Connective connective, std::span<const uint64_t> other, uint64_t* out);
-
 // For each set bit of `some`, writes `base` plus the number of set bits of `all` before it.
 void rank_bits(std::span<const uint64_t> some, std::span<const uint64_t> all, size_t base,
                uint32_t* out);

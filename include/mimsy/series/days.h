@@ -56,9 +56,13 @@ class Days {
 
   template <class Visit>
   void for_each(Visit visit) const {
-    for (size_t i = first_word(); i < end_word(); ++i) {
-      for (uint64_t bits = word(i); bits != 0; bits &= bits - 1)
-        visit(static_cast<Day>(i * 64 + std::countr_zero(bits)));
+    if (empty()) return;
+    const uint64_t* next = shared(first_word());
+    auto start = static_cast<Day>(first_word() * 64);
+    uint64_t bits = word(first_word());
+    for (size_t left = size_; left != 0; --left, bits &= bits - 1) {
+      for (; bits == 0; start += 64) bits = *++next;
+      visit(start + std::countr_zero(bits));
     }
   }
   std::vector<Day> list() const;
@@ -90,7 +94,8 @@ class Days {
   template <class Fill>
   static Days made(size_t begin, size_t end, Fill fill);
   Days stretch(DayRange range, size_t skipped, size_t size) const;
-  Days combined(Connective connective, const Days& other, size_t begin, size_t end) const;
+  template <class Combine>
+  Days combined(Combine combine, const Days& other, size_t begin, size_t end) const;
 
   SharedBlock storage_;
   uint32_t origin_ = 0;   // the number of the first shared word

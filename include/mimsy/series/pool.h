@@ -30,10 +30,12 @@ class Pool {
   void give(void* block, size_t bytes) {
     const size_t size_class = class_of(bytes);
     if (kIsOff) return operator delete(block, kAlignment);
-    if (idle_bytes_ + (size_t{1} << size_class) > most_idle_bytes_)
+    Free*& list = lists_[size_class];
+    const size_t length = list == nullptr ? 1 : list->length + 1;
+    if (length > kLongestList || idle_bytes_ + (size_t{1} << size_class) > most_idle_bytes_)
       return operator delete(start_of(block));
     idle_bytes_ += size_t{1} << size_class;
-    lists_[size_class] = new (block) Free{lists_[size_class]};
+    list = new (block) Free{list, length};
   }
 
   // Frees the idle blocks, and any that are given later. A thread calls this before it ends.
@@ -47,7 +49,11 @@ class Pool {
  private:
   struct Free {
     Free* next;
+    size_t length;  // of the list from here on
   };
+
+  // The main thread frees what helpers have made, and those blocks must not crowd out its own.
+  static constexpr size_t kLongestList = 64;
 
   // A sanitizer must see where each block ends, and when it is freed.
 #ifdef MIMSY_SANITIZED

@@ -72,6 +72,8 @@ class Value {
 
   // The real value on the days in `range`.
   friend ValuePtr between(const ValuePtr& value, DayRange range);
+  // Whether the real value is true on any of those days.
+  friend bool is_ever_true(const ValuePtr& value, DayRange range);
   // Just what it holds on those days.
   friend ValuePtr only_on(const ValuePtr& value, const Days& days);
 
@@ -83,6 +85,7 @@ class Value {
   };
 
   void cut_to(DayRange range);
+  bool covers(DayRange range) const { return range.empty() || overlap(range_, range) == range; }
 
   std::optional<Series> series_;
   std::optional<Condition> condition_;

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "mimsy/series/pool.h"
-#include "mimsy/series/quantum.h"
 
 namespace mimsy {
 
@@ -38,9 +37,6 @@ class Values {
     result.size_ = end - begin;
     return result;
   }
-
-  // Only the maker of the numbers sets it.
-  Quantum quantum = {};
 
  private:
   static inline std::array<double, 2 * kPadding> only_padding_{};

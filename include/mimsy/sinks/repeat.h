@@ -92,6 +92,11 @@ struct RowBlock {
   std::vector<Day> events;  // these two are empty without a repeat
   std::vector<int> steps;
   std::vector<Values> values;  // for each attribute; one that is not finite is no value
+
+  // For whoever sends the rows: the messages for some of them, and how many it has formatted so
+  // far.
+  std::vector<char, Uninitialised<char>> messages = {};
+  size_t formatted_rows = 0;
 };
 
 // Calls visit(row, attribute), in order.

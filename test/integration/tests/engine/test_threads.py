@@ -219,3 +219,16 @@ def test_the_latest_date_follows_every_change(db, connect):
         db.execute(append, ["2002-03-02"])
         assert latest() == "2002-03-02"
     assert latest() == "2002-03-01"
+    other.execute("ALTER TABLE prices ADD later float8")
+    other.execute("UPDATE prices SET later = 1 WHERE date < '2001-06-01'")
+    assert latest() == "2002-03-01"
+    # A change of names writes no row, and nor does a change of which symbols count as stocks.
+    other.execute("ALTER TABLE prices RENAME close TO old; ALTER TABLE prices RENAME later TO close")
+    assert latest() == "2001-05-31"
+    other.execute("UPDATE prices SET close = 1 WHERE symbol = 'S1' AND date < '2001-06-05'")
+    assert latest() == "2001-05-31"
+    other.execute(
+        """INSERT INTO mimsy.master SELECT symbol, '{"kind": "index"}' FROM mimsy.stocks() AS symbol
+           WHERE symbol <> 'S1'"""
+    )
+    assert latest() == "2001-06-04"

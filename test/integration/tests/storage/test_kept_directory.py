@@ -1,11 +1,15 @@
 """What a connection keeps of a table between statements never changes an answer."""
 
+import os
+
 import pytest
-from fixtures.support import insist_on_helpers, one
+from fixtures.cluster import installed_versions
+from fixtures.support import ROOT, digest, insist_on_helpers, one, passes_of
 from psycopg import errors
 
 SCAN = "SELECT symbol, date, value FROM mimsy('for each stock select close when close > 0')"
 FROM_TWIN = 'SELECT symbol, date, close FROM twin WHERE close > 0 ORDER BY symbol COLLATE "C", date'
+COUNT = "SELECT count(*) FROM mimsy('for each stock select close when close > 996')"
 ROWS = """
     SELECT 'S' || s AS symbol, date '2001-01-01' + n AS date, 1 + (s * n % 997)::float8 AS close
     FROM generate_series(1, {stocks}) AS s, generate_series(1, {days}) AS n"""
@@ -30,18 +34,100 @@ def check(db):
     return expected
 
 
-def blocks_read(db, statement):
+def check_some_dates(db):
+    """These are a small part of each column, so a second scan reads only their stretches."""
+    for first, last in [("2001-01-02", "2001-01-09"), ("2008-05-01", "2009-12-31")] * 2:
+        scan = SCAN.replace("> 0'", f"> 0 and date is from {first} to {last}'")
+        twin = FROM_TWIN.replace("> 0", f"> 0 AND date BETWEEN '{first}' AND '{last}'")
+        expected = db.execute(twin).fetchall()
+        assert expected
+        for statement in (scan, twin.replace("twin", "prices")):
+            assert db.execute(statement).fetchall() == expected
+
+
+def blocks_read(db, statement=COUNT):
     plan = one(db, f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {statement}")[0]["Plan"]
     return plan["Shared Hit Blocks"] + plan["Shared Read Blocks"]
 
 
-def test_a_second_scan_asks_for_few_pages(db):
+def test_pages_are_asked_for_again_only_when_that_table_changes(db, connect):
     make_tables(db, stocks=300, days=3000)
-    count = "SELECT count(*) FROM mimsy('for each stock select close when close > 996')"
-    # A transaction holds its snapshot, so that autovacuum's writes cannot come between.
-    db.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
-    first, second = blocks_read(db, count), blocks_read(db, count)
-    assert first > 400 and second < 40
+    assert blocks_read(db) > 250
+    connect().execute("UPDATE twin SET close = 1 WHERE symbol = 'S1'")
+    assert blocks_read(db) < 40
+    connect().execute("UPDATE prices SET close = 1 WHERE symbol = 'S1'")
+    assert blocks_read(db) > 250
+    assert blocks_read(db) < 40
+
+
+def test_a_table_with_no_version_gets_one_when_it_is_written(new_cluster):
+    if 15 not in installed_versions() or installed_versions()[15] != os.environ["MIMSY_BINDIR"]:
+        pytest.skip("the release's cluster is of PostgreSQL 15")
+    cluster = new_cluster(archive=ROOT / "test/releases/0.1.0.tar.xz")
+    cluster.start()
+    db = cluster.connect()
+    db.execute("ALTER EXTENSION mimsy UPDATE")
+    store = "SELECT reltoastrelid::regclass FROM pg_class WHERE oid = 'prices'::regclass"
+
+    def versions():
+        return one(db, f"SELECT count(*) FROM {one(db, store)} WHERE chunk_id = 4294967295")
+
+    before = digest(db)
+    assert versions() == 0
+    db.execute("VACUUM FULL prices")
+    assert (versions(), digest(db)) == (1, before)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE {} SET close = close + 1 WHERE date = '2009-01-01'",
+        "UPDATE {} SET close = close * 1.5 WHERE symbol < 'S2'",
+        "UPDATE {} SET close = NULL WHERE close > 800",
+        "DELETE FROM {} WHERE date BETWEEN '2002-01-01' AND '2002-06-01'",
+        "INSERT INTO {0} SELECT symbol, date + 60, close FROM {0} WHERE date > '2009-02-01'",
+        "VACUUM FULL {}",
+    ],
+)
+def test_kept_stretches_follow_a_change(db, connect, change):
+    make_tables(db, stocks=12, days=3000)
+    check_some_dates(db)
+    change_both(connect(), change)
+    check_some_dates(db)
+
+
+def test_a_transaction_sees_each_of_its_own_changes(db):
+    make_tables(db)
+    check(db)
+    db.execute("BEGIN")
+    for symbol in ("S1", "S2"):
+        db.execute("SAVEPOINT before")
+        change_both(db, f"DELETE FROM {{}} WHERE symbol = '{symbol}'")
+        check(db)
+        db.execute("ROLLBACK TO before")
+        check(db)
+        change_both(db, f"UPDATE {{}} SET close = 3 WHERE symbol = '{symbol}'")
+        check(db)
+    db.execute("COMMIT")
+    check(db)
+
+
+def test_a_query_on_named_symbols_sees_a_change(db, connect):
+    make_tables(db)
+    check(db)
+    change_both(connect(), "UPDATE {} SET close = 5000 WHERE symbol = 'S9'")
+    assert one(db, "SELECT min(value) FROM mimsy('select close of s9')") == 5000
+
+
+def test_a_serializable_scan_takes_its_locks_each_time(db, connect):
+    make_tables(db)
+    sessions = [db, connect()]
+    for session in sessions:
+        check(session)
+        session.execute(f"BEGIN ISOLATION LEVEL SERIALIZABLE; {COUNT}")
+    with pytest.raises(errors.SerializationFailure):
+        for number, session in enumerate(sessions, 1):
+            session.execute(f"UPDATE prices SET close = 999 WHERE symbol = 'S{number}'; COMMIT")
 
 
 CHANGES = [
@@ -113,6 +199,30 @@ def test_pages_may_leave_shared_buffers(server_with):
     insist_on_helpers(db)
     for _ in range(3):
         check(db)
+
+
+def test_helpers_read_the_files_of_a_table_that_buffers_cannot_hold(server_with):
+    cluster, db = server_with(shared_buffers="1MB", autovacuum="off", bgwriter_lru_maxpages=0)
+    make_tables(db, stocks=100, days=3000)
+    insist_on_helpers(db)
+    db.execute("CHECKPOINT")
+    check_some_dates(db)
+    assert blocks_read(db) < 40
+    assert passes_of(db, COUNT)[-1]["Stocks on Helpers"] > 50
+    # The files lack these changes until their pages are written.
+    change_both(db, "UPDATE {} SET close = close + 1 WHERE symbol LIKE '%7'")
+    change_both(db, "UPDATE {} SET close = 2 WHERE date = '2009-01-01'")
+    check_some_dates(db)
+    check(db)
+
+    db.execute("CHECKPOINT")
+    store = "SELECT reltoastrelid FROM pg_class WHERE relname = 'prices'"
+    with open(cluster.folder / one(db, f"SELECT pg_relation_filepath(({store}))"), "r+b") as file:
+        for page in range(10, 60):
+            file.seek(page * 8192 + 8100)
+            file.write(b"damage")
+    with pytest.raises(errors.DataCorrupted):
+        db.execute(SCAN)
 
 
 def test_a_temporary_table_is_emptied_with_no_write(db):
