@@ -39,7 +39,7 @@ class GuardFinder {
     } else {
       for_each_input(pass.output, [&](Ref root) { use(root, {}); });
     }
-    for (const Ref prefilter : pass.prefilters) use(prefilter, {{}, true});
+    for (const Ref prefilter : pass.prefilters) use(prefilter, {{}, true, pass.prefilter_dates});
   }
 
   Guards find() {

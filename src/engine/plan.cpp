@@ -114,12 +114,12 @@ std::vector<Ref> roots_of(const Pass& pass) {
 }
 
 std::vector<Ref> steps_needed(const Steps& steps, std::span<const Ref> roots,
-                              const std::function<bool(const Step&)>& looks_into) {
+                              const std::function<bool(Ref)>& looks_into) {
   std::set<Ref> needed;
   for (std::vector<Ref> left(roots.begin(), roots.end()); !left.empty();) {
     const Ref next = left.back();
     left.pop_back();
-    if (needed.insert(next).second && looks_into(steps[next]))
+    if (needed.insert(next).second && looks_into(next))
       for_each_input(steps[next].form, [&](Ref input) { left.push_back(input); });
   }
   return {needed.begin(), needed.end()};

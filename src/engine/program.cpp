@@ -26,8 +26,8 @@ Program::Program(const Steps& steps, Step::Scope scope, const std::vector<std::v
     : steps_(&steps) {
   // A cross-section uses the results of its stocks' steps, and so whatever those use.
   const auto used_by = [&](std::vector<Ref> refs) {
-    const auto is_narrower = [&](const Step& step) { return step.scope > scope; };
-    if (std::ranges::none_of(refs, [&](Ref ref) { return is_narrower(steps[ref]); })) return refs;
+    const auto is_narrower = [&](Ref ref) { return steps[ref].scope > scope; };
+    if (std::ranges::none_of(refs, is_narrower)) return refs;
     return steps_needed(steps, refs, is_narrower);
   };
   std::vector<bool> is_placed(steps.size());
@@ -36,9 +36,8 @@ Program::Program(const Steps& steps, Step::Scope scope, const std::vector<std::v
     for (const Ref ref : used_by(wanted)) is_needed_later[ref.step] = true;
     std::vector<Instruction>& stage = stages_.emplace_back();
     const auto needed_for = [&](std::span<const Ref> roots) {
-      return steps_needed(steps, roots, [&](const Step& step) {
-        return step.scope >= scope && !is_placed[&step - &steps[{0}]];
-      });
+      return steps_needed(
+          steps, roots, [&](Ref ref) { return steps[ref].scope >= scope && !is_placed[ref.step]; });
     };
     // The next step is at the back. It waits for its guard, and all that the guard needs.
     std::vector<Ref> left = needed_for(wanted);

@@ -179,7 +179,8 @@ Division divide(const Steps& steps, const Pass& pass,
   away.stocks.reset();
   std::vector<Ref> numbers(steps.size());
   const auto renumber = [&](Ref& ref) { ref = numbers[ref.step]; };
-  for (const Ref ref : steps_needed(steps, roots_of(away), goes_away)) {
+  for (const Ref ref :
+       steps_needed(steps, roots_of(away), [&](Ref each) { return goes_away(steps[each]); })) {
     Step::Form form = steps[ref].form;
     if (goes_away(steps[ref])) {
       for_each_input(form, renumber);

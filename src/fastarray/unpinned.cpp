@@ -8,12 +8,11 @@
 namespace mimsy::fastarray {
 
 StoreFiles::StoreFiles(const Store& store) {
-  const std::string first = store.path();
-  const size_t count = store.pages() / RELSEG_SIZE + 1;
-  segments_.reserve(count);
-  while (segments_.size() < count) {
-    const std::string path =
-        segments_.empty() ? first : fmt::format("{}.{}", first, segments_.size());
+  std::vector<std::string> paths{store.path()};
+  for (const size_t last = store.pages() / RELSEG_SIZE; paths.size() <= last;)
+    paths.push_back(fmt::format("{}.{}", paths.front(), paths.size()));
+  segments_.reserve(paths.size());
+  for (const std::string& path : paths) {
     if (!AcquireExternalFD()) return;
     const int segment = open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (segment < 0) {

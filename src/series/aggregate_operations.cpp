@@ -122,9 +122,9 @@ std::vector<Operation> aggregate_operations() {
   const Parameter close{"close", Kind::kSeries};
   // clang-format off
   std::vector<Operation> table{
-    {"ema", {kX, count}, kFadingDays, kAggregate, run_recursive<exponential_average>, "the exponential average", true, nullptr, 28},
-    {"rsi", {kX, count}, kFadingDays, kAggregate, run_recursive<relative_strength>, "Wilder's relative strength index", false, nullptr, 56},
-    {"atr", {high, low, close, count}, kFadingDays, kAggregate, run_atr, "Wilder's average true range", false, nullptr, 56},
+    {"ema", {kX, count}, kFadingDays, kAggregate, run_recursive<exponential_average>, "the exponential average", true, nullptr, 37},
+    {"rsi", {kX, count}, kFadingDays, kAggregate, run_recursive<relative_strength>, "Wilder's relative strength index", false, nullptr, 74},
+    {"atr", {high, low, close, count}, kFadingDays, kAggregate, run_atr, "Wilder's average true range", false, nullptr, 74},
   };
   // clang-format on
   add_windows<folded<Fold::kAverage>>(table, "average", "the mean", kLevel);

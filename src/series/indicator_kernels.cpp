@@ -39,13 +39,13 @@ Calculated smooth_kernel(const Values& x, size_t period, double rate) {
   Smoother smoother(out[0], rate);
   const double* next = x.data() + period;
   const bool finite = fill_with(out.data() + 1, out.size() - 1,
-                                [&](size_t i) HWY_ATTR { return smoother(load(next + i)); });
+                                [&](size_t i) MIMSY_INLINED { return smoother(load(next + i)); });
   return {std::move(out), finite};
 }
 
 Calculated strength_kernel(const Values& x, size_t period) {
   Values first_moves(period);
-  fill_with(first_moves.data(), period, [&](size_t i) HWY_ATTR {
+  fill_with(first_moves.data(), period, [&](size_t i) MIMSY_INLINED {
     return difference(load(x.data() + i + 1), load(x.data() + i));
   });
   double gain = 0;
@@ -60,7 +60,7 @@ Calculated strength_kernel(const Values& x, size_t period) {
   Smoother gains(gain, 1.0 / static_cast<double>(period));
   Smoother sizes(size, 1.0 / static_cast<double>(period));
   const double* before = x.data() + period;
-  const bool finite = fill_with(out.data() + 1, out.size() - 1, [&](size_t i) HWY_ATTR {
+  const bool finite = fill_with(out.data() + 1, out.size() - 1, [&](size_t i) MIMSY_INLINED {
     const Vector move = difference(load(before + i + 1), load(before + i));
     return hn::Mul(splat(100), hn::Div(gains(hn::Max(move, splat(0))), sizes(hn::Abs(move))));
   });
@@ -69,7 +69,7 @@ Calculated strength_kernel(const Values& x, size_t period) {
 
 Calculated ranges_kernel(const Values& highs, const Values& lows, const Values& closes) {
   Values out(closes.size() - 1);
-  const bool finite = fill_with(out.data(), out.size(), [&](size_t i) HWY_ATTR {
+  const bool finite = fill_with(out.data(), out.size(), [&](size_t i) MIMSY_INLINED {
     const Vector high = load(highs.data() + i + 1);
     const Vector low = load(lows.data() + i + 1);
     const Vector close = load(closes.data() + i);
@@ -108,7 +108,7 @@ Calculated weighted_kernel(const Values& values, size_t width) {
   Values out(values.size() - width + 1);
   const Divider divide(static_cast<double>(width * (width + 1)) / 2);
   const Vector length = splat(static_cast<double>(block));
-  const bool finite = fill_with(out.data(), out.size(), [&](size_t i) HWY_ATTR {
+  const bool finite = fill_with(out.data(), out.size(), [&](size_t i) MIMSY_INLINED {
     Suffixes all{splat(0), splat(0)};
     size_t left = width;
     while (left >= block) {

@@ -70,8 +70,8 @@ bool calculate_all(const Numbers& left, const Numbers& right, size_t count, doub
   const Reader a(left, spare[0]);
   const Reader b(right, spare[1]);
   // Adding 0 turns -0 into 0.
-  return fill_with(out, count,
-                   [&](size_t i) HWY_ATTR { return hn::Add(apply<op>(a[i], b[i]), splat(0)); });
+  return fill_with(
+      out, count, [&](size_t i) MIMSY_INLINED { return hn::Add(apply<op>(a[i], b[i]), splat(0)); });
 }
 
 bool calculate_kernel(Arithmetic op, const Numbers& a, const Numbers& b, size_t count,
@@ -96,7 +96,7 @@ bool unary_kernel(Unary function, const double* x, size_t count, double* out) {
       out[i] = function == Unary::kLog ? std::log(x[i]) : std::exp(x[i]);
     return false;
   }
-  return fill_with(out, count, [&](size_t i) HWY_ATTR {
+  return fill_with(out, count, [&](size_t i) MIMSY_INLINED {
     if (function == Unary::kSqrt) return hn::Sqrt(load(x + i));
     const Vector size = hn::Abs(load(x + i));
     return function == Unary::kAbs ? size : hn::Div(splat(100), size);
@@ -128,20 +128,20 @@ HWY_INLINE Total total_with(size_t count, VectorAt vector_at) {
 }
 
 Total total_kernel(const double* x, size_t count) {
-  return total_with(count, [&](size_t i) HWY_ATTR { return load(x + i); });
+  return total_with(count, [&](size_t i) MIMSY_INLINED { return load(x + i); });
 }
 
 // Works out four totals at a time, so that each load of `then` and `weights` serves all four.
 void changes_kernel(const double* now, const double* then, const double* weights, size_t count,
                     std::span<Total> totals) {
-  const auto change = [&](size_t i, size_t step) HWY_ATTR {
+  const auto change = [&](size_t i, size_t step) MIMSY_INLINED {
     return hn::Mul(hn::Sub(load(now + i + step), load(then + i)), load(weights + i));
   };
   const size_t most = count / kLanes * kLanes;
   for (size_t first = 0; first < totals.size(); first += 4) {
     std::array sums{splat(0), splat(0), splat(0), splat(0)};
     for (size_t i = 0; i < most; i += kLanes) {
-      const auto add = [&](size_t k) HWY_ATTR {
+      const auto add = [&](size_t k) MIMSY_INLINED {
         return hn::MulAdd(hn::Sub(load(now + i + first + k), load(then + i)), load(weights + i),
                           sums[k]);
       };
@@ -153,7 +153,7 @@ void changes_kernel(const double* now, const double* then, const double* weights
       if (done != 0) totals[step] += {sum, static_cast<double>(done)};
       if (done == count) continue;
       totals[step] +=
-          total_with(count - done, [&](size_t i) HWY_ATTR { return change(done + i, step); });
+          total_with(count - done, [&](size_t i) MIMSY_INLINED { return change(done + i, step); });
     }
   }
 }
@@ -167,7 +167,7 @@ void add_scaled_kernel(std::span<const double> values, double factor, double* to
 }
 
 bool within_kernel(const double* x, size_t count, double bound) {
-  const auto outside = [&](size_t i) HWY_ATTR {
+  const auto outside = [&](size_t i) MIMSY_INLINED {
     const Vector size = hn::Abs(load(x + i));
     return hn::Or(hn::Not(hn::Le(size, splat(bound))),
                   hn::And(hn::Lt(size, splat(1 / bound)), hn::Gt(size, splat(0))));
@@ -197,6 +197,7 @@ Bits mark_all(const Numbers& left, const Numbers& right, size_t count) {
   auto* out = reinterpret_cast<uint8_t*>(result.data());
   for (size_t i = 0; i < count; i += 8) {
     unsigned byte = 0;
+#pragma GCC unroll 8
     for (size_t lane = 0; lane < 8; lane += kLanes) {
       std::array<uint8_t, 8> bits{};
       hn::StoreMaskBits(kDoubles, passes<test>(a[i + lane], b[i + lane]), bits.data());
@@ -244,8 +245,9 @@ bool blend_kernel(const uint64_t* marks, const Numbers& left, const Numbers& rig
   alignas(64) std::array<Reader::Spare, 2> spare{};
   const Reader a(left, spare[0]);
   const Reader b(right, spare[1]);
-  return fill_with(
-      out, count, [&](size_t i) HWY_ATTR { return hn::IfThenElse(mask_at(marks, i), a[i], b[i]); });
+  return fill_with(out, count, [&](size_t i) MIMSY_INLINED {
+    return hn::IfThenElse(mask_at(marks, i), a[i], b[i]);
+  });
 }
 
 }  // namespace mimsy::HWY_NAMESPACE

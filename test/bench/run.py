@@ -14,11 +14,12 @@ from plain_sql import measure_plain_sql
 from portfolio import measure_portfolio
 from research import measure_ranking, measure_study
 from sections import measure_sections
-from server import connect, measure_server
+from server import connect, measure_history, measure_server
 from timing import record, timed
 from writes import measure_against_heap, measure_appends
 
 import market as markets
+from chart import draw
 from loading import measure_loading
 from shards import measure_gain, measure_traffic
 from sources import measure_attached_heap
@@ -30,6 +31,7 @@ PARTS = [
     "interfaces",
     "sql",
     "server",
+    "history",
     "loading",
     "heap",
     "shards",
@@ -70,6 +72,7 @@ def load(market, database):
 
 
 def measure_headline(connection, market):
+    first = len(record.results)
     cases = [
         screens.cross(50, 200),
         screens.breakout(252, 50),
@@ -82,6 +85,7 @@ def measure_headline(connection, market):
     ratios += [measure_ranking(connection, market), measure_portfolio(connection, market)]
     if all(ratios):
         print(f"\nGeometric mean of these {len(ratios)}: {statistics.geometric_mean(ratios):.2f}x")
+    record.headline = record.headline or record.results[first:]
     measure_study(connection, market)
 
 
@@ -100,6 +104,8 @@ def measure(market, database, parts):
             measure_plain_sql(connection, market)
     if "server" in parts:
         measure_server(database, market)
+    if "history" in parts:
+        measure_history(new_database, market)
     with connect(database) as connection:
         if "loading" in parts:
             measure_loading(new_database(f"{database}_loads"), market)
@@ -111,7 +117,9 @@ def measure(market, database, parts):
             measure_gain(connection, new_database(f"{database}_pinned"), market)
         if "appends" in parts:
             fresh = new_database(f"{database}_fresh")
-            measure_appends(connection, fresh, screens.cross(50, 200).query)
+            measure_appends(
+                connection, fresh, [screens.cross(50, 200), screens.today(market, 200, 50)]
+            )
 
 
 def make_market(name, folder, seed):
@@ -127,6 +135,7 @@ def main():
     parser.add_argument("--only", default="", help="a regular expression for the cases' names")
     parser.add_argument("--seed", type=int, default=1993)
     parser.add_argument("--memory", type=int, metavar="SCALE", help="measure only peak memory")
+    parser.add_argument("--chart", type=Path, help="an SVG file for the first market's headline")
     options = parser.parse_args()
     if options.memory:
         measure_memory(new_database, options.memory)
@@ -140,6 +149,8 @@ def main():
             market = make_market(name, Path(folder), options.seed)
             measure(market, f"market_{name}", options.parts or MARKETS.get(name, ["headline"]))
     print(f"\n{record.table()}")
+    if options.chart:
+        options.chart.write_text(draw(record.headline))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """How a scan behaves in the server: threads, memory, cancelling, a restart, and many clients."""
 
+import itertools
 import os
 import shlex
 import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +24,20 @@ SCANS = {
     "RSI with Bollinger": screens.oversold().query,
     "21 day median": "for each stock select close when close > 1.3 * the 21 day median of close",
     "daily rank": "for each stock select close when the rank of (the pcmove of close) <= 3",
+    "today's RSI, MACD, ATR and total return": (
+        "for each stock select the 14 day rsi of close, macd, the 14 day atr of stock,"
+        " the 1 year pcmove of total_return when date is latest"
+    ),
+    "event study": (
+        "for each stock summarize the pcmove of close since the event repeated for 10 days"
+        " when close is down more than 5%"
+    ),
+    "monthly momentum deciles": (
+        "for each stock summarize the next 1 month pcmove of total_return or until delisted"
+        " by the decile of (the 11 month pcmove of total_return 1 month ago)"
+        " when date is the last day of the month"
+    ),
+    "ret by year": "for each stock summarize ret by year",
 }
 
 
@@ -29,8 +45,17 @@ def connect(database, **options):
     return psycopg.connect(dbname=database, autocommit=True, **options)
 
 
+def statement_of(query):
+    return peers.call_of("mimsy.summary" if "summarize" in query else "mimsy", query)
+
+
 def scan(connection, query):
-    return peers.mimsy(connection, query)["mimsy()"]
+    return peers.through_libpq(connection, statement_of(query))
+
+
+def scans_for(market):
+    """The largest market takes only the first four, to keep the run short."""
+    return list(SCANS.items())[: 4 if market.frame is None else None]
 
 
 def measure_floor(market):
@@ -39,10 +64,10 @@ def measure_floor(market):
     print(f"\nOne pass over the closes, {closes.nbytes / 1e6:,.0f} MB: {milliseconds:.2f} ms")
 
 
-def measure_second_core(database):
+def measure_second_core(database, market):
     alone = "-c max_parallel_workers_per_gather=0"
     with connect(database) as usual, connect(database, options=alone) as serial:
-        for name, query in SCANS.items():
+        for name, query in scans_for(market):
             times = medians({"one": scan(serial, query), "two": scan(usual, query)})
             print(
                 f"{name}: {times['one']:.1f} ms without helpers, {times['two']:.1f} ms with,"
@@ -54,7 +79,7 @@ def peak_memory(connection, query):
     """Growth of the backend's private memory, in kB, at its highest."""
     pid = connection.info.backend_pid
     before = most = private_kilobytes(pid)
-    connection.pgconn.send_query(peers.call_of("mimsy", query).encode())
+    connection.pgconn.send_query(statement_of(query).encode())
     while connection.pgconn.is_busy():
         most = max(most, private_kilobytes(pid))
         connection.pgconn.consume_input()
@@ -69,7 +94,7 @@ def slowest_cancel(connection, query):
     whole, _ = timed(run)
     waits = [0]
     for share in (0.1, 0.3, 0.5, 0.7, 0.9):
-        connection.pgconn.send_query(peers.call_of("mimsy", query).encode())
+        connection.pgconn.send_query(statement_of(query).encode())
         deadline = time.perf_counter() + share * whole / 1000
         while time.perf_counter() < deadline:
             connection.pgconn.consume_input()
@@ -80,8 +105,8 @@ def slowest_cancel(connection, query):
     return max(waits)
 
 
-def measure_limits(database):
-    for name, query in SCANS.items():
+def measure_limits(database, market):
+    for name, query in scans_for(market):
         with connect(database) as connection:
             connection.execute("SELECT mimsy('select close of sp500 when date is latest')")
             memory = peak_memory(connection, query)
@@ -96,21 +121,66 @@ def measure_restart(database):
     subprocess.run(
         [*as_server, "pg_ctl", "restart", "--silent", "-m", "fast", "-l", log], check=True
     )
-    for moment in ("a restart", "connecting again"):
-        with connect(database) as connection:
-            print(f"cross, first after {moment}: {timed(scan(connection, CROSS)[0])[0]:.1f} ms")
+    with connect(database) as connection:
+        print(f"cross, first after a restart: {timed(scan(connection, CROSS)[0])[0]:.1f} ms")
 
 
-def measure_after_write(database):
-    """Any transaction that writes makes a connection read the runs' headers again."""
-    with connect(database) as connection, connect(database) as writer:
-        run, _ = scan(connection, CROSS)
-        times = []
-        for _ in range(9):
-            writer.execute("SELECT pg_current_xact_id()")
-            times.append((timed(run)[0], timed(run)[0]))
-        first, second = np.median(times, axis=0)
-        print(f"cross, first after another session's write: {first:.1f} ms, and then {second:.1f}")
+def first_and_warm(prepare, query):
+    """Medians, of a scan on the connection that `prepare` gives, and of the third after it."""
+    times = []
+    for _ in range(7):
+        run, _ = scan(prepare(), query)
+        times.append([timed(run)[0] for _ in range(4)])
+    first, *_, warm = np.median(times, axis=0)
+    return f"{first:.1f} ms, and then {warm:.1f}"
+
+
+def measure_first_scans(database, market):
+    """Each load adds a day for every stock that still trades, and all are deleted at the end."""
+    last = market.calendar[-1]
+    trading = [symbol for symbol, stock in market.stocks.items() if stock["date"][-1] == last]
+    days = itertools.count(1)
+    with connect(database) as reader, connect(database) as writer, ExitStack() as opened:
+
+        def write_elsewhere():
+            writer.execute("CREATE TEMP TABLE elsewhere (); DROP TABLE elsewhere")
+            return reader
+
+        def load():
+            day = last + next(days)
+            rows = (f"{s},{day},{market.stocks[s]['close'][-1]},1000\n" for s in trading)
+            text = "symbol,date,close,volume\n" + "".join(rows)
+            subprocess.run(
+                ["mimsy", "-d", database, "load", "-q", "-"], input=text, text=True, check=True
+            )
+            return reader
+
+        moments = {
+            "on a new connection": lambda: opened.enter_context(connect(database)),
+            "after a write to another table": write_elsewhere,
+            "after a load": load,
+        }
+        for moment, prepare in moments.items():
+            for name, query in (("cross", CROSS), ("today", screens.today(market, 200, 50).query)):
+                scan(reader, query)[0]()
+                print(f"{name}, first {moment}: {first_and_warm(prepare, query)}")
+        writer.execute("DELETE FROM prices WHERE date > %s", [last.item()])
+
+
+def measure_history(new_database, market):
+    runners = {}
+    for years in (5, 50):
+        connection = new_database(f"history_{years}")
+        connection.execute(f"""
+            CREATE TABLE prices USING fastarray AS
+            SELECT 'S' || s AS symbol, date '2024-12-31' - (n / 5 * 7 + n % 5) AS date,
+                   (5000 + hashint4(s * 20000 + n) % 500) / 100::float8 AS close,
+                   (1000000 + hashint4(-s * 20000 - n) % 900000)::float8 AS volume
+            FROM generate_series(1, 1000) AS s, generate_series(0, {years * 260}) AS n;
+            SELECT mimsy.attach('prices')""")
+        runners[years] = scan(connection, screens.today(market, 200, 50).query)
+    times = medians(runners)
+    print(f"today, on 1,000 symbols: {times[5]:.2f} ms with 5 years, {times[50]:.2f} ms with 50")
 
 
 def measure_clients(database, market):
@@ -139,9 +209,9 @@ def measure_clients(database, market):
 
 def measure_server(database, market):
     measure_floor(market)
-    measure_second_core(database)
-    measure_limits(database)
+    measure_second_core(database, market)
+    measure_limits(database, market)
     measure_restart(database)
-    measure_after_write(database)
+    measure_first_scans(database, market)
     if market.frame is not None:
         measure_clients(database, market)

@@ -28,6 +28,7 @@ class Record:
     market: str = ""
     only: str = ""
     results: list = field(default_factory=list)
+    headline: list = field(default_factory=list)
 
     def wants(self, title):
         return re.search(self.only, title, re.I) is not None

@@ -99,7 +99,7 @@ def measure_against_heap(connection, market):
     connection.execute("DROP TABLE copy")
 
 
-def measure_appends(connection, fresh, scan):
+def measure_appends(connection, fresh, screens):
     """`fresh` is an empty database. Nothing is vacuumed by hand."""
     connection.execute(
         "CREATE TABLE last AS SELECT DISTINCT ON (symbol) * FROM prices ORDER BY symbol, date DESC"
@@ -124,11 +124,14 @@ def measure_appends(connection, fresh, scan):
         name: db.execute("SELECT pg_table_size('prices')").fetchone()[0]
         for name, db in both.items()
     }
-    runners = {name: peers.mimsy(db, scan)["mimsy()"] for name, db in both.items()}
-    medians(runners)  # the load has filled shared buffers
-    scans = medians(runners)
     print(
         f"\n{APPENDS} daily appends to every symbol: median {statistics.median(times):.0f} ms,"
         f" slowest {max(times):.0f} ms; then {sizes['appended'] / sizes['fresh']:.2f}x the size"
-        f" and {scans['appended'] / scans['fresh']:.2f}x the scan time of a fresh load"
     )
+    for screen in screens:
+        runners = {name: peers.mimsy(db, screen.query)["mimsy()"] for name, db in both.items()}
+        medians(runners)  # the load has filled shared buffers
+        scans = medians(runners)
+        print(
+            f"  {screen.name}: {scans['appended'] / scans['fresh']:.2f}x the time of a fresh load"
+        )

@@ -85,7 +85,7 @@ TEST_F(Shortcuts, AnEmaOrRsiNeedsOnlyTheDaysThatStillWeigh) {
     };
     const double right = latest(make_value(x));
     whole_reads = 0;
-    EXPECT_NEAR(latest(from(x.days.at(x.size() - 830), x)), right, 1e-14 * right);
+    EXPECT_NEAR(latest(from(x.days.at(x.size() - 1070), x)), right, 1e-14 * right);
     EXPECT_EQ(whole_reads, 0);
     EXPECT_EQ(latest(from(x.days.at(x.size() - 300), x)), right);
     EXPECT_EQ(whole_reads, 1);
@@ -95,7 +95,7 @@ TEST_F(Shortcuts, AnEmaOrRsiNeedsOnlyTheDaysThatStillWeigh) {
 TEST_F(Shortcuts, ALongFlatStretchLeavesTheSayToEarlierDays) {
   std::vector<double> values = values_of(walk(100));
   values.resize(1000, values.back());
-  values.resize(1900, values.back() * (1 + 1e-9));
+  values.resize(2300, values.back() * (1 + 1e-9));
   const Series x = daily(values);
   const DayRange last{x.days.last(), x.days.last()};
   const auto latest = [&](ValuePtr input) {

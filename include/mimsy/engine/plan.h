@@ -257,7 +257,7 @@ std::vector<Ref> roots_of(const Pass& pass);
 // it.
 std::vector<Ref> steps_needed(
     const Steps& steps, std::span<const Ref> roots,
-    const std::function<bool(const Step&)>& looks_into = [](const Step&) { return true; });
+    const std::function<bool(Ref)>& looks_into = [](Ref) { return true; });
 
 // Such as "close of IBM" or "average", from which EXPLAIN and the plan's SQL take their names.
 std::string name_of(const Step& step);

@@ -10,6 +10,9 @@
 
 #include "mimsy/series/pointwise.h"
 
+// For a lambda in a kernel. One that was called would make every vector go through memory.
+#define MIMSY_INLINED HWY_ATTR __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace mimsy::HWY_NAMESPACE {
 
@@ -134,11 +137,14 @@ class FiniteCheck {
 template <class VectorAt>
 HWY_INLINE bool fill_with(double* out, size_t count, VectorAt vector_at) {
   FiniteCheck finite;
-  for (size_t i = 0; i < count; i += kLanes) {
+  const auto fill = [&](size_t i, size_t lanes) MIMSY_INLINED {
     const Vector result = vector_at(i);
-    finite.add(result, count - i);
+    finite.add(result, lanes);
     store(result, out + i);
-  }
+  };
+  const size_t most = count / kLanes * kLanes;
+  for (size_t i = 0; i < most; i += kLanes) fill(i, kLanes);
+  if (most != count) fill(most, count - most);
   return finite.passed();
 }
 

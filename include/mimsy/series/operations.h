@@ -66,7 +66,7 @@ struct Operation {
   // If it is not null, it gives the same as `run` on some of the first argument's days, and spends
   // no time on the others.
   ValuePtr (*run_on)(Arguments, const Days&) = nullptr;
-  // For kFadingDays: after so many of its periods, a day's weight has fallen by 2^80.
+  // For kFadingDays: after so many of its periods, a day's weight has fallen by 2^106.
   int fading = 0;
 };
 

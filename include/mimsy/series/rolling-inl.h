@@ -23,9 +23,6 @@
 #include "mimsy/series/lanes-inl.h"
 #include "mimsy/series/rolling.h"
 
-// For a lambda in the kernel. One that was called would make every vector go through memory.
-#define MIMSY_INLINED HWY_ATTR __attribute__((always_inline))
-
 HWY_BEFORE_NAMESPACE();
 namespace mimsy::HWY_NAMESPACE {
 

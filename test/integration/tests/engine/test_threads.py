@@ -223,7 +223,9 @@ def test_the_latest_date_follows_every_change(db, connect):
     other.execute("UPDATE prices SET later = 1 WHERE date < '2001-06-01'")
     assert latest() == "2002-03-01"
     # A change of names writes no row, and nor does a change of which symbols count as stocks.
-    other.execute("ALTER TABLE prices RENAME close TO old; ALTER TABLE prices RENAME later TO close")
+    other.execute(
+        "ALTER TABLE prices RENAME close TO old; ALTER TABLE prices RENAME later TO close"
+    )
     assert latest() == "2001-05-31"
     other.execute("UPDATE prices SET close = 1 WHERE symbol = 'S1' AND date < '2001-06-05'")
     assert latest() == "2001-05-31"

@@ -217,7 +217,8 @@ def test_helpers_read_the_files_of_a_table_that_buffers_cannot_hold(server_with)
 
     db.execute("CHECKPOINT")
     store = "SELECT reltoastrelid FROM pg_class WHERE relname = 'prices'"
-    with open(cluster.folder / one(db, f"SELECT pg_relation_filepath(({store}))"), "r+b") as file:
+    path = cluster.folder / one(db, f"SELECT pg_relation_filepath(({store}))")
+    with path.open("r+b") as file:
         for page in range(10, 60):
             file.seek(page * 8192 + 8100)
             file.write(b"damage")
