@@ -33,9 +33,10 @@ class GuardFinder {
     const auto* rows = std::get_if<Rows>(&pass.output);
     if (rows != nullptr && !rows->anchor) {
       use(rows->dates, {{}, true});
-      for (const Attribute& attribute : rows->attributes)
+      for (const Attribute& attribute : rows->attributes) {
         for_each_input(attribute.value,
                        [&](Ref value) { use(value, {implied_[rows->dates.step]}); });
+      }
     } else {
       for_each_input(pass.output, [&](Ref root) { use(root, {}); });
     }
@@ -103,9 +104,10 @@ class GuardFinder {
       if (input == nullptr) continue;
       Use needed;
       if (is_by_day && call.operation->parameters[i].kind != Kind::kWhole) needed = own;
-      if (name == "between")
+      if (name == "between") {
         needed.dates = overlap(own.dates, {std::get<Date>(call.arguments[1]).day,
                                            std::get<Date>(call.arguments[2]).day});
+      }
       if (has_test && i != test)
         needed.only_where = united(needed.only_where, implied_by(call.arguments[test]));
       needed.is_for_truth =

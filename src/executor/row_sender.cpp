@@ -92,9 +92,10 @@ RowSender::RowSender(Layout layout, const int16* formats)
     is_binary_[i] = formats[i] != 0 ? 1 : 0;
   if (std::ranges::count(layout_.columns, AnswerColumn::kAttribute, &AnswerColumn::kind) == 0)
     return;
-  for (const std::string& name : layout_.attributes)
+  for (const std::string& name : layout_.attributes) {
     longest_attribute_ =
         std::max(longest_attribute_, attributes_.emplace_back(text_field(name)).size);
+  }
 }
 
 Field RowSender::text_field(const std::string& text) const {

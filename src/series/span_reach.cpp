@@ -11,12 +11,12 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "src/series/span_reach.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "mimsy/series/compress-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mimsy::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<uint32_t, 8> kIndexes;
 constexpr hn::Rebind<uint8_t, decltype(kIndexes)> kBytes;
 constexpr size_t kIndexLanes = hn::MaxLanes(kIndexes);
@@ -27,16 +27,6 @@ constexpr auto kRunningCounts = [] {
   for (unsigned i = 0; i < 256 * 8; ++i)
     counts[i / 8][i % 8] = std::popcount(i / 8 & ((2U << i % 8) - 1));
   return counts;
-}();
-
-// For each byte, the places of its set bits. Highway's Compress() has such a table too, but without
-// AVX-512 it copies the table at every call.
-constexpr auto kSetPlaces = [] {
-  std::array<std::array<uint8_t, 8>, 256> places{};
-  for (unsigned i = 0; i < 256 * 8; ++i) {
-    if ((i / 8 >> i % 8 & 1) != 0) places[i / 8][kRunningCounts[i / 8][i % 8] - 1] = i % 8;
-  }
-  return places;
 }();
 
 void latest_kernel(std::span<const uint8_t> bytes, uint32_t* out) {

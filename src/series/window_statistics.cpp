@@ -88,9 +88,10 @@ auto with_fold(Moment moment, const Values& x, const Values* y, Use use) {
 std::optional<Series> roll_and_repair(Moment moment, const Series& x, const Values* y,
                                       size_t width) {
   constexpr size_t kFoldCost = 2;
-  auto [values, finite] = roll_moment(moment, x.values, y, width);
+  Calculated rolled = roll_moment(moment, x.values, y, width);
+  Values& values = rolled.values;
   const Days days = x.days.slice(width - 1, x.size());
-  if (finite) return Series{days, values};
+  if (rolled.finite) return Series{days, values};
   const Days unsound = days - days.pick(mark_finite(values));
   if (unsound.size() * width > kFoldCost * x.size()) return {};
   for (const uint32_t i : days.indexes_of(unsound)) {

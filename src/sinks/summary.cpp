@@ -302,9 +302,10 @@ void Summary::finish(const std::function<void(const SummaryRow&)>& visit, const 
       described[job] = describe(events, job % cells, tape_, *calendar, lags);
       if (++cells_done[job / cells] == cells) events.free_values();
     });
-    for (size_t i = 0; i < some.size(); ++i)
+    for (size_t i = 0; i < some.size(); ++i) {
       give_rows(some[i]->first, some[i]->second, std::span(described).subspan(i * cells, cells),
                 visit);
+    }
   }
 }
 

@@ -7,22 +7,30 @@
 #endif
 
 #include <array>
+#include <bit>
 
 #include "mimsy/series/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mimsy::HWY_NAMESPACE {
 
+// For each byte, the places of its set bits.
+inline constexpr auto kSetPlaces = [] {
+  std::array<std::array<uint8_t, 8>, 256> places{};
+  for (unsigned byte = 0; byte < places.size(); ++byte) {
+    for (unsigned left = byte, found = 0; left != 0; left &= left - 1)
+      places[byte][found++] = std::countr_zero(left);
+  }
+  return places;
+}();
+
 // Replaces Highway's CompressStore(), whose AVX2 table GCC copies to the stack on every call.
 HWY_INLINE size_t compress_store(Vector value, Mask mask, double* to) {
 #if HWY_TARGET == HWY_AVX2
   alignas(32) static constexpr auto kHalves = [] {
     std::array<std::array<int32_t, 8>, 16> halves{};
-    for (int bits = 0; bits < 16; ++bits) {
-      for (int half = 0, kept = 0; half < 8; ++half) {
-        if (((bits >> (half / 2)) & 1) != 0) halves[bits][kept++] = half;
-      }
-    }
+    for (int i = 0; i < 16 * 8; ++i)
+      halves[i / 8][i % 8] = 2 * kSetPlaces[i / 8][i % 8 / 2] + i % 2;
     return halves;
   }();
   const hn::Repartition<float, Doubles> floats;

@@ -86,13 +86,15 @@ inline constinit thread_local Pool pool;
 template <class T>
 struct Pooled {
   using value_type = T;
+  static constexpr size_t kItemBytes =
+      sizeof(T);  // NOLINT(bugprone-sizeof-expression): of pointers too
 
   Pooled() = default;
   template <class Other>
   Pooled(const Pooled<Other>& /*other*/) {}
 
-  T* allocate(size_t count) { return static_cast<T*>(pool.take(count * sizeof(T))); }
-  void deallocate(T* block, size_t count) { pool.give(block, count * sizeof(T)); }
+  T* allocate(size_t count) { return static_cast<T*>(pool.take(count * kItemBytes)); }
+  void deallocate(T* block, size_t count) { pool.give(block, count * kItemBytes); }
   bool operator==(const Pooled&) const = default;
 };
 
@@ -142,10 +144,7 @@ class SharedBlock {
     size_t bytes;
   };
 
-  [[gnu::noinline]] void release() {
-    if (header_->owners.load(std::memory_order_acquire) == 1 || --header_->owners == 0)
-      pool.give(header_, header_->bytes);
-  }
+  void release();
 
   Header* header_ = nullptr;
 };
