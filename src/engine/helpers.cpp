@@ -21,6 +21,15 @@ void swap_with_spare_pool() {
   std::swap(pool, spare_pool);
 }
 
+// Linux may queue a new thread behind its maker, and leave it there for longer than a query takes.
+void keep_off_this_core(std::thread& thread) {
+  cpu_set_t others;
+  if (sched_getaffinity(0, sizeof others, &others) != 0) return;
+  CPU_CLR(sched_getcpu(), &others);
+  if (CPU_COUNT(&others) != 0)
+    pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+}
+
 void run_jobs(ThreadPolicy* policy, size_t count, const Job& job) {
   if (count == 0) return;
   const Clock::time_point start = Clock::now();
@@ -77,7 +86,7 @@ void Helpers::start(Clock::duration work, const std::function<void()>& help) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &usual);
   try {
-    while (threads_.size() < count) threads_.emplace_back(run);
+    while (threads_.size() < count) keep_off_this_core(threads_.emplace_back(run));
   } catch (const std::exception&) {
     // The system has no more threads to give, so the work makes do with those that it has.
     if (threads_.empty()) running_helpers.erase(this);
