@@ -58,12 +58,17 @@ std::optional<std::string_view> Resolver::key_of(const Key& key, std::string_vie
   return found == labels.end() ? std::nullopt : std::optional<std::string_view>(found->second);
 }
 
-Frame::Result Resolver::resolve(Ref ref, const Frame& frame,
-                                const std::shared_ptr<Stock>& stock) const {
+Frame::Result Resolver::resolve(Ref ref, const Frame& frame, const std::shared_ptr<Stock>& stock,
+                                Wanted wanted) const {
   const std::string_view current = stock != nullptr ? stock->symbol() : std::string_view();
   return std::visit<Frame::Result>(
       Overloaded{
           [&](const Read& read) {
+            if (const Days* days = read.dates == DayRange{} ? wanted.true_days() : nullptr) {
+              const ValuePtr part =
+                  read_value(stock, read.property, {days->range(), 1, false}, read.shares);
+              return between(part, days->range());
+            }
             return read_value(
                 read.symbol ? std::make_shared<Stock>(context_.market, *read.symbol) : stock,
                 read.property, {read.dates, read.margin, false}, read.shares);
@@ -118,8 +123,8 @@ void Evaluator::add_to(Sink& sink, std::string_view symbol, const Prefetched* pr
                        std::span<StepStatistics> statistics) {
   const Pass& pass = task_.pass;
   const auto stock = make_pooled<Stock>(task_.context.market, symbol, prefetched);
-  const Program::Resolve resolve = [this, &stock](Ref ref) {
-    return task_.resolver.resolve(ref, frame_, stock);
+  const Program::Resolve resolve = [this, &stock](Ref ref, Wanted wanted) {
+    return task_.resolver.resolve(ref, frame_, stock, wanted);
   };
   size_t stage = 0;
   const auto passes = [&](Ref test, DayRange dates) {

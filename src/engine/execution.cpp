@@ -41,7 +41,7 @@ void Execution::start() {
   const Program program = program_for_query(plan_);
   const Resolver resolver(plan_.steps, program.order(), {}, context_);
   statistics_.steps.resize(context_.times_steps ? plan_.steps.size() : 0);
-  const auto resolve = [&](Ref ref) {
+  const auto resolve = [&](Ref ref, Wanted /*wanted*/) {
     return plan_.steps[ref].as<CrossSection>() != nullptr ? run_cross_section(ref)
                                                           : resolver.resolve(ref, frame_, nullptr);
   };

@@ -48,12 +48,13 @@ class GuardFinder {
     for (size_t i = steps_.size(); i-- > 0;) {
       if (!uses_[i] || steps_[{i}].scope == Step::Scope::kQuery) continue;
       const Call* call = call_at({i});
-      if (call == nullptr) {
+      if (call != nullptr) {
+        use_arguments(*call, *uses_[i]);
+      } else {
         for_each_input(steps_[{i}].form, [&](Ref input) { use(input, {}); });
-        continue;
       }
-      use_arguments(*call, *uses_[i]);
-      if (call->operation->run_on == nullptr) continue;
+      if (call != nullptr ? call->operation->run_on == nullptr : steps_[{i}].as<Read>() == nullptr)
+        continue;
       const Conditions& conditions = uses_[i]->only_where;
       guards[{i}] = {conditions.empty() ? std::nullopt : std::optional(conditions.back()),
                      uses_[i]->dates};

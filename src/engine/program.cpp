@@ -6,7 +6,7 @@
 namespace mimsy::engine {
 namespace {
 
-ValuePtr run_call(const Call& call, const Frame& frame, Guard guard) {
+ValuePtr run_call(const Call& call, const Frame& frame, Wanted wanted) {
   ArgumentList arguments;
   arguments.reserve(call.arguments.size());
   for (const Term& term : call.arguments) {
@@ -15,8 +15,7 @@ ValuePtr run_call(const Call& call, const Frame& frame, Guard guard) {
                           [&](auto constant) { arguments.emplace_back(constant); }},
                term);
   }
-  return apply(*call.operation, std::move(arguments),
-               {guard.dates, guard.condition ? frame.value(*guard.condition).get() : nullptr});
+  return apply(*call.operation, std::move(arguments), wanted);
 }
 
 }  // namespace
@@ -90,7 +89,9 @@ void Program::run(size_t stage, Frame& frame, const Resolve& resolve,
   for (const auto& [step, guard, last_uses] : stages_[stage]) {
     const Clock::time_point start = statistics.empty() ? Clock::time_point() : Clock::now();
     const Call* call = (*steps_)[step].as<Call>();
-    frame[step] = call != nullptr ? run_call(*call, frame, guard) : resolve(step);
+    const Wanted wanted{guard.dates,
+                        guard.condition ? frame.value(*guard.condition).get() : nullptr};
+    frame[step] = call != nullptr ? run_call(*call, frame, wanted) : resolve(step, wanted);
     for (const Ref used : last_uses) frame[used] = {};
     if (statistics.empty()) continue;
     const auto* value = std::get_if<ValuePtr>(&frame[step]);

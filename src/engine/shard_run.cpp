@@ -108,7 +108,8 @@ class ShardRun final : public PassRun {
   void add_to(ShardTaskWriter& writer, std::string_view symbol) {
     const auto stock = make_pooled<Stock>(market_, symbol);
     givens_.run(
-        0, frame_, [&](Ref ref) { return task_.resolver.resolve(ref, frame_, stock); },
+        0, frame_,
+        [&](Ref ref, Wanted /*wanted*/) { return task_.resolver.resolve(ref, frame_, stock); },
         statistics_.steps);
     const bool has_label = task_.key.kind == Key::Kind::kLabel;
     writer.add(symbol, has_label ? task_.resolver.key_of(task_.key, symbol) : std::nullopt,

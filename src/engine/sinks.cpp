@@ -61,8 +61,8 @@ Values RepeatedAttributes::combine(size_t attribute, std::span<const Values> inp
   const Days rows = Days::all_in({0, static_cast<Day>(inputs.front().size()) - 1});
   Frame frame(steps_);
   size_t next = 0;
-  programs_[attribute].run(0, frame,
-                           [&](Ref) { return make_value(keep_finite(rows, inputs[next++])); });
+  programs_[attribute].run(
+      0, frame, [&](Ref, Wanted) { return make_value(keep_finite(rows, inputs[next++])); });
   return frame.value(std::get<Ref>(attributes_[attribute].value))->series().spread_over(rows);
 }
 

@@ -105,10 +105,8 @@ ValuePtr apply(const Operation& operation, ArgumentList arguments, Wanted wanted
   }
   if (operation.run_on != nullptr && range == DayRange{}) {
     const Days& own = std::get<ValuePtr>(arguments.front())->days();
-    const bool has_condition =
-        wanted.condition != nullptr && wanted.condition->range() == DayRange{};
-    const Days days =
-        (has_condition ? wanted.condition->condition().holds : own).between(wanted.dates);
+    const Days* true_days = wanted.true_days();
+    const Days days = (true_days != nullptr ? *true_days : own).between(wanted.dates);
     if (days.size() < own.size() / 8) return operation.run_on(arguments, own & days);
   }
   if (range == DayRange{} || operation.needs == Needs::kItsOwn) return operation.run(arguments);

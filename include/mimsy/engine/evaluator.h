@@ -18,7 +18,8 @@ class Resolver {
   Resolver(const Steps& steps, std::span<const Ref> used, const Key& key, const Context& context);
 
   // `stock` is null for a step that is worked out once for the query.
-  Frame::Result resolve(Ref ref, const Frame& frame, const std::shared_ptr<Stock>& stock) const;
+  Frame::Result resolve(Ref ref, const Frame& frame, const std::shared_ptr<Stock>& stock,
+                        Wanted wanted = {}) const;
   // Nothing if the stock has no such label.
   std::optional<std::string_view> key_of(const Key& key, std::string_view current) const;
 

@@ -8,8 +8,8 @@
 
 namespace mimsy::engine {
 
-// By step, for those of a pass's stocks whose operations can make use of one. No guard needs the
-// step that it guards, even by way of other guards.
+// By step, for those of a pass's stocks that can make use of one: reads, moves and offsets. No
+// guard needs the step that it guards, even by way of other guards.
 struct Guard {
   std::optional<Ref> condition = {};
   DayRange dates = {};  // outside which the step does not matter either

@@ -47,7 +47,7 @@ struct StepStatistics {
 class Program {
  public:
   // Works out any step that is not a Call, since those need more than their arguments.
-  using Resolve = std::function<Frame::Result(Ref)>;
+  using Resolve = std::function<Frame::Result(Ref, Wanted)>;
 
   // A stage is a list of results that are wanted together. It gets the steps of `scope` that those
   // need and that no earlier stage has, so a caller that stops early is spared the rest.

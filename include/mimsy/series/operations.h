@@ -80,6 +80,12 @@ void check_period(std::string_view name, Kind kind, Period period);
 struct Wanted {
   DayRange dates = {};
   Value* condition = nullptr;
+
+  // Null unless there is a condition, and all its days are known.
+  const Days* true_days() const {
+    return condition != nullptr && condition->range() == DayRange{} ? &condition->condition().holds
+                                                                    : nullptr;
+  }
 };
 
 // Checks the arguments, and runs the operation. The result may lack the days that are not wanted.

@@ -32,8 +32,9 @@ class Pool {
     if (kIsOff) return operator delete(block, kAlignment);
     Free*& list = lists_[size_class];
     const size_t length = list == nullptr ? 1 : list->length + 1;
-    if (length > kLongestList || idle_bytes_ + (size_t{1} << size_class) > most_idle_bytes_)
-      return operator delete(start_of(block));
+    const bool is_full =
+        idle_bytes_ + (size_t{1} << size_class) > most_idle_bytes_ / (bytes > kSmall ? 8 : 7) * 7;
+    if (length > kLongestList || is_full) return operator delete(start_of(block));
     idle_bytes_ += size_t{1} << size_class;
     list = new (block) Free{list, length};
   }
@@ -52,8 +53,10 @@ class Pool {
     size_t length;  // of the list from here on
   };
 
-  // The main thread frees what helpers have made, and those blocks must not crowd out its own.
-  static constexpr size_t kLongestList = 64;
+  // The main thread frees what helpers have made, and those blocks must not crowd out its own. So
+  // no size may have too many, and some room is left for small ones.
+  static constexpr size_t kLongestList = 128;
+  static constexpr size_t kSmall = 4096;
 
   // A sanitizer must see where each block ends, and when it is freed.
 #ifdef MIMSY_SANITIZED
