@@ -22,12 +22,13 @@ void swap_with_spare_pool() {
 }
 
 // Linux may queue a new thread behind its maker, and leave it there for longer than a query takes.
-void keep_off_this_core(std::thread& thread) {
-  cpu_set_t others;
-  if (sched_getaffinity(0, sizeof others, &others) != 0) return;
+void move_to_another_core(std::thread& thread) {
+  cpu_set_t usable;
+  if (sched_getaffinity(0, sizeof usable, &usable) != 0 || CPU_COUNT(&usable) < 2) return;
+  cpu_set_t others = usable;
   CPU_CLR(sched_getcpu(), &others);
-  if (CPU_COUNT(&others) != 0)
-    pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+  for (const cpu_set_t& cores : {others, usable})
+    pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
 }
 
 void run_jobs(ThreadPolicy* policy, size_t count, const Job& job) {
@@ -86,7 +87,7 @@ void Helpers::start(Clock::duration work, const std::function<void()>& help) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &usual);
   try {
-    while (threads_.size() < count) keep_off_this_core(threads_.emplace_back(run));
+    while (threads_.size() < count) move_to_another_core(threads_.emplace_back(run));
   } catch (const std::exception&) {
     // The system has no more threads to give, so the work makes do with those that it has.
     if (threads_.empty()) running_helpers.erase(this);

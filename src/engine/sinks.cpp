@@ -75,8 +75,14 @@ std::unique_ptr<Sink> RowSink::make_part() const {
 void RowSink::add(const StockResults& stock) {
   size_t next = pending_.size();
   make_blocks(stock);
-  for (; whole_ != nullptr && whole_->format_ && next < pending_.size(); ++next)
-    whole_->format_(pending_[next].block);
+  // Past this, the text would be out of the cache, and in fresh pages, by the time that it was
+  // sent.
+  constexpr size_t kMostFormattedValues = 2048;
+  for (; whole_ != nullptr && whole_->format_ && next < pending_.size(); ++next) {
+    RowBlock& block = pending_[next].block;
+    values_ += block.size() * block.values.size();
+    if (values_ <= kMostFormattedValues) whole_->format_(block);
+  }
 }
 
 void RowSink::make_blocks(const StockResults& stock) {
