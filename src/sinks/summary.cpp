@@ -307,6 +307,8 @@ void Summary::finish(const std::function<void(const SummaryRow&)>& visit, const 
                 visit);
     }
   }
+  // A few live blocks would keep the heap at the size that so many chunks gave it.
+  if (tape_.size() != 0) malloc_trim(0);
 }
 
 void Summary::make_room_for(size_t bytes) {
