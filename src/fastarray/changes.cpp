@@ -34,7 +34,7 @@ class Rewriter {
 
   bool run() {
     const std::vector<Replacement> replacements = plan_replacements();
-    DayRange affected{touched_.first(), touched_.last()};
+    DayRange affected = touched_.range();
     if (!replacements.front().runs.empty()) {
       affected.first = std::min(affected.first, replacements.front().runs.front().days().first());
     }
@@ -58,8 +58,7 @@ class Rewriter {
  private:
   // A change belongs to the first run that ends on or after its day, or else to the tail.
   std::vector<Replacement> plan_replacements() {
-    std::vector<Run> runs =
-        find_runs(store_, id_, {touched_.first(), touched_.last()}, SnapshotSelf);
+    std::vector<Run> runs = find_runs(store_, id_, touched_.range(), SnapshotSelf);
     if (!runs.empty() && runs.back().is_patch()) runs.pop_back();
     std::optional<Replacement> tail;
     if (runs.empty() || runs.back().last_day < touched_.last()) tail = plan_tail();
@@ -230,7 +229,7 @@ bool apply_changes(const Writing& writing, Changes changes) {
 
   const Days added = changes.added.day_set();
   const Days touched = added | changes.removed;
-  const DayRange range{touched.first(), touched.last()};
+  const DayRange range = touched.range();
   check_snapshot(writing, range);
   std::vector<Run> runs = find_runs(writing.store, writing.id, range, SnapshotSelf);
   std::optional<Run> old_patch;

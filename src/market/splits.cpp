@@ -75,14 +75,15 @@ Splits lacking_in_adjusted(const Series& adjusted, const Series& close,
 Series restate(const Series& series, const Splits& splits, Measure measure) {
   if (splits.empty() || series.days.count_before(splits.back().day) == 0) return series;
   const Arithmetic op = measure == Measure::kPerShare ? Arithmetic::kDivide : Arithmetic::kMultiply;
+  std::vector<double> growth_from(splits.size() + 1, 1);
+  for (size_t i = splits.size(); i-- > 0;) growth_from[i] = growth_from[i + 1] * splits[i].ratio;
   Values values(series.size());
   bool finite = true;
   // A kernel writes past the end of its stretch, so the earliest goes first.
   for (size_t i = 0, begin = 0; i <= splits.size(); ++i) {
     const size_t end = i < splits.size() ? series.days.count_before(splits[i].day) : series.size();
     if (begin == end) continue;
-    double growth = 1;
-    for (size_t later = splits.size(); later-- > i;) growth *= splits[later].ratio;
+    const double growth = growth_from[i];
     const Values part = series.values.slice(begin, end);
     if (growth == 1) {
       std::ranges::copy(part.span(), &values[begin]);

@@ -315,10 +315,10 @@ Series Stock::derive(std::string_view property, Shares shares) {
     // A policy may let the user see only the days of the closes.
     const Days days = whole("close").days;
     if (days.empty()) return {};
-    if (property == "dividend") return dividends(shares).between({days.first(), days.last()});
+    if (property == "dividend") return dividends(shares).between(days.range());
     std::vector<Point> ratios;
     for (const auto& [day, ratio] : splits()) ratios.push_back({day, ratio});
-    return series_of(std::move(ratios)).between({days.first(), days.last()});
+    return series_of(std::move(ratios)).between(days.range());
   }
   const Series returns = whole("ret");
   if (returns.size() == 0) return {};

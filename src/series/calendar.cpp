@@ -52,7 +52,7 @@ Day start_of_period(Day day, Span unit) {
 
 Days first_days(const Days& days, Span unit) {
   if (days.empty()) return {};
-  return days.first_from(period_starts(unit, {days.first(), days.last()}));
+  return days.first_from(period_starts(unit, days.range()));
 }
 
 Days last_days(const Days& days, Span unit) {
@@ -78,8 +78,7 @@ Days in_month(const Days& days, int month) {
   Bits words(days.word_count());
   for (int year = year_of(days.first()); year <= year_of(days.last()); ++year) {
     const Day start = *make_day(year, month, 1);
-    const auto [first, last] =
-        overlap({start, add_span(start, {1, 0}) - 1}, {days.first(), days.last()});
+    const auto [first, last] = overlap({start, add_span(start, {1, 0}) - 1}, days.range());
     for (Day day = first; day <= last; ++day) set_bit(words, day - origin);
   }
   return days & Days(days.first_word(), words);

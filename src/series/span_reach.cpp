@@ -125,7 +125,7 @@ Reach reach_span(const Days& days, Span span) {
   ({reinterpret_cast<const uint8_t*>(words.data()), words.size() * sizeof(uint64_t)},
    latest.data());
 
-  const DayRange all{days.first(), days.last()};
+  const DayRange all = days.range();
   Reach result{days.size(), 0, Indexes(days.size() + kOverrun)};
   uint32_t* out = result.targets.data();
   for (const auto& [dates, distance] : shifts_of(span, all)) {

@@ -151,8 +151,7 @@ std::pair<std::optional<int>, std::optional<int>> Repeat::steps_of(size_t event,
   const auto is_covered = [&](Period end) {
     const Span* span = std::get_if<Span>(&end);
     return span == nullptr ||
-           (!anchor_.empty() &&
-            DayRange{anchor_.first(), anchor_.last()}.contains(add_span(events_[event], *span)));
+           (!anchor_.empty() && anchor_.range().contains(add_span(events_[event], *span)));
   };
   const auto [begin, end] = range_of(event, own);
   const int* first = std::get_if<int>(&own.from);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "mimsy/interrupt.h"
+#include "mimsy/series/by_day.h"
 #include "mimsy/series/folds.h"
 #include "mimsy/series/sorting.h"
 
@@ -37,8 +38,8 @@ double t_statistic(const Series& means, const Days& calendar, size_t lags) {
 Statistics describe(const EventValues& events, size_t cell, const Tape& tape, const Days& calendar,
                     size_t lags) {
   if (events.size() == 0) return {};
-  const DayRange range = events.range();
-  std::vector<Total> totals(range.last - range.first + 1);
+  ByDay<Total> totals;
+  totals.cover(Days::all_in(events.range()));
   const auto room = std::make_unique_for_overwrite<double[]>(events.size());
   std::span values(room.get(), 0);
   double least = HUGE_VAL;
@@ -50,7 +51,7 @@ Statistics describe(const EventValues& events, size_t cell, const Tape& tape, co
     for (size_t i = 0; i < days.size(); ++i) {
       const double value = numbers[i];
       if (std::isnan(value)) continue;
-      totals[days[i] - range.first] += {value, 1};
+      totals[days[i]] += {value, 1};
       *out++ = value;
       low = std::min(low, value);
       high = std::max(high, value);
@@ -60,9 +61,7 @@ Statistics describe(const EventValues& events, size_t cell, const Tape& tape, co
         std::tuple(low, high, above, std::span(room.get(), out));
   });
   if (values.empty()) return {};
-  Values each_day(totals.size());
-  std::ranges::transform(totals, each_day.data(), &Total::mean);
-  const Series means = keep_finite(Days::all_in(range), each_day);
+  const Series means = totals.series([](const Total& total) { return total.mean(); });
   const double t = means.days.empty() ? NAN : t_statistic(means, calendar, lags);
 
   // Finding a median takes room for as many numbers again, and a sort takes none.

@@ -135,7 +135,7 @@ void Summary::learn(const StockEvents& stock, size_t attribute) {
   if (days.empty()) return;
   own.days = own.days | days;
   own.own_days += days.size();
-  own.lives.push_back({days.first(), days.last()});
+  own.lives.push_back(days.range());
 }
 
 void Summary::count_spans(const Repeat& repeat, std::span<const KeyRun> runs,
