@@ -24,7 +24,8 @@ UNION ALL
 SELECT name, 'defined' FROM mimsy.list_objects() WHERE kind = 'definition';
 
 CREATE OR REPLACE VIEW mimsy.aggregates AS
-SELECT name, NULL::text AS function, NULL::name AS owner, NULL::text AS dataset FROM mimsy.words() WHERE kind = 'aggregate'
+SELECT name, NULL::text AS function, NULL::name AS owner, NULL::text AS dataset FROM mimsy.words()
+WHERE kind IN ('aggregate', 'statistic')
 UNION ALL
 SELECT name, body, owner, dataset FROM mimsy.list_objects() WHERE kind = 'aggregate';
 

@@ -18,7 +18,7 @@
 namespace mimsy::chart {
 namespace {
 
-using Stocks = std::vector<std::pair<std::string, std::vector<Spot>>>;
+using Stocks = std::map<std::string, std::vector<Spot>>;
 
 // Gives Trace::longest_gap. Evenly spaced days make a line, and irregular events make marks (0).
 int longest_gap_in(std::span<const Spot> spots) {
@@ -254,12 +254,7 @@ void Collector::add(const Row& row) {
   }
   Attribute& attribute = attribute_named(row.attribute);
   if (row.step != 0) return attribute.other_steps.push_back({row.step, row.value});
-  Stocks& stocks = attribute.stocks;
-  if (stocks.empty() || stocks.back().first != row.symbol)
-    stocks.emplace_back(row.symbol, std::vector<Spot>());
-  // A query may select an attribute twice, and then each of its rows comes twice.
-  std::vector<Spot>& spots = stocks.back().second;
-  if (spots.empty() || spots.back().x != row.day) spots.push_back({row.day, row.value});
+  attribute.stocks[std::string(row.symbol)].push_back({row.day, row.value});
 }
 
 std::vector<std::string> Collector::empty_attributes() const {
@@ -302,6 +297,13 @@ std::optional<Chart> Collector::side_by_side() const {
 }
 
 Chart Collector::finish() {
+  // Rows may come in any order. A query may select an attribute twice, and then each comes twice.
+  for (Attribute& attribute : attributes_) {
+    for (auto& [symbol, spots] : attribute.stocks) {
+      if (!std::ranges::is_sorted(spots, {}, &Spot::x)) std::ranges::sort(spots, {}, &Spot::x);
+      spots.erase(std::ranges::unique(spots, {}, &Spot::x).begin(), spots.end());
+    }
+  }
   if (std::optional<Chart> chart = side_by_side()) return std::move(*chart);
   const bool has_steps =
       std::ranges::any_of(attributes_, [](const Attribute& a) { return !a.other_steps.empty(); });

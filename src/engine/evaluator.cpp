@@ -3,6 +3,7 @@
 
 #include "mimsy/engine/shard_task.h"
 #include "mimsy/overloaded.h"
+#include "mimsy/text.h"
 
 namespace mimsy::engine {
 namespace {
@@ -44,8 +45,13 @@ Resolver::Resolver(const Steps& steps, std::span<const Ref> used, const Key& key
   look_up(key);
   for (const Ref ref : used) {
     if (const auto* pick = steps[ref].as<Pick>()) look_up(pick->key);
-    if (const auto* member = steps[ref].as<Membership>())
+    const auto* member = steps[ref].as<Membership>();
+    if (member == nullptr) continue;
+    if (member->column.empty()) {
       groups_[member->group] = &context.host->group(member->group);
+    } else {
+      look_up({Key::Kind::kLabel, member->column});
+    }
   }
 }
 
@@ -78,6 +84,12 @@ Frame::Result Resolver::resolve(Ref ref, const Frame& frame, const std::shared_p
             return make_value(key ? frame.keyed(pick.from).find(*key) : Series());
           },
           [&](const Membership& member) {
+            if (!member.column.empty()) {
+              const auto label = key_of({Key::Kind::kLabel, member.column}, current);
+              const bool has_it = label && same_word(*label, member.group);
+              return make_value(has_it ? Series{Days::all_in({kFirstDay, kFirstDay}), Values(1, 1)}
+                                       : Series());
+            }
             const Group& group = *groups_.at(member.group);
             const auto found = group.find(current);
             return make_value(found == group.end() ? Series() : found->second);

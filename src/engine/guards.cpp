@@ -105,10 +105,7 @@ class GuardFinder {
       if (input == nullptr) continue;
       Use needed;
       if (is_by_day && call.operation->parameters[i].kind != Kind::kWhole) needed = own;
-      if (name == "between") {
-        needed.dates = overlap(own.dates, {std::get<Date>(call.arguments[1]).day,
-                                           std::get<Date>(call.arguments[2]).day});
-      }
+      if (name == "between") needed.dates = overlap(own.dates, dates_among(call.arguments));
       if (has_test && i != test)
         needed.only_where = united(needed.only_where, implied_by(call.arguments[test]));
       needed.is_for_truth =

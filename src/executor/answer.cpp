@@ -79,7 +79,8 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
   if (shape == Shape::kWide) check_columns(layout_, columns);
   if (mode == Mode::kExplain) return;
 
-  const auto& [steps, pass] = translation_.plan;
+  const auto& [steps, pass, ordering] = translation_.plan;
+  if (ordering.any()) ordered_.emplace(ordering);
   engine::Context context = database_->context();
   context.times_steps = mode == Mode::kAnalyze;
   if (const auto* summary = std::get_if<engine::EventSummary>(&pass.output)) {
@@ -93,6 +94,19 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
 bool Answer::next(RowBlock& block, bool wants_all) {
   if (!rows_) return false;
   const UsingSnapshot snapshot(snapshot_);
+  if (!ordered_) return next_from_engine(block, wants_all);
+  while (!has_all_rows_ && !ordered_->is_complete() &&
+         next_from_engine(block, !translation_.plan.ordering.keys.empty()))
+    ordered_->add(block);
+  has_all_rows_ = true;
+  return ordered_->pop(block);
+}
+
+void Answer::format_with(std::function<void(RowBlock&)> format) {
+  if (!ordered_) rows_->format_with(std::move(format));
+}
+
+bool Answer::next_from_engine(RowBlock& block, bool wants_all) {
   while (!rows_->pop(block)) {
     if (!execution_->advance(wants_all)) return false;
   }

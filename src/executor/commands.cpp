@@ -242,7 +242,8 @@ void run(const language::Define& define, const language::Request& request,
   if (define.portfolio
           ? language::is_portfolio_function(name)
           : database.find_property(name) || (saved != nullptr && saved->body == kSavedSeries) ||
-                language::is_built_in(name) || language::find_function(name) != nullptr ||
+                (language::is_built_in(name) && !language::is_statistic(name)) ||
+                language::find_function(name) != nullptr ||
                 database.find_object(ObjectKind::kAggregate, name)) {
     throw Error(sqlstate::kDuplicateObject,
                 "\"{}\" is already a property, a series or an aggregate", name)

@@ -181,7 +181,8 @@ engine::Frame::Result Database::run_sql(const engine::SqlExpression& expression,
 
 // Finding the days of all stocks takes as long as a screen does, so they are kept until the stocks
 // or their closes change.
-Days Database::market_days(const language::Universe& stocks, size_t count) const {
+std::shared_ptr<const language::MarketDays> Database::market_days(const language::Universe& stocks,
+                                                                  size_t count) const {
   if (stocks.kind != language::Universe::Kind::kAll) return find_market_days(stocks, count);
   const std::vector<std::string>& symbols = stocks_and_funds();
   // For each table with closes: its dataset's place, the table, the column and the version.
@@ -202,14 +203,15 @@ Days Database::market_days(const language::Universe& stocks, size_t count) const
       return find_market_days(stocks, count);
   }
   const auto question = std::tie(closes, symbols, count);
-  static std::optional<
-      std::pair<std::tuple<decltype(closes), std::vector<std::string>, size_t>, Days>>
+  static std::optional<std::pair<std::tuple<decltype(closes), std::vector<std::string>, size_t>,
+                                 std::shared_ptr<const language::MarketDays>>>
       kept;
   if (!kept || kept->first != question) kept = {question, find_market_days(stocks, count)};
   return kept->second;
 }
 
-Days Database::find_market_days(const language::Universe& stocks, size_t count) const {
+std::shared_ptr<const language::MarketDays> Database::find_market_days(
+    const language::Universe& stocks, size_t count) const {
   // A stock that also trades at weekends has more days in the same time.
   const size_t wanted = 2 * count + kFinalDays;
   const auto final_days = [&](std::string_view symbol) {
@@ -219,22 +221,40 @@ Days Database::find_market_days(const language::Universe& stocks, size_t count) 
     const Days& days = (close->days().size() < wanted ? whole(close) : close)->days();
     return days.slice(days.size() - std::min(wanted, days.size()), days.size());
   };
+  std::vector<const std::string*> symbols;
   std::vector<Days> days;
+  const auto add = [&](const std::string& symbol, const Days& own) {
+    if (own.empty()) return;
+    symbols.push_back(&symbol);
+    days.push_back(own);
+  };
+  const std::vector<std::string> every =
+      stocks.kind == language::Universe::Kind::kEverySymbol ? market_.symbols() : stocks.symbols;
   if (stocks.kind == language::Universe::Kind::kGroup) {
     for (const auto& [symbol, stays] : groups_.group(stocks.group)) {
       const Days own = final_days(symbol);
       if (!while_true(own.between({own.empty() ? 0 : own.last() - kFinalDays, kLastDay}), stays)
                .empty())
-        days.push_back(own);
+        add(symbol, own);
     }
   } else {
-    using enum language::Universe::Kind;
-    for (const std::string& symbol : stocks.kind == kAll           ? stocks_and_funds()
-                                     : stocks.kind == kEverySymbol ? market_.symbols()
-                                                                   : stocks.symbols)
-      days.push_back(final_days(symbol));
+    for (const std::string& symbol :
+         stocks.kind == language::Universe::Kind::kAll ? stocks_and_funds() : every)
+      add(symbol, final_days(symbol));
   }
-  return mimsy::market_days(days);
+  language::MarketDays found{mimsy::market_days(days), days.size()};
+  for (size_t i = 0; i < days.size(); ++i) {
+    if (!days[i].contains(found.days.last())) found.absent.push_back(*symbols[i]);
+    if (days[i].last() < found.days.last()) ++found.ending_earlier;
+  }
+  return std::make_shared<language::MarketDays>(std::move(found));
+}
+
+bool Database::is_priced(const std::string& symbol) const {
+  const SymbolKind kind = groups_.kind_of(symbol);
+  const Object* saved = objects_.find(ObjectKind::kSaved, symbol);
+  return kind != SymbolKind::kRate && kind != SymbolKind::kFactor &&
+         (saved == nullptr || saved->body != kSavedSeries);
 }
 
 Days Database::dates_of(const engine::Plan& plan) const {

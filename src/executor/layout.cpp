@@ -82,6 +82,7 @@ bool RowReader::next_in_block(TupleTableSlot& slot) {
       ++row_;
     }
     if (layout_.is_long && !std::isfinite(block_.values[attribute][row])) continue;
+    if (!block_.symbols.empty()) set_text(symbol_, block_.symbols[row]);
     fill(slot, row, attribute);
     return true;
   }

@@ -15,6 +15,7 @@ constexpr size_t kBytesPerWrite = 65'536;
 constexpr size_t kMostFormattedBytes = size_t{1} << 19;
 // Of a date or a number as text.
 constexpr size_t kLongestField = 32;
+constexpr size_t kLongestDateOrStep = 12;
 constexpr uint32 kNull = -1;
 constexpr size_t kCopiedAtOnce = 32;
 
@@ -98,16 +99,16 @@ RowSender::RowSender(Layout layout, const int16* formats)
   }
 }
 
-Field RowSender::text_field(const std::string& text) const {
-  const char* sent = text.c_str();
+Field RowSender::text_field(std::string_view text) const {
+  const char* sent = text.data();
   if (has_other_encoding_ && !std::ranges::all_of(text, is_ascii)) {
     require_main_thread();
-    sent = call([&] { return pg_server_to_client(text.c_str(), static_cast<int>(text.size())); });
+    sent = call([&] { return pg_server_to_client(text.data(), static_cast<int>(text.size())); });
   }
-  const size_t length = std::strlen(sent);
+  const size_t length = sent == text.data() ? text.size() : std::strlen(sent);
   Field field{PooledVector<char>(sizeof(uint32) + length + kCopiedAtOnce), sizeof(uint32) + length};
   std::copy_n(sent, length, write_length(field.bytes.data(), length));
-  if (sent != text.c_str()) pfree(const_cast<char*>(sent));
+  if (sent != text.data()) pfree(const_cast<char*>(sent));
   return field;
 }
 
@@ -149,14 +150,19 @@ char* RowSender::write_row(char* out, const RowBlock& block, const Field& symbol
 
 void RowSender::format(RowBlock& block) const {
   if (block.size() == 0) return;
+  size_t longest_symbol = 0;
+  for (const std::string_view each : block.symbols)
+    longest_symbol = std::max(longest_symbol, each.size());
   Field symbol;
   size_t longest = sizeof(uint32) + sizeof(uint16);
   for (const AnswerColumn& column : layout_.columns) {
     if (column.kind == AnswerColumn::kSymbol) symbol = text_field(block.symbol);
-    longest += column.kind == AnswerColumn::kSymbol ? symbol.size
+    longest += column.kind == AnswerColumn::kSymbol
+                   ? std::max(symbol.size, sizeof(uint32) + longest_symbol * MAX_CONVERSION_GROWTH)
                : column.kind == AnswerColumn::kAttribute
                    ? longest_attribute_
-                   : sizeof(uint32) + (column.kind == AnswerColumn::kValue ? kLongestField : 12);
+                   : sizeof(uint32) +
+                         (column.kind == AnswerColumn::kValue ? kLongestField : kLongestDateOrStep);
   }
   const size_t messages = layout_.is_long ? block.values.size() : 1;
   const size_t first = block.formatted_rows;
@@ -166,6 +172,7 @@ void RowSender::format(RowBlock& block) const {
   block.messages.resize(count * messages * longest + kCopiedAtOnce);
   char* out = block.messages.data();
   for (size_t row = first; row < first + count; ++row) {
+    if (!block.symbols.empty() && symbol.size != 0) symbol = text_field(block.symbols[row]);
     for (size_t attribute = 0; attribute < messages; ++attribute) {
       if (!layout_.is_long || std::isfinite(block.values[attribute][row]))
         out = write_row(out, block, symbol, row, attribute);

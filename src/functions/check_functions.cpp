@@ -71,7 +71,7 @@ Generator list_findings(FunctionCallInfo fcinfo) {
   const std::shared_ptr<const Database> database = database_of(fcinfo);
   if (database->market().empty()) database->explain_absence(false);
   const std::optional<std::string> given = text_argument(fcinfo, 0);
-  const Days days = database->market_days({}, 2);
+  const Days days = database->market_days({}, 2)->days;
   return [database, row_type = result_row_type(fcinfo), stocks = database->stocks_and_funds(),
           symbols = given ? std::vector{language::require_symbol(*database, *given)}
                           : database->market().symbols(),

@@ -117,7 +117,9 @@ Datums list_words(FunctionCallInfo fcinfo) {
   for (const std::string_view word : language::keywords())
     add_row(rows, row_type, {text_datum("keyword"), text_datum(word)});
   for (const std::string& name : language::built_in_aggregates()) {
-    add_row(rows, row_type, {text_datum("aggregate"), text_datum(name)});
+    add_row(
+        rows, row_type,
+        {text_datum(language::is_statistic(name) ? "statistic" : "aggregate"), text_datum(name)});
   }
   for (const Operation& operation : operations()) {
     if (operation.role == Role::kCall)

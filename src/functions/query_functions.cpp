@@ -62,7 +62,7 @@ MIMSY_FUNCTION(graph) {
   chart::Collector collector(attributes);
   for (RowBlock block; answer.next(block);) {
     for_each_value(block, [&](size_t row, size_t attribute) {
-      collector.add({block.dates[row], block.symbol, attributes[attribute],
+      collector.add({block.dates[row], block.symbol_of(row), attributes[attribute],
                      block.values[attribute][row], block.step_of(row)});
     });
   }

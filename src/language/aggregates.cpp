@@ -7,6 +7,8 @@
 namespace mimsy::language {
 namespace {
 
+constexpr const char* kLaterHint = R"(To read its value on a day to come, write "later".)";
+
 const Operation* find_with_role(std::string_view name, Role role,
                                 std::optional<size_t> arity = {}) {
   const Operation* operation = find_operation(name, arity);
@@ -32,6 +34,12 @@ void check_arguments(const Aggregate& aggregate, const Operation& operation) {
         .with_hint(fmt::format("Write \"{} of X with Y\".", operation.name));
   }
   if (operation.parameters.back().kind == Kind::kDays) require_past_days(aggregate);
+  if (operation.role == Role::kStatistic && !aggregate.period && !aggregate.extent) {
+    throw Error(sqlstate::kBadArgument, "aggregate \"{}\" needs a window or a period",
+                operation.name)
+        .with_hint(fmt::format(R"(Write "the 20 day {0} of X", or "the {0} of X in 2017".)",
+                               operation.name));
+  }
 }
 
 }  // namespace
@@ -43,7 +51,8 @@ std::string aggregate_name(std::string_view word) {
 std::vector<std::string> built_in_aggregates() {
   std::vector<std::string> names{std::string(kCount)};
   for (const Operation& operation : operations()) {
-    if (operation.role == Role::kAggregate) names.push_back(operation.name);
+    if (operation.role == Role::kAggregate || operation.role == Role::kStatistic)
+      names.push_back(operation.name);
   }
   for (const CrossSectionMethod& method : cross_section_methods()) {
     if (is_rank(method.name)) names.emplace_back(method.name);
@@ -52,7 +61,7 @@ std::vector<std::string> built_in_aggregates() {
 }
 
 bool is_built_in(std::string_view word) {
-  return same_word(word, kCount) || is_rank(word) ||
+  return same_word(word, kCount) || is_rank(word) || is_statistic(word) ||
          find_with_role(aggregate_name(word), Role::kAggregate) != nullptr;
 }
 
@@ -60,12 +69,20 @@ bool hides_property(std::string_view word) {
   return is_in_list(aggregate_name(word), "average sum min max move pcmove");
 }
 
+bool is_statistic(std::string_view word) {
+  return find_with_role(lower(word), Role::kStatistic) != nullptr;
+}
+
+bool counts_days(std::string_view word) {
+  return is_in_list(lower(word), "count share longest_streak");
+}
+
 bool takes_two_series(std::string_view word) {
   return find_with_role(lower(word), Role::kAggregate, 3) != nullptr;
 }
 
 bool goes_across(std::string_view word) {
-  return same_word(word, kCount) ||
+  return same_word(word, kCount) || same_word(word, kShare) ||
          cross_section_gives(word, CrossSectionMethod::Gives::kAggregate);
 }
 
@@ -79,13 +96,20 @@ const Operation* find_function(std::string_view word) {
 
 void resolve_aggregate(Aggregate& aggregate, const Catalog& catalog) {
   std::string& name = aggregate.name.text;
-  if (is_built_in(name)) {
+  // A user's aggregate may have the name of a statistic.
+  if (is_built_in(name) &&
+      !(is_statistic(name) && catalog.find_object(ObjectKind::kAggregate, name))) {
     name = aggregate_name(name);
     if (name == kCount) return;
     check_arguments(aggregate, *find_operation(name));
   } else if (const auto object = catalog.find_object(ObjectKind::kAggregate, name)) {
     aggregate.user = catalog.function_of(*object);
     if (aggregate.user->takes_series) require_past_days(aggregate);
+    if (aggregate.extent || aggregate.ahead) {
+      throw Error(sqlstate::kUnsupported, R"(aggregate "{}" {})", name,
+                  aggregate.ahead ? R"(cannot follow "next")" : "takes a window, and no period")
+          .with_hint(aggregate.ahead ? kLaterHint : "");
+    }
   } else {
     throw Error(sqlstate::kUnknownFunction, "unknown aggregate \"{}\"", abbreviate(name))
         .with_hint(
@@ -98,7 +122,7 @@ void resolve_aggregate(Aggregate& aggregate, const Catalog& catalog) {
   }
   if (aggregate.ahead && find_operation(std::string(kNextPrefix) + name) == nullptr) {
     throw Error(sqlstate::kUnsupported, R"(aggregate "{}" cannot follow "next")", name)
-        .with_hint(R"(To read its value on a day to come, write "later".)");
+        .with_hint(kLaterHint);
   }
 }
 

@@ -28,8 +28,8 @@ class TestPlanner {
  public:
   explicit TestPlanner(ExpressionPlanner& expressions) : expressions_(expressions) {}
 
-  Test plan(const Compare& test) {
-    const auto [left, right] = expressions_.plan_pair(*test.left, *test.right);
+  Test plan(const Compare& test, std::optional<Ref> days = {}) {
+    const auto [left, right] = expressions_.plan_pair(*test.left, *test.right, days);
     if (!is_series(left) && !is_series(right)) {
       return compare_constants(test.op, constant_of(left), constant_of(right));
     }
@@ -128,9 +128,16 @@ Test plan_test(const Node& node, ExpressionPlanner& expressions) {
                             {events, expressions.calendar(node)});
   }
   TestPlanner planner(expressions);
-  if (const auto* compare = std::get_if<Compare>(&node.form)) return planner.plan(*compare);
-  if (const auto* change = std::get_if<Change>(&node.form)) return planner.plan(*change);
-  return planner.plan(std::get<Cross>(node.form));
+  const auto plan_in_bars = [&](auto test) {
+    if (test.period) {
+      for (Period* end : {&test.period->from, &test.period->to})
+        *end = expressions.in_bars(*end, node.bars);
+    }
+    return planner.plan(test);
+  };
+  if (const auto* compare = std::get_if<Compare>(&node.form)) return plan_in_bars(*compare);
+  if (const auto* change = std::get_if<Change>(&node.form)) return plan_in_bars(*change);
+  return plan_in_bars(std::get<Cross>(node.form));
 }
 
 ConditionPlanner::ConditionPlanner(const Node& condition, ExpressionPlanner& expressions)
@@ -148,6 +155,8 @@ void ConditionPlanner::plan_tests(const Node& node) {
     needs_calendar_ = true;
   } else if (node.is<Missing>()) {
     needs_calendar_ = true;
+  } else if (node.is<HasLabel>() || node.dates == Node::Dates::kFigure) {
+    return;  // It is the same on any date, and so has no days of its own.
   } else if (node.is<DateIn, DateField>()) {
     date_conditions_.push_back(&node);
   } else if (!node.is<PeriodEdge>()) {
@@ -207,7 +216,14 @@ std::optional<Ref> ConditionPlanner::plan_part(const Node& node) {
       return std::holds_alternative<NoValue>(value) ? std::nullopt : std::optional(never());
     return expressions_.call("not", {on_dates("among", expressions_.call("known", {value}))});
   }
-  const Test& test = tests_.at(&node);
+  if (const auto* label = std::get_if<HasLabel>(&node.form)) {
+    const Ref member = expressions_.add(engine::Membership{label->value, label->column.text});
+    return on_dates("among",
+                    expressions_.call("during", {expressions_.call("known", {dates_}), member}));
+  }
+  const Test test = node.dates == Node::Dates::kFigure
+                        ? TestPlanner(expressions_).plan(std::get<Compare>(node.form), dates_)
+                        : tests_.at(&node);
   if (const auto* match = std::get_if<Match>(&node.form)) {
     return on_dates(match->dated ? "among" : "if_any", std::get<Ref>(test));
   }

@@ -1,4 +1,4 @@
-// The grammar of "date is ...".
+// The grammar of dates in a query: "date is ...", and the period of a figure.
 #include "mimsy/language/phrases.h"
 
 #include "mimsy/language/dates.h"
@@ -95,16 +95,58 @@ std::optional<PeriodEdge> accept_period_edge(Tokens& tokens) {
   return edge;
 }
 
+bool is_calendar_unit(const Token& token) { return unit_span(token).value_or(Span{}) != Span{}; }
+
+bool starts_to_date(const Tokens& tokens, size_t ahead) {
+  return is_calendar_unit(tokens.peek(ahead)) && tokens.comes("to date", ahead + 1);
+}
+
 std::optional<Recent> accept_recent(Tokens& tokens) {
+  if (starts_to_date(tokens, 0) || (starts_to_date(tokens, 2) && tokens.accept("in the"))) {
+    const Span unit = *unit_span(tokens.take());
+    tokens.expect("to date");
+    return Recent{unit, Recent::Kind::kToDate};
+  }
+  if (is_calendar_unit(tokens.peek(3)) && tokens.accept("in the previous"))
+    return Recent{*unit_span(tokens.take()), Recent::Kind::kPrevious};
   if (tokens.accept("latest") || tokens.accept("the latest")) return Recent{1};
   // "in last week" means the previous calendar week, so it is left to be parsed as a date.
-  if (tokens.accept("in the last") || (period_length(tokens, 2) != 0 && tokens.accept("in last"))) {
+  if (tokens.accept("in the last") || tokens.accept("over the last") ||
+      (period_length(tokens, 2) != 0 && tokens.accept("in last"))) {
     return Recent{parse_window_or_unit(tokens)};
   }
   return {};
 }
 
+std::variant<DayRange, Recent> parse_extent_dates(Tokens& tokens) {
+  if (tokens.accept("over all days")) return DayRange{};
+  if (tokens.accept("today")) return Recent{1};
+  if (const std::optional<Recent> recent = accept_recent(tokens)) return *recent;
+  if (tokens.peek().is("from")) return parse_from_to(tokens);
+  if (tokens.peek().is_any({"after", "before"})) return parse_bounds(tokens);
+  const bool since = tokens.take().is("since");
+  return compared_with(since ? Comparison::kAtLeast : Comparison::kEqual, parse_date(tokens));
+}
+
 }  // namespace
+
+bool starts_extent(const Tokens& tokens, size_t ahead) {
+  const Token& word = tokens.peek(ahead);
+  if (word.is_any({"in", "on", "since", "from", "after", "before"})) {
+    return tokens.comes("in the last", ahead) || tokens.comes("in the previous", ahead) ||
+           !tokens.peek(ahead + 1).is_any({"the", "event", "previous", "current", "next"});
+  }
+  return word.is("today") || starts_to_date(tokens, ahead) ||
+         tokens.comes("over the last", ahead) || tokens.comes("over all days", ahead);
+}
+
+std::optional<Extent> accept_extent(Tokens& tokens) {
+  if (!starts_extent(tokens)) return {};
+  Extent extent{parse_extent_dates(tokens)};
+  if (is_calendar_unit(tokens.peek(1)) && tokens.accept("by"))
+    extent.by = *unit_span(tokens.take());
+  return extent;
+}
 
 DayRange parse_date(Tokens& tokens) {
   const bool is_unknown = tokens.peek().is_argument;

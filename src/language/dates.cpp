@@ -223,6 +223,12 @@ std::optional<DayRange> parse_words(Words words, Day today) {
     const std::optional<Span> span = unit(words[1], 1);
     return day && span ? whole_period(day->first, *span) : day;
   }
+  if (const auto quarter = place_among(words[0], {"q1", "q2", "q3", "q4"});
+      quarter && words.size() == 2 && words[1].size() == 4) {
+    const std::optional<Day> first =
+        make_day(digits_value(words[1]).value_or(0), 3 * *quarter - 2, 1);
+    return first ? std::optional(whole_period(*first, {3, 0})) : std::nullopt;
+  }
   if (words.size() == 1) {
     if (words[0] == "now") return just(today);
     if (const auto place = place_among(words[0], {"yesterday", "today", "tomorrow"})) {

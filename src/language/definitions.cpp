@@ -53,7 +53,8 @@ bool counts_period(const Tokens& tokens, size_t ahead) {
 }
 
 std::optional<Constant> constant_in(const Node& argument) {
-  if (const auto* number = std::get_if<Number>(&argument.form)) {
+  if (const auto* number = std::get_if<Number>(&argument.form);
+      number != nullptr && !number->is_percent) {
     return Constant{true, fmt::format("{}", number->value)};
   }
   const auto* bare = std::get_if<BareName>(&argument.form);
@@ -61,17 +62,20 @@ std::optional<Constant> constant_in(const Node& argument) {
   return {};
 }
 
+// Lets an argument with no value yet stand as a period or a date.
+void leave_open(Tokens& tokens, std::string_view parameter) {
+  tokens.change_each(parameter, [&](Token& token, size_t ahead) {
+    token.is_argument = true;
+    if (counts_period(tokens, ahead)) token.become({true, "1"});
+  });
+}
+
 }  // namespace
 
 ParsedDefinition parse_new_definition(Tokens& tokens) {
   std::vector<std::string> parameters = accept_parameters(tokens);
   tokens.expect("as");
-  for (const std::string& name : parameters) {
-    tokens.change_each(name, [&](Token& token, size_t ahead) {
-      token.is_argument = true;
-      if (counts_period(tokens, ahead)) token.become({true, "1"});
-    });
-  }
+  for (const std::string& name : parameters) leave_open(tokens, name);
   return {std::move(parameters), FormulaParser(tokens).formula()};
 }
 
@@ -92,7 +96,9 @@ ParsedDefinition parse_definition(const NamedObject& definition, std::span<const
                                                            fmt::join(parsed.parameters, ", ")));
   }
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (const std::optional<Constant> constant = constant_in(*arguments[i])) {
+    if (!arguments[i]) {
+      leave_open(tokens, parsed.parameters[i]);
+    } else if (const std::optional<Constant> constant = constant_in(*arguments[i])) {
       tokens.change_each(parsed.parameters[i],
                          [&](Token& token, size_t) { token.become(*constant); });
     }

@@ -39,6 +39,8 @@ std::string_view operation_for(Arithmetic op) {
     case Arithmetic::kDivide: return "divide";
     case Arithmetic::kPower: return "power";
     case Arithmetic::kAddPercent: return "add_percent";
+    case Arithmetic::kGreatest: return "greatest";
+    case Arithmetic::kLeast: return "least";
     default: throw std::logic_error("no function has this arithmetic alone");
   }
 }
@@ -94,6 +96,12 @@ double constant_of(const Term& term) {
 
 Term ExpressionPlanner::plan(const Node& node, std::optional<Ref> days) {
   check_interrupt();
+  if (node.dates == kFigure) {
+    if (!days) days = figure_days(std::array{&node});
+    if (node.is<Aggregate, CrossSection>())
+      return spread(plan_figure(node, false), *days, node.bars);
+    if (node.is_condition()) return plan_condition(node, *this, {*days});
+  }
   const Place place{node, days};
   return std::visit(
       [&]<class Form>(const Form& form) -> Term {
@@ -121,7 +129,9 @@ Ref ExpressionPlanner::plan_series(const Node& node, std::string_view need,
 
 std::pair<Term, Term> ExpressionPlanner::plan_pair(const Node& left, const Node& right,
                                                    std::optional<Ref> days) {
-  if (left.dates == kCarried && right.dates == kOwn) {
+  if (!days && std::max(left.dates, right.dates) == kFigure)
+    days = figure_days(std::array{&left, &right});
+  if (left.dates != kNone && left.dates != kOwn && right.dates == kOwn) {
     const Term own = plan(right);
     return {plan(left, std::get<Ref>(own)), own};
   }
@@ -189,15 +199,22 @@ Ref ExpressionPlanner::while_member(const Universe& stocks, Ref series) {
   return call("during", {series, add(engine::Membership{stocks.group})});
 }
 
-void ExpressionPlanner::check_span(const Node& operand, Period period) {
-  if (!operand.is<Bars>() || !std::holds_alternative<Span>(period)) return;
-  notice(R"(a calendar span can miss a bar by a day or two; to count bars, write "bars", as in )"
-         R"("the 12 bar pcmove of monthly close")");
+Period ExpressionPlanner::in_bars(Period period, Span bars) {
+  constexpr int kWeeksInQuarter = 13;
+  const auto* span = std::get_if<Span>(&period);
+  if (span == nullptr || bars == Span{}) return period;
+  if (bars.months == 0 && span->months % 3 == 0)
+    return span->months / 3 * kWeeksInQuarter + span->days / bars.days;
+  if (bars.months != 0 && span->days == 0 && span->months % bars.months == 0)
+    return span->months / bars.months;
+  notice(R"(this span is no whole number of bars, so it goes by the calendar; to count bars, )"
+         R"(write "bars", as in "the 4 bar pcmove of weekly close")");
+  return period;
 }
 
 Term ExpressionPlanner::plan(const Offset& offset, const Place& /*place*/) {
-  check_span(*offset.operand, offset.distance);
-  return shift(plan_series(*offset.operand, "an offset"), offset.distance);
+  return shift(plan_series(*offset.operand, "an offset"),
+               in_bars(offset.distance, offset.operand->bars));
 }
 
 Term ExpressionPlanner::plan(const Calculation& calculation, const Place& place) {
@@ -232,7 +249,7 @@ Term ExpressionPlanner::plan(const LastKnown& last, const Place& place) {
   return call("last_known", std::move(arguments));
 }
 
-Term ExpressionPlanner::plan(const Choice& choice, const Place& /*place*/) {
+Term ExpressionPlanner::plan(const Choice& choice, const Place& place) {
   const std::array branches{choice.left.get(), choice.right.get()};
   std::array<Term, 2> values;
   std::vector<Ref> days;
@@ -241,6 +258,7 @@ Term ExpressionPlanner::plan(const Choice& choice, const Place& /*place*/) {
     values[i] = plan(*branches[i]);
     days.push_back(std::get<Ref>(values[i]));
   }
+  if (place.node.dates == kFigure) days = {*place.days};
   const Ref condition = plan_condition(*choice.condition, *this, std::move(days));
   for (size_t i = 0; i < 2; ++i) {
     if (branches[i]->dates != kOwn) values[i] = plan(*branches[i], condition);
@@ -261,14 +279,14 @@ Term ExpressionPlanner::plan(const SinceEvent& since, const Place& place) {
       .at(place.position());
 }
 
-// A count is the sum of this.
-Ref ExpressionPlanner::plan_counted(const Node& operand) {
-  if (operand.is_condition()) return plan_condition(operand, *this);
-  return call("known", {plan_series(operand, "a count")});
+// A count is the sum of this, and a share its average.
+Ref ExpressionPlanner::plan_counted(const Node& operand, std::optional<Ref> days) {
+  if (operand.is_condition()) return std::get<Ref>(plan(operand, days));
+  return call("known", {plan_series(operand, "a count", days)});
 }
 
-Term ExpressionPlanner::plan(const Aggregate& aggregate, const Place& place) {
-  const bool counts = aggregate.name.text == kCount;
+std::vector<Term> ExpressionPlanner::plan_operands(const Aggregate& aggregate) {
+  const bool counts = !aggregate.user && counts_days(aggregate.name.text);
   std::vector<Term> arguments;
   if (aggregate.others.size() == 1) {
     const Node& other = *aggregate.others.front();
@@ -282,8 +300,14 @@ Term ExpressionPlanner::plan(const Aggregate& aggregate, const Place& place) {
                         : plan_series(*aggregate.operand, "an aggregate")};
     for (const NodePtr& other : aggregate.others) arguments.push_back(plan(*other));
   }
+  return arguments;
+}
 
-  if (aggregate.period) check_span(*aggregate.operand, *aggregate.period);
+Term ExpressionPlanner::plan(const Aggregate& written, const Place& place) {
+  Aggregate aggregate = written;
+  if (aggregate.period) aggregate.period = in_bars(*aggregate.period, place.node.bars);
+  const bool counts = aggregate.name.text == kCount;
+  std::vector<Term> arguments = plan_operands(aggregate);
   const Ref series = std::get<Ref>(arguments.front());
   if (aggregate.ahead && context_.in_present) return series;
   if (aggregate.user && !aggregate.user->takes_series) return plan_row_aggregate(aggregate, series);
@@ -320,11 +344,27 @@ Ref ExpressionPlanner::plan_row_aggregate(const Aggregate& aggregate, Ref series
 }
 
 Term ExpressionPlanner::plan(const CrossSection& section, const Place& place) {
+  return plan_across(section, place.node, false);
+}
+
+Ref ExpressionPlanner::plan_across(const CrossSection& section, const Node& node, bool only_days) {
+  static const Universe kAllStocks;
   const std::string& method = section.method.text;
   const bool counts = method == kCount;
-  const Context outer = std::exchange(context_, {true, {}, context_.in_present});
-  Ref each =
-      counts ? plan_counted(*section.operand) : plan_series(*section.operand, "an aggregate");
+  // Under "for each symbol" a rank is among all of those, but "across stocks" means what it says.
+  const bool is_of_stocks = context_.stocks == &query_.universe && !is_rank(method) &&
+                            query_.universe.kind == Universe::Kind::kEverySymbol;
+  const Universe* own = section.stocks ? section.stocks.get()
+                        : is_of_stocks ? &kAllStocks
+                                       : context_.stocks;
+  const Universe& stocks = section.label ? kAllStocks : *own;
+
+  const Context outer = std::exchange(context_, {true, &stocks, {}, context_.in_present});
+  const bool is_figure = node.dates == kFigure;
+  const std::optional<Ref> days =
+      is_figure ? std::optional(figure_days(std::array{section.operand.get()})) : std::nullopt;
+  Ref each = counts_days(method) ? plan_counted(*section.operand, days)
+                                 : plan_series(*section.operand, "an aggregate", days);
   if (section.condition) {
     context_.calendar = each;
     // A stock that fails the condition still shows that there is a count on that day.
@@ -336,24 +376,22 @@ Term ExpressionPlanner::plan(const CrossSection& section, const Place& place) {
     throw Error(sqlstate::kTypeMismatch, "this {} is of a series that is the same for every stock",
                 method)
         .with_hint(R"(Leave out the symbol: "close", and not "close of ibm".)")
-        .at(place.position());
+        .at(node.position);
   }
+  if (only_days && is_rank(method) && !section.symbol) return *days;
+  each = while_member(stocks, each);
+  if (is_figure && !only_days) each = at_period_ends(each, node.bars);
 
   using enum engine::Key::Kind;
-  engine::Key key{section.label     ? kLabel
-                  : is_rank(method) ? kSymbol
-                                    : kNone,
-                  section.label ? section.label->text : ""};
-  const Universe all;
-  // Under "for each symbol" a rank is among all of those, but "across stocks" means what it says.
-  const bool is_of_stocks =
-      query_.universe.kind == Universe::Kind::kEverySymbol && !is_rank(method);
-  const Universe& own = is_of_stocks ? all : query_.universe;
-  const Universe& stocks = section.label ? all : section.stocks ? *section.stocks : own;
-  const Ref gathered = located(place.position(), [&] {
-    return add(engine::CrossSection{stock_set(stocks),
-                                    find_cross_section_method(counts ? "sum" : method), 0, key,
-                                    while_member(stocks, each)});
+  engine::Key key{only_days ? kNone : section.label ? kLabel : is_rank(method) ? kSymbol : kNone};
+  if (key.kind == kLabel) key.column = section.label->text;
+  const std::string_view fold = only_days          ? "max"
+                                : counts           ? "sum"
+                                : method == kShare ? "average"
+                                                   : std::string_view(method);
+  const Ref gathered = located(node.position, [&] {
+    return add(
+        engine::CrossSection{stock_set(stocks), find_cross_section_method(fold), 0, key, each});
   });
   if (key.kind != kNone) key.symbol = section.symbol;
   return add(engine::Pick{gathered, key});

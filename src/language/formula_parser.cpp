@@ -39,7 +39,7 @@ NodePtr FormulaParser::as_condition(NodePtr node) {
   const Token& next = tokens_.peek();
   if (node->is_name() &&
       (next.kind == kEnd || next.is_any({"and", "or", ")", ",", ";", "save", "at", "top", "bottom",
-                                         "by", "then", "replacing"}))) {
+                                         "by", "then", "replacing", "order", "sorted", "limit"}))) {
     return make_node(node->position, NamedCondition{node});
   }
   throw tokens_.expected(R"(a comparison, "is up", "is down" or "crosses")");
@@ -88,6 +88,11 @@ NodePtr FormulaParser::test(const NodePtr& subject) {
   if (is && tokens_.accept("missing")) {
     return negate_if(is_not, make_node(subject->position, Missing{subject}));
   }
+  if (const auto* column = std::get_if<BareName>(&subject->form);
+      column != nullptr && is && tokens_.peek().kind == kString) {
+    return negate_if(is_not,
+                     make_node(subject->position, HasLabel{column->name, tokens_.take().text}));
+  }
   std::optional<Comparison> op = accept_comparison(tokens_);
   if (!op && is && (tokens_.peek().kind == kNumber || tokens_.peek().is("-")))
     op = Comparison::kEqual;
@@ -104,7 +109,9 @@ NodePtr FormulaParser::change(const NodePtr& subject, bool is_not) {
     throw tokens_.expected(R"(a comparison, such as "more than" or "at least")");
   }
   if (!op) return negate_if(is_not, with_period(subject, Change{subject, up, {}, {}}));
+  const bool was_in_amount = std::exchange(is_in_amount_, true);
   const NodePtr size = expression();
+  is_in_amount_ = was_in_amount;
   const bool percent = tokens_.accept("%") || tokens_.accept("percent");
   const Change::Amount amount{is_not ? negated(*op) : *op, size, percent, by};
   return with_period(subject, Change{subject, up, amount, {}});
@@ -215,6 +222,14 @@ bool starts_prefix(const Tokens& tokens, size_t ahead) {
   return tokens.comes("count across", ahead);
 }
 
+// With no period, "stdev of ibm" may be a property again.
+NodePtr without_extent(size_t position, Aggregate aggregate) {
+  const auto* bare = std::get_if<BareName>(&aggregate.operand->form);
+  if (bare == nullptr || hides_property(aggregate.name.text) || !aggregate.others.empty())
+    return make_node(position, std::move(aggregate));
+  return make_node(position, PropertyOf{aggregate.name, bare->name});
+}
+
 bool starts_choice(const Tokens& tokens) {
   return tokens.peek().is("if") &&
          (starts_operand(tokens, 1) || tokens.peek(1).is("not") ||
@@ -228,7 +243,8 @@ bool has_ending(const Tokens& tokens, size_t ahead, std::string_view name) {
   while (const size_t period = period_length(tokens, ahead)) ahead += period + 1;
   const Token& word = tokens.peek(ahead);
   return (word.is("across") && goes_across(name)) || (word.is("among") && is_rank(name)) ||
-         (word.is("since") && (same_word(name, "move") || same_word(name, "pcmove"))) ||
+         (word.is("since") && !starts_extent(tokens, ahead) &&
+          (same_word(name, "move") || same_word(name, "pcmove"))) ||
          (word.is("with") && takes_two_series(name));
 }
 
@@ -250,7 +266,9 @@ NodePtr FormulaParser::operand() {
     return aggregate(position, parse_name(tokens_, "an aggregate, such as \"average\""), length);
   }
   if (tokens_.peek().kind == kNumber) {
-    return make_node(position, Number{parse_number(tokens_, "a number")});
+    const double number = parse_number(tokens_, "a number");
+    const bool is_percent = !is_in_amount_ && tokens_.accept("%");
+    return make_node(position, Number{is_percent ? number / 100 : number, is_percent});
   }
   if (the && tokens_.peek().is("(")) return nested(&FormulaParser::operand);
   return starts_prefix(tokens_, 0) ? prefixed(position) : named(position);
@@ -339,7 +357,8 @@ bool FormulaParser::is_aggregate_of(const Name& name) const {
          starts_aggregate(tokens_, after) || starts_prefix(tokens_, after) ||
          has_ending(tokens_, 2, name.text) ||
          (is_built_in(name.text) &&
-          (is_atom(next) || (tokens_.peek(1).is_any({"the", "if"}) && starts_operand(tokens_, 2))));
+          (is_atom(next) || starts_extent(tokens_, 2) ||
+           (tokens_.peek(1).is_any({"the", "if"}) && starts_operand(tokens_, 2))));
 }
 
 NodePtr FormulaParser::call(size_t position, Name name) {
@@ -355,19 +374,37 @@ NodePtr FormulaParser::call(size_t position, Name name) {
 NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optional<Period> period) {
   tokens_.expect("of");
   const size_t first = tokens_.index();
+  const bool is_bare = !tokens_.peek().is("(");
   NodePtr inner = nested(&FormulaParser::operand);
   // An ending that does not suit this aggregate belongs to one further out.
   if (!has_ending(tokens_, 0, name.text) || (period && !takes_two_series(name.text))) {
-    return make_node(position, Aggregate{name, period, inner});
+    return with_extent(position, {name, period, inner}, is_bare);
   }
   inner = with_offsets(inner, first);
   if (tokens_.accept("with")) {
-    return make_node(position, Aggregate{name, period, inner, {series_operand()}});
+    const bool is_other_bare = !tokens_.peek().is("(");
+    return with_extent(position, {name, period, inner, {series_operand()}}, is_other_bare);
   }
   if (!tokens_.accept("since")) return cross_section(position, name, inner);
   tokens_.accept("the");
   tokens_.expect("event");
   return make_node(position, SinceEvent{same_word(name.text, "pcmove"), as_expression(inner)});
+}
+
+// A period goes to the outermost aggregate that has no window, as in "the max of pcmove of close in
+// 2016". So this one takes it back from its last operand, unless that is in parentheses.
+NodePtr FormulaParser::with_extent(size_t position, Aggregate aggregate, bool has_bare_operand) {
+  if (!aggregate.period && !is_rank(aggregate.name.text)) {
+    aggregate.extent = accept_extent(tokens_);
+    NodePtr& last = aggregate.others.empty() ? aggregate.operand : aggregate.others.back();
+    const auto* inner = std::get_if<Aggregate>(&last->form);
+    if (!aggregate.extent && has_bare_operand && inner != nullptr && inner->extent) {
+      Aggregate daily = *inner;
+      aggregate.extent = std::exchange(daily.extent, {});
+      last = without_extent(last->position, std::move(daily));
+    }
+  }
+  return make_node(position, std::move(aggregate));
 }
 
 NodePtr FormulaParser::next_aggregate(size_t position) {

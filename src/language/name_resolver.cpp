@@ -118,11 +118,11 @@ NodePtr Resolver::resolve_bare(const Name& name, const Place& place) {
   const auto definition = property ? std::nullopt : find(ObjectKind::kDefinition, name.text);
   const bool hidden = !name.quoted && (property || definition);
   if (const auto symbol = hidden ? std::nullopt : catalog_.find_symbol(name.text)) {
-    return read(symbol, require_property(catalog_, "close"), place);
+    return bare_close(symbol, place);
   }
   if (definition) return apply(*definition, scope, place);
   if (!property && is_current_stock(name) && scope.has_stock()) {
-    return read(scope.symbol, require_property(catalog_, "close"), place);
+    return bare_close(scope.symbol, place);
   }
   if (!property) throw_unknown(name.text, scope);
   if (scope.has_stock()) return read(scope.symbol, *property, place);
@@ -216,6 +216,11 @@ NodePtr Resolver::resolve(const Call& call, const Place& place) {
   if (const auto definition = find(ObjectKind::kDefinition, name)) {
     return apply(*definition, scope, place, call.others);
   }
+  if (call.others.size() == 2 && (same_word(name, "max") || same_word(name, "min"))) {
+    const Arithmetic op = same_word(name, "max") ? Arithmetic::kGreatest : Arithmetic::kLeast;
+    const Calculation choice{op, as_expression(call.others[0]), as_expression(call.others[1])};
+    return resolve(make_node(place.position, choice), scope);
+  }
   std::vector<std::string> known = catalog_.object_names(ObjectKind::kDefinition);
   for (const Operation& operation : operations()) {
     if (operation.role == Role::kCall) known.push_back(operation.name);
@@ -247,7 +252,12 @@ NodePtr Resolver::apply(const NamedObject& definition, const Scope& scope, const
   return located(place.position, [&] {
     // Only the definition being created has no body, and expand() reports its use as a cycle.
     if (definition.body.empty()) return expand(definition.name, nullptr, std::move(names), scope);
-    const ParsedDefinition parsed = parse_definition(definition, arguments, catalog_.today());
+    std::vector<NodePtr> known(arguments.begin(), arguments.end());
+    for (NodePtr& argument : known) {
+      const auto* bare = std::get_if<BareName>(&argument->form);
+      if (bare != nullptr && place.names().is_open(bare->name)) argument = nullptr;
+    }
+    const ParsedDefinition parsed = parse_definition(definition, known, catalog_.today());
     for (size_t i = 0; i < arguments.size(); ++i) {
       names.arguments[parsed.parameters[i]] = {arguments[i], &place.names()};
     }
@@ -276,6 +286,11 @@ NodePtr Resolver::read(const std::optional<std::string>& symbol, const std::stri
                        const Place& place) {
   uses_.properties.insert(property);
   return place.make(Read{symbol, property, is_raw_});
+}
+
+NodePtr Resolver::bare_close(const std::optional<std::string>& symbol, const Place& place) {
+  const std::string& close = *uses_.properties.insert(require_property(catalog_, "close")).first;
+  return place.make(Read{symbol, close, is_raw_, true});
 }
 
 std::optional<NamedObject> Resolver::find(ObjectKind kind, std::string_view name) const {

@@ -103,6 +103,36 @@ Top parse_top(Tokens& tokens, const Query& query) {
   return {word.is("bottom"), count, FormulaParser(tokens).expression()};
 }
 
+OrderKey parse_order_key(Tokens& tokens) {
+  using enum Ordering::Key::Of;
+  OrderKey key{kAttribute, nullptr, false};
+  if (tokens.peek().is_any({"date", "symbol"}) && !tokens.peek(1).is("of")) {
+    key.of = tokens.take().is("date") ? kDate : kSymbol;
+  } else {
+    key.by = FormulaParser(tokens).expression();
+  }
+  if (tokens.peek().is_any({"asc", "desc"})) key.descending = tokens.take().is("desc");
+  return key;
+}
+
+void parse_order_and_limit(Tokens& tokens, Query& query) {
+  constexpr size_t kMostOrderKeys = 32;
+  const size_t position = tokens.peek().begin;
+  if (tokens.accept("order by") || tokens.accept("sorted by")) {
+    do {
+      query.order.push_back(parse_order_key(tokens));
+    } while (query.order.size() < kMostOrderKeys && tokens.accept(","));
+  }
+  if (tokens.accept("limit"))
+    query.limit = {parse_count(tokens, R"("limit")"), tokens.accept("for each stock")};
+  if ((query.limit || !query.order.empty()) && (query.repeats() || query.verb == "summarize")) {
+    throw Error(sqlstate::kUnsupported, R"({} cannot have "order by" or "limit")",
+                query.repeats() ? "a repeat" : "a summary")
+        .with_hint("Use those of SQL, on the rows that it gives.")
+        .at(position);
+  }
+}
+
 // Parses a query up to any "save as". `instead` says what was expected if no query starts here.
 Query parse_query(Tokens& tokens, std::string_view instead) {
   Query query;
@@ -131,11 +161,12 @@ Query parse_query(Tokens& tokens, std::string_view instead) {
   }
   if (tokens.peek().is_any({"top", "bottom"})) query.top = parse_top(tokens, query);
   if (!query.key.formula && tokens.accept("by")) query.key = parse_key(tokens);
+  parse_order_and_limit(tokens, query);
   return query;
 }
 
 std::string_view what_may_follow(const Query& query) {
-  if (query.top || query.once_in) return R"("save as")";
+  if (query.top || query.once_in || query.limit || !query.order.empty()) return R"("save as")";
   return query.condition ? R"("and", "or", "save as")" : R"(",", "when", "save as")";
 }
 
@@ -231,13 +262,13 @@ Statement parse(const Request& request, Day today) {
 
 std::vector<std::string_view> keywords() {
   return split(
-      "above across after ago all among and as at bar bars before below bottom by create cross "
-      "crosses current date day days define delisted does down drop each else event exactly first "
-      "for from graph greater held if in is its known last later latest least less missing month "
-      "monthly months more most next not of on once or over percent portfolio previous quarter "
-      "quarterly quarters raw repeated replacing save select show since stock stocks store "
-      "summarize than the then to top until up view watch week weekday weekly weeks when where "
-      "with within year yearly years",
+      "above across after ago all among and as asc at bar bars before below bottom by create cross "
+      "crosses current date day days define delisted desc does down drop each else event exactly "
+      "first for from graph greater held if in is its known last later latest least less limit "
+      "missing month monthly months more most next not of on once or order over percent portfolio "
+      "previous quarter quarterly quarters raw repeated replacing save select show since sorted "
+      "stock stocks store summarize than the then to today top until up view watch week weekday "
+      "weekly weeks when where with within year yearly years",
       " ");
 }
 

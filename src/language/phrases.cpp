@@ -12,28 +12,28 @@ namespace {
 
 using enum Token::Kind;
 
-struct Unit {
+struct TimeUnit {
   std::string_view singular;
   std::string_view plural;
   Span span;  // zero for a series' own days
 };
 
-constexpr std::array<Unit, 6> kUnits{{{"day", "days", {}},
-                                      {"bar", "bars", {}},
-                                      {"week", "weeks", {0, 7}},
-                                      {"month", "months", {1, 0}},
-                                      {"quarter", "quarters", {3, 0}},
-                                      {"year", "years", {12, 0}}}};
+constexpr std::array<TimeUnit, 6> kUnits{{{"day", "days", {}},
+                                          {"bar", "bars", {}},
+                                          {"week", "weeks", {0, 7}},
+                                          {"month", "months", {1, 0}},
+                                          {"quarter", "quarters", {3, 0}},
+                                          {"year", "years", {12, 0}}}};
 
-const Unit* unit_of(const Token& token) {
-  for (const Unit& unit : kUnits) {
+const TimeUnit* time_unit_of(const Token& token) {
+  for (const TimeUnit& unit : kUnits) {
     if (token.is(unit.singular) || token.is(unit.plural)) return &unit;
   }
   return nullptr;
 }
 
-const Unit& parse_unit(Tokens& tokens) {
-  const Unit* unit = unit_of(tokens.peek());
+const TimeUnit& parse_unit(Tokens& tokens) {
+  const TimeUnit* unit = time_unit_of(tokens.peek());
   if (unit == nullptr) throw tokens.expected("days, weeks, months, quarters or years");
   tokens.take();
   return *unit;
@@ -77,12 +77,12 @@ Name parse_name(Tokens& tokens, std::string_view what) {
 }
 
 std::optional<Span> unit_span(const Token& token) {
-  const Unit* unit = unit_of(token);
+  const TimeUnit* unit = time_unit_of(token);
   return unit == nullptr ? std::nullopt : std::optional(unit->span);
 }
 
 std::optional<Span> bar_unit_of(const Token& token) {
-  for (const Unit& unit : kUnits) {
+  for (const TimeUnit& unit : kUnits) {
     if (unit.span != Span{} && token.text.size() == unit.singular.size() + 2 &&
         token.is(std::string(unit.singular) + "ly")) {
       return unit.span;
@@ -121,7 +121,7 @@ size_t period_length(const Tokens& tokens, size_t ahead) {
   if (count.kind != kNumber) return 0;
   const bool hyphen = next.is("-") && count.touches(next) && next.touches(tokens.peek(ahead + 2));
   const size_t length = hyphen ? 3 : 2;
-  return unit_of(tokens.peek(ahead + length - 1)) != nullptr ? length : 0;
+  return time_unit_of(tokens.peek(ahead + length - 1)) != nullptr ? length : 0;
 }
 
 int parse_count(Tokens& tokens, std::string_view what) {
@@ -160,7 +160,7 @@ Period parse_window(Tokens& tokens) {
 Period parse_window_or_unit(Tokens& tokens) {
   if (tokens.peek().kind == kNumber) return parse_window(tokens);
   tokens.accept("a");
-  if (unit_of(tokens.peek()) == nullptr) return parse_window(tokens);
+  if (time_unit_of(tokens.peek()) == nullptr) return parse_window(tokens);
   const Span span = parse_unit(tokens).span;
   return span == Span{} ? Period(1) : span;
 }

@@ -93,15 +93,16 @@ class Planner {
       : query_(query),
         purpose_(purpose),
         expressions_(query, plan_.steps, notices),
-        range_(query.condition ? possible_dates(query.condition) : DayRange{}) {}
+        range_(query.condition ? possible_dates(query.condition) : DayRange{}),
+        figures_(figures_shown(query)) {}
 
   Plan run() {
     if (query_.for_each) plan_.answer.stocks = stock_set(query_.universe);
     rows_.attributes = name_attributes(query_);
     plan_attributes();
     if (query_.condition) condition_.emplace(*query_.condition, expressions_);
-    if (query_.key.formula) key_ = expressions_.plan_series(*query_.key.formula, "a key");
     const Ref considered = plan_considered();
+    if (query_.key.formula) key_ = plan_on(considered, *query_.key.formula, "a key");
     plan_carried_attributes(considered);
 
     rows_.dates = choose_events(considered);
@@ -113,6 +114,7 @@ class Planner {
       if (!rows_.anchor && is_series(attribute.value))
         attribute.value = in_range(std::get<Ref>(attribute.value));
     }
+    if (!summarizes && !rows_.anchor) plan_ordering(considered);
     plan_.answer.output = summarizes ? engine::Pass::Output(plan_summary()) : rows_;
     give_notices();
 
@@ -133,10 +135,27 @@ class Planner {
 
   Ref calendar() { return expressions_.calendar(*query_.attributes.front().expression); }
 
-  bool any_attribute_has(Node::Dates dates) const {
-    return std::ranges::any_of(query_.attributes, [=](const Attribute& attribute) {
-      return attribute.expression->dates == dates;
-    });
+  // Whether an attribute takes the days of the others.
+  bool is_carried(const Node& attribute) const {
+    return attribute.dates == kCarried || (attribute.dates == kFigure && figures_.empty());
+  }
+
+  template <class Test>
+  bool any_attribute(Test test) const {
+    return std::ranges::any_of(
+        query_.attributes, [&](const Attribute& attribute) { return test(*attribute.expression); });
+  }
+
+  // What has no days of its own is given those of the rows.
+  Ref plan_on(Ref days, const Node& node, std::string_view need) {
+    return expressions_.plan_series(node, need,
+                                    node.dates == kFigure ? std::optional(days) : std::nullopt);
+  }
+
+  Span unit_of_figures() const {
+    Span by;
+    for (const Node* figure : figures_) by = shorter_unit(by, figure->bars);
+    return by;
   }
 
   bool has_constant() const {
@@ -148,12 +167,13 @@ class Planner {
   // All but those that are carried onto the others' days.
   void plan_attributes() {
     std::optional<Ref> first_repeated;
+    if (!figures_.empty()) figure_days_ = expressions_.figure_days(figures_);
     for (size_t i = 0; i < rows_.attributes.size(); ++i) {
       const auto& [expression, text, name, repeat] = query_.attributes[i];
       engine::Attribute& output = rows_.attributes[i];
       output.horizon = foresight_of(*expression).horizon;
       if (repeat) std::tie(output.from, output.to) = std::pair(repeat->from, repeat->to);
-      if (expression->dates == kCarried) continue;
+      if (is_carried(*expression)) continue;
       const bool is_anchor = repeat && &query_.attributes[i] == query_.first_repeated();
       if (expression->dates == kNone) {
         output.value = is_anchor ? expressions_.plan_series(*expression, "a repeat")
@@ -165,12 +185,13 @@ class Planner {
         const EventFormula formula(*expression, expressions_);
         std::tie(output.value, days) = std::pair(formula.value, *formula.days);
       } else {
-        days = std::get<Ref>(output.value = expressions_.plan(*expression));
+        days = std::get<Ref>(output.value = expressions_.plan(*expression, figure_days_));
       }
       if (is_anchor) first_repeated = days;
       // A stock that is about to be delisted has no future, but must still have its days.
       if (attribute_days_.empty())
-        expressions_.set_calendar(expressions_.plan_present(*expression));
+        expressions_.set_calendar(figure_days_ ? *figure_days_
+                                               : expressions_.plan_present(*expression));
       attribute_days_.push_back(days);
     }
     if (query_.repeats()) rows_.anchor = first_repeated ? *first_repeated : calendar();
@@ -179,7 +200,7 @@ class Planner {
   void plan_carried_attributes(Ref considered) {
     for (size_t i = 0; i < rows_.attributes.size(); ++i) {
       const Node& expression = *query_.attributes[i].expression;
-      if (expression.dates != kCarried) continue;
+      if (!is_carried(expression)) continue;
       rows_.attributes[i].value = expressions_.plan(expression, considered);
       attribute_days_.push_back(std::get<Ref>(rows_.attributes[i].value));
     }
@@ -195,7 +216,7 @@ class Planner {
   // the condition's tests are left out.
   Ref plan_considered() {
     std::vector<Ref> days = attribute_days_;
-    const bool has_carried = any_attribute_has(kCarried);
+    const bool has_carried = any_attribute([&](const Node& node) { return is_carried(node); });
     const bool counts_dropped = purpose_ == Purpose::kSummary && (condition_ || query_.top);
     if (has_carried || (counts_dropped && !days.empty())) days.push_back(calendar());
     if (condition_ && (days.empty() || has_carried || counts_dropped || rows_.anchor ||
@@ -220,21 +241,26 @@ class Planner {
     std::optional<Ref> by;
     if (query_.top) {
       // Whether a stock is chosen must not depend on whether it will have a value to show.
-      by = expressions_.plan_series(*query_.top->by, R"("top" or "bottom")");
+      by = plan_on(considered, *query_.top->by, R"("top" or "bottom")");
+      if (figure_days_) by = call("only", {*by, considered});
       const std::array days{*by, considered};
       considered = expressions_.union_of(std::span(days).first(query_.once_in ? 2 : 1));
     }
     Ref events = passing(condition_ ? &*condition_ : nullptr, considered);
     if (query_.once_in) {
-      const Ref days =
-          any_attribute_has(kOwn) || any_attribute_has(kCarried) ? calendar() : considered;
+      const Ref days = any_attribute([](const Node& node) { return node.dates != kNone; })
+                           ? calendar()
+                           : considered;
       events = call("once_in", {events, in_range(days), *query_.once_in});
     }
-    if (by) events = plan_top(call("only", {*by, events}));
+    if (by) events = *(places_ = plan_top(call("only", {*by, events}), considered));
     return key_ ? call("both", {events, in_range(call("known", {*key_}))}) : events;
   }
 
-  Ref plan_top(Ref entrants) {
+  // Figures for a period compete whatever their stocks' last days in it.
+  Ref plan_top(Ref entrants, Ref days) {
+    const Span by = unit_of_figures();
+    if (figure_days_) entrants = expressions_.at_period_ends(entrants, by);
     const engine::Key symbol{engine::Key::Kind::kSymbol};
     const Ref chosen = located(query_.top->by->position, [&] {
       return expressions_.add(
@@ -245,7 +271,38 @@ class Planner {
     // A summary's baseline needs the stocks that were not chosen too.
     if (purpose_ != Purpose::kSummary)
       plan_.answer.stocks = {engine::StockSet::Kind::kChosen, "", {}, chosen};
-    return expressions_.add(engine::Pick{chosen, symbol});
+    const Ref places = expressions_.add(engine::Pick{chosen, symbol});
+    if (!figure_days_) return places;
+    return expressions_.spread(places, days, by);
+  }
+
+  // A key that is no attribute becomes one that is not shown.
+  void add_order_key(Ref series, bool descending) {
+    const std::optional<size_t> shown =
+        position_in(rows_.attributes, Term(series), &engine::Attribute::value);
+    const size_t place = shown.value_or(rows_.attributes.size());
+    if (!shown) rows_.attributes.push_back({"", fmt::format("order key {}", place), series});
+    plan_.ordering.keys.push_back({Ordering::Key::Of::kAttribute, place, descending});
+  }
+
+  void plan_ordering(Ref days) {
+    Ordering& ordering = plan_.ordering;
+    ordering.shown = rows_.attributes.size();
+    if (query_.limit) {
+      ordering.limit = query_.limit->rows;
+      ordering.for_each_stock = query_.limit->for_each_stock;
+    }
+    for (const auto& [of, by, descending] : query_.order) {
+      if (by) {
+        add_order_key(in_range(plan_on(days, *by, R"("order by")")), descending);
+      } else {
+        ordering.keys.push_back({of, 0, descending});
+      }
+    }
+    if (!places_ || !query_.order.empty()) return;
+    if (!figure_days_ || unit_of_figures() != Span{})
+      ordering.keys.push_back({Ordering::Key::Of::kDate, 0, false});
+    add_order_key(*places_, false);
   }
 
   engine::EventSummary plan_summary() {
@@ -281,12 +338,24 @@ class Planner {
   engine::Rows rows_;
   ExpressionPlanner expressions_;
   DayRange range_;
+  std::vector<const Node*> figures_;
+  std::optional<Ref> figure_days_;
+  std::optional<Ref> places_;  // in a "top"
   std::optional<ConditionPlanner> condition_;
   std::optional<Ref> key_;
   std::vector<Ref> attribute_days_;
 };
 
 }  // namespace
+
+std::vector<const Node*> figures_shown(const Query& query) {
+  std::vector<const Node*> figures;
+  for (const Attribute& attribute : query.attributes) {
+    if (attribute.expression->dates == kOwn) return {};
+    if (attribute.expression->dates == kFigure) figures.push_back(attribute.expression.get());
+  }
+  return figures;
+}
 
 Plan make_plan(const Query& query, Purpose purpose, std::vector<std::string>& notices) {
   return Planner(query, purpose, notices).run();

@@ -8,7 +8,6 @@ namespace {
 
 using engine::Ref;
 
-constexpr int64_t kUnused = -1;
 constexpr int64_t kEverything = kLastDay;
 
 DayRange outside(DayRange range) {
@@ -54,9 +53,9 @@ int64_t margin_of_input(const engine::Step& step, Ref input, int64_t margin) {
     if (operation->parameters[i].kind == Kind::kWhole && arguments[i] == engine::Term(input))
       return kEverything;
   }
-  if (operation->needs == Needs::kItsOwn) return 0;
+  if (operation->needs == Needs::kItsDates) return operation->earlier_days;
   if (operation->needs == Needs::kSameDay) return margin;
-  int64_t periods = 0;
+  int64_t periods = operation->earlier_days;
   for (const engine::Term& argument : arguments) {
     if (const auto* period = std::get_if<Period>(&argument)) periods += most_days_in(*period);
   }
@@ -108,33 +107,44 @@ void add_prefilters(engine::Plan& plan, DayRange range) {
 }
 
 void focus_reads(engine::Plan& plan, DayRange range) {
-  if (range == DayRange{}) return;
-  std::vector<int64_t> margins(plan.steps.size(), kUnused);
-  const auto need = [&](Ref ref, int64_t margin) {
-    margins[ref.step] = std::max(margins[ref.step], margin);
+  struct Need {
+    DayRange dates;
+    int64_t margin;
   };
-  for (const Ref root : roots_of(plan.answer)) need(root, 0);
+  std::vector<std::optional<Need>> needs(plan.steps.size());
+  const auto need = [&](Ref ref, DayRange dates, int64_t margin) {
+    const Need before = needs[ref.step].value_or(Need{kNoDays, 0});
+    needs[ref.step] = {hull(before.dates, dates), std::max(before.margin, margin)};
+  };
+  for (const Ref root : roots_of(plan.answer)) need(root, range, 0);
   // A repeat shows days outside the range.
   if (const engine::Rows& rows = plan.answer.rows(); rows.anchor) {
-    need(*rows.anchor, kEverything);
+    need(*rows.anchor, range, kEverything);
     for (const engine::Attribute& attribute : rows.attributes)
-      for_each_input(attribute.value, [&](Ref value) { need(value, kEverything); });
+      for_each_input(attribute.value, [&](Ref value) { need(value, range, kEverything); });
   }
 
-  if (range.empty()) range = kNoDays;
-  for (size_t i = margins.size(); i-- > 0;) {
-    if (margins[i] == kUnused) continue;
+  for (size_t i = needs.size(); i-- > 0;) {
+    if (!needs[i]) continue;
+    const auto [dates, margin] = *needs[i];
     engine::Step& step = plan.steps[{i}];
-    for_each_input(step.form,
-                   [&](Ref input) { need(input, margin_of_input(step, input, margins[i])); });
+    const auto* call = step.as<engine::Call>();
+    const DayRange of_inputs = call != nullptr && call->operation->needs == Needs::kItsDates
+                                   ? dates_among(call->arguments)
+                                   : dates;
+    for_each_input(step.form, [&, margin = margin](Ref input) {
+      need(input, of_inputs, margin_of_input(step, input, margin));
+    });
+    if (dates == DayRange{}) continue;
+    const DayRange focus = dates.empty() ? kNoDays : dates;
     if (auto* section = std::get_if<engine::CrossSection>(&step.form);
-        section != nullptr && margins[i] == 0)
-      section->dates = range;
+        section != nullptr && margin == 0)
+      section->dates = focus;
     if (auto* read = std::get_if<engine::Read>(&step.form);
-        read != nullptr && margins[i] < kEverything) {
-      read->dates = range;
+        read != nullptr && margin < kEverything) {
+      read->dates = focus;
       // between() needs one day at or beyond each end to know that it has enough.
-      read->margin = margins[i] + 1;
+      read->margin = margin + 1;
     }
   }
 }

@@ -39,6 +39,38 @@ const Read* price_under(const Node& node) {
   return read;
 }
 
+void require_condition(const Node& operand, std::string_view aggregate) {
+  if (operand.is_condition()) return;
+  throw Error(sqlstate::kTypeMismatch, R"(aggregate "{}" takes a condition)", aggregate)
+      .at(operand.position);
+}
+
+bool has_figure_after(const Node& node, Day day) {
+  const auto* aggregate = std::get_if<Aggregate>(&node.form);
+  bool found = aggregate != nullptr && aggregate->extent &&
+               std::get<DayRange>(aggregate->extent->dates).last > day;
+  for_each_child(node.form,
+                 [&](const NodePtr& child) { found = found || has_figure_after(*child, day); });
+  return found;
+}
+
+// Gives "5%" the scale of the series beside it.
+void scale_percent(NodePtr& constant, const Node& series) {
+  using enum Unit::Kind;
+  if (constant->unit.kind != kPercent || series.dates == Node::Dates::kNone) return;
+  if (series.unit.kind != kRatio && series.unit.kind != Unit::Kind::kFraction) {
+    throw Error(sqlstate::kTypeMismatch, "a percentage cannot stand beside {}",
+                series.unit.kind == kPrice   ? "a price"
+                : series.unit.kind == kCount ? "a count"
+                                             : "a series that may not be one")
+        .with_hint(R"(Write a plain number, or for a change, "is up more than 5%".)")
+        .at(constant->position);
+  }
+  if (!series.unit.hundredfold) return;
+  constant = make_node(constant->position, Calculation{Arithmetic::kMultiply, constant,
+                                                       make_node(constant->position, Number{100})});
+}
+
 Name plain_name(const Name& name, const Names& names) {
   if (std::optional<Name> plain = names.plain(name)) return *plain;
   throw Error(sqlstate::kTypeMismatch, "argument \"{}\" must be a name", name.text);
@@ -69,11 +101,63 @@ NodePtr Resolver::resolve(const Form& form, const Place& place) {
   Node::Form copy = form;
   for_each_child(copy, [&](NodePtr& child) { child = resolve_like(child, place.scope); });
   if constexpr (std::is_same_v<Form, Compare> || std::is_same_v<Form, Cross>) {
-    const Form& test = std::get<Form>(copy);
+    Form& test = std::get<Form>(copy);
+    scale_percent(test.left, *test.right);
+    scale_percent(test.right, *test.left);
     check_threshold(*test.left, *test.right);
     check_threshold(*test.right, *test.left);
   }
+  if constexpr (std::is_same_v<Form, Calculation>) {
+    using enum Arithmetic;
+    if (auto& [op, left, right] = std::get<Form>(copy);
+        op != kMultiply && op != kDivide && op != kPower) {
+      scale_percent(left, *right);
+      scale_percent(right, *left);
+    }
+  }
   return place.make(std::move(copy));
+}
+
+// A statistic of returns takes any price as its returns. A beta or a correlation takes only a bare
+// symbol so, since either may well be meant on prices.
+NodePtr Resolver::as_returns(const NodePtr& operand, std::string_view aggregate) {
+  const auto make = [&](Node::Form form) { return make_node(operand->position, std::move(form)); };
+  const auto hundredth = [&](const NodePtr& percent) {
+    return make(Calculation{Arithmetic::kDivide, percent, make(Number{100})});
+  };
+  const Node* inner = operand.get();
+  while (inner->is<Offset, Bars>())
+    for_each_child(inner->form, [&](const NodePtr& child) { inner = child.get(); });
+  const auto* read = std::get_if<Read>(&inner->form);
+  const bool is_symbol =
+      read != nullptr && read->is_bare && (!read->symbol || catalog_.is_priced(*read->symbol));
+  if (!is_symbol) {
+    if (!is_statistic(aggregate)) return operand;
+    if (operand->unit == kPercentage) return hundredth(operand);
+    if (const auto* of = std::get_if<PortfolioRead>(&operand->form);
+        of && of->function == "value") {
+      uses_.properties.insert("ret");
+      return make(PortfolioRead{"ret", of->portfolio});
+    }
+    if (operand->unit.kind != Unit::Kind::kPrice && operand->unit.kind != Unit::Kind::kCount)
+      return operand;
+  } else if (!is_statistic(aggregate)) {
+    uses_.remarks.push_back(fmt::format(
+        R"(In a {}, a bare symbol is its return. For prices, write "close of" before it.)",
+        aggregate));
+  }
+  if (!is_symbol || inner != operand.get())
+    return hundredth(make(Aggregate{{"pcmove"}, {}, operand}));
+  return make(
+      Read{read->symbol, *uses_.properties.insert(require_property(catalog_, "ret")).first});
+}
+
+void Resolver::resolve_extent(Aggregate& aggregate, const Scope& scope) {
+  const auto* recent = std::get_if<Recent>(&aggregate.extent->dates);
+  if (recent == nullptr) return;
+  uses_.properties.insert("close");
+  if (!scope.for_each && !assumed_) latest_.offer(make_node(0, aggregate));
+  aggregate.extent->dates = assumed_ ? DayRange{} : latest_.dates_of(*recent);
 }
 
 NodePtr Resolver::resolve(const Aggregate& written, const Place& place) {
@@ -93,7 +177,18 @@ NodePtr Resolver::resolve(const Aggregate& written, const Place& place) {
   aggregate.operand = resolve(aggregate.operand, place.scope);
   for (NodePtr& other : aggregate.others) other = resolve_like(other, place.scope);
   place.at(aggregate.name, [&] { resolve_aggregate(aggregate, catalog_); });
-  if (aggregate.name.text != kCount) as_expression(aggregate.operand);
+  const std::string& name = aggregate.name.text;
+  if (aggregate.user || !counts_days(name)) {
+    as_expression(aggregate.operand);
+  } else if (name != kCount) {
+    require_condition(*aggregate.operand, name);
+  }
+  if (!aggregate.user &&
+      is_in_list(name, "return annual_return volatility sharpe max_drawdown beta correlation")) {
+    aggregate.operand = as_returns(aggregate.operand, name);
+    for (NodePtr& other : aggregate.others) other = as_returns(other, name);
+  }
+  if (aggregate.extent) resolve_extent(aggregate, place.scope);
   if (aggregate.until_delisted) aggregate.latest = latest_.of_market();
   return place.make(std::move(aggregate));
 }
@@ -119,7 +214,8 @@ NodePtr Resolver::resolve(const CrossSection& written, const Place& place) {
   }
   const Scope each = place.scope.applied_to({});
   section.operand = resolve(section.operand, each);
-  if (section.method.text != kCount) as_expression(section.operand);
+  if (section.method.text == kShare) require_condition(*section.operand, kShare);
+  if (!counts_days(section.method.text)) as_expression(section.operand);
   if (section.condition) section.condition = resolve(section.condition, each);
   return place.make(std::move(section));
 }
@@ -133,7 +229,29 @@ NodePtr Resolver::resolve(const Raw& raw, const Place& place) {
 
 NodePtr Resolver::resolve(const Recent& recent, const Place& place) {
   uses_.properties.insert("close");
-  return place.make(DateIn{assumed_ ? DayRange{} : latest_.last(recent.period)});
+  return place.make(DateIn{assumed_ ? DayRange{} : latest_.dates_of(recent)});
+}
+
+NodePtr Resolver::resolve(const HasLabel& written, const Place& place) {
+  if (place.names().is_open(written.column)) return place.make(DateIn{});
+  HasLabel label = written;
+  return place.at(written.column, [&] {
+    label.column.text = require_label(catalog_, plain_name(written.column, place.names()).text);
+    if (!place.scope.has_stock())
+      throw Error(sqlstate::kSyntax, R"("{}" needs "for each stock")", label.column.text);
+    const engine::Labels& labels = catalog_.labels_in(label.column.text);
+    const auto has_it = [&](const auto& entry) { return same_word(entry.second, label.value); };
+    if (std::ranges::none_of(labels, has_it)) {
+      std::vector<std::string> known;
+      for (const auto& [symbol, value] : labels) known.push_back(value);
+      throw Error(sqlstate::kUnknownObject, R"(no stock has "{}" for its {})",
+                  abbreviate(label.value), label.column.text)
+          .with_hint(did_you_mean(label.value, sorted_unique(std::move(known))));
+    }
+    if (!place.scope.symbol) return place.make(std::move(label));
+    const auto own = labels.find(*place.scope.symbol);
+    return place.make(DateIn{own != labels.end() && has_it(*own) ? DayRange{} : kNoDays});
+  });
 }
 
 NodePtr Resolver::resolve(const NamedCondition& named, const Place& place) {
@@ -207,6 +325,22 @@ void Resolver::resolve(Key& key, const Scope& scope) {
   key.formula = key.kind == KeyKind::kSeries ? resolve(key.formula, scope) : nullptr;
 }
 
+void Resolver::note_latest_date(const Query& query) {
+  if (!latest_.was_asked()) return;
+  const DayRange dates = query.condition ? possible_dates(query.condition) : DayRange{};
+  const std::vector<const Node*> figures = figures_shown(query);
+  const auto is_single = [](const Node* figure) { return figure->bars == Span{}; };
+  uses_.is_of_latest_date =
+      !query.repeats() &&
+      (dates.first == dates.last || (!figures.empty() && std::ranges::all_of(figures, is_single)));
+  const auto& market = uses_.market_days = latest_.market_used();
+  if (market == nullptr || market->ending_earlier == 0) return;
+  uses_.notices.push_back(
+      fmt::format("the latest date is {}, and {} of the {} stocks end{} earlier",
+                  format_day(market->days.last()), market->ending_earlier, market->stocks,
+                  market->ending_earlier == 1 ? "s" : ""));
+}
+
 Uses Resolver::run(Query& query) {
   Names names;
   const Scope scope{&names, query.for_each, {}};
@@ -216,13 +350,14 @@ Uses Resolver::run(Query& query) {
   for (const Attribute& attribute : query.attributes) trees.push_back(attribute.expression);
   trees.insert(trees.end(),
                {query.key.formula, query.condition, query.top ? query.top->by : nullptr});
+  for (const OrderKey& key : query.order) trees.push_back(key.by);
   for (const NodePtr& tree : trees) {
     if (tree) names.bind_atoms(tree, catalog_, uses_);
   }
 
   for (Attribute& attribute : query.attributes) {
     attribute.expression = resolve_like(attribute.expression, scope);
-    latest_.offer(attribute);
+    latest_.offer(attribute.expression);
   }
   for (const Attribute& attribute : query.attributes) {
     if (attribute.name) names.attributes[lower(attribute.name->text)] = attribute.expression;
@@ -230,6 +365,14 @@ Uses Resolver::run(Query& query) {
   if (query.key.formula) resolve(query.key, scope);
   if (query.condition) query.condition = resolve(query.condition, scope);
   if (query.top) query.top->by = resolve_like(query.top->by, scope);
+  for (OrderKey& key : query.order) {
+    if (key.by) key.by = resolve_like(key.by, scope);
+  }
+  note_latest_date(query);
+  if (query.condition && !uses_.is_of_latest_date && figures_shown(query).empty() &&
+      has_figure_after(*query.condition, possible_dates(query.condition).first)) {
+    uses_.notices.emplace_back("the condition reads the future, in a figure for a period");
+  }
   return std::move(uses_);
 }
 
@@ -249,42 +392,6 @@ Uses resolve(Query& query, const Catalog& catalog) { return Resolver(query, cata
 Uses resolve(Define& define, const Catalog& catalog) {
   const Query none;
   return Resolver(none, catalog).run(define);
-}
-
-void LatestDates::offer(const Attribute& resolved) {
-  if (first_ == nullptr && !query_.for_each && resolved.expression->dates != Node::Dates::kNone) {
-    first_ = &resolved;
-  }
-}
-
-const Days& LatestDates::market_days(size_t count) {
-  if (count > market_count_) {
-    market_days_ = catalog_.market_days(query_.universe, count);
-    market_count_ = count;
-  }
-  return market_days_;
-}
-
-DayRange LatestDates::last(Period period) {
-  if (first_ != nullptr && !days_of_first_) {
-    Query alone;
-    alone.attributes.push_back({first_->expression, "first", {}, {}});
-    if (first_->expression->since_event) alone.attributes.back().repeat = TestPeriod{0, 0, false};
-    std::vector<std::string> notices;
-    days_of_first_ = catalog_.dates_of(make_plan(alone, Purpose::kRows, notices));
-  }
-  const int* count = std::get_if<int>(&period);
-  const Days& days =
-      first_ != nullptr ? *days_of_first_ : market_days(count != nullptr ? *count : 1);
-  if (days.empty()) return kNoDays;
-  return {count != nullptr ? days.at(days.size() - std::min<size_t>(*count, days.size()))
-                           : add_span(days.last(), -std::get<Span>(period)) + 1,
-          days.last()};
-}
-
-Day LatestDates::of_market() {
-  const Days days = market_days(1).empty() ? catalog_.market_days({}, 1) : market_days_;
-  return days.empty() ? kFirstDay : days.last();
 }
 
 }  // namespace mimsy::language

@@ -151,6 +151,14 @@ class Pipeline {
               return fmt::format("CAST('{{{}: 1}}' AS mimsy.series)", format_day(single.day));
             },
             [](const engine::Membership& member) {
+              if (!member.column.empty()) {
+                return fmt::format(
+                    "CAST(CASE WHEN pg_catalog.texteq(pg_catalog.lower({} COLLATE "
+                    "pg_catalog.\"C\"), "
+                    "{}) THEN '{{{}: 1}}' ELSE '{{}}' END AS mimsy.series)",
+                    sql_key({engine::Key::Kind::kLabel, member.column}),
+                    sql_string(lower(member.group)), format_day(kFirstDay));
+              }
               return fmt::format("mimsy.membership(symbol, {})", sql_string(member.group));
             },
             [](const engine::PortfolioSeries& of) {
@@ -267,10 +275,43 @@ class SqlWriter {
     main_.add_stocks();
     std::vector<std::string> columns = rows_.anchor ? repeat_columns() : plain_columns();
     if (plan_.answer.stocks) columns.insert(columns.begin(), "symbol");
-    return main_.select(columns);
+    return plan_.ordering.any() ? in_order(main_.select(columns)) : main_.select(columns);
   }
 
  private:
+  std::string column_at(size_t attribute) const {
+    return "answer." + sql_alias(rows_.attributes[attribute].column);
+  }
+
+  std::string in_order(const std::string& rows) const {
+    using enum Ordering::Key::Of;
+    const Ordering& ordering = plan_.ordering;
+    const bool has_symbol = plan_.answer.stocks.has_value();
+    const std::string symbol = "answer.symbol COLLATE pg_catalog.\"C\"";
+    std::vector<std::string> keys;
+    for (const auto& [of, attribute, descending] : ordering.keys) {
+      if (of == kSymbol && !has_symbol) continue;
+      keys.push_back((of == kDate     ? "answer.date"
+                      : of == kSymbol ? symbol
+                                      : column_at(attribute)) +
+                     (descending ? " DESC NULLS LAST" : ""));
+    }
+    if (has_symbol) keys.push_back(symbol);
+    keys.emplace_back("answer.date");
+    std::string columns = has_symbol ? "answer.symbol, answer.date" : "answer.date";
+    for (size_t i = 0; i < ordering.shown; ++i) columns += ", " + column_at(i);
+    if (ordering.for_each_stock && has_symbol) {
+      return fmt::format(
+          "SELECT {0} FROM (SELECT *, pg_catalog.row_number() OVER (PARTITION BY {1} ORDER BY {2})"
+          " AS \"order place\" FROM (\n{3}\n) AS answer) AS answer\n"
+          "WHERE \"order place\" OPERATOR(pg_catalog.<=) {4} ORDER BY {1}, \"order place\"",
+          columns, symbol, fmt::join(keys, ", "), rows, *ordering.limit);
+    }
+    return fmt::format("SELECT {} FROM (\n{}\n) AS answer\nORDER BY {}{}", columns, rows,
+                       fmt::join(keys, ", "),
+                       ordering.limit ? fmt::format(" LIMIT {}", *ordering.limit) : "");
+  }
+
   std::vector<std::string> plain_columns() const {
     const std::string dates = main_.term(rows_.dates);
     std::vector<std::string> columns{fmt::format("mimsy.dates({}) AS date", dates)};

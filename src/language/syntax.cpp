@@ -9,16 +9,56 @@ namespace mimsy::language {
 
 using enum Comparison;
 
+namespace {
+
+Node::Dates dates_of(const Node& node) {
+  using enum Node::Dates;
+  Node::Dates of_children = kNone;
+  for_each_child(node.form,
+                 [&](const NodePtr& child) { of_children = std::max(of_children, child->dates); });
+  if (node.is<Number, Calculation, Function>()) return of_children;
+  if (node.is<LastKnown>()) return kCarried;
+  if (const auto* aggregate = std::get_if<Aggregate>(&node.form))
+    return aggregate->extent ? kFigure : kOwn;
+  if (const auto* section = std::get_if<CrossSection>(&node.form))
+    return section->operand->dates == kFigure ? kFigure : kOwn;
+  const auto* compare = std::get_if<Compare>(&node.form);
+  const bool is_by_day =
+      node.is<Logic, Not, Choice, Missing>() || (compare != nullptr && !compare->period);
+  return is_by_day && of_children == kFigure ? kFigure : kOwn;
+}
+
+// Figures are spread over the shortest of their periods, and series meet on the days of the
+// longest.
+Span bars_of(const Node& node) {
+  if (const auto* bars = std::get_if<Bars>(&node.form)) return bars->unit;
+  const auto* aggregate = std::get_if<Aggregate>(&node.form);
+  if (aggregate != nullptr && aggregate->extent) return aggregate->extent->by;
+  const bool is_figure = node.dates == Node::Dates::kFigure;
+  if (!is_figure && node.is<Logic, Choice, Missing, LastKnown, Held, FirstDay, PeriodEdge>())
+    return {};
+  std::pair longest{Node::Dates::kNone, Span{}};
+  Span shortest;
+  for_each_child(node.form, [&](const NodePtr& child) {
+    longest = std::max(longest, std::pair(child->dates, child->bars));
+    if (child->dates == Node::Dates::kFigure) shortest = shorter_unit(shortest, child->bars);
+  });
+  return is_figure ? shortest : longest.second;
+}
+
+}  // namespace
+
+Span shorter_unit(Span a, Span b) { return a == Span{} || (b != Span{} && b < a) ? b : a; }
+
 NodePtr make_node(size_t position, Node::Form form, std::string phrase) {
   Node node{std::move(form), position, std::move(phrase)};
-  const bool is_pointwise = node.is<Number, Calculation, Function>();
-  if (is_pointwise) node.dates = Node::Dates::kNone;
-  if (node.is<LastKnown>()) node.dates = Node::Dates::kCarried;
+  node.dates = dates_of(node);
+  node.bars = bars_of(node);
+  node.unit = unit_of(node);
   node.since_event = node.is<SinceEvent>();
   for_each_child(node.form, [&](const NodePtr& child) {
     node.height = std::max(node.height, child->height + 1);
     node.since_event = node.since_event || child->since_event;
-    if (is_pointwise) node.dates = std::max(node.dates, child->dates);
   });
   if (node.height > kTallestTree) {
     throw Error(sqlstate::kTooComplex, "query chains more than {} operations", kTallestTree)

@@ -11,7 +11,7 @@ Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
   Translation result;
   result.uses = resolve(query, catalog);
   result.notices = result.uses.notices;
-  const auto& [steps, answer] = result.plan = make_plan(query, purpose, result.notices);
+  const auto& [steps, answer, ordering] = result.plan = make_plan(query, purpose, result.notices);
   const auto note = [&](const engine::StockSet& stocks) {
     using enum engine::StockSet::Kind;
     result.lists_symbols |= stocks.kind == kStocksAndFunds || stocks.kind == kEverySymbol;

@@ -3,7 +3,9 @@
 
 #include "mimsy/series/arguments.h"
 #include "mimsy/series/calendar.h"
+#include "mimsy/series/figures.h"
 #include "mimsy/series/indicators.h"
+#include "mimsy/series/performance.h"
 
 namespace mimsy::arguments {
 namespace {
@@ -70,36 +72,83 @@ ValuePtr run_windows(Arguments a) {
   return make_value(result.days.empty() ? last : fill_gaps(result, last));
 }
 
+// The last value of each window that is full.
+Series last_of(const Series& x, Window window) {
+  return WindowWalk(x.days, window).map([&](size_t, size_t end) { return x.values[end - 1]; });
+}
+
 struct Traits {
   bool is_level = false;
-  Needs with_no_period = Needs::kAllDays;
+  Role role = Role::kAggregate;
+  // A change is counted from the day before its window or period, and with neither, over one day.
+  bool is_change = false;
+  int earlier_days = 0;
   std::array<decltype(Operation::run_on), 2> run_on = {};  // looking back, and ahead
 };
 constexpr Traits kLevel{.is_level = true};
+constexpr Traits kPlainStatistic{.role = Role::kStatistic};
+constexpr Traits kLevelStatistic{.is_level = true, .role = Role::kStatistic};
+template <int earlier_days>
+constexpr Traits kYearly{.role = Role::kStatistic, .earlier_days = earlier_days};
 template <Arithmetic op>
-constexpr Traits kChange{.with_no_period = Needs::kNearbyDays,
+constexpr Traits kChange{.is_change = true,
                          .run_on = {run_move_on<op, false>, run_move_on<op, true>}};
 
-template <auto kernel>
-void add_windows(std::vector<Operation>& table, const std::string& name, std::string_view figure,
-                 Traits traits = {}) {
-  std::vector<Parameter> parameters{kX, kY};
-  parameters.resize(kInputs<kernel>);
-  const auto add = [&](bool ahead, Needs needs, std::string_view extent) {
-    table.push_back({ahead ? std::string(kNextPrefix) + name : name, parameters, needs,
-                     ahead ? Role::kFunction : Role::kAggregate,
-                     ahead ? run_windows<kernel, true> : run_windows<kernel, false>,
-                     fmt::format("{} {}", figure, extent), traits.is_level,
-                     needs == Needs::kNearbyDays ? traits.run_on[ahead ? 1 : 0] : nullptr});
+// The arguments are one or two series, two dates, and perhaps a unit. A period's figure is the
+// kernel's result for the one window that holds all its days.
+template <auto kernel, const Traits& traits>
+ValuePtr run_figures(Arguments a) {
+  const Days common = days(a[0]) & days(a[kInputs<kernel> - 1]);
+  const Series x = series(a[0]).only_on(common);
+  const Series y = series(a[kInputs<kernel> - 1]).only_on(common);
+  const auto figure = [&](size_t begin, size_t end) {
+    // With no day before the period, a change is counted from its first.
+    const int width = static_cast<int>(end - begin) - (traits.is_change && begin == 0 ? 1 : 0);
+    if (width == 0) return double{NAN};
+    begin -= std::min<size_t>(begin, traits.is_change ? 1 : traits.earlier_days);
+    Series results;
+    if constexpr (kInputs<kernel> == 1) {
+      results = kernel(x.slice(begin, end), {width});
+    } else {
+      results = kernel(x.slice(begin, end), y.slice(begin, end), {width});
+    }
+    const bool has_last = !results.days.empty() && results.days.last() == common.at(end - 1);
+    return has_last ? results.values[results.size() - 1] : NAN;
   };
-  add(false, traits.with_no_period,
-      traits.with_no_period == Needs::kAllDays ? "since the first day" : "over one day");
-  parameters.push_back(kPeriod);
-  add(false, Needs::kNearbyDays, "over the period");
-  add(true, Needs::kNearbyDays, "over the period to come");
-  parameters.insert(parameters.end(), {{"stock", Kind::kSeries}, {"latest", Kind::kDate}});
-  add(true, Needs::kAllDays,
+  return make_value(
+      figures_of(common, dates_among(a), optional_unit(a, kInputs<kernel> + 2), figure));
+}
+
+constexpr Traits kPlain{};
+
+template <auto kernel, const Traits& traits = kPlain>
+void add_windows(std::vector<Operation>& table, const std::string& name, std::string_view figure) {
+  const auto add = [&](std::string_view prefix, std::initializer_list<Parameter> more, Needs needs,
+                       ValuePtr (*run)(Arguments), std::string_view extent) {
+    std::vector<Parameter> parameters{kX, kY};
+    parameters.resize(kInputs<kernel>);
+    parameters.insert(parameters.end(), more);
+    table.push_back({std::string(prefix) + name, parameters, needs,
+                     prefix.empty() ? traits.role : Role::kFunction, run,
+                     fmt::format("{} {}", figure, extent), traits.is_level,
+                     needs == Needs::kNearbyDays ? traits.run_on[prefix.empty() ? 0 : 1] : nullptr,
+                     0, traits.is_change && needs == Needs::kItsDates ? 1 : traits.earlier_days});
+  };
+  using enum Needs;
+  if (traits.is_change) {
+    add("", {}, kNearbyDays, run_windows<kernel, false>, "over one day");
+  } else if (traits.role == Role::kAggregate) {
+    add("", {}, kAllDays, run_windows<kernel, false>, "since the first day");
+  }
+  add("", {kPeriod}, kNearbyDays, run_windows<kernel, false>, "over the period");
+  add(kNextPrefix, {kPeriod}, kNearbyDays, run_windows<kernel, true>, "over the period to come");
+  add(kNextPrefix, {kPeriod, {"stock", Kind::kSeries}, {"latest", Kind::kDate}}, kAllDays,
+      run_windows<kernel, true>,
       "over the period to come, or up to the end if stock ends before latest");
+  add(kFigurePrefix, {kFirstDate, kLastDate}, kItsDates, run_figures<kernel, traits>,
+      "from first to last, on the last of those days");
+  add(kFigurePrefix, {kFirstDate, kLastDate, kUnitOfTime}, kItsDates, run_figures<kernel, traits>,
+      "for each period from first to last, on the last of its days");
 }
 
 template <Series (*kernel)(const Series&, size_t)>
@@ -127,23 +176,36 @@ std::vector<Operation> aggregate_operations() {
     {"atr", {high, low, close, count}, kFadingDays, kAggregate, run_atr, "Wilder's average true range", false, nullptr, 74},
   };
   // clang-format on
-  add_windows<folded<Fold::kAverage>>(table, "average", "the mean", kLevel);
+  add_windows<folded<Fold::kAverage>, kLevel>(table, "average", "the mean");
   add_windows<folded<Fold::kSum>>(table, "sum", "the sum");
-  add_windows<folded<Fold::kMin>>(table, "min", "the least value", kLevel);
-  add_windows<folded<Fold::kMax>>(table, "max", "the greatest value", kLevel);
-  add_windows<moved<Arithmetic::kSubtract>>(table, "move", "the change",
-                                            kChange<Arithmetic::kSubtract>);
-  add_windows<moved<Arithmetic::kPercentChange>>(table, "pcmove", "the change in percent",
-                                                 kChange<Arithmetic::kPercentChange>);
-  add_windows<median>(table, "median", "the median", kLevel);
+  add_windows<folded<Fold::kMin>, kLevel>(table, "min", "the least value");
+  add_windows<folded<Fold::kMax>, kLevel>(table, "max", "the greatest value");
+  add_windows<moved<Arithmetic::kSubtract>, kChange<Arithmetic::kSubtract>>(table, "move",
+                                                                            "the change");
+  add_windows<moved<Arithmetic::kPercentChange>, kChange<Arithmetic::kPercentChange>>(
+      table, "pcmove", "the change in percent");
+  add_windows<median, kLevel>(table, "median", "the median");
   add_windows<product>(table, "product", "the product");
-  add_windows<weighted_average>(table, "wma", "the mean with the weights 1, 2, 3 and so on",
-                                kLevel);
+  add_windows<weighted_average, kLevel>(table, "wma",
+                                        "the mean with the weights 1, 2, 3 and so on");
   add_windows<sample_deviation>(table, "stdev", "the sample deviation");
   add_windows<population_deviation>(table, "stdevp", "the population deviation");
   add_windows<z_score>(table, "zscore", "the last value less the mean, in sample deviations");
   add_windows<correlation>(table, "correlation", "the correlation of x with y");
   add_windows<beta>(table, "beta", "cov(x, y) / var(y)");
+  add_windows<first_in, kLevelStatistic>(table, "first", "the first value");
+  add_windows<last_of, kLevelStatistic>(table, "last", "the last value");
+  add_windows<folded<Fold::kAverage>, kPlainStatistic>(table, "share",
+                                                       "the share of days that are 1");
+  add_windows<longest_streak, kPlainStatistic>(table, "longest_streak",
+                                               "the most true days in a row");
+  add_windows<compound_return, kPlainStatistic>(table, "return", "the compound return");
+  add_windows<annual_return, kYearly<1>>(table, "annual_return", "the compound return a year");
+  add_windows<volatility, kYearly<kDaysToShowWeekends>>(table, "volatility",
+                                                        "the yearly deviation of returns");
+  add_windows<sharpe_ratio, kYearly<kDaysToShowWeekends>>(table, "sharpe",
+                                                          "the yearly Sharpe ratio of returns");
+  add_windows<max_drawdown, kPlainStatistic>(table, "max_drawdown", "the greatest fall of returns");
   return table;
 }
 

@@ -4,6 +4,7 @@
 #include "mimsy/series/arguments.h"
 #include "mimsy/series/calendar.h"
 #include "mimsy/series/condition.h"
+#include "mimsy/series/figures.h"
 #include "mimsy/series/period.h"
 #include "mimsy/series/series.h"
 
@@ -20,8 +21,8 @@ ValuePtr run_unary(Arguments a) {
   return make_value(series_from(days(a[0]), calculate(function, series(a[0]).values)));
 }
 
-template <bool ahead, class... Wanted>
-ValuePtr run_shift(Arguments a, const Wanted&... days) {
+template <bool ahead, class... SomeDays>
+ValuePtr run_shift(Arguments a, const SomeDays&... days) {
   return make_value(shift(series(a[0]), ahead ? period(a[1]) : reversed(period(a[1])), days...));
 }
 
@@ -64,6 +65,8 @@ std::vector<Operation> number_operations() {
     {"multiply", {kA, kB}, kSameDay, kFunction, run_arithmetic<kMultiply>, "a * b"},
     {"divide", {kA, kB}, kSameDay, kFunction, run_arithmetic<kDivide>, "a / b"},
     {"power", {kA, kB}, kSameDay, kFunction, run_arithmetic<kPower>, "a ^ b"},
+    {"greatest", {kA, kB}, kSameDay, kFunction, run_arithmetic<kGreatest>, "the greater of a and b"},
+    {"least", {kA, kB}, kSameDay, kFunction, run_arithmetic<kLeast>, "the lesser of a and b"},
     {"add_percent", {kA, kB}, kSameDay, kFunction, run_arithmetic<kAddPercent>, "a moved by b percent of its size; no value where a is 0"},
 
     {"abs", {kX}, kSameDay, kCall, run_unary<kAbs>, "the size of x"},
@@ -217,6 +220,14 @@ ValuePtr run_bars(Arguments a) {
   return make_value(bars(bar, series(a[0]), std::get<Span>(period(a[1]))));
 }
 
+ValuePtr run_spread(Arguments a) {
+  return make_value(spread_figures(series(a[0]), days(a[1]), optional_unit(a, 2)));
+}
+
+ValuePtr run_at_end(Arguments a) {
+  return make_value(at_period_ends(series(a[0]), optional_unit(a, 1)));
+}
+
 }  // namespace
 
 std::vector<Operation> calendar_operations() {
@@ -224,24 +235,27 @@ std::vector<Operation> calendar_operations() {
   using enum Needs;
   using enum Role;
   const Parameter n{"n", Kind::kInteger};
-  const Parameter first{"first", Kind::kDate};
-  const Parameter last{"last", Kind::kDate};
-  const Parameter unit{"unit", Kind::kUnit};
+  const Parameter all_of_x{"x", Kind::kWhole};
   // clang-format off
   return {
-    {"between", {kX, first, last}, kItsOwn, kFunction, run_between, "x on its days from first to last"},
-    {"date_between", {kX, first, last}, kSameDay, kFunction, run_date_between, "on each day of x, whether it lies from first to last"},
+    {"between", {kX, kFirstDate, kLastDate}, kItsDates, kFunction, run_between, "x on its days from first to last"},
+    {"date_between", {kX, kFirstDate, kLastDate}, kSameDay, kFunction, run_date_between, "on each day of x, whether it lies from first to last"},
     {"every_date", {kX}, kAllDays, kFunction, run_every_date, "true on every date from a week before the first day of x to its last"},
     {"on_weekday", {kX, n}, kSameDay, kFunction, run_on_weekday, "on each day of x, whether it is weekday n, from 1 for Monday"},
     {"in_month", {kX, n}, kSameDay, kFunction, run_in_month, "on each day of x, whether it is in month n"},
-    {"first_day", {kX, unit}, kWholePeriods, kFunction, run_edges<first_days>, "on each day of x, whether it is the first in its period"},
-    {"last_day", {kX, unit}, kWholePeriods, kFunction, run_edges<last_days>, "on each day of x, whether it is the last in its period"},
+    {"first_day", {kX, kUnitOfTime}, kWholePeriods, kFunction, run_edges<first_days>, "on each day of x, whether it is the first in its period"},
+    {"last_day", {kX, kUnitOfTime}, kWholePeriods, kFunction, run_edges<last_days>, "on each day of x, whether it is the last in its period"},
 
-    {"bar_first", {kX, unit}, kWholePeriods, kFunction, run_bars<kFirst>, "on each period's last day, its first value"},
-    {"bar_max", {kX, unit}, kWholePeriods, kFunction, run_bars<kMax>, "on each period's last day, its greatest value"},
-    {"bar_min", {kX, unit}, kWholePeriods, kFunction, run_bars<kMin>, "on each period's last day, its least value"},
-    {"bar_sum", {kX, unit}, kWholePeriods, kFunction, run_bars<kSum>, "on each period's last day, the sum of its values"},
-    {"bar_last", {kX, unit}, kWholePeriods, kFunction, run_bars<kLast>, "on each period's last day, that day's value"},
+    {"bar_first", {kX, kUnitOfTime}, kWholePeriods, kFunction, run_bars<kFirst>, "on each period's last day, its first value"},
+    {"bar_max", {kX, kUnitOfTime}, kWholePeriods, kFunction, run_bars<kMax>, "on each period's last day, its greatest value"},
+    {"bar_min", {kX, kUnitOfTime}, kWholePeriods, kFunction, run_bars<kMin>, "on each period's last day, its least value"},
+    {"bar_sum", {kX, kUnitOfTime}, kWholePeriods, kFunction, run_bars<kSum>, "on each period's last day, the sum of its values"},
+    {"bar_last", {kX, kUnitOfTime}, kWholePeriods, kFunction, run_bars<kLast>, "on each period's last day, that day's value"},
+
+    {"spread", {all_of_x, kY}, kSameDay, kFunction, run_spread, "on each day of y, the last value of x"},
+    {"spread", {all_of_x, kY, kUnitOfTime}, kSameDay, kFunction, run_spread, "on each day of y, the last value that x has in that day's period"},
+    {"at_end", {kX}, kAllDays, kFunction, run_at_end, "the last value of x, on the last date of the calendar"},
+    {"at_end", {kX, kUnitOfTime}, kAllDays, kFunction, run_at_end, "each period's last value of x, on that period's last date in the calendar"},
   };
   // clang-format on
 }

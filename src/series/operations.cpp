@@ -68,9 +68,22 @@ DayRange range_of_result(const Operation& operation, Arguments arguments, DayRan
     return range_after_fading(operation.fading, arguments, range, days);
   if (needs == Needs::kSameDay || std::ranges::any_of(arguments, has_no_days)) return range;
   const Cuts cuts = cuts_of(range);
+  if (cuts.start && operation.earlier_days != 0) {
+    // A window that is full here may still lack the earlier days.
+    const size_t unsure = std::min<size_t>(operation.earlier_days, days.size());
+    return range_covered_by(days.slice(unsure, days.size()), cuts);
+  }
   const DayRange stretch = range_covered_by(days, cuts);
   if (needs == Needs::kNearbyDays || stretch.empty()) return stretch;
   return {stretch.first + (cuts.start ? 1 : 0), stretch.last - (cuts.end ? 1 : 0)};
+}
+
+bool have_their_dates(const Operation& operation, Arguments arguments) {
+  const DayRange dates = dates_among(arguments);
+  return std::ranges::all_of(arguments, [&](const Argument& argument) {
+    const auto* value = std::get_if<ValuePtr>(&argument);
+    return value == nullptr || (*value)->covers(dates, operation.earlier_days);
+  });
 }
 
 }  // namespace
@@ -109,8 +122,11 @@ ValuePtr apply(const Operation& operation, ArgumentList arguments, Wanted wanted
     const Days days = (true_days != nullptr ? *true_days : own).between(wanted.dates);
     if (days.size() < own.size() / 8) return operation.run_on(arguments, own & days);
   }
-  if (range == DayRange{} || operation.needs == Needs::kItsOwn) return operation.run(arguments);
-  if (operation.needs == Needs::kAllDays) return operation.run(made_whole(std::move(arguments)));
+  const bool takes_dates = operation.needs == Needs::kItsDates;
+  if (range == DayRange{} || (takes_dates && have_their_dates(operation, arguments)))
+    return operation.run(arguments);
+  if (takes_dates || operation.needs == Needs::kAllDays)
+    return operation.run(made_whole(std::move(arguments)));
 
   ValuePtr result = operation.run(arguments);
   range = range_of_result(operation, arguments, range, result->days());

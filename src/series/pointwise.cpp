@@ -55,6 +55,11 @@ HWY_INLINE Vector apply(Vector a, Vector b) {
   if constexpr (op == Arithmetic::kMultiply) return hn::Mul(a, b);
   if constexpr (op == Arithmetic::kDivide) return hn::Div(a, b);
   if constexpr (op == Arithmetic::kPower) return power(a, b);
+  // Adding each number's product with 0 keeps the NaN of a constant that has no value.
+  if constexpr (op == Arithmetic::kGreatest || op == Arithmetic::kLeast) {
+    return hn::Add(op == Arithmetic::kGreatest ? hn::Max(a, b) : hn::Min(a, b),
+                   hn::Add(hn::Mul(a, splat(0)), hn::Mul(b, splat(0))));
+  }
   if constexpr (op == Arithmetic::kAddPercent) {
     const Vector less = hn::Mul(hn::Abs(a), hn::Mul(b, splat(-0.01)));
     return hn::IfThenElse(hn::Eq(a, splat(0)), splat(NAN), difference(a, less));
@@ -85,6 +90,8 @@ bool calculate_kernel(Arithmetic op, const Numbers& a, const Numbers& b, size_t 
     case kPower: return calculate_all<kPower>(a, b, count, out);
     case kAddPercent: return calculate_all<kAddPercent>(a, b, count, out);
     case kPercentChange: return calculate_all<kPercentChange>(a, b, count, out);
+    case kGreatest: return calculate_all<kGreatest>(a, b, count, out);
+    case kLeast: return calculate_all<kLeast>(a, b, count, out);
   }
   return false;
 }

@@ -15,6 +15,13 @@ void Value::cut_to(DayRange range) {
   if (condition_) condition_ = condition_->between(range);
 }
 
+bool Value::covers(DayRange range, size_t earlier_days) const {
+  if (range.empty()) return true;
+  return overlap(range_, range) == range &&
+         (earlier_days == 0 || !cuts_of(range_).start ||
+          days().count_before(range.first) >= earlier_days || days().between(range).empty());
+}
+
 const Series& Value::series() {
   if (!series_) series_ = as_numbers(*condition_);
   return *series_;

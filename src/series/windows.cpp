@@ -13,6 +13,21 @@ Series slide(const Series& series, Window window) {
       [](auto total, size_t size) { return average ? total / static_cast<int>(size) : total; });
 }
 
+struct StreakFold {
+  struct Total {
+    int size;
+    int opening;  // the streak at its start
+    int closing;
+    int longest;
+  };
+  static constexpr Total kNothing{};
+  static Total combine(Total a, Total b) {
+    return {a.size + b.size, a.opening + (a.opening == a.size ? b.opening : 0),
+            b.closing + (b.closing == b.size ? a.closing : 0),
+            std::max({a.longest, b.longest, a.closing + b.opening})};
+  }
+};
+
 Reach ends_ahead(const Days& days, Window window) {
   Reach ends = reach(days, *window.length);
   if (window.side == Window::Side::kAheadOrToEnd && !days.empty()) {
@@ -57,6 +72,22 @@ Series window(Fold fold, const Series& series, Window window) {
     return fold == Fold::kAverage ? slide<SumOf<Number>, true>(series, window)
                                   : slide<SumOf<Number>>(series, window);
   });
+}
+
+Series first_in(const Series& series, Window window) {
+  return WindowWalk(series.days, window).map([&](size_t begin, size_t) {
+    return series.values[begin];
+  });
+}
+
+Series longest_streak(const Series& series, Window window) {
+  return fold_windows<StreakFold>(
+      series.days, window,
+      [&](size_t i, size_t) {
+        const int holds = series.values[i] != 0 ? 1 : 0;
+        return StreakFold::Total{1, holds, holds, holds};
+      },
+      [](StreakFold::Total total, size_t) { return total.longest; });
 }
 
 Series last_in(const Series& series, Window window) {

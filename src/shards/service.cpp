@@ -94,7 +94,7 @@ packing::Bytes fetch(packing::ByteReader& in, Source& table, const Market& marke
 void run_task(packing::ByteReader& in, const std::shared_ptr<Source>& table,
               const packing::TakeBytes& reply) {
   const engine::ShardTask task(in);
-  const auto& [steps, pass] = task.plan();
+  const auto& [steps, pass, ordering] = task.plan();
   std::ranges::for_each(pass.stocks->symbols, verified);
   const Market market(with_actions(table, task.actions()),
                       {today(), make_spill, [&] { return task.index_returns(); }});

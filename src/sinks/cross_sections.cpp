@@ -138,15 +138,18 @@ class Medians final : public CrossSectionState {
   ByKey<std::vector<size_t>> groups_;
 };
 
-// Each of these takes how many stocks have a greater value, and how many have any.
-double rank(uint32_t above, uint32_t /*all*/) { return above + 1; }
-double percentile(uint32_t above, uint32_t all) { return 100.0 * (all - above) / all; }
-double decile(uint32_t above, uint32_t all) {
-  const uint32_t passed = 10 * above / all;
+// Each of these takes how many stocks have a greater value, how many others tie with it, and how
+// many have any. In a percentile or a decile, half of those that tie count as greater.
+double rank(uint32_t above, uint32_t /*tied*/, uint32_t /*all*/) { return above + 1; }
+double percentile(uint32_t above, uint32_t tied, uint32_t all) {
+  return 100.0 * (all - above - tied / 2.0) / all;
+}
+double decile(uint32_t above, uint32_t tied, uint32_t all) {
+  const uint32_t passed = (10 * above + 5 * tied) / all;
   return 10 - passed;
 }
 
-template <double (*standing)(uint32_t, uint32_t)>
+template <double (*standing)(uint32_t, uint32_t, uint32_t)>
 class Ranks final : public CrossSectionState {
  public:
   explicit Ranks(const CrossSectionMemory& memory)
@@ -170,16 +173,21 @@ class Ranks final : public CrossSectionState {
     const Indexes order = order_of(values);
     const size_t all = order.size();
     Values sorted(all);
+    for (size_t i = 0; i < all; ++i) sorted[i] = values[order[all - 1 - i]];
     size_t above = 0;
+    size_t not_below = 0;
     for (size_t i = 0; i < all; ++i) {
-      double& place = values[order[all - 1 - i]];
-      const double value = sorted[i] = place;
+      const double value = sorted[i];
       if (i > 0 && exceeds(sorted[i - 1], value)) {
         above = i;
       } else {
         while (exceeds(sorted[above], value)) ++above;
       }
-      place = standing(above, all);
+      if constexpr (standing != rank) {
+        not_below = std::max(not_below, i + 1);
+        while (not_below < all && !exceeds(value, sorted[not_below])) ++not_below;
+      }
+      values[order[all - 1 - i]] = standing(above, not_below - above - 1, all);
     }
   }
 

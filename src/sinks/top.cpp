@@ -18,7 +18,7 @@ struct [[gnu::packed]] Entrant {
 // A day's best so far, in no order. It takes some more than the count, and is then cut back.
 using Field = std::vector<Entrant>;
 
-// A chosen stock has 1 on that day.
+// A chosen stock has its place on that day, from 1.
 class Choice final : public CrossSectionState {
  public:
   Choice(double sign, size_t count, const CrossSectionMemory& memory)
@@ -53,15 +53,23 @@ class Choice final : public CrossSectionState {
       check_interrupt();
       marks.emplace_back(words);
     }
+    std::vector<std::vector<uint32_t>> places(winners.size());
     size_t index = 0;
     for_each_field([&](Field& field) {
-      for (const Entrant& entrant : std::exchange(field, {})) set_bit(marks[entrant.stock], index);
+      put_in_order(field, winners);
+      uint32_t place = 0;
+      for (const Entrant& entrant : std::exchange(field, {})) {
+        set_bit(marks[entrant.stock], index);
+        places[entrant.stock].push_back(++place);
+      }
       ++index;
     });
     for (size_t i = 0; i < winners.size(); ++i) {
       check_interrupt();
       const Days own = days.pick(marks[i]);
-      results_.add(symbols_[winners[i]], {own, Values(own.size(), 1)});
+      Values own_places(own.size());
+      std::ranges::copy(std::exchange(places[i], {}), own_places.data());
+      results_.add(symbols_[winners[i]], {own, own_places});
     }
     return std::move(results_);
   }
@@ -162,6 +170,18 @@ class Choice final : public CrossSectionState {
     field.resize(ahead);
     field.insert(field.end(), tied_.begin(), end);
     return last;
+  }
+
+  // From the best down, with those that tie in order of symbol. The field must have been settled.
+  void put_in_order(Field& field, std::span<const uint32_t> winners) const {
+    std::sort(field.begin(), field.end(), [](Entrant a, Entrant b) { return a.value > b.value; });
+    for (auto first = field.begin(); first != field.end();) {
+      auto end = first + 1;
+      while (end != field.end() && !exceeds(end[-1].value, end->value)) ++end;
+      std::sort(std::exchange(first, end), end, [&](Entrant a, Entrant b) {
+        return symbols_[winners[a.stock]] < symbols_[winners[b.stock]];
+      });
+    }
   }
 
   template <class Visit>

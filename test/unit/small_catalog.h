@@ -24,9 +24,17 @@ class SmallCatalog final : public Catalog {
   std::vector<std::string> symbols_held(std::string_view /*portfolio*/) const override {
     return {"IBM"};
   }
-  std::vector<std::string> labels() const override { return {"sector"}; }
-  Days market_days(const Universe& /*stocks*/, size_t /*count*/) const override {
-    return first_days(3);
+  std::vector<std::string> labels() const override { return {"name", "sector"}; }
+  const engine::Labels& labels_in(std::string_view column) const override {
+    static const engine::Labels kSectors{{"IBM", "0"}, {"SP500", "1"}};
+    static const engine::Labels kNames{{"IBM", "International Business Machines Corp."}};
+    return column == "name" ? kNames : kSectors;
+  }
+  std::string market_name() const override { return "sp500"; }
+  bool is_priced(const std::string& /*symbol*/) const override { return true; }
+  std::shared_ptr<const MarketDays> market_days(const Universe& /*stocks*/,
+                                                size_t /*count*/) const override {
+    return std::make_shared<MarketDays>(MarketDays{first_days(3)});
   }
   Days dates_of(const Plan& /*plan*/) const override { return first_days(2); }
   Day today() const override { return *make_day(1993, 5, 12); }

@@ -1,6 +1,7 @@
 // Turns the rows of a query into a chart.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "mimsy/chart/chart.h"
@@ -35,7 +36,7 @@ class Collector {
  private:
   struct Attribute {
     std::string name;
-    std::vector<std::pair<std::string, std::vector<Spot>>> stocks;  // each stock's values by day
+    std::map<std::string, std::vector<Spot>> stocks;  // each stock's values by day
     std::vector<Spot> other_steps;
   };
 

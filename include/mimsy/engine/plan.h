@@ -6,6 +6,7 @@
 #include "mimsy/market/stock.h"
 #include "mimsy/series/operations.h"
 #include "mimsy/sinks/cross_sections.h"
+#include "mimsy/sinks/ordered_rows.h"
 #include "mimsy/sinks/summary.h"
 
 namespace mimsy::engine {
@@ -71,9 +72,11 @@ struct SingleDay {
   auto operator<=>(const SingleDay&) const = default;
 };
 
-// 1 on each day on which the current stock joins the group, and 0 on each on which it leaves.
+// 1 on each day on which the current stock joins the group, and 0 on each on which it leaves. With
+// a column of the master, the group is the stocks that have that value in it.
 struct Membership {
   std::string group;
+  std::string column = {};
   auto operator<=>(const Membership&) const = default;
 };
 
@@ -212,6 +215,7 @@ struct Pass {
 struct Plan {
   Steps steps;
   Pass answer;
+  Ordering ordering = {};  // of the answer's rows
 };
 
 // Calls visit(ref) on each result that a step's form or a pass's output uses, in order.

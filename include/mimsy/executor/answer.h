@@ -49,12 +49,14 @@ class Answer {
   // Gives some rows, or false at the end. Helper threads work ahead only if the caller `wants_all`.
   bool next(RowBlock& block, bool wants_all = true);
   // As RowSink::format_with(). It must be called before next().
-  void format_with(std::function<void(RowBlock&)> format) { rows_->format_with(std::move(format)); }
+  void format_with(std::function<void(RowBlock&)> format);
   // Puts all the rows in a store with the caller's columns. It is the only way to have a summary's.
   void store_in(Tuplestorestate* store, TupleDesc columns);
   void close();
 
  private:
+  bool next_from_engine(RowBlock& block, bool wants_all);
+
   // The statement's own, unless a table was replaced while this waited for it.
   Snapshot snapshot_ = nullptr;
   std::unique_ptr<const Database> database_;
@@ -63,6 +65,8 @@ class Answer {
   language::Translation translation_;
   Layout layout_{};
   std::optional<engine::RowSink> rows_;
+  std::optional<OrderedRows> ordered_;
+  bool has_all_rows_ = false;  // in ordered_
   std::optional<engine::SummarySink> summary_;
   std::optional<engine::Execution> execution_;
 };

@@ -46,7 +46,10 @@ class Database final : public language::Catalog, public engine::Host {
   void require_group(std::string_view name) const override { groups_.group(name); }
   std::vector<std::string> symbols_held(std::string_view portfolio) const override;
   std::vector<std::string> labels() const override { return groups_.columns(); }
-  Days market_days(const language::Universe& stocks, size_t count) const override;
+  std::shared_ptr<const language::MarketDays> market_days(const language::Universe& stocks,
+                                                          size_t count) const override;
+  std::string market_name() const override { return std::string(market_symbol()); }
+  bool is_priced(const std::string& symbol) const override;
   Days dates_of(const engine::Plan& plan) const override;
   bool is_restated(const language::Read& read) const override;
   std::vector<std::string> symbols() const override;
@@ -67,7 +70,8 @@ class Database final : public language::Catalog, public engine::Host {
 
  private:
   Series index_returns() const;
-  Days find_market_days(const language::Universe& stocks, size_t count) const;
+  std::shared_ptr<const language::MarketDays> find_market_days(const language::Universe& stocks,
+                                                               size_t count) const;
 
   Snapshot snapshot_ = active_snapshot();
   MemoryContext memory_ = CurrentMemoryContext;

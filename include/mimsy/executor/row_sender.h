@@ -28,7 +28,7 @@ class RowSender {
   size_t rows() const { return rows_; }
 
  private:
-  Field text_field(const std::string& text) const;
+  Field text_field(std::string_view text) const;
   void put(const RowBlock& block);
   char* write_row(char* out, const RowBlock& block, const Field& symbol, size_t row,
                   size_t attribute) const;

@@ -7,6 +7,8 @@ namespace mimsy::language {
 
 // Counts the days on which a condition is true, or a series has a value.
 inline constexpr std::string_view kCount = "count";
+// The fraction of them on which a condition is true.
+inline constexpr std::string_view kShare = "share";
 
 // The canonical name of an aggregate: in lower case, with "avg" spelt as "average".
 std::string aggregate_name(std::string_view word);
@@ -17,6 +19,11 @@ bool is_built_in(std::string_view word);
 // Whether "WORD of ibm" is always the aggregate. For the others, such as stdev, a property comes
 // first.
 bool hides_property(std::string_view word);
+
+// Whether it is a built-in aggregate that must have a window or a period, such as volatility.
+bool is_statistic(std::string_view word);
+// Whether its operand may be a condition.
+bool counts_days(std::string_view word);
 
 bool takes_two_series(std::string_view word);
 bool goes_across(std::string_view word);

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "mimsy/engine/plan.h"
+#include "mimsy/engine/context.h"
 #include "mimsy/error.h"
 #include "mimsy/language/syntax.h"
 #include "mimsy/market/portfolio.h"
@@ -34,6 +34,14 @@ struct RelationShape {
   bool is_saved_series;  // its first column is then only its name
 };
 
+// The last days on which some stocks' market was open.
+struct MarketDays {
+  Days days;
+  size_t stocks = 0;
+  std::vector<std::string> absent = {};  // those that have closes, but none on the last of the days
+  size_t ending_earlier = 0;
+};
+
 class Catalog {
  public:
   virtual ~Catalog() = default;
@@ -53,9 +61,15 @@ class Catalog {
   virtual std::vector<std::string> symbols_held(std::string_view portfolio) const = 0;
   // The columns of the master.
   virtual std::vector<std::string> labels() const = 0;
+  virtual const engine::Labels& labels_in(std::string_view column) const = 0;
+  // The setting mimsy.market.
+  virtual std::string market_name() const = 0;
+  // Whether a symbol's close is a price, unlike that of a rate, a factor or a saved series.
+  virtual bool is_priced(const std::string& symbol) const = 0;
 
   // At least the last `count` days, if there are so many, on which these stocks' market was open.
-  virtual Days market_days(const Universe& stocks, size_t count) const = 0;
+  virtual std::shared_ptr<const MarketDays> market_days(const Universe& stocks,
+                                                        size_t count) const = 0;
   // Of the rows that the plan makes.
   virtual Days dates_of(const Plan& plan) const = 0;
 

@@ -18,9 +18,13 @@ double constant_of(const Term& term);
 class ExpressionPlanner {
  public:
   ExpressionPlanner(const Query& query, engine::Steps& steps, std::vector<std::string>& notices)
-      : query_(query), steps_(steps), notices_(notices), context_{query.for_each} {}
+      : query_(query),
+        steps_(steps),
+        notices_(notices),
+        context_{query.for_each, &query.universe} {}
 
-  // A Ref, a double or NoValue. "The last known" is carried onto `days`, or else the calendar.
+  // A Ref, a double or NoValue. "The last known" is carried onto `days`, or else the calendar. So
+  // is a figure, but with no `days` it keeps its own.
   Term plan(const Node& node, std::optional<Ref> days = {});
   // `need` completes "... needs a series, not a constant".
   Ref plan_series(const Node& node, std::string_view need, std::optional<Ref> days = {});
@@ -30,6 +34,16 @@ class ExpressionPlanner {
   // A series with the days that the node would have if it did not look ahead.
   Ref plan_present(const Node& node);
   Term plan(const Lookup& lookup);
+
+  // These three are in figure_planner.cpp.
+  // A series with the last day in each period that any of the figures in these nodes has.
+  Ref figure_days(std::span<const Node* const> nodes);
+  // The series on dates that all stocks share, so that their figures can be compared.
+  Ref at_period_ends(Ref series, Span by);
+  Ref spread(Ref figures, Ref days, Span by);
+
+  // The period in days of `series`, if it is a whole number of its bars.
+  Period in_bars(Period period, Span bars);
 
   Ref call(std::string_view function, std::vector<Term> arguments) {
     return steps_.call(function, std::move(arguments));
@@ -55,6 +69,7 @@ class ExpressionPlanner {
  private:
   struct Context {
     bool has_stock;
+    const Universe* stocks;  // those of a cross-section that names none
     std::optional<Ref> calendar = std::nullopt;
     bool in_present = false;
   };
@@ -76,17 +91,24 @@ class ExpressionPlanner {
   Term plan(const DaysFrom& days, const Place& place);
   Term plan(const SinceEvent& since, const Place& place);
 
-  void check_span(const Node& operand, Period period);
-
   Term plan(const Aggregate& aggregate, const Place& place);
   Term plan(const CrossSection& section, const Place& place);
-  Ref plan_counted(const Node& operand);
+  std::vector<Term> plan_operands(const Aggregate& aggregate);
+  // The series of a cross-section for each stock, or with `only_days`, one with their days.
+  Ref plan_across(const CrossSection& section, const Node& node, bool only_days);
+  Ref plan_counted(const Node& operand, std::optional<Ref> days = {});
+
+  // A figure that is an Aggregate or a CrossSection: its values, and the days on which it shows.
+  Ref plan_figure(const Node& node, bool only_days);
+  void add_figure_days(const Node& node, std::vector<Ref>& days);
   Ref plan_row_aggregate(const Aggregate& aggregate, Ref series);
 
   const Query& query_;
   engine::Steps& steps_;
   std::vector<std::string>& notices_;
   Context context_;
+  // A figure is asked for more than once, which would cost exponential time where figures nest.
+  std::map<std::tuple<const Node*, bool, bool, const Universe*>, Ref> figures_;
 };
 
 engine::StockSet stock_set(const Universe& universe);

@@ -2,12 +2,13 @@
 //
 //   or      := and { "or" and }
 //   and     := not { "and" not }
-//   not     := "not" not | date-condition | sum [ comparison | change | cross | "is missing" ]
+//   not     := "not" not | date-condition | sum [ comparison | change | cross | "is missing"
+//                                               | "is" string ]
 //   sum     := product { ("+" | "-") product }
 //   product := signed { ("*" | "/") signed }
 //   signed  := ("-" | "+") signed | shifted [ "^" signed ]
 //   shifted := operand { period ("ago" | "later") }
-//   operand := number | atom | "(" or ")" | "if" or "then" sum ["else" sum] | ["the"] named
+//   operand := number ["%"] | atom | "(" or ")" | "if" or "then" sum ["else" sum] | ["the"] named
 //   named   := name | property "of" symbol | "portfolio" property "of" portfolio
 //            | name "(" or {"," or} ")" ["of" symbol] | aggregate
 //            | ("raw" | "weekly" | ...) operand | "last known" operand ["within" period]
@@ -15,7 +16,7 @@
 //            | "first day" ["on or"] "after" operand
 //   aggregate := [["next"] period] name "of" operand
 //                [ "with" operand | "since the event" | "among" operand
-//                | "across" stocks ["where" operand] ] ["or until delisted"]
+//                | "across" stocks ["where" operand] ] [extent] ["or until delisted"]
 //
 // Expressions and conditions share one grammar, so the parser need not guess which a parenthesis
 // holds. Each rule checks afterwards that it got the kind that it needs.
@@ -69,12 +70,14 @@ class FormulaParser {
   NodePtr named(size_t position);
   NodePtr call(size_t position, Name name);
   NodePtr aggregate(size_t position, const Name& name, std::optional<Period> period);
+  NodePtr with_extent(size_t position, Aggregate aggregate, bool has_bare_operand);
   NodePtr next_aggregate(size_t position);
   NodePtr cross_section(size_t position, const Name& name, NodePtr operand);
   bool is_aggregate_of(const Name& name) const;
 
   Tokens& tokens_;
   size_t depth_ = 0;
+  bool is_in_amount_ = false;  // of a change, whose "%" applies to all of it
 };
 
 }  // namespace mimsy::language

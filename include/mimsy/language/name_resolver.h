@@ -1,8 +1,8 @@
-// The resolver's own classes: the names that a text gives, the latest date, and the resolver
-// itself.
+// The resolver's own classes: the names that a text gives, and the resolver itself.
 #pragma once
 
 #include "mimsy/language/catalog.h"
+#include "mimsy/language/latest_dates.h"
 #include "mimsy/language/resolver.h"
 #include "mimsy/language/statement.h"
 
@@ -45,30 +45,6 @@ struct Scope {
   std::optional<std::string> symbol;  // the one that a definition is applied to
 };
 
-class LatestDates {
- public:
-  LatestDates(const Query& query, const Catalog& catalog) : query_(query), catalog_(catalog) {}
-
-  // Without "for each stock", dates are from then on those of the first of these that has any.
-  void offer(const Attribute& resolved);
-
-  // The period that ends with the latest date.
-  DayRange last(Period period);
-
-  // Of the query's stocks, or if it has none, of all.
-  Day of_market();
-
- private:
-  const Days& market_days(size_t count);
-
-  const Query& query_;
-  const Catalog& catalog_;
-  const Attribute* first_ = nullptr;
-  std::optional<Days> days_of_first_;
-  Days market_days_;
-  size_t market_count_ = 0;
-};
-
 class Resolver {
  public:
   Resolver(const Query& query, const Catalog& catalog)
@@ -103,9 +79,13 @@ class Resolver {
   NodePtr resolve(const CrossSection& written, const Place& place);
   NodePtr resolve(const Raw& raw, const Place& place);
   NodePtr resolve(const Recent& recent, const Place& place);
+  NodePtr resolve(const HasLabel& written, const Place& place);
   NodePtr resolve(const NamedCondition& named, const Place& place);
   Universe resolve(Universe universe, const Names& names) const;
   void resolve(Key& key, const Scope& scope);
+  void resolve_extent(Aggregate& aggregate, const Scope& scope);
+  NodePtr as_returns(const NodePtr& operand, std::string_view aggregate);
+  void note_latest_date(const Query& query);
   void check_threshold(const Node& series, const Node& constant);
 
   // In name_resolver.cpp.
@@ -125,6 +105,7 @@ class Resolver {
   NodePtr expand(const std::string& name, const NodePtr& body, Names names, Scope scope);
   NodePtr read(const std::optional<std::string>& symbol, const std::string& property,
                const Place& place);
+  NodePtr bare_close(const std::optional<std::string>& symbol, const Place& place);
   std::optional<NamedObject> find(ObjectKind kind, std::string_view name) const;
   std::vector<std::string> portfolio_properties() const;
   [[noreturn]] void throw_unknown(const std::string& name, const Scope& scope) const;

@@ -2,7 +2,9 @@
 //
 //   query     := ["for each stock" ["in" stocks]] ("select" | "show" | "graph" | "summarize")
 //                attribute {"," attribute} ["by" key] ["when" condition ["at most once in" period]]
-//                [("top" | "bottom") count "by" expression] ["save as" ["view"] name ["replacing"]]
+//                [("top" | "bottom") count "by" expression]
+//                ["order by" key {"," key}] ["limit" count ["for each stock"]]
+//                ["save as" ["view"] name ["replacing"]]
 //   attribute := expression ["as" name] [repeat] | atom
 //   create    := "create" ["portfolio"] name ["("] holding {[","] holding} [")"] ["replacing"]
 //   holding   := symbol shares price ["on" date]
@@ -40,6 +42,7 @@ struct ParsedDefinition {
 ParsedDefinition parse_new_definition(Tokens& tokens);
 
 // Parses a stored definition. Constant arguments are substituted, so they can be periods or dates.
+// A null argument is one whose value is not known yet.
 ParsedDefinition parse_definition(const NamedObject& definition, std::span<const NodePtr> arguments,
                                   Day today);
 

@@ -48,6 +48,10 @@ double parse_number(Tokens& tokens, std::string_view what);
 // Parses a date that is a string, or tokens with no space between them, as in 1990-01-02.
 DayRange parse_date(Tokens& tokens);
 
+// Whether the period of a figure, such as "in 2017" or "year to date", starts `ahead` tokens on.
+bool starts_extent(const Tokens& tokens, size_t ahead = 0);
+std::optional<Extent> accept_extent(Tokens& tokens);
+
 // Null, and no token taken, unless a date condition comes next.
 NodePtr accept_date_condition(Tokens& tokens);
 

@@ -17,6 +17,10 @@ enum class Purpose {
 // The query must have been resolved. Adds to `notices` what its author should know.
 engine::Plan make_plan(const Query& query, Purpose purpose, std::vector<std::string>& notices);
 
+// The attributes that are figures for periods, if no other has days of its own. The rows are then
+// on the periods' last days. The query must have been resolved.
+std::vector<const Node*> figures_shown(const Query& query);
+
 // The attributes with their names and those of their columns, which need only the query's text.
 std::vector<engine::Attribute> name_attributes(const Query& query);
 
@@ -26,8 +30,8 @@ NodePtr date_ranges_in(const NodePtr& condition);
 // The condition can be true only on these dates.
 DayRange possible_dates(const NodePtr& condition);
 
-// Tells each read the range and a margin of days around it. This is advice, and cannot change an
-// answer (see Value).
+// Tells each read the range, or those of its figures, and a margin of days around it. This is
+// advice, and cannot change an answer (see Value).
 void focus_reads(engine::Plan& plan, DayRange range);
 
 // Where few dates are asked for, most stocks fail a test on all of them, and need no later one. So

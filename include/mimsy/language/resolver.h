@@ -24,6 +24,12 @@ struct Uses {
   // The statement's atoms by position, schema-qualified so that stored text needs no search path.
   std::map<size_t, Respelling> atoms;
   std::vector<std::string> notices;
+  // About phrases that are legal and often not meant. Only the reading shows them.
+  std::vector<std::string> remarks;
+  // Whether the rows are all of the latest date, and so tell how each stock stands now.
+  bool is_of_latest_date = false;
+  // If the latest date was the market's, the days from which it came.
+  std::shared_ptr<const MarketDays> market_days;
 };
 
 Uses resolve(Query& query, const Catalog& catalog);

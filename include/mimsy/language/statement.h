@@ -5,6 +5,7 @@
 
 #include "mimsy/language/lexer.h"
 #include "mimsy/language/syntax.h"
+#include "mimsy/sinks/ordered_rows.h"
 #include "mimsy/sinks/summary.h"
 
 namespace mimsy::language {
@@ -43,6 +44,17 @@ struct Top {
   NodePtr by;
 };
 
+struct OrderKey {
+  Ordering::Key::Of of;
+  NodePtr by;  // null for the date or the symbol
+  bool descending;
+};
+
+struct Limit {
+  int rows;
+  bool for_each_stock;
+};
+
 struct Query {
   const Attribute* first_repeated() const {
     const auto found =
@@ -59,6 +71,8 @@ struct Query {
   NodePtr condition;           // may be null
   std::optional<Period> once_in;
   std::optional<Top> top;
+  std::vector<OrderKey> order;
+  std::optional<Limit> limit;
   Key key;
   std::optional<Save> save;
   std::optional<Save> picture;  // the file that a client writes a graph to

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "mimsy/language/units.h"
 #include "mimsy/series/operations.h"
 #include "mimsy/sinks/summary.h"
 
@@ -26,6 +27,7 @@ using NodePtr = std::shared_ptr<const Node>;
 
 struct Number {
   double value;
+  bool is_percent = false;  // as in "5%", whose value is 0.05
 };
 
 // A property of the current stock, or a symbol that stands for its close.
@@ -48,6 +50,7 @@ struct Read {
   std::optional<std::string> symbol;
   std::string property;
   bool raw = false;
+  bool is_bare = false;  // whether it is a close for which only the symbol was written
 };
 
 // "raw close": the properties in it are not restated for splits.
@@ -73,6 +76,21 @@ struct UserAggregate {
   bool takes_series;  // or else it is a PostgreSQL aggregate
 };
 
+// Dates that are counted from the latest date, as in "the last 3 months". That date itself is the
+// last 1 day.
+struct Recent {
+  enum class Kind { kLast, kToDate, kPrevious };
+
+  Period period;  // unless it is kLast, a week, month, quarter or year of the calendar
+  Kind kind = Kind::kLast;
+};
+
+// The dates of a figure, as in "in 2017" or "over the last 5 years by month".
+struct Extent {
+  std::variant<DayRange, Recent> dates;  // a range, once it is resolved
+  Span by = {};                          // empty for a single figure
+};
+
 struct Aggregate {
   Name name;
   std::optional<Period> period;
@@ -80,6 +98,7 @@ struct Aggregate {
   std::vector<NodePtr> others = {};  // the series after "with", or a bar's low and close
   bool ahead = false;
   bool until_delisted = false;
+  std::optional<Extent> extent = std::nullopt;  // in place of a window
   // These are set by the resolver.
   Day latest = kFirstDay;
   std::optional<UserAggregate> user = std::nullopt;
@@ -210,9 +229,10 @@ struct DateField {
   int number;
 };
 
-// "date is in the last 3 months". The latest date is the last 1 day.
-struct Recent {
-  Period period;
+// "sector is "Energy"", of the current stock.
+struct HasLabel {
+  Name column;
+  std::string value;
 };
 
 // "date is the last day of the month", among the days of any operand.
@@ -279,10 +299,11 @@ struct Node {
                             PortfolioRead, Lookup, Aggregate, CrossSection, SinceEvent, Call,
                             Function, Bars, LastKnown, Choice, DaysFrom, Offset, Calculation,
                             Compare, Change, Cross, DateIn, DateField, Recent, PeriodEdge, Missing,
-                            Held, FirstDay, NamedCondition, Atom, Match, Logic, Not>;
+                            Held, FirstDay, HasLabel, NamedCondition, Atom, Match, Logic, Not>;
 
-  // A constant has no days, and "the last known" takes those of what it is combined with.
-  enum class Dates { kNone, kCarried, kOwn };
+  // A constant has no days, and "the last known" takes those of what it is combined with. So does a
+  // figure for a period, which among figures alone is dated on the period's last day.
+  enum class Dates { kNone, kCarried, kFigure, kOwn };
 
   template <class... Forms>
   bool is() const {
@@ -290,7 +311,7 @@ struct Node {
   }
   bool is_condition() const {
     return is<Compare, Change, Cross, DateIn, DateField, Recent, PeriodEdge, Missing, Held,
-              FirstDay, NamedCondition, Atom, Match, Logic, Not>();
+              FirstDay, HasLabel, NamedCondition, Atom, Match, Logic, Not>();
   }
   // Whether it may turn out to be a defined condition.
   bool is_name() const { return is<BareName, PropertyOf, PortfolioProperty, Call>(); }
@@ -301,6 +322,8 @@ struct Node {
   size_t height = 1;
   Dates dates = Dates::kOwn;
   bool since_event = false;  // whether it has a SinceEvent in it
+  Span bars = {};            // if it has one value for each week, month, quarter or year
+  Unit unit = {};
 };
 
 inline constexpr size_t kTallestTree = 1000;
@@ -334,6 +357,8 @@ void for_each_child(Form& form, Visit visit) {
 }
 
 NodePtr make_node(size_t position, Node::Form form, std::string phrase = {});
+// Of two units of bars, either of which may be empty.
+Span shorter_unit(Span a, Span b);
 NodePtr negate_if(bool negated, const NodePtr& condition);
 
 // The node itself, or an error if it is a condition.

@@ -14,6 +14,10 @@ inline Period period(const Argument& argument) { return std::get<Period>(argumen
 inline int integer(const Argument& argument) { return std::get<int>(period(argument)); }
 inline Day day(const Argument& argument) { return std::get<Date>(argument).day; }
 
+inline std::optional<Span> optional_unit(Arguments all, size_t place) {
+  return place < all.size() ? std::optional(std::get<Span>(period(all[place]))) : std::nullopt;
+}
+
 inline Operand operand(const Argument& argument) {
   if (const auto* number = std::get_if<double>(&argument)) return *number;
   return &series(argument);
@@ -26,6 +30,9 @@ inline constexpr Parameter kY{"y", Kind::kSeries};
 inline constexpr Parameter kC{"c", Kind::kSeries};
 inline constexpr Parameter kD{"d", Kind::kSeries};
 inline constexpr Parameter kPeriod{"period", Kind::kWindow};
+inline constexpr Parameter kFirstDate{"first", Kind::kDate};
+inline constexpr Parameter kLastDate{"last", Kind::kDate};
+inline constexpr Parameter kUnitOfTime{"unit", Kind::kUnit};
 
 std::vector<Operation> number_operations();
 std::vector<Operation> aggregate_operations();

@@ -45,15 +45,18 @@ enum class Needs {
   kWholePeriods,  // likewise, but its first and last results may be wrong at a cut
   kFadingDays,    // all earlier days, but each weighs less than the next (see Operation::fading)
   kAllDays,
-  kItsOwn,  // takes what it needs, and gives a whole result
+  kItsDates,  // only the days between its two dates, from which it gives a whole result
 };
 
-// An aggregate is one that queries can name, as in "the 30 day average of". A call is one that they
-// write with brackets, as in "log(close)".
-enum class Role { kFunction, kAggregate, kCall };
+// An aggregate is one that queries can name, as in "the 30 day average of". A statistic is an
+// aggregate that must have a window or a period, which leaves its name free for a property. A call
+// is written with brackets, as in "log(close)".
+enum class Role { kFunction, kAggregate, kStatistic, kCall };
 
 // With this before its name, an aggregate over windows looks ahead.
 inline constexpr std::string_view kNextPrefix = "next_";
+// With this before its name, it gives a figure for a range of dates (see figures.h).
+inline constexpr std::string_view kFigurePrefix = "period_";
 
 struct Operation {
   std::string name;
@@ -68,11 +71,21 @@ struct Operation {
   ValuePtr (*run_on)(Arguments, const Days&) = nullptr;
   // For kFadingDays: after so many of its periods, a day's weight has fallen by 2^106.
   int fading = 0;
+  // How many days before a window, or a figure's first date, its result may also depend on.
+  int earlier_days = 0;
 };
 
 std::span<const Operation> operations();
 
 const Operation* find_operation(std::string_view name, std::optional<size_t> arity = {});
+
+// The range between the two dates among an operation's arguments.
+template <class AnyArguments>
+DayRange dates_among(const AnyArguments& arguments) {
+  const auto first = std::ranges::find_if(
+      arguments, [](const auto& argument) { return std::holds_alternative<Date>(argument); });
+  return {std::get<Date>(first[0]).day, std::get<Date>(first[1]).day};
+}
 
 void check_period(std::string_view name, Kind kind, Period period);
 

@@ -25,6 +25,8 @@ enum class Arithmetic {
   kPower,
   kAddPercent,     // a + |a| * b / 100; no value where a is 0
   kPercentChange,  // 100 * (a - b) / |b|
+  kGreatest,
+  kLeast,
 };
 
 enum class Unary {

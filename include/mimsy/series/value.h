@@ -63,6 +63,8 @@ class Value {
     cut_to(range);
   }
   DayRange range() const { return range_; }
+  // Whether it lacks none of the real value's days in `range`, nor so many days before them.
+  bool covers(DayRange range, size_t earlier_days = 0) const;
 
   const Days& days() const { return series_ ? series_->days : condition_->known; }
   const Series& series();
@@ -85,7 +87,6 @@ class Value {
   };
 
   void cut_to(DayRange range);
-  bool covers(DayRange range) const { return range.empty() || overlap(range_, range) == range; }
 
   std::optional<Series> series_;
   std::optional<Condition> condition_;

@@ -28,6 +28,10 @@ struct Window {
 // The sum, average, minimum or maximum of each window. For a product, see indicators.h.
 Series window(Fold fold, const Series& series, Window window);
 
+Series first_in(const Series& series, Window window);
+// The most values in a row that are not 0.
+Series longest_streak(const Series& series, Window window);
+
 // The value at the end of each window. An empty window ends at the day itself.
 Series last_in(const Series& series, Window window);
 
@@ -39,7 +43,7 @@ inline bool are_moderate(const Values* values) {
   return values == nullptr || are_within(*values, 1e60);
 }
 
-// Visits the window of each day that has a full one.
+// Visits the window of each day that has a full one. With no length, that is all values so far.
 class WindowWalk {
  public:
   WindowWalk(const Days& days, Window window);

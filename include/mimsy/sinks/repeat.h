@@ -80,6 +80,7 @@ class Repeat {
 // Some of them, by column.
 struct RowBlock {
   size_t size() const { return dates.size(); }
+  std::string_view symbol_of(size_t row) const { return symbols.empty() ? symbol : symbols[row]; }
   Day event_of(size_t row) const { return events.empty() ? dates[row] : events[row]; }
   int step_of(size_t row) const { return steps.empty() ? 0 : steps[row]; }
 
@@ -92,6 +93,8 @@ struct RowBlock {
   std::vector<Day> events;  // these two are empty without a repeat
   std::vector<int> steps;
   std::vector<Values> values;  // for each attribute; one that is not finite is no value
+  // Rows that have been put in order each have a symbol, in place of the block's.
+  std::vector<std::string_view> symbols = {};
 
   // For whoever sends the rows: the messages for some of them, and how many it has formatted so
   // far.

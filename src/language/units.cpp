@@ -1,0 +1,157 @@
+// Works out what the numbers of a series measure.
+#include "mimsy/language/units.h"
+
+#include "mimsy/language/syntax.h"
+#include "mimsy/overloaded.h"
+#include "mimsy/text.h"
+
+namespace mimsy::language {
+namespace {
+
+using Measures = Unit::Kind;
+
+bool is_constant(Unit unit) {
+  return unit.kind == Measures::kConstant || unit.kind == Measures::kPercent;
+}
+bool is_level(Unit unit) { return unit.kind == Measures::kPrice || unit.kind == Measures::kCount; }
+bool is_proportion(Unit unit) {
+  return unit.kind == Measures::kRatio || unit.kind == Measures::kFraction;
+}
+
+bool is_number(const Node& node, double value) {
+  const auto* number = std::get_if<Number>(&node.form);
+  return number != nullptr && number->value == value;
+}
+
+Unit unit_of_property(std::string_view property) {
+  std::string name = snake_case(property);
+  if (name.starts_with("adj_")) name.erase(0, 4);
+  if (is_in_list(name, "open high low close dividend cap value position"))
+    return {Measures::kPrice};
+  if (is_in_list(name, "volume shares")) return {Measures::kCount};
+  if (name == "drawdown") return kPercentage;
+  return is_in_list(name, "ret betaret stdev") ? kFraction : Unit{};
+}
+
+Unit unit_of_aggregate(std::string_view name, Unit operand) {
+  if (is_in_list(name, "average sum min max median wma ema first last")) return operand;
+  if (is_in_list(name, "move stdev stdevp atr"))
+    return is_level(operand) ? Unit{Measures::kDifference, operand.hundredfold} : operand;
+  if (is_in_list(name, "return annual_return volatility max_drawdown share")) return kFraction;
+  if (is_in_list(name, "count longest_streak rank decile")) return {Measures::kCount};
+  if (is_in_list(name, "rsi percentile")) return {Measures::kRatio, true};
+  if (is_in_list(name, "correlation beta sharpe product")) return {Measures::kRatio};
+  return name == "pcmove" ? kPercentage : Unit{};
+}
+
+Unit unit_of_sum(Arithmetic op, const Node& left, const Node& right) {
+  if (is_constant(left.unit) || is_constant(right.unit)) {
+    const auto& [constant, other] =
+        is_constant(left.unit) ? std::tie(left, right) : std::tie(right, left);
+    if (is_constant(other.unit)) return other.unit == constant.unit ? other.unit : Unit{};
+    if (!is_proportion(other.unit) || !is_number(constant, other.unit.hundredfold ? 100 : 1))
+      return other.unit;
+    const bool leaves_change = op == Arithmetic::kSubtract && other.unit.kind == Measures::kRatio;
+    return {leaves_change ? Measures::kFraction : Measures::kRatio, other.unit.hundredfold};
+  }
+  if (left.unit.hundredfold != right.unit.hundredfold) return {};
+  if (left.unit == right.unit) {
+    const bool is_difference = op == Arithmetic::kSubtract && is_level(left.unit);
+    return {is_difference ? Measures::kDifference : left.unit.kind, left.unit.hundredfold};
+  }
+  return is_level(left.unit) && right.unit.kind == Measures::kDifference ? left.unit : Unit{};
+}
+
+// A fraction that is scaled by some other number, as to basis points, is no longer shown as one.
+Unit scaled(Unit unit, const Node& factor, bool divides) {
+  if (is_constant(unit)) return factor.unit.kind == Measures::kPercent ? factor.unit : unit;
+  if (is_number(factor, 100))
+    return unit.hundredfold == divides ? Unit{unit.kind, !divides} : Unit{};
+  const bool keeps_scale = !factor.is<Number>() || is_number(factor, -1) || is_number(factor, 1);
+  return unit.kind == Measures::kFraction && !keeps_scale ? Unit{Measures::kRatio, unit.hundredfold}
+                                                          : unit;
+}
+
+Unit unit_of_quotient(Unit above, Unit below) {
+  if (below.hundredfold && !above.hundredfold) return {};
+  const bool hundredfold = above.hundredfold && !below.hundredfold;
+  if (above.kind == Measures::kDifference && is_level(below))
+    return {Measures::kFraction, hundredfold};
+  return above.kind == below.kind && above.kind != Measures::kUnknown
+             ? Unit{Measures::kRatio, hundredfold}
+             : Unit{};
+}
+
+Unit unit_of_calculation(const Calculation& calculation) {
+  const Node& left = *calculation.left;
+  const Node& right = *calculation.right;
+  switch (calculation.op) {
+    case Arithmetic::kMultiply:
+      if (is_constant(right.unit)) return scaled(left.unit, right, false);
+      return is_constant(left.unit) ? scaled(right.unit, left, false) : Unit{};
+    case Arithmetic::kDivide:
+      return is_constant(right.unit) ? scaled(left.unit, right, true)
+                                     : unit_of_quotient(left.unit, right.unit);
+    case Arithmetic::kPower:
+      return left.unit == Unit{Measures::kRatio} || left.dates == Node::Dates::kNone ? left.unit
+                                                                                     : Unit{};
+    case Arithmetic::kAdd:
+    case Arithmetic::kSubtract: return unit_of_sum(calculation.op, left, right);
+    default: return is_constant(left.unit) ? right.unit : left.unit;
+  }
+}
+
+Unit unit_of_function(const Function& function) {
+  const Unit operand = function.operand->unit;
+  if (function.operation->name == "abs" || is_constant(operand)) return operand;
+  return function.operation->name == "log" && operand == Unit{Measures::kRatio} ? kFraction
+                                                                                : Unit{};
+}
+
+Unit unit_of_choice(const Choice& choice) {
+  for (const NodePtr& branch : {choice.left, choice.right}) {
+    if (!is_constant(branch->unit)) return branch->unit;
+  }
+  if (!is_number(*choice.right, 0)) return {};
+  return is_number(*choice.left, 1) || is_number(*choice.left, 100)
+             ? Unit{Measures::kRatio, is_number(*choice.left, 100)}
+             : Unit{};
+}
+
+}  // namespace
+
+std::string_view Unit::name() const {
+  if (kind == Kind::kFraction) return hundredfold ? "percentage" : "fraction";
+  return kind == Kind::kPrice ? "price" : kind == Kind::kCount ? "count" : "";
+}
+
+Unit unit_of(const Node& node) {
+  return std::visit<Unit>(
+      Overloaded{[](const Number& number) {
+                   return Unit{number.is_percent ? Measures::kPercent : Measures::kConstant};
+                 },
+                 [](const Read& read) { return unit_of_property(read.property); },
+                 [](const PortfolioRead& read) { return unit_of_property(read.function); },
+                 [](const Aggregate& aggregate) {
+                   return aggregate.user
+                              ? Unit{}
+                              : unit_of_aggregate(aggregate.name.text, aggregate.operand->unit);
+                 },
+                 [](const CrossSection& section) {
+                   return unit_of_aggregate(section.method.text, section.operand->unit);
+                 },
+                 [](const SinceEvent& since) {
+                   return unit_of_aggregate(since.percent ? "pcmove" : "move", since.operand->unit);
+                 },
+                 [](const Calculation& calculation) { return unit_of_calculation(calculation); },
+                 [](const Function& function) { return unit_of_function(function); },
+                 [](const Choice& choice) { return unit_of_choice(choice); },
+                 [](const DaysFrom&) { return Unit{Measures::kCount}; },
+                 [](const Bars& bars) { return bars.operand->unit; },
+                 [](const LastKnown& last) { return last.operand->unit; },
+                 [](const Offset& offset) { return offset.operand->unit; },
+                 [](const auto&) { return Unit{}; }},
+      node.form);
+}
+
+}  // namespace mimsy::language

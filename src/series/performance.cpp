@@ -1,0 +1,98 @@
+// How an investment has done, over the windows of its daily returns.
+#include "mimsy/series/performance.h"
+
+#include "mimsy/series/calendar.h"
+#include "mimsy/series/indicators.h"
+
+namespace mimsy {
+namespace {
+
+using enum Arithmetic;
+
+constexpr int kSaturday = 6;
+constexpr int kSunday = 7;
+
+Series growth_over(const Series& returns, Window window) {
+  return product(calculate(kAdd, &returns, 1.0), window);
+}
+
+// The figures times the square root of the days in a year, as each figure's day shows them.
+Series made_yearly(const Series& figures, const Days& days) {
+  const Days saturdays = on_weekday(days, kSaturday);
+  if (saturdays.empty()) return calculate(kMultiply, &figures, std::sqrt(252.0));
+  const Days sundays = on_weekday(days, kSunday);
+  Values values(figures.size());
+  double* out = values.data();
+  figures.for_each([&](Day day, double figure) {
+    const size_t index = days.count_before(day);
+    const DayRange recent{days.at(index - std::min<size_t>(index, kDaysToShowWeekends)), day};
+    const bool has_weekends =
+        !saturdays.between(recent).empty() && !sundays.between(recent).empty();
+    *out++ = figure * std::sqrt(has_weekends ? 365.0 : 252.0);
+  });
+  return keep_finite(figures.days, values);
+}
+
+// The calendar days that each return took. The first is taken to follow a weekday's close.
+Series days_taken(const Days& days) {
+  Values taken(days.size());
+  double* out = taken.data();
+  Day before = days.first() - (weekday_of(days.first()) == 1 ? 3 : 1);
+  days.for_each([&](Day day) { *out++ = day - std::exchange(before, day); });
+  return {days, taken};
+}
+
+// All four are multiples of what was held at the start.
+struct DrawdownFold {
+  struct Total {
+    double end;
+    double peak;
+    double trough;
+    double kept;  // the least that any day had of the peak before it
+  };
+  static constexpr Total kNothing{1, 1, 1, 1};
+  static Total of(double growth) {
+    return {growth, std::max(growth, 1.0), std::min(growth, 1.0), std::min(growth, 1.0)};
+  }
+  static Total combine(const Total& a, const Total& b) {
+    const double trough = a.end * b.trough;
+    return {a.end * b.end, std::max(a.peak, a.end * b.peak), std::min(a.trough, trough),
+            std::min({a.kept, b.kept, trough / a.peak})};
+  }
+};
+
+}  // namespace
+
+Series compound_return(const Series& returns, Window window) {
+  const Series growth = growth_over(returns, window);
+  return calculate(kSubtract, &growth, 1.0);
+}
+
+Series annual_return(const Series& returns, Window window) {
+  if (returns.days.empty()) return {};
+  const Series growth = growth_over(returns, window);
+  const Series days = mimsy::window(Fold::kSum, days_taken(returns.days), window);
+  const Series periods_in_year = calculate(kDivide, 365.25, &days);
+  const Series yearly = calculate(kPower, &growth, &periods_in_year);
+  return calculate(kSubtract, &yearly, 1.0);
+}
+
+Series volatility(const Series& returns, Window window) {
+  return made_yearly(sample_deviation(returns, window), returns.days);
+}
+
+Series sharpe_ratio(const Series& returns, Window window) {
+  const Series mean = mimsy::window(Fold::kAverage, returns, window);
+  const Series deviation = sample_deviation(returns, window);
+  return made_yearly(calculate(kDivide, &mean, &deviation), returns.days);
+}
+
+Series max_drawdown(const Series& returns, Window window) {
+  const Series kept = fold_windows<DrawdownFold>(
+      returns.days, window,
+      [&](size_t i, size_t) { return DrawdownFold::of(1 + returns.values[i]); },
+      [](const DrawdownFold::Total& total, size_t) { return total.kept; });
+  return calculate(kSubtract, 1.0, &kept);
+}
+
+}  // namespace mimsy
