@@ -18,3 +18,7 @@ CREATE FUNCTION mimsy.watched(query text, params jsonb, datasets text)
   AS 'MODULE_PATHNAME', 'mimsy_watched' LANGUAGE c STABLE;
 COMMENT ON FUNCTION mimsy.watched IS 'the rows of mimsy(), with rounding that no date filter changes';
 
+CREATE FUNCTION mimsy.absent(query text, params jsonb, datasets text) RETURNS text[]
+  AS 'MODULE_PATHNAME', 'mimsy_absent' LANGUAGE c STABLE;
+COMMENT ON FUNCTION mimsy.absent IS 'the stocks that have no close on the latest date, or NULL unless the query is about that date';
+

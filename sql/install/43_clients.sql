@@ -1,9 +1,14 @@
 -- What a client needs to know to carry out a statement.
 
 CREATE FUNCTION mimsy.describe(query text, params jsonb DEFAULT NULL,
-                               OUT kind text, OUT file text, OUT replacing boolean, OUT columns text)
+                               OUT kind text, OUT file text, OUT replacing boolean, OUT columns text,
+                               OUT reading text, OUT units text, OUT has_symbols boolean)
   AS 'MODULE_PATHNAME', 'mimsy_describe' LANGUAGE c STABLE;
-COMMENT ON FUNCTION mimsy.describe IS 'a statement''s kind and columns, from its text alone';
+COMMENT ON FUNCTION mimsy.describe IS 'a statement''s kind, columns, reading and units';
+
+CREATE FUNCTION mimsy.reading(query text, params jsonb DEFAULT NULL) RETURNS text
+  AS 'MODULE_PATHNAME', 'mimsy_reading' LANGUAGE c STABLE;
+COMMENT ON FUNCTION mimsy.reading IS 'a statement in the exact language, which gives the same rows';
 
 CREATE OR REPLACE FUNCTION mimsy.statement(query text, params jsonb DEFAULT NULL,
                                            OUT kind text, OUT sql text, OUT file text, OUT replacing boolean,

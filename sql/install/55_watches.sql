@@ -20,8 +20,11 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   key text := lower(watch COLLATE "C");
   w mimsy.watches := (SELECT w FROM mimsy.watches w WHERE lower(name COLLATE "C") = key);
-  same CONSTANT text := '(coalesce(a.symbol, ''''), a.event, a.step, a.date, a.attribute)
+  columns CONSTANT text := 'date, symbol, attribute, value, event, step';
+  same text := '(coalesce(a.symbol, ''''), a.event, a.step, a.date, a.attribute)
     = (coalesce(b.symbol, ''''), b.event, b.step, b.date, b.attribute) AND mimsy.ties(a.value, b.value)';
+  staying text := '';
+  absent text[];
   changes bigint;
 BEGIN
   IF watch IS NULL THEN
@@ -41,14 +44,24 @@ BEGIN
     RAISE undefined_object USING MESSAGE = format('watch "%s" has been dropped', watch);
   END IF;
 
+  -- A query about the latest date tells how each stock stands. One that stays in its answer has not
+  -- changed, though its row is brought up to date. Nor has one that has no price on that date.
+  absent := mimsy.absent(w.query, NULL, w.datasets);
+  IF absent IS NOT NULL THEN
+    same := '(coalesce(a.symbol, ''''), a.attribute) = (coalesce(b.symbol, ''''), b.attribute)';
+    staying := format('stay AS (UPDATE %s a SET (date, value, event) = (b.date, b.value, b.event) FROM answer b
+      WHERE %s AND (a.date, a.value) <> (b.date, b.value)),', w.relation, same);
+  END IF;
+
   RETURN QUERY EXECUTE format($sql$
-    WITH answer AS (SELECT DISTINCT * FROM mimsy.watched($1, NULL, $2)),
-    gone AS (DELETE FROM %1$s a WHERE NOT EXISTS (SELECT FROM answer b WHERE %2$s) RETURNING '-'::text, %3$s),
+    WITH answer AS (SELECT DISTINCT * FROM mimsy.watched($1, NULL, $2)), %4$s
+    gone AS (DELETE FROM %1$s a WHERE NOT EXISTS (SELECT FROM answer b WHERE %2$s) AND (a.symbol = ANY ($3)) IS NOT TRUE
+             RETURNING '-'::text, %3$s),
     come AS (INSERT INTO %1$s (%3$s) SELECT * FROM answer b WHERE NOT EXISTS (SELECT FROM %1$s a WHERE %2$s)
              RETURNING '+'::text, %3$s)
     SELECT * FROM (TABLE gone UNION ALL TABLE come) AS changes (change)
     ORDER BY symbol COLLATE "C", event, step, attribute COLLATE "C", change = '+'
-    $sql$, w.relation, same, 'date, symbol, attribute, value, event, step') USING w.query, w.datasets;
+    $sql$, w.relation, same, columns, staying) USING w.query, w.datasets, absent;
 
   GET DIAGNOSTICS changes = ROW_COUNT;
   IF changes > 0 THEN

@@ -2,6 +2,7 @@
 #include "mimsy/executor/answer.h"
 
 #include "mimsy/engine/helpers.h"
+#include "mimsy/english/reading.h"
 #include "mimsy/executor/commands.h"
 #include "mimsy/language/parser.h"
 #include "mimsy/pg/datums.h"
@@ -21,11 +22,12 @@ void check_columns(const Layout& given, TupleDesc expected) {
       .with_hint(fmt::format("Write AS t({}).", given.definitions()));
 }
 
-language::Statement parse_statement(const language::Request& request, bool allows_commands) {
-  language::Statement statement = language::parse(request, today());
-  if (allows_commands || plain_query(statement) != nullptr) return statement;
-  throw Error(sqlstate::kUnsupported, "this is a command, not a query")
-      .with_hint("Run it with mimsy().");
+// A picture is headed by the words that were typed.
+std::string title_of(const english::Reading& reading, const language::Request& typed) {
+  const bool is_saved = std::get<language::Query>(reading.statement()).picture.has_value();
+  return reading.is_english() && !is_saved && typed.parameters.empty()
+             ? std::string(trim(typed.text))
+             : language::title_of(reading.request(), today());
 }
 
 void put_row(Tuplestorestate* store, TupleDesc columns, const SummaryRow& row,
@@ -52,8 +54,10 @@ const language::Query* plain_query(const language::Statement& statement) {
   return query != nullptr && !query->save ? query : nullptr;
 }
 
-language::Query parse_query(const language::Request& request) {
-  return std::get<language::Query>(parse_statement(request, false));
+const language::Query& require_query(const language::Statement& statement) {
+  if (const language::Query* query = plain_query(statement)) return *query;
+  throw Error(sqlstate::kUnsupported, "this is a command, not a query")
+      .with_hint("Run it with mimsy().");
 }
 
 Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns, Mode mode) {
@@ -61,18 +65,25 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
   const auto purpose = shape == Shape::kWatched   ? kSteadyRows
                        : shape == Shape::kSummary ? kSummary
                                                   : kRows;
-  language::about_text(request.text, [&] {
-    const language::Statement statement = parse_statement(request, shape == Shape::kLong);
-    const language::Query* query = plain_query(statement);
-    if (query == nullptr) return mode == Mode::kExplain ? void() : run_command(statement, request);
-    retry_while_stale([&] {
-      database_ = std::make_unique<Database>(request.datasets.value_or(datasets_setting()));
-      translation_ = database_->translate(*query, purpose);
-      snapshot_ = call([] { return RegisterSnapshot(GetActiveSnapshot()); });
+  bool is_command = false;
+  retry_while_stale([&] {
+    database_ = std::make_unique<Database>(request.datasets.value_or(datasets_setting()));
+    const english::Reading reading(request, *database_);
+    is_command = shape == Shape::kLong && plain_query(reading.statement()) == nullptr;
+    if (is_command) return;
+    reading.about([&] {
+      const language::Query& query = require_query(reading.statement());
+      translation_ = database_->translate(query, purpose);
+      layout_ = shape == Shape::kWide ? Layout::wide(query) : Layout::of_values(query);
+      if (shape == Shape::kDrawn) title_ = title_of(reading, request);
     });
-    layout_ = shape == Shape::kWide ? Layout::wide(*query) : Layout::of_values(*query);
+    snapshot_ = call([] { return RegisterSnapshot(GetActiveSnapshot()); });
   });
-  if (!database_) return;
+  if (is_command) {
+    database_.reset();
+    if (mode != Mode::kExplain) run_command(request);
+    return;
+  }
   for (const Oid table : database_->tables_for(translation_.uses)) {
     tables_.push_back(call([&] { return relation_open(table, AccessShareLock); }));
   }

@@ -1,6 +1,7 @@
 // The statements that change something: create, define, save as, watch, store and drop.
 #include "mimsy/executor/commands.h"
 
+#include "mimsy/english/reading.h"
 #include "mimsy/executor/database.h"
 #include "mimsy/executor/layout.h"
 #include "mimsy/language/aggregates.h"
@@ -290,12 +291,21 @@ std::string name_in(const auto& command) { return command.name.text; }
 
 }  // namespace
 
-void run_command(const language::Statement& statement, const language::Request& request) {
-  lock_new_name(std::visit([](const auto& command) { return name_in(command); }, statement));
+void run_command(const language::Request& typed) {
+  // The name is known only from a reading, and the lock on it must come before the snapshot.
+  retry_while_stale([&] {
+    const Database database;
+    lock_new_name(std::visit([](const auto& command) { return name_in(command); },
+                             english::Reading(typed, database).statement()));
+  });
   const UsingSnapshot snapshot(fresh_snapshot());
   retry_while_stale([&] {
     const Database database;
-    std::visit([&](const auto& command) { run(command, request, database); }, statement);
+    const english::Reading reading(typed, database);
+    reading.about([&] {
+      std::visit([&](const auto& command) { run(command, reading.request(), database); },
+                 reading.statement());
+    });
   });
 }
 

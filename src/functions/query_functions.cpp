@@ -1,11 +1,13 @@
 // mimsy(), and the other functions that take the text of a query.
 #include "mimsy/chart/collector.h"
 #include "mimsy/chart/svg.h"
+#include "mimsy/english/reading.h"
 #include "mimsy/executor/answer.h"
-#include "mimsy/language/parser.h"
+#include "mimsy/language/remarks.h"
 #include "mimsy/language/sql_writer.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/set_returning.h"
+#include "mimsy/text.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -24,6 +26,47 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
   return 0;
 }
 
+// Gives what `use` makes of the statement that is the function's first argument.
+template <class Use>
+auto with_reading(FunctionCallInfo fcinfo, Use use) {
+  const language::Request request = request_of(fcinfo);
+  std::invoke_result_t<Use, const english::Reading&, const Database&> result{};
+  retry_while_stale([&] {
+    const Database database(request.datasets.value_or(datasets_setting()));
+    const english::Reading reading(request, database);
+    result = reading.about([&] { return use(reading, database); });
+  });
+  return result;
+}
+
+Datum text_array(std::span<const std::string> texts) {
+  std::vector<Datum> items(texts.size());
+  std::ranges::transform(texts, items.begin(),
+                         [](const std::string& text) { return text_datum(text); });
+  return call([&] {
+    return PointerGetDatum(construct_array(items.data(), static_cast<int>(items.size()), TEXTOID,
+                                           -1, false, TYPALIGN_INT));
+  });
+}
+
+struct Observations {
+  std::vector<std::string> remarks;
+  std::vector<std::string_view> units;  // of a query's attributes
+};
+
+Observations look_over(const english::Reading& reading, const Database& database) {
+  const auto* watch = std::get_if<language::Watch>(&reading.statement());
+  const auto* written =
+      watch != nullptr ? &watch->query : std::get_if<language::Query>(&reading.statement());
+  if (written == nullptr) return {};
+  language::Query query = *written;
+  Observations findings{resolve(query, database).remarks, {}};
+  findings.remarks = joined(std::move(findings.remarks), language::remarks_on(query));
+  for (const language::Attribute& attribute : query.attributes)
+    findings.units.push_back(attribute.expression->unit.name());
+  return findings;
+}
+
 }  // namespace
 
 MIMSY_FUNCTION(query) { return store_answer(fcinfo, Shape::kLong); }
@@ -32,32 +75,51 @@ MIMSY_FUNCTION(watched) { return store_answer(fcinfo, Shape::kWatched); }
 MIMSY_FUNCTION(summary) { return store_answer(fcinfo, Shape::kSummary); }
 
 MIMSY_FUNCTION(sql) {
-  const language::Request request = request_of(fcinfo);
-  std::string sql;
-  language::about_text(request.text, [&] {
-    const language::Query query = parse_query(request);
-    retry_while_stale([&] { sql = language::write_sql(Database().translate(query).plan); });
+  return with_reading(fcinfo, [](const english::Reading& reading, const Database& database) {
+    return text_datum(
+        language::write_sql(database.translate(require_query(reading.statement())).plan));
   });
-  return text_datum(sql);
+}
+
+MIMSY_FUNCTION(reading) {
+  return with_reading(fcinfo, [](const english::Reading& reading, const Database& database) {
+    return text_datum(english::text_of(reading, look_over(reading, database).remarks));
+  });
 }
 
 MIMSY_FUNCTION(describe) {
-  const language::Request request = request_of(fcinfo);
-  return language::about_text(request.text, [&] {
-    const language::Statement statement = language::parse(request, today());
-    const language::Query* query = plain_query(statement);
+  return with_reading(fcinfo, [&](const english::Reading& reading, const Database& database) {
+    const language::Query* query = plain_query(reading.statement());
     const language::Save picture =
         (query != nullptr ? query->picture : std::nullopt).value_or(language::Save{});
+    const auto [remarks, units] = look_over(reading, database);
+    const bool differs = reading.is_english() || !remarks.empty();
     return row_datum(result_row_type(fcinfo),
                      {text_datum(query != nullptr ? query->verb : "command"),
                       text_datum(picture.name.text), BoolGetDatum(picture.replacing),
-                      text_datum(query != nullptr ? Layout::wide(*query).definitions() : "")});
+                      text_datum(query != nullptr ? Layout::wide(*query).definitions() : ""),
+                      text_datum(differs ? english::text_of(reading, remarks) : ""),
+                      text_datum(fmt::format("{}", fmt::join(units, ","))),
+                      BoolGetDatum(query != nullptr && query->for_each)});
   });
 }
 
+MIMSY_FUNCTION(absent) {
+  const auto absent =
+      with_reading(fcinfo, [](const english::Reading& reading, const Database& database) {
+        language::Query query = require_query(reading.statement());
+        const language::Uses uses = resolve(query, database);
+        if (!uses.is_of_latest_date) return std::optional<Datum>();
+        const bool has_stocks = query.for_each && uses.market_days != nullptr;
+        return std::optional(
+            text_array(has_stocks ? uses.market_days->absent : std::vector<std::string>()));
+      });
+  fcinfo->isnull = !absent;
+  return absent.value_or(0);
+}
+
 MIMSY_FUNCTION(graph) {
-  const language::Request request = request_of(fcinfo);
-  Answer answer(request, Shape::kDrawn);
+  Answer answer(request_of(fcinfo), Shape::kDrawn);
   const std::vector<std::string>& attributes = answer.layout().attributes;
   chart::Collector collector(attributes);
   for (RowBlock block; answer.next(block);) {
@@ -70,7 +132,7 @@ MIMSY_FUNCTION(graph) {
   for (const std::string& name : collector.empty_attributes()) {
     notice(fmt::format("\"{}\" has no values to draw", name));
   }
-  return text_datum(chart::to_svg(collector.finish(), language::title_of(request, today())));
+  return text_datum(chart::to_svg(collector.finish(), answer.title()));
 }
 
 }  // namespace mimsy::postgres

@@ -21,12 +21,14 @@ bool is_number(std::string_view text) {
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : text_(text) {}
+  Lexer(std::string_view text, Dialect dialect) : text_(text), dialect_(dialect) {}
 
   Token next() {
     skip_blanks();
     if (at_ == text_.size()) return {kEnd, "", at_, at_};
-    if (text_[at_] == '"' || text_[at_] == '\'') return read_string();
+    const bool is_apostrophe =
+        dialect_ == Dialect::kEnglish && at_ > 0 && is_word_character(text_[at_ - 1]);
+    if (text_[at_] == '"' || (text_[at_] == '\'' && !is_apostrophe)) return read_string();
     return is_word_character(text_[at_]) ? read_word() : read_sign();
   }
 
@@ -94,6 +96,7 @@ class Lexer {
   }
 
   std::string_view text_;
+  Dialect dialect_;
   size_t at_ = 0;
 };
 
@@ -153,12 +156,12 @@ void Token::become(const Constant& constant) {
   is_bound = true;
 }
 
-Tokens::Tokens(std::string_view text, Day today, const Parameters& parameters)
+Tokens::Tokens(std::string_view text, Day today, const Parameters& parameters, Dialect dialect)
     : text_(text), today_(today) {
   if (text.size() > kLongestQuery) {
     throw Error(sqlstate::kLimit, "query is longer than {} bytes", kLongestQuery);
   }
-  Lexer lexer(text);
+  Lexer lexer(text, dialect);
   size_t bound = 0;
   do {
     Token token = lexer.next();

@@ -20,7 +20,7 @@ enum class Shape {
 };
 
 // Any statement that changes something is an error.
-language::Query parse_query(const language::Request& request);
+const language::Query& require_query(const language::Statement& statement);
 // Null if the statement is a command.
 const language::Query* plain_query(const language::Statement& statement);
 
@@ -39,6 +39,8 @@ class Answer {
          Mode mode = Mode::kRun);
 
   const Layout& layout() const { return layout_; }
+  // Of a picture. It is empty for any other shape.
+  const std::string& title() const { return title_; }
   // These three are null for a command.
   const engine::Plan* plan() const { return database_ ? &translation_.plan : nullptr; }
   const Database* database() const { return database_.get(); }
@@ -64,6 +66,7 @@ class Answer {
   std::vector<Relation> tables_;
   language::Translation translation_;
   Layout layout_{};
+  std::string title_;
   std::optional<engine::RowSink> rows_;
   std::optional<OrderedRows> ordered_;
   bool has_all_rows_ = false;  // in ordered_

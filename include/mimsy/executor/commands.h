@@ -6,6 +6,6 @@
 namespace mimsy::postgres {
 
 // `request` is what the statement was parsed from.
-void run_command(const language::Statement& statement, const language::Request& request);
+void run_command(const language::Request& typed);
 
 }  // namespace mimsy::postgres

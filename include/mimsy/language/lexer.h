@@ -46,9 +46,13 @@ struct Token {
   bool touches(const Token& next) const { return end == next.begin; }
 };
 
+// In English, a single quote that follows a letter is an apostrophe, and does not start a string.
+enum class Dialect { kExact, kEnglish };
+
 class Tokens {
  public:
-  Tokens(std::string_view text, Day today, const Parameters& parameters = {});
+  Tokens(std::string_view text, Day today, const Parameters& parameters = {},
+         Dialect dialect = Dialect::kExact);
 
   // The day from which the text's relative dates, such as "yesterday", are counted.
   Day today() const { return today_; }

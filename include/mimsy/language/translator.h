@@ -25,15 +25,4 @@ std::string text_to_store(const Request& request, size_t begin, size_t end, cons
 // What a query asks, without the word "graph", comments or "save as".
 std::string title_of(const Request& request, Day today);
 
-// Runs `action`, and gives any error with a position the text that it points into.
-template <class Action>
-auto about_text(std::string_view text, Action action) {
-  try {
-    return action();
-  } catch (Error& error) {
-    if (error.position) error.query = text;
-    throw;
-  }
-}
-
 }  // namespace mimsy::language

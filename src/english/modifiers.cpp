@@ -1,0 +1,226 @@
+// The grammar of the parts that may come anywhere in a question, SQL's clauses among them.
+#include "mimsy/english/grammar.h"
+#include "mimsy/text.h"
+
+namespace mimsy::english {
+namespace {
+
+constexpr Pattern kDown =
+    "desc/descending|,? highest/largest/biggest/best/most first|,? from? high/highest/best/largest "
+    "to low/lowest/worst/smallest|in descending order";
+constexpr Pattern kUp =
+    "asc/ascending|,? lowest/smallest/worst/least first|,? from? low/lowest/worst/smallest to "
+    "high/highest/best/largest|in ascending order";
+
+}  // namespace
+
+bool Grammar::accept_for_each() {
+  const size_t count = words_.comes(
+      "for/of/by/per? each/every/all? stock/ticker/symbol/company/name|group by "
+      "symbol/ticker/stock");
+  if (count < 2 || (words_.comes("each/every/by/per/group") == 0 &&
+                    words_.comes("each/every", 1) == 0 && (words_.comes("for all") == 0)))
+    return false;
+  const bool is_every_symbol = words_.comes("for each symbol select/show/graph/summarize") != 0;
+  words_.skip(count);
+  question_.is_for_each = true;
+  if (question_.stocks.empty()) question_.stocks = is_every_symbol ? "symbol" : "stock";
+  if (words_.comes("in") != 0 && !time_comes() && question_.stocks.find(' ') == std::string::npos) {
+    words_.skip(1);
+    question_.stocks += " in " + group();
+  }
+  return true;
+}
+
+// "from msft", "from prices", "for AAPL", or "did AAPL have".
+bool Grammar::accept_source() {
+  if (words_.accept("from/in price/stock/table/data/database/quote/history/universe|from "
+                    "stock/daily price|from market data"))
+    return true;
+  const size_t link = words_.comes("from/for/on/of/in/do/have/that|out of|among|between");
+  if (names_.owner_at(link).second == 0 || (link == 0 && !has_head_)) return false;
+  const size_t start = words_.index();
+  const bool is_verb = words_.comes("do/have") != 0;
+  if (is_verb && !has_head_) return false;
+  const bool is_first = question_.owners.empty();
+  words_.skip(link);
+  const Owner owner = *accept_owner();
+  if (!accept_list_of_stocks(owner) && (!is_first || question_.is_for_each)) {
+    words_.go_back_to(start);
+    return false;
+  }
+  words_.accept(
+      "ever? have/get/print/record/post/reach/hit/see/be/deliver/generate/earn/trade/achieve|put "
+      "up");
+  return true;
+}
+
+// "by month", "for each year", or in a summary, any key.
+bool Grammar::accept_grouping() {
+  const size_t link = words_.comes("group by|by|per|for/in? each/every|broken down by");
+  if (link == 0) return false;
+  if (question_.verb == "summarize" && words_.comes("by") != 0) {
+    words_.skip(1);
+    const Word& word = words_.peek();
+    if (word.kind == Word::Kind::kWord &&
+        (is_in_list(word.lower, "year month weekday stock symbol quarter") ||
+         language::find_label(catalog_.labels(), word.text))) {
+      question_.summary_key = Phrase{"{text}"};
+      question_.summary_key->text = words_.take().lower;
+    } else {
+      question_.summary_key = formula();
+    }
+    return true;
+  }
+  const size_t of_symbol = words_.comes("symbol/ticker ,", link);
+  auto [unit, count] = unit_at(words_, link + of_symbol);
+  if (const size_t call =
+          words_.comes("extract ( year from date )|year ( date )", link + of_symbol))
+    std::tie(unit, count) = std::pair("year", call);
+  if (count == 0) return false;
+  words_.skip(link + of_symbol + count);
+  question_.is_for_each |= of_symbol != 0;
+  if (unit != "day") question_.unit = unit;
+  return true;
+}
+
+Question::Key Grammar::order_key(bool descending) {
+  Question::Key key{std::nullopt, descending};
+  if (words_.comes("date/symbol/ticker/year/month") != 0 && !measure_comes(1)) {
+    key.column = words_.comes("symbol/ticker") != 0 ? "symbol" : "date";
+    words_.skip(1);
+  } else if (words_.peek().kind == Word::Kind::kNumber && length_at(words_).second == 0 &&
+             !measure_comes(1)) {
+    // SQL numbers the columns, symbol and date among them.
+    const Word& word = words_.peek();
+    const size_t place = accept_count().value_or(0) - 1;
+    if (place >= columns_.size())
+      throw misunderstood_at(word, "There is no column of that number.");
+    key = columns_[place];
+    key.descending = descending;
+  } else {
+    key.phrase = quantity();
+    // "order by return" is by the return that is shown, whatever its window.
+    for (const Question::Attribute& attribute : question_.attributes) {
+      const Phrase& shown = attribute.phrase;
+      if (key.phrase->takes_period() && !key.phrase->time && shown.form == key.phrase->form &&
+          (shown.fold.empty() || shown.input().form == key.phrase->input().form ||
+           shown.fold == "count")) {
+        key.phrase = shown;
+      }
+    }
+  }
+  if (words_.accept(kDown)) key.descending = true;
+  if (words_.accept(kUp)) key.descending = false;
+  return key;
+}
+
+bool Grammar::accept_order() {
+  const bool is_ranked = words_.comes("and? rank") != 0;
+  if (words_.accept("and? order/sort/rank them? by")) {
+    question_.order.clear();
+    do {
+      question_.order.push_back(order_key(is_ranked));
+    } while (words_.comes(",") != 0 &&
+             (measure_comes(1) || words_.comes("date/symbol/ticker", 1) != 0) && !time_comes(1) &&
+             words_.comes("top/bottom", 1) == 0 && words_.accept(","));
+    return true;
+  }
+  const size_t count = words_.comes("limit to?|fetch first|top|bottom|first");
+  if (count == 0 || words_.peek(count).kind != Word::Kind::kNumber || !has_head_ ||
+      length_at(words_, count).second != 0)
+    return false;
+  const Word& word = words_.peek();
+  words_.skip(count);
+  question_.limit = accept_count();
+  if (!question_.limit) throw misunderstood("a whole number");
+  words_.accept("row only?");
+  if (is_in_list(word.lower, "top bottom") && words_.accept("by")) {
+    question_.order = {order_key(word.lower == "top")};
+    question_.is_top = true;
+  } else if (is_in_list(word.lower, "top bottom") && question_.order.empty()) {
+    if (question_.attributes.size() != 1) throw misunderstood(R"("by" and what to rank by)");
+    question_.order = {{question_.attributes.front().phrase, word.lower == "top"}};
+  } else if (word.lower == "bottom") {
+    throw misunderstood_at(word, R"(Order the rows the other way, and write "limit".)");
+  }
+  return true;
+}
+
+// The parts of the exact language that hold no expression are passed on as they are.
+bool Grammar::accept_ending() {
+  const size_t begin = words_.position();
+  if (words_.accept("at most once in/every?")) {
+    if (!accept_length()) words_.skip(unit_at(words_).second);
+    question_.once_in = " " + text_between(begin, words_.before(0).end);
+    return true;
+  }
+  if (words_.comes("save as") == 0) return false;
+  while (!words_.at_end() && words_.comes(";") == 0) words_.skip(1);
+  question_.ending = " " + text_between(begin, words_.before(0).end);
+  return true;
+}
+
+std::string Grammar::accept_repeat() {
+  const size_t begin = words_.position();
+  if (!words_.accept("repeated for/from")) return {};
+  do {
+    words_.accept("previous/next/current");
+    if (!accept_length()) words_.skip(unit_at(words_).second);
+  } while (words_.accept("to"));
+  return " " + text_between(begin, words_.before(0).end);
+}
+
+bool Grammar::accept_modifier() {
+  if (words_.accept("?|please|!|:")) return true;
+  if (question_.verb == "summarize" && accept_grouping()) return true;
+  if (accept_for_each() || accept_ending() || accept_order()) return true;
+  const size_t start = words_.index();
+  if (std::optional<std::string> dates =
+          has_head_ || words_.comes("on/in") != 0 ? accept_recurring(words_) : std::nullopt) {
+    Phrase& condition = question_.conditions.emplace_back(make_condition("{text}"));
+    condition.text = std::move(*dates);
+    return true;
+  }
+  if (accept_grouping()) return true;
+  // Before the head, a time with no preposition may be a measure's, as in "2017 return".
+  if (const std::optional<Time> time = accept_time(has_head_)) {
+    if (has_head_ || words_.comes(",") != 0 ||
+        is_in_list(words_.before(0, words_.index() - start).lower,
+                   "in on since during between over from as")) {
+      question_.times.push_back(*time);
+      return true;
+    }
+    words_.go_back_to(start);
+  }
+  if (accept_source()) return true;
+  if (!has_head_) return words_.accept(",");
+  if (!question_.attributes.empty() && accept_scale(question_.attributes.back().phrase))
+    return true;
+  if (question_.attributes.empty() && !question_.order.empty() && question_.order.back().phrase &&
+      accept_scale(*question_.order.back().phrase))
+    return true;
+  if (const size_t link = words_.comes("on");
+      link != 0 && (event_comes(1) || words_.comes("day/session", 1) != 0)) {
+    // "on down days", "on days when it fell".
+    words_.skip(1);
+    Phrase about;
+    const std::optional<Phrase> days =
+        event_comes() ? events_that(about) : (words_.skip(1), days_that(about));
+    if (!days) throw misunderstood("a condition");
+    question_.conditions.push_back(*days);
+    if (about.time) question_.times.push_back(*about.time);
+    return true;
+  }
+  const bool is_after = words_.comes("after") != 0 && !question_.attributes.empty() &&
+                        any_phrase(question_.attributes.back().phrase,
+                                   [](const Phrase& part) { return part.looks_ahead; });
+  if (words_.accept("where/when/whenever/having/if") || (is_after && words_.accept("after"))) {
+    subject_.reset();
+    question_.conditions.push_back(condition());
+    return true;
+  }
+  return words_.accept(",");
+}
+
+}  // namespace mimsy::english

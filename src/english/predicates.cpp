@@ -1,0 +1,486 @@
+// The grammar of what a clause says of its subject.
+#include "mimsy/english/grammar.h"
+#include "mimsy/text.h"
+
+namespace mimsy::english {
+namespace {
+
+using Of = Amount::Of;
+
+constexpr Pattern kCross =
+    "cross|break above/below/through/under/over|break out/down above/below|go/move back? "
+    "above/below|"
+    "fall/drop/dip back? below/under|rise/climb back? above";
+constexpr Pattern kReaches =
+    "at|make|hit|set|reach|touch|print|post|put in|break out? to|go to|rise/fall to";
+constexpr Pattern kOrMore = "or more/greater/better/worse/higher/above|+|plus|and up/above";
+constexpr Pattern kAway =
+    "above/over|higher/more/greater than|below/under/beneath|lower/less than|off of?|from|away "
+    "from";
+
+Phrase test_of(Phrase subject, std::string_view sign, Phrase object) {
+  Phrase test =
+      make_condition(fmt::format("{{1}} {} {{2}}", sign), {std::move(subject), std::move(object)});
+  test.tests_input = true;
+  return test;
+}
+
+std::string_view mirrored_sign(std::string_view sign) {
+  return sign == ">" ? "<" : sign == "<" ? ">" : sign == ">=" ? "<=" : sign == "<=" ? ">=" : sign;
+}
+
+// To be "up less than 5%" is still to be up.
+Phrase moved_by(const Phrase& change, std::string_view sign, const Amount& amount, int direction) {
+  Phrase test = test_of(change, direction < 0 ? mirrored_sign(sign) : sign,
+                        amount.as_phrase(direction < 0 ? -1 : 1));
+  if (sign.starts_with('<') && direction != 0)
+    test.form += direction > 0 ? " and {1} > 0" : " and {1} < 0";
+  return test;
+}
+
+bool is_proportion(const Phrase& phrase) {
+  return phrase.sort == Sort::kFraction || phrase.sort == Sort::kPercentage;
+}
+
+// What the stock itself does is told by one of its prices.
+Phrase price_of(const Phrase& subject, std::string_view form) {
+  Phrase price = subject;
+  if (subject.is_stock) price.form = form;
+  price.is_stock = false;
+  return price;
+}
+
+}  // namespace
+
+// "a new 52 week high" or "its highest level in a year", and how many words come before "high".
+size_t Grammar::extreme_comes(size_t ahead) {
+  size_t count = words_.comes("new/fresh", ahead);
+  count += std::max(length_at(words_, ahead + count).second,
+                    words_.comes("all time|record|lifetime|ytd|yearly", ahead + count));
+  if (words_.peek(ahead + count).number >= 1800) ++count;
+  count += words_.comes("closing|intraday", ahead + count);
+  const bool has_word = words_.comes("high/low", ahead + count) != 0 ||
+                        (count != 0 && words_.comes("close", ahead + count) != 0 &&
+                         words_.comes("record", ahead + count - 1) != 0);
+  return has_word ? count : 0;
+}
+
+bool Grammar::event_comes(size_t ahead) {
+  const size_t extreme = extreme_comes(ahead);
+  if (words_.find(events(), ahead).second != 0 && !names_.series_at(ahead)) return true;
+  if (extreme != 0)
+    return words_.comes("new/fresh", ahead) != 0 || words_.peek(ahead + extreme).is_plural();
+  // "5% down days", "gap ups" and "3% drops".
+  const size_t start = words_.index();
+  words_.skip(ahead);
+  const std::optional<Amount> amount = accept_amount();
+  words_.accept("+");
+  const auto [row, count] = words_.find(movements());
+  const size_t direction = std::max(count, words_.comes("positive/negative/winning/losing/loss"));
+  const bool is_event =
+      direction != 0 && (!amount || amount->of == Of::kPercent) &&
+      (unit_at(words_, direction).second != 0 || words_.comes("ups/downs", direction - 1) != 0 ||
+       words_.comes("gaps") != 0 ||
+       (amount && words_.comes(kAway, direction) == 0 && words_.comes("higher/lower") == 0));
+  words_.go_back_to(start);
+  return is_event;
+}
+
+Phrase Grammar::event(const Phrase& subject) {
+  if (const Event* row = words_.accept(events())) {
+    Phrase found = make_condition(std::string(row->form));
+    found.position = subject.position;
+    return found;
+  }
+  if (extreme_comes() != 0) return new_extreme(subject, true);
+  const std::optional<Amount> amount = accept_amount();
+  words_.accept("+");
+  const Movement* row = words_.accept(movements());
+  if (row == nullptr) row = &movements()[words_.comes("positive/winning") != 0 ? 0 : 1];
+  words_.accept("positive/negative/winning/losing/loss");
+  const auto [unit, count] = unit_at(words_);
+  words_.skip(count);
+  Phrase found = movement(subject, *row, amount, count == 0 || unit == "day");
+  if (unit != "day") found.event_unit = unit;
+  return found;
+}
+
+bool Grammar::predicate_comes(size_t ahead) {
+  const size_t of_measure = words_.find(measures(), ahead).second;
+  const size_t of_movement = words_.find(movements(), ahead).second;
+  if (time_comes(ahead) || words_.find(rankings(), ahead).second != 0) return false;
+  if (of_movement != 0 && of_movement >= of_measure &&
+      words_.comes("of", ahead + of_movement) *
+              (amount_comes(ahead + of_movement + 1) ||
+                       words_.find(relations(), ahead + of_movement + 1).second != 0
+                   ? 0
+                   : 1) ==
+          0)
+    return true;
+  if (const size_t count = words_.comes(kReaches, ahead);
+      count != 0 && (extreme_comes(ahead + count) != 0 || event_comes(ahead + count) ||
+                     words_.comes("highest/lowest", ahead + count) != 0 ||
+                     (words_.comes("hit/touch/reach", ahead) != 0 &&
+                      (amount_comes(ahead + 1) || measure_comes(ahead + 1))))) {
+    return true;
+  }
+  if (words_.find(relations(), ahead).second != 0 || words_.comes(kCross, ahead) != 0 ||
+      event_comes(ahead) ||
+      words_.comes("between|within|positive|negative|missing|double|triple|break|back above/below",
+                   ahead) != 0) {
+    return true;
+  }
+  if (!amount_comes(ahead)) return false;
+  const size_t start = words_.index();
+  words_.skip(ahead);
+  accept_amount();
+  const bool goes_on = words_.comes(kAway) != 0 || words_.comes(kOrMore) != 0 ||
+                       words_.comes("or less/fewer/lower/below|higher|lower") != 0;
+  words_.go_back_to(start);
+  return goes_on;
+}
+
+Phrase Grammar::object_for(const Phrase& subject) {
+  const Phrase* outer = std::exchange(compared_, &subject);
+  const bool was_in_clause = std::exchange(is_in_clause_, true);
+  std::optional<Phrase> first;
+  const Word& word = words_.peek();
+  if (words_.accept("day before|yesterday") &&
+      (words_.before(0).is_possessive || measure_comes(0))) {
+    words_.go_back_to(words_.index() - 1);
+  } else if (&word != &words_.peek()) {
+    first = ago(subject, {"1", "day"});
+  } else if (word.kind == Word::Kind::kNumber && word.article != Word::Article::kNone &&
+             word.article != Word::Article::kA && subject.sort == Sort::kPrice &&
+             !measure_comes(0) && !measure_comes(1) && word.number < 1000) {
+    // In "the 20 ema is above the 50", that is another ema.
+    first = subject.reach == Reach::kWindow ? subject : make_measure(measure_named("sma"));
+    first->length = {words_.take().text, "day"};
+  } else if (words_.comes("signal line?") != 0 && subject.form == measure_named("macd").form) {
+    first = make_measure(*words_.accept(measures())).with_inputs({subject.input()});
+    std::tie(first->owner, first->unit) = std::tie(subject.owner, subject.unit);
+  } else if (words_.accept("where/what? it/they be?") && !measure_comes(0)) {
+    first = with_suffixes(subject);
+  } else if (length_at(words_).second != 0
+                 ? words_.comes("ago/earlier", length_at(words_).second) != 0
+                 : words_.comes("ago/earlier", unit_at(words_).second) != 0) {
+    first = with_suffixes(subject);
+  }
+  Phrase object = quantity(std::move(first));
+  // "a higher return than the S&P" is than the S&P's return.
+  if (object.is_stock && subject.sort != Sort::kPrice) {
+    const std::optional<Owner> owner = object.owner;
+    object = subject;
+    object.owner = owner;
+    if (!object.inputs.empty() && object.input().owner) {
+      Phrase input = object.input();
+      input.owner.reset();
+      object.inputs.front() = std::make_shared<Phrase>(std::move(input));
+    }
+  }
+  compared_ = outer;
+  is_in_clause_ = was_in_clause;
+  return object;
+}
+
+Phrase Grammar::compared(Phrase subject, std::string_view sign, Phrase object) {
+  if (object.number) {
+    if (object.sort == Sort::kVolume && subject.sort == Sort::kPrice) subject.form = "{volume}";
+    if (object.sort == Sort::kPercentage && subject.sort == Sort::kPriceChange)
+      subject = in_percent(std::move(subject));
+    if (object.sort == Sort::kOther && subject.sort == Sort::kFraction &&
+        std::abs(*object.number) >= 2 &&
+        !doubt_.prefers_second(object.position,
+                               fmt::format("{} is a fraction, so {} may be meant in percent",
+                                           subject.name, object.text))) {
+      object.text += "%";
+    }
+    // "a loss of more than 5%" is a change below -5%.
+    if (subject.sense == Sense::kLoss && *object.number > 0) {
+      object.text.insert(0, "-");
+      sign = mirrored_sign(sign);
+    }
+    // A drawdown is never negative, though many people write one so.
+    if (subject.sense == Sense::kRisk && *object.number < 0)
+      subject = make_phrase("-1 * {1}", {subject});
+  }
+  // Nothing is above a max that includes it.
+  const bool is_beyond = sign.starts_with(object.fold == "max" ? '>' : '<');
+  if (is_extreme(object) && is_beyond && subject.reach == Reach::kDay)
+    object = ago(std::move(object), {"1", "day"});
+  return test_of(std::move(subject), sign, std::move(object));
+}
+
+Phrase Grammar::distance(const Phrase& subject, int direction, Of of) {
+  const size_t position = words_.position();
+  const bool is_its = words_.peek().article == Word::Article::kIts;
+  Phrase object = object_for(subject);
+  if (is_its && (object.form == "{high}" || object.form == "{low}")) {
+    const bool is_of_year =
+        doubt_.prefers_second(position, "it may be that of all time, or of 52 weeks");
+    object.form.insert(object.form.size() - 1, "?");
+    object = make_fold(object.name == "high" ? "max" : "min", object, Reach::kSoFar);
+    if (is_of_year) object.length = {"52", "week"};
+  }
+  // "20% off its high" is below it, and "20% off its low" is above.
+  if (direction == 2) direction = object.fold == "min" ? 1 : object.fold == "max" ? -1 : 0;
+  const bool is_difference = of == Of::kMoney || of == Of::kPercentagePoints ||
+                             is_proportion(subject) || (of == Of::kPlain);
+  const std::string_view form = is_difference   ? (direction < 0   ? "{2} - {1}"
+                                                   : direction > 0 ? "{1} - {2}"
+                                                                   : "abs({1} - {2})")
+                                : direction < 0 ? "1 - {1} / {2}"
+                                : direction > 0 ? "{1} / {2} - 1"
+                                                : "abs({1} / {2} - 1)";
+  Phrase gap = make_phrase(std::string(form), {price_of(subject, "{close}"), std::move(object)});
+  gap.sort = !is_difference           ? Sort::kFraction
+             : is_proportion(subject) ? subject.sort
+                                      : Sort::kPriceChange;
+  gap.name = direction < 0 ? "distance below" : direction > 0 ? "distance above" : "distance";
+  gap.owner = question_.is_for_each ? std::nullopt : subject.owner;
+  return gap;
+}
+
+// 1 for above, -1 for below, and 2 for "off" or "from".
+std::optional<int> Grammar::accept_side() {
+  if (time_comes() || words_.comes(kAway) == 0) return {};
+  const int side = words_.comes("above/over/higher/more/greater") != 0 ? 1
+                   : words_.comes("off/from/away") != 0                ? 2
+                                                                       : -1;
+  words_.accept(kAway);
+  return side;
+}
+
+std::optional<Phrase> Grammar::accept_distance(const Phrase& subject, std::string_view sign,
+                                               const Amount& amount, int direction) {
+  const std::optional<int> side = accept_side();
+  if (!side) return {};
+  const Phrase gap = distance(subject, *side == 2 && direction != 0 ? direction : *side, amount.of);
+  return moved_by(gap, sign, amount, gap.form.starts_with("abs") ? 0 : 1);
+}
+
+Phrase Grammar::comparison(Phrase subject, std::string_view sign) {
+  const size_t start = words_.index();
+  if (const std::optional<Amount> amount = accept_amount()) {
+    if (std::optional<Phrase> test = accept_distance(subject, sign, *amount, 0))
+      return std::move(*test);
+    if (const auto [row, count] = words_.find(movements());
+        words_.comes("higher/lower/up/down") != 0 && amount->of != Of::kPlain) {
+      words_.skip(count);
+      return moved_by(moved(subject, *row, amount->of), sign, *amount, row->direction);
+    }
+    words_.go_back_to(start);
+  }
+  Phrase object = object_for(subject);
+  // "on twice its average volume" says by itself what is compared.
+  if (subject.is_stock && object.sort == Sort::kVolume)
+    subject = make_measure(measure_named("volume"));
+  if (subject.is_stock && subject.has_traded && object.sort != Sort::kVolume)
+    subject = price_of(subject, sign.starts_with('>') ? "{high?}" : "{low?}");
+  return compared(std::move(subject), sign, std::move(object));
+}
+
+// How much the subject has moved, which a movement's words then test.
+Phrase Grammar::moved(const Phrase& subject, const Movement& row, Of of) {
+  const bool is_amount = of == Of::kMoney || (of == Of::kPlain && subject.sort != Sort::kPrice);
+  Phrase change =
+      make_measure(measure_named(row.measure == "pcmove" && is_amount ? "move" : row.measure));
+  change.position = subject.position;
+  change.owner = subject.owner;
+  if (row.measure == "excess") {
+    change = std::move(change).with_inputs({change.input(), change.input()});
+    read_benchmark(change);
+  } else if (row.measure == "pcmove" && subject.form == "{open}") {
+    // To open up is to open above the last close.
+    change.form = is_amount ? "{open} - {close} 1 day ago" : measure_named("gap").form;
+    change.reach = Reach::kDay;
+  } else if (row.measure == "pcmove" && subject.takes_period() && is_proportion(subject)) {
+    return subject;
+  } else if (row.measure == "pcmove") {
+    change = std::move(change).with_inputs({price_of(subject, "{close}")});
+  }
+  return change;
+}
+
+Phrase Grammar::movement(const Phrase& subject, const Movement& row, std::optional<Amount> amount,
+                         bool is_of_a_day) {
+  // The benchmark comes before the amount, as in "beat the market by 5%".
+  std::optional<Phrase> change =
+      row.measure == "excess" ? std::optional(moved(subject, row, Of::kPercent)) : std::nullopt;
+  if (!amount && words_.comes("than") != 0 && words_.accept("than"))
+    return compared(subject, row.direction > 0 ? ">" : "<", object_for(subject));
+  std::optional<Time> time = amount ? std::nullopt : accept_time();
+  std::string_view sign = ">=";
+  if (!amount) {
+    const size_t start = words_.index();
+    words_.accept("by/of");
+    const Relation* relation =
+        time_comes() || length_at(words_, 1).second != 0 ? nullptr : words_.accept(relations());
+    if (relation != nullptr) sign = relation->sign;
+    const bool is_frequency = words_.comes("time", 1) != 0 || time_comes();
+    if (!is_frequency) amount = accept_amount();
+    if (!amount && relation != nullptr && names_.owner_at().second != 0 &&
+        row.measure == "pcmove") {
+      // "fell more than the market".
+      Phrase own = moved(subject, row, Of::kPercent);
+      Phrase test = test_of(own, row.direction < 0 ? mirrored_sign(sign) : sign, object_for(own));
+      test.form += row.direction < 0 ? " and {1} < 0" : " and {1} > 0";
+      return test;
+    }
+    if (!amount) words_.go_back_to(start);
+  }
+  if (amount && !words_.accept(kOrMore) && words_.accept("or less")) sign = "<=";
+  if (amount && amount->value < 0) amount->value = -amount->value;
+  words_.accept(
+      "from/vs/versus previous/prior/yesterday day/session? close?|on day|for day|close to close");
+  if (amount && row.measure == "pcmove") {
+    if (std::optional<Phrase> test = accept_distance(subject, sign, *amount, row.direction))
+      return std::move(*test);
+  }
+  if (amount && amount->of == Of::kPlain && subject.sort == Sort::kPrice) {
+    amount->of =
+        doubt_.prefers_second(subject.position, "the amount may be in percent, or in points")
+            ? Of::kMoney
+            : Of::kPercent;
+  }
+  if (!change) change = moved(subject, row, amount ? amount->of : Of::kPercent);
+  const bool is_either = row.direction == 0 ||
+                         words_.comes("either way/direction|in either direction|up or down") != 0;
+  for (bool goes_on = true; goes_on;) {
+    goes_on = words_.accept("either way/direction|in either direction|up or down") ||
+              (row.measure == "gap" && words_.accept("at/on open")) || accept_window(*change);
+    if (words_.accept("on/in single? day/session|intraday? daily|overnight"))
+      is_of_a_day = goes_on = true;
+  }
+  if (is_of_a_day && change->takes_period()) change->length = {"1", "day"};
+  if (is_either && !amount) throw misunderstood("an amount, such as \"more than 5%\"");
+  if (is_either) change = make_phrase("abs({1})", {*change});
+  Phrase test = moved_by(*change, amount ? sign : ">", amount.value_or(Amount{0}),
+                         is_either ? 0 : row.direction);
+  test.time = time;
+  test.is_movement = true;
+  return test;
+}
+
+Phrase Grammar::crossing(const Phrase& subject) {
+  const size_t count =
+      std::max<size_t>(words_.comes(kCross), words_.comes("break|back above/below"));
+  const bool is_plain = words_.comes("cross") != 0;
+  const bool is_break = words_.comes("break") != 0;
+  words_.skip(count);
+  const bool is_up = is_plain ? words_.accept("back? above/over|up through/above/over")
+                              : is_in_list(words_.before(0).lower, "above over");
+  const bool is_down = is_plain
+                           ? words_.accept("back? below/under/beneath|down through/below/under")
+                           : is_in_list(words_.before(0).lower, "below under");
+  Phrase object = object_for(subject);
+  if (is_extreme(object) && !(object.fold == "max" ? is_down : is_up)) {
+    const std::string_view sign = object.fold == "max" ? ">" : "<";
+    if (is_break || !is_plain) return compared(subject, sign, std::move(object));
+    object = ago(std::move(object), {"1", "day"});
+  }
+  return test_of(subject,
+                 is_up     ? "crosses above"
+                 : is_down ? "crosses below"
+                           : "crosses",
+                 std::move(object));
+}
+
+// What is at a high is compared with its own earlier days.
+Phrase Grammar::new_extreme(const Phrase& subject, bool is_strict) {
+  const size_t position = words_.position();
+  is_strict |= words_.accept("new/fresh");
+  std::optional<Length> length = accept_length();
+  std::optional<Time> period =
+      length || words_.comes("highest/lowest") != 0 ? std::nullopt : accept_time(true);
+  if (words_.accept("yearly")) length = {"52", "week"};
+  bool has_reach = length || period || words_.accept("all time|record|lifetime");
+  const bool is_of_closes =
+      words_.accept("closing") || words_.comes("high/low/highest/lowest close|close") != 0;
+  words_.accept("intraday");
+  const bool is_high = words_.comes("low/lowest") == 0;
+  words_.skip(1);
+  words_.accept("level|close price?|price|point");
+  Phrase series = price_of(subject, is_of_closes ? "{close}" : is_high ? "{high?}" : "{low?}");
+  if (period) {
+    Phrase inside = make_condition("{text}");
+    inside.text = period->as_condition();
+    series = make_phrase("if {1} then {2}", {inside, series});
+  }
+  Phrase extreme = make_fold(is_high ? "max" : "min", series, Reach::kSoFar);
+  extreme.length = length;
+  const Phrase* outer = std::exchange(compared_, &subject);
+  has_reach = has_reach || words_.accept("ever") || accept_window(extreme);
+  compared_ = outer;
+  if (!has_reach && doubt_.prefers_second(position, "it may be that of all time, or of 52 weeks"))
+    extreme.length = {"52", "week"};
+  extreme.is_running = true;
+  const bool is_earlier = extreme.fold.empty();
+  return test_of(series,
+                 is_high     ? (is_strict ? ">" : ">=")
+                 : is_strict ? "<"
+                             : "<=",
+                 is_earlier ? extreme : ago(extreme, {"1", "day"}));
+}
+
+Phrase Grammar::predicate(Phrase subject) {
+  const Nesting nesting(*this);
+  if (words_.comes(kCross) != 0 || words_.comes("back above/below") != 0) return crossing(subject);
+  if (const size_t count = words_.comes(kReaches);
+      count != 0 && words_.find(relations()).second == 0) {
+    const bool is_at = words_.comes("at/hit/touch/reach") != 0;
+    words_.skip(count);
+    if (extreme_comes() != 0 || words_.comes("highest/lowest") != 0)
+      return new_extreme(subject, !is_at);
+    if (event_comes()) return event(subject);
+    const Phrase level = object_for(subject);
+    if (subject.is_stock) {
+      Phrase touch = make_condition("{low?} <= {1} and {high?} >= {1}", {level});
+      return touch;
+    }
+    return test_of(subject, "crosses", level);
+  }
+  if (words_.comes("break") != 0) return crossing(subject);
+  if (event_comes()) return event(subject);
+  if (words_.accept("between")) {
+    const Phrase low = object_for(subject);
+    expect("and");
+    return join_phrases(
+        "and", {compared(subject, ">=", low), compared(subject, "<=", object_for(subject))});
+  }
+  if (words_.accept("within")) {
+    const std::optional<Amount> amount = accept_amount();
+    if (!amount) throw misunderstood("an amount, such as \"5%\"");
+    expect("of/from");
+    return moved_by(distance(subject, 0, amount->of), "<=", *amount, 0);
+  }
+  if (words_.accept("missing")) return make_condition("{1} is missing", {subject});
+  if (words_.comes("positive/negative") != 0) {
+    if (subject.is_stock)
+      return movement(subject, movements()[words_.take().lower == "positive" ? 0 : 1]);
+    return test_of(subject, words_.take().lower == "positive" ? ">" : "<", Amount{0}.as_phrase());
+  }
+  if (words_.comes("double/triple") != 0 && !subject.is_stock && subject.sort != Sort::kPrice)
+    return comparison(subject, ">=");
+  if (words_.comes("double/triple") != 0)
+    return movement(subject, movements().front(),
+                    Amount{words_.take().stem == "double" ? 100.0 : 200.0, Of::kPercent});
+  if (words_.find(relations()).second >= std::max<size_t>(words_.find(movements()).second, 1))
+    return comparison(std::move(subject), words_.accept(relations())->sign);
+  if (const Movement* row = words_.accept(movements())) return movement(subject, *row);
+
+  const size_t start = words_.index();
+  const std::optional<Amount> amount = accept_amount();
+  if (!amount) throw misunderstood(R"(a comparison, such as "above" or "fell 5%")");
+  const bool is_at_most = words_.accept("or less/fewer/lower/below");
+  if (!is_at_most && !words_.accept(kOrMore)) {
+    words_.go_back_to(start);
+    return comparison(std::move(subject), ">=");
+  }
+  if (std::optional<Phrase> test = accept_distance(subject, is_at_most ? "<=" : ">=", *amount, 0))
+    return std::move(*test);
+  const bool is_worse = words_.before(0).lower == "worse" && amount->value < 0;
+  return compared(std::move(subject), is_at_most || is_worse ? "<=" : ">=", amount->as_phrase());
+}
+
+}  // namespace mimsy::english

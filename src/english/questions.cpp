@@ -1,0 +1,352 @@
+// The grammar of whole questions, and of those that ask for values.
+#include "mimsy/english/grammar.h"
+#include "mimsy/text.h"
+
+namespace mimsy::english {
+namespace {
+
+using Asks = Question::Asks;
+
+constexpr Pattern kRequest =
+    "can/could/would you please?|please|give/show/tell/get/find me/us|give|get|find out?|list "
+    "out?|display|fetch|"
+    "calculate|compute|compare|i want/need to? know/see?|i 'd like to? know/see?|scan/screen "
+    "for?|be there|pull up|look up";
+
+// Takes the dates and the symbols out of a condition, since they are the whole question's.
+void take_columns(const Phrase& condition, Question& question) {
+  if (condition.dates) return question.times.push_back(*condition.dates);
+  if (condition.names_stocks) return;
+  if (condition.text == "and" && !condition.inputs.empty() && !condition.time && !condition.owner) {
+    for (const auto& input : condition.inputs) take_columns(*input, question);
+    return;
+  }
+  if (any_phrase(condition, [](const Phrase& part) { return part.names_stocks; })) {
+    throw Error(sqlstate::kUnsupported, R"(a test of the symbol can be joined only by "and")")
+        .with_hint("Write symbol in ('A', 'B').")
+        .at(condition.position);
+  }
+  question.conditions.push_back(condition);
+}
+
+}  // namespace
+
+Question Grammar::question() {
+  while (!words_.at_end() && words_.comes(";|replacing") == 0) {
+    if (accept_modifier()) continue;
+    if (has_head_) throw misunderstood();
+    if (words_.comes("show me/us") == 0 &&
+        words_.comes("select/show/graph/plot/chart/summarize") != 0 && question_.verb.empty()) {
+      const std::string& verb = words_.take().stem;
+      question_.verb = verb == "summarize"                  ? "summarize"
+                       : verb == "select" || verb == "show" ? "select"
+                                                            : "graph";
+      words_.accept("distinct");
+    } else if (words_.comes("show me/us") != 0 && words_.accept(kRequest)) {
+      is_shown_ = true;
+    } else if (words_.comes("return date/day/close/symbol") != 0 &&
+               words_.peek(1).article != Word::Article::kNone) {
+      words_.skip(1);
+    } else if (!words_.accept(kRequest)) {
+      head();
+      has_head_ = true;
+    }
+  }
+  if (!has_head_) throw misunderstood("a question");
+  for (const Phrase& condition : std::exchange(question_.conditions, {}))
+    take_columns(condition, question_);
+  return std::move(question_);
+}
+
+Phrase Grammar::definition(std::span<const std::string> arguments) {
+  for (const std::string& name : arguments) names_.add_argument(name);
+  question_.is_for_each = has_head_ = true;
+  const size_t start = words_.index();
+  is_in_clause_ = event_comes() || (predicate_comes() && words_.find(measures()).second == 0);
+  words_.go_back_to(start);
+  Phrase body = formula();
+  if (!words_.at_end() && words_.comes(";") == 0) throw misunderstood();
+  return body;
+}
+
+void Grammar::head() {
+  if (!question_.verb.empty() && words_.comes("top") != 0 &&
+      words_.comes("symbol/ticker/date ,/from/where/order|*", 2) != 0) {
+    words_.skip(1);
+    question_.limit = accept_count();
+  }
+  if (accept_stocks() || accept_investment() || accept_how()) return;
+  const size_t start = words_.index();
+  const bool is_what = words_.accept("what/where be/do/have");
+  // "what did it close at" and "what was its worst day".
+  if (is_what && (accept_stocks() || ((words_.peek().article != Word::Article::kNone ||
+                                       names_.owner_at().second != 0) &&
+                                      accept_days())))
+    return;
+  if (!is_what && (accept_days() || accept_yes_or_no())) return;
+  if (words_.index() == start &&
+      words_.comes("what? share/fraction/proportion/percent/percentage/pct/% of") == 0)
+    words_.accept("what");
+  if (is_what) is_shown_ = false;
+  values();
+}
+
+// "If I had put $10,000 into AAPL on a day, what would it be worth now?"
+bool Grammar::accept_investment() {
+  const size_t start = words_.index();
+  const bool is_if = words_.accept("if i/you/we 'd/have? put/invest");
+  if (!is_if) words_.accept("what/how much? would/be|value/growth of");
+  const std::optional<Amount> amount =
+      words_.peek().is_money || is_if ? accept_amount() : std::nullopt;
+  if (!amount || !(words_.accept("invest/put? in/into") || words_.accept("investment in"))) {
+    words_.go_back_to(start);
+    return false;
+  }
+  Phrase growth = make_measure(measure_named("return"));
+  growth.owner = accept_owner();
+  if (!growth.owner) throw misunderstood("a symbol");
+  const size_t position = words_.position();
+  const std::optional<Time> bought = accept_time();
+  if (!bought || (bought->is_period() && bought->dates.last != kLastDay) ||
+      bought->dates == DayRange{})
+    throw Error(sqlstate::kSyntax, "expected the day on which it was bought").at(position);
+  const bool is_at_close =
+      bought->kind == Time::Kind::kOneDay || bought->kind == Time::Kind::kEndOf;
+  growth.time = Time{Time::Kind::kDates,
+                     {is_at_close ? bought->dates.last + 1 : bought->dates.first, kLastDay}};
+  words_.accept(",? what/how much? would/be it/that/i be/have? worth?|be? worth|have? grow to");
+  words_.accept("now/today");
+  Phrase worth = make_phrase("{1} * (1 + {2})", {amount->as_phrase(), growth});
+  worth.name = "worth";
+  question_.attributes.push_back({std::move(worth)});
+  return true;
+}
+
+// "how much did it fall", "how far is it above", "how has it done", "how volatile was it".
+bool Grammar::accept_how() {
+  const size_t start = words_.index();
+  words_.accept("by");
+  if (!words_.accept("how|what percent/percentage")) {
+    words_.go_back_to(start);
+    return false;
+  }
+  const auto add = [&](Phrase phrase) {
+    question_.attributes.push_back({std::move(phrase)});
+    return true;
+  };
+  const auto of_subject = [&](std::string_view measure) {
+    words_.accept("do/be/have");
+    Phrase phrase = make_measure(measure_named(measure));
+    phrase.owner = accept_owner();
+    if (phrase.form.find("{2}") != std::string::npos) {
+      phrase = std::move(phrase).with_inputs({phrase.input(), stock_as_input(names_.market())});
+      if (words_.accept("and")) read_benchmark(phrase);
+    } else if (phrase.owner && accept_list_of_stocks(*phrase.owner)) {
+      phrase.owner.reset();
+    }
+    words_.accept("be? do/perform/fare|be|get|go|trade|change hand");
+    return phrase;
+  };
+  if (words_.accept("volatile")) return add(with_suffixes(of_subject("volatility")));
+  if (words_.accept("correlated")) return add(with_suffixes(of_subject("correlation")));
+  if (words_.accept("many share of?")) return add(with_suffixes(of_subject("volume")));
+  if (words_.comes("high/low") != 0) return add(of_subject(words_.take().lower));
+  if (words_.comes("well? do/be/have") != 0 && (words_.accept("well"), true))
+    return add(with_suffixes(of_subject("return")));
+  if (words_.accept("big/large/wide be")) {
+    values();
+    return true;
+  }
+  const bool is_percent = words_.before(0).lower != "how" || words_.accept("many percent/%");
+  const bool is_amount = !is_percent && words_.accept("many point/dollar");
+  if ((!is_percent && !is_amount && !words_.accept("much/far")) || words_.comes("of") != 0) {
+    words_.go_back_to(start);
+    return false;
+  }
+  return add(how_far(is_amount, is_percent));
+}
+
+Phrase Grammar::how_far(bool is_amount, bool is_percent) {
+  const Amount::Of of =
+      is_amount || has_ahead("in dollar/point") ? Amount::Of::kMoney : Amount::Of::kPercent;
+  const auto scaled = [&](Phrase phrase) {
+    return is_percent ? in_percent(std::move(phrase)) : phrase;
+  };
+  const bool is_before = words_.accept("up/down");
+  // "how far above its average is AAPL" names the stock last.
+  if (const std::optional<int> side = accept_side()) {
+    Phrase gap = distance(stock(), *side, of);
+    words_.accept("be/do/have");
+    gap.owner = accept_owner();
+    if (gap.form.starts_with("abs")) gap.form = gap.form.substr(4, gap.form.size() - 5);
+    words_.accept("trade/close/sit");
+    return scaled(std::move(gap));
+  }
+  if (words_.comes("volume") != 0) return with_suffixes(make_measure(*words_.accept(measures())));
+  words_.accept("be/do/have");
+  const bool was_in_clause = std::exchange(is_in_clause_, true);
+  Phrase subject = quantity();
+  is_in_clause_ = was_in_clause;
+  if (subject.reach == Reach::kChange) return subject;
+  words_.accept("be/trade/sit");
+  const Movement* row = words_.accept(movements());
+  const bool has_bounced = row == nullptr && words_.accept("bounce/recover/rebound|come");
+  if (const std::optional<int> side =
+          row != nullptr && row->measure != "pcmove" ? std::nullopt : accept_side()) {
+    Phrase gap = distance(
+        subject, *side == 2 && row != nullptr && row->direction != 0 ? row->direction : *side, of);
+    if (gap.form.starts_with("abs")) gap.form = gap.form.substr(4, gap.form.size() - 5);
+    return scaled(std::move(gap));
+  }
+  if (has_bounced || (row == nullptr && !is_before))
+    throw misunderstood(R"(a word such as "gain", "fall", "above" or "below")");
+  Phrase change = moved(subject, row != nullptr ? *row : movements().front(), of);
+  if (row != nullptr && row->measure == "excess" && row->direction < 0)
+    std::swap(change.inputs[0], change.inputs[1]);
+  words_.accept("by");
+  return scaled(with_suffixes(std::move(change)));
+}
+
+bool Grammar::has_ahead(const Pattern& pattern) const {
+  constexpr size_t kFurthest = 30;
+  for (size_t ahead = 0; ahead < kFurthest; ++ahead) {
+    if (words_.comes(pattern, ahead) != 0) return true;
+  }
+  return false;
+}
+
+// The answer is 1 for yes, and 0 for no.
+bool Grammar::accept_yes_or_no() {
+  if (words_.comes("be/do/have") == 0) return false;
+  Phrase test = condition();
+  Phrase about;
+  take_dates_from(test, about);
+  if (about.time && about.time->is_period() && !any_phrase(test, &Phrase::takes_period))
+    test = make_condition("{1} > 0", {make_fold("count", test)});
+  if (about.time) question_.times.push_back(*about.time);
+  question_.attributes.push_back({std::move(test)});
+  return true;
+}
+
+// The columns that every answer has need not be selected.
+bool Grammar::accept_column() {
+  if (words_.accept("*")) {
+    for (const char* name : {"open", "high", "low", "close", "volume"}) {
+      if (catalog_.find_property(name))
+        question_.attributes.push_back({make_measure(measure_named(name))});
+    }
+    return true;
+  }
+  if (words_.comes("min/max ( date )") != 0) {
+    take_first_or_last(words_.comes("max") != 0);
+    question_.asks = Asks::kDays;
+    return words_.accept("min/max ( date )");
+  }
+  const size_t count =
+      words_.comes("symbol/ticker/stock/date/year/month|extract ( year from date )|year ( date )");
+  if (count == 0 || (words_.comes(",/from/where/and/order/when/as/having", count) == 0 &&
+                     words_.peek(count).kind != Word::Kind::kEnd))
+    return false;
+  const bool is_symbol = words_.comes("symbol/ticker/stock") != 0;
+  has_symbol_column_ |= is_symbol;
+  question_.names_date |= words_.comes("date") != 0;
+  columns_.push_back({std::nullopt, false, is_symbol ? "symbol" : "date"});
+  words_.skip(count);
+  if (words_.accept("as")) words_.skip(1);
+  return true;
+}
+
+void Grammar::attribute() {
+  if (accept_column()) return;
+  const size_t start = words_.index();
+  const bool may_be_screen = question_.attributes.empty() && columns_.empty();
+  if (may_be_screen && predicate_comes() && !measure_comes(0) &&
+      words_.find(measures()).second == 0 && !amount_comes()) {
+    question_.conditions.push_back(condition());
+    return;
+  }
+  Question::Attribute attribute{quantity()};
+  const size_t verb = words_.comes("be/have/do not?|close/trade");
+  if (may_be_screen && predicate_comes(verb) &&
+      words_.comes("at", verb) * (extreme_comes(verb + 1) == 0 ? 1 : 0) == 0) {
+    // What looked like a value is the subject of a condition, as in "RSI over 60".
+    question_.owners.clear();
+    words_.go_back_to(start);
+    question_.conditions.push_back(condition());
+    return;
+  }
+  if (attribute.phrase.is_stock && question_.verb.empty()) {
+    // "AAPL ytd" asks how it has done.
+    const size_t before = words_.index();
+    const std::optional<Time> time = accept_time(true);
+    words_.go_back_to(before);
+    if (time && time->kind == Time::Kind::kToDate) {
+      const std::optional<Owner> owner = attribute.phrase.owner;
+      attribute.phrase = make_measure(measure_named("return"));
+      attribute.phrase.owner = owner;
+    }
+  }
+  if (!time_comes()) words_.accept("at");
+  attribute.repeat = accept_repeat();
+  if (words_.comes("as") != 0 && !time_comes()) {
+    words_.skip(1);
+    const Word& name = words_.take();
+    // A name such as "avg_volume" has been cut into words.
+    std::string alias = name.text;
+    while (request_.text.substr(words_.before(0).end, 1) == "_" ||
+           (words_.peek().is_joined && words_.peek().kind <= Word::Kind::kNumber)) {
+      words_.skip(1);
+      alias = request_.text.substr(name.begin, words_.before(0).end - name.begin);
+      if (words_.at_end()) break;
+    }
+    if (name.kind == Word::Kind::kSign || name.kind == Word::Kind::kEnd ||
+        catalog_.find_property(alias))
+      throw misunderstood_at(name, "Give the attribute a name that no property has.");
+    attribute.alias = core_word(name.kind == Word::Kind::kString ? alias : lower(alias));
+  }
+  if (attribute.repeat.empty()) attribute.repeat = accept_repeat();
+  attribute.phrase.is_plural |= is_shown_;
+  columns_.push_back({attribute.phrase, false});
+  question_.attributes.push_back(std::move(attribute));
+}
+
+void Grammar::values() {
+  do {
+    attribute();
+  } while (question_.conditions.empty() && accept_next_attribute());
+  has_head_ = true;
+  while (accept_modifier()) {
+  }
+  if (question_.asks != Asks::kValues) return;
+  const bool names_none = question_.owners.empty() ||
+                          (question_.owners.size() == 1 &&
+                           question_.owners.front() == names_.market() && has_symbol_column_);
+  if (has_symbol_column_ && names_none) question_.is_for_each = true;
+  if (!question_.attributes.empty()) {
+    if (has_symbol_column_ && question_.is_for_each && !question_.names_date &&
+        question_.stocks.empty() && question_.times.empty())
+      question_.asks = Asks::kStocks;
+    return;
+  }
+  const bool is_screen = !question_.names_date && (question_.is_for_each || names_none);
+  question_.is_for_each |= is_screen;
+  question_.asks = is_screen ? Asks::kStocks : Asks::kDays;
+}
+
+bool Grammar::accept_next_attribute() {
+  const size_t link = words_.comes(", and?|and|&");
+  if (link == 0 ||
+      words_.comes("top/bottom/sort/order/rank/in/as/on/for/from/where/when/by/please/annualized",
+                   link) != 0 ||
+      words_.comes("percentage wise|dividend included/reinvested|with/including dividend", link) !=
+          0) {
+    return false;
+  }
+  const size_t start = words_.index();
+  words_.skip(link);
+  const bool is_time = accept_time(true).has_value() && !measure_comes(0);
+  words_.go_back_to(start + (is_time ? 0 : link));
+  return !is_time;
+}
+
+}  // namespace mimsy::english

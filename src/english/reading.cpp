@@ -1,0 +1,158 @@
+// Reads a statement: as it stands if it is in the exact language, and otherwise as English.
+#include "mimsy/english/reading.h"
+
+#include "mimsy/english/grammar.h"
+#include "mimsy/language/known_names.h"
+#include "mimsy/language/parser.h"
+#include "mimsy/language/translator.h"
+#include "mimsy/text.h"
+
+namespace mimsy::english {
+namespace {
+
+using language::Catalog;
+using language::Request;
+
+bool has_state(const Error& error, SqlState state) {
+  return std::string_view(error.state.code) == state.code;
+}
+
+// Whether the text is at fault, and not a limit, a privilege or a change to the database.
+bool is_mistake(const Error& error) {
+  return is_in_list(std::string_view(error.state.code, 2), "0A 22 42") &&
+         !has_state(error, sqlstate::kDenied);
+}
+
+// Whether the words were understood, and are a trader's for something that cannot be given.
+bool is_about_meaning(const Error& error) {
+  return has_state(error, sqlstate::kAmbiguous) || has_state(error, sqlstate::kUnknownProperty);
+}
+
+std::string_view first_word_of(std::string_view text) {
+  while ((text = trim(text)).starts_with("--"))
+    text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
+  return take_while(text, is_letter);
+}
+
+// The words before a watch's query or a definition's body, and the definition's arguments.
+std::string accept_preamble(Words& words, const Request& request,
+                            std::vector<std::string>& arguments) {
+  if (words.comes("watch/define") == 0) return {};
+  const size_t begin = words.position();
+  words.skip(2);
+  for (bool is_inside = false; !words.at_end() && !words.accept("as"); words.skip(1)) {
+    if (is_inside && words.peek().kind == Word::Kind::kWord)
+      arguments.push_back(words.peek().lower);
+    is_inside |= words.comes("(") != 0;
+  }
+  return language::with_parameters(request.text.substr(begin, words.before(0).end - begin),
+                                   request.parameters) +
+         " ";
+}
+
+std::string exact_text(const Request& request, const Catalog& catalog, Doubt& doubt) {
+  Words words(request, [&](std::string_view word) {
+    return catalog.find_symbol(word) || catalog.find_property(word) ||
+           catalog.find_object(language::ObjectKind::kDefinition, word);
+  });
+  const bool is_definition = words.comes("define") != 0;
+  std::vector<std::string> arguments;
+  std::string text = accept_preamble(words, request, arguments);
+  const bool is_watch = !text.empty() && !is_definition;
+  Grammar grammar(words, request, catalog, doubt);
+  text += is_definition ? write_definition(grammar.definition(arguments), catalog, doubt)
+                        : write_question(grammar.question(), catalog, doubt);
+  if (is_watch && words.accept("replacing")) text += " replacing";
+  words.accept(";");
+  if (!words.at_end())
+    throw Error(sqlstate::kSyntax, "expected the end of the question").at(words.position());
+  return text;
+}
+
+// Nothing if it has no reading, or more than one.
+std::optional<std::string> try_reading(const Request& request, const Catalog& catalog,
+                                       bool takes_second, bool may_be_in_doubt) {
+  try {
+    Doubt doubt(takes_second);
+    std::string text = exact_text(request, catalog, doubt);
+    return doubt.first() && !may_be_in_doubt ? std::nullopt : std::optional(std::move(text));
+  } catch (const Error& error) {
+    if (!is_mistake(error)) throw;
+    return {};
+  }
+}
+
+// Offers what the words before the mistake mean, if they are a question by themselves.
+void offer_nearest(Error& error, const Request& request, const Catalog& catalog) {
+  if (!is_mistake(error) || !error.position || !error.detail.empty()) return;
+  const Request before{request.text.substr(0, *error.position), request.parameters};
+  if (const std::optional<std::string> nearest = try_reading(before, catalog, false, false))
+    error.detail = "The words before it read as: " + *nearest;
+}
+
+std::string from_english(const Request& request, const Catalog& catalog) {
+  Doubt doubt(false);
+  std::string text;
+  try {
+    text = exact_text(request, catalog, doubt);
+  } catch (Error& error) {
+    offer_nearest(error, request, catalog);
+    throw;
+  }
+  if (!doubt.first()) return text;
+  const std::optional<std::string> other = try_reading(request, catalog, true, true);
+  throw Error(sqlstate::kAmbiguous, "this can be read in two ways: {}", doubt.first()->second)
+      .with_hint(fmt::format("Write\n  {}{}{}", text, other ? "\nor\n  " : "", other.value_or("")))
+      .at(doubt.first()->first);
+}
+
+}  // namespace
+
+Reading::Reading(const Request& request, const Catalog& catalog) : typed_(request) {
+  about([&] {
+    const std::optional<Error> as_exact = read_as_exact(catalog);
+    if (statement_ && !unknown_name_) return;
+    try {
+      text_ = from_english(request, catalog);
+    } catch (const Error& error) {
+      if (!is_mistake(error) || is_about_meaning(error)) throw;
+      // The language that got further is more likely the one that was meant.
+      const size_t reached = error.position.value_or(0);
+      if (unknown_name_ && reached <= *unknown_name_) return;
+      if (as_exact && as_exact->position.value_or(reached) >= reached) throw Error(*as_exact);
+      throw;
+    }
+    exact_ = {text_, {}, request.datasets};
+    statement_ = language::parse(*exact_, catalog.today());
+  });
+}
+
+std::optional<Error> Reading::read_as_exact(const Catalog& catalog) {
+  const std::string first = lower(first_word_of(typed_.text));
+  const bool is_command = trim(typed_.text).empty() || is_in_list(first, "create store save drop");
+  if (!is_command && !is_in_list(first, "select show graph summarize summarise for watch define"))
+    return {};
+  try {
+    statement_ = language::parse(typed_, catalog.today());
+  } catch (const Error& error) {
+    if (is_command || !is_mistake(error)) throw;
+    return error;
+  }
+  unknown_name_ = language::first_unknown_name(*statement_, catalog);
+  return {};
+}
+
+std::string text_of(const Reading& reading, std::span<const std::string> remarks) {
+  const Request& request = reading.request();
+  const std::string whole = language::with_parameters(request.text, request.parameters);
+  language::Tokens tokens(whole, kFirstDay);
+  while (tokens.peek().kind != language::Token::Kind::kEnd && !tokens.peek().is(";")) tokens.take();
+  std::string text = tokens.text_since(0);
+  for (std::string remark : sorted_unique(std::vector(remarks.begin(), remarks.end()))) {
+    std::ranges::replace_if(remark, is_space, ' ');
+    text += "\n-- " + remark;
+  }
+  return text;
+}
+
+}  // namespace mimsy::english

@@ -1,0 +1,369 @@
+// The grammar of what follows a measure: whose it is, over what, and when.
+#include "mimsy/english/grammar.h"
+#include "mimsy/language/sql_text.h"
+#include "mimsy/text.h"
+
+namespace mimsy::english {
+namespace {
+
+bool takes_two(const Phrase& phrase) {
+  return phrase.reach != Reach::kDay && phrase.inputs.size() == 2 && phrase.fold.empty();
+}
+
+// Whether its first input is still the usual one.
+bool takes_input(const Phrase& phrase) {
+  return !phrase.inputs.empty() && phrase.fold.empty() && !phrase.has_input &&
+         phrase.input().inputs.empty() &&
+         (phrase.reach != Reach::kDay || phrase.form.find(" ema of {1}") != std::string::npos);
+}
+
+void set_input(Phrase& phrase, size_t place, Phrase input) {
+  if (input.is_stock || (input.form == measure_named("return").form &&
+                         input.length.value_or(Length{"1", "day"}).is_one_day() &&
+                         phrase.input(place).form == "{stock}" && input.unit.empty())) {
+    const std::optional<Owner> owner = input.owner;
+    if (input.time) phrase.time = input.time;
+    input = phrase.input(place);
+    input.owner = owner;
+    if (place == 0 && owner) phrase.owner = owner;
+  } else {
+    if (input.time) phrase.time = std::exchange(input.time, {});
+    if (phrase.sort == Sort::kPrice) phrase.sort = input.sort;
+    phrase.has_input |= place == 0;
+    if (place == 0 && input.owner) phrase.owner = input.owner;
+    // What is said of one side's prices or bars is meant of the other's too.
+    if (place == 0 && takes_two(phrase) && !input.owner) {
+      Phrase other = input;
+      other.owner = phrase.input(1).owner;
+      phrase.inputs[1] = std::make_shared<Phrase>(other);
+    }
+  }
+  std::vector<Phrase> inputs;
+  for (size_t i = 0; i < phrase.inputs.size(); ++i)
+    inputs.push_back(i == place ? input : phrase.input(i));
+  phrase = std::move(phrase).with_inputs(std::move(inputs));
+}
+
+}  // namespace
+
+Phrase Grammar::with_suffixes(Phrase phrase) {
+  while (accept_arguments(phrase) || accept_across(phrase) || accept_window(phrase) ||
+         accept_own_time(phrase) || accept_scale(phrase) || accept_benchmark(phrase) ||
+         accept_input(phrase) || accept_offset(phrase)) {
+  }
+  if (!phrase.length) phrase.length = phrase.usual_length;
+  if (phrase.is_latest && !phrase.time) {
+    phrase.time = Time{Time::Kind::kLatest};
+    phrase.is_latest = false;
+  }
+  return phrase;
+}
+
+// "rsi(14)", "sma(close, 50)", "atr 14" or "corr(aapl, msft)".
+bool Grammar::accept_arguments(Phrase& phrase) {
+  if (phrase.reach == Reach::kDay || phrase.length) return false;
+  if (phrase.reach == Reach::kWindow && words_.peek().kind == Word::Kind::kNumber &&
+      length_at(words_).second == 0 && words_.peek().number < 1000 && !time_comes() &&
+      words_.comes("%/percent/or/x", 1) == 0) {
+    phrase.length = {words_.take().text, "day"};
+    return true;
+  }
+  if (!phrase.fold.empty() || words_.comes("(") == 0 || length_at(words_, 1).second != 0)
+    return false;
+  words_.skip(1);
+  size_t place = 0;
+  const bool was_in_clause = std::exchange(is_in_clause_, true);
+  do {
+    if ((words_.peek().kind == Word::Kind::kNumber ||
+         (names_.is_argument(words_.peek()) && words_.comes(")", 1) != 0)) &&
+        !phrase.length) {
+      phrase.length = {words_.take().lower, "day"};
+    } else if (place < phrase.inputs.size()) {
+      set_input(phrase, place++, quantity());
+    } else {
+      throw misunderstood("\")\"");
+    }
+  } while (words_.accept(","));
+  is_in_clause_ = was_in_clause;
+  expect(")");
+  return true;
+}
+
+// "of AAPL", "of volume", or "of AAPL and MSFT".
+bool Grammar::accept_input(Phrase& phrase) {
+  const size_t link = words_.comes("of/for/on/in/from/between");
+  const bool is_of = link != 0 && is_in_list(words_.peek().lower, "of between on");
+  const size_t named = phrase.is_stock ? 0 : names_.owner_at(link).second;
+  const bool has_own_measure = named != 0 && words_.peek(link + named - 1).is_possessive;
+  if (named != 0 && !phrase.owner && !has_own_measure && !names_.series_at(link) &&
+      (link != 0 || !is_in_clause_)) {
+    words_.skip(link);
+    phrase.owner = accept_owner();
+    if (takes_two(phrase) && words_.comes("and/,") != 0 && names_.owner_at(1).second != 0) {
+      words_.skip(1);
+      return read_benchmark(phrase);
+    }
+    const size_t next = words_.comes(", and?|and");
+    const bool starts_attribute = measure_comes(next + names_.owner_at(next).second) && next != 0 &&
+                                  !words_.comes("by", next + 1);
+    if (!is_in_clause_ && compared_ == nullptr && !starts_attribute &&
+        accept_list_of_stocks(*phrase.owner))
+      phrase.owner.reset();
+    return true;
+  }
+  if (words_.comes("of stock") != 0 && words_.peek(1).lower == "stock")
+    return words_.accept("of stock");
+  if (!is_of || !takes_input(phrase) ||
+      (!measure_comes(link) && named == 0 && words_.comes("(", link) == 0) ||
+      (words_.peek().lower == "on" && words_.comes("daily/weekly/monthly? return", link) == 0)) {
+    return false;
+  }
+  words_.skip(link);
+  const bool was_in_clause = std::exchange(is_in_clause_, is_in_clause_ || takes_two(phrase));
+  // The first symbol of "the correlation of returns between A and B" is not the returns' alone.
+  if (takes_two(phrase) && words_.accept("daily? return")) {
+    is_in_clause_ = was_in_clause;
+    return true;
+  }
+  set_input(phrase, 0, signed_operand());
+  is_in_clause_ = was_in_clause;
+  if (takes_two(phrase) && words_.accept("and")) read_benchmark(phrase);
+  return true;
+}
+
+bool Grammar::read_benchmark(Phrase& phrase) {
+  // The benchmark is not what the question is about.
+  const std::vector<Owner> owners = question_.owners;
+  const bool was_in_clause = std::exchange(is_in_clause_, true);
+  if (const auto [owner, count] = names_.owner_at();
+      count != 0 && !words_.peek(count - 1).is_possessive &&
+      (words_.comes("daily? return|close|price", count) == 0 || was_in_clause)) {
+    words_.skip(count);
+    Phrase other = phrase.has_input ? phrase.input() : phrase.input(1);
+    other.owner = owner;
+    phrase.inputs[1] = std::make_shared<Phrase>(std::move(other));
+  } else {
+    set_input(phrase, 1, signed_operand());
+  }
+  is_in_clause_ = was_in_clause;
+  question_.owners = owners;
+  return true;
+}
+
+bool Grammar::accept_benchmark(Phrase& phrase) {
+  if (!takes_two(phrase)) return false;
+  if (words_.accept(",? on/using/from daily returns|,? based on daily returns")) return true;
+  const size_t link = words_.comes("to/with/vs/versus/against/over|relative to|with respect to");
+  if (link == 0 ||
+      (names_.owner_at(link).second == 0 && !measure_comes(link) && words_.comes("(", link) == 0) ||
+      length_at(words_, link).second != 0)
+    return false;
+  words_.skip(link);
+  return read_benchmark(phrase);
+}
+
+// "(20 day)", "over 20 days" or "of the previous 20 days".
+bool Grammar::accept_window(Phrase& phrase) {
+  if (phrase.reach == Reach::kDay || phrase.length) return false;
+  const size_t start = words_.index();
+  const bool is_bracketed = words_.accept("(");
+  if (!is_bracketed && !words_.accept("over/in/of/for/across")) return false;
+  const bool is_earlier = words_.accept("previous/prior/preceding");
+  const bool is_ahead = !is_earlier && words_.accept("next/following");
+  // In a comparison, "of the last 20 days" moves on with the day.
+  if (compared_ != nullptr && !compared_->takes_period()) words_.accept("last/past/trailing");
+  std::optional<Length> length = accept_length();
+  if (const auto [unit, count] = unit_at(words_);
+      !length && count != 0 && (is_ahead || words_.peek().article == Word::Article::kA)) {
+    length = {"1", unit};
+    words_.skip(count);
+  }
+  if (!length || (is_bracketed && !words_.accept(")"))) {
+    words_.go_back_to(start);
+    return false;
+  }
+  phrase.length = length;
+  phrase.looks_ahead = is_ahead;
+  if (is_earlier) phrase = ago(std::move(phrase), {"1", "day"});
+  return true;
+}
+
+// A time at the end of a sentence is the whole question's, so only some phrases take one.
+bool Grammar::accept_own_time(Phrase& phrase) {
+  if (phrase.time) return false;
+  const size_t start = words_.index();
+  const std::optional<Time> time = accept_time(!is_in_clause_ && phrase.reach != Reach::kWindow);
+  if (!time) return false;
+  if (phrase.is_latest && time->is_period()) {
+    // "the last close of 2017".
+    phrase.is_latest = false;
+    const std::optional<Owner> owner = phrase.owner;
+    phrase = make_fold("last", phrase);
+    phrase.owner = owner;
+  }
+  const bool has_more =
+      words_.comes("+/-/*/minus/plus|divided by") != 0 || words_.peek().text == "/" ||
+      (is_in_clause_ && compared_ == nullptr && (predicate_comes() || words_.comes("be") != 0));
+  const bool is_same = compared_ != nullptr && compared_->form == phrase.form &&
+                       compared_->length == phrase.length && compared_->text == phrase.text &&
+                       (!phrase.owner || phrase.owner == compared_->owner);
+  const bool is_figure = phrase.takes_period() && time->is_period();
+  if (compared_ != nullptr
+          ? !has_more && !is_same &&
+                !(is_figure && (compared_->time ||
+                                (!compared_->takes_period() && (phrase.reach != Reach::kChange))))
+          : !has_more && !phrase.takes_period() &&
+                (is_in_clause_ || depth_ <= 2 || !time->is_period()) && !phrase.is_latest) {
+    words_.go_back_to(start);
+    return false;
+  }
+  phrase.time = time;
+  phrase.is_time_its_own =
+      compared_ == nullptr ? is_in_clause_ && has_more && is_figure
+                           : is_same || compared_->time || !question_.times.empty() ||
+                                 time_comes() || !is_figure || phrase.reach == Reach::kSoFar ||
+                                 !doubt_.prefers_second(phrase.position,
+                                                        "the period may be that of the figure, or "
+                                                        "of the days that are compared with it");
+  return true;
+}
+
+// "in percent", "in dollars" or "relative to its price".
+bool Grammar::accept_scale(Phrase& phrase) {
+  if (depth_ > 2 && !is_in_clause_) return false;
+  if (words_.accept(",? in percent/percentage/%/pct term?|,? percentage/percent wise|,? as "
+                    "percent/percentage/% of price/close|relative to price/close") ||
+      (words_.comes(",? as percent/percentage/% of") == 0 &&
+       words_.accept(",? as percent/percentage/%"))) {
+    phrase = in_percent(std::move(phrase));
+    return true;
+  }
+  if (words_.accept(",? as percent/percentage/% of")) {
+    Phrase share = make_phrase("100 * {1} / {2}", {phrase, signed_operand()});
+    std::tie(share.sort, share.owner) = std::pair(Sort::kPercentage, phrase.owner);
+    phrase = std::move(share);
+    return true;
+  }
+  if (words_.comes(",? in dollar/point term?") != 0) {
+    const auto in_dollars = [](Phrase& daily) {
+      if (daily.form == measure_named("pcmove").form)
+        std::tie(daily.form, daily.sort) =
+            std::pair(measure_named("move").form, Sort::kPriceChange);
+      if (daily.form == "{volume}") daily.form = measure_named("dollar").form;
+      return daily.sort == Sort::kPriceChange || daily.sort == Sort::kPrice ||
+             daily.form == measure_named("dollar").form;
+    };
+    Phrase daily = phrase.fold.empty() ? phrase : phrase.input();
+    if (!in_dollars(daily)) return false;
+    phrase = phrase.fold.empty() ? daily : std::move(phrase).with_inputs({daily});
+    return words_.accept(",? in dollar/point term?");
+  }
+  if (phrase.form.find("return of") != std::string::npos &&
+      words_.accept(",? with/including dividend reinvested?|,? dividend included/reinvested")) {
+    return true;
+  }
+  if (phrase.form == measure_named("return").form && words_.accept(",? annualized")) {
+    std::tie(phrase.form, phrase.reach) = std::pair(measure_named("cagr").form, Reach::kAllDays);
+    return true;
+  }
+  if (phrase.sort == Sort::kFraction && phrase.sense == Sense::kRisk &&
+      words_.accept(",? annualized"))
+    return true;
+  return phrase.sort == Sort::kVolume && phrase.form != measure_named("dollar").form &&
+         (words_.accept(",? in share") || (phrase.fold == "average" && words_.accept("per day")));
+}
+
+bool Grammar::accept_offset(Phrase& phrase) {
+  if (words_.accept("or until delisted")) {
+    phrase.form += " or until delisted";
+    return true;
+  }
+  if (phrase.reach == Reach::kChange && words_.accept("since event")) {
+    phrase.form = phrase.form == measure_named("move").form ? "the move of {1} since the event"
+                  : phrase.sort == Sort::kPercentage
+                      ? "the pcmove of {1} since the event"
+                      : "the pcmove of {total_return} since the event / 100";
+    phrase.reach = Reach::kDay;
+    return true;
+  }
+  const size_t start = words_.index();
+  if (compared_ != nullptr &&
+      words_.accept("of/on/from? previous/prior trading? day/session|of/on/from? day "
+                    "before|of/from? yesterday")) {
+    phrase = ago(std::move(phrase), {"1", "day"});
+    return true;
+  }
+  words_.accept("from/of");
+  std::optional<Length> length = accept_length();
+  if (const auto [unit, count] = unit_at(words_);
+      !length && count != 0 && words_.peek().article == Word::Article::kA) {
+    length = {"1", unit};
+    words_.skip(count);
+  }
+  if (!length || words_.comes("ago/earlier/later") == 0) {
+    words_.go_back_to(start);
+    return false;
+  }
+  if (!phrase.length) phrase.length = phrase.usual_length;
+  phrase = ago(std::move(phrase), *length);
+  if (words_.take().lower == "later") phrase.form.replace(phrase.form.size() - 3, 3, "later");
+  return true;
+}
+
+// After "in": a group, a portfolio or a list, as the exact language writes it.
+std::string Grammar::group() {
+  if (words_.accept("(")) {
+    std::string list;
+    do {
+      const auto [owner, count] = names_.owner_at();
+      if (count == 0) throw misunderstood("a symbol");
+      words_.skip(count);
+      (list += list.empty() ? "(" : ", ") += owner.name;
+    } while (words_.accept(","));
+    expect(")");
+    return list + ")";
+  }
+  if (const auto [owner, count] = names_.owner_at();
+      count != 0 && (owner.is_portfolio || words_.comes("s & p") != 0)) {
+    words_.skip(count);
+    return (owner.is_portfolio ? "portfolio " : "") + owner.name;
+  }
+  std::string name = words_.take().text;
+  while (words_.peek().kind == Word::Kind::kWord && !is_known(words_.peek()) &&
+         words_.comes("sector/industry") == 0 && names_.owner_at().second == 0 &&
+         !names_.series_at()) {
+    (name += ' ') += words_.take().text;
+  }
+  words_.accept("sector/industry/group");
+  return core_word(name);
+}
+
+// "across stocks" or "of all stocks" makes a fold go across them, and not over time.
+bool Grammar::accept_across(Phrase& phrase) {
+  if (phrase.fold.empty() || phrase.length) return false;
+  std::string stocks;
+  if (words_.comes("across") != 0 && words_.peek(1).article == Word::Article::kIts) {
+    words_.skip(1);
+    stocks = "its " + core_word(words_.take().text);
+  } else if (words_.accept("across/of/for/over/among all/every "
+                           "stock/name/ticker/symbol/company|across/among/of "
+                           "stocks/names/tickers/symbols|across market/universe")) {
+    stocks = "stocks";
+    if (!time_comes() && words_.accept("in")) stocks += " in " + group();
+  } else {
+    return false;
+  }
+  std::vector<Phrase> inputs{phrase.input()};
+  if (words_.comes("where (") != 0 && words_.accept("where")) inputs.push_back(signed_operand());
+  Phrase across = make_phrase(fmt::format("the {} of {{1}} across {{text}}{}", phrase.fold,
+                                          inputs.size() == 2 ? " where ({2})" : ""),
+                              inputs);
+  std::tie(across.text, across.sort, across.name, across.time) =
+      std::tie(stocks, phrase.sort, phrase.name, phrase.time);
+  across.is_across = true;
+  across.fold_across = phrase.fold;
+  phrase = std::move(across);
+  return true;
+}
+
+}  // namespace mimsy::english

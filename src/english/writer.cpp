@@ -1,0 +1,260 @@
+// Writes a phrase in the exact language.
+#include "mimsy/english/writer.h"
+
+#include "mimsy/interrupt.h"
+#include "mimsy/language/sql_text.h"
+#include "mimsy/text.h"
+
+namespace mimsy::english {
+namespace {
+
+using enum Written::Binding;
+
+// Each phrase's text is copied into those around it, so this bounds the time that a question takes.
+constexpr size_t kMostWrittenBytes = 20 * language::kLongestQuery;
+
+// How tightly a word or sign of the exact language holds what is beside it.
+Written::Binding binding_of(std::string_view word) {
+  if (word.empty() || word == "then" || word == "else" || word == "if") return kChoice;
+  if (word == "or") return kOr;
+  if (word == "and") return kAnd;
+  if (word == "+" || word == "-") return kSum;
+  if (word == "*" || word == "/") return kProduct;
+  if (is_in_list(word, "ago later ^ across among")) return kSuffixed;
+  return is_in_list(word, "not < <= = != >= > is crosses") ? kTest : kOperand;
+}
+
+Written::Binding binding_of_form(std::string_view form) {
+  Written::Binding loosest = kOperand;
+  int depth = 0;
+  for (const std::string_view word : split(form, " ")) {
+    if (depth == 0) loosest = std::min(loosest, binding_of(word));
+    depth += static_cast<int>(std::ranges::count(word, '(') - std::ranges::count(word, ')'));
+  }
+  return loosest;
+}
+
+// How tightly an input must bind, to stand between these parts of a form.
+Written::Binding binding_between(std::string_view before, std::string_view after) {
+  const auto tighter = [](Written::Binding binding) {
+    if (binding == kChoice) return kOr;
+    if (binding == kSuffixed) return kOperand;
+    return std::min(static_cast<Written::Binding>(static_cast<int>(binding) + 1), kOperand);
+  };
+  const bool is_first = before.empty() || before.ends_with('(') || before.ends_with(", ");
+  const bool is_last = after.empty() || after.starts_with(')') || after.starts_with(',');
+  before.remove_suffix(before.ends_with(' ') ? 1 : 0);
+  const std::string_view left = before.substr(before.rfind(' ') + 1);
+  const std::string_view right =
+      after.substr(std::min<size_t>(1, after.size()), after.find(' ', 1) - 1);
+  const Written::Binding on_right = binding_of(right);
+  return std::max(is_first ? kChoice : tighter(binding_of(left)),
+                  is_last                                    ? kChoice
+                  : on_right == kSum || on_right == kProduct ? on_right
+                                                             : tighter(on_right));
+}
+
+std::string window_of(const Phrase& phrase, const Length& length, std::string_view bars) {
+  return fmt::format("{}{} {} ", phrase.looks_ahead ? "next " : "", length.count,
+                     length.unit == "day" && !bars.empty() ? "bar" : length.unit);
+}
+
+std::string_view name_or_it(const Phrase& phrase) {
+  return phrase.name.empty() ? std::string_view("this") : phrase.name;
+}
+
+}  // namespace
+
+Writer::Cover Writer::cover_with_no_period(const Phrase& phrase, const Setting& setting) {
+  const bool is_on_one_day = phrase.time || setting.dates;
+  if (phrase.reach == Reach::kChange) return {window_of(phrase, {"1", "day"}, {})};
+  if (phrase.reach == Reach::kSoFar && (setting.is_daily || is_on_one_day)) return {};
+  if (phrase.reach == Reach::kSoFar ||
+      (!is_on_one_day && (phrase.reach == Reach::kAllDays || setting.means_all_days))) {
+    return {"", Time{Time::Kind::kDates}};
+  }
+  const std::string why = fmt::format("{} has no window or period", name_or_it(phrase));
+  if (setting.is_daily || is_on_one_day) {
+    const bool is_long = doubt_.prefers_second(phrase.position, why);
+    return {window_of(phrase, is_long ? Length{"1", "year"} : Length{"20", "day"}, {})};
+  }
+  return {"", doubt_.prefers_second(phrase.position, why)
+                  ? Time{Time::Kind::kDates}
+                  : Time{Time::Kind::kLast, {}, {"1", "year"}}};
+}
+
+Writer::Cover Writer::cover_of(const Phrase& phrase, const Setting& setting) {
+  if (phrase.reach == Reach::kDay && phrase.length) {
+    throw Error(sqlstate::kSyntax, "{} takes no window", name_or_it(phrase))
+        .with_hint(R"(Say what to take over it, as in "the 20 day average volume".)")
+        .at(phrase.position);
+  }
+  if (phrase.reach == Reach::kDay || (phrase.is_running && !phrase.length)) return {};
+  if (phrase.length) return {window_of(phrase, *phrase.length, setting.bars)};
+  if (phrase.reach == Reach::kWindow) {
+    const bool is_long =
+        doubt_.prefers_second(phrase.position, fmt::format("{} has no window", name_or_it(phrase)));
+    return {window_of(phrase, {is_long ? "200" : "50", "day"}, setting.bars)};
+  }
+  std::optional<Time> period = phrase.time ? phrase.time : setting.period;
+  if (period && !period->is_period()) period.reset();
+  // In a condition on days, "up 5% in 2008" is said of a day in 2008.
+  const bool is_of_a_day = setting.is_daily && phrase.reach != Reach::kAllDays &&
+                           !phrase.is_time_its_own && setting.unit.empty();
+  if (phrase.reach == Reach::kChange && !phrase.unit.empty())
+    return {"", period.value_or(Time{Time::Kind::kDates}), phrase.unit};
+  if (is_of_a_day || (phrase.reach == Reach::kSoFar && !phrase.time && setting.is_daily))
+    period.reset();
+  if (!setting.unit.empty() && !phrase.is_time_its_own)
+    return {"", period.value_or(Time{Time::Kind::kDates}), setting.unit};
+  return period ? Cover{"", period} : cover_with_no_period(phrase, setting);
+}
+
+Setting Writer::setting_inside(const Phrase& phrase, Setting setting, const Cover& cover) const {
+  if (phrase.is_across) {
+    setting.owner.reset();
+    setting.has_stock = true;
+    setting.filter = nullptr;
+  }
+  if (phrase.time) setting.period = phrase.time;
+  if (phrase.reach == Reach::kDay) return setting;
+  // A fold of a unit, as in "the number of months", takes a figure for each.
+  setting.unit = phrase.fold.empty() ? "" : phrase.unit;
+  setting.period = cover.period;
+  setting.dates = cover.period ? cover.period : Time{Time::Kind::kLatest};
+  setting.is_daily = true;
+  setting.filter = nullptr;
+  return setting;
+}
+
+std::string Writer::property(std::string_view name, const Phrase& phrase,
+                             const Setting& setting) const {
+  if (!setting.owner && !setting.has_stock) {
+    throw Error(sqlstate::kSyntax, "this question does not say which stock it is about")
+        .with_hint(R"(Name one, or begin with "for each stock" or "which stocks".)")
+        .at(phrase.position);
+  }
+  const std::string bars = setting.bars.empty() ? "" : fmt::format("{}ly ", setting.bars);
+  if (setting.owner && setting.owner->is_portfolio) {
+    return fmt::format("{}portfolio {} of {}", bars,
+                       name == "stock" || name == "close" ? "value" : name, setting.owner->name);
+  }
+  if (name == "stock") return bars + (setting.owner ? setting.owner->name : "stock");
+  std::string written(name);
+  if (name == "adjusted") written = catalog_.find_property("adj_close") ? "adj_close" : "close";
+  // The highest price of a source that has only closes is its highest close.
+  if (name.ends_with('?')) {
+    written.pop_back();
+    if (!catalog_.find_property(written)) written = "close";
+  }
+  return bars + written + (setting.owner ? " of " + setting.owner->name : "");
+}
+
+Written Writer::fill(const Phrase& phrase, const Setting& setting, const Cover& cover) {
+  const std::string_view form = phrase.form;
+  const Setting inside = setting_inside(phrase, setting, cover);
+  Written result{"", binding_of_form(form), !cover.window.empty()};
+  std::vector<std::optional<Written>> inputs(phrase.inputs.size());
+  const auto input_at = [&](size_t place) -> const Written& {
+    if (inputs.at(place)) return *inputs[place];
+    const Phrase& input = phrase.input(place);
+    if (setting.filter == nullptr || phrase.reach == Reach::kDay || !cover.period)
+      return inputs[place].emplace(write(input, inside));
+    if (phrase.fold.empty()) {
+      throw Error(sqlstate::kUnsupported, "{} cannot be taken over just some days",
+                  name_or_it(phrase))
+          .at(phrase.position);
+    }
+    return inputs[place].emplace(write(
+        phrase.fold == "count" && input.is_condition ? join_phrases("and", {input, *setting.filter})
+        : phrase.fold == "count"                     ? *setting.filter
+        : input.is_condition
+            ? make_condition("(if {1} then (if {2} then 1 else 0)) = 1", {*setting.filter, input})
+            : make_phrase("if {1} then {2}", {*setting.filter, input}),
+        inside));
+  };
+  for (size_t done = 0; done < form.size();) {
+    const size_t open = std::min(form.find('{', done), form.size());
+    result.text += form.substr(done, open - done);
+    if (open == form.size()) break;
+    done = form.find('}', open) + 1;
+    const std::string_view gap = form.substr(open + 1, done - open - 2);
+    if (gap == "w") {
+      result.text += cover.window;
+    } else if (gap == "p") {
+      if (cover.period) result.text += " " + cover.period->as_period();
+      if (!cover.unit.empty()) result.text += fmt::format(" by {}", cover.unit);
+    } else if (gap == "of") {
+      if (setting.owner) result.text += " of " + setting.owner->name;
+      result.is_daily = true;
+    } else if (gap == "text") {
+      result.text += phrase.text;
+    } else if (is_digit(gap.front())) {
+      const Written& input = input_at(static_cast<size_t>(*parse_double(gap)) - 1);
+      result.text += input.as(binding_between(form.substr(0, open), form.substr(done)));
+      result.is_daily |= input.is_daily;
+    } else {
+      result.text += property(gap == "name" ? phrase.text : gap, phrase, setting);
+      result.is_daily = true;
+    }
+  }
+  if (form == "{1}") result.binding = inputs.front()->binding;
+  if (form.find("{text}") != std::string_view::npos && phrase.inputs.empty())
+    result.is_daily = !phrase.number;
+  if (cover.period) result = {result.text, std::min(result.binding, kSuffixed), false};
+  if (phrase.reach != Reach::kDay && !cover.period) result.is_daily = true;
+  return result;
+}
+
+Written Writer::write(const Phrase& phrase, Setting setting) {
+  check_interrupt();
+  if (phrase.owner) setting.owner = phrase.owner;
+  if (phrase.time && phrase.is_condition && setting.is_daily && phrase.reach == Reach::kDay &&
+      phrase.time != setting.dates && phrase.time->is_period()) {
+    Phrase daily = phrase;
+    Phrase dates = make_condition("{text}");
+    dates.text = std::exchange(daily.time, {})->as_condition();
+    return write(dates.text.empty() ? daily : join_phrases("and", {daily, dates}), setting);
+  }
+  const bool makes_bars = phrase.reach != Reach::kChange && phrase.fold.empty();
+  if (makes_bars && !phrase.unit.empty()) setting.bars = phrase.unit;
+  const std::optional<Time>& time = phrase.time ? phrase.time : setting.period;
+  if (phrase.may_be_of_a_day && !phrase.length && setting.unit.empty() &&
+      (setting.is_daily || !time || !time->is_period())) {
+    Phrase of_day = make_phrase("{drawdown} / 100");
+    std::tie(of_day.time, of_day.position) = std::tie(phrase.time, phrase.position);
+    return write(of_day, setting);
+  }
+  const Cover cover = cover_of(phrase, setting);
+  Written result = cover.window == "1 day " && phrase.form == measure_named("return").form &&
+                           phrase.input().form == "{stock}" && setting.bars.empty()
+                       ? fill({"{ret}", {}, {}, {}, phrase.position}, setting, {})
+                       : fill(phrase, setting, cover);
+  if ((bytes_ += result.text.size()) > kMostWrittenBytes ||
+      result.text.size() > language::kLongestQuery) {
+    throw Error(sqlstate::kTooComplex, "question is too long once it is written out")
+        .at(phrase.position);
+  }
+  if (phrase.time && result.is_daily && phrase.time != setting.dates)
+    return at_time(phrase, result, *phrase.time);
+  return result;
+}
+
+Written Writer::at_time(const Phrase& phrase, const Written& daily, const Time& time) {
+  if (time.is_period()) {
+    if (phrase.is_condition)
+      return {fmt::format("the count of ({}) {} > 0", daily.text, time.as_period()), kTest};
+    throw Error(sqlstate::kSyntax, "{} has a value for each day, and not one for a period",
+                name_or_it(phrase))
+        .with_hint(R"(Name a day, or put "average", "highest" or "lowest" before it.)")
+        .at(phrase.position);
+  }
+  const std::string value =
+      phrase.is_condition ? fmt::format("(if {} then 1 else 0)", daily.text) : daily.as(kOperand);
+  const std::string figure = fmt::format(
+      "the {} of {} {}", time.kind == Time::Kind::kStartOf ? "first" : "last",
+      time.kind == Time::Kind::kYesterday ? "(" + value + " 1 day ago)" : value, time.as_period());
+  return phrase.is_condition ? Written{figure + " = 1", kTest} : Written{figure, kSuffixed};
+}
+
+}  // namespace mimsy::english

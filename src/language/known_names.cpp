@@ -1,0 +1,155 @@
+// Tells whether a statement that has been parsed is really in the exact language.
+#include "mimsy/language/known_names.h"
+
+#include <set>
+
+#include "mimsy/language/aggregates.h"
+#include "mimsy/overloaded.h"
+#include "mimsy/text.h"
+
+namespace mimsy::language {
+namespace {
+
+class NameChecker {
+ public:
+  explicit NameChecker(const Catalog& catalog) : catalog_(catalog) {}
+
+  std::optional<size_t> check(const Query& query) {
+    std::vector<NodePtr> trees = query.atoms;
+    for (const Attribute& attribute : query.attributes) trees.push_back(attribute.expression);
+    const size_t attributes = trees.size();
+    const bool has_formula_key = query.key.formula && !query.key.formula->is<BareName>();
+    trees.insert(trees.end(), {has_formula_key ? query.key.formula : nullptr, query.condition,
+                               query.top ? query.top->by : nullptr});
+    for (const OrderKey& key : query.order) trees.push_back(key.by);
+    for (const NodePtr& tree : trees) {
+      if (tree) add_variables(*tree);
+    }
+    for (size_t i = 0; i < trees.size(); ++i) {
+      if (i == attributes) {
+        for (const Attribute& attribute : query.attributes) {
+          if (attribute.name) own_.insert(lower(attribute.name->text));
+        }
+      }
+      if (trees[i]) check(*trees[i], query.for_each);
+    }
+    return unknown_;
+  }
+
+  std::optional<size_t> check(const Define& define) {
+    if (define.portfolio) return {};
+    own_.insert(define.parameters.begin(), define.parameters.end());
+    own_.insert(lower(define.name.text));
+    add_variables(*define.body);
+    check(*define.body, true);
+    return unknown_;
+  }
+
+ private:
+  void add_variables(const Node& node) {
+    for_each_child(node.form, [&](const NodePtr& child) { add_variables(*child); });
+    if (const auto* atom = std::get_if<Atom>(&node.form)) {
+      for (const Atom::Argument& argument : atom->arguments) own_.insert(lower(argument.text));
+    }
+  }
+
+  bool is_own(const Name& name) const { return own_.contains(lower(name.text)); }
+  bool is_object(ObjectKind kind, const Name& name) const {
+    return catalog_.find_object(kind, name.text).has_value();
+  }
+  bool is_property(const Name& name) const {
+    return catalog_.find_property(name.text) || is_object(ObjectKind::kDefinition, name);
+  }
+  bool is_symbol(const Name& name, bool has_stock) const {
+    return is_own(name) || (has_stock && same_word(name.text, "stock")) ||
+           catalog_.find_symbol(name.text);
+  }
+  // With no stock, a bare property is English for that of the one symbol in the question. A
+  // definition may name its own symbols, so the resolver is left to decide.
+  bool is_bare(const Name& name, bool has_stock) const {
+    if (is_own(name)) return true;
+    if (!name.quoted && catalog_.find_property(name.text)) return has_stock;
+    if (is_symbol(name, has_stock)) return true;
+    const std::optional<NamedObject> definition =
+        catalog_.find_object(ObjectKind::kDefinition, name.text);
+    if (definition)
+      return has_stock ||
+             !is_in_list(definition->name,
+                         "macd macd_signal bollinger_upper bollinger_lower drawdown total_return");
+    return has_stock && catalog_.find_property(name.text);
+  }
+  bool is_aggregate(const Name& name, bool has_period) const {
+    const bool needs_period =
+        is_statistic(name.text) || is_in_list(lower(name.text), "ema rsi atr");
+    return (is_built_in(name.text) && (has_period || !needs_period)) ||
+           is_object(ObjectKind::kAggregate, name);
+  }
+
+  void require(bool is_known, const Name& name) {
+    if (!is_known) unknown_ = std::min(unknown_.value_or(name.position), name.position);
+  }
+
+  void check(const Node& node, bool has_stock) {
+    if (unknown_) return;
+    std::visit(
+        Overloaded{
+            [&](const BareName& bare) { require(is_bare(bare.name, has_stock), bare.name); },
+            [&](const PropertyOf& of) {
+              const bool has_property = is_own(of.property) || is_property(of.property);
+              if (has_property && is_symbol(of.symbol, has_stock)) return;
+              if (is_aggregate(of.property, false))
+                return require(is_bare(of.symbol, has_stock), of.symbol);
+              if (is_object(ObjectKind::kPortfolio, of.symbol)) {
+                return require(!is_statistic(of.property.text) ||
+                                   is_object(ObjectKind::kPortfolioProperty, of.property),
+                               of.property);
+              }
+              require(false, has_property ? of.symbol : of.property);
+            },
+            [&](const Aggregate& aggregate) {
+              require(is_aggregate(aggregate.name, aggregate.period || aggregate.extent),
+                      aggregate.name);
+            },
+            [&](const Call& call) {
+              const bool is_choice =
+                  call.others.size() == 2 && is_in_list(lower(call.name.text), "max min");
+              require(is_choice || is_own(call.name) || find_function(call.name.text) != nullptr ||
+                          is_object(ObjectKind::kDefinition, call.name),
+                      call.name);
+            },
+            [&](const HasLabel& label) {
+              require(is_own(label.column) || find_label(catalog_.labels(), label.column.text),
+                      label.column);
+            },
+            [](const auto&) {}},
+        node.form);
+    // What is passed to a definition may be a group or a date, which only the resolver can tell.
+    const auto* call = std::get_if<Call>(&node.form);
+    const bool is_defined = call != nullptr && find_function(call->name.text) == nullptr &&
+                            !is_built_in(call->name.text);
+    const auto* aggregate = std::get_if<Aggregate>(&node.form);
+    const bool is_for_each = has_stock || is_defined || (call != nullptr && call->symbol) ||
+                             node.is<CrossSection>() ||
+                             (aggregate != nullptr && is_rank(aggregate->name.text));
+    for_each_child(node.form, [&](const NodePtr& child) {
+      if (!is_defined || !child->is<BareName>()) check(*child, is_for_each);
+    });
+  }
+
+  const Catalog& catalog_;
+  std::set<std::string> own_;  // the names that the statement itself gives, in lower case
+  std::optional<size_t> unknown_;
+};
+
+}  // namespace
+
+std::optional<size_t> first_unknown_name(const Statement& statement, const Catalog& catalog) {
+  return std::visit<std::optional<size_t>>(
+      Overloaded{[&](const Query& query) { return NameChecker(catalog).check(query); },
+                 [&](const Watch& watch) { return NameChecker(catalog).check(watch.query); },
+                 [&](const Define& define) { return NameChecker(catalog).check(define); },
+                 [](const auto&) { return std::nullopt; }},
+      statement);
+}
+
+}  // namespace mimsy::language
