@@ -39,12 +39,13 @@ Phrase Grammar::formula(std::optional<Phrase> subject) {
 
 // Whether what comes is another clause, and not the rest of the question.
 bool Grammar::clause_comes() {
-  if (words_.at_end() || words_.comes("sort/order/rank/show/keep/give/list/limit/only/top/bottom/"
-                                      "group/which/what/how|in percent") != 0)
+  if (words_.at_end() ||
+      words_.comes(";/,/sort/order/rank/show/keep/give/list/limit/only/top/bottom/"
+                   "group/which/what/how|in percent") != 0)
     return false;
   const size_t start = words_.index();
   const bool is_time =
-      accept_time(true).has_value() && (words_.at_end() || words_.comes(",/?/;/sort/order") != 0);
+      accept_time(true).has_value() && (words_.at_end() || words_.comes(",/;/sort/order") != 0);
   words_.go_back_to(start);
   return !is_time;
 }
@@ -347,6 +348,17 @@ bool Grammar::accept_frequency(Phrase& condition) {
     condition.time = time;
     return true;
   };
+  if (words_.accept("in each/all of|in both") && words_.peek().number >= 1800) {
+    std::vector<Phrase> years;
+    do {
+      years.push_back(condition);
+      years.back().time = accept_time(true);
+      if (!years.back().time) throw misunderstood("a year");
+    } while (words_.peek(words_.comes(", and?|and")).number >= 1800 && words_.accept(", and?|and"));
+    condition = join_phrases("and", std::move(years));
+    return true;
+  }
+  words_.go_back_to(start);
   if (words_.accept("on/in? every/each single?")) {
     const auto [unit, count] = unit_at(words_);
     words_.skip(count);

@@ -33,7 +33,7 @@ std::optional<Phrase> Grammar::days_that(Phrase& about) {
     }
   }
   if (!has_link &&
-      (!clause_comes() || words_.comes("?/;/,/)/from/by/per/having/as/for/save|be there") != 0))
+      (!clause_comes() || words_.comes(";/,/)/from/by/per/having/as/for/save|be there") != 0))
     return {};
   // A time that was said first belongs to the days, which the clause's own words may need to know.
   if (about.time) question_.times.push_back(*about.time);

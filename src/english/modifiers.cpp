@@ -81,6 +81,7 @@ bool Grammar::accept_grouping() {
   words_.skip(link + of_symbol + count);
   question_.is_for_each |= of_symbol != 0;
   if (unit != "day") question_.unit = unit;
+  question_.is_grouped = unit != "day";
   return true;
 }
 
@@ -172,7 +173,7 @@ std::string Grammar::accept_repeat() {
 }
 
 bool Grammar::accept_modifier() {
-  if (words_.accept("?|please|!|:")) return true;
+  if (words_.accept("please")) return true;
   if (question_.verb == "summarize" && accept_grouping()) return true;
   if (accept_for_each() || accept_ending() || accept_order()) return true;
   const size_t start = words_.index();
@@ -210,6 +211,20 @@ bool Grammar::accept_modifier() {
     if (!days) throw misunderstood("a condition");
     question_.conditions.push_back(*days);
     if (about.time) question_.times.push_back(*about.time);
+    return true;
+  }
+  if (question_.attributes.size() == 1 &&
+      words_.accept("and? only? keep/show/list only? those/ones/stocks/names with/where/that?")) {
+    const Phrase& shown = question_.attributes.front().phrase;
+    if (shown.fold == "count") words_.accept("count");
+    question_.conditions.push_back(predicate_comes(words_.comes("be")) ? condition(shown)
+                                                                       : condition());
+    return true;
+  }
+  if (words_.comes("have/get/print/record/post/reach/hit/see") != 0 &&
+      !question_.attributes.empty() && words_.comes("having") == 0 &&
+      !question_.attributes.back().phrase.fold.empty()) {
+    words_.skip(1);
     return true;
   }
   const bool is_after = words_.comes("after") != 0 && !question_.attributes.empty() &&

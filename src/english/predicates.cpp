@@ -150,12 +150,6 @@ Phrase Grammar::object_for(const Phrase& subject) {
     words_.go_back_to(words_.index() - 1);
   } else if (&word != &words_.peek()) {
     first = ago(subject, {"1", "day"});
-  } else if (word.kind == Word::Kind::kNumber && word.article != Word::Article::kNone &&
-             word.article != Word::Article::kA && subject.sort == Sort::kPrice &&
-             !measure_comes(0) && !measure_comes(1) && word.number < 1000) {
-    // In "the 20 ema is above the 50", that is another ema.
-    first = subject.reach == Reach::kWindow ? subject : make_measure(measure_named("sma"));
-    first->length = {words_.take().text, "day"};
   } else if (words_.comes("signal line?") != 0 && subject.form == measure_named("macd").form) {
     first = make_measure(*words_.accept(measures())).with_inputs({subject.input()});
     std::tie(first->owner, first->unit) = std::tie(subject.owner, subject.unit);
@@ -184,6 +178,8 @@ Phrase Grammar::object_for(const Phrase& subject) {
 }
 
 Phrase Grammar::compared(Phrase subject, std::string_view sign, Phrase object) {
+  if (object.number && subject.number)
+    throw Error(sqlstate::kSyntax, "this compares two numbers").at(subject.position);
   if (object.number) {
     if (object.sort == Sort::kVolume && subject.sort == Sort::kPrice) subject.form = "{volume}";
     if (object.sort == Sort::kPercentage && subject.sort == Sort::kPriceChange)

@@ -175,6 +175,7 @@ Phrase Grammar::operand() {
   std::optional<Phrase> phrase = accept_noun(found);
   if (!phrase) {
     if (words_.index() != first) throw misunderstood("a measure, such as \"close\" or \"return\"");
+    if (std::optional<Phrase> average = accept_short_average()) return std::move(*average);
     if (const std::optional<Amount> amount = accept_amount()) {
       Phrase number = number_or_multiple(*amount);
       number.position = position;
@@ -187,6 +188,19 @@ Phrase Grammar::operand() {
   apply(*phrase, found);
   Phrase whole = with_suffixes(std::move(*phrase));
   return found.ago ? ago(std::move(whole), *found.ago) : whole;
+}
+
+// In "the 20 ema is above the 50", that is another ema. Beside the close it is a plain average.
+std::optional<Phrase> Grammar::accept_short_average() {
+  const Word& word = words_.peek();
+  const Phrase* like = compared_ != nullptr ? compared_ : subject_ ? &*subject_ : nullptr;
+  if (like == nullptr || like->sort != Sort::kPrice || word.kind != Word::Kind::kNumber ||
+      word.is_money || word.article < Word::Article::kThe || words_.comes("level/mark", 1) != 0) {
+    return {};
+  }
+  Phrase average = like->reach == Reach::kWindow ? *like : make_measure(measure_named("sma"));
+  average.length = {words_.take().text, "day"};
+  return average;
 }
 
 bool Grammar::measure_comes(size_t ahead) {
@@ -262,7 +276,8 @@ bool Grammar::accept_adjective(Adjectives& found) {
     found.is_annualized = words_.accept("annualized");
   if (words_.comes("trailing|rolling") != 0 && words_.find(measures()).second == 0) words_.skip(1);
   if (const size_t count = words_.comes("current|latest|last|most recent|final|first");
-      count != 0 && (measure_comes(count) || names_.owner_at(count).second != 0)) {
+      count != 0 && (measure_comes(count) || names_.owner_at(count).second != 0) &&
+      !(is_in_clause_ && found.owner && question_.asks == Question::Asks::kDays)) {
     found.edge = words_.peek().lower == "first" ? "first" : "last";
     words_.skip(count);
   }

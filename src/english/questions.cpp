@@ -335,8 +335,9 @@ void Grammar::values() {
 
 bool Grammar::accept_next_attribute() {
   const size_t link = words_.comes(", and?|and|&");
-  if (link == 0 ||
-      words_.comes("top/bottom/sort/order/rank/in/as/on/for/from/where/when/by/please/annualized",
+  if (link == 0 || words_.peek(link).kind == Word::Kind::kEnd ||
+      words_.comes("top/bottom/sort/order/rank/in/as/on/for/from/where/when/by/please/annualized/"
+                   "keep/show/buy/,/;",
                    link) != 0 ||
       words_.comes("percentage wise|dividend included/reinvested|with/including dividend", link) !=
           0) {

@@ -74,6 +74,11 @@ bool Grammar::accept_ranking() {
       (measure_comes(0) || words_.comes("number of|percent of|ratio of|(") != 0 ||
        (words_.peek().number >= 1800 && measure_comes(1)))) {
     Phrase phrase = quantity();
+    // In "with a max close above 100" the superlative is part of a condition.
+    if (predicate_comes(words_.comes("be/of"))) {
+      words_.go_back_to(start);
+      return false;
+    }
     const bool is_highest = word->is_highest(phrase.sense);
     rank_by(std::move(phrase), is_highest, true);
     return true;
@@ -316,7 +321,8 @@ void Grammar::when_it_was() {
   const size_t of_year = words_.peek().number >= 1800 ? 1 : 0;
   const size_t extreme = extreme_comes();
   if (is_definite && (extreme != 0 || words_.comes("high/low") != 0) &&
-      !words_.peek(extreme).is_plural() && words_.comes("new/fresh") == 0) {
+      !words_.peek(extreme).is_plural() && words_.comes("new/fresh") == 0 &&
+      !predicate_comes(extreme + 1 + words_.comes("be not?", extreme + 1))) {
     if (const std::optional<Length> length = accept_length())
       question_.times.push_back({Time::Kind::kLast, {}, *length});
     if (const std::optional<Time> time =
@@ -364,6 +370,7 @@ void Grammar::when_it_was() {
 
 // "AAPL golden crosses", "the last inside day for KO".
 bool Grammar::accept_events() {
+  if (words_.comes("any/all") != 0 && event_comes(1)) words_.skip(1);
   const size_t owner = names_.owner_at().second;
   const size_t edge = words_.comes("last/first/latest|most recent", owner);
   const size_t later = owner == 0 ? names_.owner_at(edge).second : 0;
@@ -407,6 +414,12 @@ bool Grammar::accept_days() {
     const size_t recurring = words_.index();
     const bool is_recurring = !is_asked && accept_recurring(words_).has_value();
     words_.go_back_to(recurring);
+    if (is_recurring && !question_.is_grouped) {
+      words_.go_back_to(start);
+      Phrase& dates = question_.conditions.emplace_back(make_condition("{text}"));
+      dates.text = *accept_recurring(words_);
+      return true;
+    }
     if (noun == 0 || is_column || is_recurring || words_.comes("days/bars since/until (") != 0 ||
         (!is_asked && edge == 0 && !words_.peek(noun - 1).is_plural() &&
          words_.comes("date") == 0) ||

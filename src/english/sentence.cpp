@@ -59,6 +59,7 @@ class Sentence {
     if (!question_.is_for_each && !question_.owners.empty())
       setting_.owner = question_.owners.front();
     setting_.means_all_days = question_.verb == "select";
+    if (question_.asks == Asks::kDays && question_.is_grouped) choose_day_in_each_unit();
     if (is_about_figures()) {
       write_figures();
     } else {
@@ -148,6 +149,25 @@ class Sentence {
       attribute.phrase.is_across = true;
     }
     question_.conditions.clear();
+  }
+
+  // "the best day of each year" is the day that equals its year's max.
+  void choose_day_in_each_unit() {
+    if (question_.order.size() != 1 || !question_.order.front().phrase || question_.limit != 1 ||
+        !question_.conditions.empty())
+      throw Error(sqlstate::kUnsupported, R"(only the highest or lowest day can be found "by {}")",
+                  question_.unit);
+    const Question::Key key = std::exchange(question_.order, {}).front();
+    question_.limit.reset();
+    Phrase daily = *key.phrase;
+    daily.time.reset();
+    Phrase test = make_condition(
+        fmt::format("{{1}} = the {} of {{1}} {} by {}", key.descending ? "max" : "min",
+                    time_.value_or(Time{Time::Kind::kDates}).as_period(),
+                    std::exchange(question_.unit, {})),
+        {daily});
+    test.tests_input = true;
+    question_.conditions.push_back(std::move(test));
   }
 
   // Whether each stock gets one row for a period, or for each unit of it.

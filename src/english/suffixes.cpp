@@ -230,7 +230,8 @@ bool Grammar::accept_own_time(Phrase& phrase) {
 
 // "in percent", "in dollars" or "relative to its price".
 bool Grammar::accept_scale(Phrase& phrase) {
-  if (depth_ > 2 && !is_in_clause_) return false;
+  if ((depth_ > 2 && !is_in_clause_) || (compared_ != nullptr && phrase.sort == Sort::kPrice))
+    return false;
   if (words_.accept(",? in percent/percentage/%/pct term?|,? percentage/percent wise|,? as "
                     "percent/percentage/% of price/close|relative to price/close") ||
       (words_.comes(",? as percent/percentage/% of") == 0 &&

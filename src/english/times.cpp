@@ -302,6 +302,7 @@ std::string Time::as_period() const {
                          length.count == "1" ? "" : "s");
     case kToDate: return fmt::format("{} to date", length.unit);
     case kPrevious: return fmt::format("in the previous {}", length.unit);
+    case kBeforeLatest: return "before latest";
     default: break;
   }
   if (dates == DayRange{}) return "over all days";
@@ -363,6 +364,7 @@ std::optional<Time> accept_date_test(Words& words, Day today) {
   const bool has_verb = words.accept("be");
   const Relation* relation = words.accept(relations());
   std::optional<Time> time;
+  if (words.accept("before latest")) return Time{kBeforeLatest};
   if (words.accept("latest|( select max ( date ) )|max ( date )|current date")) {
     time = {kLatest};
   } else if (relation != nullptr || has_verb || words.comes("between/in") != 0) {

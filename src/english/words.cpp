@@ -52,7 +52,8 @@ class WordCutter {
     switch (token.kind) {
       case Token::Kind::kNumber: return read_number(token);
       case Token::Kind::kWord: return read_word(token);
-      case Token::Kind::kSign: return add(kSign, token.text, token.begin, token.end);
+      case Token::Kind::kSign:
+        return add(kSign, token.is_any({"?", "!", ":"}) ? "," : token.text, token.begin, token.end);
       default: next_.is_atom = is_atom(token); add(kString, token.text, token.begin, token.end);
     }
   }

@@ -109,6 +109,7 @@ std::optional<Recent> accept_recent(Tokens& tokens) {
   }
   if (is_calendar_unit(tokens.peek(3)) && tokens.accept("in the previous"))
     return Recent{*unit_span(tokens.take()), Recent::Kind::kPrevious};
+  if (tokens.accept("before latest")) return Recent{1, Recent::Kind::kBeforeLast};
   if (tokens.accept("latest") || tokens.accept("the latest")) return Recent{1};
   // "in last week" means the previous calendar week, so it is left to be parsed as a date.
   if (tokens.accept("in the last") || tokens.accept("over the last") ||

@@ -59,6 +59,7 @@ DayRange LatestDates::dates_of(const Recent& recent) {
   const int* count = std::get_if<int>(&recent.period);
   const Days& days = final_days(count != nullptr ? *count : 1);
   if (days.empty()) return kNoDays;
+  if (recent.kind == Recent::Kind::kBeforeLast) return {kFirstDay, days.last() - 1};
   if (count != nullptr)
     return {days.at(days.size() - std::min<size_t>(*count, days.size())), days.last()};
   const Span span = std::get<Span>(recent.period);

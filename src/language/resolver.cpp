@@ -314,7 +314,10 @@ void Resolver::resolve(Key& key, const Scope& scope) {
       !scope.names->attributes.contains(lower(bare->name.text))) {
     const std::vector<std::string> labels = catalog_.labels();
     const std::string& name = bare->name.text;
-    if (find_label(labels, name) || (looks_misspelt(name, labels) && !catalog_.find_symbol(name))) {
+    if (same_word(name, "quarter") && !find_label(labels, name) && !catalog_.find_symbol(name)) {
+      key.kind = KeyKind::kQuarter;
+    } else if (find_label(labels, name) ||
+               (looks_misspelt(name, labels) && !catalog_.find_symbol(name))) {
       key.kind = KeyKind::kLabel;
       key.label = located(position, [&] { return require_label(catalog_, name); });
     }

@@ -65,12 +65,13 @@ std::vector<Summary::KeyRun> Summary::runs_of(const StockEvents& stock, const Da
     for (const double key : keys.span()) add(next++, key);
   } else if (key_ == KeyKind::kWeekday) {
     events.for_each([&](Day day) { add(next++, weekday_of(day)); });
-  } else if (key_ == KeyKind::kYear || key_ == KeyKind::kMonth) {
-    const bool is_year = key_ == KeyKind::kYear;
-    const Days starts = first_days(events, {is_year ? 12 : 1, 0}) |
-                        events.slice(0, std::min<size_t>(events.size(), 1));
+  } else if (key_ >= KeyKind::kYear && key_ <= KeyKind::kMonth) {
+    const int months = key_ == KeyKind::kYear ? 12 : key_ == KeyKind::kQuarter ? 3 : 1;
+    const Days starts = first_days(events, {months, 0});
     const Indexes places = events.indexes_of(starts);
-    starts.for_each([&](Day day) { add(places[next++], is_year ? year_of(day) : month_of(day)); });
+    starts.for_each([&](Day day) {
+      add(places[next++], months == 12 ? year_of(day) : (month_of(day) + months - 1) / months);
+    });
   } else if (!events.empty()) {
     runs.push_back(
         {0, &bucket({key_ == KeyKind::kLabel && !stock.label, 0, stock.label.value_or("")})});
@@ -83,6 +84,7 @@ std::optional<std::string> Summary::text_of(const Key& key) const {
   const auto& [is_missing, number, label] = key;
   if (key_ == KeyKind::kNone || is_missing) return {};
   if (key_ == KeyKind::kLabel) return label;
+  if (key_ == KeyKind::kQuarter) return fmt::format("Q{}", number);
   if (key_ == KeyKind::kMonth) return std::string(month_name(static_cast<int>(number)));
   if (key_ == KeyKind::kWeekday) return std::string(weekday_name(static_cast<int>(number)));
   return fmt::format("{}", number);

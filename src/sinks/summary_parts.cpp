@@ -71,7 +71,10 @@ void Summary::merge(Summary& part) {
 Summary::Key Summary::read_bucket_key(packing::ByteReader& in) const {
   Key key{read_flag(in), in.number<double>(), read_key(in)};
   const double number = std::get<double>(key);
-  const int most = key_ == KeyKind::kMonth ? 12 : key_ == KeyKind::kWeekday ? 7 : 0;
+  const int most = key_ == KeyKind::kMonth     ? 12
+                   : key_ == KeyKind::kWeekday ? 7
+                   : key_ == KeyKind::kQuarter ? 4
+                                               : 0;
   require(most == 0 ? !std::isnan(number) : number >= 1 && number <= most);
   return key;
 }

@@ -98,6 +98,7 @@ class Grammar {
   Phrase operand();
   Phrase number_or_multiple(const Amount& amount);
   std::optional<Phrase> accept_formula();
+  std::optional<Phrase> accept_short_average();
   Adjectives adjectives();
   bool accept_adjective(Adjectives& found);
   bool measure_comes(size_t ahead);

@@ -104,6 +104,7 @@ struct Question {
   std::vector<Phrase> conditions = {};
   std::vector<Time> times = {};
   std::string_view unit = {};  // as in "by month"
+  bool is_grouped = false;     // by that unit, and not asking which of them
   std::vector<Key> order = {};
   std::optional<int> limit = {};
   bool is_top = false;  // so that the limit is for each date

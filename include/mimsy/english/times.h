@@ -25,12 +25,14 @@ struct Time {
     kLast,      // so long, up to the latest date
     kToDate,    // the calendar unit in which the latest date falls
     kPrevious,  // the one before that
+    kBeforeLatest,
+
   };
 
   bool is_period() const { return kind >= Kind::kDates; }
   bool runs_to_latest() const {
     return kind == Kind::kLast || kind == Kind::kToDate ||
-           (is_period() && dates.last == kLastDay && kind != Kind::kPrevious);
+           (is_period() && dates.last == kLastDay && kind == Kind::kDates);
   }
   // In the exact language: as the period of a figure, and as a condition. The second is empty if
   // all dates pass.

@@ -79,9 +79,9 @@ struct UserAggregate {
 // Dates that are counted from the latest date, as in "the last 3 months". That date itself is the
 // last 1 day.
 struct Recent {
-  enum class Kind { kLast, kToDate, kPrevious };
+  enum class Kind { kLast, kBeforeLast, kToDate, kPrevious };
 
-  Period period;  // unless it is kLast, a week, month, quarter or year of the calendar
+  Period period;  // for the last two kinds, a week, month, quarter or year of the calendar
   Kind kind = Kind::kLast;
 };
 

@@ -33,7 +33,7 @@ Statistics describe(const EventValues& events, size_t cell, const Tape& tape, co
 
 inline constexpr size_t kMostKeys = 250'000;
 
-enum class KeyKind { kNone, kYear, kMonth, kWeekday, kLabel, kSeries };
+enum class KeyKind { kNone, kYear, kQuarter, kMonth, kWeekday, kLabel, kSeries };
 
 // How far past its own day a value looks.
 struct Horizon {
