@@ -6,7 +6,8 @@
 namespace mimsy::english {
 namespace {
 
-constexpr Pattern kHelpingVerb = "be|do|have|also|still|then|just|both|sit|stay|remain|manage to";
+constexpr Pattern kHelpingVerb =
+    "be|do|have|also|still|then|just|both|either|sit|stay|remain|manage to";
 
 Phrase in_exact_words(std::string text) {
   Phrase condition = make_condition("{text}");
@@ -125,6 +126,18 @@ std::optional<Phrase> Grammar::accept_test_of_columns() {
   return label;
 }
 
+// "has no data before 1995".
+std::optional<Phrase> Grammar::accept_test_for_data() {
+  const size_t count =
+      words_.comes("have? no/any? data/history/rows|do not have any? data/history/rows");
+  if (count == 0 || !time_comes(count)) return {};
+  const bool lacks = words_.comes("have? no|do not") != 0;
+  words_.skip(count);
+  Phrase last = make_fold("last", stock());
+  std::tie(last.time, last.is_time_its_own) = std::pair(accept_time(), true);
+  return make_condition(lacks ? "{1} is missing" : "{1} is not missing", {last});
+}
+
 // Takes the words between a subject and what is said of it, such as "did not close".
 void Grammar::skip_verbs(Phrase& subject, Verbs& verbs) {
   while (true) {
@@ -154,7 +167,8 @@ void Grammar::skip_verbs(Phrase& subject, Verbs& verbs) {
       subject.is_stock = false;
       words_.accept("close/finish/end/settle/open day/session?");
     } else if (words_.comes("go/get") != 0 && words_.find(movements()).second == 0 &&
-               words_.comes(kHelpingVerb) == 0 && words_.comes("go back? above/below|go to") == 0) {
+               words_.comes(kHelpingVerb) == 0 &&
+               words_.comes("go back? above/below|go to/from/negative/positive") == 0) {
       words_.skip(1);
     } else if (words_.comes("do better/worse/best") != 0 || !words_.accept(kHelpingVerb)) {
       return;
@@ -189,6 +203,7 @@ Phrase Grammar::clause(std::optional<Phrase> subject) {
     if (words_.comes("not (") != 0 && words_.accept("not"))
       return make_condition("not {1}", {clause({})});
     if (std::optional<Phrase> test = accept_test_of_columns()) return std::move(*test);
+    if (std::optional<Phrase> test = accept_test_for_data()) return std::move(*test);
     Phrase implied = stock(subject_ ? subject_->owner : std::nullopt);
     const size_t start = words_.index();
     // "close" and "open" are nouns too, so only their other forms are taken as verbs here.
@@ -264,21 +279,27 @@ Phrase Grammar::own_subject() {
   return subject;
 }
 
-// "both GS and JPM closed down".
+// "both GS and JPM closed down", or "KO, PEP or PG fell".
 std::optional<Phrase> Grammar::accept_second_subject(const Phrase& first) {
-  if (!first.is_stock || !is_in_clause_ || words_.comes("and") == 0 ||
-      names_.owner_at(1).second == 0)
-    return {};
-  words_.skip(1);
-  const std::optional<Owner> second = accept_owner();
+  constexpr Pattern kLink = ", and/or?|and|or";
+  if (!first.is_stock || !is_in_clause_) return {};
+  std::vector<std::optional<Owner>> owners{first.owner};
+  bool is_either = false;
+  while (words_.comes(kLink) != 0 && names_.owner_at(words_.comes(kLink)).second != 0) {
+    words_.accept(kLink);
+    is_either = words_.before(0).lower == "or";
+    owners.push_back(accept_owner());
+  }
+  if (owners.size() == 1) return {};
+  words_.accept("be? all/each");
   Phrase test = clause(stock());
   if (!test.is_condition) throw misunderstood("a comparison");
   const std::optional<Time> time = std::exchange(test.time, {});
-  Phrase other = test;
-  std::tie(test.owner, other.owner) = std::tie(first.owner, second);
-  Phrase both = join_phrases("and", {test, other});
-  both.time = time;
-  return both;
+  std::vector<Phrase> each(owners.size(), test);
+  for (size_t i = 0; i < owners.size(); ++i) each[i].owner = owners[i];
+  Phrase all = join_phrases(is_either ? "or" : "and", std::move(each));
+  all.time = time;
+  return all;
 }
 
 // "a negative return", "above average volume" or "a higher beta than MSFT".
@@ -291,7 +312,9 @@ std::optional<Phrase> Grammar::accept_adjective_test() {
   const std::string word = words_.take().lower;
   Phrase subject = quantity();
   if (!subject.owner && subject_) subject.owner = subject_->owner;
-  const std::string_view sign = is_in_list(word, "negative lower worse less") ? "<" : ">";
+  const bool is_turned = is_in_list(word, "better worse") && subject.sense == Sense::kRisk;
+  const std::string_view sign =
+      is_in_list(word, "negative lower worse less") != is_turned ? "<" : ">";
   if (is_in_list(word, "positive negative")) return compared(subject, sign, Amount{0}.as_phrase());
   if (const std::optional<Time> time = accept_time()) subject.time = time;
   expect("than");
@@ -348,14 +371,17 @@ bool Grammar::accept_frequency(Phrase& condition) {
     condition.time = time;
     return true;
   };
-  if (words_.accept("in each/all of|in both") && words_.peek().number >= 1800) {
-    std::vector<Phrase> years;
+  if (words_.accept("in/on each/all of|in/on both") &&
+      (words_.peek().number >= 1800 || time_comes()) && !condition.time) {
+    std::vector<Phrase> each;
     do {
-      years.push_back(condition);
-      years.back().time = accept_time(true);
-      if (!years.back().time) throw misunderstood("a year");
-    } while (words_.peek(words_.comes(", and?|and")).number >= 1800 && words_.accept(", and?|and"));
-    condition = join_phrases("and", std::move(years));
+      each.push_back(condition);
+      each.back().time = accept_time(true);
+      if (!each.back().time) throw misunderstood("a date");
+    } while ((words_.peek(words_.comes(", and?|and")).number >= 1800 ||
+              time_comes(words_.comes(", and?|and"))) &&
+             words_.accept(", and?|and"));
+    condition = join_phrases("and", std::move(each));
     return true;
   }
   words_.go_back_to(start);
@@ -382,11 +408,31 @@ bool Grammar::accept_frequency(Phrase& condition) {
   return false;
 }
 
+// What comes after a comparison and is said of its subject: "intraday", or a beta's benchmark.
+bool Grammar::accept_for_subject(Phrase& condition) {
+  std::vector<Phrase> inputs;
+  for (const auto& input : condition.inputs) inputs.push_back(*input);
+  Phrase& subject = inputs.front();
+  if ((subject.is_stock || subject.has_traded) && inputs.size() == 2 && words_.accept("intraday")) {
+    const bool is_above = condition.form.find_first_of(">") != std::string::npos ||
+                          condition.form.find("above") != std::string::npos;
+    subject.form = is_above ? "{high}" : "{low}";
+    condition.form = is_above ? "{1} > {2}" : "{1} < {2}";
+  } else if (!accept_benchmark(subject)) {
+    return false;
+  }
+  condition = std::move(condition).with_inputs(std::move(inputs));
+  return true;
+}
+
 Phrase Grammar::with_endings(Phrase condition, Verbs verbs) {
   while (true) {
     if (words_.comes("at most once") == 0 && (accept_run(condition) || accept_frequency(condition)))
       continue;
-    if (words_.accept("again|at close|on closing basis|at any/some point/time")) continue;
+    if (!time_comes() && words_.accept("again|at close|on closing basis|at any/some point/time|on? "
+                                       "that/same day|in/during? that/same year/period"))
+      continue;
+    if (condition.tests_input && accept_for_subject(condition)) continue;
     if (words_.accept("for first time")) {
       take_first_or_last(false);
       continue;

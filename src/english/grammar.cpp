@@ -97,7 +97,15 @@ std::optional<Time> Grammar::accept_time(bool may_be_bare) {
     if (words_.peek(ahead).kind == Word::Kind::kString && names_.owner_at(ahead).second != 0)
       return {};
   }
-  return english::accept_time(words_, catalog_.today(), may_be_bare);
+  std::optional<Time> time = english::accept_time(words_, catalog_.today(), may_be_bare);
+  // The days "in 2016 and 2017" are one period, though the returns in them are two figures.
+  if (time && question_.asks == Question::Asks::kDays && time->kind == Time::Kind::kDates &&
+      time->as_period().starts_with("in ") && words_.comes("and") != 0 &&
+      words_.peek(1).number == year_of(time->dates.last) + 1) {
+    words_.skip(2);
+    time->dates.last = add_span(time->dates.last, {12, 0});
+  }
+  return time;
 }
 
 bool Grammar::time_comes(size_t ahead) {
@@ -201,6 +209,23 @@ std::optional<int> Grammar::accept_count() {
     return {};
   }
   return static_cast<int>(words_.take().number);
+}
+
+// "second" or "3rd" before a superlative, which passes over the rows before it.
+bool Grammar::accept_place() {
+  static constexpr std::array<std::string_view, 4> kPlaces{"second", "third", "fourth", "fifth"};
+  const std::optional<size_t> named = position_in(kPlaces, words_.peek().lower);
+  const size_t count = named                                                          ? 1
+                       : words_.comes("nd/rd/th", 1) != 0 && words_.peek().number > 1 ? 2
+                                                                                      : 0;
+  if (count == 0 ||
+      words_.find(superlatives(), count).second + words_.find(rankings(), count).second == 0 ||
+      words_.peek().number > language::kLongestPeriod)
+    return false;
+  question_.offset =
+      named ? static_cast<int>(*named) + 1 : static_cast<int>(words_.peek().number) - 1;
+  words_.skip(count);
+  return true;
 }
 
 Phrase Grammar::stock(std::optional<Owner> owner) const {

@@ -37,8 +37,15 @@ bool Grammar::accept_source() {
   if (words_.accept("from/in price/stock/table/data/database/quote/history/universe|from "
                     "stock/daily price|from market data"))
     return true;
+  if (question_.stocks.empty() && words_.comes("for symbol/ticker in (") != 0) {
+    words_.skip(3);
+    question_.stocks = "stock in " + group();
+    return question_.is_for_each = true;
+  }
   const size_t link = words_.comes("from/for/on/of/in/do/have/that|out of|among|between");
-  if (names_.owner_at(link).second == 0 || (link == 0 && !has_head_)) return false;
+  if (names_.owner_at(link).second == 0 || (!has_head_ && words_.comes("that") != 0) ||
+      (link == 0 && !has_head_))
+    return false;
   const size_t start = words_.index();
   const bool is_verb = words_.comes("do/have") != 0;
   if (is_verb && !has_head_) return false;
@@ -50,7 +57,8 @@ bool Grammar::accept_source() {
     return false;
   }
   words_.accept(
-      "ever? have/get/print/record/post/reach/hit/see/be/deliver/generate/earn/trade/achieve|put "
+      "history|ever? "
+      "have/get/print/record/post/reach/hit/see/be/deliver/generate/earn/trade/achieve|put "
       "up");
   return true;
 }
@@ -77,7 +85,7 @@ bool Grammar::accept_grouping() {
   if (const size_t call =
           words_.comes("extract ( year from date )|year ( date )", link + of_symbol))
     std::tie(unit, count) = std::pair("year", call);
-  if (count == 0) return false;
+  if (count == 0 || (unit == "day" && !has_head_)) return false;
   words_.skip(link + of_symbol + count);
   question_.is_for_each |= of_symbol != 0;
   if (unit != "day") question_.unit = unit;
@@ -136,6 +144,8 @@ bool Grammar::accept_order() {
   question_.limit = accept_count();
   if (!question_.limit) throw misunderstood("a whole number");
   words_.accept("row only?");
+  if (words_.peek(1).kind == Word::Kind::kNumber && words_.accept("offset"))
+    question_.offset = accept_count().value_or(0);
   if (is_in_list(word.lower, "top bottom") && words_.accept("by")) {
     question_.order = {order_key(word.lower == "top")};
     question_.is_top = true;
@@ -172,6 +182,76 @@ std::string Grammar::accept_repeat() {
   return " " + text_between(begin, words_.before(0).end);
 }
 
+// "on down days", or "on days when the market fell".
+bool Grammar::accept_chosen_days() {
+  if (words_.comes("on") == 0 || (!event_comes(1) && words_.comes("days/sessions", 1) == 0))
+    return false;
+  words_.skip(1);
+  const std::vector<Owner> owners = question_.owners;
+  Phrase about;
+  if (!event_comes()) words_.skip(1);
+  const std::optional<Phrase> days =
+      words_.before(0).lower == "on" ? events_that(about) : days_that(about);
+  if (!days) throw misunderstood("a condition");
+  question_.conditions.push_back(*days);
+  if (about.time) question_.times.push_back(*about.time);
+  // A stock that only tells the days is not the one that the question is about.
+  if (!has_head_ && days->owner) question_.owners = owners;
+  subject_.reset();
+  return true;
+}
+
+// What is added once the question has been put: "keep those above 3", "show the worst 4", "just the
+// dates".
+bool Grammar::accept_afterthought() {
+  if (is_basket_ && words_.accept("buy and hold|rebalanced daily")) return true;
+  const size_t request =
+      words_.comes("and? show/give/list/keep/return me/us? only/just?|just/only|which");
+  if (question_.attributes.empty()) {
+    const size_t noun = words_.comes("stocks/tickers/symbols/names|dates/days|them", request);
+    if (noun == 0 || (request == 0 && words_.comes("dates") == 0)) return false;
+    if (words_.comes("dates/days", request) != 0) {
+      question_.asks = Question::Asks::kDays;
+      question_.names_date = true;
+    } else if (words_.comes("them", request) == 0) {
+      question_.asks = Question::Asks::kStocks;
+      question_.is_for_each = true;
+    }
+    words_.skip(request + noun);
+    return true;
+  }
+  Phrase& shown = question_.attributes.back().phrase;
+  if (question_.attributes.size() == 1 && words_.comes("those/ones/stocks/names", request) != 0 &&
+      request != 0) {
+    words_.skip(request + 1);
+    words_.accept("with/where/that");
+    if (shown.fold == "count") words_.accept("count");
+    question_.conditions.push_back(predicate_comes(words_.comes("be")) ? condition(shown)
+                                                                       : condition());
+    return true;
+  }
+  if (const Superlative* word = words_.find(superlatives(), request).first;
+      word != nullptr && request != 0 && question_.attributes.size() == 1 &&
+      (question_.is_for_each || !question_.unit.empty())) {
+    words_.skip(request + 1);
+    question_.limit = accept_count().value_or(1);
+    question_.order = {{shown, word->is_highest(shown.sense)}};
+    words_.accept(
+        "one|weekly/monthly/quarterly/yearly/annual? total/figure/value|week/month/quarter/year");
+    return true;
+  }
+  if (shown.fold.empty() && words_.accept("on average")) {
+    Phrase daily = shown;
+    daily.time.reset();
+    const std::optional<Time> time = shown.time;
+    shown = make_fold("average", daily, Reach::kNeedsPeriod);
+    shown.time = time;
+    return true;
+  }
+  return !shown.fold.empty() && words_.comes("having") == 0 &&
+         words_.accept("have/get/print/record/post/reach/hit/see|be");
+}
+
 bool Grammar::accept_modifier() {
   if (words_.accept("please")) return true;
   if (question_.verb == "summarize" && accept_grouping()) return true;
@@ -195,38 +275,14 @@ bool Grammar::accept_modifier() {
     words_.go_back_to(start);
   }
   if (accept_source()) return true;
+  if (accept_chosen_days()) return true;
   if (!has_head_) return words_.accept(",");
+  if (accept_afterthought()) return true;
   if (!question_.attributes.empty() && accept_scale(question_.attributes.back().phrase))
     return true;
   if (question_.attributes.empty() && !question_.order.empty() && question_.order.back().phrase &&
       accept_scale(*question_.order.back().phrase))
     return true;
-  if (const size_t link = words_.comes("on");
-      link != 0 && (event_comes(1) || words_.comes("day/session", 1) != 0)) {
-    // "on down days", "on days when it fell".
-    words_.skip(1);
-    Phrase about;
-    const std::optional<Phrase> days =
-        event_comes() ? events_that(about) : (words_.skip(1), days_that(about));
-    if (!days) throw misunderstood("a condition");
-    question_.conditions.push_back(*days);
-    if (about.time) question_.times.push_back(*about.time);
-    return true;
-  }
-  if (question_.attributes.size() == 1 &&
-      words_.accept("and? only? keep/show/list only? those/ones/stocks/names with/where/that?")) {
-    const Phrase& shown = question_.attributes.front().phrase;
-    if (shown.fold == "count") words_.accept("count");
-    question_.conditions.push_back(predicate_comes(words_.comes("be")) ? condition(shown)
-                                                                       : condition());
-    return true;
-  }
-  if (words_.comes("have/get/print/record/post/reach/hit/see") != 0 &&
-      !question_.attributes.empty() && words_.comes("having") == 0 &&
-      !question_.attributes.back().phrase.fold.empty()) {
-    words_.skip(1);
-    return true;
-  }
   const bool is_after = words_.comes("after") != 0 && !question_.attributes.empty() &&
                         any_phrase(question_.attributes.back().phrase,
                                    [](const Phrase& part) { return part.looks_ahead; });

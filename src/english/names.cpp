@@ -31,6 +31,12 @@ bool is_short_for(const std::string& said, const std::string& word) {
   return said == word || said + "s" == word || said + "co" == word;
 }
 
+Owner owner_for(const std::string& symbol, const language::Catalog& catalog) {
+  const bool is_hidden =
+      catalog.find_property(symbol) || catalog.find_object(ObjectKind::kDefinition, symbol);
+  return {is_hidden ? language::mimsy_string(symbol) : core_word(symbol)};
+}
+
 }  // namespace
 
 std::string core_word(const std::string& name) {
@@ -44,15 +50,9 @@ std::string core_word(const std::string& name) {
              : language::mimsy_string(name);
 }
 
-Owner Names::owner_for(const std::string& symbol) const {
-  const bool is_hidden =
-      catalog_.find_property(symbol) || catalog_.find_object(ObjectKind::kDefinition, symbol);
-  return {is_hidden ? language::mimsy_string(symbol) : core_word(symbol)};
-}
-
-Owner Names::market() const {
-  const std::string name = catalog_.market_name();
-  return owner_for(catalog_.find_symbol(name).value_or(name));
+Owner market_in(const language::Catalog& catalog) {
+  const std::string name = catalog.market_name();
+  return owner_for(catalog.find_symbol(name).value_or(name), catalog);
 }
 
 std::pair<Owner, size_t> Names::owner_at(size_t ahead) {
@@ -98,11 +98,11 @@ std::pair<Owner, size_t> Names::find_owner(size_t ahead) const {
     const Word& next = words_.peek(ahead + 1);
     if (prefix == 0 && next.is_hyphenated) {
       if (const auto symbol = catalog_.find_symbol(name.text + "-" + next.text))
-        return {owner_for(*symbol), 2};
+        return {owner_for(*symbol, catalog_), 2};
     }
     if (word.lower != "portfolio") {
       if (const auto symbol = catalog_.find_symbol((prefix != 0 ? "^" : "") + name.text))
-        return {owner_for(*symbol), prefix + 1};
+        return {owner_for(*symbol, catalog_), prefix + 1};
     }
     if (const auto portfolio = catalog_.find_object(ObjectKind::kPortfolio, name.text))
       return {{core_word(portfolio->name), true}, prefix + 1};
@@ -157,7 +157,7 @@ std::pair<Owner, size_t> Names::find_company(size_t ahead) const {
         .at(words_.peek(ahead).begin);
   }
   const size_t count = ends[best.first - 1];
-  return {owner_for(symbols.front()),
+  return {owner_for(symbols.front(), catalog_),
           count + words_.comes("inc/corp/corporation/co/plc/ltd", ahead + count)};
 }
 

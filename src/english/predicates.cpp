@@ -108,7 +108,9 @@ Phrase Grammar::event(const Phrase& subject) {
 bool Grammar::predicate_comes(size_t ahead) {
   const size_t of_measure = words_.find(measures(), ahead).second;
   const size_t of_movement = words_.find(movements(), ahead).second;
-  if (time_comes(ahead) || words_.find(rankings(), ahead).second != 0) return false;
+  const size_t of_ranking = words_.find(rankings(), ahead).second;
+  if (time_comes(ahead) || (of_ranking != 0 && words_.comes("than", ahead + of_ranking) == 0))
+    return false;
   if (of_movement != 0 && of_movement >= of_measure &&
       words_.comes("of", ahead + of_movement) *
               (amount_comes(ahead + of_movement + 1) ||
@@ -126,8 +128,10 @@ bool Grammar::predicate_comes(size_t ahead) {
   }
   if (words_.find(relations(), ahead).second != 0 || words_.comes(kCross, ahead) != 0 ||
       event_comes(ahead) ||
-      words_.comes("between|within|positive|negative|missing|double|triple|break|back above/below",
-                   ahead) != 0) {
+      words_.comes(
+          "between|within|positive|negative|missing|double|triple|break|back above/below|outside "
+          "upper/lower|turn/go/flip positive/negative|go/turn/flip from negative/positive",
+          ahead) != 0) {
     return true;
   }
   if (!amount_comes(ahead)) return false;
@@ -174,6 +178,7 @@ Phrase Grammar::object_for(const Phrase& subject) {
   }
   compared_ = outer;
   is_in_clause_ = was_in_clause;
+  object_ = object;
   return object;
 }
 
@@ -257,6 +262,11 @@ std::optional<Phrase> Grammar::accept_distance(const Phrase& subject, std::strin
 
 Phrase Grammar::comparison(Phrase subject, std::string_view sign) {
   const size_t start = words_.index();
+  // A worse drawdown or loss is a greater one, unless it is written with a minus.
+  if (subject.sense != Sense::kGain && is_in_list(words_.before(0, 2).lower, "better worse") &&
+      (amount_comes() ? words_.comes("-") == 0 : subject.sense == Sense::kRisk)) {
+    sign = mirrored_sign(sign);
+  }
   if (const std::optional<Amount> amount = accept_amount()) {
     if (std::optional<Phrase> test = accept_distance(subject, sign, *amount, 0))
       return std::move(*test);
@@ -284,7 +294,6 @@ Phrase Grammar::moved(const Phrase& subject, const Movement& row, Of of) {
   change.position = subject.position;
   change.owner = subject.owner;
   if (row.measure == "excess") {
-    change = std::move(change).with_inputs({change.input(), change.input()});
     read_benchmark(change);
   } else if (row.measure == "pcmove" && subject.form == "{open}") {
     // To open up is to open above the last close.
@@ -419,8 +428,54 @@ Phrase Grammar::new_extreme(const Phrase& subject, bool is_strict) {
                  is_earlier ? extreme : ago(extreme, {"1", "day"}));
 }
 
+std::optional<Phrase> Grammar::accept_idiom(const Phrase& subject) {
+  if (words_.accept("turn/go/flip positive/negative|go/turn/flip/cross from negative/positive to "
+                    "negative/positive")) {
+    return test_of(subject,
+                   words_.before(0).lower == "positive" ? "crosses above" : "crosses below",
+                   Amount{0}.as_phrase());
+  }
+  if (words_.comes("outside upper/lower") != 0) {
+    words_.skip(1);
+    return comparison(subject, words_.comes("upper") != 0 ? ">" : "<");
+  }
+  if (words_.comes("back? above/below it") != 0 && object_ &&
+      !measure_comes(words_.comes("back? above/below it")) &&
+      words_.comes("back? above/below it be") == 0) {
+    words_.accept("back? above/below it");
+    return compared(subject, words_.before(0, 2).lower == "above" ? ">" : "<", *object_);
+  }
+  // "spiked to more than twice its average" says only where it got to.
+  if (const size_t verb = words_.find(movements()).second;
+      verb != 0 && words_.comes("to", verb) != 0 &&
+      words_.find(relations(), verb + 1).second != 0) {
+    words_.skip(verb + 1);
+    return comparison(subject, words_.accept(relations())->sign);
+  }
+  const auto [relation, count] = words_.find(relations());
+  if (words_.comes("doubled/tripled", count) != 0) {
+    words_.skip(count);
+    return movement(subject, movements().front(),
+                    Amount{words_.take().stem == "double" ? 100.0 : 200.0, Of::kPercent});
+  }
+  if (relation != nullptr && subject.is_stock && words_.peek(count).kind == Word::Kind::kNumber &&
+      words_.comes("%", count + 1) == 0 && event_comes(count + 1)) {
+    // "more than 140 up days".
+    words_.skip(count);
+    const Phrase number = Amount{words_.take().number}.as_phrase();
+    Phrase counted = event(subject);
+    Phrase days = make_fold("count", counted);
+    std::tie(days.unit, days.time, days.name) =
+        std::tuple(counted.event_unit, counted.time, "days");
+    return test_of(days, relation->sign, number);
+  }
+  if (words_.comes("make money") != 0) return movement(subject, *words_.accept(movements()));
+  return {};
+}
+
 Phrase Grammar::predicate(Phrase subject) {
   const Nesting nesting(*this);
+  if (std::optional<Phrase> test = accept_idiom(subject)) return std::move(*test);
   if (words_.comes(kCross) != 0 || words_.comes("back above/below") != 0) return crossing(subject);
   if (const size_t count = words_.comes(kReaches);
       count != 0 && words_.find(relations()).second == 0) {

@@ -11,9 +11,9 @@ struct BarWord {
   std::string_view unit;
 };
 
-constexpr auto kBarWords = std::to_array<BarWord>({{"weekly", "week"},
-                                                   {"monthly", "month"},
-                                                   {"quarterly", "quarter"},
+constexpr auto kBarWords = std::to_array<BarWord>({{"weekly|calendar week", "week"},
+                                                   {"monthly|calendar month", "month"},
+                                                   {"quarterly|calendar quarter", "quarter"},
                                                    {"yearly|annual|calendar year", "year"}});
 
 // Gathers a chain of operations into one phrase, so that a long one is not a deep one.
@@ -99,6 +99,13 @@ Phrase Grammar::number_or_multiple(const Amount& amount) {
   const bool is_times = words_.comes("x/time") != 0 &&
                         words_.comes("time in/this/since/over/during") == 0 &&
                         words_.peek(1).kind != Word::Kind::kEnd;
+  if (amount.of == Amount::Of::kShares && words_.comes("of") != 0 &&
+      names_.owner_at(1).second != 0) {
+    words_.skip(1);
+    Phrase worth = make_phrase("{1} * {2}", {amount.as_phrase(), stock(accept_owner())});
+    worth.name = "worth";
+    return worth;
+  }
   if (!is_times && !(amount.of == Amount::Of::kPercent && words_.comes("of") != 0) &&
       words_.comes("atrs") == 0) {
     return amount.as_phrase();
@@ -207,7 +214,7 @@ bool Grammar::measure_comes(size_t ahead) {
   return words_.find(measures(), ahead).second != 0 || words_.find(folds(), ahead).second != 0 ||
          words_.find(superlatives(), ahead).second != 0 || length_at(words_, ahead).second != 0 ||
          words_.find(std::span<const BarWord>(kBarWords), ahead).second != 0 ||
-         words_.comes("daily|all time|record|annualized|longest", ahead) != 0 ||
+         words_.comes("daily|all time|record|annualized|longest|rolling", ahead) != 0 ||
          names_.series_at(ahead);
 }
 
@@ -412,8 +419,6 @@ Phrase Grammar::measure(const Measure& row, Adjectives& found) {
     question_.stocks.clear();
     question_.is_for_each = false;
     listed_.clear();
-  } else if (row.form.find("{2}") != std::string_view::npos) {
-    phrase = std::move(phrase).with_inputs({phrase.input(), stock_as_input(names_.market())});
   }
   return phrase;
 }

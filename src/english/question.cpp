@@ -46,6 +46,7 @@ Phrase make_condition(std::string form, std::vector<Phrase> inputs) {
 Phrase make_measure(const Measure& measure) {
   std::vector<Phrase> inputs;
   if (!measure.input.empty()) inputs.push_back({std::string(measure.input)});
+  if (measure.form.find("{2}") != std::string_view::npos) inputs.push_back({"{market}"});
   Phrase phrase = make_phrase(std::string(measure.form), std::move(inputs));
   phrase.sort = measure.sort;
   phrase.reach = measure.reach;

@@ -11,7 +11,7 @@ constexpr Pattern kRequest =
     "can/could/would you please?|please|give/show/tell/get/find me/us|give|get|find out?|list "
     "out?|display|fetch|"
     "calculate|compute|compare|i want/need to? know/see?|i 'd like to? know/see?|scan/screen "
-    "for?|be there|pull up|look up";
+    "for?|be there|pull up|look up|filter to/for?";
 
 // Takes the dates and the symbols out of a condition, since they are the whole question's.
 void take_columns(const Phrase& condition, Question& question) {
@@ -75,9 +75,13 @@ void Grammar::head() {
     words_.skip(1);
     question_.limit = accept_count();
   }
-  if (accept_stocks() || accept_investment() || accept_how()) return;
+  if (words_.comes("do/be/have any/anything/anyone") != 0 && !event_comes(2)) words_.skip(1);
+  if (accept_investment() || accept_holding() || accept_stocks() || accept_how()) return;
+  if (accept_place()) return value_in_place();
+  words_.accept("group");
   const size_t start = words_.index();
   const bool is_what = words_.accept("what/where be/do/have");
+  if (is_what && accept_place()) return value_in_place();
   // "what did it close at" and "what was its worst day".
   if (is_what && (accept_stocks() || ((words_.peek().article != Word::Article::kNone ||
                                        names_.owner_at().second != 0) &&
@@ -122,6 +126,34 @@ bool Grammar::accept_investment() {
   return true;
 }
 
+// "the second highest close of GS" is on one of the ranked days.
+void Grammar::value_in_place() {
+  if (accept_stocks() || accept_ranked_days()) return;
+  question_.asks = Asks::kDays;
+  wanted_ = 1;
+  if (!accept_ranking()) throw misunderstood();
+}
+
+// "We hold 500 shares of IBM. What is that worth?", or what a basket would have returned.
+bool Grammar::accept_holding() {
+  const size_t start = words_.index();
+  Phrase phrase = make_measure(measure_named("return"));
+  if (accept_basket(phrase, words_.comes("what would/do|how much? would/do"))) {
+    expect("have? return/make/do/perform");
+    question_.attributes.push_back({std::move(phrase)});
+    return true;
+  }
+  words_.accept("i/we hold/own/have|what/how much? be my/our?|value of");
+  const std::optional<Amount> amount = accept_amount();
+  if (!amount || amount->of != Amount::Of::kShares || words_.comes("of") == 0) {
+    words_.go_back_to(start);
+    return false;
+  }
+  question_.attributes.push_back({number_or_multiple(*amount)});
+  words_.accept(",? what/how much? be that/it/they/this? position/holding/stake? worth|worth");
+  return true;
+}
+
 // "how much did it fall", "how far is it above", "how has it done", "how volatile was it".
 bool Grammar::accept_how() {
   const size_t start = words_.index();
@@ -139,7 +171,6 @@ bool Grammar::accept_how() {
     Phrase phrase = make_measure(measure_named(measure));
     phrase.owner = accept_owner();
     if (phrase.form.find("{2}") != std::string::npos) {
-      phrase = std::move(phrase).with_inputs({phrase.input(), stock_as_input(names_.market())});
       if (words_.accept("and")) read_benchmark(phrase);
     } else if (phrase.owner && accept_list_of_stocks(*phrase.owner)) {
       phrase.owner.reset();
@@ -189,8 +220,9 @@ Phrase Grammar::how_far(bool is_amount, bool is_percent) {
   is_in_clause_ = was_in_clause;
   if (subject.reach == Reach::kChange) return subject;
   words_.accept("be/trade/sit");
+  words_.accept("stretched/extended");
   const Movement* row = words_.accept(movements());
-  const bool has_bounced = row == nullptr && words_.accept("bounce/recover/rebound|come");
+  const bool has_bounced = row == nullptr && words_.accept("recover|come");
   if (const std::optional<int> side =
           row != nullptr && row->measure != "pcmove" ? std::nullopt : accept_side()) {
     Phrase gap = distance(
@@ -343,6 +375,12 @@ bool Grammar::accept_next_attribute() {
           0) {
     return false;
   }
+  // In "the average close, IBM, 2015", the symbol is whose close it is.
+  if (question_.verb.empty() && question_.owners.empty() && !question_.is_for_each &&
+      names_.owner_at(link).second != 0 && !measure_comes(link + names_.owner_at(link).second)) {
+    return false;
+  }
+  if (words_.comes("only/just/dates/list/which/give/rebalanced/not", link) != 0) return false;
   const size_t start = words_.index();
   words_.skip(link);
   const bool is_time = accept_time(true).has_value() && !measure_comes(0);

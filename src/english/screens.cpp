@@ -7,8 +7,9 @@ namespace {
 
 using Asks = Question::Asks;
 
-constexpr Pattern kStockNoun = "stock/name/ticker/symbol/company/equity/security/one|ticker symbol";
-constexpr Pattern kDayNoun = "trading? day/date/session/time";
+constexpr Pattern kStockNoun =
+    "stock/name/ticker/symbol/company/equity/security/one/chart|ticker symbol";
+constexpr Pattern kDayNoun = "trading? day/date/session/time/row";
 
 }  // namespace
 
@@ -36,7 +37,10 @@ bool Grammar::accept_ranking() {
               ? accept_count()
               : std::nullopt)
     wanted_ = count;
-  if (const Ranking* row = words_.accept(rankings())) {
+  accept_place();
+  if (const Ranking* row = words_.comes("than", words_.find(rankings()).second) == 0
+                               ? words_.accept(rankings())
+                               : nullptr) {
     Phrase measure = make_measure(measure_named(row->measure));
     if (row->measure == "rsi") measure.length = {"14", "day"};
     measure.position = words_.before(0).begin;
@@ -113,9 +117,9 @@ bool Grammar::accept_stocks() {
     return true;
   }
   words_.skip(percent + share);
-  if (percent + share != 0 || words_.accept("how many|number of|count of?"))
+  if (percent + share != 0 || words_.accept("how many|number of distinct?|count of? distinct?"))
     question_.tally = percent != 0 ? "percent" : share != 0 ? "share" : "count";
-  const bool is_who = words_.accept("who|anything|everything|anyone");
+  const bool is_who = words_.accept("who|whose|anything|everything|anyone");
   const bool is_which = !is_who && words_.accept("which/what/any");
   const bool is_what_is = is_which && words_.before(0).lower == "what" &&
                           words_.comes("be/have/close/trade/gap/fall/rise") != 0;
@@ -134,6 +138,22 @@ bool Grammar::accept_stocks() {
   if (words_.peek(1).kind == Word::Kind::kNumber && (length_at(words_, 1).second == 0) &&
       (word = words_.accept(superlatives())) != nullptr)
     count = accept_count();
+  // "the 3 highest beta stocks".
+  const size_t length = length_at(words_, 1).second;
+  const size_t measure = words_.find(measures(), 1 + length).second;
+  if (word == nullptr && measure != 0 && words_.comes(kStockNoun, 1 + length + measure) != 0 &&
+      words_.find(superlatives()).second == 1 && words_.find(rankings()).second == 0) {
+    const Superlative* first = words_.accept(superlatives());
+    Phrase key = quantity();
+    wanted_ = count ? count : words_.take().is_plural() ? std::nullopt : std::optional(1);
+    if (count) words_.skip(1);
+    std::tie(question_.asks, question_.is_for_each, has_head_) =
+        std::tuple(Asks::kStocks, true, true);
+    const bool is_highest = first->is_highest(key.sense);
+    rank_by(with_suffixes(std::move(key)), is_highest, true);
+    rest_of_screen();
+    return true;
+  }
   const bool is_one = words_.peek().lower == "one";
   const auto [ranking, size] = words_.find(rankings());
   bool is_plural = size != 0 && words_.peek(size - 1).is_plural();
@@ -204,7 +224,8 @@ bool Grammar::accept_stocks() {
 void Grammar::rest_of_screen() {
   for (bool has_condition = false; !words_.at_end();) {
     const size_t start = words_.index();
-    const bool is_in = words_.comes("in/of/among/from") != 0 && !time_comes();
+    const bool is_in =
+        words_.comes("in/of/among/from") != 0 && !time_comes() && words_.peek(1).text != "%";
     if (is_in && question_.stocks.empty() &&
         words_.comes("in/of/from table/data/database/universe/price/stock") == 0 &&
         (!is_known(words_.peek(1)) || words_.comes("(|portfolio", 1) != 0)) {
@@ -245,6 +266,7 @@ bool Grammar::accept_ranked_days() {
   const size_t start = words_.index();
   const std::vector<Owner> owners = question_.owners;
   std::optional<Owner> owner = accept_owner();
+  accept_place();
   std::optional<int> count =
       words_.find(superlatives(), 1).second != 0 ? accept_count() : std::nullopt;
   const Superlative* word = words_.accept(superlatives());
@@ -260,7 +282,9 @@ bool Grammar::accept_ranked_days() {
   const size_t daily = words_.comes("single/1 day|daily|single");
   const size_t measure =
       std::max(words_.find(measures(), daily).second, words_.comes("up/down", daily));
-  const auto [unit, noun] = unit_at(words_, daily + measure);
+  const auto [unit, noun] = words_.comes("date", daily + measure) != 0
+                                ? std::pair<std::string_view, size_t>("day", 1)
+                                : unit_at(words_, daily + measure);
   const bool is_bare = measure == 0 && daily == 2 && !measure_comes(daily);
   const bool has_noun = is_bare || (noun != 0 && !measure_comes(daily + measure + noun));
   if (word == nullptr || !(has_noun || (count && measure != 0))) {
@@ -381,6 +405,11 @@ bool Grammar::accept_events() {
   words_.skip(edge);
   if (later != 0) about.owner = accept_owner();
   Phrase found = events_that(about);
+  if (words_.comes("and/with") != 0 && (words_.skip(1), true)) {
+    subject_ = stock(about.owner);
+    found = join_phrases("and", {found, condition()});
+    take_dates_from(found, about);
+  }
   if (!found.event_unit.empty()) question_.unit = found.event_unit;
   question_.conditions.push_back(std::move(found));
   if (about.time) question_.times.push_back(*about.time);
@@ -395,9 +424,13 @@ bool Grammar::accept_days() {
   const size_t start = words_.index();
   const Asks asks = std::exchange(question_.asks, Asks::kDays);
   if (words_.accept("when be last/first time")) words_.go_back_to(words_.index() - 2);
+  // "INTC days with ...".
+  const size_t named = names_.owner_at().second;
+  if (words_.index() == start && named != 0 && words_.comes("days/dates/sessions", named) != 0)
+    subject_ = stock(accept_owner());
   const bool is_when = words_.index() == start && words_.accept("when/whenever");
   if (!is_when) {
-    words_.accept("on/in? what/which|all/every/each/any");
+    if (words_.comes("all time") == 0) words_.accept("on/in? what/which|all/every/each/any");
     if (words_.comes("be last/first/earliest/latest") != 0) words_.skip(1);
     const size_t edge = words_.comes("last/first/earliest/latest|most recent");
     const size_t counted = edge != 0 && words_.peek(edge).kind == Word::Kind::kNumber &&

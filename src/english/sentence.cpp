@@ -52,6 +52,9 @@ class Sentence {
   }
 
   std::string write() {
+    if (question_.offset != 0 && !question_.limit)
+      throw Error(sqlstate::kSyntax,
+                  "a place such as \"second\" needs one stock or day to be asked for");
     find_times();
     if (question_.asks != Asks::kStocks && !question_.is_for_each && question_.owners.empty())
       go_across_stocks();
@@ -65,7 +68,13 @@ class Sentence {
     } else {
       write_days();
     }
-    return joined();
+    std::string text = joined();
+    // Nothing that was named may be left out.
+    for (const Owner& owner : question_.owners) {
+      if (text.find(owner.name) == std::string::npos)
+        throw Error(sqlstate::kSyntax, "it is not clear what this question asks of {}", owner.name);
+    }
+    return text;
   }
 
  private:
@@ -474,8 +483,9 @@ class Sentence {
     if (question_.limit) {
       const bool is_for_each_stock =
           question_.is_for_each && question_.asks == Asks::kDays && !question_.stocks.empty();
-      text +=
-          fmt::format(" limit {}{}", *question_.limit, is_for_each_stock ? " for each stock" : "");
+      text += fmt::format(" limit {}{}{}", *question_.limit,
+                          question_.offset == 0 ? "" : fmt::format(" offset {}", question_.offset),
+                          is_for_each_stock ? " for each stock" : "");
     }
     return text + question_.ending;
   }

@@ -34,7 +34,8 @@ constexpr std::string_view kForms =
     "stayed,"
     "remain remained,exceed exceeded exceeding,equal equaled equalled,peak peaked,bottom bottomed,"
     "double doubled,triple tripled,average averaged averaging,occur occurred,happen happened,"
-    "settle settled,bounce bounced,recover recovered,invest invested investing,buy bought,sort "
+    "settle settled,bounce bounced,rebound rebounded,turn turned,stretch stretched,extend "
+    "extended,recover recovered,invest invested investing,buy bought,sort "
     "sorted,"
     "order ordered,rank ranked,group grouped,show showed shown showing,form formed,spend spent,"
     "annualized annualised,realized realised,summarize summarise,win winning,company companies,"
@@ -42,7 +43,9 @@ constexpr std::string_view kForms =
 
 // The words of the grammar that are in no table.
 constexpr std::string_view kGrammarWords =
-    "about across after again ago all also among amount and annual annually any anything as asc "
+    "basket chart filter keep multiple offset outside own position ratio relative turn weight "
+    "weighted about across after again ago all also among amount and annual annually any anything "
+    "as asc "
     "ascending at away back bar basis be before beginning between billion bn both bps break but "
     "buy by "
     "calculate calendar can candle company compare compute consecutive could count current "

@@ -17,13 +17,13 @@ bool takes_input(const Phrase& phrase) {
          (phrase.reach != Reach::kDay || phrase.form.find(" ema of {1}") != std::string::npos);
 }
 
-void set_input(Phrase& phrase, size_t place, Phrase input) {
+void set_input(Phrase& phrase, size_t place, Phrase input, const Owner& market) {
   if (input.is_stock || (input.form == measure_named("return").form &&
                          input.length.value_or(Length{"1", "day"}).is_one_day() &&
-                         phrase.input(place).form == "{stock}" && input.unit.empty())) {
+                         phrase.input().form == "{stock}" && input.unit.empty())) {
     const std::optional<Owner> owner = input.owner;
     if (input.time) phrase.time = input.time;
-    input = phrase.input(place);
+    input = phrase.input();
     input.owner = owner;
     if (place == 0 && owner) phrase.owner = owner;
   } else {
@@ -34,7 +34,7 @@ void set_input(Phrase& phrase, size_t place, Phrase input) {
     // What is said of one side's prices or bars is meant of the other's too.
     if (place == 0 && takes_two(phrase) && !input.owner) {
       Phrase other = input;
-      other.owner = phrase.input(1).owner;
+      other.owner = phrase.input(1).owner.value_or(market);
       phrase.inputs[1] = std::make_shared<Phrase>(other);
     }
   }
@@ -79,7 +79,7 @@ bool Grammar::accept_arguments(Phrase& phrase) {
         !phrase.length) {
       phrase.length = {words_.take().lower, "day"};
     } else if (place < phrase.inputs.size()) {
-      set_input(phrase, place++, quantity());
+      set_input(phrase, place++, quantity(), names_.market());
     } else {
       throw misunderstood("\")\"");
     }
@@ -103,6 +103,7 @@ bool Grammar::accept_input(Phrase& phrase) {
       words_.skip(1);
       return read_benchmark(phrase);
     }
+    if (takes_two(phrase)) return true;
     const size_t next = words_.comes(", and?|and");
     const bool starts_attribute = measure_comes(next + names_.owner_at(next).second) && next != 0 &&
                                   !words_.comes("by", next + 1);
@@ -111,6 +112,8 @@ bool Grammar::accept_input(Phrase& phrase) {
       phrase.owner.reset();
     return true;
   }
+  if (link != 0 && phrase.form == measure_named("return").form && accept_basket(phrase, link))
+    return true;
   if (words_.comes("of stock") != 0 && words_.peek(1).lower == "stock")
     return words_.accept("of stock");
   if (!is_of || !takes_input(phrase) ||
@@ -125,9 +128,37 @@ bool Grammar::accept_input(Phrase& phrase) {
     is_in_clause_ = was_in_clause;
     return true;
   }
-  set_input(phrase, 0, signed_operand());
+  set_input(phrase, 0, signed_operand(), names_.market());
   is_in_clause_ = was_in_clause;
   if (takes_two(phrase) && words_.accept("and")) read_benchmark(phrase);
+  return true;
+}
+
+// "an equal weight basket of AAPL, MSFT and GE", whose return takes the place of `phrase`.
+bool Grammar::accept_basket(Phrase& phrase, size_t ahead) {
+  const size_t count = words_.comes("equal/equally weight/weighted basket/portfolio/mix of", ahead);
+  if (count == 0) return false;
+  words_.skip(ahead + count);
+  std::string stocks;
+  if (!words_.accept("all? stocks")) {
+    const std::optional<Owner> first = accept_owner();
+    if (!first || !accept_list_of_stocks(*first)) throw misunderstood("a list of symbols");
+    stocks = std::exchange(question_.stocks, {}).substr(std::string_view("stock").size());
+    question_.is_for_each = false;
+    question_.owners.clear();
+    listed_.clear();
+  }
+  const bool is_rebalanced =
+      !has_ahead("buy and hold") &&
+      (has_ahead("rebalanced daily") ||
+       doubt_.prefers_second(phrase.position,
+                             "the basket may be bought and held, or rebalanced each day"));
+  is_basket_ = true;
+  Phrase basket = make_phrase("the average of {1} across stocks{text}",
+                              {is_rebalanced ? Phrase{"{ret}"} : phrase});
+  std::tie(basket.text, basket.is_across, basket.sort, basket.name) =
+      std::tuple(stocks, true, Sort::kFraction, "return");
+  phrase = is_rebalanced ? std::move(phrase).with_inputs({basket}) : basket;
   return true;
 }
 
@@ -139,11 +170,11 @@ bool Grammar::read_benchmark(Phrase& phrase) {
       count != 0 && !words_.peek(count - 1).is_possessive &&
       (words_.comes("daily? return|close|price", count) == 0 || was_in_clause)) {
     words_.skip(count);
-    Phrase other = phrase.has_input ? phrase.input() : phrase.input(1);
+    Phrase other = phrase.input();
     other.owner = owner;
     phrase.inputs[1] = std::make_shared<Phrase>(std::move(other));
   } else {
-    set_input(phrase, 1, signed_operand());
+    set_input(phrase, 1, signed_operand(), names_.market());
   }
   is_in_clause_ = was_in_clause;
   question_.owners = owners;
@@ -167,7 +198,10 @@ bool Grammar::accept_window(Phrase& phrase) {
   if (phrase.reach == Reach::kDay || phrase.length) return false;
   const size_t start = words_.index();
   const bool is_bracketed = words_.accept("(");
-  if (!is_bracketed && !words_.accept("over/in/of/for/across")) return false;
+  const bool is_aside = !is_bracketed && words_.comes(",") != 0 && phrase.reach == Reach::kWindow &&
+                        words_.comes(",", length_at(words_, 1).second + 1) != 0;
+  if (!is_bracketed && !words_.accept("over/in/of/for/across") && !(is_aside && words_.accept(",")))
+    return false;
   const bool is_earlier = words_.accept("previous/prior/preceding");
   const bool is_ahead = !is_earlier && words_.accept("next/following");
   // In a comparison, "of the last 20 days" moves on with the day.
@@ -183,7 +217,7 @@ bool Grammar::accept_window(Phrase& phrase) {
     return false;
   }
   phrase.length = length;
-  phrase.looks_ahead = is_ahead;
+  phrase.looks_ahead = is_ahead || (words_.comes("after|following") != 0 && !time_comes());
   if (is_earlier) phrase = ago(std::move(phrase), {"1", "day"});
   return true;
 }
@@ -232,11 +266,39 @@ bool Grammar::accept_own_time(Phrase& phrase) {
 bool Grammar::accept_scale(Phrase& phrase) {
   if ((depth_ > 2 && !is_in_clause_) || (compared_ != nullptr && phrase.sort == Sort::kPrice))
     return false;
-  if (words_.accept(",? in percent/percentage/%/pct term?|,? percentage/percent wise|,? as "
-                    "percent/percentage/% of price/close|relative to price/close") ||
+  if (words_.accept(
+          ",? in percent/percentage/%/pct term?|,? percentage/percent wise|, percent/pct/%|,? as "
+          "percent/percentage/% of price/close|relative to price/close") ||
       (words_.comes(",? as percent/percentage/% of") == 0 &&
        words_.accept(",? as percent/percentage/%"))) {
     phrase = in_percent(std::move(phrase));
+    return true;
+  }
+  if (words_.comes("relative to|vs/versus") != 0 && phrase.form == measure_named("relative").form &&
+      length_at(words_, words_.comes("relative to|vs/versus")).second != 0) {
+    words_.accept("relative to|vs/versus");
+    phrase.length = accept_length();
+    expect("average volume?");
+    return true;
+  }
+  if (words_.comes("relative to") != 0 && phrase.form == measure_named("return").form) {
+    phrase.form = measure_named("excess").form;
+    phrase = std::move(phrase).with_inputs({phrase.input(), {"{market}"}});
+    return true;
+  }
+  if ((phrase.sort == Sort::kVolume && words_.accept("relative to|compared to/with")) ||
+      words_.accept("as multiple/ratio of")) {
+    const std::optional<Time> time = std::exchange(phrase.time, {});
+    Phrase ratio = make_phrase("{1} / {2}", {phrase, object_for(phrase)});
+    std::tie(ratio.owner, ratio.time, ratio.name) = std::tuple(phrase.owner, time, "ratio");
+    phrase = std::move(ratio);
+    return true;
+  }
+  if (phrase.form == "{1} / {2}" && words_.accept(",? as ratio/multiple")) return true;
+  if (phrase.fold == "stdev" && words_.accept(",? not annualized")) return true;
+  if (phrase.fold == "stdev" && phrase.input().reach == Reach::kChange &&
+      words_.accept(",? annualized")) {
+    phrase.form += " * sqrt(252)";
     return true;
   }
   if (words_.accept(",? as percent/percentage/% of")) {
@@ -275,6 +337,19 @@ bool Grammar::accept_scale(Phrase& phrase) {
 }
 
 bool Grammar::accept_offset(Phrase& phrase) {
+  if (words_.accept("in/during/over/for? that/same year/period/month/quarter|of "
+                    "month/year/week/quarter/day for/in")) {
+    if (is_in_list(words_.before(0).lower, "for in") && words_.before(0, 3).lower == "of")
+      words_.go_back_to(words_.index() - 1);
+    return true;
+  }
+  if (phrase.may_be_of_a_day && words_.comes("from/off") != 0 && !time_comes() &&
+      words_.accept("from/off")) {
+    const std::optional<Time> time = phrase.is_latest ? Time{Time::Kind::kLatest} : phrase.time;
+    phrase = distance(stock(phrase.owner), -1, Amount::Of::kPercent);
+    phrase.time = time;
+    return true;
+  }
   if (words_.accept("or until delisted")) {
     phrase.form += " or until delisted";
     return true;

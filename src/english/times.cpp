@@ -13,8 +13,9 @@ namespace {
 using enum Time::Kind;
 
 constexpr Pattern kNow =
-    "today|right? now|currently|at present/moment|latest/current/last trading? date/day/session "
-    "only?|most recent trading? date/day/session";
+    "today|right? now|currently|at present/moment|latest/current/last trading? "
+    "date/day/session/bar "
+    "only?|most recent trading? date/day/session/bar";
 
 struct UnitWord {
   Pattern words;
@@ -79,7 +80,7 @@ class DateReader {
   }
 
   // "A to B", where A may leave its year to B, as in "March to June 2017".
-  std::optional<DayRange> range(const Pattern& link) {
+  std::optional<Time> range(const Pattern& link) {
     constexpr int kAnyLeapYear = 2000;
     const size_t start = words_.index();
     std::optional<DayRange> last;
@@ -94,7 +95,9 @@ class DateReader {
     if (first->first > last->last) language::throw_backward(words_.position());
     words_.go_back_to(end);
     words_.accept("inclusive");
-    return DayRange{first->first, last->last};
+    Time time = time_of({first->first, last->last});
+    time.starts_on_named_day = first->first == first->last;
+    return time;
   }
 
  private:
@@ -188,7 +191,7 @@ std::optional<Time> accept_to_date(Words& words) {
   if (words.accept("ytd|since start/beginning of this? year")) return to_date("year");
   if (words.accept("qtd")) return to_date("quarter");
   if (words.accept("mtd")) return to_date("month");
-  const size_t before = words.comes("so far this|this|current");
+  const size_t before = words.comes("this|current");
   const auto [unit, count] = unit_at(words, before);
   const size_t after = words.comes("to date", before + count);
   if (count == 0 || unit == "day" || before + after == 0) return {};
@@ -250,17 +253,28 @@ std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
                    "since inception/ipo/listing|since first day of? trading?|since it listed")) {
     return Time{kDates};
   }
-  if (std::optional<Time> time = accept_relative(words, false)) return time;
-  if (words.accept("between")) {
-    const std::optional<DayRange> dates = reader.range("and");
-    return dates ? std::optional(time_of(*dates)) : std::nullopt;
+  if (words.accept("at/on today/latest/last/current close|as of today/latest/last/current "
+                   "close|at/of most recent close"))
+    return Time{kLatest};
+  if (words.comes("on/for year/quarter/month/week") != 0 &&
+      words.peek(1).article == Word::Article::kThe && words.comes("of/end/to", 2) == 0 &&
+      words.peek(2).kind != Word::Kind::kNumber) {
+    const std::string_view unit = unit_at(words, 1).first;
+    words.skip(2);
+    return Time{kToDate, {}, {"1", unit}};
   }
+  words.accept("so far");
+  if (std::optional<Time> time = accept_relative(words, false)) return time;
+  if (words.accept("between")) return reader.range("and");
   const bool is_after = words.comes("after") != 0;
   const bool is_before = words.comes("before|prior to") != 0;
   if (words.accept("since|after|on or after|starting in/on/from?")) {
     const std::optional<DayRange> date = reader.end_of_range();
     if (!date) return {};
-    return Time{kDates, {is_after ? date->last + 1 : date->first, kLastDay}};
+    return Time{kDates,
+                {is_after ? date->last + 1 : date->first, kLastDay},
+                {},
+                !is_after && date->first == date->last};
   }
   if (words.accept("before|prior to|until|till|through|up to|on or before")) {
     const std::optional<DayRange> date = reader.end_of_range();
@@ -275,8 +289,8 @@ std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
   const size_t start = words.index();
   if (std::optional<Time> time = accept_relative(words, has_preposition))
     return is_from ? std::nullopt : time;
-  if (const std::optional<DayRange> dates = reader.range("to/through/thru/until/till/-")) {
-    if (has_preposition || may_be_bare) return time_of(*dates);
+  if (std::optional<Time> time = reader.range("to/through/thru/until/till/-")) {
+    if (has_preposition || may_be_bare) return time;
   }
   words.go_back_to(start);
   if (std::optional<Time> time = accept_edge(words, reader)) return time;
@@ -284,9 +298,14 @@ std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
   const bool could_be_number = year_in(words.peek()) && words.comes("q/h", 1) == 0;
   const std::optional<DayRange> dates = reader.date();
   if (!dates) return {};
-  if (words.accept("onward/on/forward|and later/after") || is_from)
-    return Time{kDates, {dates->first, kLastDay}};
+  if (words.accept("onward|and/or later/after") || (is_from && (words.accept("on/forward"), true)))
+    return Time{kDates, {dates->first, kLastDay}, {}, dates->first == dates->last};
   if (could_be_number && !has_preposition && !may_be_bare) return {};
+  if (words.comes("or") != 0 && year_in(words.peek(1)) == year_of(dates->last) + 1 &&
+      *dates == months_from(year_of(dates->first), 1, 12)) {
+    words.skip(2);
+    return time_of(months_from(year_of(dates->first), 1, 24));
+  }
   if (is_as_of) return Time{kEndOf, {dates->last - kFinalDays + 1, dates->last}};
   return time_of(*dates);
 }
@@ -354,7 +373,7 @@ std::optional<Time> accept_time(Words& words, Day today, bool may_be_bare) {
   const size_t start = words.index();
   std::optional<Time> time = read_time(words, today, may_be_bare);
   if (!time) words.go_back_to(start);
-  if (time && time->is_period()) words.accept("so far|only");
+  if (time && time->is_period()) words.accept("so far|only|to date");
   return time;
 }
 
@@ -381,6 +400,8 @@ std::optional<Time> accept_date_test(Words& words, Day today) {
                                                          : std::optional<Time>();
   }
   if (!time) words.go_back_to(start);
+  if (!time && words.comes("year") != 0 && year_in(words.peek(1)))
+    return accept_time(words, today, true);
   return time;
 }
 

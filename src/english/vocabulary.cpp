@@ -23,7 +23,7 @@ constexpr auto kMeasures = std::to_array<Measure>({
   {"true range", "max({high}, {close} 1 day ago) - min({low}, {close} 1 day ago)", kPriceChange},
   {"typical price", "({high} + {low} + {close}) / 3", kPrice},
   {"midpoint|mid price?|midprice", "({high} + {low}) / 2", kPrice},
-  {"pivot point?", "({high} + {low} + {close}) / 3", kPrice},
+  {"classic? pivot point?", "({high} + {low} + {close}) / 3", kPrice},
   {"market cap/capitalization/capitalisation/value", "{cap}", kOther},
   {"gap up? size?|open/overnight gap up?|overnight return", "{open} / {close} 1 day ago - 1", kFraction},
   {"gap down", "{open} / {close} 1 day ago - 1", kFraction, kDay, "", 0, kLoss},
@@ -93,14 +93,14 @@ constexpr auto kSuperlatives = std::to_array<Superlative>({
 
 constexpr auto kRankings = std::to_array<Ranking>({
   {"best/top/strongest perform/performer|do/perform/return best/better/most|hold up best/better", "return", true},
-  {"worst/bottom/weakest perform/performer|laggard|do/perform/return worst/worse/least", "return", false},
+  {"worst/bottom/weakest perform/performer|biggest/worst? laggard|do/perform/return worst/worse/least", "return", false},
   {"biggest/top/best/largest? gainer/winner/advancer|rise/gain/rally/up/jump/climb most|go up most", "pcmove", true},
-  {"biggest/top/worst/largest? loser/decliner|fall/drop/lose/down/decline most|go down most", "pcmove", false},
+  {"biggest/top/worst/largest? loser/decliner|fall/drop/lose/down/decline most|go down most|get? be? hit hardest", "pcmove", false},
   {"most/more volatile|riskiest", "volatility", true},
   {"least/less volatile|calmest|steadiest", "volatility", false},
   {"most/more active/traded/liquid|most heavily/actively traded|busiest|trade most share/volume?", "volume", true},
   {"least/less active/traded/liquid|quietest|trade least/fewest share/volume?", "volume", false},
-  {"most overbought", "rsi", true},
+  {"most overbought|most overbought on/by rsi", "rsi", true},
   {"most oversold", "rsi", false},
   {"most expensive|highest priced|priciest", "close", true},
   {"cheapest|least expensive|lowest priced", "close", false},
@@ -109,8 +109,8 @@ constexpr auto kRankings = std::to_array<Ranking>({
 constexpr auto kEvents = std::to_array<Event>({
   {"golden cross/crossover", "the 50 day average of {close} crosses above the 200 day average of {close}"},
   {"death cross/crossover", "the 50 day average of {close} crosses below the 200 day average of {close}"},
-  {"bullish macd cross/crossover|macd bullish/buy cross/crossover/signal", "{macd} crosses above {macd_signal}"},
-  {"bearish macd cross/crossover|macd bearish/sell cross/crossover/signal", "{macd} crosses below {macd_signal}"},
+  {"bullish macd signal? line? cross/crossover|macd bullish/buy cross/crossover/signal", "{macd} crosses above {macd_signal}"},
+  {"bearish macd signal? line? cross/crossover|macd bearish/sell cross/crossover/signal", "{macd} crosses below {macd_signal}"},
   {"inside day/bar/candle", "{high} < {high} 1 day ago and {low} > {low} 1 day ago"},
   {"outside day/bar/candle", "{high} > {high} 1 day ago and {low} < {low} 1 day ago"},
   {"bullish engulfing candle/pattern/day/bar?", "{close} 1 day ago < {open} 1 day ago and {close} > {open} and {open} <= {close} 1 day ago and {close} >= {open} 1 day ago"},
@@ -120,8 +120,8 @@ constexpr auto kEvents = std::to_array<Event>({
   {"nr 7 day/bar?", "{high} - {low} < the 6 day min of ({high} - {low}) 1 day ago"},
   {"oversold", "the 14 day rsi of {close} < 30"},
   {"overbought", "the 14 day rsi of {close} > 70"},
-  {"higher close", "{close} is up"},
-  {"lower close", "{close} is down"},
+  {"higher/up close", "{close} is up"},
+  {"lower/down close", "{close} is down"},
   {"higher high", "{high} is up"},
   {"lower high", "{high} is down"},
   {"higher low", "{low} is up"},
@@ -130,7 +130,7 @@ constexpr auto kEvents = std::to_array<Event>({
 });
 
 constexpr auto kRelations = std::to_array<Relation>({
-  {">|above|over|exceed|north of|in excess of|more/greater/higher/bigger/larger/better than", ">"},
+  {">|above|over|exceed|north of|in excess of|more/greater/higher/bigger/larger/deeper/better than", ">"},
   {"<|below|under|beneath|south of|less/lower/smaller/fewer/worse/cheaper than", "<"},
   {">=|at least|at or above/over|no less/lower than|greater than or equal to", ">="},
   {"<=|at most|at or below/under|no more/higher than|less than or equal to", "<="},
@@ -139,7 +139,7 @@ constexpr auto kRelations = std::to_array<Relation>({
 });
 
 constexpr auto kMovements = std::to_array<Movement>({
-  {"up|higher|rise|gain|rally|jump|climb|advance|increase|surge|soar|pop|spike|appreciate|grow|green|go/move up/higher|in green", 1, "pcmove"},
+  {"up|higher|rise|gain|rally|jump|climb|advance|increase|surge|soar|pop|spike|appreciate|grow|bounce|rebound|green|go/move up/higher|in green", 1, "pcmove"},
   {"down|lower|fall|drop|lose|decline|decrease|plunge|tumble|sink|slide|crash|tank|dip|red|sell off|go/move down/lower|in red", -1, "pcmove"},
   {"move|change|swing|up or down|move up or down|rise or fall|gain or lose", 0, "pcmove"},
   {"gap up/higher", 1, "gap"},
@@ -147,8 +147,8 @@ constexpr auto kMovements = std::to_array<Movement>({
   {"gap|gap up or down", 0, "gap"},
   {"make money", 1, "return"},
   {"lose money", -1, "return"},
-  {"beat|outperform|do better than", 1, "excess"},
-  {"lag|underperform|trail|do worse than", -1, "excess"},
+  {"beat|outperform|do/perform better than", 1, "excess"},
+  {"lag|underperform|trail|do/perform worse than", -1, "excess"},
 });
 
 constexpr auto kFormulas = std::to_array<Formula>({

@@ -1,8 +1,10 @@
 // Writes a phrase in the exact language.
 #include "mimsy/english/writer.h"
 
+#include "mimsy/english/names.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/language/sql_text.h"
+#include "mimsy/series/calendar.h"
 #include "mimsy/text.h"
 
 namespace mimsy::english {
@@ -83,6 +85,24 @@ Writer::Cover Writer::cover_with_no_period(const Phrase& phrase, const Setting& 
                   : Time{Time::Kind::kLast, {}, {"1", "year"}}};
 }
 
+// A change over a period starts at the close before it. But one "since 9 March" is often meant from
+// the close of that day.
+Time Writer::with_its_base(const Phrase& phrase, Time period) {
+  constexpr int kFriday = 5;
+  const Day first = period.dates.first;
+  const bool is_change =
+      phrase.reach == Reach::kChange || phrase.form == measure_named("cagr").form;
+  if (is_change && period.starts_on_named_day && weekday_of(first) <= kFriday &&
+      start_of_period(first, {1, 0}) != first &&
+      !doubt_.prefers_second(
+          phrase.position,
+          fmt::format("the change may start at the close of {}, or at the close before",
+                      format_day(first)))) {
+    ++period.dates.first;
+  }
+  return period;
+}
+
 Writer::Cover Writer::cover_of(const Phrase& phrase, const Setting& setting) {
   if (phrase.reach == Reach::kDay && phrase.length) {
     throw Error(sqlstate::kSyntax, "{} takes no window", name_or_it(phrase))
@@ -105,6 +125,7 @@ Writer::Cover Writer::cover_of(const Phrase& phrase, const Setting& setting) {
     return {"", period.value_or(Time{Time::Kind::kDates}), phrase.unit};
   if (is_of_a_day || (phrase.reach == Reach::kSoFar && !phrase.time && setting.is_daily))
     period.reset();
+  if (period && !setting.means_all_days) period = with_its_base(phrase, *period);
   if (!setting.unit.empty() && !phrase.is_time_its_own)
     return {"", period.value_or(Time{Time::Kind::kDates}), setting.unit};
   return period ? Cover{"", period} : cover_with_no_period(phrase, setting);
@@ -129,12 +150,13 @@ Setting Writer::setting_inside(const Phrase& phrase, Setting setting, const Cove
 
 std::string Writer::property(std::string_view name, const Phrase& phrase,
                              const Setting& setting) const {
+  const std::string bars = setting.bars.empty() ? "" : fmt::format("{}ly ", setting.bars);
+  if (name == "market") return bars + market_in(catalog_).name;
   if (!setting.owner && !setting.has_stock) {
     throw Error(sqlstate::kSyntax, "this question does not say which stock it is about")
         .with_hint(R"(Name one, or begin with "for each stock" or "which stocks".)")
         .at(phrase.position);
   }
-  const std::string bars = setting.bars.empty() ? "" : fmt::format("{}ly ", setting.bars);
   if (setting.owner && setting.owner->is_portfolio) {
     return fmt::format("{}portfolio {} of {}", bars,
                        name == "stock" || name == "close" ? "value" : name, setting.owner->name);

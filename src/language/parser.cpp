@@ -124,7 +124,9 @@ void parse_order_and_limit(Tokens& tokens, Query& query) {
     } while (query.order.size() < kMostOrderKeys && tokens.accept(","));
   }
   if (tokens.accept("limit"))
-    query.limit = {parse_count(tokens, R"("limit")"), tokens.accept("for each stock")};
+    query.limit = {parse_count(tokens, R"("limit")"),
+                   tokens.accept("offset") ? parse_count(tokens, R"("offset")") : 0,
+                   tokens.accept("for each stock")};
   if ((query.limit || !query.order.empty()) && (query.repeats() || query.verb == "summarize")) {
     throw Error(sqlstate::kUnsupported, R"({} cannot have "order by" or "limit")",
                 query.repeats() ? "a repeat" : "a summary")

@@ -289,7 +289,8 @@ class Planner {
     Ordering& ordering = plan_.ordering;
     ordering.shown = rows_.attributes.size();
     if (query_.limit) {
-      ordering.limit = query_.limit->rows;
+      ordering.limit = query_.limit->rows + query_.limit->offset;
+      ordering.skipped = query_.limit->offset;
       ordering.for_each_stock = query_.limit->for_each_stock;
     }
     for (const auto& [of, by, descending] : query_.order) {

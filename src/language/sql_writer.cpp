@@ -304,12 +304,14 @@ class SqlWriter {
       return fmt::format(
           "SELECT {0} FROM (SELECT *, pg_catalog.row_number() OVER (PARTITION BY {1} ORDER BY {2})"
           " AS \"order place\" FROM (\n{3}\n) AS answer) AS answer\n"
-          "WHERE \"order place\" OPERATOR(pg_catalog.<=) {4} ORDER BY {1}, \"order place\"",
-          columns, symbol, fmt::join(keys, ", "), rows, *ordering.limit);
+          "WHERE \"order place\" BETWEEN {5} AND {4} ORDER BY {1}, \"order place\"",
+          columns, symbol, fmt::join(keys, ", "), rows, *ordering.limit, ordering.skipped + 1);
     }
-    return fmt::format("SELECT {} FROM (\n{}\n) AS answer\nORDER BY {}{}", columns, rows,
-                       fmt::join(keys, ", "),
-                       ordering.limit ? fmt::format(" LIMIT {}", *ordering.limit) : "");
+    return fmt::format(
+        "SELECT {} FROM (\n{}\n) AS answer\nORDER BY {}{}", columns, rows, fmt::join(keys, ", "),
+        ordering.limit ? fmt::format(" LIMIT {} OFFSET {}", *ordering.limit - ordering.skipped,
+                                     ordering.skipped)
+                       : "");
   }
 
   std::vector<std::string> plain_columns() const {

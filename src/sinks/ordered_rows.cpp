@@ -61,7 +61,7 @@ void OrderedRows::add(const RowBlock& block) {
     const std::span<const double> values = block.values[i].span();
     values_[i].insert(values_[i].end(), values.begin(), values.end());
   }
-  if (ordering_.for_each_stock) return keep_from(first, best_from(first));
+  if (ordering_.for_each_stock) return settle_from(first);
   if (!ordering_.limit || dates_.size() < 2 * *ordering_.limit + kSpareRows) return;
   keep_from(0, best_from(0));
 }
@@ -88,7 +88,12 @@ Indexes OrderedRows::best_from(size_t first) const {
   return places;
 }
 
-void OrderedRows::keep_from(size_t first, const Indexes& places) {
+void OrderedRows::settle_from(size_t first) {
+  const Indexes places = best_from(first);
+  keep_from(first, std::span(places).subspan(std::min(ordering_.skipped, places.size())));
+}
+
+void OrderedRows::keep_from(size_t first, std::span<const uint32_t> places) {
   const auto keep = [&]<class Item>(std::vector<Item>& column) {
     std::vector<Item> kept(places.size());
     for (size_t i = 0; i < kept.size(); ++i) kept[i] = column[first + places[i]];
@@ -101,7 +106,7 @@ void OrderedRows::keep_from(size_t first, const Indexes& places) {
 }
 
 bool OrderedRows::pop(RowBlock& block) {
-  if (!given_ && !ordering_.for_each_stock) keep_from(0, best_from(0));
+  if (!given_ && !ordering_.for_each_stock) settle_from(0);
   const size_t first = given_.value_or(0);
   const size_t count = std::min(kRowsInOrderedBlock, dates_.size() - first);
   given_ = first + count;

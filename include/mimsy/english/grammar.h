@@ -88,6 +88,7 @@ class Grammar {
   std::optional<Amount> accept_amount();
   bool amount_comes(size_t ahead = 0);
   std::optional<int> accept_count();
+  bool accept_place();
   Phrase stock(std::optional<Owner> owner = {}) const;
   std::string text_between(size_t begin, size_t end) const;
 
@@ -116,6 +117,7 @@ class Grammar {
   bool accept_arguments(Phrase& phrase);
   bool accept_input(Phrase& phrase);
   bool accept_benchmark(Phrase& phrase);
+  bool accept_basket(Phrase& phrase, size_t ahead);
   bool read_benchmark(Phrase& phrase);
   bool accept_window(Phrase& phrase);
   bool accept_own_time(Phrase& phrase);
@@ -132,18 +134,21 @@ class Grammar {
   bool volume_comes();
   Phrase volume_clause();
   std::optional<Phrase> accept_test_of_columns();
+  std::optional<Phrase> accept_test_for_data();
   void skip_verbs(Phrase& subject, Verbs& verbs);
   Phrase implied_subject();
   Phrase own_subject();
   std::optional<Phrase> accept_second_subject(const Phrase& first);
   std::optional<Phrase> accept_adjective_test();
   Phrase with_endings(Phrase condition, Verbs verbs);
+  bool accept_for_subject(Phrase& condition);
   bool accept_run(Phrase& condition);
   bool accept_frequency(Phrase& condition);
   bool clause_comes();
 
   // predicates.cpp
   bool predicate_comes(size_t ahead = 0);
+  std::optional<Phrase> accept_idiom(const Phrase& subject);
   Phrase predicate(Phrase subject);
   Phrase object_for(const Phrase& subject);
   Phrase compared(Phrase subject, std::string_view sign, Phrase object);
@@ -174,6 +179,8 @@ class Grammar {
   Phrase how_far(bool is_amount, bool is_percent);
   bool accept_next_attribute();
   bool accept_investment();
+  bool accept_holding();
+  void value_in_place();
   bool accept_yes_or_no();
   void values();
   void attribute();
@@ -192,6 +199,8 @@ class Grammar {
 
   // modifiers.cpp
   bool accept_modifier();
+  bool accept_chosen_days();
+  bool accept_afterthought();
   bool accept_for_each();
   bool accept_source();
   bool accept_grouping();
@@ -215,6 +224,8 @@ class Grammar {
   const Superlative* direction_ = nullptr;  // such as "top", if it came before "by"
   std::optional<Phrase> subject_;           // of the last clause
   std::vector<Question::Key> columns_;      // as SQL numbers them
+  std::optional<Phrase> object_;            // of the last comparison
+  bool is_basket_ = false;
   bool has_symbol_column_ = false;
   bool is_shown_ = false;  // by "show me", which asks for a series
 };

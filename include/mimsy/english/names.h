@@ -5,6 +5,9 @@
 
 namespace mimsy::english {
 
+// The symbol that the setting mimsy.market names.
+Owner market_in(const language::Catalog& catalog);
+
 class Names {
  public:
   Names(const Words& words, const language::Catalog& catalog) : words_(words), catalog_(catalog) {}
@@ -15,7 +18,7 @@ class Names {
   // language writes it. What is stored comes before a word of the trade.
   std::optional<std::string> series_at(size_t ahead = 0);
   bool is_aggregate_at(size_t ahead = 0) const;
-  Owner market() const;
+  Owner market() const { return market_in(catalog_); }
 
   // In a definition, these stand for whatever is passed.
   void add_argument(std::string name) { arguments_.insert(std::move(name)); }
@@ -27,7 +30,6 @@ class Names {
   std::pair<Owner, size_t> find_owner(size_t ahead) const;
   std::pair<Owner, size_t> find_company(size_t ahead) const;
   bool stands_out(size_t ahead) const;
-  Owner owner_for(const std::string& symbol) const;
 
   const Words& words_;
   const language::Catalog& catalog_;

@@ -107,6 +107,7 @@ struct Question {
   bool is_grouped = false;     // by that unit, and not asking which of them
   std::vector<Key> order = {};
   std::optional<int> limit = {};
+  int offset = 0;
   bool is_top = false;  // so that the limit is for each date
   std::optional<Phrase> summary_key = {};
   // These two are already in the exact language.

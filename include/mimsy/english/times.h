@@ -43,6 +43,7 @@ struct Time {
   Kind kind;
   DayRange dates = {};
   Length length = {};
+  bool starts_on_named_day = false;  // and not with a month, a year, or the end of one
 };
 
 // "day", "week", "month", "quarter" or "year", and how many words say so. 0 if none does.

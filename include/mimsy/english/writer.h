@@ -48,6 +48,7 @@ class Writer {
   };
 
   Cover cover_of(const Phrase& phrase, const Setting& setting);
+  Time with_its_base(const Phrase& phrase, Time period);
   Cover cover_with_no_period(const Phrase& phrase, const Setting& setting);
   Setting setting_inside(const Phrase& phrase, Setting setting, const Cover& cover) const;
   std::string property(std::string_view name, const Phrase& phrase, const Setting& setting) const;

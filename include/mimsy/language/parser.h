@@ -3,7 +3,7 @@
 //   query     := ["for each stock" ["in" stocks]] ("select" | "show" | "graph" | "summarize")
 //                attribute {"," attribute} ["by" key] ["when" condition ["at most once in" period]]
 //                [("top" | "bottom") count "by" expression]
-//                ["order by" key {"," key}] ["limit" count ["for each stock"]]
+//                ["order by" key {"," key}] ["limit" count ["offset" count] ["for each stock"]]
 //                ["save as" ["view"] name ["replacing"]]
 //   attribute := expression ["as" name] [repeat] | atom
 //   create    := "create" ["portfolio"] name ["("] holding {[","] holding} [")"] ["replacing"]

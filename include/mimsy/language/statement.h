@@ -52,6 +52,7 @@ struct OrderKey {
 
 struct Limit {
   int rows;
+  int offset;
   bool for_each_stock;
 };
 

@@ -21,6 +21,7 @@ struct Ordering {
   // Rows that tie on them all stay in order of symbol and date. One with no value comes last.
   std::vector<Key> keys;
   std::optional<size_t> limit;
+  size_t skipped = 0;           // how many of the rows within the limit are passed over
   bool for_each_stock = false;  // so that each stock's rows are ordered and limited by themselves
   size_t shown = 0;             // how many attributes are given; any after them are only keys
 };
@@ -39,7 +40,9 @@ class OrderedRows {
  private:
   // The places of the rows from `first` on, in order and within the limit.
   Indexes best_from(size_t first) const;
-  void keep_from(size_t first, const Indexes& places);
+  void keep_from(size_t first, std::span<const uint32_t> places);
+  // Leaves just those of them that are to be given.
+  void settle_from(size_t first);
 
   const Ordering& ordering_;
   std::deque<std::string> symbols_;
