@@ -109,11 +109,12 @@ double standing(std::string_view method, std::span<const double> values, size_t 
       ++earlier;
     }
   }
-  const size_t passed = 10 * above / values.size();
+  const double place = (above + values.size() - below - 1) / 2.0;  // the mean of its ties', from 0
   if (method == "rank") return above + 1;
-  if (method == "percentile") return 100.0 * (values.size() - above) / values.size();
-  if (method == "decile") return 10 - passed;
-  return (method == "top" ? above : below) + earlier < kCount ? 1 : NAN;
+  if (method == "percentile") return 100.0 * (values.size() - place) / values.size();
+  if (method == "decile") return 10 - std::floor(10 * place / values.size());
+  const size_t better = (method == "top" ? above : below) + earlier;
+  return better < kCount ? better + 1 : NAN;
 }
 
 Answer expected(const CrossSectionMethod& method, std::span<const Entrant> stocks) {
