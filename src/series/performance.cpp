@@ -16,21 +16,21 @@ Series growth_over(const Series& returns, Window window) {
   return product(calculate(kAdd, &returns, 1.0), window);
 }
 
-// The figures times the square root of the days in a year, as each figure's day shows them.
-Series made_yearly(const Series& figures, const Days& days) {
-  const Days saturdays = on_weekday(days, kSaturday);
-  if (saturdays.empty()) return calculate(kMultiply, &figures, std::sqrt(252.0));
-  const Days sundays = on_weekday(days, kSunday);
-  Values values(figures.size());
-  double* out = values.data();
-  figures.for_each([&](Day day, double figure) {
-    const size_t index = days.count_before(day);
-    const DayRange recent{days.at(index - std::min<size_t>(index, kDaysToShowWeekends)), day};
-    const bool has_weekends =
-        !saturdays.between(recent).empty() && !sundays.between(recent).empty();
-    *out++ = figure * std::sqrt(has_weekends ? 365.0 : 252.0);
+// The figures times the square root of the days in a year, as each window's last day shows them.
+Series made_yearly(const Series& figures, const Days& days, Window window) {
+  if (on_weekday(days, kSaturday).empty()) return calculate(kMultiply, &figures, std::sqrt(252.0));
+  Values roots(days.size());
+  double* out = roots.data();
+  int since_saturday = kDaysToShowWeekends;
+  int since_sunday = kDaysToShowWeekends;
+  days.for_each([&](Day day) {
+    since_saturday = weekday_of(day) == kSaturday ? 0 : since_saturday + 1;
+    since_sunday = weekday_of(day) == kSunday ? 0 : since_sunday + 1;
+    *out++ =
+        std::sqrt(std::max(since_saturday, since_sunday) <= kDaysToShowWeekends ? 365.0 : 252.0);
   });
-  return keep_finite(figures.days, values);
+  const Series at_ends = last_in({days, roots}, window);
+  return calculate(kMultiply, &figures, &at_ends);
 }
 
 // The calendar days that each return took. The first is taken to follow a weekday's close.
@@ -78,13 +78,13 @@ Series annual_return(const Series& returns, Window window) {
 }
 
 Series volatility(const Series& returns, Window window) {
-  return made_yearly(sample_deviation(returns, window), returns.days);
+  return made_yearly(sample_deviation(returns, window), returns.days, window);
 }
 
 Series sharpe_ratio(const Series& returns, Window window) {
   const Series mean = mimsy::window(Fold::kAverage, returns, window);
   const Series deviation = sample_deviation(returns, window);
-  return made_yearly(calculate(kDivide, &mean, &deviation), returns.days);
+  return made_yearly(calculate(kDivide, &mean, &deviation), returns.days, window);
 }
 
 Series max_drawdown(const Series& returns, Window window) {
