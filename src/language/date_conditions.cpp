@@ -133,7 +133,8 @@ std::variant<DayRange, Recent> parse_extent_dates(Tokens& tokens) {
 bool starts_extent(const Tokens& tokens, size_t ahead) {
   const Token& word = tokens.peek(ahead);
   if (word.is_any({"in", "on", "since", "from", "after", "before"})) {
-    return tokens.comes("in the last", ahead) || tokens.comes("in the previous", ahead) ||
+    return (tokens.comes("in the", ahead) && starts_to_date(tokens, ahead + 2)) ||
+           tokens.comes("in the last", ahead) || tokens.comes("in the previous", ahead) ||
            !tokens.peek(ahead + 1).is_any({"the", "event", "previous", "current", "next"});
   }
   return word.is("today") || starts_to_date(tokens, ahead) ||

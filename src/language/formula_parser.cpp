@@ -62,7 +62,13 @@ NodePtr FormulaParser::joined(std::string_view word, Rule rule) {
   return left;
 }
 
-NodePtr FormulaParser::formula() { return joined("or", &FormulaParser::conjunction); }
+NodePtr FormulaParser::formula() {
+  const bool was_in_amount = std::exchange(is_in_amount_, false);
+  NodePtr node = joined("or", &FormulaParser::conjunction);
+  is_in_amount_ = was_in_amount;
+  return node;
+}
+
 NodePtr FormulaParser::conjunction() { return joined("and", &FormulaParser::negation); }
 
 NodePtr FormulaParser::negation() {
@@ -222,12 +228,35 @@ bool starts_prefix(const Tokens& tokens, size_t ahead) {
   return tokens.comes("count across", ahead);
 }
 
+NodePtr& last_operand(Aggregate& aggregate) {
+  return aggregate.others.empty() ? aggregate.operand : aggregate.others.back();
+}
+
 // With no period, "stdev of ibm" may be a property again.
 NodePtr without_extent(size_t position, Aggregate aggregate) {
   const auto* bare = std::get_if<BareName>(&aggregate.operand->form);
   if (bare == nullptr || hides_property(aggregate.name.text) || !aggregate.others.empty())
     return make_node(position, std::move(aggregate));
   return make_node(position, PropertyOf{aggregate.name, bare->name});
+}
+
+// Moves the period that ends a phrase with no closing parenthesis from there to `extent`.
+NodePtr take_final_extent(const NodePtr& node, std::optional<Extent>& extent) {
+  Node::Form form = node->form;
+  NodePtr* last = nullptr;
+  if (auto* aggregate = std::get_if<Aggregate>(&form)) {
+    extent = std::exchange(aggregate->extent, {});
+    if (extent) return without_extent(node->position, std::move(*aggregate));
+    if (!aggregate->until_delisted) last = &last_operand(*aggregate);
+  } else if (auto* choice = std::get_if<Choice>(&form)) {
+    const auto* number = std::get_if<Number>(&choice->right->form);
+    last = number != nullptr && std::isnan(number->value) ? &choice->left : &choice->right;
+  } else if (const auto* known = std::get_if<LastKnown>(&form);
+             known != nullptr ? !known->within : node->is<Bars, Raw, Calculation>()) {
+    for_each_child(form, [&](NodePtr& child) { last = &child; });
+  }
+  if (last != nullptr) *last = take_final_extent(*last, extent);
+  return extent ? make_node(node->position, std::move(form), node->phrase) : node;
 }
 
 bool starts_choice(const Tokens& tokens) {
@@ -374,16 +403,14 @@ NodePtr FormulaParser::call(size_t position, Name name) {
 NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optional<Period> period) {
   tokens_.expect("of");
   const size_t first = tokens_.index();
-  const bool is_bare = !tokens_.peek().is("(");
   NodePtr inner = nested(&FormulaParser::operand);
   // An ending that does not suit this aggregate belongs to one further out.
   if (!has_ending(tokens_, 0, name.text) || (period && !takes_two_series(name.text))) {
-    return with_extent(position, {name, period, inner}, is_bare);
+    return with_extent(position, {name, period, inner});
   }
   inner = with_offsets(inner, first);
   if (tokens_.accept("with")) {
-    const bool is_other_bare = !tokens_.peek().is("(");
-    return with_extent(position, {name, period, inner, {series_operand()}}, is_other_bare);
+    return with_extent(position, {name, period, inner, {series_operand()}});
   }
   if (!tokens_.accept("since")) return cross_section(position, name, inner);
   tokens_.accept("the");
@@ -393,16 +420,12 @@ NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optiona
 
 // A period goes to the outermost aggregate that has no window, as in "the max of pcmove of close in
 // 2016". So this one takes it back from its last operand, unless that is in parentheses.
-NodePtr FormulaParser::with_extent(size_t position, Aggregate aggregate, bool has_bare_operand) {
+NodePtr FormulaParser::with_extent(size_t position, Aggregate aggregate) {
   if (!aggregate.period && !is_rank(aggregate.name.text)) {
     aggregate.extent = accept_extent(tokens_);
-    NodePtr& last = aggregate.others.empty() ? aggregate.operand : aggregate.others.back();
-    const auto* inner = std::get_if<Aggregate>(&last->form);
-    if (!aggregate.extent && has_bare_operand && inner != nullptr && inner->extent) {
-      Aggregate daily = *inner;
-      aggregate.extent = std::exchange(daily.extent, {});
-      last = without_extent(last->position, std::move(daily));
-    }
+    NodePtr& last = last_operand(aggregate);
+    if (!aggregate.extent && !tokens_.peek(-1).is(")"))
+      last = take_final_extent(last, aggregate.extent);
   }
   return make_node(position, std::move(aggregate));
 }

@@ -70,7 +70,7 @@ class FormulaParser {
   NodePtr named(size_t position);
   NodePtr call(size_t position, Name name);
   NodePtr aggregate(size_t position, const Name& name, std::optional<Period> period);
-  NodePtr with_extent(size_t position, Aggregate aggregate, bool has_bare_operand);
+  NodePtr with_extent(size_t position, Aggregate aggregate);
   NodePtr next_aggregate(size_t position);
   NodePtr cross_section(size_t position, const Name& name, NodePtr operand);
   bool is_aggregate_of(const Name& name) const;
