@@ -283,7 +283,22 @@ class SqlWriter {
     return "answer." + sql_alias(rows_.attributes[attribute].column);
   }
 
-  std::string in_order(const std::string& rows) const {
+  // Adds a column that numbers an attribute's values in order, with one number for those that tie.
+  std::string with_rank(const std::string& rows, size_t attribute, bool descending,
+                        const std::string& name) const {
+    const std::string value = column_at(attribute);
+    const bool by_stock = plan_.ordering.for_each_stock && plan_.answer.stocks;
+    return fmt::format(
+        "SELECT *, pg_catalog.count(*) FILTER (WHERE \"{3} differs\") OVER ({1}) AS \"{3}\" FROM ("
+        "SELECT *, mimsy.ties({0}, pg_catalog.lag({0}) OVER ({1})) IS NOT TRUE AS \"{3} differs\""
+        " FROM (\n{2}\n) AS answer) AS answer",
+        value,
+        fmt::format("{}ORDER BY {}{}", by_stock ? "PARTITION BY answer.symbol " : "", value,
+                    descending ? " DESC NULLS LAST" : ""),
+        rows, name);
+  }
+
+  std::string in_order(std::string rows) const {
     using enum Ordering::Key::Of;
     const Ordering& ordering = plan_.ordering;
     const bool has_symbol = plan_.answer.stocks.has_value();
@@ -291,10 +306,13 @@ class SqlWriter {
     std::vector<std::string> keys;
     for (const auto& [of, attribute, descending] : ordering.keys) {
       if (of == kSymbol && !has_symbol) continue;
-      keys.push_back((of == kDate     ? "answer.date"
-                      : of == kSymbol ? symbol
-                                      : column_at(attribute)) +
-                     (descending ? " DESC NULLS LAST" : ""));
+      if (of == kAttribute) {
+        const std::string name = fmt::format("order rank {}", keys.size() + 1);
+        rows = with_rank(rows, attribute, descending, name);
+        keys.push_back(fmt::format(R"(answer."{}")", name));
+      } else {
+        keys.push_back((of == kDate ? "answer.date" : symbol) + (descending ? " DESC" : ""));
+      }
     }
     if (has_symbol) keys.push_back(symbol);
     keys.emplace_back("answer.date");
