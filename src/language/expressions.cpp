@@ -47,8 +47,8 @@ std::string_view operation_for(Arithmetic op) {
 
 // Null if there is none.
 NodePtr first_series_in(const Node& node) {
-  if (node.is<Read, PortfolioRead, Lookup, CrossSection>())
-    return make_node(node.position, node.form);
+  // Figures are remembered by their nodes' addresses, so this is the node itself and no copy.
+  if (node.is<Read, PortfolioRead, Lookup, CrossSection>()) return {NodePtr(), &node};
   if (const auto* match = std::get_if<Match>(&node.form); match != nullptr && match->rows.symbol) {
     return make_node(node.position, Read{match->rows.symbol, "close"});
   }
@@ -306,7 +306,6 @@ std::vector<Term> ExpressionPlanner::plan_operands(const Aggregate& aggregate) {
 Term ExpressionPlanner::plan(const Aggregate& written, const Place& place) {
   Aggregate aggregate = written;
   if (aggregate.period) aggregate.period = in_bars(*aggregate.period, place.node.bars);
-  const bool counts = aggregate.name.text == kCount;
   std::vector<Term> arguments = plan_operands(aggregate);
   const Ref series = std::get<Ref>(arguments.front());
   if (aggregate.ahead && context_.in_present) return series;
@@ -326,9 +325,24 @@ Term ExpressionPlanner::plan(const Aggregate& written, const Place& place) {
     }
     arguments.insert(arguments.end(), {life.value_or(series), Date{aggregate.latest}});
   }
-  return call(
-      std::string(aggregate.ahead ? kNextPrefix : "") + (counts ? "sum" : aggregate.name.text),
-      std::move(arguments));
+  return call_aggregate(aggregate.ahead ? kNextPrefix : "", aggregate, std::move(arguments));
+}
+
+Ref ExpressionPlanner::call_aggregate(std::string_view prefix, const Aggregate& aggregate,
+                                      std::vector<Term> arguments) {
+  const auto call_as = [&](std::string_view name) {
+    return call(fmt::format("{}{}", prefix, name), arguments);
+  };
+  const std::string& name = aggregate.name.text;
+  const Span bars = aggregate.operand->bars;
+  if (bars == Span{} || !is_in_list(name, "volatility sharpe"))
+    return call_as(name == kCount ? "sum" : name);
+  // Those two operations take their returns to be daily.
+  const double bars_in_year = bars.months == 0 ? 52 : 12 / bars.months;
+  const Ref deviation = call_as("stdev");
+  const Ref of_one_bar =
+      name == "sharpe" ? call("divide", {call_as("average"), deviation}) : deviation;
+  return call("multiply", {of_one_bar, std::sqrt(bars_in_year)});
 }
 
 Ref ExpressionPlanner::plan_row_aggregate(const Aggregate& aggregate, Ref series) {

@@ -1,5 +1,4 @@
 // Turns figures for periods into steps.
-#include "mimsy/language/aggregates.h"
 #include "mimsy/language/expressions.h"
 #include "mimsy/language/planner.h"
 #include "mimsy/text.h"
@@ -13,6 +12,11 @@ std::vector<Term> with_unit(std::vector<Term> arguments, Span by) {
 }
 
 }  // namespace
+
+Ref ExpressionPlanner::period_lasts(Ref series, Span by) {
+  return call(std::string(kFigurePrefix) + "last",
+              with_unit({series, Date{kFirstDay}, Date{kLastDay}}, by));
+}
 
 Ref ExpressionPlanner::at_period_ends(Ref series, Span by) {
   return call("at_end", with_unit({series}, by));
@@ -35,9 +39,8 @@ Ref ExpressionPlanner::plan_figure(const Node& node, bool only_days) {
   context_ = outer;
   const auto [first, last] = ends_of(std::get<DayRange>(aggregate.extent->dates));
   arguments.insert(arguments.end(), {first, last});
-  const std::string& name = aggregate.name.text;
-  return figures_[key] = call(std::string(kFigurePrefix) + (name == kCount ? "sum" : name),
-                              with_unit(std::move(arguments), node.bars));
+  return figures_[key] =
+             call_aggregate(kFigurePrefix, aggregate, with_unit(std::move(arguments), node.bars));
 }
 
 void ExpressionPlanner::add_figure_days(const Node& node, std::vector<Ref>& days) {
@@ -56,8 +59,7 @@ Ref ExpressionPlanner::figure_days(std::span<const Node* const> nodes) {
   days = sorted_unique(std::move(days));
   const auto* only = days.size() == 1 ? steps_[days.front()].as<engine::Call>() : nullptr;
   if (only != nullptr && only->operation->needs == Needs::kItsDates) return days.front();
-  return call(std::string(kFigurePrefix) + "last",
-              with_unit({union_of(days), Date{kFirstDay}, Date{kLastDay}}, by));
+  return period_lasts(union_of(days), by);
 }
 
 }  // namespace mimsy::language

@@ -57,14 +57,13 @@ class EventFormula {
   Term plan_leaf(const Node& node) {
     const auto* since = std::get_if<SinceEvent>(&node.form);
     return since != nullptr ? expressions_.plan_series(*since->operand, "an aggregate")
-                            : expressions_.plan(node, node.dates == kCarried ? days : std::nullopt);
+                            : expressions_.plan(node, node.dates != kOwn ? days : std::nullopt);
   }
 
   void find_days(const Node& node) {
     if (is_arithmetic(node))
       return for_each_child(node.form, [&](const NodePtr& child) { find_days(*child); });
-    const Term leaf =
-        node.dates == kCarried && !node.is<SinceEvent>() ? NoValue{} : plan_leaf(node);
+    const Term leaf = node.dates == kOwn ? plan_leaf(node) : NoValue{};
     if (is_series(leaf))
       days = days ? expressions_.call("both", {*days, leaf}) : std::get<Ref>(leaf);
   }
@@ -113,6 +112,10 @@ class Planner {
     for (engine::Attribute& attribute : rows_.attributes) {
       if (!rows_.anchor && is_series(attribute.value))
         attribute.value = in_range(std::get<Ref>(attribute.value));
+    }
+    if (summarizes && (query_.limit || !query_.order.empty())) {
+      throw Error(sqlstate::kUnsupported, R"(a summary cannot have "order by" or "limit")")
+          .with_hint("Use those of SQL, on the rows that it gives.");
     }
     if (!summarizes && !rows_.anchor) plan_ordering(considered);
     plan_.answer.output = summarizes ? engine::Pass::Output(plan_summary()) : rows_;
@@ -181,7 +184,7 @@ class Planner {
         continue;
       }
       Ref days{};
-      if (query_.repeats()) {
+      if (query_.repeats() && expression->dates == kOwn) {
         const EventFormula formula(*expression, expressions_);
         std::tie(output.value, days) = std::pair(formula.value, *formula.days);
       } else {
@@ -241,6 +244,7 @@ class Planner {
     std::optional<Ref> by;
     if (query_.top) {
       // Whether a stock is chosen must not depend on whether it will have a value to show.
+      if (figure_days_) considered = days_in_contest();
       by = plan_on(considered, *query_.top->by, R"("top" or "bottom")");
       if (figure_days_) by = call("only", {*by, considered});
       const std::array days{*by, considered};
@@ -255,6 +259,18 @@ class Planner {
     }
     if (by) events = *(places_ = plan_top(call("only", {*by, events}), considered));
     return key_ ? call("both", {events, in_range(call("known", {*key_}))}) : events;
+  }
+
+  // In each period of the figures shown, the row's day. A stock that has no row then still enters a
+  // "top", on the last day of the figure by which it is judged.
+  Ref days_in_contest() {
+    const Ref rows = call("known", {*figure_days_});
+    const Node* judged = query_.top->by.get();
+    if (judged->dates != kFigure) return rows;
+    const Span by = unit_of_figures();
+    const Ref own = expressions_.period_lasts(expressions_.figure_days(std::array{judged}), by);
+    const Ref has_row = call("among", {own, expressions_.spread(rows, own, by)});
+    return call("or", {rows, call("only", {call("known", {own}), call("not", {has_row})})});
   }
 
   // Figures for a period compete whatever their stocks' last days in it.
@@ -293,7 +309,10 @@ class Planner {
       ordering.for_each_stock = query_.limit->for_each_stock;
     }
     for (const auto& [of, by, descending] : query_.order) {
-      if (by) {
+      if (const auto named = position_in(query_.attributes, by, &Attribute::expression);
+          named && by->dates != kNone) {
+        ordering.keys.push_back({of, *named, descending});
+      } else if (by) {
         add_order_key(in_range(plan_on(days, *by, R"("order by")")), descending);
       } else {
         ordering.keys.push_back({of, 0, descending});

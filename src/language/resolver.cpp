@@ -45,19 +45,46 @@ void require_condition(const Node& operand, std::string_view aggregate) {
       .at(operand.position);
 }
 
-bool has_figure_after(const Node& node, Day day) {
+// Under a window, an offset or "the last known", a figure stays on its period's last day.
+bool spreads_figure_after(const Node& node, Day day) {
   const auto* aggregate = std::get_if<Aggregate>(&node.form);
-  bool found = aggregate != nullptr && aggregate->extent &&
-               std::get<DayRange>(aggregate->extent->dates).last > day;
-  for_each_child(node.form,
-                 [&](const NodePtr& child) { found = found || has_figure_after(*child, day); });
+  if (aggregate != nullptr && aggregate->extent)
+    return std::get<DayRange>(aggregate->extent->dates).last > day;
+  const bool keeps_days =
+      node.is<Offset, LastKnown, Change>() || (aggregate != nullptr && aggregate->others.empty());
+  bool found = false;
+  for_each_child(node.form, [&](const NodePtr& child) {
+    if (!keeps_days || child->dates != Node::Dates::kFigure)
+      found = found || spreads_figure_after(*child, day);
+  });
   return found;
+}
+
+// Beside daily rows, a figure is known on days before its period has ended.
+void note_future_figures(const Query& query, std::vector<std::string>& notices) {
+  if (!figures_shown(query).empty()) return;
+  const Day first = query.condition ? possible_dates(query.condition).first : kFirstDay;
+  const auto check = [&](const NodePtr& node, std::string_view part) {
+    if (node && spreads_figure_after(*node, first))
+      notices.push_back(fmt::format("{} reads the future, in a figure for a period", part));
+  };
+  check(query.key.formula, "the key");
+  check(query.condition, "the condition");
+  if (query.top) check(query.top->by, query.top->lowest ? R"("bottom")" : R"("top")");
+}
+
+NodePtr hundredfold(const NodePtr& node) {
+  return make_node(node->position, Calculation{Arithmetic::kMultiply, node,
+                                               make_node(node->position, Number{100})});
 }
 
 // Gives "5%" the scale of the series beside it.
 void scale_percent(NodePtr& constant, const Node& series) {
   using enum Unit::Kind;
-  if (constant->unit.kind != kPercent || series.dates == Node::Dates::kNone) return;
+  if (constant->unit.kind != kPercent || series.unit.kind == kPercent ||
+      series.dates == Node::Dates::kNone) {
+    return;
+  }
   if (series.unit.kind != kRatio && series.unit.kind != Unit::Kind::kFraction) {
     throw Error(sqlstate::kTypeMismatch, "a percentage cannot stand beside {}",
                 series.unit.kind == kPrice   ? "a price"
@@ -66,9 +93,35 @@ void scale_percent(NodePtr& constant, const Node& series) {
         .with_hint(R"(Write a plain number, or for a change, "is up more than 5%".)")
         .at(constant->position);
   }
-  if (!series.unit.hundredfold) return;
-  constant = make_node(constant->position, Calculation{Arithmetic::kMultiply, constant,
-                                                       make_node(constant->position, Number{100})});
+  if (series.unit.hundredfold) constant = hundredfold(constant);
+}
+
+// Whether it is a price, a count, a ratio of two prices or a running product such as total_return.
+bool is_price_like(const Node& node) {
+  using enum Unit::Kind;
+  if (node.unit.kind == kPrice || node.unit.kind == kCount) return true;
+  if (const auto* aggregate = std::get_if<Aggregate>(&node.form))
+    return aggregate->name.text == "product" && !aggregate->period && !aggregate->extent;
+  if (const auto* choice = std::get_if<Choice>(&node.form)) return is_price_like(*choice->left);
+  if (const auto* calculation = std::get_if<Calculation>(&node.form)) {
+    const auto& [op, left, right] = *calculation;
+    if (op == Arithmetic::kMultiply && left->dates == Node::Dates::kNone)
+      return is_price_like(*right);
+    return (op == Arithmetic::kMultiply || op == Arithmetic::kDivide) && is_price_like(*left) &&
+           (right->dates == Node::Dates::kNone || is_price_like(*right)) &&
+           node.unit.kind == kRatio;
+  }
+  bool is_so = false;
+  if (node.is<Offset, Bars, LastKnown>())
+    for_each_child(node.form, [&](const NodePtr& child) { is_so = is_price_like(*child); });
+  return is_so;
+}
+
+void refuse_single_figure(const Node& operand, std::string_view what) {
+  if (operand.dates != Node::Dates::kFigure || operand.bars != Span{}) return;
+  throw Error(sqlstate::kTypeMismatch, "{} needs a series, not one figure for a period", what)
+      .with_hint(R"(To choose days, write "when date is". For a series of figures, add "by year".)")
+      .at(operand.position);
 }
 
 Name plain_name(const Name& name, const Names& names) {
@@ -115,6 +168,22 @@ NodePtr Resolver::resolve(const Form& form, const Place& place) {
       scale_percent(right, *left);
     }
   }
+  if constexpr (std::is_same_v<Form, Choice>) {
+    Form& choice = std::get<Form>(copy);
+    scale_percent(choice.left, *choice.right);
+    scale_percent(choice.right, *choice.left);
+  }
+  if constexpr (std::is_same_v<Form, Change>) {
+    // The amount may be a name or an argument that stands for "5%".
+    Form& change = std::get<Form>(copy);
+    refuse_single_figure(*change.subject, "a change");
+    if (auto& amount = change.amount; amount && amount->size->unit.kind == Unit::Kind::kPercent) {
+      amount->size = hundredfold(amount->size);
+      amount->percent = true;
+    }
+  }
+  if constexpr (std::is_same_v<Form, Offset>)
+    refuse_single_figure(*std::get<Form>(copy).operand, "an offset");
   return place.make(std::move(copy));
 }
 
@@ -133,14 +202,21 @@ NodePtr Resolver::as_returns(const NodePtr& operand, std::string_view aggregate)
       read != nullptr && read->is_bare && (!read->symbol || catalog_.is_priced(*read->symbol));
   if (!is_symbol) {
     if (!is_statistic(aggregate)) return operand;
+    if (read != nullptr && read->is_bare &&
+        !catalog_.find_object(ObjectKind::kSaved, *read->symbol)) {
+      throw Error(sqlstate::kTypeMismatch, R"("{}" is a rate or a factor, and has no price)",
+                  *read->symbol)
+          .with_hint(
+              R"(If it is a return in percent, divide it by 100. If it is a level, write "close of" before it.)")
+          .at(operand->position);
+    }
     if (operand->unit == kPercentage) return hundredth(operand);
     if (const auto* of = std::get_if<PortfolioRead>(&operand->form);
         of && of->function == "value") {
       uses_.properties.insert("ret");
       return make(PortfolioRead{"ret", of->portfolio});
     }
-    if (operand->unit.kind != Unit::Kind::kPrice && operand->unit.kind != Unit::Kind::kCount)
-      return operand;
+    if (!is_price_like(*operand)) return operand;
   } else if (!is_statistic(aggregate)) {
     uses_.remarks.push_back(fmt::format(
         R"(In a {}, a bare symbol is its return. For prices, write "close of" before it.)",
@@ -188,6 +264,8 @@ NodePtr Resolver::resolve(const Aggregate& written, const Place& place) {
     aggregate.operand = as_returns(aggregate.operand, name);
     for (NodePtr& other : aggregate.others) other = as_returns(other, name);
   }
+  if (aggregate.period && aggregate.others.empty())
+    refuse_single_figure(*aggregate.operand, "a window");
   if (aggregate.extent) resolve_extent(aggregate, place.scope);
   if (aggregate.until_delisted) aggregate.latest = latest_.of_market();
   return place.make(std::move(aggregate));
@@ -369,10 +447,7 @@ Uses Resolver::run(Query& query) {
     if (key.by) key.by = resolve_like(key.by, scope);
   }
   note_latest_date(query);
-  if (query.condition && !uses_.is_of_latest_date && figures_shown(query).empty() &&
-      has_figure_after(*query.condition, possible_dates(query.condition).first)) {
-    uses_.notices.emplace_back("the condition reads the future, in a figure for a period");
-  }
+  if (!uses_.is_of_latest_date) note_future_figures(query, uses_.notices);
   return std::move(uses_);
 }
 

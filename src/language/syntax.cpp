@@ -11,11 +11,20 @@ using enum Comparison;
 
 namespace {
 
+// Whether it tests only the master, and so is the same on every date.
+bool tests_only_labels(const Node& node) {
+  if (const auto* logic = std::get_if<Logic>(&node.form))
+    return tests_only_labels(*logic->right) && tests_only_labels(*logic->left);
+  const auto* negation = std::get_if<Not>(&node.form);
+  return negation != nullptr ? tests_only_labels(*negation->operand) : node.is<HasLabel>();
+}
+
 Node::Dates dates_of(const Node& node) {
   using enum Node::Dates;
   Node::Dates of_children = kNone;
-  for_each_child(node.form,
-                 [&](const NodePtr& child) { of_children = std::max(of_children, child->dates); });
+  for_each_child(node.form, [&](const NodePtr& child) {
+    if (!tests_only_labels(*child)) of_children = std::max(of_children, child->dates);
+  });
   if (node.is<Number, Calculation, Function>()) return of_children;
   if (node.is<LastKnown>()) return kCarried;
   if (const auto* aggregate = std::get_if<Aggregate>(&node.form))
@@ -28,6 +37,16 @@ Node::Dates dates_of(const Node& node) {
   return is_by_day && of_children == kFigure ? kFigure : kOwn;
 }
 
+// For a form that has the days of any of its children.
+Span bars_of_all_children(const Node& node) {
+  std::optional<Span> shared;
+  for_each_child(node.form, [&](const NodePtr& child) {
+    if (child->dates == Node::Dates::kOwn && !tests_only_labels(*child))
+      shared = shared.value_or(child->bars) == child->bars ? child->bars : Span{};
+  });
+  return shared.value_or(Span{});
+}
+
 // Figures are spread over the shortest of their periods, and series meet on the days of the
 // longest.
 Span bars_of(const Node& node) {
@@ -35,8 +54,8 @@ Span bars_of(const Node& node) {
   const auto* aggregate = std::get_if<Aggregate>(&node.form);
   if (aggregate != nullptr && aggregate->extent) return aggregate->extent->by;
   const bool is_figure = node.dates == Node::Dates::kFigure;
-  if (!is_figure && node.is<Logic, Choice, Missing, LastKnown, Held, FirstDay, PeriodEdge>())
-    return {};
+  if (!is_figure && node.is<Missing, LastKnown, FirstDay, PeriodEdge>()) return {};
+  if (!is_figure && node.is<Logic, Choice, Held>()) return bars_of_all_children(node);
   std::pair longest{Node::Dates::kNone, Span{}};
   Span shortest;
   for_each_child(node.form, [&](const NodePtr& child) {

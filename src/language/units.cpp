@@ -48,7 +48,8 @@ Unit unit_of_sum(Arithmetic op, const Node& left, const Node& right) {
   if (is_constant(left.unit) || is_constant(right.unit)) {
     const auto& [constant, other] =
         is_constant(left.unit) ? std::tie(left, right) : std::tie(right, left);
-    if (is_constant(other.unit)) return other.unit == constant.unit ? other.unit : Unit{};
+    if (is_constant(other.unit))
+      return other.unit == constant.unit ? other.unit : Unit{Measures::kConstant};
     if (!is_proportion(other.unit) || !is_number(constant, other.unit.hundredfold ? 100 : 1))
       return other.unit;
     const bool leaves_change = op == Arithmetic::kSubtract && other.unit.kind == Measures::kRatio;
@@ -111,6 +112,9 @@ Unit unit_of_function(const Function& function) {
 Unit unit_of_choice(const Choice& choice) {
   for (const NodePtr& branch : {choice.left, choice.right}) {
     if (!is_constant(branch->unit)) return branch->unit;
+  }
+  for (const NodePtr& branch : {choice.left, choice.right}) {
+    if (branch->unit.kind == Measures::kPercent) return branch->unit;
   }
   if (!is_number(*choice.right, 0)) return {};
   return is_number(*choice.left, 1) || is_number(*choice.left, 100)

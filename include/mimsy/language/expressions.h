@@ -35,9 +35,11 @@ class ExpressionPlanner {
   Ref plan_present(const Node& node);
   Term plan(const Lookup& lookup);
 
-  // These three are in figure_planner.cpp.
+  // These four are in figure_planner.cpp.
   // A series with the last day in each period that any of the figures in these nodes has.
   Ref figure_days(std::span<const Node* const> nodes);
+  // The series on the last of its days in each period.
+  Ref period_lasts(Ref series, Span by);
   // The series on dates that all stocks share, so that their figures can be compared.
   Ref at_period_ends(Ref series, Span by);
   Ref spread(Ref figures, Ref days, Span by);
@@ -94,6 +96,8 @@ class ExpressionPlanner {
   Term plan(const Aggregate& aggregate, const Place& place);
   Term plan(const CrossSection& section, const Place& place);
   std::vector<Term> plan_operands(const Aggregate& aggregate);
+  Ref call_aggregate(std::string_view prefix, const Aggregate& aggregate,
+                     std::vector<Term> arguments);
   // The series of a cross-section for each stock, or with `only_days`, one with their days.
   Ref plan_across(const CrossSection& section, const Node& node, bool only_days);
   Ref plan_counted(const Node& operand, std::optional<Ref> days = {});
