@@ -30,6 +30,7 @@ class Scope:
     kinds: set = field(default_factory=set)  # of the conditions that have been worked out
     named_dates: set = field(default_factory=set)  # with None for any range of several
     universe: dict | None = None  # each of the query's stocks, with its stays
+    peers: dict | None = None  # inside a cross-section, its stocks
     calendar: list | None = None  # the days of the first attribute, once it has been worked out
     recent: Callable | None = None  # gives the days that end with the latest date
 
@@ -43,6 +44,20 @@ class Phrase:
 
     text: str
     meaning: Callable
+    bars: str | None = None  # the unit, if it has a value for each week, month, quarter or year
+    returns: Callable | None = None  # what a bare symbol means in a beta or a correlation
+
+
+def longest(*phrases):
+    units = [None, "week", "month", "quarter", "year"]
+    return max((phrase.bars for phrase in phrases), key=units.index)
+
+
+def in_bars(interval, *phrases):
+    return interval and (
+        interval[0],
+        *(reference.in_bars(end, longest(*phrases)) for end in interval[1:]),
+    )
 
 
 class Generator:
@@ -91,6 +106,7 @@ class Generator:
         return Phrase(
             f'"{symbol}"' if bare else self.of(name, symbol),
             lambda scope: scope.market.read(symbol or scope.stock, name),
+            returns=(lambda scope: scope.market.read(symbol, "ret")) if bare else None,
         )
 
     def portfolio(self):
@@ -123,7 +139,10 @@ class Generator:
         self.for_each, self.atoms = outer
         name, symbol = f"{self.name}_{len(self.commands)}", self.stock()
         self.commands.append(command.format(name=name, body=body.text))
-        return Phrase(self.of(name, symbol), lambda scope: body.meaning(scope.applied_to(symbol)))
+        phrase = Phrase(self.of(name, symbol), lambda scope: body.meaning(scope.applied_to(symbol)))
+        if command.startswith("define"):
+            phrase.bars, phrase.returns = body.bars, body.returns
+        return phrase
 
     def defined(self, depth):
         return self.named(
@@ -149,18 +168,27 @@ class Generator:
             if x.text.endswith(("ago", "later")) or (name == "highest" and not period)
             else x.text
         )
+        window = period and reference.in_bars(period, x.bars)
         return Phrase(
             f"{self.pick('the ', '')}{self.spell(period) + ' ' if period else ''}{name} of {inner}",
-            lambda scope: reference.aggregate(name, x.meaning(scope), period),
+            lambda scope: reference.aggregate(name, x.meaning(scope), window),
+            x.bars,
         )
 
     def offset(self, depth):
         x, period, word = self.series(depth), self.period(), self.pick("ago", "ago", "later")
         word = word if self.may_look_ahead else "ago"
-        distance = reference.back(period) if word == "ago" else period
+        distance = reference.in_bars(reference.back(period) if word == "ago" else period, x.bars)
+
+        def meaning(scope):
+            return reference.shift(x.meaning(scope), distance)
+
+        def returns(scope):
+            moves = reference.aggregate("pcmove", meaning(scope), None)
+            return {day: move / 100 for day, move in moves.items()}
+
         return Phrase(
-            f"{x.text} {self.spell(period)} {word}",
-            lambda scope: reference.shift(x.meaning(scope), distance),
+            f"{x.text} {self.spell(period)} {word}", meaning, x.bars, x.returns and returns
         )
 
     def arithmetic(self, depth):
@@ -174,6 +202,7 @@ class Generator:
             lambda scope: reference.pointwise(
                 lambda a, b: reference.calculate(op, a, b), x.meaning(scope), y.meaning(scope)
             ),
+            longest(x, y),
         )
 
     def range_end(self, side):
@@ -216,6 +245,7 @@ class Generator:
             self.operator(),
             self.interval(),
         )
+        interval = in_bars(interval, x, y)
         verb = self.pick("is ", "") if spelt[0].isalpha() else ""
         return self.test(
             f"{x.text} {verb}{spelt} {y.text}{suffix}",
@@ -226,6 +256,7 @@ class Generator:
         x, y, side = self.series(1), self.operand(2), self.pick("above", "below", "")
         verb = self.pick("crosses", "crosses", "does not cross", "not crosses")
         suffix, interval = self.interval()
+        interval = in_bars(interval, x, y)
         return self.test(
             f"{x.text} {verb} {side} {y.text}{suffix}",
             lambda scope: reference.cross(side, x.meaning(scope), y.meaning(scope), interval),
@@ -239,11 +270,14 @@ class Generator:
         kind = self.pick(None, "amount", "by", "percent", "series")
         if kind is None:
             return self.test(
-                start + suffix, lambda s: reference.change(up, x.meaning(s), interval), negated
+                start + suffix,
+                lambda s: reference.change(up, x.meaning(s), in_bars(interval, x)),
+                negated,
             )
         op, spelt = self.operator()
         op = OPPOSITES[op] if negated else op
         y = {"amount": self.constant(), "series": self.series(1)}.get(kind, self.operand(1))
+        interval = in_bars(interval, x, y)
         text = f"{'by ' if kind == 'by' else ''}{spelt} {y.text}{'%' if kind == 'percent' else ''}"
         return self.test(
             f"{start} {text}{suffix}",

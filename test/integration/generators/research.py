@@ -85,7 +85,8 @@ class Researcher(Generator):
         return f"the {self.spell(period) + ' ' if period else ''}", period
 
     @staticmethod
-    def folded(name, series, period):
+    def folded(name, series, period, bars=None):
+        period = period and reference.in_bars(period, bars)
         return reference.pointwise(research.FOLDS[name], reference.windows(series, period))
 
     def indicator(self, depth):
@@ -94,7 +95,9 @@ class Researcher(Generator):
         if name == "count" and not period:
             start, period = "the 1 month ", (1, "month")
         return Phrase(
-            f"{start}{name} of ({x.text})", lambda s: self.folded(name, x.meaning(s), period)
+            f"{start}{name} of ({x.text})",
+            lambda s: self.folded(name, x.meaning(s), period, x.bars),
+            x.bars,
         )
 
     def recursive(self, depth):
@@ -114,17 +117,18 @@ class Researcher(Generator):
                 if name == "rsi"
                 else research.smoothed(x.meaning(s), count, 2 / (count + 1))
             ),
+            x.bars,
         )
 
     def pair(self, depth):
         name, (start, period) = self.pick("correlation", "beta"), self.window()
         x, y = self.series(depth), self.series(0)
-        return Phrase(
-            f"{start}{name} of ({x.text}) with ({y.text})",
-            lambda s: self.folded(
-                name, reference.pointwise(lambda *v: v, x.meaning(s), y.meaning(s)), period
-            ),
-        )
+
+        def meaning(scope):
+            sides = [(side.returns or side.meaning)(scope) for side in (x, y)]
+            return self.folded(name, reference.pointwise(lambda *v: v, *sides), period, x.bars)
+
+        return Phrase(f"{start}{name} of ({x.text}) with ({y.text})", meaning, x.bars)
 
     def function(self, depth):
         def logarithm(value):
@@ -148,7 +152,7 @@ class Researcher(Generator):
             (f"log({x.text})", logarithm),
             (f"exp({x.text} / 100)", power),
         )
-        return Phrase(text, lambda scope: reference.pointwise(function, x.meaning(scope)))
+        return Phrase(text, lambda scope: reference.pointwise(function, x.meaning(scope)), x.bars)
 
     def next(self, depth):
         of_one = [name for name in research.FOLDS if name not in ("correlation", "beta")]
@@ -166,10 +170,11 @@ class Researcher(Generator):
             )
             series = x.meaning(scope)
             life = days and (scope.market.read(symbol or scope.stock, "close") or series)
-            return research.ahead(name, series, period, bool(life) and max(life) < days[-1])
+            window = reference.in_bars(period, x.bars)
+            return research.ahead(name, series, window, bool(life) and max(life) < days[-1])
 
         text = f"the next {self.spell(period)} {name} of ({x.text}){' or until delisted' * until}"
-        phrase = Phrase(text, meaning)
+        phrase = Phrase(text, meaning, x.bars)
         phrase.present = x.meaning
         return phrase
 
@@ -182,6 +187,7 @@ class Researcher(Generator):
         return Phrase(
             f"{unit}ly {self.of(name, symbol)}",
             lambda s: research.bars(name, s.market.read(symbol or s.stock, name), unit),
+            unit,
         )
 
     def carried(self, depth):
@@ -245,6 +251,7 @@ class Researcher(Generator):
                 self.folded("sum", x.meaning(s), (count, "day")),
                 s.market.read(symbol, "low"),
             ),
+            x.bars,
         )
 
     def performance(self, _depth):
@@ -273,15 +280,15 @@ class Researcher(Generator):
         )
 
     def for_all(self, depth, word, counts=False):
-        """The text of a series and of any filter, and a function that gives each date's values."""
+        """The texts of a series and any filter, a function for each date's values, and its bars."""
         with self.where(for_each=True, has_calendar=True):
             x = self.series(depth)
             c = self.inner_condition() if self.rng.random() < 0.4 else None
 
-        def values(scope, stocks):
+        def values(scope, stocks, peers=None):
             result = {}
             for stock, stays in stocks.items():
-                own = replace(scope, stock=stock, calendar=None)
+                own = replace(scope, stock=stock, peers=peers or stocks, calendar=None)
                 series = reference.pointwise(
                     lambda a, _: a, x.meaning(own), scope.market.read(stock, "shares")
                 )
@@ -297,21 +304,23 @@ class Researcher(Generator):
                 result[stock] = {d: v for d, v in series.items() if research.is_member(stays, d)}
             return research.by_date(result)
 
-        return f"({x.text} + 0 * shares)", f" {word} ({c.text})" if c else "", values
+        return f"({x.text} + 0 * shares)", f" {word} ({c.text})" if c else "", values, x.bars
 
     def across(self, depth):
         name = self.pick("average", "sum", "min", "max", "median", "stdev", "count")
-        x, where, values = self.for_all(depth, "where", name == "count")
+        x, where, values, bars = self.for_all(depth, "where", name == "count")
         fold = research.FOLDS["sum" if name == "count" else name]
 
-        def over(scope, stocks):
-            return reference.pointwise(lambda v: fold(list(v.values())), values(scope, stocks))
+        def over(scope, *stocks):
+            return reference.pointwise(lambda v: fold(list(v.values())), values(scope, *stocks))
 
         if self.for_each and self.rng.random() < 0.3:
             sectors = once(
                 lambda s: {
                     sector: over(
-                        s, {k: v for k, v in EVERYONE.items() if s.market.sectors[k] == sector}
+                        s,
+                        {k: v for k, v in EVERYONE.items() if s.market.sectors[k] == sector},
+                        EVERYONE,
                     )
                     for sector in ("Tech", "Oil")
                 }
@@ -319,17 +328,19 @@ class Researcher(Generator):
             return Phrase(
                 f"the {name} of {x} across its sector{where}",
                 lambda s: sectors(s).get(s.market.sectors[s.stock], {}),
+                bars,
             )
         text, stocks = self.pick(self.universe(), ("", None))
         return Phrase(
             f"the {name} of {x} across stocks{text}{where}",
-            once(lambda s: over(s, stocks(s.market) if stocks else s.universe)),
+            once(lambda s: over(s, stocks(s.market) if stocks else s.peers or s.universe)),
+            bars,
         )
 
     def rank(self, depth):
         name = self.pick("rank", "percentile", "decile")
-        x, among, values = self.for_all(depth, "among")
-        dated = once(lambda scope: values(scope, scope.universe))
+        x, among, values, bars = self.for_all(depth, "among")
+        dated = once(lambda scope: values(scope, scope.peers or scope.universe))
         return Phrase(
             f"the {name} of {x}{among}",
             lambda s: {
@@ -337,6 +348,7 @@ class Researcher(Generator):
                 for day, all_ in dated(s).items()
                 if s.stock in all_
             },
+            bars,
         )
 
     def condition(self, depth):

@@ -1,13 +1,15 @@
 """Random queries around the phrases for research, and their summaries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cache
 
+from generators.figures import Analyst, shortest
 from generators.queries import TODAY_ONLY, Scope
-from generators.research import EVERYONE, Researcher
+from generators.research import EVERYONE
 from reference import language as reference
 from reference import research as research
+from reference.figures import in_order, key_of, last_in_each
 from reference.finance import in_repeat, steps_around
 from reference.summary import figures
 
@@ -18,6 +20,7 @@ class Stock:
     values: list  # a series for each attribute
     events: list
     scope: Scope
+    places: dict = field(default_factory=dict)  # in a top, for each event
 
 
 def since_event(name, series, event, day):
@@ -31,11 +34,14 @@ def since_event(name, series, event, day):
 class Study:
     """`text` is the query. Its first attribute looks ahead only as a whole, if at all."""
 
+    may_be_ordered = True
+
     def __init__(self, market, name):
-        self.maker = maker = Researcher(market, name)
+        self.maker = maker = Analyst(market, name)
         self.choose_attributes()
         maker.has_calendar = True
         self.choose_events()
+        self.choose_order()
         shown = [f"{text} as a{i}" for i, text in enumerate(self.attribute_texts())]
         self.text = "".join(
             [
@@ -44,6 +50,7 @@ class Study:
                 f" when {self.condition_text}" if self.condition_text else "",
                 f" at most once in {maker.spell(self.gap)}" if self.gap else "",
                 f" {self.top[0]} {self.top[1]} by {self.top[2].text}" if self.top else "",
+                self.order_text,
             ]
         )
 
@@ -72,6 +79,34 @@ class Study:
         self.top = None
         if maker.for_each and chance() < 0.25:
             self.top = maker.pick("top", "bottom"), maker.pick(1, 2, 3), maker.series(1)
+
+    def choose_order(self):
+        """Each key is a function of a stock, which gives its series or a function of the date."""
+        maker, chance = self.maker, self.maker.rng.random
+        self.order_text, self.keys, self.descending, self.limit = "", [], [], (None, False)
+        if self.repeat[1] or not self.may_be_ordered or chance() < 0.6:
+            return
+        texts = []
+        for _ in range(maker.pick(0, 1, 1, 2, 3)):
+            text, key = maker.pick(
+                ("date", lambda _: lambda day: day),
+                ("symbol", lambda stock: lambda _: stock.symbol),
+                ("a0", lambda stock: stock.values[0].get),
+                self.other_key(),
+            )
+            direction = maker.pick("", " asc", " desc", " desc")
+            texts.append(text + direction)
+            self.keys.append(key)
+            self.descending.append(direction == " desc")
+        if texts:
+            self.order_text = f" {maker.pick('order', 'sorted')} by {', '.join(texts)}"
+        if chance() < 0.6:
+            self.limit = maker.pick(1, 3, 50), chance() < 0.4
+            self.order_text += f" limit {self.limit[0]}{' for each stock' * self.limit[1]}"
+
+    def other_key(self):
+        x = self.maker.series(1)
+        return f"({x.text})", lambda stock: x.meaning(stock.scope).get
 
     def key_text(self):
         return ""
@@ -108,14 +143,23 @@ class Study:
             entrants[symbol] = {day: by[day] for day in events if day in by}
             stocks.append(Stock(symbol, values, events, scope))
         if self.top:
-            dated, sign = research.by_date(entrants), 1 if self.top[0] == "top" else -1
-            for stock in stocks:
-                stock.events = [
-                    day
-                    for day in entrants[stock.symbol]
-                    if research.is_chosen(stock.symbol, dated[day], self.top[1], sign)
-                ]
+            self.keep_top(stocks, entrants, lambda day: day)
         return stocks
+
+    def keep_top(self, stocks, entrants, contest_on):
+        contests, sign = {}, 1 if self.top[0] == "top" else -1
+        for symbol, series in entrants.items():
+            for day, value in series.items():
+                contests.setdefault(contest_on(day), {})[symbol] = value
+        for stock in stocks:
+            stock.places = {
+                day: research.place_of(stock.symbol, contests[contest_on(day)], sign)
+                for day in entrants[stock.symbol]
+            }
+            stock.events = [day for day, place in stock.places.items() if place <= self.top[1]]
+
+    def top_order(self, stock):
+        return [lambda day: day, stock.places.get]
 
     def rows_around(self, stock, event):
         """The step, date, attribute's number and value."""
@@ -133,16 +177,103 @@ class Study:
 
     def rows(self, market):
         """Those of mimsy(), in order."""
+        is_by_place = self.top and not self.keys and not self.repeat[1]
+        events = []
+        for stock in self.stocks(market):
+            keys = self.top_order(stock) if is_by_place else [key(stock) for key in self.keys]
+            for event in stock.events:
+                if rows := list(self.rows_around(stock, event)):
+                    events.append((stock.symbol, [key(event) for key in keys], event, rows))
+        descending = [False, False] if is_by_place else self.descending
         return [
-            (day, stock.symbol, f"a{i}", event, step, value)
-            for stock in self.stocks(market)
-            for event in stock.events
-            for step, day, i, value in self.rows_around(stock, event)
+            (day, symbol, f"a{i}", event, step, value)
+            for symbol, _, event, rows in in_order(events, descending, *self.limit)
+            for step, day, i, value in rows
         ]
+
+
+class FigureStudy(Study):
+    """Its attributes are figures, alone or after one daily series."""
+
+    def choose_attributes(self):
+        maker = self.maker
+        self.repeat, self.since, self.by = ("", None), None, maker.unit()
+        self.daily = [maker.read()] if maker.rng.random() < 0.25 else []
+        # With no "for each stock", the latest date is that of a figure's operand, or the market's.
+        plain = {"series": lambda _: maker.read(), "figure_across": maker.combined}
+        maker.may_be_recent = True
+        with maker.where(**({} if maker.for_each else plain)):
+            self.figures = [maker.figure(2, self.by)]
+        recent = [operand for operand, is_recent in maker.operands if is_recent]
+        self.dated_by = self.daily[0].meaning if self.daily else [*recent, maker.operands[0][0]][0]
+        self.figures += [maker.figure(1, self.some_unit()) for _ in range(maker.pick(0, 0, 1))]
+        self.attributes = self.daily + self.figures
+
+    def some_unit(self):
+        return self.maker.pick(self.by, self.by, self.maker.unit())
+
+    def choose_events(self):
+        maker, chance = self.maker, self.maker.rng.random
+        some = maker.for_each and chance() < 0.4
+        self.universe_text, self.universe = maker.universe() if some else ("", lambda _: EVERYONE)
+        self.gap = self.top = self.dates = self.condition = self.tested = None
+        texts = []
+        if chance() < 0.3:
+            self.tested = maker.figure(1, self.some_unit())
+            texts.append(f"{self.tested.text} > 0")
+        if chance() < 0.2:
+            self.condition = maker.condition(0)
+            texts.append(self.condition.text)
+        if chance() < 0.3:
+            first = maker.market.day()
+            self.dates = first, first + timedelta(maker.pick(20, 150, 500))
+            texts.append(f"date is from {self.dates[0]} to {self.dates[1]}")
+        self.condition_text = " and ".join(texts)
+        if maker.for_each and chance() < 0.4:
+            self.top = maker.pick("top", "bottom"), maker.pick(1, 2, 3), maker.figure(1, self.by)
+
+    def other_key(self):
+        x = self.maker.figure(0, self.some_unit())
+        return x.text, lambda stock: x.meaning(stock.scope)[1]
+
+    def top_order(self, stock):
+        is_one_contest = not self.daily and not shortest(*self.figures)
+        return [lambda day: 0 if is_one_contest else day, stock.places.get]
+
+    def stocks(self, market):
+        universe, by = self.universe(market), shortest(*self.figures)
+        stocks, entrants = [], {}
+        recent = cache(lambda: research.market_days(market.read, universe))
+        for symbol in sorted(universe) if self.maker.for_each else [None]:
+            scope = Scope(market, symbol, universe=universe, recent=recent)
+            if symbol is None:
+                scope.recent = list(self.dated_by(scope)).copy
+            values = [x.meaning(scope) for x in self.daily]
+            ends = set().union(*(x.meaning(scope)[0] for x in self.figures))
+            days = scope.calendar = list(values[0]) if values else last_in_each(ends, by)
+            truth = self.condition.meaning(scope) if self.condition else lambda _: True
+            if self.daily:
+                days = sorted(scope.known.union(days))
+            values += [x.on(scope, days) for x in self.figures]
+            if self.top and not self.daily:
+                # A stock with nothing to show still competes.
+                judged = last_in_each(self.top[2].meaning(scope)[0], self.top[2].by)
+                days = sorted({key_of(day, by): day for day in judged + days}.values())
+            stays = universe[symbol] if symbol else [(None, None)]
+            events = [day for day in days if truth(day) and self.allows(day, stays)]
+            if self.tested:
+                events = [day for day, value in self.tested.on(scope, events).items() if value > 0]
+            entrants[symbol] = self.top[2].on(scope, events) if self.top else {}
+            stocks.append(Stock(symbol, values, events, scope))
+        if self.top:
+            self.keep_top(stocks, entrants, lambda day: day if self.daily else key_of(day, by))
+        return stocks
 
 
 class SummarizedStudy(Study):
     """One attribute, which looks ahead by a count of days or is repeated for one."""
+
+    may_be_ordered = False
 
     def choose_attributes(self):
         maker = self.maker

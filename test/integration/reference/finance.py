@@ -3,7 +3,7 @@
 import math
 import statistics
 
-from reference.language import add_span, calculate, holds, pointwise, shift, ties, total
+from reference.language import add_span, calculate, mean_place, pointwise, shift, ties, total
 
 
 def portfolio(read, holdings, position):
@@ -52,8 +52,7 @@ def beta_excess(read, symbols, symbol):
     for day in pointwise(max, betas[symbol], returns[symbol]):
         today = {s: series[day] for s, series in betas.items() if day in series}
         decile = {
-            s: 10 * sum(holds(">", other, mine) for other in today.values()) // len(today)
-            for s, mine in today.items()
+            s: 10 * mean_place(mine, today.values()) // len(today) for s, mine in today.items()
         }
         peers = [
             returns[s][day] for s in today if decile[s] == decile[symbol] and day in returns[s]

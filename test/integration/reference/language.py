@@ -28,6 +28,12 @@ def holds(op, a, b):
     return order in {"<": [-1], "<=": [-1, 0], "=": [0], "!=": [-1, 1], ">=": [0, 1], ">": [1]}[op]
 
 
+def mean_place(mine, values):
+    """From 0 for the greatest, and for values that tie, the mean of their places."""
+    above = sum(holds(">", other, mine) for other in values)
+    return above + (sum(ties(other, mine) for other in values) - 1) / 2
+
+
 def calculate(op, a, b):
     try:
         if op in "+-":
@@ -63,6 +69,19 @@ def add_span(day, period):
 
 def back(period):
     return -period[0], period[1]
+
+
+def in_bars(period, bars):
+    """A span as a count of weekly, monthly or longer bars, if it is a whole number of them."""
+    count, unit = period
+    if bars is None or unit == "day":
+        return period
+    if unit == "week":
+        return (count, "day") if bars == "week" else period
+    months = count * MONTHS_IN[unit]
+    if bars == "week":
+        return (months // 3 * 13, "day") if months % 3 == 0 else period
+    return (months // MONTHS_IN[bars], "day") if months % MONTHS_IN[bars] == 0 else period
 
 
 def reach(days, i, period):

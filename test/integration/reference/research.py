@@ -11,6 +11,7 @@ from reference.language import (
     back,
     calculate,
     holds,
+    mean_place,
     pointwise,
     reach,
     ties,
@@ -198,19 +199,21 @@ def by_date(stocks):
 
 
 def standing(name, mine, values):
-    above, count = sum(holds(">", other, mine) for other in values), len(values)
-    ranks = {"rank": above + 1, "percentile": 100 * (count - above) / count}
-    return float(ranks.get(name, 10 - 10 * above // count))
+    if name == "rank":
+        return 1.0 + sum(holds(">", other, mine) for other in values)
+    place, count = mean_place(mine, values), len(values)
+    return 100 * (count - place) / count if name == "percentile" else 10 - 10 * place // count
 
 
-def is_chosen(stock, values, count, sign):
+def place_of(stock, values, sign):
+    """In a top, from 1."""
     mine = sign * values[stock]
     better = [
         other
         for other, value in values.items()
         if holds(">", sign * value, mine) or (ties(sign * value, mine) and other < stock)
     ]
-    return len(better) < count
+    return len(better) + 1
 
 
 def market_days(read, universe):

@@ -9,7 +9,7 @@ from fixtures.sharding import spread
 from fixtures.support import insist_on_helpers
 from generators.markets import DERIVED, INDEX, Market
 from generators.queries import Generator
-from generators.studies import Study, SummarizedStudy
+from generators.studies import FigureStudy, Study, SummarizedStudy
 from reference.language import IllConditionedError
 
 QUERIES = 100
@@ -80,10 +80,11 @@ def studies(db, market, kind, meaning):
             yield study.text, meaning(study, market)
 
 
+@pytest.mark.parametrize("kind", [Study, FigureStudy])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_studies_agree_with_the_reference(db, market):
+def test_studies_agree_with_the_reference(db, market, kind):
     answered = 0
-    for query, expected in studies(db, market, Study, Study.rows):
+    for query, expected in studies(db, market, kind, kind.rows):
         assert_answer(db, query, expected)
         answered += bool(expected)
     assert answered > QUERIES / 10

@@ -4,8 +4,8 @@ import random
 from datetime import timedelta
 
 import pytest
+from generators.figures import Analyst
 from generators.markets import FIRST_DAY, Market
-from generators.research import Researcher
 from test_differential import SEEDS
 
 EXPRESSIONS = 60
@@ -13,7 +13,7 @@ EXPRESSIONS = 60
 
 def random_queries(db, market, **limits):
     for number in range(EXPRESSIONS):
-        maker = Researcher(market, f"q{number}")
+        maker = Analyst(market, f"q{number}")
         # A saved result does not grow, and "latest" is meant to move.
         with maker.where(defined=maker.aggregate, latest=maker.change, **limits):
             shown = [f"{maker.series(2).text} as a", *maker.atoms]
