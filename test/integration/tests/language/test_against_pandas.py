@@ -9,6 +9,8 @@ np = pytest.importorskip("numpy")
 TECH = {"AAPL", "AMZN", "CSCO", "GOOGL", "IBM", "INTC", "MSFT", "NVDA"}
 # Made-up dates, to show that only members count.
 STAYS = {"AAPL": ("2015-03-19", None), "T": ("1999-11-01", "2015-03-19")}
+# Made up too. GE ends on a month's last day.
+DELISTINGS = {"BAC": "2009-02-20", "GE": "2012-05-31", "BA": "2017-08-15"}
 FIGURES = ["count", "mean", "median", "std", "min", "max"]
 
 
@@ -64,13 +66,6 @@ def assert_figures(summary, figures):
     np.testing.assert_allclose(ours, np.atleast_2d(figures.to_numpy(float)), rtol=1e-9, atol=1e-12)
 
 
-def at_offset(series, months):
-    """The last value on or before each date plus some months."""
-    return pd.Series(
-        series.asof(series.index + pd.DateOffset(months=months)).to_numpy(), series.index
-    )
-
-
 def test_dip_study(db, history):
     later = members_of(history, lambda f: 100 * (f.Close.shift(-5) / f.Close - 1))
     falls = members_of(history, lambda f: f.Close / f.Close.shift(1) < 0.95 - 1e-11)
@@ -86,26 +81,56 @@ def test_dip_study(db, history):
     assert summary.baseline[0] == pytest.approx(later.stack().mean(), rel=1e-9)
 
 
-def test_momentum_deciles(db, history):
-    def growth(frame):
-        return frame["Adj Close"].iloc[1:]
+def delist(db, history):
+    for symbol, last in DELISTINGS.items():
+        db.execute("DELETE FROM prices WHERE symbol = %s AND date > %s", [symbol, last])
+        history[symbol] = history[symbol][:last]
+
+
+def test_momentum_deciles_go_from_month_end_to_month_end(db, history):
+    delist(db, history)
+
+    def month_ends(frame):
+        """Also the first and last price, which start and end the months that are not whole."""
+        prices = frame["Adj Close"]
+        return pd.concat([prices[:1], prices[1:].groupby(prices.index[1:].to_period("M")).tail(1)])
 
     def momentum(frame):
-        return at_offset((growth(frame) / at_offset(growth(frame), -11)).dropna(), -1)
+        return (month_ends(frame).shift(1) / month_ends(frame).shift(12)).dropna()
 
     def ahead(frame):
-        prices = growth(frame)
-        is_end = prices.index.month != np.roll(prices.index.month, -1)
-        is_over = prices.index + pd.DateOffset(months=1) <= prices.index[-1]
-        return (100 * (at_offset(prices, 1) / prices - 1))[is_end & is_over]
+        returns = month_ends(frame).pct_change().shift(-1)
+        return returns[:"2018-05-31"].dropna()
 
-    momenta = members_of(history, momentum)
-    above = momenta.round(11).rank(axis=1, ascending=False, method="min") - 1
+    momenta, moves = members_of(history, momentum), members_of(history, ahead)
+    assert moves.IBM["2009-02-27"] == pytest.approx(
+        history["IBM"]["Adj Close"]["2009-03-31"] / history["IBM"]["Adj Close"]["2009-02-27"] - 1
+    )
+    assert moves.BAC["2009-01-30"] < -0.4
+    above = momenta.round(11).rank(axis=1, ascending=False) - 1
     deciles = 10 - (10 * above).floordiv(momenta.count(axis=1), axis=0)
-    events = pd.DataFrame({"decile": deciles.stack(), "move": members_of(history, ahead).stack()})
+    events = pd.DataFrame({"decile": deciles.stack(), "move": moves.stack()})
     summary = run(db, "12-1 momentum deciles", "mimsy.summary")
     assert list(summary.key) == [str(decile) for decile in range(1, 11)]
     assert_figures(summary, events.dropna().groupby("decile").move.agg(FIGURES))
+
+
+def test_league_table(db, history):
+    delist(db, history)
+    figures = {}
+    for symbol, frame in history.items():
+        prices = pd.concat([frame["Adj Close"][:"2016"][-1:], frame["Adj Close"]["2017":"2017"]])
+        if symbol != "SP500" and len(prices) > 1:
+            figures[symbol] = [
+                prices.iloc[-1] / prices.iloc[0] - 1,
+                prices.pct_change().std() * 252**0.5,
+                (1 - prices / prices.cummax()).max(),
+            ]
+    best = sorted(figures, key=figures.get, reverse=True)[:10]
+    assert "BA" in best
+    rows = run(db, "A league table")
+    assert list(rows.symbol[::3]) == best
+    np.testing.assert_allclose(rows.value, np.ravel([figures[s] for s in best]), rtol=1e-9)
 
 
 def test_turn_of_the_month(db, history):
@@ -146,7 +171,7 @@ def test_pairs_spread(db, history):
 def test_breadth(db, history):
     def above(frame):
         average = frame.Close.rolling(200).mean().dropna()
-        return 100.0 * (frame.Close[average.index] > average * (1 + 1e-11))
+        return 1.0 * (frame.Close[average.index] > average * (1 + 1e-11))
 
     rows = run(db, "Breadth")
     assert_same(series_in(rows, "above"), members_of(history, above).mean(axis=1))

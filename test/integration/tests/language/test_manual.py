@@ -65,7 +65,7 @@ def test_every_spelling_of_a_date_is_accepted(db):
 def test_every_operation_and_window_aggregate_is_listed(db):
     page = (ROOT / "doc/sql.md").read_text()
     names = db.execute(
-        "SELECT replace(name, 'next_', '') FROM mimsy.operations()"
+        "SELECT regexp_replace(name, '^(next|period)_', '') FROM mimsy.operations()"
         " UNION SELECT name FROM mimsy.frame_functions()"
     )
     assert [name for (name,) in names if not re.search(rf"`(mimsy\.)?{name}[`(]", page)] == []
