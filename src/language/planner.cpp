@@ -222,8 +222,10 @@ class Planner {
     const bool has_carried = any_attribute([&](const Node& node) { return is_carried(node); });
     const bool counts_dropped = purpose_ == Purpose::kSummary && (condition_ || query_.top);
     if (has_carried || (counts_dropped && !days.empty())) days.push_back(calendar());
-    if (condition_ && (days.empty() || has_carried || counts_dropped || rows_.anchor ||
-                       query_.once_in || has_constant())) {
+    // Rows of figures are on their periods' last days, whatever other days the condition has.
+    if (condition_ && !figure_days_ &&
+        (days.empty() || has_carried || counts_dropped || rows_.anchor || query_.once_in ||
+         has_constant())) {
       days.insert(days.end(), condition_->own_days().begin(), condition_->own_days().end());
     }
     if (!days.empty()) return expressions_.union_of(days);

@@ -117,11 +117,21 @@ bool is_price_like(const Node& node) {
   return is_so;
 }
 
+bool is_single_figure(const Node& node) {
+  return node.dates == Node::Dates::kFigure && node.bars == Span{};
+}
+
 void refuse_single_figure(const Node& operand, std::string_view what) {
-  if (operand.dates != Node::Dates::kFigure || operand.bars != Span{}) return;
+  if (!is_single_figure(operand)) return;
   throw Error(sqlstate::kTypeMismatch, "{} needs a series, not one figure for a period", what)
       .with_hint(R"(To choose days, write "when date is". For a series of figures, add "by year".)")
       .at(operand.position);
+}
+
+// Either is spread over the days of the other, if that has several.
+void refuse_single_figures(const Node& a, const Node& b, std::string_view what) {
+  if (b.dates == Node::Dates::kNone || is_single_figure(b)) refuse_single_figure(a, what);
+  if (a.dates == Node::Dates::kNone) refuse_single_figure(b, what);
 }
 
 Name plain_name(const Name& name, const Names& names) {
@@ -159,6 +169,8 @@ NodePtr Resolver::resolve(const Form& form, const Place& place) {
     scale_percent(test.right, *test.left);
     check_threshold(*test.left, *test.right);
     check_threshold(*test.right, *test.left);
+    if (std::is_same_v<Form, Cross> || test.period)
+      refuse_single_figures(*test.left, *test.right, test.period ? "an interval" : "a cross");
   }
   if constexpr (std::is_same_v<Form, Calculation>) {
     using enum Arithmetic;
@@ -181,6 +193,8 @@ NodePtr Resolver::resolve(const Form& form, const Place& place) {
       amount->size = hundredfold(amount->size);
       amount->percent = true;
     }
+    // One figure has no move to compare, so like a number, it is an amount.
+    if (change.amount && is_single_figure(*change.amount->size)) change.amount->by = true;
   }
   if constexpr (std::is_same_v<Form, Offset>)
     refuse_single_figure(*std::get<Form>(copy).operand, "an offset");

@@ -101,6 +101,9 @@ def test_one_figure_for_a_period(small, figure, day, value):
             "select a - the max of a in 2024 by month when date is before 2024-02-02",
             "01-02 -11, 01-03 -22, 01-31 0, 02-01 0",
         ),
+        ("select a when a is up more than the sum of move of a in 2024", "01-31 121, 02-01 132"),
+        ("select a when a crosses above the average of a in 2024", "01-31 121"),
+        ("select 1, the max of a in 2024 when a > 0", "02-02 1, 02-02 132"),
         ("select a when a = the max of a over all days", "02-01 132"),
         ("select a when date is month to date", "02-01 132, 02-02 110"),
         ("select a when date is in the previous year", "12-28 100, 12-29 100"),
@@ -190,6 +193,12 @@ def test_a_percentage_takes_the_scale_of_its_series(small, condition):
     assert rows(small, f"select a when {condition}") == "01-31 121"
 
 
+def test_a_summary_of_figures_has_one_event_for_each_stock(small):
+    query = "for each stock summarize the return of stock in 2024 when close > 30"
+    summary = small.execute("SELECT count, dropped, mean FROM mimsy.summary(%s)", [query])
+    assert summary.fetchall() == [(2, 0, pytest.approx(0.2375))]
+
+
 def test_a_drawdown_is_in_percent(small):
     assert rows(small, "select a when drawdown of a > 15%") == "02-02 110"
 
@@ -235,6 +244,8 @@ def test_a_factor_is_not_taken_for_a_price(small):
         ("select the ema of (close of a) in 2024", "period in days"),
         ("select the beta of (ret of a) in 2024", "two series|with"),
         ("select the 2 day average of the move of (close of a) in 2024", "not one figure"),
+        ("select a when (the max of a in 2024) > 5 over 2 days", "not one figure"),
+        ("select a when 5 crosses (the max of a in 2024)", "not one figure"),
         ("select (the max of a in 2024) 1 day ago", "not one figure"),
         ('select the max of (close of a) in "Q5 2024"', "date"),
         ("select close of a when close of a > 5%", "cannot stand beside a price"),
