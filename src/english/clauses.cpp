@@ -7,7 +7,7 @@ namespace mimsy::english {
 namespace {
 
 constexpr Pattern kHelpingVerb =
-    "be|do|have|also|still|then|just|both|either|sit|stay|remain|manage to";
+    "be|do|have|also|still|then|just|both|either|sit|running|stay|remain|manage to";
 
 Phrase in_exact_words(std::string text) {
   Phrase condition = make_condition("{text}");
@@ -41,7 +41,7 @@ Phrase Grammar::formula(std::optional<Phrase> subject) {
 // Whether what comes is another clause, and not the rest of the question.
 bool Grammar::clause_comes() {
   if (words_.at_end() ||
-      words_.comes(";/,/sort/order/rank/show/keep/give/list/limit/only/top/bottom/"
+      words_.comes(";/,/dates/just/sort/order/rank/show/keep/give/list/limit/only/top/bottom/"
                    "group/which/what/how|in percent") != 0)
     return false;
   const size_t start = words_.index();
@@ -151,6 +151,13 @@ void Grammar::skip_verbs(Phrase& subject, Verbs& verbs) {
       verbs.is_ever = true;
     } else if (words_.accept("always")) {
       verbs.is_always = true;
+    } else if (words_.peek().number >= 1800 &&
+               is_in_list(words_.before(0).stem, "close finish end") && !verbs.time &&
+               (predicate_comes(1) || words_.comes("with", 1) != 0)) {
+      // "finished 2008 higher" is said of the year, and "finished 2008 above 50" of its last day.
+      verbs.time = accept_time(true);
+      words_.accept("with");
+      if (verbs.time && words_.find(relations()).second != 0) verbs.time->kind = Time::Kind::kEndOf;
     } else if (!verbs.time && words_.comes("between") == 0 && (verbs.time = accept_time())) {
       continue;
     } else if (words_.comes("first/last|most recently") != 0 &&
@@ -179,7 +186,9 @@ void Grammar::skip_verbs(Phrase& subject, Verbs& verbs) {
 // The subject that a clause leaves out, as in "above 30 and below 70".
 Phrase Grammar::implied_subject() {
   if (!subject_) return stock();
-  const size_t relation = words_.find(relations()).second;
+  const size_t relation =
+      std::max({words_.find(relations()).second,
+                words_.comes("between|cross above/below/over/under?"), size_t{0}});
   const bool has_number = relation != 0 && amount_comes(relation) && !measure_comes(relation + 1) &&
                           words_.comes("above/below/off/from", relation + 2) == 0;
   if (has_number ||
@@ -217,6 +226,7 @@ Phrase Grammar::clause(std::optional<Phrase> subject) {
       subject = implied.is_stock && !implied.has_traded ? implied_subject() : implied;
     } else if (!implied.is_stock || implied.has_traded) {
       words_.go_back_to(start);
+      verbs = {};
       if (implied.has_traded) subject = implied;
       if (implied.has_traded) skip_verbs(*subject, verbs);
     }
@@ -254,6 +264,10 @@ Phrase Grammar::clause(std::optional<Phrase> subject) {
   subject_ = subject;
   const bool is_equality = !predicate_comes() && amount_comes() && words_.before(0).stem == "be" &&
                            words_.comes("x/time", 1) == 0 && words_.comes("% of", 1) == 0;
+  const bool is_multiple =
+      words_.comes("twice/half") != 0 || words_.comes("x/time/%/percent", 1) != 0;
+  if (!predicate_comes() && !is_equality && !is_multiple)
+    throw misunderstood(R"(a comparison, such as "above")");
   Phrase test =
       predicate_comes() ? predicate(*subject) : comparison(*subject, is_equality ? "=" : ">=");
   if (!question_.is_for_each || test.inputs.empty() || !test.tests_input)

@@ -14,7 +14,7 @@ std::optional<Phrase> Grammar::days_that(Phrase& about) {
                !about.owner) {
       words_.skip(1);
       about.owner = accept_owner();
-    } else if (!words_.accept("of data/history|be there|do? you/we have|in table/data/database")) {
+    } else if (!words_.accept("of data/history|be there|do? you/we have|in? table/data/database")) {
       break;
     }
   }

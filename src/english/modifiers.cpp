@@ -288,6 +288,15 @@ bool Grammar::accept_modifier() {
                                    [](const Phrase& part) { return part.looks_ahead; });
   if (words_.accept("where/when/whenever/having/if") || (is_after && words_.accept("after"))) {
     subject_.reset();
+    // In "the RSI of IBM when it is above 70", "it" is the RSI. So is "count" in SQL's "having".
+    std::optional<Phrase> shown;
+    if (question_.attributes.size() == 1) shown = question_.attributes.front().phrase;
+    if (shown && shown->fold == "count" && predicate_comes(1) && words_.accept("count")) {
+      question_.conditions.push_back(condition(shown));
+      return true;
+    }
+    if (shown && shown->fold.empty() && !shown->looks_ahead && words_.comes("it/they") != 0)
+      subject_ = shown;
     question_.conditions.push_back(condition());
     return true;
   }

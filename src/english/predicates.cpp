@@ -71,6 +71,10 @@ bool Grammar::event_comes(size_t ahead) {
   if (extreme != 0)
     return words_.comes("new/fresh", ahead) != 0 || words_.peek(ahead + extreme).is_plural();
   // "5% down days", "gap ups" and "3% drops".
+  if (const size_t daily = words_.comes("daily|single/1 day", ahead); daily != 0 && is_in_clause_)
+    return words_.find(movements(), ahead + daily).second != 0 &&
+           words_.comes("of", ahead + daily + 1) != 0 && !measure_comes(ahead + daily + 2) &&
+           names_.owner_at(ahead + daily + 2).second == 0;
   const size_t start = words_.index();
   words_.skip(ahead);
   const std::optional<Amount> amount = accept_amount();
@@ -90,9 +94,12 @@ Phrase Grammar::event(const Phrase& subject) {
   if (const Event* row = words_.accept(events())) {
     Phrase found = make_condition(std::string(row->form));
     found.position = subject.position;
+    if (row->form.ends_with(" is up") || row->form.ends_with(" is down"))
+      words_.accept("than yesterday|than day before|than previous/prior day");
     return found;
   }
   if (extreme_comes() != 0) return new_extreme(subject, true);
+  words_.accept("daily|single/1 day");
   const std::optional<Amount> amount = accept_amount();
   words_.accept("+");
   const Movement* row = words_.accept(movements());
@@ -157,6 +164,10 @@ Phrase Grammar::object_for(const Phrase& subject) {
   } else if (words_.comes("signal line?") != 0 && subject.form == measure_named("macd").form) {
     first = make_measure(*words_.accept(measures())).with_inputs({subject.input()});
     std::tie(first->owner, first->unit) = std::tie(subject.owner, subject.unit);
+  } else if (words_.comes("in/on/at/during") != 0 && time_comes()) {
+    // "lower than in May 2018".
+    first = subject;
+    std::tie(first->time, first->is_time_its_own) = std::pair(accept_time(), true);
   } else if (words_.accept("where/what? it/they be?") && !measure_comes(0)) {
     first = with_suffixes(subject);
   } else if (length_at(words_).second != 0

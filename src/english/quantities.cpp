@@ -274,6 +274,7 @@ bool Grammar::accept_adjective(Adjectives& found) {
     found.unit = bars->unit;
     return true;
   }
+  if (words_.accept("day over/to/on day")) found.is_daily = true;
   if (words_.comes("daily|day") != 0 && measure_comes(1))
     found.is_daily = words_.accept("daily|day");
   if (words_.comes("closing high/low/peak") != 0) found.is_of_closes = words_.accept("closing");

@@ -7,11 +7,14 @@ namespace {
 
 using Asks = Question::Asks;
 
+// How many words ahead the grammar looks for one that changes what comes first.
+constexpr size_t kFurthest = 30;
+
 constexpr Pattern kRequest =
     "can/could/would you please?|please|give/show/tell/get/find me/us|give|get|find out?|list "
     "out?|display|fetch|"
     "calculate|compute|compare|i want/need to? know/see?|i 'd like to? know/see?|scan/screen "
-    "for?|be there|pull up|look up|filter to/for?";
+    "for?|be there|pull up|look up|filter to/for?|flag|identify|distinct";
 
 // Takes the dates and the symbols out of a condition, since they are the whole question's.
 void take_columns(const Phrase& condition, Question& question) {
@@ -91,6 +94,13 @@ void Grammar::head() {
   if (words_.index() == start &&
       words_.comes("what? share/fraction/proportion/percent/percentage/pct/% of") == 0)
     words_.accept("what");
+  if (is_what && words_.comes("do/perform/fare", names_.owner_at().second) != 0 &&
+      names_.owner_at().second != 0) {
+    Phrase done = make_measure(measure_named("return"));
+    done.owner = accept_owner();
+    words_.skip(1);
+    return question_.attributes.push_back({with_suffixes(std::move(done))});
+  }
   if (is_what) is_shown_ = false;
   values();
 }
@@ -143,7 +153,7 @@ bool Grammar::accept_holding() {
     question_.attributes.push_back({std::move(phrase)});
     return true;
   }
-  words_.accept("i/we hold/own/have|what/how much? be my/our?|value of");
+  words_.accept("i/we hold/have?|what/how much? be my/our?|value of");
   const std::optional<Amount> amount = accept_amount();
   if (!amount || amount->of != Amount::Of::kShares || words_.comes("of") == 0) {
     words_.go_back_to(start);
@@ -181,7 +191,16 @@ bool Grammar::accept_how() {
   if (words_.accept("volatile")) return add(with_suffixes(of_subject("volatility")));
   if (words_.accept("correlated")) return add(with_suffixes(of_subject("correlation")));
   if (words_.accept("many share of?")) return add(with_suffixes(of_subject("volume")));
-  if (words_.comes("high/low") != 0) return add(of_subject(words_.take().lower));
+  if (words_.comes("high/low") != 0) {
+    const bool is_high = words_.take().lower == "high";
+    if (words_.comes("do/have") == 0 || !measure_comes(1 + names_.owner_at(1).second) ||
+        words_.comes("trade", 1 + names_.owner_at(1).second) != 0)
+      return add(of_subject(is_high ? "high" : "low"));
+    words_.skip(1);
+    Phrase extreme = make_fold(is_high ? "max" : "min", quantity());
+    words_.accept("get/go");
+    return add(std::move(extreme));
+  }
   if (words_.comes("well? do/be/have") != 0 && (words_.accept("well"), true))
     return add(with_suffixes(of_subject("return")));
   if (words_.accept("big/large/wide be")) {
@@ -239,8 +258,14 @@ Phrase Grammar::how_far(bool is_amount, bool is_percent) {
   return scaled(with_suffixes(std::move(change)));
 }
 
+bool Grammar::has_owner_ahead() {
+  for (size_t ahead = 0; ahead < kFurthest; ++ahead) {
+    if (names_.owner_at(ahead).second != 0) return true;
+  }
+  return false;
+}
+
 bool Grammar::has_ahead(const Pattern& pattern) const {
-  constexpr size_t kFurthest = 30;
   for (size_t ahead = 0; ahead < kFurthest; ++ahead) {
     if (words_.comes(pattern, ahead) != 0) return true;
   }
@@ -355,8 +380,11 @@ void Grammar::values() {
                            question_.owners.front() == names_.market() && has_symbol_column_);
   if (has_symbol_column_ && names_none) question_.is_for_each = true;
   if (!question_.attributes.empty()) {
-    if (has_symbol_column_ && question_.is_for_each && !question_.names_date &&
-        question_.stocks.empty() && question_.times.empty())
+    // To list or rank stocks with no date is to do so on the latest.
+    const bool lists_stocks =
+        (has_symbol_column_ && question_.stocks.empty()) ||
+        (!question_.order.empty() && !question_.is_top && question_.order.front().phrase);
+    if (lists_stocks && question_.is_for_each && !question_.names_date && question_.times.empty())
       question_.asks = Asks::kStocks;
     return;
   }

@@ -182,7 +182,7 @@ bool Grammar::accept_stocks() {
   const bool was_in_clause = std::exchange(is_in_clause_, true);
   const size_t verbs = is_what_is ? std::max<size_t>(words_.comes("be/have trade/close?"), 1) : 0;
   const bool is_screen =
-      has_noun || is_who || is_ranked || (word != nullptr && count && words_.comes("by") != 0) ||
+      has_noun || is_who || is_ranked || (word != nullptr && count && words_.comes("by/on") != 0) ||
       (is_which && (!listed_.empty() || words_.find(rankings()).second != 0)) ||
       (is_what_is && predicate_comes(verbs) && words_.find(measures(), verbs).second == 0 &&
        !event_comes(verbs) && words_.peek(verbs).article == Word::Article::kNone) ||
@@ -235,7 +235,9 @@ void Grammar::rest_of_screen() {
                                                                              : accept_owner();
       if (first && !accept_list_of_stocks(*first)) throw misunderstood("another symbol");
       if (!first) question_.stocks = "stock in " + group();
-    } else if (words_.comes("by") != 0 && unit_at(words_, 1).second == 0 && words_.accept("by")) {
+    } else if ((words_.comes("by") != 0 ||
+                (words_.comes("on|based on") != 0 && direction_ != nullptr && !time_comes())) &&
+               unit_at(words_, 1).second == 0 && words_.accept("by|on|based on")) {
       // In "the best performers by Sharpe ratio", the measure takes the place of the usual one.
       const std::optional<bool> was_highest =
           question_.order.empty() ? std::nullopt : std::optional(question_.order.back().descending);
@@ -304,15 +306,18 @@ bool Grammar::accept_ranked_days() {
   if (has_noun) words_.skip(noun);
   const bool is_plural = words_.before(0).is_plural();
   if (has_noun && noun != 0 && unit != "day") question_.unit = unit;
-  question_.asks = Asks::kDays;
+  // With no noun, "the best 3 Sharpe ratios" and "the 3 highest RSIs today" are those of stocks.
+  const bool is_of_stocks =
+      !has_noun && !owner && daily == 0 && question_.owners.empty() && !has_owner_ahead();
+  question_.asks = is_of_stocks ? Asks::kStocks : Asks::kDays;
+  question_.is_for_each |= is_of_stocks;
   wanted_ = count ? count : is_plural ? std::nullopt : std::optional(1);
   if (!wanted_)
     throw misunderstood_at(words_.before(0), R"(Say how many, as in "the 5 worst days".)");
-  Phrase about;
-  about.owner = owner;
   if (words_.comes("of/for/in/on") != 0 && !owner && names_.owner_at(1).second != 0) {
     words_.skip(1);
     accept_owner();
+    words_.accept("history");
   }
   if (words_.accept("by")) key = quantity();
   const bool is_highest = word->is_highest(key.sense);
@@ -335,12 +340,15 @@ void Grammar::when_it_was() {
   const Word::Article article = words_.peek().article;
   const bool is_definite = article == Word::Article::kIts || article == Word::Article::kThe ||
                            words_.before(0).is_possessive;
-  wanted_ = 1;
-  if (words_.comes("peak/bottom/top out?") != 0 && !measure_comes(1)) {
+  wanted_ = wanted_.value_or(1);
+  const size_t length = length_at(words_).second;
+  const size_t peaking = words_.find(measures(), length).second;
+  if (const size_t verb = peaking == 0 ? 0 : length + peaking;
+      words_.comes("peak/bottom/top out?", verb) != 0 && !measure_comes(verb + 1)) {
+    const Phrase key = verb == 0 ? make_measure(measure_named("close")) : quantity();
     const bool is_high = words_.comes("bottom") == 0;
     words_.accept("peak/bottom/top out?");
-    Phrase close = make_measure(measure_named("close"));
-    return rank_by(close, is_high, false);
+    return rank_by(key, is_high, false);
   }
   const size_t of_year = words_.peek().number >= 1800 ? 1 : 0;
   const size_t extreme = extreme_comes();
@@ -366,7 +374,8 @@ void Grammar::when_it_was() {
   const size_t after_measure = words_.find(measures()).second;
   if (const Superlative* word =
           words_.find(superlatives(), after_measure + words_.comes("be? at?", after_measure)).first;
-      word != nullptr && after_measure != 0 && !has_verb) {
+      word != nullptr && after_measure != 0 && !has_verb &&
+      !predicate_comes(after_measure + words_.comes("be", after_measure))) {
     // "when was volume highest".
     Phrase key = with_suffixes(make_measure(*words_.accept(measures())));
     words_.accept("be? at?");
@@ -432,6 +441,9 @@ bool Grammar::accept_days() {
   if (!is_when) {
     if (words_.comes("all time") == 0) words_.accept("on/in? what/which|all/every/each/any");
     if (words_.comes("be last/first/earliest/latest") != 0) words_.skip(1);
+    if (words_.comes("dates/days/sessions/months/years/weeks with/of", 1) != 0 &&
+        words_.find(superlatives(), 3).second != 0)
+      wanted_ = accept_count();
     const size_t edge = words_.comes("last/first/earliest/latest|most recent");
     const size_t counted = edge != 0 && words_.peek(edge).kind == Word::Kind::kNumber &&
                                    words_.comes("times/dates", edge + 1) != 0

@@ -43,7 +43,8 @@ constexpr std::string_view kForms =
 
 // The words of the grammar that are in no table.
 constexpr std::string_view kGrammarWords =
-    "basket chart filter keep multiple offset outside own position ratio relative turn weight "
+    "flag identify running universe basket chart filter keep multiple offset outside own position "
+    "ratio relative turn weight "
     "weighted about across after again ago all also among amount and annual annually any anything "
     "as asc "
     "ascending at away back bar basis be before beginning between billion bn both bps break but "

@@ -266,9 +266,9 @@ bool Grammar::accept_own_time(Phrase& phrase) {
 bool Grammar::accept_scale(Phrase& phrase) {
   if ((depth_ > 2 && !is_in_clause_) || (compared_ != nullptr && phrase.sort == Sort::kPrice))
     return false;
-  if (words_.accept(
-          ",? in percent/percentage/%/pct term?|,? percentage/percent wise|, percent/pct/%|,? as "
-          "percent/percentage/% of price/close|relative to price/close") ||
+  if (words_.accept(",? in percent/percentage/%/pct term?|,? percentage/percent wise|, "
+                    "percent/pct/%|, percentage term|,? as "
+                    "percent/percentage/% of price/close|relative to price/close") ||
       (words_.comes(",? as percent/percentage/% of") == 0 &&
        words_.accept(",? as percent/percentage/%"))) {
     phrase = in_percent(std::move(phrase));
@@ -423,7 +423,7 @@ bool Grammar::accept_across(Phrase& phrase) {
     stocks = "its " + core_word(words_.take().text);
   } else if (words_.accept("across/of/for/over/among all/every "
                            "stock/name/ticker/symbol/company|across/among/of "
-                           "stocks/names/tickers/symbols|across market/universe")) {
+                           "stocks/names/tickers/symbols|across/in market/universe")) {
     stocks = "stocks";
     if (!time_comes() && words_.accept("in")) stocks += " in " + group();
   } else {

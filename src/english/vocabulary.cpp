@@ -49,7 +49,7 @@ constexpr auto kMeasures = std::to_array<Measure>({
   {"relative volume|rvol", "{volume} / the {w}average of {volume}", kOther, kWindow},
   {"roc|rate of change|momentum", "the {w}pcmove of {1}", kPercentage, kWindow, "{close}"},
 
-  {"return|performance|total/cumulative return", "the {w}return of {1}{p}", kFraction, kChange, "{stock}"},
+  {"return|performance|total/cumulative/stock return", "the {w}return of {1}{p}", kFraction, kChange, "{stock}"},
   {"percent/percentage/pct/% return", "100 * the {w}return of {1}{p}", kPercentage, kChange, "{stock}"},
   {"log return", "log(1 + the {w}return of {1}{p})", kFraction, kChange, "{stock}"},
   {"pcmove|percent/percentage/pct/%? price? gain/rise/increase/rally/jump/advance/appreciation|percent/percentage/pct/% price? change/move/chg|price return/performance", "the {w}pcmove of {1}{p}", kPercentage, kChange, "{close}"},

@@ -85,6 +85,24 @@ class NameChecker {
            is_object(ObjectKind::kAggregate, name);
   }
 
+  // "the beta of gs in 2017" lacks its market, "the volatility of gs today" its window, and in "the
+  // 20 day average of pcmove of gs in 2017" the year can only be that of the rows.
+  static bool is_whole(const Aggregate& aggregate) {
+    const std::string name = lower(aggregate.name.text);
+    if (!aggregate.extent) {
+      const Node& operand = *aggregate.operand;
+      return !aggregate.period || operand.dates != Node::Dates::kFigure || operand.bars != Span{};
+    }
+    const auto* dates = std::get_if<DayRange>(&aggregate.extent->dates);
+    const bool is_one_day = dates != nullptr
+                                ? dates->first == dates->last
+                                : std::get<Recent>(aggregate.extent->dates).period == Period(1);
+    return !(takes_two_series(name) && aggregate.others.empty()) &&
+           !is_in_list(name, "ema rsi atr") &&
+           !(is_one_day &&
+             is_in_list(name, "stdev stdevp zscore volatility sharpe beta correlation"));
+  }
+
   void require(bool is_known, const Name& name) {
     if (!is_known) unknown_ = std::min(unknown_.value_or(name.position), name.position);
   }
@@ -107,7 +125,8 @@ class NameChecker {
               require(false, has_property ? of.symbol : of.property);
             },
             [&](const Aggregate& aggregate) {
-              require(is_aggregate(aggregate.name, aggregate.period || aggregate.extent),
+              require(is_aggregate(aggregate.name, aggregate.period || aggregate.extent) &&
+                          is_whole(aggregate),
                       aggregate.name);
             },
             [&](const Call& call) {

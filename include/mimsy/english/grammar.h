@@ -77,6 +77,7 @@ class Grammar {
 
   // grammar.cpp
   [[nodiscard]] Error misunderstood_at(const Word& word, std::string hint) const;
+  bool has_owner_ahead();
   bool has_ahead(const Pattern& pattern) const;
   [[nodiscard]] Error misunderstood(std::string_view expected = {});
   void expect(const Pattern& pattern);
