@@ -29,7 +29,7 @@ Phrase Grammar::formula(std::optional<Phrase> subject) {
   const Nesting nesting(*this);
   const Phrase* compared = std::exchange(compared_, nullptr);
   std::vector<Phrase> choices{conjunction(std::move(subject))};
-  while (choices.back().is_condition && words_.comes("or") != 0 && words_.comes("or until") == 0) {
+  while (choices.back().is_condition && words_.comes("or") && !words_.comes("or until")) {
     words_.skip(1);
     choices.push_back(conjunction({}));
     if (!choices.back().is_condition) throw misunderstood("a comparison");
@@ -42,11 +42,11 @@ Phrase Grammar::formula(std::optional<Phrase> subject) {
 bool Grammar::clause_comes() {
   if (words_.at_end() ||
       words_.comes(";/,/dates/just/sort/order/rank/show/keep/give/list/limit/only/top/bottom/"
-                   "group/which/what/how|in percent") != 0)
+                   "group/which/what/how|in percent"))
     return false;
   const size_t start = words_.index();
   const bool is_time =
-      accept_time(true).has_value() && (words_.at_end() || words_.comes(",/;/sort/order") != 0);
+      accept_time(true).has_value() && (words_.at_end() || words_.comes(",/;/sort/order"));
   words_.go_back_to(start);
   return !is_time;
 }
@@ -55,11 +55,16 @@ Phrase Grammar::conjunction(std::optional<Phrase> subject) {
   std::vector<Phrase> clauses{clause(std::move(subject))};
   while (clauses.back().is_condition) {
     const size_t start = words_.index();
+    if (object_ && words_.comes("</>/<=/>=")) {
+      // "close > the 50 day > the 200 day".
+      clauses.push_back(clause(*object_));
+      continue;
+    }
     // Between parentheses, a comma parts arguments.
-    const bool has_link = (is_in_clause_ && depth_ <= 1) || words_.comes(",") == 0
+    const bool has_link = (is_in_clause_ && depth_ <= 1) || !words_.comes(",")
                               ? words_.accept(",? and/but/yet/while|,|when|with|that|whose")
                               : false;
-    const bool is_on_volume = !has_link && words_.comes("on") != 0 && volume_comes();
+    const bool is_on_volume = !has_link && words_.comes("on") && volume_comes();
     if (!is_on_volume && !(has_link && clause_comes())) {
       words_.go_back_to(start);
       break;
@@ -74,15 +79,15 @@ Phrase Grammar::conjunction(std::optional<Phrase> subject) {
 bool Grammar::volume_comes() {
   constexpr size_t kFurthest = 9;
   if (time_comes()) return false;
-  for (size_t ahead = 1; ahead < kFurthest && words_.comes("and/but/or/,", ahead) == 0; ++ahead) {
-    if (words_.comes("volume|share", ahead) != 0) return true;
+  for (size_t ahead = 1; ahead < kFurthest && !words_.comes("and/but/or/,", ahead); ++ahead) {
+    if (words_.comes("volume|share", ahead)) return true;
   }
   return false;
 }
 
 Phrase Grammar::volume_clause() {
   words_.skip(1);
-  Phrase volume = make_measure(measure_named("volume"));
+  Phrase volume = make_measure("volume");
   volume.owner = subject_ ? subject_->owner : std::nullopt;
   words_.accept("volume of?");
   return with_endings(predicate_comes() ? predicate(volume) : comparison(volume, ">="), {});
@@ -104,7 +109,7 @@ std::optional<Phrase> Grammar::accept_test_of_columns() {
     symbol.names_stocks = true;
     return symbol;
   }
-  if (question_.stocks.empty() && words_.comes("symbol/ticker in (") != 0) {
+  if (question_.stocks.empty() && words_.comes("symbol/ticker in (")) {
     words_.skip(2);
     question_.stocks = "stock in " + group();
     question_.is_for_each = true;
@@ -112,13 +117,13 @@ std::optional<Phrase> Grammar::accept_test_of_columns() {
     symbols.names_stocks = true;
     return symbols;
   }
-  const size_t link = words_.comes("=|is not?|!=|<>", 1);
+  const size_t link = words_.match("=|is not?|!=|<>", 1);
   const Word& value = words_.peek(1 + link);
   if (link == 0 || value.kind != Word::Kind::kString || words_.peek().kind != Word::Kind::kWord ||
       !language::find_label(catalog_.labels(), words_.peek().text)) {
     return {};
   }
-  const bool is_not = link == 2 || words_.comes("!=|<>", 1) != 0;
+  const bool is_not = link == 2 || words_.comes("!=|<>", 1);
   Phrase label = in_exact_words(fmt::format("{} is {}{}", words_.peek().lower, is_not ? "not " : "",
                                             language::mimsy_string(value.text)));
   label.is_timeless = true;
@@ -129,9 +134,9 @@ std::optional<Phrase> Grammar::accept_test_of_columns() {
 // "has no data before 1995".
 std::optional<Phrase> Grammar::accept_test_for_data() {
   const size_t count =
-      words_.comes("have? no/any? data/history/rows|do not have any? data/history/rows");
+      words_.match("have? no/any? data/history/rows|do not have any? data/history/rows");
   if (count == 0 || !time_comes(count)) return {};
-  const bool lacks = words_.comes("have? no|do not") != 0;
+  const bool lacks = words_.comes("have? no|do not");
   words_.skip(count);
   Phrase last = make_fold("last", stock());
   std::tie(last.time, last.is_time_its_own) = std::pair(accept_time(), true);
@@ -151,33 +156,32 @@ void Grammar::skip_verbs(Phrase& subject, Verbs& verbs) {
       verbs.is_ever = true;
     } else if (words_.accept("always")) {
       verbs.is_always = true;
-    } else if (words_.peek().number >= 1800 &&
-               is_in_list(words_.before(0).stem, "close finish end") && !verbs.time &&
-               (predicate_comes(1) || words_.comes("with", 1) != 0)) {
+    } else if (words_.peek().is_year() && is_in_list(words_.last().stem, "close finish end") &&
+               !verbs.time && (predicate_comes(1) || words_.comes("with", 1))) {
       // "finished 2008 higher" is said of the year, and "finished 2008 above 50" of its last day.
       verbs.time = accept_time(true);
       words_.accept("with");
-      if (verbs.time && words_.find(relations()).second != 0) verbs.time->kind = Time::Kind::kEndOf;
-    } else if (!verbs.time && words_.comes("between") == 0 && (verbs.time = accept_time())) {
+      if (verbs.time && words_.comes(relations())) verbs.time->kind = Time::Kind::kEndOf;
+    } else if (!verbs.time && !words_.comes("between") && (verbs.time = accept_time())) {
       continue;
-    } else if (words_.comes("first/last|most recently") != 0 &&
+    } else if (words_.comes("first/last|most recently") &&
                question_.asks == Question::Asks::kDays && !measure_comes(2)) {
-      take_first_or_last(words_.comes("first") == 0);
+      take_first_or_last(!words_.comes("first"));
       words_.accept("first/last|most recently");
-    } else if (words_.comes("trade") != 0 && names_price) {
+    } else if (words_.comes("trade") && names_price) {
       subject.has_traded = words_.take().lower == "traded" && subject.is_stock;
-    } else if (words_.comes("close/finish/end/settle day/session?") != 0 && !subject.is_stock &&
+    } else if (words_.comes("close/finish/end/settle day/session?") && !subject.is_stock &&
                words_.peek().lower != "closing") {
       words_.accept("close/finish/end/settle day/session?");
-    } else if (subject.is_stock && words_.comes("close/finish/end/settle/open day/session?") != 0) {
-      subject.form = words_.comes("open") != 0 ? "{open}" : "{close}";
+    } else if (subject.is_stock && words_.comes("close/finish/end/settle/open day/session?")) {
+      subject.form = words_.comes("open") ? "{open}" : "{close}";
       subject.is_stock = false;
       words_.accept("close/finish/end/settle/open day/session?");
-    } else if (words_.comes("go/get") != 0 && words_.find(movements()).second == 0 &&
-               words_.comes(kHelpingVerb) == 0 &&
-               words_.comes("go back? above/below|go to/from/negative/positive") == 0) {
+    } else if (words_.comes("go/get") && !words_.comes(movements()) &&
+               !words_.comes(kHelpingVerb) &&
+               !words_.comes("go back? above/below|go to/from/negative/positive")) {
       words_.skip(1);
-    } else if (words_.comes("do better/worse/best") != 0 || !words_.accept(kHelpingVerb)) {
+    } else if (words_.comes("do better/worse/best") || !words_.accept(kHelpingVerb)) {
       return;
     }
   }
@@ -187,10 +191,10 @@ void Grammar::skip_verbs(Phrase& subject, Verbs& verbs) {
 Phrase Grammar::implied_subject() {
   if (!subject_) return stock();
   const size_t relation =
-      std::max({words_.find(relations()).second,
-                words_.comes("between|cross above/below/over/under?"), size_t{0}});
+      std::max({words_.match(relations()), words_.match("between|cross above/below/over/under?"),
+                size_t{0}});
   const bool has_number = relation != 0 && amount_comes(relation) && !measure_comes(relation + 1) &&
-                          words_.comes("above/below/off/from", relation + 2) == 0;
+                          !words_.comes("above/below/off/from", relation + 2);
   if (has_number ||
       (subject_->sort == Sort::kPrice && subject_->reach == Reach::kDay && relation != 0))
     return *subject_;
@@ -209,20 +213,20 @@ Phrase Grammar::clause(std::optional<Phrase> subject) {
   const size_t position = words_.position();
   Verbs verbs;
   if (!subject) {
-    if (words_.comes("not (") != 0 && words_.accept("not"))
+    if (words_.comes("not (") && words_.accept("not"))
       return make_condition("not {1}", {clause({})});
     if (std::optional<Phrase> test = accept_test_of_columns()) return std::move(*test);
     if (std::optional<Phrase> test = accept_test_for_data()) return std::move(*test);
     Phrase implied = stock(subject_ ? subject_->owner : std::nullopt);
     const size_t start = words_.index();
     // "close" and "open" are nouns too, so only their other forms are taken as verbs here.
-    const bool is_noun = words_.comes("close/open") != 0 &&
-                         words_.comes("closed/closes/opened/opens") == 0 &&
-                         !(words_.comes("closing/opening") != 0 && predicate_comes(1));
+    const bool is_noun = words_.comes("close/open") &&
+                         !words_.comes("closed/closes/opened/opens") &&
+                         !(words_.comes("closing/opening") && predicate_comes(1));
     if (!is_noun && is_in_clause_) skip_verbs(implied, verbs);
     if (words_.accept("it/they|there")) skip_verbs(implied, verbs);
     if (is_in_clause_ && predicate_comes() &&
-        words_.comes("positive/negative") * (measure_comes(1) ? 1 : 0) == 0) {
+        words_.match("positive/negative") * (measure_comes(1) ? 1 : 0) == 0) {
       subject = implied.is_stock && !implied.has_traded ? implied_subject() : implied;
     } else if (!implied.is_stock || implied.has_traded) {
       words_.go_back_to(start);
@@ -243,7 +247,10 @@ Phrase Grammar::clause(std::optional<Phrase> subject) {
   skip_verbs(*subject, verbs);
   const bool has_verb = words_.index() != before_verbs;
   // "AAPL has an RSI below 30".
-  if (subject->is_stock && has_verb && !predicate_comes()) {
+  if (subject->is_stock && (has_verb || words_.comes("post/show/record/deliver")) &&
+      (!predicate_comes() || (words_.comes("positive/negative") && measure_comes(1))) &&
+      !amount_comes() && !words_.comes("twice")) {
+    words_.accept("post/show/record/deliver");
     const std::optional<Owner> owner = subject->owner;
     subject_ = subject;
     if (std::optional<Phrase> test = accept_adjective_test())
@@ -252,9 +259,9 @@ Phrase Grammar::clause(std::optional<Phrase> subject) {
     if (!subject->owner) subject->owner = owner;
     skip_verbs(*subject, verbs);
   }
-  if (words_.comes("of") != 0 && (predicate_comes(1) || amount_comes(1))) words_.skip(1);
+  if (words_.comes("of") && (predicate_comes(1) || amount_comes(1))) words_.skip(1);
   if (!predicate_comes() && !(amount_comes() && is_in_clause_) &&
-      !(has_verb && words_.comes("twice/half") != 0)) {
+      !(has_verb && words_.comes("twice/half"))) {
     words_.go_back_to(before_verbs);
     const bool may_be_defined = subject->form == "{name}" || subject->form.starts_with("{text}(");
     subject->is_condition = is_in_clause_ && may_be_defined;
@@ -262,10 +269,9 @@ Phrase Grammar::clause(std::optional<Phrase> subject) {
                                                      : *subject;
   }
   subject_ = subject;
-  const bool is_equality = !predicate_comes() && amount_comes() && words_.before(0).stem == "be" &&
-                           words_.comes("x/time", 1) == 0 && words_.comes("% of", 1) == 0;
-  const bool is_multiple =
-      words_.comes("twice/half") != 0 || words_.comes("x/time/%/percent", 1) != 0;
+  const bool is_equality = !predicate_comes() && amount_comes() && words_.last().stem == "be" &&
+                           !words_.comes("x/time", 1) && !words_.comes("% of", 1);
+  const bool is_multiple = words_.comes("twice/half") || words_.comes("x/time/%/percent", 1);
   if (!predicate_comes() && !is_equality && !is_multiple)
     throw misunderstood(R"(a comparison, such as "above")");
   Phrase test =
@@ -299,9 +305,9 @@ std::optional<Phrase> Grammar::accept_second_subject(const Phrase& first) {
   if (!first.is_stock || !is_in_clause_) return {};
   std::vector<std::optional<Owner>> owners{first.owner};
   bool is_either = false;
-  while (words_.comes(kLink) != 0 && names_.owner_at(words_.comes(kLink)).second != 0) {
+  while (words_.comes(kLink) && names_.owner_comes(words_.match(kLink))) {
     words_.accept(kLink);
-    is_either = words_.before(0).lower == "or";
+    is_either = words_.last().lower == "or";
     owners.push_back(accept_owner());
   }
   if (owners.size() == 1) return {};
@@ -319,8 +325,8 @@ std::optional<Phrase> Grammar::accept_second_subject(const Phrase& first) {
 // "a negative return", "above average volume" or "a higher beta than MSFT".
 std::optional<Phrase> Grammar::accept_adjective_test() {
   if (!is_in_clause_ ||
-      words_.comes("positive/negative/higher/lower/better/worse/greater/more/less") == 0 ||
-      !measure_comes(1) || words_.find(measures()).second > 1) {
+      !words_.comes("positive/negative/higher/lower/better/worse/greater/more/less") ||
+      !measure_comes(1) || words_.match(measures()) > 1) {
     return {};
   }
   const std::string word = words_.take().lower;
@@ -329,7 +335,7 @@ std::optional<Phrase> Grammar::accept_adjective_test() {
   const bool is_turned = is_in_list(word, "better worse") && subject.sense == Sense::kRisk;
   const std::string_view sign =
       is_in_list(word, "negative lower worse less") != is_turned ? "<" : ">";
-  if (is_in_list(word, "positive negative")) return compared(subject, sign, Amount{0}.as_phrase());
+  if (is_in_list(word, "positive negative")) return compared(subject, sign, make_number(0));
   if (const std::optional<Time> time = accept_time()) subject.time = time;
   expect("than");
   return compared(subject, sign, object_for(subject));
@@ -343,9 +349,8 @@ bool Grammar::accept_run(Phrase& condition) {
   const bool is_for = !is_each && words_.accept("for/on/over at? least?");
   if (!is_each) words_.accept("at least");
   const Word& count = words_.peek();
-  const bool is_straight = words_.comes("or more", 1) != 0
-                               ? words_.comes("straight/consecutive", 3) != 0
-                               : words_.comes("straight/consecutive", 1) != 0;
+  const bool is_straight = words_.comes("or more", 1) ? words_.comes("straight/consecutive", 3)
+                                                      : words_.comes("straight/consecutive", 1);
   words_.skip(1);
   words_.accept("or more");
   words_.accept("straight/consecutive");
@@ -354,7 +359,7 @@ bool Grammar::accept_run(Phrase& condition) {
   const bool is_in_row = words_.accept("in row|straight|running|consecutively");
   if ((count.kind != Word::Kind::kNumber && !names_.is_argument(count)) || size == 0 ||
       !(is_each || is_straight || is_in_row ||
-        (is_for && unit == "day" && words_.before(0, words_.index() - start).lower != "on"))) {
+        (is_for && unit == "day" && words_.last(words_.index() - start).lower != "on"))) {
     words_.go_back_to(start);
     return false;
   }
@@ -385,15 +390,15 @@ bool Grammar::accept_frequency(Phrase& condition) {
     condition.time = time;
     return true;
   };
-  if (words_.accept("in/on each/all of|in/on both") &&
-      (words_.peek().number >= 1800 || time_comes()) && !condition.time) {
+  if (words_.accept("in/on each/all of|in/on both") && (words_.peek().is_year() || time_comes()) &&
+      !condition.time) {
     std::vector<Phrase> each;
     do {
       each.push_back(condition);
       each.back().time = accept_time(true);
       if (!each.back().time) throw misunderstood("a date");
-    } while ((words_.peek(words_.comes(", and?|and")).number >= 1800 ||
-              time_comes(words_.comes(", and?|and"))) &&
+    } while ((words_.peek(words_.match(", and?|and")).is_year() ||
+              time_comes(words_.match(", and?|and"))) &&
              words_.accept(", and?|and"));
     condition = join_phrases("and", std::move(each));
     return true;
@@ -407,13 +412,13 @@ bool Grammar::accept_frequency(Phrase& condition) {
   words_.go_back_to(start);
   words_.accept("on");
   const Relation* relation = words_.accept(relations());
-  const bool is_once = words_.comes("once/twice") != 0;
+  const bool is_once = words_.comes("once/twice");
   const std::optional<int> times =
       is_once ? std::optional(words_.take().lower == "once" ? 1 : 2) : accept_count();
   const bool is_or_more = words_.accept("or more");
   if (times && (relation != nullptr || is_or_more) &&
       (is_once || words_.accept("time|separate/different? day/session")) &&
-      words_.comes("in row|ago|once") == 0) {
+      !words_.comes("in row|ago|once")) {
     return over_period("count", "",
                        fmt::format("{{1}} {} {{2}}", relation != nullptr ? relation->sign : ">="),
                        {Amount{static_cast<double>(*times)}.as_phrase()});
@@ -441,11 +446,15 @@ bool Grammar::accept_for_subject(Phrase& condition) {
 
 Phrase Grammar::with_endings(Phrase condition, Verbs verbs) {
   while (true) {
-    if (words_.comes("at most once") == 0 && (accept_run(condition) || accept_frequency(condition)))
+    if (!words_.comes("at most once") && (accept_run(condition) || accept_frequency(condition)))
       continue;
     if (!time_comes() && words_.accept("again|at close|on closing basis|at any/some point/time|on? "
                                        "that/same day|in/during? that/same year/period"))
       continue;
+    if (condition.tests_input && words_.comes("or more/greater/higher") &&
+        condition.form == "{1} >= {2}")
+      words_.skip(2);
+    if (condition.form.find(" rsi ") != std::string::npos) words_.accept("on/by rsi");
     if (condition.tests_input && accept_for_subject(condition)) continue;
     if (words_.accept("for first time")) {
       take_first_or_last(false);

@@ -10,8 +10,7 @@ std::optional<Phrase> Grammar::days_that(Phrase& about) {
   while (true) {
     if (const std::optional<Time> time = about.time ? std::nullopt : accept_time()) {
       about.time = time;
-    } else if (words_.comes("of/for/in/on/from") != 0 && names_.owner_at(1).second != 0 &&
-               !about.owner) {
+    } else if (words_.comes("of/for/in/on/from") && names_.owner_comes(1) && !about.owner) {
       words_.skip(1);
       about.owner = accept_owner();
     } else if (!words_.accept("of data/history|be there|do? you/we have|in? table/data/database")) {
@@ -20,10 +19,10 @@ std::optional<Phrase> Grammar::days_that(Phrase& about) {
   }
   if (about.owner) subject_ = stock(about.owner);
   const bool has_link = words_.accept("when/where/that/with/which/whenever|on/in/for which");
-  if (const size_t verb = words_.comes("do/have"); verb != 0) {
+  if (const size_t verb = words_.match("do/have"); verb != 0) {
     // "did AAPL trade", "does AAPL have".
-    const size_t owner = names_.owner_at(verb).second;
-    const size_t last = words_.comes("trade/have", verb + owner);
+    const size_t owner = names_.match_owner(verb);
+    const size_t last = words_.match("trade/have", verb + owner);
     if (owner != 0 && last != 0 && !predicate_comes(verb + owner + last) &&
         !measure_comes(verb + owner + last)) {
       words_.skip(verb);
@@ -33,7 +32,7 @@ std::optional<Phrase> Grammar::days_that(Phrase& about) {
     }
   }
   if (!has_link &&
-      (!clause_comes() || words_.comes(";/,/)/from/by/per/having/as/for/save|be there") != 0))
+      (!clause_comes() || words_.comes(";/,/)/from/by/per/having/as/for/save|be there")))
     return {};
   // A time that was said first belongs to the days, which the clause's own words may need to know.
   if (about.time) question_.times.push_back(*about.time);
@@ -50,10 +49,10 @@ Phrase Grammar::events_that(Phrase& about) {
   words_.accept("day/date/session/signal/occurrence");
   if (found.time) about.time = std::exchange(found.time, {});
   while (true) {
-    const size_t link = words_.comes("of/for/in/on/do/have");
+    const size_t link = words_.match("of/for/in/on/do/have");
     if (const std::optional<Time> time = about.time ? std::nullopt : accept_time(true)) {
       about.time = time;
-    } else if (names_.owner_at(link).second != 0 && !about.owner) {
+    } else if (names_.owner_comes(link) && !about.owner) {
       words_.skip(link);
       about.owner = accept_owner();
     } else if (!words_.accept(
@@ -66,14 +65,14 @@ Phrase Grammar::events_that(Phrase& about) {
 std::optional<Phrase> Grammar::accept_tally_of_days() {
   const size_t position = words_.position();
   const size_t start = words_.index();
-  if (words_.accept("how many? day/bar/session have? it? be? since|number of day/bar/session "
-                    "since|trading? days/bars since|how many trading day since|how long since")) {
+  if (words_.accept(
+          "how many trading? day/bar/session have? it? be? since|number of trading? "
+          "day/bar/session since|trading? days/bars since|how long have? it? be? since")) {
     if (!time_comes() && words_.peek().kind != Word::Kind::kNumber &&
         words_.peek().kind != Word::Kind::kDate && !month_named(words_.peek().lower)) {
       const Question::Asks asks = std::exchange(question_.asks, Question::Asks::kDays);
       const size_t keys = question_.order.size();
-      Phrase since =
-          make_phrase("days since ({1})", {words_.comes("(") != 0 ? operand() : condition()});
+      Phrase since = make_phrase("days since ({1})", {words_.comes("(") ? operand() : condition()});
       question_.asks = asks;
       // "since it last closed below" needs no order.
       if (question_.order.size() > keys) question_.limit.reset();
@@ -83,18 +82,19 @@ std::optional<Phrase> Grammar::accept_tally_of_days() {
     }
     words_.go_back_to(start);
   }
-  const bool is_percent = words_.comes("what? percent/percentage/pct/% of") != 0;
-  const bool is_share = is_percent || words_.comes("what? share/fraction/proportion of") != 0;
-  const bool is_call = words_.comes("count (") != 0;
-  if (!words_.accept("what? percent/percentage/pct/%/share/fraction/proportion of|on? how many|how "
-                     "often|total? number of|count of?|count ( */1/date/close )|no of"))
+  const bool is_percent = words_.comes("what? percent/percentage/pct/% of");
+  const bool is_share = is_percent || words_.comes("what? share/fraction/proportion of");
+  const bool is_call = words_.comes("count (");
+  if (!words_.accept(
+          "what? percent/percentage/pct/%/share/fraction/proportion of|on/in? how many|how "
+          "often|total? number of|count of?|count ( */1/date/close )|no of"))
     return {};
   Phrase about;
   std::optional<Phrase> counted;
   std::string_view unit;
-  if (words_.comes("of/for/in/on") == 0 && !is_call) about.owner = accept_owner();
+  if (!words_.comes("of/for/in/on") && !is_call) about.owner = accept_owner();
   const auto [noun, count] = unit_at(words_);
-  if (words_.comes("(") != 0) {
+  if (words_.comes("(")) {
     counted = operand();
     if (!counted->is_condition) counted = make_condition("not {1} is missing", {*counted});
   } else if (is_call) {
@@ -102,10 +102,10 @@ std::optional<Phrase> Grammar::accept_tally_of_days() {
   } else if (event_comes()) {
     counted = events_that(about);
     unit = counted->event_unit;
-  } else if (count != 0 || words_.comes("time/row/date/occasion/observation") != 0 ||
-             words_.before(0).lower == "often") {
+  } else if (count != 0 || words_.comes("time/row/date/occasion/observation") ||
+             words_.last().lower == "often") {
     unit = noun == "day" ? "" : noun;
-    words_.skip(count != 0 ? count : words_.before(0).lower == "often" ? 0 : 1);
+    words_.skip(count != 0 ? count : words_.last().lower == "often" ? 0 : 1);
     counted = days_that(about);
   } else {
     words_.go_back_to(start);
@@ -113,8 +113,8 @@ std::optional<Phrase> Grammar::accept_tally_of_days() {
   }
   if (!counted && (is_share || !unit.empty())) throw misunderstood("a condition");
   if (counted) take_dates_from(*counted, about);
-  Phrase tally = make_fold(is_share ? "share" : "count",
-                           counted ? *counted : make_measure(measure_named("close")));
+  Phrase tally =
+      make_fold(is_share ? "share" : "count", counted ? *counted : make_measure("close"));
   std::tie(tally.owner, tally.time, tally.unit, tally.position) =
       std::tie(about.owner, about.time, unit, position);
   tally.name = fmt::format("{}{}s",
@@ -147,19 +147,19 @@ std::optional<Phrase> Grammar::accept_streak() {
   if (!words_.accept("longest|most consecutive|max/maximum consecutive")) return {};
   Phrase about;
   std::optional<Phrase> counted;
-  if (words_.comes("winning/win/up/losing/down streak/run") != 0) {
-    counted = make_condition(words_.comes("win/up") != 0 ? "{close} is up" : "{close} is down");
+  if (words_.comes("winning/win/up/losing/down streak/run")) {
+    counted = make_condition(words_.comes("win/up") ? "{close} is up" : "{close} is down");
     words_.skip(2);
     words_.accept("in day");
   } else {
     words_.accept("streak/run/stretch/string of?");
     words_.accept("consecutive/straight");
-    if (words_.comes("(") != 0) {
+    if (words_.comes("(")) {
       counted = operand();
     } else if (event_comes()) {
       counted = events_that(about);
     } else {
-      words_.skip(unit_at(words_).first == "day" ? unit_at(words_).second : 0);
+      words_.skip(unit_at(words_).first == "day" ? match_unit() : 0);
       counted = days_that(about);
     }
   }

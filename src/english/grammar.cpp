@@ -64,6 +64,10 @@ Grammar::Nesting::Nesting(Grammar& grammar) : grammar_(grammar) {
 }
 
 Error Grammar::misunderstood(std::string_view expected) {
+  // In "the close of APPL", the fault is in the symbol.
+  if (words_.comes("of/for/on/in/from/to/with") && words_.peek(1).is_word() &&
+      !is_known(words_.peek(1)) && !names_.owner_comes(1) && !names_.series_at(1))
+    words_.skip(1);
   const Word& word = words_.peek();
   const size_t first = words_.index();
   if (const Refusal* refusal = words_.accept(refusals())) {
@@ -71,8 +75,8 @@ Error Grammar::misunderstood(std::string_view expected) {
         .with_hint(std::string(refusal->hint))
         .at(word.begin);
   }
-  if (word.kind == Word::Kind::kWord && word.text.size() > 1 && !is_known(word) &&
-      names_.owner_at().second == 0 && !names_.series_at()) {
+  if (word.is_word() && word.text.size() > 1 && !is_known(word) && !names_.owner_comes() &&
+      !names_.series_at()) {
     catalog_.explain_absence(looks_misspelt(word.text, known_words()));
     return Error(sqlstate::kUnknownObject, "unknown word or symbol \"{}\"", abbreviate(word.text))
         .with_hint(hint_for(word, catalog_))
@@ -94,13 +98,12 @@ void Grammar::expect(const Pattern& pattern) {
 std::optional<Time> Grammar::accept_time(bool may_be_bare) {
   // A symbol in quotes may look like a date, as "SUN" and "MAR" do.
   for (const size_t ahead : {0, 1}) {
-    if (words_.peek(ahead).kind == Word::Kind::kString && names_.owner_at(ahead).second != 0)
-      return {};
+    if (words_.peek(ahead).kind == Word::Kind::kString && names_.owner_comes(ahead)) return {};
   }
   std::optional<Time> time = english::accept_time(words_, catalog_.today(), may_be_bare);
   // The days "in 2016 and 2017" are one period, though the returns in them are two figures.
   if (time && question_.asks == Question::Asks::kDays && time->kind == Time::Kind::kDates &&
-      time->as_period().starts_with("in ") && words_.comes("and") != 0 &&
+      time->as_period().starts_with("in ") && words_.comes("and") &&
       words_.peek(1).number == year_of(time->dates.last) + 1) {
     words_.skip(2);
     time->dates.last = add_span(time->dates.last, {12, 0});
@@ -120,7 +123,7 @@ std::optional<Owner> Grammar::accept_owner() {
   const auto [owner, count] = names_.owner_at();
   if (count == 0) return {};
   words_.skip(count);
-  if (words_.comes("stock/share price", 0) == 0 && words_.comes("share traded|share of") == 0)
+  if (!words_.comes("stock/share price", 0) && !words_.comes("share traded|share of"))
     words_.accept("stock");
   if (question_.owners.size() < 2 || std::ranges::count(question_.owners, owner) == 0) {
     if (question_.owners.empty() || question_.owners.front() != owner)
@@ -134,7 +137,7 @@ bool Grammar::accept_list_of_stocks(const Owner& first) {
   constexpr Pattern kLink = ", and/or?|and|or|vs|versus";
   const size_t start = words_.index();
   std::vector<Owner> owners{first};
-  while (const size_t link = words_.comes(kLink)) {
+  while (const size_t link = words_.match(kLink)) {
     const auto [owner, count] = names_.owner_at(link);
     if (count == 0 || owner.is_portfolio) break;
     words_.skip(link + count);
@@ -165,20 +168,20 @@ std::optional<Length> Grammar::accept_length() {
 }
 
 bool Grammar::amount_comes(size_t ahead) {
-  const size_t sign = words_.comes("-/+", ahead);
+  const size_t sign = words_.match("-/+", ahead);
   const Word& word = words_.peek(ahead + sign);
-  if (names_.is_argument(word)) return words_.comes("%/percent", ahead + sign + 1) != 0;
-  return word.kind == Word::Kind::kNumber && length_at(words_, ahead + sign).second == 0 &&
-         words_.comes("straight/consecutive", ahead + sign + 1) == 0;
+  if (names_.is_argument(word)) return words_.comes("%/percent", ahead + sign + 1);
+  return word.is_number() && !length_comes(ahead + sign) &&
+         !words_.comes("straight/consecutive", ahead + sign + 1);
 }
 
 std::optional<Amount> Grammar::accept_amount() {
   using enum Amount::Of;
-  if (words_.peek().article == Word::Article::kA && words_.comes("million/billion") != 0)
+  if (words_.peek().article == Word::Article::kA && words_.comes("million/billion"))
     return Amount{words_.accept(std::span<const Scale>(kScales))->factor,
                   words_.accept("share") ? kShares : kPlain};
   if (!amount_comes()) return {};
-  const bool is_negative = words_.comes("-") != 0;
+  const bool is_negative = words_.comes("-");
   words_.accept("-/+");
   const Word& word = words_.take();
   Amount amount{is_negative ? -word.number : word.number, word.is_money ? kMoney : kPlain};
@@ -194,7 +197,7 @@ std::optional<Amount> Grammar::accept_amount() {
     amount = {amount.value / 100, kPercentagePoints};
   } else if (words_.accept("%/percent/pct|per cent")) {
     amount.of = kPercent;
-  } else if (words_.comes("dollar volume") == 0 && words_.accept("dollar/buck/point/pts")) {
+  } else if (!words_.comes("dollar volume") && words_.accept("dollar/buck/point/pts")) {
     amount.of = kMoney;
   } else if (words_.accept("share")) {
     amount.of = kShares;
@@ -215,11 +218,8 @@ std::optional<int> Grammar::accept_count() {
 bool Grammar::accept_place() {
   static constexpr std::array<std::string_view, 4> kPlaces{"second", "third", "fourth", "fifth"};
   const std::optional<size_t> named = position_in(kPlaces, words_.peek().lower);
-  const size_t count = named                                                          ? 1
-                       : words_.comes("nd/rd/th", 1) != 0 && words_.peek().number > 1 ? 2
-                                                                                      : 0;
-  if (count == 0 ||
-      words_.find(superlatives(), count).second + words_.find(rankings(), count).second == 0 ||
+  const size_t count = named ? 1 : words_.comes("nd/rd/th", 1) && words_.peek().number > 1 ? 2 : 0;
+  if (count == 0 || words_.match(superlatives(), count) + words_.match(rankings(), count) == 0 ||
       words_.peek().number > language::kLongestPeriod)
     return false;
   question_.offset =
@@ -229,7 +229,7 @@ bool Grammar::accept_place() {
 }
 
 Phrase Grammar::stock(std::optional<Owner> owner) const {
-  Phrase phrase = make_measure(measure_named("close"));
+  Phrase phrase = make_measure("close");
   phrase.is_stock = true;
   phrase.owner = std::move(owner);
   phrase.position = words_.position();
@@ -262,7 +262,7 @@ bool is_extreme(const Phrase& phrase) {
 
 Phrase in_percent(Phrase phrase) {
   if (phrase.sort == Sort::kPercentage) return phrase;
-  if (phrase.form == measure_named("move").form) {
+  if (phrase.is("move")) {
     phrase.form = measure_named("pcmove").form;
   } else if (phrase.sort == Sort::kPriceChange && !phrase.fold.empty()) {
     phrase.inputs.front() = std::make_shared<Phrase>(in_percent(phrase.input()));

@@ -15,17 +15,17 @@ constexpr Pattern kUp =
 }  // namespace
 
 bool Grammar::accept_for_each() {
-  const size_t count = words_.comes(
+  const size_t count = words_.match(
       "for/of/by/per? each/every/all? stock/ticker/symbol/company/name|group by "
       "symbol/ticker/stock");
-  if (count < 2 || (words_.comes("each/every/by/per/group") == 0 &&
-                    words_.comes("each/every", 1) == 0 && (words_.comes("for all") == 0)))
+  if (count < 2 || (!words_.comes("each/every/by/per/group") && !words_.comes("each/every", 1) &&
+                    (!words_.comes("for all"))))
     return false;
-  const bool is_every_symbol = words_.comes("for each symbol select/show/graph/summarize") != 0;
+  const bool is_every_symbol = words_.comes("for each symbol select/show/graph/summarize");
   words_.skip(count);
   question_.is_for_each = true;
   if (question_.stocks.empty()) question_.stocks = is_every_symbol ? "symbol" : "stock";
-  if (words_.comes("in") != 0 && !time_comes() && question_.stocks.find(' ') == std::string::npos) {
+  if (words_.comes("in") && !time_comes() && question_.stocks.find(' ') == std::string::npos) {
     words_.skip(1);
     question_.stocks += " in " + group();
   }
@@ -37,17 +37,17 @@ bool Grammar::accept_source() {
   if (words_.accept("from/in price/stock/table/data/database/quote/history/universe|from "
                     "stock/daily price|from market data"))
     return true;
-  if (question_.stocks.empty() && words_.comes("for symbol/ticker in (") != 0) {
+  if (question_.stocks.empty() && words_.comes("for symbol/ticker in (")) {
     words_.skip(3);
     question_.stocks = "stock in " + group();
     return question_.is_for_each = true;
   }
-  const size_t link = words_.comes("from/for/on/of/in/do/have/that|out of|among|between");
-  if (names_.owner_at(link).second == 0 || (!has_head_ && words_.comes("that") != 0) ||
+  const size_t link = words_.match("from/for/on/of/in/do/have/that|out of|among|between");
+  if (!names_.owner_comes(link) || (!has_head_ && words_.comes("that")) ||
       (link == 0 && !has_head_))
     return false;
   const size_t start = words_.index();
-  const bool is_verb = words_.comes("do/have") != 0;
+  const bool is_verb = words_.comes("do/have");
   if (is_verb && !has_head_) return false;
   const bool is_first = question_.owners.empty();
   words_.skip(link);
@@ -65,14 +65,13 @@ bool Grammar::accept_source() {
 
 // "by month", "for each year", or in a summary, any key.
 bool Grammar::accept_grouping() {
-  const size_t link = words_.comes("group by|by|per|for/in? each/every|broken down by");
+  const size_t link = words_.match("group by|by|per|for/in? each/every|broken down by");
   if (link == 0) return false;
-  if (question_.verb == "summarize" && words_.comes("by") != 0) {
+  if (question_.verb == "summarize" && words_.comes("by")) {
     words_.skip(1);
     const Word& word = words_.peek();
-    if (word.kind == Word::Kind::kWord &&
-        (is_in_list(word.lower, "year month weekday stock symbol quarter") ||
-         language::find_label(catalog_.labels(), word.text))) {
+    if (word.is_word() && (is_in_list(word.lower, "year month weekday stock symbol quarter") ||
+                           language::find_label(catalog_.labels(), word.text))) {
       question_.summary_key = Phrase{"{text}"};
       question_.summary_key->text = words_.take().lower;
     } else {
@@ -80,10 +79,10 @@ bool Grammar::accept_grouping() {
     }
     return true;
   }
-  const size_t of_symbol = words_.comes("symbol/ticker ,", link);
+  const size_t of_symbol = words_.match("symbol/ticker ,", link);
   auto [unit, count] = unit_at(words_, link + of_symbol);
   if (const size_t call =
-          words_.comes("extract ( year from date )|year ( date )", link + of_symbol))
+          words_.match("extract ( year from date )|year ( date )", link + of_symbol))
     std::tie(unit, count) = std::pair("year", call);
   if (count == 0 || (unit == "day" && !has_head_)) return false;
   words_.skip(link + of_symbol + count);
@@ -95,11 +94,10 @@ bool Grammar::accept_grouping() {
 
 Question::Key Grammar::order_key(bool descending) {
   Question::Key key{std::nullopt, descending};
-  if (words_.comes("date/symbol/ticker/year/month") != 0 && !measure_comes(1)) {
-    key.column = words_.comes("symbol/ticker") != 0 ? "symbol" : "date";
+  if (words_.comes("date/symbol/ticker/year/month") && !measure_comes(1)) {
+    key.column = words_.comes("symbol/ticker") ? "symbol" : "date";
     words_.skip(1);
-  } else if (words_.peek().kind == Word::Kind::kNumber && length_at(words_).second == 0 &&
-             !measure_comes(1)) {
+  } else if (words_.peek().is_number() && !length_comes() && !measure_comes(1)) {
     // SQL numbers the columns, symbol and date among them.
     const Word& word = words_.peek();
     const size_t place = accept_count().value_or(0) - 1;
@@ -125,26 +123,25 @@ Question::Key Grammar::order_key(bool descending) {
 }
 
 bool Grammar::accept_order() {
-  const bool is_ranked = words_.comes("and? rank") != 0;
+  const bool is_ranked = words_.comes("and? rank");
   if (words_.accept("and? order/sort/rank them? by")) {
     question_.order.clear();
     do {
       question_.order.push_back(order_key(is_ranked));
-    } while (words_.comes(",") != 0 &&
-             (measure_comes(1) || words_.comes("date/symbol/ticker", 1) != 0) && !time_comes(1) &&
-             words_.comes("top/bottom", 1) == 0 && words_.accept(","));
+    } while (words_.comes(",") && (measure_comes(1) || words_.comes("date/symbol/ticker", 1)) &&
+             !time_comes(1) && !words_.comes("top/bottom", 1) && words_.accept(","));
     return true;
   }
-  const size_t count = words_.comes("limit to?|fetch first|top|bottom|first");
+  const size_t count = words_.match("limit to?|fetch first|top|bottom|first");
   if (count == 0 || words_.peek(count).kind != Word::Kind::kNumber || !has_head_ ||
-      length_at(words_, count).second != 0)
+      length_comes(count))
     return false;
   const Word& word = words_.peek();
   words_.skip(count);
   question_.limit = accept_count();
   if (!question_.limit) throw misunderstood("a whole number");
   words_.accept("row only?");
-  if (words_.peek(1).kind == Word::Kind::kNumber && words_.accept("offset"))
+  if (words_.peek(1).is_number() && words_.accept("offset"))
     question_.offset = accept_count().value_or(0);
   if (is_in_list(word.lower, "top bottom") && words_.accept("by")) {
     question_.order = {order_key(word.lower == "top")};
@@ -162,13 +159,13 @@ bool Grammar::accept_order() {
 bool Grammar::accept_ending() {
   const size_t begin = words_.position();
   if (words_.accept("at most once in/every?")) {
-    if (!accept_length()) words_.skip(unit_at(words_).second);
-    question_.once_in = " " + text_between(begin, words_.before(0).end);
+    if (!accept_length()) words_.skip(match_unit());
+    question_.once_in = " " + text_between(begin, words_.last().end);
     return true;
   }
-  if (words_.comes("save as") == 0) return false;
-  while (!words_.at_end() && words_.comes(";") == 0) words_.skip(1);
-  question_.ending = " " + text_between(begin, words_.before(0).end);
+  if (!words_.comes("save as")) return false;
+  while (!words_.at_end() && !words_.comes(";")) words_.skip(1);
+  question_.ending = " " + text_between(begin, words_.last().end);
   return true;
 }
 
@@ -177,21 +174,20 @@ std::string Grammar::accept_repeat() {
   if (!words_.accept("repeated for/from")) return {};
   do {
     words_.accept("previous/next/current");
-    if (!accept_length()) words_.skip(unit_at(words_).second);
+    if (!accept_length()) words_.skip(match_unit());
   } while (words_.accept("to"));
-  return " " + text_between(begin, words_.before(0).end);
+  return " " + text_between(begin, words_.last().end);
 }
 
 // "on down days", or "on days when the market fell".
 bool Grammar::accept_chosen_days() {
-  if (words_.comes("on") == 0 || (!event_comes(1) && words_.comes("days/sessions", 1) == 0))
-    return false;
+  if (!words_.comes("on") || (!event_comes(1) && !words_.comes("days/sessions", 1))) return false;
   words_.skip(1);
   const std::vector<Owner> owners = question_.owners;
   Phrase about;
   if (!event_comes()) words_.skip(1);
   const std::optional<Phrase> days =
-      words_.before(0).lower == "on" ? events_that(about) : days_that(about);
+      words_.last().lower == "on" ? events_that(about) : days_that(about);
   if (!days) throw misunderstood("a condition");
   question_.conditions.push_back(*days);
   if (about.time) question_.times.push_back(*about.time);
@@ -201,19 +197,38 @@ bool Grammar::accept_chosen_days() {
   return true;
 }
 
+// "the RSI of IBM today, 9 periods", or "relative volume, using the 20 day average".
+bool Grammar::accept_late_window() {
+  Phrase* phrase = !question_.attributes.empty() ? &question_.attributes.back().phrase
+                   : !question_.order.empty() && question_.order.back().phrase
+                       ? &*question_.order.back().phrase
+                       : nullptr;
+  const size_t link = words_.match("use/using");
+  if (phrase == nullptr || phrase->reach != Reach::kWindow ||
+      phrase->length != phrase->usual_length || !length_comes(link))
+    return false;
+  words_.skip(link);
+  phrase->length = accept_length();
+  words_.accept(phrase->form == measure_named("relative").form ? Pattern("average")
+                                                               : Pattern("window/lookback"));
+  return true;
+}
+
 // What is added once the question has been put: "keep those above 3", "show the worst 4", "just the
 // dates".
 bool Grammar::accept_afterthought() {
   if (is_basket_ && words_.accept("buy and hold|rebalanced daily")) return true;
+  if (words_.accept("other than itself")) return true;
+  if (accept_late_window()) return true;
   const size_t request =
-      words_.comes("and? show/give/list/keep/return me/us? only/just?|just/only|which");
+      words_.match("and? show/give/list/keep/return me/us? only/just?|just/only|which");
   if (question_.attributes.empty()) {
-    const size_t noun = words_.comes("stocks/tickers/symbols/names|dates/days|them", request);
-    if (noun == 0 || (request == 0 && words_.comes("dates") == 0)) return false;
-    if (words_.comes("dates/days", request) != 0) {
+    const size_t noun = words_.match("stocks/tickers/symbols/names|dates/days|them", request);
+    if (noun == 0 || (request == 0 && !words_.comes("dates"))) return false;
+    if (words_.comes("dates/days", request)) {
       question_.asks = Question::Asks::kDays;
       question_.names_date = true;
-    } else if (words_.comes("them", request) == 0) {
+    } else if (!words_.comes("them", request)) {
       question_.asks = Question::Asks::kStocks;
       question_.is_for_each = true;
     }
@@ -221,12 +236,12 @@ bool Grammar::accept_afterthought() {
     return true;
   }
   Phrase& shown = question_.attributes.back().phrase;
-  if (question_.attributes.size() == 1 && words_.comes("those/ones/stocks/names", request) != 0 &&
+  if (question_.attributes.size() == 1 && words_.comes("those/ones/stocks/names", request) &&
       request != 0) {
     words_.skip(request + 1);
     words_.accept("with/where/that");
     if (shown.fold == "count") words_.accept("count");
-    question_.conditions.push_back(predicate_comes(words_.comes("be")) ? condition(shown)
+    question_.conditions.push_back(predicate_comes(words_.match("be")) ? condition(shown)
                                                                        : condition());
     return true;
   }
@@ -248,7 +263,7 @@ bool Grammar::accept_afterthought() {
     shown.time = time;
     return true;
   }
-  return !shown.fold.empty() && words_.comes("having") == 0 &&
+  return !shown.fold.empty() && !words_.comes("having") &&
          words_.accept("have/get/print/record/post/reach/hit/see|be");
 }
 
@@ -258,7 +273,7 @@ bool Grammar::accept_modifier() {
   if (accept_for_each() || accept_ending() || accept_order()) return true;
   const size_t start = words_.index();
   if (std::optional<std::string> dates =
-          has_head_ || words_.comes("on/in") != 0 ? accept_recurring(words_) : std::nullopt) {
+          has_head_ || words_.comes("on/in") ? accept_recurring(words_) : std::nullopt) {
     Phrase& condition = question_.conditions.emplace_back(make_condition("{text}"));
     condition.text = std::move(*dates);
     return true;
@@ -266,8 +281,8 @@ bool Grammar::accept_modifier() {
   if (accept_grouping()) return true;
   // Before the head, a time with no preposition may be a measure's, as in "2017 return".
   if (const std::optional<Time> time = accept_time(has_head_)) {
-    if (has_head_ || words_.comes(",") != 0 ||
-        is_in_list(words_.before(0, words_.index() - start).lower,
+    if (has_head_ || words_.comes(",") ||
+        is_in_list(words_.last(words_.index() - start).lower,
                    "in on since during between over from as")) {
       question_.times.push_back(*time);
       return true;
@@ -283,7 +298,7 @@ bool Grammar::accept_modifier() {
   if (question_.attributes.empty() && !question_.order.empty() && question_.order.back().phrase &&
       accept_scale(*question_.order.back().phrase))
     return true;
-  const bool is_after = words_.comes("after") != 0 && !question_.attributes.empty() &&
+  const bool is_after = words_.comes("after") && !question_.attributes.empty() &&
                         any_phrase(question_.attributes.back().phrase,
                                    [](const Phrase& part) { return part.looks_ahead; });
   if (words_.accept("where/when/whenever/having/if") || (is_after && words_.accept("after"))) {
@@ -295,7 +310,7 @@ bool Grammar::accept_modifier() {
       question_.conditions.push_back(condition(shown));
       return true;
     }
-    if (shown && shown->fold.empty() && !shown->looks_ahead && words_.comes("it/they") != 0)
+    if (shown && shown->fold.empty() && !shown->looks_ahead && words_.comes("it/they"))
       subject_ = shown;
     question_.conditions.push_back(condition());
     return true;

@@ -67,9 +67,8 @@ bool Names::stands_out(size_t ahead) const {
   const Word& word = words_.peek(ahead);
   if (word.is_money) return true;
   const Word& before = words_.before(ahead);
-  const bool is_owner =
-      is_in_list(before.stem, "of for do be") && words_.comes("of|(", ahead + 1) == 0;
-  if (words_.find(measures(), ahead).second != 0) {
+  const bool is_owner = is_in_list(before.stem, "of for do be") && !words_.comes("of|(", ahead + 1);
+  if (words_.comes(measures(), ahead)) {
     return !has_lower_case(word.text) && word.article == Word::Article::kNone &&
            (word.is_possessive ||
             (is_owner && (before.stem != "of" ||
@@ -77,20 +76,25 @@ bool Names::stands_out(size_t ahead) const {
                                       "average avg mean max min sum median ema sma stdev"))));
   }
   return !has_lower_case(word.text) && words_.has_small_letters() &&
-         words_.comes(
+         !words_.comes(
              "select/from/where/and/or/not/by/as/between/limit/order/group/having/asc/desc/in/i/"
              "ytd/mtd/qtd/max/min/avg/sum/count",
-             ahead) == 0;
+             ahead);
 }
 
 std::pair<Owner, size_t> Names::find_owner(size_t ahead) const {
   const Word& word = words_.peek(ahead);
   if (is_argument(word)) return {{word.lower}, 1};
-  if (const size_t count = words_.comes("s & p 500? index?|market|index|benchmark", ahead);
-      count != 0 && words_.comes("market cap/value/day/capitalization", ahead) == 0) {
+  if (const size_t count = words_.match("s & p 500? index?|market|index|benchmark", ahead);
+      count != 0 && !words_.comes("market cap/value/day/capitalization", ahead)) {
     return {market(), count};
   }
-  const size_t prefix = words_.comes("^|portfolio", ahead);
+  if (words_.comes("ticker/symbol", ahead) && !word.is_plural() &&
+      !words_.comes("ticker/symbol", ahead + 1) &&
+      is_in_list(words_.before(ahead).lower, "for of")) {
+    if (const auto [owner, count] = find_owner(ahead + 1); count != 0) return {owner, count + 1};
+  }
+  const size_t prefix = words_.match("^|portfolio", ahead);
   const Word& name = words_.peek(ahead + prefix);
   if (name.kind != Word::Kind::kWord && (name.kind != Word::Kind::kString || name.is_atom))
     return {};
@@ -108,7 +112,7 @@ std::pair<Owner, size_t> Names::find_owner(size_t ahead) const {
       return {{core_word(portfolio->name), true}, prefix + 1};
   }
   if (word.lower == "spx" || word.lower == "sp")
-    return {market(), 1 + words_.comes("500", ahead + 1)};
+    return {market(), 1 + words_.match("500", ahead + 1)};
   // A company's name may start with a common word, as General Electric does.
   const bool may_be_company =
       !is_known(word) ||
@@ -158,7 +162,7 @@ std::pair<Owner, size_t> Names::find_company(size_t ahead) const {
   }
   const size_t count = ends[best.first - 1];
   return {owner_for(symbols.front(), catalog_),
-          count + words_.comes("inc/corp/corporation/co/plc/ltd", ahead + count)};
+          count + words_.match("inc/corp/corporation/co/plc/ltd", ahead + count)};
 }
 
 std::optional<std::string> Names::series_at(size_t ahead) {
@@ -166,12 +170,12 @@ std::optional<std::string> Names::series_at(size_t ahead) {
   const auto [entry, is_new] = series_.try_emplace(words_.index() + ahead);
   if (!is_new) return entry->second;
   if (is_argument(word)) return entry->second = word.lower;
-  const bool is_of_the_trade = words_.find(measures(), ahead).second == 1 ||
-                               words_.find(events(), ahead).second == 1 ||
-                               words_.find(refusals(), ahead).second == 1;
+  const bool is_of_the_trade = words_.match(measures(), ahead) == 1 ||
+                               words_.match(events(), ahead) == 1 ||
+                               words_.match(refusals(), ahead) == 1;
   const bool is_free = word.kind == Word::Kind::kString
                            ? !word.is_atom && !catalog_.find_symbol(word.text)
-                           : word.kind == Word::Kind::kWord && (is_of_the_trade || !is_known(word));
+                           : word.is_word() && (is_of_the_trade || !is_known(word));
   if (!is_free || is_in_list(word.lower, "open high low close volume beta macd drawdown"))
     return {};
   if (const auto property = catalog_.find_property(word.text))
@@ -182,7 +186,7 @@ std::optional<std::string> Names::series_at(size_t ahead) {
 
 bool Names::is_aggregate_at(size_t ahead) const {
   const Word& word = words_.peek(ahead);
-  return word.kind == Word::Kind::kWord && words_.comes("of", ahead + 1) != 0 && !is_known(word) &&
+  return word.is_word() && words_.comes("of", ahead + 1) && !is_known(word) &&
          catalog_.find_object(ObjectKind::kAggregate, word.text);
 }
 

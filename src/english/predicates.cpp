@@ -54,38 +54,36 @@ Phrase price_of(const Phrase& subject, std::string_view form) {
 
 // "a new 52 week high" or "its highest level in a year", and how many words come before "high".
 size_t Grammar::extreme_comes(size_t ahead) {
-  size_t count = words_.comes("new/fresh", ahead);
-  count += std::max(length_at(words_, ahead + count).second,
-                    words_.comes("all time|record|lifetime|ytd|yearly", ahead + count));
-  if (words_.peek(ahead + count).number >= 1800) ++count;
-  count += words_.comes("closing|intraday", ahead + count);
-  const bool has_word = words_.comes("high/low", ahead + count) != 0 ||
-                        (count != 0 && words_.comes("close", ahead + count) != 0 &&
-                         words_.comes("record", ahead + count - 1) != 0);
+  size_t count = words_.match("new/fresh", ahead);
+  count += std::max(match_length(ahead + count),
+                    words_.match("all time|record|lifetime|ytd|yearly", ahead + count));
+  if (words_.peek(ahead + count).is_year()) ++count;
+  count += words_.match("closing|intraday", ahead + count);
+  const bool has_word = words_.comes("high/low", ahead + count) ||
+                        (count != 0 && words_.comes("close", ahead + count) &&
+                         words_.comes("record", ahead + count - 1));
   return has_word ? count : 0;
 }
 
 bool Grammar::event_comes(size_t ahead) {
   const size_t extreme = extreme_comes(ahead);
-  if (words_.find(events(), ahead).second != 0 && !names_.series_at(ahead)) return true;
+  if (words_.comes(events(), ahead) && !names_.series_at(ahead)) return true;
   if (extreme != 0)
-    return words_.comes("new/fresh", ahead) != 0 || words_.peek(ahead + extreme).is_plural();
+    return words_.comes("new/fresh", ahead) || words_.peek(ahead + extreme).is_plural();
   // "5% down days", "gap ups" and "3% drops".
-  if (const size_t daily = words_.comes("daily|single/1 day", ahead); daily != 0 && is_in_clause_)
-    return words_.find(movements(), ahead + daily).second != 0 &&
-           words_.comes("of", ahead + daily + 1) != 0 && !measure_comes(ahead + daily + 2) &&
-           names_.owner_at(ahead + daily + 2).second == 0;
+  if (const size_t daily = words_.match("daily|single/1 day", ahead); daily != 0 && is_in_clause_)
+    return words_.comes(movements(), ahead + daily) && words_.comes("of", ahead + daily + 1) &&
+           !measure_comes(ahead + daily + 2) && !names_.owner_comes(ahead + daily + 2);
   const size_t start = words_.index();
   words_.skip(ahead);
   const std::optional<Amount> amount = accept_amount();
   words_.accept("+");
   const auto [row, count] = words_.find(movements());
-  const size_t direction = std::max(count, words_.comes("positive/negative/winning/losing/loss"));
+  const size_t direction = std::max(count, words_.match("positive/negative/winning/losing/loss"));
   const bool is_event =
       direction != 0 && (!amount || amount->of == Of::kPercent) &&
-      (unit_at(words_, direction).second != 0 || words_.comes("ups/downs", direction - 1) != 0 ||
-       words_.comes("gaps") != 0 ||
-       (amount && words_.comes(kAway, direction) == 0 && words_.comes("higher/lower") == 0));
+      (unit_comes(direction) || words_.comes("ups/downs", direction - 1) || words_.comes("gaps") ||
+       (amount && !words_.comes(kAway, direction) && !words_.comes("higher/lower")));
   words_.go_back_to(start);
   return is_event;
 }
@@ -103,7 +101,7 @@ Phrase Grammar::event(const Phrase& subject) {
   const std::optional<Amount> amount = accept_amount();
   words_.accept("+");
   const Movement* row = words_.accept(movements());
-  if (row == nullptr) row = &movements()[words_.comes("positive/winning") != 0 ? 0 : 1];
+  if (row == nullptr) row = &movements()[words_.comes("positive/winning") ? 0 : 1];
   words_.accept("positive/negative/winning/losing/loss");
   const auto [unit, count] = unit_at(words_);
   words_.skip(count);
@@ -113,40 +111,40 @@ Phrase Grammar::event(const Phrase& subject) {
 }
 
 bool Grammar::predicate_comes(size_t ahead) {
-  const size_t of_measure = words_.find(measures(), ahead).second;
-  const size_t of_movement = words_.find(movements(), ahead).second;
-  const size_t of_ranking = words_.find(rankings(), ahead).second;
-  if (time_comes(ahead) || (of_ranking != 0 && words_.comes("than", ahead + of_ranking) == 0))
+  const size_t of_measure = words_.match(measures(), ahead);
+  const size_t of_movement = words_.match(movements(), ahead);
+  const size_t of_ranking = words_.match(rankings(), ahead);
+  if (time_comes(ahead) || (of_ranking != 0 && !words_.comes("than", ahead + of_ranking)))
     return false;
   if (of_movement != 0 && of_movement >= of_measure &&
-      words_.comes("of", ahead + of_movement) *
+      words_.match("of", ahead + of_movement) *
               (amount_comes(ahead + of_movement + 1) ||
-                       words_.find(relations(), ahead + of_movement + 1).second != 0
+                       words_.comes(relations(), ahead + of_movement + 1)
                    ? 0
                    : 1) ==
           0)
     return true;
-  if (const size_t count = words_.comes(kReaches, ahead);
+  if (const size_t count = words_.match(kReaches, ahead);
       count != 0 && (extreme_comes(ahead + count) != 0 || event_comes(ahead + count) ||
-                     words_.comes("highest/lowest", ahead + count) != 0 ||
-                     (words_.comes("hit/touch/reach", ahead) != 0 &&
+                     words_.comes("highest/lowest", ahead + count) ||
+                     (words_.comes("hit/touch/reach", ahead) &&
                       (amount_comes(ahead + 1) || measure_comes(ahead + 1))))) {
     return true;
   }
-  if (words_.find(relations(), ahead).second != 0 || words_.comes(kCross, ahead) != 0 ||
-      event_comes(ahead) ||
-      words_.comes(
-          "between|within|positive|negative|missing|double|triple|break|back above/below|outside "
-          "upper/lower|turn/go/flip positive/negative|go/turn/flip from negative/positive",
-          ahead) != 0) {
+  if (words_.comes(relations(), ahead) || words_.comes(kCross, ahead) || event_comes(ahead) ||
+      words_.comes("reclaim/regain/"
+                   "recapture|between|within|positive|negative|missing|double|triple|break|back "
+                   "above/below|outside "
+                   "upper/lower|turn/go/flip positive/negative|go/turn/flip from negative/positive",
+                   ahead)) {
     return true;
   }
   if (!amount_comes(ahead)) return false;
   const size_t start = words_.index();
   words_.skip(ahead);
   accept_amount();
-  const bool goes_on = words_.comes(kAway) != 0 || words_.comes(kOrMore) != 0 ||
-                       words_.comes("or less/fewer/lower/below|higher|lower") != 0;
+  const bool goes_on = words_.comes(kAway) || words_.comes(kOrMore) ||
+                       words_.comes("or less/fewer/lower/below|higher|lower");
   words_.go_back_to(start);
   return goes_on;
 }
@@ -156,23 +154,21 @@ Phrase Grammar::object_for(const Phrase& subject) {
   const bool was_in_clause = std::exchange(is_in_clause_, true);
   std::optional<Phrase> first;
   const Word& word = words_.peek();
-  if (words_.accept("day before|yesterday") &&
-      (words_.before(0).is_possessive || measure_comes(0))) {
+  if (words_.accept("day before|yesterday") && (words_.last().is_possessive || measure_comes(0))) {
     words_.go_back_to(words_.index() - 1);
   } else if (&word != &words_.peek()) {
     first = ago(subject, {"1", "day"});
-  } else if (words_.comes("signal line?") != 0 && subject.form == measure_named("macd").form) {
+  } else if (words_.comes("signal line?") && subject.is("macd")) {
     first = make_measure(*words_.accept(measures())).with_inputs({subject.input()});
     std::tie(first->owner, first->unit) = std::tie(subject.owner, subject.unit);
-  } else if (words_.comes("in/on/at/during") != 0 && time_comes()) {
+  } else if (words_.comes("in/on/at/during") && time_comes()) {
     // "lower than in May 2018".
     first = subject;
     std::tie(first->time, first->is_time_its_own) = std::pair(accept_time(), true);
   } else if (words_.accept("where/what? it/they be?") && !measure_comes(0)) {
     first = with_suffixes(subject);
-  } else if (length_at(words_).second != 0
-                 ? words_.comes("ago/earlier", length_at(words_).second) != 0
-                 : words_.comes("ago/earlier", unit_at(words_).second) != 0) {
+  } else if (length_comes() ? words_.comes("ago/earlier", match_length())
+                            : words_.comes("ago/earlier", match_unit())) {
     first = with_suffixes(subject);
   }
   Phrase object = quantity(std::move(first));
@@ -255,10 +251,10 @@ Phrase Grammar::distance(const Phrase& subject, int direction, Of of) {
 
 // 1 for above, -1 for below, and 2 for "off" or "from".
 std::optional<int> Grammar::accept_side() {
-  if (time_comes() || words_.comes(kAway) == 0) return {};
-  const int side = words_.comes("above/over/higher/more/greater") != 0 ? 1
-                   : words_.comes("off/from/away") != 0                ? 2
-                                                                       : -1;
+  if (time_comes() || !words_.comes(kAway)) return {};
+  const int side = words_.comes("above/over/higher/more/greater") ? 1
+                   : words_.comes("off/from/away")                ? 2
+                                                                  : -1;
   words_.accept(kAway);
   return side;
 }
@@ -274,15 +270,15 @@ std::optional<Phrase> Grammar::accept_distance(const Phrase& subject, std::strin
 Phrase Grammar::comparison(Phrase subject, std::string_view sign) {
   const size_t start = words_.index();
   // A worse drawdown or loss is a greater one, unless it is written with a minus.
-  if (subject.sense != Sense::kGain && is_in_list(words_.before(0, 2).lower, "better worse") &&
-      (amount_comes() ? words_.comes("-") == 0 : subject.sense == Sense::kRisk)) {
+  if (subject.sense != Sense::kGain && is_in_list(words_.last(2).lower, "better worse") &&
+      (amount_comes() ? !words_.comes("-") : subject.sense == Sense::kRisk)) {
     sign = mirrored_sign(sign);
   }
   if (const std::optional<Amount> amount = accept_amount()) {
     if (std::optional<Phrase> test = accept_distance(subject, sign, *amount, 0))
       return std::move(*test);
     if (const auto [row, count] = words_.find(movements());
-        words_.comes("higher/lower/up/down") != 0 && amount->of != Of::kPlain) {
+        words_.comes("higher/lower/up/down") && amount->of != Of::kPlain) {
       words_.skip(count);
       return moved_by(moved(subject, *row, amount->of), sign, *amount, row->direction);
     }
@@ -290,8 +286,10 @@ Phrase Grammar::comparison(Phrase subject, std::string_view sign) {
   }
   Phrase object = object_for(subject);
   // "on twice its average volume" says by itself what is compared.
-  if (subject.is_stock && object.sort == Sort::kVolume)
-    subject = make_measure(measure_named("volume"));
+  if (subject.is_stock && object.sort == Sort::kVolume) {
+    subject = price_of(subject, "{volume}");
+    subject.sort = Sort::kVolume;
+  }
   if (subject.is_stock && subject.has_traded && object.sort != Sort::kVolume)
     subject = price_of(subject, sign.starts_with('>') ? "{high?}" : "{low?}");
   return compared(std::move(subject), sign, std::move(object));
@@ -300,8 +298,7 @@ Phrase Grammar::comparison(Phrase subject, std::string_view sign) {
 // How much the subject has moved, which a movement's words then test.
 Phrase Grammar::moved(const Phrase& subject, const Movement& row, Of of) {
   const bool is_amount = of == Of::kMoney || (of == Of::kPlain && subject.sort != Sort::kPrice);
-  Phrase change =
-      make_measure(measure_named(row.measure == "pcmove" && is_amount ? "move" : row.measure));
+  Phrase change = make_measure(row.measure == "pcmove" && is_amount ? "move" : row.measure);
   change.position = subject.position;
   change.owner = subject.owner;
   if (row.measure == "excess") {
@@ -323,7 +320,7 @@ Phrase Grammar::movement(const Phrase& subject, const Movement& row, std::option
   // The benchmark comes before the amount, as in "beat the market by 5%".
   std::optional<Phrase> change =
       row.measure == "excess" ? std::optional(moved(subject, row, Of::kPercent)) : std::nullopt;
-  if (!amount && words_.comes("than") != 0 && words_.accept("than"))
+  if (!amount && words_.comes("than") && words_.accept("than"))
     return compared(subject, row.direction > 0 ? ">" : "<", object_for(subject));
   std::optional<Time> time = amount ? std::nullopt : accept_time();
   std::string_view sign = ">=";
@@ -331,12 +328,11 @@ Phrase Grammar::movement(const Phrase& subject, const Movement& row, std::option
     const size_t start = words_.index();
     words_.accept("by/of");
     const Relation* relation =
-        time_comes() || length_at(words_, 1).second != 0 ? nullptr : words_.accept(relations());
+        time_comes() || length_comes(1) ? nullptr : words_.accept(relations());
     if (relation != nullptr) sign = relation->sign;
-    const bool is_frequency = words_.comes("time", 1) != 0 || time_comes();
+    const bool is_frequency = words_.comes("time", 1) || time_comes();
     if (!is_frequency) amount = accept_amount();
-    if (!amount && relation != nullptr && names_.owner_at().second != 0 &&
-        row.measure == "pcmove") {
+    if (!amount && relation != nullptr && names_.owner_comes() && row.measure == "pcmove") {
       // "fell more than the market".
       Phrase own = moved(subject, row, Of::kPercent);
       Phrase test = test_of(own, row.direction < 0 ? mirrored_sign(sign) : sign, object_for(own));
@@ -360,8 +356,8 @@ Phrase Grammar::movement(const Phrase& subject, const Movement& row, std::option
             : Of::kPercent;
   }
   if (!change) change = moved(subject, row, amount ? amount->of : Of::kPercent);
-  const bool is_either = row.direction == 0 ||
-                         words_.comes("either way/direction|in either direction|up or down") != 0;
+  const bool is_either =
+      row.direction == 0 || words_.comes("either way/direction|in either direction|up or down");
   for (bool goes_on = true; goes_on;) {
     goes_on = words_.accept("either way/direction|in either direction|up or down") ||
               (row.measure == "gap" && words_.accept("at/on open")) || accept_window(*change);
@@ -380,15 +376,15 @@ Phrase Grammar::movement(const Phrase& subject, const Movement& row, std::option
 
 Phrase Grammar::crossing(const Phrase& subject) {
   const size_t count =
-      std::max<size_t>(words_.comes(kCross), words_.comes("break|back above/below"));
-  const bool is_plain = words_.comes("cross") != 0;
-  const bool is_break = words_.comes("break") != 0;
+      std::max<size_t>(words_.match(kCross), words_.match("break|back above/below"));
+  const bool is_plain = words_.comes("cross");
+  const bool is_break = words_.comes("break");
   words_.skip(count);
   const bool is_up = is_plain ? words_.accept("back? above/over|up through/above/over")
-                              : is_in_list(words_.before(0).lower, "above over");
+                              : is_in_list(words_.last().lower, "above over");
   const bool is_down = is_plain
                            ? words_.accept("back? below/under/beneath|down through/below/under")
-                           : is_in_list(words_.before(0).lower, "below under");
+                           : is_in_list(words_.last().lower, "below under");
   Phrase object = object_for(subject);
   if (is_extreme(object) && !(object.fold == "max" ? is_down : is_up)) {
     const std::string_view sign = object.fold == "max" ? ">" : "<";
@@ -408,13 +404,13 @@ Phrase Grammar::new_extreme(const Phrase& subject, bool is_strict) {
   is_strict |= words_.accept("new/fresh");
   std::optional<Length> length = accept_length();
   std::optional<Time> period =
-      length || words_.comes("highest/lowest") != 0 ? std::nullopt : accept_time(true);
+      length || words_.comes("highest/lowest") ? std::nullopt : accept_time(true);
   if (words_.accept("yearly")) length = {"52", "week"};
   bool has_reach = length || period || words_.accept("all time|record|lifetime");
   const bool is_of_closes =
-      words_.accept("closing") || words_.comes("high/low/highest/lowest close|close") != 0;
+      words_.accept("closing") || words_.comes("high/low/highest/lowest close|close");
   words_.accept("intraday");
-  const bool is_high = words_.comes("low/lowest") == 0;
+  const bool is_high = !words_.comes("low/lowest");
   words_.skip(1);
   words_.accept("level|close price?|price|point");
   Phrase series = price_of(subject, is_of_closes ? "{close}" : is_high ? "{high?}" : "{low?}");
@@ -442,35 +438,33 @@ Phrase Grammar::new_extreme(const Phrase& subject, bool is_strict) {
 std::optional<Phrase> Grammar::accept_idiom(const Phrase& subject) {
   if (words_.accept("turn/go/flip positive/negative|go/turn/flip/cross from negative/positive to "
                     "negative/positive")) {
-    return test_of(subject,
-                   words_.before(0).lower == "positive" ? "crosses above" : "crosses below",
-                   Amount{0}.as_phrase());
+    return test_of(subject, words_.last().lower == "positive" ? "crosses above" : "crosses below",
+                   make_number(0));
   }
-  if (words_.comes("outside upper/lower") != 0) {
+  if (words_.comes("outside upper/lower")) {
     words_.skip(1);
-    return comparison(subject, words_.comes("upper") != 0 ? ">" : "<");
+    return comparison(subject, words_.comes("upper") ? ">" : "<");
   }
-  if (words_.comes("back? above/below it") != 0 && object_ &&
-      !measure_comes(words_.comes("back? above/below it")) &&
-      words_.comes("back? above/below it be") == 0) {
+  if (words_.comes("back? above/below it") && object_ &&
+      !measure_comes(words_.match("back? above/below it")) &&
+      !words_.comes("back? above/below it be")) {
     words_.accept("back? above/below it");
-    return compared(subject, words_.before(0, 2).lower == "above" ? ">" : "<", *object_);
+    return compared(subject, words_.last(2).lower == "above" ? ">" : "<", *object_);
   }
   // "spiked to more than twice its average" says only where it got to.
-  if (const size_t verb = words_.find(movements()).second;
-      verb != 0 && words_.comes("to", verb) != 0 &&
-      words_.find(relations(), verb + 1).second != 0) {
+  if (const size_t verb = words_.match(movements());
+      verb != 0 && words_.comes("to", verb) && words_.comes(relations(), verb + 1)) {
     words_.skip(verb + 1);
     return comparison(subject, words_.accept(relations())->sign);
   }
   const auto [relation, count] = words_.find(relations());
-  if (words_.comes("doubled/tripled", count) != 0) {
+  if (words_.comes("doubled/tripled", count)) {
     words_.skip(count);
     return movement(subject, movements().front(),
                     Amount{words_.take().stem == "double" ? 100.0 : 200.0, Of::kPercent});
   }
-  if (relation != nullptr && subject.is_stock && words_.peek(count).kind == Word::Kind::kNumber &&
-      words_.comes("%", count + 1) == 0 && event_comes(count + 1)) {
+  if (relation != nullptr && subject.is_stock && words_.peek(count).is_number() &&
+      !words_.comes("%", count + 1) && event_comes(count + 1)) {
     // "more than 140 up days".
     words_.skip(count);
     const Phrase number = Amount{words_.take().number}.as_phrase();
@@ -480,29 +474,31 @@ std::optional<Phrase> Grammar::accept_idiom(const Phrase& subject) {
         std::tuple(counted.event_unit, counted.time, "days");
     return test_of(days, relation->sign, number);
   }
-  if (words_.comes("make money") != 0) return movement(subject, *words_.accept(movements()));
+  if (words_.accept("reclaim/regain/recapture"))
+    return test_of(subject, "crosses above", object_for(subject));
+  if (words_.comes("make money")) return movement(subject, *words_.accept(movements()));
   return {};
 }
 
 Phrase Grammar::predicate(Phrase subject) {
   const Nesting nesting(*this);
   if (std::optional<Phrase> test = accept_idiom(subject)) return std::move(*test);
-  if (words_.comes(kCross) != 0 || words_.comes("back above/below") != 0) return crossing(subject);
-  if (const size_t count = words_.comes(kReaches);
-      count != 0 && words_.find(relations()).second == 0) {
-    const bool is_at = words_.comes("at/hit/touch/reach") != 0;
+  if (words_.comes(kCross) || words_.comes("back above/below")) return crossing(subject);
+  if (const size_t count = words_.match(kReaches); count != 0 && !words_.comes(relations())) {
+    const bool is_at = words_.comes("at/hit/touch/reach");
     words_.skip(count);
-    if (extreme_comes() != 0 || words_.comes("highest/lowest") != 0)
-      return new_extreme(subject, !is_at);
+    if (extreme_comes() != 0 || words_.comes("highest/lowest")) return new_extreme(subject, !is_at);
     if (event_comes()) return event(subject);
     const Phrase level = object_for(subject);
     if (subject.is_stock) {
       Phrase touch = make_condition("{low?} <= {1} and {high?} >= {1}", {level});
       return touch;
     }
+    if (subject.form == "{high}" || subject.form == "{low}")
+      return test_of(subject, subject.form == "{high}" ? ">=" : "<=", level);
     return test_of(subject, "crosses", level);
   }
-  if (words_.comes("break") != 0) return crossing(subject);
+  if (words_.comes("break")) return crossing(subject);
   if (event_comes()) return event(subject);
   if (words_.accept("between")) {
     const Phrase low = object_for(subject);
@@ -517,17 +513,17 @@ Phrase Grammar::predicate(Phrase subject) {
     return moved_by(distance(subject, 0, amount->of), "<=", *amount, 0);
   }
   if (words_.accept("missing")) return make_condition("{1} is missing", {subject});
-  if (words_.comes("positive/negative") != 0) {
+  if (words_.comes("positive/negative")) {
     if (subject.is_stock)
       return movement(subject, movements()[words_.take().lower == "positive" ? 0 : 1]);
-    return test_of(subject, words_.take().lower == "positive" ? ">" : "<", Amount{0}.as_phrase());
+    return test_of(subject, words_.take().lower == "positive" ? ">" : "<", make_number(0));
   }
-  if (words_.comes("double/triple") != 0 && !subject.is_stock && subject.sort != Sort::kPrice)
+  if (words_.comes("double/triple") && !subject.is_stock && subject.sort != Sort::kPrice)
     return comparison(subject, ">=");
-  if (words_.comes("double/triple") != 0)
+  if (words_.comes("double/triple"))
     return movement(subject, movements().front(),
                     Amount{words_.take().stem == "double" ? 100.0 : 200.0, Of::kPercent});
-  if (words_.find(relations()).second >= std::max<size_t>(words_.find(movements()).second, 1))
+  if (words_.match(relations()) >= std::max<size_t>(words_.match(movements()), 1))
     return comparison(std::move(subject), words_.accept(relations())->sign);
   if (const Movement* row = words_.accept(movements())) return movement(subject, *row);
 
@@ -541,7 +537,7 @@ Phrase Grammar::predicate(Phrase subject) {
   }
   if (std::optional<Phrase> test = accept_distance(subject, is_at_most ? "<=" : ">=", *amount, 0))
     return std::move(*test);
-  const bool is_worse = words_.before(0).lower == "worse" && amount->value < 0;
+  const bool is_worse = words_.last().lower == "worse" && amount->value < 0;
   return compared(std::move(subject), is_at_most || is_worse ? "<=" : ">=", amount->as_phrase());
 }
 

@@ -64,7 +64,7 @@ bool is_high_or_low(const Phrase& phrase) {
 
 Phrase Grammar::quantity(std::optional<Phrase> first) {
   Chain sum(product(std::move(first)));
-  while (words_.comes("+/-/plus/minus") != 0) {
+  while (words_.comes("+/-/plus/minus")) {
     const bool adds = is_in_list(words_.take().lower, "+ plus");
     sum.add(adds ? "+" : "-", product({}));
   }
@@ -96,18 +96,16 @@ Phrase Grammar::signed_operand() {
 
 // "3 times its average", "150% of the close" or "2 ATRs", or else just the number.
 Phrase Grammar::number_or_multiple(const Amount& amount) {
-  const bool is_times = words_.comes("x/time") != 0 &&
-                        words_.comes("time in/this/since/over/during") == 0 &&
+  const bool is_times = words_.comes("x/time") && !words_.comes("time in/this/since/over/during") &&
                         words_.peek(1).kind != Word::Kind::kEnd;
-  if (amount.of == Amount::Of::kShares && words_.comes("of") != 0 &&
-      names_.owner_at(1).second != 0) {
+  if (amount.of == Amount::Of::kShares && words_.comes("of") && names_.owner_comes(1)) {
     words_.skip(1);
     Phrase worth = make_phrase("{1} * {2}", {amount.as_phrase(), stock(accept_owner())});
     worth.name = "worth";
     return worth;
   }
-  if (!is_times && !(amount.of == Amount::Of::kPercent && words_.comes("of") != 0) &&
-      words_.comes("atrs") == 0) {
+  if (!is_times && !(amount.of == Amount::Of::kPercent && words_.comes("of")) &&
+      !words_.comes("atrs")) {
     return amount.as_phrase();
   }
   words_.accept("x/time/of");
@@ -165,7 +163,7 @@ Phrase Grammar::operand() {
     atom.text = language::mimsy_string(words_.take().text);
     return atom;
   }
-  if (words_.comes("twice/double/triple/half") != 0) {
+  if (words_.comes("twice/double/triple/half")) {
     const std::string word = words_.take().stem;
     words_.accept("of");
     Chain multiple(Amount{word == "half" ? 0.5 : word == "triple" ? 3 : 2}.as_phrase());
@@ -202,19 +200,19 @@ std::optional<Phrase> Grammar::accept_short_average() {
   const Word& word = words_.peek();
   const Phrase* like = compared_ != nullptr ? compared_ : subject_ ? &*subject_ : nullptr;
   if (like == nullptr || like->sort != Sort::kPrice || word.kind != Word::Kind::kNumber ||
-      word.is_money || word.article < Word::Article::kThe || words_.comes("level/mark", 1) != 0) {
+      word.is_money || word.article < Word::Article::kThe || words_.comes("level/mark", 1)) {
     return {};
   }
-  Phrase average = like->reach == Reach::kWindow ? *like : make_measure(measure_named("sma"));
+  Phrase average = like->reach == Reach::kWindow ? *like : make_measure("sma");
   average.length = {words_.take().text, "day"};
   return average;
 }
 
 bool Grammar::measure_comes(size_t ahead) {
-  return words_.find(measures(), ahead).second != 0 || words_.find(folds(), ahead).second != 0 ||
-         words_.find(superlatives(), ahead).second != 0 || length_at(words_, ahead).second != 0 ||
-         words_.find(std::span<const BarWord>(kBarWords), ahead).second != 0 ||
-         words_.comes("daily|all time|record|annualized|longest|rolling", ahead) != 0 ||
+  return words_.comes(measures(), ahead) || words_.comes(folds(), ahead) ||
+         words_.comes(superlatives(), ahead) || length_comes(ahead) ||
+         words_.comes(std::span<const BarWord>(kBarWords), ahead) ||
+         words_.comes("daily|all time|record|annualized|longest|rolling", ahead) ||
          names_.series_at(ahead);
 }
 
@@ -230,34 +228,34 @@ bool Grammar::accept_adjective(Adjectives& found) {
   const size_t start = words_.index();
   if (names_.series_at() && !names_.is_argument(words_.peek())) return false;
   // A bare year is a time only before a measure, as in "its 2017 high".
-  if (!found.time && words_.comes("in/on/for/during/over/of/at/from/since/between") == 0) {
+  if (!found.time && !words_.comes("in/on/for/during/over/of/at/from/since/between")) {
     found.time = accept_time(true);
-    const size_t next = names_.owner_at().second;
+    const size_t next = names_.match_owner();
     if (found.time && found.time->kind == Time::Kind::kYesterday) {
       found.time.reset();
       found.ago = {"1", "day"};
     }
     if (words_.index() != start && (measure_comes(next) || next != 0) &&
-        (compared_ == nullptr || !predicate_comes() || words_.find(measures()).second != 0))
+        (compared_ == nullptr || !predicate_comes() || words_.comes(measures())))
       return true;
     found.time.reset();
     if (words_.index() != start) found.ago.reset();
     words_.go_back_to(start);
   }
   if (!found.length) {
-    const size_t ahead = words_.comes("next|forward|following");
+    const size_t ahead = words_.match("next|forward|following");
     words_.skip(ahead);
     const Word& word = words_.peek();
     const Measure* next = words_.find(measures(), 1).first;
     found.length = accept_length();
-    if (!found.length && ahead != 0 && unit_at(words_).second != 0) {
+    if (!found.length && ahead != 0 && unit_comes()) {
       found.length = {"1", unit_at(words_).first};
-      words_.skip(unit_at(words_).second);
-    } else if (!found.length && word.kind == Word::Kind::kNumber && next != nullptr &&
+      words_.skip(match_unit());
+    } else if (!found.length && word.is_number() && next != nullptr &&
                next->reach == Reach::kWindow && !words_.peek(1).is_plural()) {
       found.length = {words_.take().text, "day"};
     }
-    if (found.length && words_.comes("ago/earlier/later") == 0) {
+    if (found.length && !words_.comes("ago/earlier/later")) {
       found.looks_ahead = ahead != 0 || words_.accept("forward");
       return true;
     }
@@ -268,23 +266,22 @@ bool Grammar::accept_adjective(Adjectives& found) {
     found.ago = {"1", "day"};
     return true;
   }
-  if (const BarWord* bars = words_.find(measures()).second < 2
+  if (const BarWord* bars = words_.match(measures()) < 2
                                 ? words_.accept(std::span<const BarWord>(kBarWords))
                                 : nullptr) {
     found.unit = bars->unit;
     return true;
   }
   if (words_.accept("day over/to/on day")) found.is_daily = true;
-  if (words_.comes("daily|day") != 0 && measure_comes(1))
-    found.is_daily = words_.accept("daily|day");
-  if (words_.comes("closing high/low/peak") != 0) found.is_of_closes = words_.accept("closing");
-  if (words_.comes("all time|record|lifetime") != 0 && words_.comes("recorded") == 0)
+  if (words_.comes("daily|day") && measure_comes(1)) found.is_daily = words_.accept("daily|day");
+  if (words_.comes("closing high/low/peak")) found.is_of_closes = words_.accept("closing");
+  if (words_.comes("all time|record|lifetime") && !words_.comes("recorded"))
     found.is_all_time = words_.accept("all time|record|lifetime");
-  if (words_.comes("annualized") != 0 && words_.find(measures()).second == 0)
+  if (words_.comes("annualized") && !words_.comes(measures()))
     found.is_annualized = words_.accept("annualized");
-  if (words_.comes("trailing|rolling") != 0 && words_.find(measures()).second == 0) words_.skip(1);
-  if (const size_t count = words_.comes("current|latest|last|most recent|final|first");
-      count != 0 && (measure_comes(count) || names_.owner_at(count).second != 0) &&
+  if (words_.comes("trailing|rolling") && !words_.comes(measures())) words_.skip(1);
+  if (const size_t count = words_.match("current|latest|last|most recent|final|first");
+      count != 0 && (measure_comes(count) || names_.owner_comes(count)) &&
       !(is_in_clause_ && found.owner && question_.asks == Question::Asks::kDays)) {
     found.edge = words_.peek().lower == "first" ? "first" : "last";
     words_.skip(count);
@@ -312,11 +309,10 @@ Phrase Grammar::own_series(const std::string& name) {
     do {
       const Word& word = words_.peek();
       Phrase passed{"{text}"};
-      if (const auto [owner, count] = names_.owner_at();
-          count != 0 && words_.comes(",/)", count) != 0) {
+      if (const auto [owner, count] = names_.owner_at(); count != 0 && words_.comes(",/)", count)) {
         passed.text = owner.name;
         words_.skip(count);
-      } else if (word.kind == Word::Kind::kString && words_.comes(",/)", 1) != 0) {
+      } else if (word.kind == Word::Kind::kString && words_.comes(",/)", 1)) {
         passed.text = language::mimsy_string(words_.take().text);
       } else {
         passed = formula();
@@ -335,7 +331,7 @@ Phrase Grammar::own_series(const std::string& name) {
 
 std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
   if (const std::optional<std::string> name =
-          found.length && words_.find(measures()).second != 0 ? std::nullopt : names_.series_at())
+          found.length && words_.comes(measures()) ? std::nullopt : names_.series_at())
     return own_series(*name);
   for (const Question::Attribute& attribute : question_.attributes) {
     if (attribute.alias.empty() || attribute.alias != core_word(words_.peek().lower)) continue;
@@ -351,16 +347,16 @@ std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
     return ago(std::move(lagged), {std::to_string(count.value_or(1)), "day"});
   }
   const auto [row, count] = words_.find(measures());
-  const size_t of_fold = std::max(words_.find(folds()).second, words_.find(superlatives()).second);
+  const size_t of_fold = std::max(words_.match(folds()), words_.match(superlatives()));
   // After a symbol, "fell 5%" and "gapped up" are what it did, and not measures.
   const bool is_verb = found.owner && !found.length && predicate_comes() &&
-                       words_.find(movements()).second >= count &&
+                       words_.match(movements()) >= count &&
                        (is_in_clause_ || words_.peek().lower != words_.peek().stem);
-  if (row != nullptr && count >= of_fold && !is_verb && words_.find(refusals()).second <= count) {
+  if (row != nullptr && count >= of_fold && !is_verb && words_.match(refusals()) <= count) {
     const size_t first = words_.index();
     words_.skip(count);
     Phrase phrase = measure(*row, found);
-    phrase.is_plural = words_.before(0).is_plural() && !is_in_clause_;
+    phrase.is_plural = words_.last().is_plural() && !is_in_clause_;
     if (phrase.fold.empty() && row->reach != Reach::kDay) phrase.name = words_.text_since(first);
     return phrase;
   }
@@ -369,11 +365,11 @@ std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
     return fold(found);
   if (found.length && !found.ago && !found.looks_ahead) {
     // "the 200 day" is a moving average.
-    Phrase average = make_measure(measure_named("sma"));
+    Phrase average = make_measure("sma");
     words_.accept("line");
     return average;
   }
-  if (found.time && found.owner && !found.length) return make_measure(measure_named("return"));
+  if (found.time && found.owner && !found.length) return make_measure("return");
   if (found.owner || (!listed_.empty() && !has_head_)) return stock();
   if (found.ago && compared_ != nullptr) return *compared_;
   return {};
@@ -397,8 +393,8 @@ Phrase Grammar::measure(const Measure& row, Adjectives& found) {
   if (row.reach == Reach::kWindow && !row.input.empty() && row.sort == Sort::kPrice &&
       row.days == 0) {
     // "the 50 day moving average volume", and "volume is above its 50 day moving average".
-    const bool has_input = words_.comes("volume|dollar volume|close price?|price") != 0 &&
-                           words_.comes("closed/closes") == 0 && !is_in_clause_;
+    const bool has_input = words_.comes("volume|dollar volume|close price?|price") &&
+                           !words_.comes("closed/closes") && !is_in_clause_;
     const Phrase input =
         has_input ? make_measure(*words_.accept(measures())) : inherited_input(found);
     phrase.inputs.front() = std::make_shared<Phrase>(input);
@@ -407,11 +403,11 @@ Phrase Grammar::measure(const Measure& row, Adjectives& found) {
   if (row.days != 0) phrase.usual_length = {std::to_string(row.days), "day"};
   if (&row == &measure_named("drawdown")) {
     const bool is_max =
-        words_.before(0).lower != "drawdown" || words_.before(0, 2).lower.starts_with("max");
+        words_.last().lower != "drawdown" || words_.last(2).lower.starts_with("max");
     phrase.may_be_of_a_day = !is_max;
   }
   if (found.is_daily && &row == &measure_named("volatility") &&
-      words_.before(0, 2).stem != "annualized") {
+      words_.last(2).stem != "annualized") {
     phrase.form = "the {w}stdev of {ret}{p}";
   }
   if (listed_.size() == 2 && !has_head_ && row.form.find("{2}") != std::string_view::npos) {
@@ -427,12 +423,11 @@ Phrase Grammar::measure(const Measure& row, Adjectives& found) {
 // "its 20 day average" is of whatever it is compared with, unless that is a price.
 Phrase Grammar::inherited_input(const Adjectives& found) {
   if (compared_ == nullptr || compared_->sort == Sort::kPrice || compared_->number || found.owner)
-    return make_measure(measure_named("close"));
+    return make_measure("close");
   Phrase input = *compared_;
   input.time.reset();
   // The 10 day average of volume is compared with the 50 day average of volume.
-  const bool is_average =
-      input.length && (input.fold == "average" || input.form == measure_named("sma").form);
+  const bool is_average = input.length && (input.fold == "average" || input.is("sma"));
   return is_average || (input.takes_period() && !input.fold.empty()) ? input.input() : input;
 }
 
@@ -441,7 +436,7 @@ Phrase Grammar::fold(const Adjectives& found) {
   const Fold* row = words_.accept(folds());
   const Superlative* superlative = row == nullptr ? words_.accept(superlatives()) : nullptr;
   if (row == nullptr && superlative == nullptr) words_.skip(1);
-  const bool is_call = words_.comes("(") != 0 && length_at(words_, 1).second == 0;
+  const bool is_call = words_.comes("(") && !length_comes(1);
   std::optional<Phrase> input;
   const Phrase* compared = std::exchange(compared_, nullptr);
   if (is_call) {
@@ -455,27 +450,26 @@ Phrase Grammar::fold(const Adjectives& found) {
                          {*input, other});
     }
     expect(")");
-  } else if (const bool has_of = !time_comes() &&
-                                 words_.comes("of previous/prior/last/past") == 0 &&
+  } else if (const bool has_of = !time_comes() && !words_.comes("of previous/prior/last/past") &&
                                  words_.accept("of");
-             has_of || (words_.comes("ever") != 0 && measure_comes(1) && words_.accept("ever")) ||
+             has_of || (words_.comes("ever") && measure_comes(1) && words_.accept("ever")) ||
              ((measure_comes(0) ||
-               words_.comes("next|number of|absolute|abs|latest|last|closing") != 0 ||
-               (words_.peek().kind == Word::Kind::kNumber && measure_comes(1))) &&
+               words_.comes("next|number of|absolute|abs|latest|last|closing") ||
+               (words_.peek().is_number() && measure_comes(1))) &&
               !(is_in_clause_ && words_.peek().lower != words_.peek().stem &&
-                !words_.peek().is_plural() && words_.comes("closing|trading|traded") == 0))) {
+                !words_.peek().is_plural() && !words_.comes("closing|trading|traded")))) {
     input = signed_operand();
     // "the average of close * volume" is not an average times the volume.
-    const bool goes_on = words_.comes("*/-/+/times/minus") != 0 || words_.peek().text == "/";
+    const bool goes_on = words_.comes("*/-/+/times/minus") || words_.peek().text == "/";
     const Measure* next = words_.find(measures(), 1).first;
     if (!found.length && goes_on && next != nullptr && next->reach == Reach::kDay &&
         input->reach == Reach::kDay && !input->time && !input->owner)
       input = quantity(std::move(input));
   }
   compared_ = compared;
-  const bool is_of_price = !input || input->is_stock ||
-                           (input->form == "{close}" && words_.before(0).stem == "price" &&
-                            words_.before(0, 2).stem != "close");
+  const bool is_of_price =
+      !input || input->is_stock ||
+      (input->form == "{close}" && words_.last().stem == "price" && words_.last(2).stem != "close");
   if (!input) {
     if (compared_ == nullptr && !found.length && word.lower != "peak")
       throw misunderstood("a measure, such as \"close\" or \"volume\"");
@@ -491,7 +485,7 @@ Phrase Grammar::fold_of(Phrase input, const Fold* row, const Superlative* superl
   if (superlative != nullptr && input.takes_period() && input.reach != Reach::kChange &&
       input.unit.empty() && input.fold.empty()) {
     // "the worst drawdown" is the max drawdown.
-    if (input.form != measure_named("drawdown").form || !is_highest)
+    if (!input.is("drawdown") || !is_highest)
       throw misunderstood_at(word, "Say which stocks or years to compare.");
     input.may_be_of_a_day = false;
     return input;
@@ -516,10 +510,13 @@ Phrase Grammar::fold_of(Phrase input, const Fold* row, const Superlative* superl
   // "the average 20 day volume" has a window that volume cannot take.
   if (input.reach == Reach::kDay) input.length.reset();
   const std::string_view aggregate = row != nullptr ? row->aggregate : is_highest ? "max" : "min";
-  Phrase phrase = make_fold(aggregate, input,
-                            row != nullptr                              ? row->reach
-                            : word.lower == "peak" || found.is_all_time ? Reach::kSoFar
-                                                                        : Reach::kAllDays);
+  Phrase phrase = make_fold(
+      aggregate, input,
+      row != nullptr ? (input.reach == Reach::kChange && compared_ == nullptr && !is_in_clause_
+                            ? Reach::kAllDays
+                            : row->reach)
+      : word.lower == "peak" || found.is_all_time ? Reach::kSoFar
+                                                  : Reach::kAllDays);
   if (row == nullptr && superlative == nullptr) {
     phrase = make_phrase("the {w}{text} of {1}", {input});
     std::tie(phrase.text, phrase.reach) = std::pair(word.text, Reach::kWindow);
@@ -573,7 +570,7 @@ void Grammar::apply(Phrase& phrase, const Adjectives& found) {
     phrase.name = fmt::format("{}ly {}", found.unit, phrase.name);
   }
   if (found.is_annualized) {
-    if (phrase.form == measure_named("return").form) {
+    if (phrase.is("return")) {
       std::tie(phrase.form, phrase.reach) = std::pair(measure_named("cagr").form, Reach::kAllDays);
     } else if (phrase.fold == "stdev" && phrase.input().reach == Reach::kChange) {
       phrase.form += " * sqrt(252)";

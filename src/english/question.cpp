@@ -62,7 +62,8 @@ Phrase make_fold(std::string_view aggregate, Phrase input, Reach reach) {
   fold.reach = reach;
   if (!input.is_condition) std::tie(fold.sort, fold.sense) = std::tie(input.sort, input.sense);
   if (aggregate == "share") fold.sort = Sort::kFraction;
-  if (!input.name.empty()) fold.name = fmt::format("{} {}", aggregate, input.name);
+  if (!input.name.empty() && !input.name.starts_with(aggregate))
+    fold.name = fmt::format("{} {}", aggregate, input.name);
   return fold;
 }
 

@@ -14,7 +14,7 @@ constexpr Pattern kRequest =
     "can/could/would you please?|please|give/show/tell/get/find me/us|give|get|find out?|list "
     "out?|display|fetch|"
     "calculate|compute|compare|i want/need to? know/see?|i 'd like to? know/see?|scan/screen "
-    "for?|be there|pull up|look up|filter to/for?|flag|identify|distinct";
+    "for?|be there|pull up?|look up|filter to/for?|flag|identify|distinct";
 
 // Takes the dates and the symbols out of a condition, since they are the whole question's.
 void take_columns(const Phrase& condition, Question& question) {
@@ -35,19 +35,19 @@ void take_columns(const Phrase& condition, Question& question) {
 }  // namespace
 
 Question Grammar::question() {
-  while (!words_.at_end() && words_.comes(";|replacing") == 0) {
+  while (!words_.at_end() && !words_.comes(";|replacing")) {
     if (accept_modifier()) continue;
     if (has_head_) throw misunderstood();
-    if (words_.comes("show me/us") == 0 &&
-        words_.comes("select/show/graph/plot/chart/summarize") != 0 && question_.verb.empty()) {
+    if (!words_.comes("show me/us") && words_.comes("select/show/graph/plot/chart/summarize") &&
+        question_.verb.empty()) {
       const std::string& verb = words_.take().stem;
       question_.verb = verb == "summarize"                  ? "summarize"
                        : verb == "select" || verb == "show" ? "select"
                                                             : "graph";
       words_.accept("distinct");
-    } else if (words_.comes("show me/us") != 0 && words_.accept(kRequest)) {
+    } else if (words_.comes("show me/us") && words_.accept(kRequest)) {
       is_shown_ = true;
-    } else if (words_.comes("return date/day/close/symbol") != 0 &&
+    } else if (words_.comes("return date/day/close/symbol") &&
                words_.peek(1).article != Word::Article::kNone) {
       words_.skip(1);
     } else if (!words_.accept(kRequest)) {
@@ -65,20 +65,20 @@ Phrase Grammar::definition(std::span<const std::string> arguments) {
   for (const std::string& name : arguments) names_.add_argument(name);
   question_.is_for_each = has_head_ = true;
   const size_t start = words_.index();
-  is_in_clause_ = event_comes() || (predicate_comes() && words_.find(measures()).second == 0);
+  is_in_clause_ = event_comes() || (predicate_comes() && !words_.comes(measures()));
   words_.go_back_to(start);
   Phrase body = formula();
-  if (!words_.at_end() && words_.comes(";") == 0) throw misunderstood();
+  if (!words_.at_end() && !words_.comes(";")) throw misunderstood();
   return body;
 }
 
 void Grammar::head() {
-  if (!question_.verb.empty() && words_.comes("top") != 0 &&
-      words_.comes("symbol/ticker/date ,/from/where/order|*", 2) != 0) {
+  if (!question_.verb.empty() && words_.comes("top") &&
+      words_.comes("symbol/ticker/date ,/from/where/order|*", 2)) {
     words_.skip(1);
     question_.limit = accept_count();
   }
-  if (words_.comes("do/be/have any/anything/anyone") != 0 && !event_comes(2)) words_.skip(1);
+  if (words_.comes("do/be/have any/anything/anyone") && !event_comes(2)) words_.skip(1);
   if (accept_investment() || accept_holding() || accept_stocks() || accept_how()) return;
   if (accept_place()) return value_in_place();
   words_.accept("group");
@@ -86,17 +86,16 @@ void Grammar::head() {
   const bool is_what = words_.accept("what/where be/do/have");
   if (is_what && accept_place()) return value_in_place();
   // "what did it close at" and "what was its worst day".
-  if (is_what && (accept_stocks() || ((words_.peek().article != Word::Article::kNone ||
-                                       names_.owner_at().second != 0) &&
-                                      accept_days())))
+  if (is_what &&
+      (accept_stocks() ||
+       ((words_.peek().article != Word::Article::kNone || names_.owner_comes()) && accept_days())))
     return;
   if (!is_what && (accept_days() || accept_yes_or_no())) return;
   if (words_.index() == start &&
-      words_.comes("what? share/fraction/proportion/percent/percentage/pct/% of") == 0)
+      !words_.comes("what? share/fraction/proportion/percent/percentage/pct/% of"))
     words_.accept("what");
-  if (is_what && words_.comes("do/perform/fare", names_.owner_at().second) != 0 &&
-      names_.owner_at().second != 0) {
-    Phrase done = make_measure(measure_named("return"));
+  if (is_what && words_.comes("do/perform/fare", names_.match_owner()) && names_.owner_comes()) {
+    Phrase done = make_measure("return");
     done.owner = accept_owner();
     words_.skip(1);
     return question_.attributes.push_back({with_suffixes(std::move(done))});
@@ -116,7 +115,7 @@ bool Grammar::accept_investment() {
     words_.go_back_to(start);
     return false;
   }
-  Phrase growth = make_measure(measure_named("return"));
+  Phrase growth = make_measure("return");
   growth.owner = accept_owner();
   if (!growth.owner) throw misunderstood("a symbol");
   const size_t position = words_.position();
@@ -147,15 +146,15 @@ void Grammar::value_in_place() {
 // "We hold 500 shares of IBM. What is that worth?", or what a basket would have returned.
 bool Grammar::accept_holding() {
   const size_t start = words_.index();
-  Phrase phrase = make_measure(measure_named("return"));
-  if (accept_basket(phrase, words_.comes("what would/do|how much? would/do"))) {
+  Phrase phrase = make_measure("return");
+  if (accept_basket(phrase, words_.match("what would/do|how much? would/do"))) {
     expect("have? return/make/do/perform");
     question_.attributes.push_back({std::move(phrase)});
     return true;
   }
   words_.accept("i/we hold/have?|what/how much? be my/our?|value of");
   const std::optional<Amount> amount = accept_amount();
-  if (!amount || amount->of != Amount::Of::kShares || words_.comes("of") == 0) {
+  if (!amount || amount->of != Amount::Of::kShares || !words_.comes("of")) {
     words_.go_back_to(start);
     return false;
   }
@@ -178,7 +177,7 @@ bool Grammar::accept_how() {
   };
   const auto of_subject = [&](std::string_view measure) {
     words_.accept("do/be/have");
-    Phrase phrase = make_measure(measure_named(measure));
+    Phrase phrase = make_measure(measure);
     phrase.owner = accept_owner();
     if (phrase.form.find("{2}") != std::string::npos) {
       if (words_.accept("and")) read_benchmark(phrase);
@@ -191,25 +190,25 @@ bool Grammar::accept_how() {
   if (words_.accept("volatile")) return add(with_suffixes(of_subject("volatility")));
   if (words_.accept("correlated")) return add(with_suffixes(of_subject("correlation")));
   if (words_.accept("many share of?")) return add(with_suffixes(of_subject("volume")));
-  if (words_.comes("high/low") != 0) {
+  if (words_.comes("high/low")) {
     const bool is_high = words_.take().lower == "high";
-    if (words_.comes("do/have") == 0 || !measure_comes(1 + names_.owner_at(1).second) ||
-        words_.comes("trade", 1 + names_.owner_at(1).second) != 0)
+    if (!words_.comes("do/have") || !measure_comes(1 + names_.match_owner(1)) ||
+        words_.comes("trade", 1 + names_.match_owner(1)))
       return add(of_subject(is_high ? "high" : "low"));
     words_.skip(1);
     Phrase extreme = make_fold(is_high ? "max" : "min", quantity());
     words_.accept("get/go");
     return add(std::move(extreme));
   }
-  if (words_.comes("well? do/be/have") != 0 && (words_.accept("well"), true))
+  if (words_.comes("well? do/be/have") && (words_.accept("well"), true))
     return add(with_suffixes(of_subject("return")));
   if (words_.accept("big/large/wide be")) {
     values();
     return true;
   }
-  const bool is_percent = words_.before(0).lower != "how" || words_.accept("many percent/%");
+  const bool is_percent = words_.last().lower != "how" || words_.accept("many percent/%");
   const bool is_amount = !is_percent && words_.accept("many point/dollar");
-  if ((!is_percent && !is_amount && !words_.accept("much/far")) || words_.comes("of") != 0) {
+  if ((!is_percent && !is_amount && !words_.accept("much/far")) || words_.comes("of")) {
     words_.go_back_to(start);
     return false;
   }
@@ -232,7 +231,7 @@ Phrase Grammar::how_far(bool is_amount, bool is_percent) {
     words_.accept("trade/close/sit");
     return scaled(std::move(gap));
   }
-  if (words_.comes("volume") != 0) return with_suffixes(make_measure(*words_.accept(measures())));
+  if (words_.comes("volume")) return with_suffixes(make_measure(*words_.accept(measures())));
   words_.accept("be/do/have");
   const bool was_in_clause = std::exchange(is_in_clause_, true);
   Phrase subject = quantity();
@@ -260,21 +259,21 @@ Phrase Grammar::how_far(bool is_amount, bool is_percent) {
 
 bool Grammar::has_owner_ahead() {
   for (size_t ahead = 0; ahead < kFurthest; ++ahead) {
-    if (names_.owner_at(ahead).second != 0) return true;
+    if (names_.owner_comes(ahead)) return true;
   }
   return false;
 }
 
 bool Grammar::has_ahead(const Pattern& pattern) const {
   for (size_t ahead = 0; ahead < kFurthest; ++ahead) {
-    if (words_.comes(pattern, ahead) != 0) return true;
+    if (words_.comes(pattern, ahead)) return true;
   }
   return false;
 }
 
 // The answer is 1 for yes, and 0 for no.
 bool Grammar::accept_yes_or_no() {
-  if (words_.comes("be/do/have") == 0) return false;
+  if (!words_.comes("be/do/have")) return false;
   Phrase test = condition();
   Phrase about;
   take_dates_from(test, about);
@@ -289,24 +288,23 @@ bool Grammar::accept_yes_or_no() {
 bool Grammar::accept_column() {
   if (words_.accept("*")) {
     for (const char* name : {"open", "high", "low", "close", "volume"}) {
-      if (catalog_.find_property(name))
-        question_.attributes.push_back({make_measure(measure_named(name))});
+      if (catalog_.find_property(name)) question_.attributes.push_back({make_measure(name)});
     }
     return true;
   }
-  if (words_.comes("min/max ( date )") != 0) {
-    take_first_or_last(words_.comes("max") != 0);
+  if (words_.comes("min/max ( date )")) {
+    take_first_or_last(words_.comes("max"));
     question_.asks = Asks::kDays;
     return words_.accept("min/max ( date )");
   }
   const size_t count =
-      words_.comes("symbol/ticker/stock/date/year/month|extract ( year from date )|year ( date )");
-  if (count == 0 || (words_.comes(",/from/where/and/order/when/as/having", count) == 0 &&
+      words_.match("symbol/ticker/stock/date/year/month|extract ( year from date )|year ( date )");
+  if (count == 0 || (!words_.comes(",/from/where/and/order/when/as/having", count) &&
                      words_.peek(count).kind != Word::Kind::kEnd))
     return false;
-  const bool is_symbol = words_.comes("symbol/ticker/stock") != 0;
+  const bool is_symbol = words_.comes("symbol/ticker/stock");
   has_symbol_column_ |= is_symbol;
-  question_.names_date |= words_.comes("date") != 0;
+  question_.names_date |= words_.comes("date");
   columns_.push_back({std::nullopt, false, is_symbol ? "symbol" : "date"});
   words_.skip(count);
   if (words_.accept("as")) words_.skip(1);
@@ -317,15 +315,15 @@ void Grammar::attribute() {
   if (accept_column()) return;
   const size_t start = words_.index();
   const bool may_be_screen = question_.attributes.empty() && columns_.empty();
-  if (may_be_screen && predicate_comes() && !measure_comes(0) &&
-      words_.find(measures()).second == 0 && !amount_comes()) {
+  if (may_be_screen && predicate_comes() && !measure_comes(0) && !words_.comes(measures()) &&
+      !amount_comes()) {
     question_.conditions.push_back(condition());
     return;
   }
   Question::Attribute attribute{quantity()};
-  const size_t verb = words_.comes("be/have/do not?|close/trade");
+  const size_t verb = words_.match("be/have/do not?|close/trade");
   if (may_be_screen && predicate_comes(verb) &&
-      words_.comes("at", verb) * (extreme_comes(verb + 1) == 0 ? 1 : 0) == 0) {
+      words_.match("at", verb) * (extreme_comes(verb + 1) == 0 ? 1 : 0) == 0) {
     // What looked like a value is the subject of a condition, as in "RSI over 60".
     question_.owners.clear();
     words_.go_back_to(start);
@@ -339,21 +337,21 @@ void Grammar::attribute() {
     words_.go_back_to(before);
     if (time && time->kind == Time::Kind::kToDate) {
       const std::optional<Owner> owner = attribute.phrase.owner;
-      attribute.phrase = make_measure(measure_named("return"));
+      attribute.phrase = make_measure("return");
       attribute.phrase.owner = owner;
     }
   }
   if (!time_comes()) words_.accept("at");
   attribute.repeat = accept_repeat();
-  if (words_.comes("as") != 0 && !time_comes()) {
+  if (words_.comes("as") && !time_comes()) {
     words_.skip(1);
     const Word& name = words_.take();
     // A name such as "avg_volume" has been cut into words.
     std::string alias = name.text;
-    while (request_.text.substr(words_.before(0).end, 1) == "_" ||
+    while (request_.text.substr(words_.last().end, 1) == "_" ||
            (words_.peek().is_joined && words_.peek().kind <= Word::Kind::kNumber)) {
       words_.skip(1);
-      alias = request_.text.substr(name.begin, words_.before(0).end - name.begin);
+      alias = request_.text.substr(name.begin, words_.last().end - name.begin);
       if (words_.at_end()) break;
     }
     if (name.kind == Word::Kind::kSign || name.kind == Word::Kind::kEnd ||
@@ -362,6 +360,8 @@ void Grammar::attribute() {
     attribute.alias = core_word(name.kind == Word::Kind::kString ? alias : lower(alias));
   }
   if (attribute.repeat.empty()) attribute.repeat = accept_repeat();
+  if (attribute.phrase.number)
+    throw misunderstood_at(words_.last(), "A number by itself is not a series.");
   attribute.phrase.is_plural |= is_shown_;
   columns_.push_back({attribute.phrase, false});
   question_.attributes.push_back(std::move(attribute));
@@ -375,6 +375,9 @@ void Grammar::values() {
   while (accept_modifier()) {
   }
   if (question_.asks != Asks::kValues) return;
+  if (std::ranges::count(listed_, names_.market()) != 0 && question_.order.empty() &&
+      question_.conditions.empty())
+    set_beside_market();
   const bool names_none = question_.owners.empty() ||
                           (question_.owners.size() == 1 &&
                            question_.owners.front() == names_.market() && has_symbol_column_);
@@ -393,22 +396,39 @@ void Grammar::values() {
   question_.asks = is_screen ? Asks::kStocks : Asks::kDays;
 }
 
+// An index may have later days than the stocks, so each gets columns of its own, on the first
+// stock's dates.
+void Grammar::set_beside_market() {
+  std::ranges::stable_partition(listed_,
+                                [&](const Owner& owner) { return owner != names_.market(); });
+  question_.owners = listed_;
+  question_.stocks.clear();
+  question_.is_for_each = false;
+  for (const Question::Attribute& attribute : std::exchange(question_.attributes, {})) {
+    for (const Owner& owner : listed_)
+      question_.attributes.emplace_back(Question::Attribute{attribute.phrase}).phrase.owner = owner;
+  }
+}
+
 bool Grammar::accept_next_attribute() {
-  const size_t link = words_.comes(", and?|and|&");
+  const size_t link = words_.match(", and?|and|&");
   if (link == 0 || words_.peek(link).kind == Word::Kind::kEnd ||
       words_.comes("top/bottom/sort/order/rank/in/as/on/for/from/where/when/by/please/annualized/"
                    "keep/show/buy/,/;",
-                   link) != 0 ||
-      words_.comes("percentage wise|dividend included/reinvested|with/including dividend", link) !=
-          0) {
+                   link) ||
+      words_.comes("percentage wise|dividend included/reinvested|with/including dividend", link)) {
     return false;
   }
   // In "the average close, IBM, 2015", the symbol is whose close it is.
   if (question_.verb.empty() && question_.owners.empty() && !question_.is_for_each &&
-      names_.owner_at(link).second != 0 && !measure_comes(link + names_.owner_at(link).second)) {
+      names_.owner_comes(link) && !measure_comes(link + names_.match_owner(link))) {
     return false;
   }
-  if (words_.comes("only/just/dates/list/which/give/rebalanced/not", link) != 0) return false;
+  if (words_.comes("only/just/dates/list/which/give/rebalanced/not/use/using/other", link) ||
+      (length_comes(link) && !measure_comes(link + match_length(link)) &&
+       question_.attributes.back().phrase.length ==
+           question_.attributes.back().phrase.usual_length))
+    return false;
   const size_t start = words_.index();
   words_.skip(link);
   const bool is_time = accept_time(true).has_value() && !measure_comes(0);

@@ -34,16 +34,22 @@ std::string_view first_word_of(std::string_view text) {
   return take_while(text, is_letter);
 }
 
+// Of such a word, the exact language could only say that it is no symbol.
+bool is_known_word(std::string_view text) {
+  const std::string word = lower(first_word_of(text));
+  return !is_in_list(word, "open high low close volume") &&
+         is_known({Word::Kind::kWord, word, 0, 0, word, stem_of(word)});
+}
+
 // The words before a watch's query or a definition's body, and the definition's arguments.
 std::string accept_preamble(Words& words, const Request& request,
                             std::vector<std::string>& arguments) {
-  if (words.comes("watch/define") == 0) return {};
+  if (!words.comes("watch/define")) return {};
   const size_t begin = words.position();
   words.skip(2);
   for (bool is_inside = false; !words.at_end() && !words.accept("as"); words.skip(1)) {
-    if (is_inside && words.peek().kind == Word::Kind::kWord)
-      arguments.push_back(words.peek().lower);
-    is_inside |= words.comes("(") != 0;
+    if (is_inside && words.peek().is_word()) arguments.push_back(words.peek().lower);
+    is_inside |= words.comes("(");
   }
   return language::with_parameters(request.text.substr(begin, words.before(0).end - begin),
                                    request.parameters) +
@@ -55,7 +61,7 @@ std::string exact_text(const Request& request, const Catalog& catalog, Doubt& do
     return catalog.find_symbol(word) || catalog.find_property(word) ||
            catalog.find_object(language::ObjectKind::kDefinition, word);
   });
-  const bool is_definition = words.comes("define") != 0;
+  const bool is_definition = words.comes("define");
   std::vector<std::string> arguments;
   std::string text = accept_preamble(words, request, arguments);
   const bool is_watch = !text.empty() && !is_definition;
@@ -118,8 +124,12 @@ Reading::Reading(const Request& request, const Catalog& catalog) : typed_(reques
       if (!is_mistake(error) || is_about_meaning(error)) throw;
       // The language that got further is more likely the one that was meant.
       const size_t reached = error.position.value_or(0);
-      if (unknown_name_ && reached <= *unknown_name_) return;
-      if (as_exact && as_exact->position.value_or(reached) >= reached) throw Error(*as_exact);
+      if (unknown_name_ && reached <= *unknown_name_ &&
+          !is_known_word(request.text.substr(*unknown_name_)))
+        return;
+      if (as_exact && !has_state(error, sqlstate::kUnknownObject) &&
+          as_exact->position.value_or(reached) >= reached)
+        throw Error(*as_exact);
       throw;
     }
     exact_ = {text_, {}, request.datasets};

@@ -8,7 +8,7 @@ namespace {
 using Asks = Question::Asks;
 
 constexpr Pattern kStockNoun =
-    "stock/name/ticker/symbol/company/equity/security/one/chart|ticker symbol";
+    "stock/name/ticker/symbol/company/equity/security/one/chart/holdings/positions|ticker symbol";
 constexpr Pattern kDayNoun = "trading? day/date/session/time/row";
 
 }  // namespace
@@ -21,7 +21,7 @@ void Grammar::take_first_or_last(bool is_last, int count) {
 void Grammar::rank_by(Phrase phrase, bool is_highest, bool is_superlative) {
   phrase.may_be_of_a_day = phrase.may_be_of_a_day && !is_superlative;
   // Each stock is the one most like itself.
-  if (phrase.form == measure_named("correlation").form && is_highest)
+  if (phrase.is("correlation") && is_highest)
     question_.conditions.push_back(make_condition("{1} < 1", {phrase}));
   question_.order.push_back({std::move(phrase), is_highest, {}, is_superlative});
   if (wanted_) question_.limit = wanted_;
@@ -30,20 +30,17 @@ void Grammar::rank_by(Phrase phrase, bool is_highest, bool is_superlative) {
 // "the highest RSI", "most volatile" or "did best".
 bool Grammar::accept_ranking() {
   const size_t start = words_.index();
-  if (words_.find(rankings()).second == 0)
-    words_.accept("have/be/with/post/show/see/record/make had/been?");
+  if (!words_.comes(rankings())) words_.accept("have/be/with/post/show/see/record/make had/been?");
   if (const std::optional<int> count =
-          words_.find(rankings(), 1).second + words_.find(superlatives(), 1).second != 0
-              ? accept_count()
-              : std::nullopt)
+          words_.match(rankings(), 1) + words_.match(superlatives(), 1) != 0 ? accept_count()
+                                                                             : std::nullopt)
     wanted_ = count;
   accept_place();
-  if (const Ranking* row = words_.comes("than", words_.find(rankings()).second) == 0
-                               ? words_.accept(rankings())
-                               : nullptr) {
-    Phrase measure = make_measure(measure_named(row->measure));
+  if (const Ranking* row =
+          !words_.comes("than", words_.match(rankings())) ? words_.accept(rankings()) : nullptr) {
+    Phrase measure = make_measure(row->measure);
     if (row->measure == "rsi") measure.length = {"14", "day"};
-    measure.position = words_.before(0).begin;
+    measure.position = words_.last().begin;
     rank_by(with_suffixes(std::move(measure)), row->is_highest, false);
     return true;
   }
@@ -55,9 +52,8 @@ bool Grammar::accept_ranking() {
     rank_by(count, word->is_highest(Sense::kGain), false);
     return true;
   }
-  if (word != nullptr && unit_at(words_).first == "day" && words_.peek().is_plural()) {
+  if (word != nullptr && words_.accept("trading? days/sessions/rows")) {
     Phrase about;
-    words_.skip(unit_at(words_).second);
     std::optional<Phrase> counted = days_that(about);
     if (counted) take_dates_from(*counted, about);
     Phrase count = make_fold("count", counted.value_or(stock()));
@@ -65,21 +61,25 @@ bool Grammar::accept_ranking() {
     rank_by(count, word->is_highest(Sense::kGain), false);
     return true;
   }
-  if (word != nullptr && words_.comes("single? day/session") != 0 &&
-      !measure_comes(words_.comes("single? day/session"))) {
+  if (word != nullptr && words_.comes("single? day/session") &&
+      !measure_comes(words_.match("single? day/session"))) {
     words_.accept("single? day/session");
-    Phrase change = make_measure(measure_named("pcmove"));
+    Phrase change = make_measure("pcmove");
     change.length = {"1", "day"};
     const bool is_highest = word->is_highest(Sense::kGain);
     rank_by(with_suffixes(make_fold(is_highest ? "max" : "min", change)), is_highest, false);
     return true;
   }
-  if (word != nullptr && words_.comes("furthest") == 0 &&
-      (measure_comes(0) || words_.comes("number of|percent of|ratio of|(") != 0 ||
-       (words_.peek().number >= 1800 && measure_comes(1)))) {
+  if (word != nullptr && !words_.comes("furthest") &&
+      (measure_comes(0) || words_.comes("number of|percent of|ratio of|(") ||
+       (words_.peek().is_year() && measure_comes(1)))) {
     Phrase phrase = quantity();
     // In "with a max close above 100" the superlative is part of a condition.
-    if (predicate_comes(words_.comes("be/of"))) {
+    const size_t end = words_.index();
+    accept_time();
+    const bool is_tested = predicate_comes(words_.match("be/of"));
+    words_.go_back_to(end);
+    if (is_tested) {
       words_.go_back_to(start);
       return false;
     }
@@ -97,7 +97,7 @@ bool Grammar::accept_ranking() {
     rank_by(distance(stock(), *side, Amount::Of::kPercent), !is_near, false);
     return true;
   }
-  if (words_.comes("longest") != 0) {
+  if (words_.comes("longest")) {
     rank_by(quantity(), true, false);
     return true;
   }
@@ -109,8 +109,8 @@ bool Grammar::accept_ranking() {
 bool Grammar::accept_stocks() {
   const size_t start = words_.index();
   const Question before = question_;
-  const size_t percent = words_.comes("what? percent/percentage/pct/% of");
-  const size_t share = words_.comes("what? share/fraction/proportion of");
+  const size_t percent = words_.match("what? percent/percentage/pct/% of");
+  const size_t share = words_.match("what? share/fraction/proportion of");
   if (words_.accept("count ( distinct symbol/ticker )")) {
     question_.tally = "count";
     std::tie(question_.asks, question_.is_for_each) = std::pair(Asks::kStocks, true);
@@ -121,28 +121,27 @@ bool Grammar::accept_stocks() {
     question_.tally = percent != 0 ? "percent" : share != 0 ? "share" : "count";
   const bool is_who = words_.accept("who|whose|anything|everything|anyone");
   const bool is_which = !is_who && words_.accept("which/what/any");
-  const bool is_what_is = is_which && words_.before(0).lower == "what" &&
-                          words_.comes("be/have/close/trade/gap/fall/rise") != 0;
+  const bool is_what_is = is_which && words_.last().lower == "what" &&
+                          words_.comes("be/have/close/trade/gap/fall/rise");
   if (is_which || !question_.tally.empty()) words_.accept("of these/those/our/my?|other");
   words_.accept("all of?|our/my");
-  if (is_which && names_.owner_at().second != 0 && words_.before(0).lower == "of")
+  if (is_which && names_.owner_comes() && words_.last().lower == "of")
     accept_list_of_stocks(*accept_owner());
 
-  std::optional<int> count = words_.find(superlatives(), 1).second +
-                                         words_.find(rankings(), 1).second +
-                                         words_.comes(kStockNoun, 1) !=
-                                     0
-                                 ? accept_count()
-                                 : std::nullopt;
+  std::optional<int> count =
+      words_.match(superlatives(), 1) + words_.match(rankings(), 1) + words_.match(kStockNoun, 1) !=
+              0
+          ? accept_count()
+          : std::nullopt;
   const Superlative* word = nullptr;
-  if (words_.peek(1).kind == Word::Kind::kNumber && (length_at(words_, 1).second == 0) &&
+  if (words_.peek(1).is_number() && (!length_comes(1)) &&
       (word = words_.accept(superlatives())) != nullptr)
     count = accept_count();
   // "the 3 highest beta stocks".
-  const size_t length = length_at(words_, 1).second;
-  const size_t measure = words_.find(measures(), 1 + length).second;
-  if (word == nullptr && measure != 0 && words_.comes(kStockNoun, 1 + length + measure) != 0 &&
-      words_.find(superlatives()).second == 1 && words_.find(rankings()).second == 0) {
+  const size_t length = match_length(1);
+  const size_t measure = words_.match(measures(), 1 + length);
+  if (word == nullptr && measure != 0 && words_.comes(kStockNoun, 1 + length + measure) &&
+      words_.match(superlatives()) == 1 && !words_.comes(rankings())) {
     const Superlative* first = words_.accept(superlatives());
     Phrase key = quantity();
     wanted_ = count ? count : words_.take().is_plural() ? std::nullopt : std::optional(1);
@@ -159,36 +158,34 @@ bool Grammar::accept_stocks() {
   bool is_plural = size != 0 && words_.peek(size - 1).is_plural();
   const bool names_them =
       size != 0 &&
-      words_.comes("performer/gainer/loser/winner/laggard/decliner/advancer", size - 1) != 0;
-  const bool is_performer = size == 0 && word != nullptr && words_.comes("performer/perform") != 0;
+      words_.comes("performer/gainer/loser/winner/laggard/decliner/advancer", size - 1);
+  const bool is_performer = size == 0 && word != nullptr && words_.comes("performer/perform");
   if (is_performer) is_plural = words_.take().is_plural();
-  if (ranking != nullptr && (names_them || words_.comes(kStockNoun, size) != 0)) words_.skip(size);
+  if (ranking != nullptr && (names_them || words_.comes(kStockNoun, size))) words_.skip(size);
   const bool is_ranked = is_performer || (ranking != nullptr && words_.index() != start &&
-                                          (names_them || words_.comes(kStockNoun) != 0) && !is_one);
-  if (word == nullptr && words_.comes(kStockNoun, 1) != 0) word = words_.accept(superlatives());
+                                          (names_them || words_.comes(kStockNoun)) && !is_one);
+  if (word == nullptr && words_.comes(kStockNoun, 1)) word = words_.accept(superlatives());
   std::optional<Phrase> adjective;
-  if (words_.find(events()).second == 1 && words_.comes(kStockNoun, 1) != 0)
-    adjective = event(stock());
+  if (words_.match(events()) == 1 && words_.comes(kStockNoun, 1)) adjective = event(stock());
   const Word& group_word = words_.peek();
-  if (words_.comes("stocks/names/companies", 1) != 0 &&
-      (group_word.kind == Word::Kind::kString ||
-       (group_word.kind == Word::Kind::kWord && !is_known(group_word))))
+  if (words_.comes("stocks/names/companies", 1) &&
+      (group_word.kind == Word::Kind::kString || (group_word.is_word() && !is_known(group_word))))
     question_.stocks = "stock in " + group();
-  const bool has_noun = words_.comes("share price/traded") == 0 &&
-                        words_.comes("stock price") == 0 && words_.accept(kStockNoun);
-  if (has_noun) is_plural = words_.before(0).is_plural();
+  const bool has_noun = !words_.comes("share price/traded") && !words_.comes("stock price") &&
+                        words_.accept(kStockNoun);
+  if (has_noun) is_plural = words_.last().is_plural();
 
   const Question::Asks asks = std::exchange(question_.asks, Asks::kStocks);
   const bool was_in_clause = std::exchange(is_in_clause_, true);
-  const size_t verbs = is_what_is ? std::max<size_t>(words_.comes("be/have trade/close?"), 1) : 0;
+  const size_t verbs = is_what_is ? std::max<size_t>(words_.match("be/have trade/close?"), 1) : 0;
   const bool is_screen =
-      has_noun || is_who || is_ranked || (word != nullptr && count && words_.comes("by/on") != 0) ||
-      (is_which && (!listed_.empty() || words_.find(rankings()).second != 0)) ||
-      (is_what_is && predicate_comes(verbs) && words_.find(measures(), verbs).second == 0 &&
+      has_noun || is_who || is_ranked || (word != nullptr && count && words_.comes("by/on")) ||
+      (is_which && (!listed_.empty() || words_.comes(rankings()))) ||
+      (is_what_is && predicate_comes(verbs) && !words_.comes(measures(), verbs) &&
        !event_comes(verbs) && words_.peek(verbs).article == Word::Article::kNone) ||
-      (is_what_is && words_.comes("oversold/overbought", verbs) != 0);
+      (is_what_is && words_.comes("oversold/overbought", verbs));
   is_in_clause_ = was_in_clause;
-  if (!is_screen || (has_noun && words_.comes(",") != 0 && !question_.verb.empty())) {
+  if (!is_screen || (has_noun && words_.comes(",") && !question_.verb.empty())) {
     question_ = before;
     question_.asks = asks;
     words_.go_back_to(start);
@@ -204,7 +201,7 @@ bool Grammar::accept_stocks() {
         is_performer ? word->is_highest(Sense::kGain)
                      : ranking->is_highest != (word != nullptr && !word->is_highest(Sense::kGain) &&
                                                ranking->is_highest);
-    Phrase measure = make_measure(measure_named(is_performer ? "return" : ranking->measure));
+    Phrase measure = make_measure(is_performer ? "return" : ranking->measure);
     if (measure.reach == Reach::kWindow) measure.length = {"14", "day"};
     // With no number, "gainers" are those that gained.
     if (names_them && ranking->measure == "pcmove" && !wanted_)
@@ -215,29 +212,29 @@ bool Grammar::accept_stocks() {
   if (direction_ != nullptr && question_.order.empty()) {
     if (direction_->means < Superlative::Means::kBest)
       throw misunderstood(R"("by" and what to rank by)");
-    rank_by(make_measure(measure_named("return")), direction_->is_highest(Sense::kGain), false);
+    rank_by(make_measure("return"), direction_->is_highest(Sense::kGain), false);
   }
   if (count && !question_.limit) question_.limit = count;
   return true;
 }
 
 void Grammar::rest_of_screen() {
-  for (bool has_condition = false; !words_.at_end();) {
+  for (const size_t earlier = question_.conditions.size(); !words_.at_end();) {
     const size_t start = words_.index();
     const bool is_in =
-        words_.comes("in/of/among/from") != 0 && !time_comes() && words_.peek(1).text != "%";
+        words_.comes("in/of/among/from") && !time_comes() && words_.peek(1).text != "%";
     if (is_in && question_.stocks.empty() &&
-        words_.comes("in/of/from table/data/database/universe/price/stock") == 0 &&
-        (!is_known(words_.peek(1)) || words_.comes("(|portfolio", 1) != 0)) {
+        !words_.comes("in/of/from table/data/database/universe/price/stock") &&
+        (!is_known(words_.peek(1)) || words_.comes("(|portfolio", 1))) {
       words_.skip(1);
       const std::optional<Owner> first =
-          names_.owner_at().first.is_portfolio || words_.comes("s & p") != 0 ? std::nullopt
-                                                                             : accept_owner();
+          names_.owner_at().first.is_portfolio || words_.comes("s & p") ? std::nullopt
+                                                                        : accept_owner();
       if (first && !accept_list_of_stocks(*first)) throw misunderstood("another symbol");
       if (!first) question_.stocks = "stock in " + group();
-    } else if ((words_.comes("by") != 0 ||
-                (words_.comes("on|based on") != 0 && direction_ != nullptr && !time_comes())) &&
-               unit_at(words_, 1).second == 0 && words_.accept("by|on|based on")) {
+    } else if ((words_.comes("by") ||
+                (words_.comes("on|based on") && direction_ != nullptr && !time_comes())) &&
+               !unit_comes(1) && words_.accept("by|on|based on")) {
       // In "the best performers by Sharpe ratio", the measure takes the place of the usual one.
       const std::optional<bool> was_highest =
           question_.order.empty() ? std::nullopt : std::optional(question_.order.back().descending);
@@ -246,17 +243,17 @@ void Grammar::rest_of_screen() {
       const bool is_highest =
           direction_ != nullptr ? direction_->is_highest(key.sense) : was_highest.value_or(true);
       rank_by(std::move(key), is_highest, false);
-      if (words_.comes("asc/ascending/desc/descending") != 0)
+      if (words_.comes("asc/ascending/desc/descending"))
         question_.order.back().descending = words_.take().lower.starts_with('d');
       question_.is_top = question_.verb == "graph";
     } else if (question_.order.empty() && (words_.accept("that/which/who"), accept_ranking())) {
       continue;
     } else if (words_.go_back_to(start); accept_modifier()) {
       continue;
-    } else if (!has_condition && clause_comes() && words_.comes(",") == 0) {
+    } else if (question_.conditions.size() == earlier && clause_comes() && !words_.comes(",")) {
       words_.accept("that/which/who/whose/with");
+      if (words_.comes("be? in drawdown")) words_.accept("be? in");
       question_.conditions.push_back(condition());
-      has_condition = true;
     } else {
       return;
     }
@@ -269,22 +266,19 @@ bool Grammar::accept_ranked_days() {
   const std::vector<Owner> owners = question_.owners;
   std::optional<Owner> owner = accept_owner();
   accept_place();
-  std::optional<int> count =
-      words_.find(superlatives(), 1).second != 0 ? accept_count() : std::nullopt;
+  std::optional<int> count = words_.comes(superlatives(), 1) ? accept_count() : std::nullopt;
   const Superlative* word = words_.accept(superlatives());
-  const bool is_top = word != nullptr && is_in_list(words_.before(0).lower, "top bottom");
+  const bool is_top = word != nullptr && is_in_list(words_.last().lower, "top bottom");
   if (word != nullptr && !count && words_.peek().number != 1 && words_.peek().number < 1000 &&
-      (unit_at(words_, 1).second == 0 || words_.peek(unit_at(words_, 1).second).is_plural())) {
+      (!unit_comes(1) || words_.peek(match_unit(1)).is_plural())) {
     count = accept_count();
   }
-  if (is_top && count && words_.find(superlatives()).second != 0)
-    word = words_.accept(superlatives());
+  if (is_top && count && words_.comes(superlatives())) word = words_.accept(superlatives());
   if (!owner && word != nullptr) owner = accept_owner();
   // The measure is looked past, since only "days" or a count shows that days are asked for.
-  const size_t daily = words_.comes("single/1 day|daily|single");
-  const size_t measure =
-      std::max(words_.find(measures(), daily).second, words_.comes("up/down", daily));
-  const auto [unit, noun] = words_.comes("date", daily + measure) != 0
+  const size_t daily = words_.match("single/1 day|daily|single");
+  const size_t measure = std::max(words_.match(measures(), daily), words_.match("up/down", daily));
+  const auto [unit, noun] = words_.comes("date", daily + measure)
                                 ? std::pair<std::string_view, size_t>("day", 1)
                                 : unit_at(words_, daily + measure);
   const bool is_bare = measure == 0 && daily == 2 && !measure_comes(daily);
@@ -295,16 +289,16 @@ bool Grammar::accept_ranked_days() {
     return false;
   }
   words_.skip(daily);
-  const bool is_down = words_.comes("down") != 0;
+  const bool is_down = words_.comes("down");
   const Measure* row = words_.accept("up/down") ? nullptr : words_.accept(measures());
   Phrase key = make_measure(
       row != nullptr ? *row : measure_named(unit == "day" || noun == 0 ? "pcmove" : "return"));
   if (is_down) key.sense = Sense::kLoss;
   if (row != nullptr && row->days != 0) key.length = {std::to_string(row->days), "day"};
-  if (key.form == measure_named("move").form && words_.before(0).stem == "move")
-    key = make_phrase("abs({1})", {make_measure(measure_named("pcmove"))});
+  if (key.is("move") && words_.last().stem == "move")
+    key = make_phrase("abs({1})", {make_measure("pcmove")});
   if (has_noun) words_.skip(noun);
-  const bool is_plural = words_.before(0).is_plural();
+  const bool is_plural = words_.last().is_plural();
   if (has_noun && noun != 0 && unit != "day") question_.unit = unit;
   // With no noun, "the best 3 Sharpe ratios" and "the 3 highest RSIs today" are those of stocks.
   const bool is_of_stocks =
@@ -312,9 +306,8 @@ bool Grammar::accept_ranked_days() {
   question_.asks = is_of_stocks ? Asks::kStocks : Asks::kDays;
   question_.is_for_each |= is_of_stocks;
   wanted_ = count ? count : is_plural ? std::nullopt : std::optional(1);
-  if (!wanted_)
-    throw misunderstood_at(words_.before(0), R"(Say how many, as in "the 5 worst days".)");
-  if (words_.comes("of/for/in/on") != 0 && !owner && names_.owner_at(1).second != 0) {
+  if (!wanted_) throw misunderstood_at(words_.last(), R"(Say how many, as in "the 5 worst days".)");
+  if (words_.comes("of/for/in/on") && !owner && names_.owner_comes(1)) {
     words_.skip(1);
     accept_owner();
     words_.accept("history");
@@ -335,47 +328,47 @@ void Grammar::when_it_was() {
   std::optional<Owner> owner = accept_owner();
   if (!owner) words_.accept("it");
   const bool has_verb = words_.accept("have/make/hit/set/reach/post/print/record/see|put in");
-  const bool is_close = words_.comes("close at") != 0;
+  const bool is_close = words_.comes("close at");
   words_.accept("close/trade? at");
   const Word::Article article = words_.peek().article;
   const bool is_definite = article == Word::Article::kIts || article == Word::Article::kThe ||
-                           words_.before(0).is_possessive;
+                           words_.last().is_possessive;
   wanted_ = wanted_.value_or(1);
-  const size_t length = length_at(words_).second;
-  const size_t peaking = words_.find(measures(), length).second;
+  const size_t length = match_length();
+  const size_t peaking = words_.match(measures(), length);
   if (const size_t verb = peaking == 0 ? 0 : length + peaking;
-      words_.comes("peak/bottom/top out?", verb) != 0 && !measure_comes(verb + 1)) {
-    const Phrase key = verb == 0 ? make_measure(measure_named("close")) : quantity();
-    const bool is_high = words_.comes("bottom") == 0;
+      words_.comes("peak/bottom/top out?", verb) && !measure_comes(verb + 1)) {
+    const Phrase key = verb == 0 ? make_measure("close") : quantity();
+    const bool is_high = !words_.comes("bottom");
     words_.accept("peak/bottom/top out?");
     return rank_by(key, is_high, false);
   }
-  const size_t of_year = words_.peek().number >= 1800 ? 1 : 0;
+  const size_t of_year = words_.peek().is_year() ? 1 : 0;
   const size_t extreme = extreme_comes();
-  if (is_definite && (extreme != 0 || words_.comes("high/low") != 0) &&
-      !words_.peek(extreme).is_plural() && words_.comes("new/fresh") == 0 &&
-      !predicate_comes(extreme + 1 + words_.comes("be not?", extreme + 1))) {
+  if (is_definite && (extreme != 0 || words_.comes("high/low")) &&
+      !words_.peek(extreme).is_plural() && !words_.comes("new/fresh") &&
+      !predicate_comes(extreme + 1 + words_.match("be not?", extreme + 1))) {
     if (const std::optional<Length> length = accept_length())
       question_.times.push_back({Time::Kind::kLast, {}, *length});
     if (const std::optional<Time> time =
-            of_year != 0 || words_.comes("ytd") != 0 ? accept_time(true) : std::nullopt)
+            of_year != 0 || words_.comes("ytd") ? accept_time(true) : std::nullopt)
       question_.times.push_back(*time);
     words_.accept("all time|record|lifetime");
     const bool is_of_closes =
-        words_.accept("closing") || is_close || words_.comes("high/low close|close") != 0;
+        words_.accept("closing") || is_close || words_.comes("high/low close|close");
     words_.accept("intraday");
     const bool is_high = words_.take().stem != "low";
     words_.accept("close");
-    Phrase price = make_measure(measure_named(is_of_closes ? "close" : is_high ? "high" : "low"));
+    Phrase price = make_measure(is_of_closes ? "close" : is_high ? "high" : "low");
     if (!is_of_closes) price.form.insert(price.form.size() - 1, "?");
     return rank_by(price, is_high, false);
   }
   if (accept_ranked_days()) return;
-  const size_t after_measure = words_.find(measures()).second;
+  const size_t after_measure = words_.match(measures());
   if (const Superlative* word =
-          words_.find(superlatives(), after_measure + words_.comes("be? at?", after_measure)).first;
+          words_.find(superlatives(), after_measure + words_.match("be? at?", after_measure)).first;
       word != nullptr && after_measure != 0 && !has_verb &&
-      !predicate_comes(after_measure + words_.comes("be", after_measure))) {
+      !predicate_comes(after_measure + words_.match("be", after_measure))) {
     // "when was volume highest".
     Phrase key = with_suffixes(make_measure(*words_.accept(measures())));
     words_.accept("be? at?");
@@ -383,7 +376,7 @@ void Grammar::when_it_was() {
     return rank_by(key, word->is_highest(key.sense), false);
   }
   if (const Superlative* word = words_.find(superlatives()).first;
-      word != nullptr && (measure_comes(1) || is_close) && words_.find(measures()).second <= 1) {
+      word != nullptr && (measure_comes(1) || is_close) && words_.match(measures()) <= 1) {
     words_.accept(superlatives());
     Phrase key = measure_comes(0) ? quantity() : stock();
     words_.accept("level");
@@ -403,18 +396,18 @@ void Grammar::when_it_was() {
 
 // "AAPL golden crosses", "the last inside day for KO".
 bool Grammar::accept_events() {
-  if (words_.comes("any/all") != 0 && event_comes(1)) words_.skip(1);
-  const size_t owner = names_.owner_at().second;
-  const size_t edge = words_.comes("last/first/latest|most recent", owner);
-  const size_t later = owner == 0 ? names_.owner_at(edge).second : 0;
+  if (words_.comes("any/all") && event_comes(1)) words_.skip(1);
+  const size_t owner = names_.match_owner();
+  const size_t edge = words_.match("last/first/latest|most recent", owner);
+  const size_t later = owner == 0 ? names_.match_owner(edge) : 0;
   if (!event_comes(owner + edge + later)) return false;
   Phrase about;
   about.owner = accept_owner();
-  if (edge != 0) take_first_or_last(words_.comes("first") == 0);
+  if (edge != 0) take_first_or_last(!words_.comes("first"));
   words_.skip(edge);
   if (later != 0) about.owner = accept_owner();
   Phrase found = events_that(about);
-  if (words_.comes("and/with") != 0 && (words_.skip(1), true)) {
+  if (words_.comes("and/with") && (words_.skip(1), true)) {
     subject_ = stock(about.owner);
     found = join_phrases("and", {found, condition()});
     take_dates_from(found, about);
@@ -434,28 +427,32 @@ bool Grammar::accept_days() {
   const Asks asks = std::exchange(question_.asks, Asks::kDays);
   if (words_.accept("when be last/first time")) words_.go_back_to(words_.index() - 2);
   // "INTC days with ...".
-  const size_t named = names_.owner_at().second;
-  if (words_.index() == start && named != 0 && words_.comes("days/dates/sessions", named) != 0)
+  const size_t named = names_.match_owner();
+  if (words_.index() == start && named != 0 && words_.comes("days/dates/sessions", named))
     subject_ = stock(accept_owner());
   const bool is_when = words_.index() == start && words_.accept("when/whenever");
   if (!is_when) {
-    if (words_.comes("all time") == 0) words_.accept("on/in? what/which|all/every/each/any");
-    if (words_.comes("be last/first/earliest/latest") != 0) words_.skip(1);
-    if (words_.comes("dates/days/sessions/months/years/weeks with/of", 1) != 0 &&
-        words_.find(superlatives(), 3).second != 0)
+    if (!words_.comes("all time")) words_.accept("on/in? what/which|all/every/each/any");
+    if (words_.comes("be last/first/earliest/latest")) words_.skip(1);
+    if (words_.comes("dates/days/sessions/months/years/weeks with/of", 1) &&
+        words_.comes(superlatives(), 3))
       wanted_ = accept_count();
-    const size_t edge = words_.comes("last/first/earliest/latest|most recent");
-    const size_t counted = edge != 0 && words_.peek(edge).kind == Word::Kind::kNumber &&
-                                   words_.comes("times/dates", edge + 1) != 0
-                               ? 1
-                               : 0;
+    if (words_.peek().is_plural() && weekday_named(words_.peek().stem)) {
+      Phrase& dates = question_.conditions.emplace_back(make_condition("{text}"));
+      dates.text = *accept_recurring(words_);
+      has_head_ = true;
+      when_it_was();
+      return true;
+    }
+    const size_t edge = words_.match("last/first/earliest/latest|most recent");
+    const size_t counted =
+        edge != 0 && words_.peek(edge).is_number() && words_.comes("times/dates", edge + 1) ? 1 : 0;
     const auto [unit, count] = unit_at(words_, edge + counted);
-    const size_t noun = std::max(count, words_.comes(kDayNoun, edge + counted));
+    const size_t noun = std::max(count, words_.match(kDayNoun, edge + counted));
     const bool is_asked = words_.index() != start;
     const bool is_column =
-        words_.comes(",", noun) != 0 ||
-        words_.comes("date/year/month/day =/</>/>=/<=/between/(") != 0 ||
-        (!question_.verb.empty() && words_.comes("year/month") != 0 && !words_.peek().is_plural());
+        words_.comes(",", noun) || words_.comes("date/year/month/day =/</>/>=/<=/between/(") ||
+        (!question_.verb.empty() && words_.comes("year/month") && !words_.peek().is_plural());
     const size_t recurring = words_.index();
     const bool is_recurring = !is_asked && accept_recurring(words_).has_value();
     words_.go_back_to(recurring);
@@ -465,16 +462,15 @@ bool Grammar::accept_days() {
       dates.text = *accept_recurring(words_);
       return true;
     }
-    if (noun == 0 || is_column || is_recurring || words_.comes("days/bars since/until (") != 0 ||
-        (!is_asked && edge == 0 && !words_.peek(noun - 1).is_plural() &&
-         words_.comes("date") == 0) ||
+    if (noun == 0 || is_column || is_recurring || words_.comes("days/bars since/until (") ||
+        (!is_asked && edge == 0 && !words_.peek(noun - 1).is_plural() && !words_.comes("date")) ||
         (edge != 0 && unit != "day" && count != 0)) {
       words_.go_back_to(start);
       question_.asks = asks;
       return false;
     }
     if (edge != 0) {
-      const bool is_last = words_.comes("first/earliest") == 0;
+      const bool is_last = !words_.comes("first/earliest");
       words_.skip(edge);
       take_first_or_last(is_last, counted != 0 ? accept_count().value_or(1) : 1);
     }
@@ -483,10 +479,10 @@ bool Grammar::accept_days() {
   }
   has_head_ = true;
   while (const std::optional<Time> time = accept_time()) question_.times.push_back(*time);
-  if (words_.comes("on/in which|when/that/where") != 0 &&
-      names_.owner_at(words_.comes("on/in which|when/that/where")).second != 0)
+  if (words_.comes("on/in which|when/that/where") &&
+      names_.owner_comes(words_.match("on/in which|when/that/where")))
     words_.accept("on/in which|when/that/where");
-  if (words_.comes("of") != 0 && (words_.skip(1), !accept_events())) {
+  if (words_.comes("of") && (words_.skip(1), !accept_events())) {
     words_.go_back_to(words_.index() - 1);
   } else if (!question_.conditions.empty()) {
     return true;

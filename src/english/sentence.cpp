@@ -62,6 +62,9 @@ class Sentence {
     if (!question_.is_for_each && !question_.owners.empty())
       setting_.owner = question_.owners.front();
     setting_.means_all_days = question_.verb == "select";
+    if (has_return_with_no_time() &&
+        doubt_.prefers_second(0, "the return may be that of a day, or of a period"))
+      time_ = {Time::Kind::kToDate, {}, {"1", "year"}};
     if (question_.asks == Asks::kDays && question_.is_grouped) choose_day_in_each_unit();
     if (is_about_figures()) {
       write_figures();
@@ -158,6 +161,16 @@ class Sentence {
       attribute.phrase.is_across = true;
     }
     question_.conditions.clear();
+  }
+
+  bool has_return_with_no_time() const {
+    return !time_ && !has_several_times_ && question_.verb.empty() &&
+           question_.asks != Asks::kDays && question_.unit.empty() &&
+           (question_.asks == Asks::kStocks || question_.conditions.empty()) &&
+           any_shown([](const Phrase& phrase) {
+             return phrase.is("return") && phrase.takes_period() && phrase.unit.empty() &&
+                    !phrase.is_plural;
+           });
   }
 
   // "the best day of each year" is the day that equals its year's max.
@@ -391,7 +404,7 @@ class Sentence {
           writer_.write(tested, setting_).is_daily == has_daily_part_)
         return tested;
     }
-    Phrase close = make_measure(measure_named("close"));
+    Phrase close = make_measure("close");
     if (has_daily_part_ || setting_.is_daily) return close;
     close = make_fold("last", close);
     close.name = "last close";

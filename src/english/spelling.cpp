@@ -34,7 +34,8 @@ constexpr std::string_view kForms =
     "stayed,"
     "remain remained,exceed exceeded exceeding,equal equaled equalled,peak peaked,bottom bottomed,"
     "double doubled,triple tripled,average averaged averaging,occur occurred,happen happened,"
-    "settle settled,bounce bounced,rebound rebounded,turn turned,stretch stretched,extend "
+    "settle settled,bounce bounced,reclaim reclaimed,regain regained,recapture recaptured,deliver "
+    "delivered,rebound rebounded,turn turned,stretch stretched,extend "
     "extended,recover recovered,invest invested investing,buy bought,sort "
     "sorted,"
     "order ordered,rank ranked,group grouped,show showed shown showing,form formed,spend spent,"
@@ -43,7 +44,8 @@ constexpr std::string_view kForms =
 
 // The words of the grammar that are in no table.
 constexpr std::string_view kGrammarWords =
-    "flag identify running universe basket chart filter keep multiple offset outside own position "
+    "itself my our pull use using flag identify running universe basket chart filter keep multiple "
+    "offset outside own position "
     "ratio relative turn weight "
     "weighted about across after again ago all also among amount and annual annually any anything "
     "as asc "

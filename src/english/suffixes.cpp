@@ -18,9 +18,9 @@ bool takes_input(const Phrase& phrase) {
 }
 
 void set_input(Phrase& phrase, size_t place, Phrase input, const Owner& market) {
-  if (input.is_stock || (input.form == measure_named("return").form &&
-                         input.length.value_or(Length{"1", "day"}).is_one_day() &&
-                         phrase.input().form == "{stock}" && input.unit.empty())) {
+  if (input.is_stock ||
+      (input.is("return") && input.length.value_or(Length{"1", "day"}).is_one_day() &&
+       phrase.input().form == "{stock}" && input.unit.empty())) {
     const std::optional<Owner> owner = input.owner;
     if (input.time) phrase.time = input.time;
     input = phrase.input();
@@ -62,23 +62,25 @@ Phrase Grammar::with_suffixes(Phrase phrase) {
 // "rsi(14)", "sma(close, 50)", "atr 14" or "corr(aapl, msft)".
 bool Grammar::accept_arguments(Phrase& phrase) {
   if (phrase.reach == Reach::kDay || phrase.length) return false;
-  if (phrase.reach == Reach::kWindow && words_.peek().kind == Word::Kind::kNumber &&
-      length_at(words_).second == 0 && words_.peek().number < 1000 && !time_comes() &&
-      words_.comes("%/percent/or/x", 1) == 0) {
+  if (phrase.reach == Reach::kWindow && words_.peek().is_number() && !length_comes() &&
+      words_.peek().number < 1000 && !time_comes() && !words_.comes("%/percent/or/x", 1)) {
     phrase.length = {words_.take().text, "day"};
+    if (phrase.form.find("2 * the {w}stdevp") != std::string::npos) words_.accept(", 2");
     return true;
   }
-  if (!phrase.fold.empty() || words_.comes("(") == 0 || length_at(words_, 1).second != 0)
-    return false;
+  if (!phrase.fold.empty() || !words_.comes("(") || length_comes(1)) return false;
   words_.skip(1);
   size_t place = 0;
   const bool was_in_clause = std::exchange(is_in_clause_, true);
   do {
-    if ((words_.peek().kind == Word::Kind::kNumber ||
-         (names_.is_argument(words_.peek()) && words_.comes(")", 1) != 0)) &&
+    if ((words_.peek().is_number() ||
+         (names_.is_argument(words_.peek()) && words_.comes(")", 1))) &&
         !phrase.length) {
       phrase.length = {words_.take().lower, "day"};
-    } else if (place < phrase.inputs.size()) {
+    } else if (const size_t width = phrase.form.find("2 * the {w}stdevp");
+               width != std::string::npos && words_.peek().is_number()) {
+      phrase.form.replace(width, 1, words_.take().text);
+    } else if (place < phrase.inputs.size() && words_.peek().kind != Word::Kind::kNumber) {
       set_input(phrase, place++, quantity(), names_.market());
     } else {
       throw misunderstood("\")\"");
@@ -91,34 +93,32 @@ bool Grammar::accept_arguments(Phrase& phrase) {
 
 // "of AAPL", "of volume", or "of AAPL and MSFT".
 bool Grammar::accept_input(Phrase& phrase) {
-  const size_t link = words_.comes("of/for/on/in/from/between");
+  const size_t link = words_.match("of/for/on/in/from/between");
   const bool is_of = link != 0 && is_in_list(words_.peek().lower, "of between on");
-  const size_t named = phrase.is_stock ? 0 : names_.owner_at(link).second;
+  const size_t named = phrase.is_stock ? 0 : names_.match_owner(link);
   const bool has_own_measure = named != 0 && words_.peek(link + named - 1).is_possessive;
   if (named != 0 && !phrase.owner && !has_own_measure && !names_.series_at(link) &&
       (link != 0 || !is_in_clause_)) {
     words_.skip(link);
     phrase.owner = accept_owner();
-    if (takes_two(phrase) && words_.comes("and/,") != 0 && names_.owner_at(1).second != 0) {
+    if (takes_two(phrase) && words_.comes("and/,") && names_.owner_comes(1)) {
       words_.skip(1);
       return read_benchmark(phrase);
     }
     if (takes_two(phrase)) return true;
-    const size_t next = words_.comes(", and?|and");
-    const bool starts_attribute = measure_comes(next + names_.owner_at(next).second) && next != 0 &&
-                                  !words_.comes("by", next + 1);
+    const size_t next = words_.match(", and?|and");
+    const bool starts_attribute = measure_comes(next + names_.match_owner(next)) && next != 0 &&
+                                  !words_.match("by", next + 1);
     if (!is_in_clause_ && compared_ == nullptr && !starts_attribute &&
         accept_list_of_stocks(*phrase.owner))
       phrase.owner.reset();
     return true;
   }
-  if (link != 0 && phrase.form == measure_named("return").form && accept_basket(phrase, link))
-    return true;
-  if (words_.comes("of stock") != 0 && words_.peek(1).lower == "stock")
-    return words_.accept("of stock");
+  if (link != 0 && phrase.is("return") && accept_basket(phrase, link)) return true;
+  if (words_.comes("of stock") && words_.peek(1).lower == "stock") return words_.accept("of stock");
   if (!is_of || !takes_input(phrase) ||
-      (!measure_comes(link) && named == 0 && words_.comes("(", link) == 0) ||
-      (words_.peek().lower == "on" && words_.comes("daily/weekly/monthly? return", link) == 0)) {
+      (!measure_comes(link) && named == 0 && !words_.comes("(", link)) ||
+      (words_.peek().lower == "on" && !words_.comes("daily/weekly/monthly? return", link))) {
     return false;
   }
   words_.skip(link);
@@ -136,8 +136,12 @@ bool Grammar::accept_input(Phrase& phrase) {
 
 // "an equal weight basket of AAPL, MSFT and GE", whose return takes the place of `phrase`.
 bool Grammar::accept_basket(Phrase& phrase, size_t ahead) {
-  const size_t count = words_.comes("equal/equally weight/weighted basket/portfolio/mix of", ahead);
+  const size_t count = words_.match(
+      "equal/equally weight/weighted basket/portfolio/mix of|equal/equally weight/weighted buy and "
+      "hold basket/portfolio/mix of",
+      ahead);
   if (count == 0) return false;
+  const bool is_held = has_ahead("buy and hold");
   words_.skip(ahead + count);
   std::string stocks;
   if (!words_.accept("all? stocks")) {
@@ -149,7 +153,7 @@ bool Grammar::accept_basket(Phrase& phrase, size_t ahead) {
     listed_.clear();
   }
   const bool is_rebalanced =
-      !has_ahead("buy and hold") &&
+      !is_held &&
       (has_ahead("rebalanced daily") ||
        doubt_.prefers_second(phrase.position,
                              "the basket may be bought and held, or rebalanced each day"));
@@ -168,7 +172,7 @@ bool Grammar::read_benchmark(Phrase& phrase) {
   const bool was_in_clause = std::exchange(is_in_clause_, true);
   if (const auto [owner, count] = names_.owner_at();
       count != 0 && !words_.peek(count - 1).is_possessive &&
-      (words_.comes("daily? return|close|price", count) == 0 || was_in_clause)) {
+      (!words_.comes("daily? return|close|price", count) || was_in_clause)) {
     words_.skip(count);
     Phrase other = phrase.input();
     other.owner = owner;
@@ -184,10 +188,10 @@ bool Grammar::read_benchmark(Phrase& phrase) {
 bool Grammar::accept_benchmark(Phrase& phrase) {
   if (!takes_two(phrase)) return false;
   if (words_.accept(",? on/using/from daily returns|,? based on daily returns")) return true;
-  const size_t link = words_.comes("to/with/vs/versus/against/over|relative to|with respect to");
+  const size_t link = words_.match("to/with/vs/versus/against/over|relative to|with respect to");
   if (link == 0 ||
-      (names_.owner_at(link).second == 0 && !measure_comes(link) && words_.comes("(", link) == 0) ||
-      length_at(words_, link).second != 0)
+      (!names_.owner_comes(link) && !measure_comes(link) && !words_.comes("(", link)) ||
+      length_comes(link))
     return false;
   words_.skip(link);
   return read_benchmark(phrase);
@@ -198,8 +202,8 @@ bool Grammar::accept_window(Phrase& phrase) {
   if (phrase.reach == Reach::kDay || phrase.length) return false;
   const size_t start = words_.index();
   const bool is_bracketed = words_.accept("(");
-  const bool is_aside = !is_bracketed && words_.comes(",") != 0 && phrase.reach == Reach::kWindow &&
-                        words_.comes(",", length_at(words_, 1).second + 1) != 0;
+  const bool is_aside = !is_bracketed && words_.comes(",") && phrase.reach == Reach::kWindow &&
+                        words_.comes(",", match_length(1) + 1);
   if (!is_bracketed && !words_.accept("over/in/of/for/across") && !(is_aside && words_.accept(",")))
     return false;
   const bool is_earlier = words_.accept("previous/prior/preceding");
@@ -217,7 +221,7 @@ bool Grammar::accept_window(Phrase& phrase) {
     return false;
   }
   phrase.length = length;
-  phrase.looks_ahead = is_ahead || (words_.comes("after|following") != 0 && !time_comes());
+  phrase.looks_ahead = is_ahead || (words_.comes("after|following") && !time_comes());
   if (is_earlier) phrase = ago(std::move(phrase), {"1", "day"});
   return true;
 }
@@ -236,8 +240,8 @@ bool Grammar::accept_own_time(Phrase& phrase) {
     phrase.owner = owner;
   }
   const bool has_more =
-      words_.comes("+/-/*/minus/plus|divided by") != 0 || words_.peek().text == "/" ||
-      (is_in_clause_ && compared_ == nullptr && (predicate_comes() || words_.comes("be") != 0));
+      words_.comes("+/-/*/minus/plus|divided by") || words_.peek().text == "/" ||
+      (is_in_clause_ && compared_ == nullptr && (predicate_comes() || words_.comes("be")));
   const bool is_same = compared_ != nullptr && compared_->form == phrase.form &&
                        compared_->length == phrase.length && compared_->text == phrase.text &&
                        (!phrase.owner || phrase.owner == compared_->owner);
@@ -269,19 +273,19 @@ bool Grammar::accept_scale(Phrase& phrase) {
   if (words_.accept(",? in percent/percentage/%/pct term?|,? percentage/percent wise|, "
                     "percent/pct/%|, percentage term|,? as "
                     "percent/percentage/% of price/close|relative to price/close") ||
-      (words_.comes(",? as percent/percentage/% of") == 0 &&
+      (!words_.comes(",? as percent/percentage/% of") &&
        words_.accept(",? as percent/percentage/%"))) {
     phrase = in_percent(std::move(phrase));
     return true;
   }
-  if (words_.comes("relative to|vs/versus") != 0 && phrase.form == measure_named("relative").form &&
-      length_at(words_, words_.comes("relative to|vs/versus")).second != 0) {
+  if (words_.comes("relative to|vs/versus") && phrase.is("relative") &&
+      length_comes(words_.match("relative to|vs/versus"))) {
     words_.accept("relative to|vs/versus");
     phrase.length = accept_length();
     expect("average volume?");
     return true;
   }
-  if (words_.comes("relative to") != 0 && phrase.form == measure_named("return").form) {
+  if (words_.comes("relative to") && phrase.is("return")) {
     phrase.form = measure_named("excess").form;
     phrase = std::move(phrase).with_inputs({phrase.input(), {"{market}"}});
     return true;
@@ -307,14 +311,13 @@ bool Grammar::accept_scale(Phrase& phrase) {
     phrase = std::move(share);
     return true;
   }
-  if (words_.comes(",? in dollar/point term?") != 0) {
+  if (words_.comes(",? in dollar/point term?")) {
     const auto in_dollars = [](Phrase& daily) {
-      if (daily.form == measure_named("pcmove").form)
+      if (daily.is("pcmove"))
         std::tie(daily.form, daily.sort) =
             std::pair(measure_named("move").form, Sort::kPriceChange);
       if (daily.form == "{volume}") daily.form = measure_named("dollar").form;
-      return daily.sort == Sort::kPriceChange || daily.sort == Sort::kPrice ||
-             daily.form == measure_named("dollar").form;
+      return daily.sort == Sort::kPriceChange || daily.sort == Sort::kPrice || daily.is("dollar");
     };
     Phrase daily = phrase.fold.empty() ? phrase : phrase.input();
     if (!in_dollars(daily)) return false;
@@ -325,37 +328,42 @@ bool Grammar::accept_scale(Phrase& phrase) {
       words_.accept(",? with/including dividend reinvested?|,? dividend included/reinvested")) {
     return true;
   }
-  if (phrase.form == measure_named("return").form && words_.accept(",? annualized")) {
+  if (phrase.is("return") && words_.accept(",? annualized")) {
     std::tie(phrase.form, phrase.reach) = std::pair(measure_named("cagr").form, Reach::kAllDays);
     return true;
   }
   if (phrase.sort == Sort::kFraction && phrase.sense == Sense::kRisk &&
       words_.accept(",? annualized"))
     return true;
-  return phrase.sort == Sort::kVolume && phrase.form != measure_named("dollar").form &&
+  return phrase.sort == Sort::kVolume && !phrase.is("dollar") &&
          (words_.accept(",? in share") || (phrase.fold == "average" && words_.accept("per day")));
 }
 
 bool Grammar::accept_offset(Phrase& phrase) {
   if (words_.accept("in/during/over/for? that/same year/period/month/quarter|of "
                     "month/year/week/quarter/day for/in")) {
-    if (is_in_list(words_.before(0).lower, "for in") && words_.before(0, 3).lower == "of")
+    if (is_in_list(words_.last().lower, "for in") && words_.last(3).lower == "of")
       words_.go_back_to(words_.index() - 1);
     return true;
   }
-  if (phrase.may_be_of_a_day && words_.comes("from/off") != 0 && !time_comes() &&
+  if (phrase.may_be_of_a_day && words_.comes("from/off") && !time_comes() &&
       words_.accept("from/off")) {
     const std::optional<Time> time = phrase.is_latest ? Time{Time::Kind::kLatest} : phrase.time;
     phrase = distance(stock(phrase.owner), -1, Amount::Of::kPercent);
     phrase.time = time;
     return true;
   }
+  if (phrase.reach == Reach::kChange && !phrase.length && words_.comes("on/for day", 0) &&
+      words_.peek(1).lower == "day" && !words_.comes("of", 2)) {
+    phrase.length = {"1", "day"};
+    return words_.accept("on/for day");
+  }
   if (words_.accept("or until delisted")) {
     phrase.form += " or until delisted";
     return true;
   }
   if (phrase.reach == Reach::kChange && words_.accept("since event")) {
-    phrase.form = phrase.form == measure_named("move").form ? "the move of {1} since the event"
+    phrase.form = phrase.is("move") ? "the move of {1} since the event"
                   : phrase.sort == Sort::kPercentage
                       ? "the pcmove of {1} since the event"
                       : "the pcmove of {total_return} since the event / 100";
@@ -376,7 +384,7 @@ bool Grammar::accept_offset(Phrase& phrase) {
     length = {"1", unit};
     words_.skip(count);
   }
-  if (!length || words_.comes("ago/earlier/later") == 0) {
+  if (!length || !words_.comes("ago/earlier/later")) {
     words_.go_back_to(start);
     return false;
   }
@@ -400,14 +408,13 @@ std::string Grammar::group() {
     return list + ")";
   }
   if (const auto [owner, count] = names_.owner_at();
-      count != 0 && (owner.is_portfolio || words_.comes("s & p") != 0)) {
+      count != 0 && (owner.is_portfolio || words_.comes("s & p"))) {
     words_.skip(count);
     return (owner.is_portfolio ? "portfolio " : "") + owner.name;
   }
   std::string name = words_.take().text;
-  while (words_.peek().kind == Word::Kind::kWord && !is_known(words_.peek()) &&
-         words_.comes("sector/industry") == 0 && names_.owner_at().second == 0 &&
-         !names_.series_at()) {
+  while (words_.peek().is_word() && !is_known(words_.peek()) && !words_.comes("sector/industry") &&
+         !names_.owner_comes() && !names_.series_at()) {
     (name += ' ') += words_.take().text;
   }
   words_.accept("sector/industry/group");
@@ -418,7 +425,7 @@ std::string Grammar::group() {
 bool Grammar::accept_across(Phrase& phrase) {
   if (phrase.fold.empty() || phrase.length) return false;
   std::string stocks;
-  if (words_.comes("across") != 0 && words_.peek(1).article == Word::Article::kIts) {
+  if (words_.comes("across") && words_.peek(1).article == Word::Article::kIts) {
     words_.skip(1);
     stocks = "its " + core_word(words_.take().text);
   } else if (words_.accept("across/of/for/over/among all/every "
@@ -430,7 +437,7 @@ bool Grammar::accept_across(Phrase& phrase) {
     return false;
   }
   std::vector<Phrase> inputs{phrase.input()};
-  if (words_.comes("where (") != 0 && words_.accept("where")) inputs.push_back(signed_operand());
+  if (words_.comes("where (") && words_.accept("where")) inputs.push_back(signed_operand());
   Phrase across = make_phrase(fmt::format("the {} of {{1}} across {{text}}{}", phrase.fold,
                                           inputs.size() == 2 ? " where ({2})" : ""),
                               inputs);

@@ -37,7 +37,7 @@ std::optional<int> whole_number(const Word& word, int least, int most) {
 
 std::optional<int> year_in(const Word& word) { return whole_number(word, 1800, 2200); }
 std::optional<int> month_in(const Word& word) {
-  return word.kind == Word::Kind::kWord ? month_named(word.lower) : std::nullopt;
+  return word.is_word() ? month_named(word.lower) : std::nullopt;
 }
 
 DayRange months_from(int year, int month, int count) {
@@ -113,7 +113,7 @@ class DateReader {
   }
 
   std::optional<int> closing_year() {
-    const size_t link = words_.comes(",/of/in");
+    const size_t link = words_.match(",/of/in");
     const std::optional<int> year = year_in(words_.peek(link));
     if (year) words_.skip(link + 1);
     return year ? year : year_;
@@ -121,10 +121,10 @@ class DateReader {
 
   // "Q4 2016", "2016 Q4" or "the first half of 2018".
   std::optional<DayRange> part_of_year() {
-    if (words_.comes("q/h", 1) != 0 && year_in(words_.peek())) year_ = year_in(words_.take());
+    if (words_.comes("q/h", 1) && year_in(words_.peek())) year_ = year_in(words_.take());
     std::optional<int> place;
     int months = 3;
-    if (words_.comes("q/h") != 0) {
+    if (words_.comes("q/h")) {
       months = words_.take().lower == "q" ? 3 : 6;
       place = whole_number(words_.take(), 1, 4);
     } else {
@@ -176,7 +176,7 @@ class DateReader {
   std::optional<DayRange> years() {
     words_.accept("calendar/full? year|calendar");
     const std::optional<int> year = year_in(words_.take());
-    if (!year || words_.comes("%|million/billion/share") != 0) return {};
+    if (!year || words_.comes("%|million/billion/share")) return {};
     const bool is_decade = words_.peek().is_joined && *year % 10 == 0 && words_.accept("s");
     return months_from(*year, 1, is_decade ? 120 : 12);
   }
@@ -191,9 +191,9 @@ std::optional<Time> accept_to_date(Words& words) {
   if (words.accept("ytd|since start/beginning of this? year")) return to_date("year");
   if (words.accept("qtd")) return to_date("quarter");
   if (words.accept("mtd")) return to_date("month");
-  const size_t before = words.comes("this|current");
+  const size_t before = words.match("this|current");
   const auto [unit, count] = unit_at(words, before);
-  const size_t after = words.comes("to date", before + count);
+  const size_t after = words.match("to date", before + count);
   if (count == 0 || unit == "day" || before + after == 0) return {};
   words.skip(before + count + after);
   return to_date(unit);
@@ -201,21 +201,21 @@ std::optional<Time> accept_to_date(Words& words) {
 
 // "last year" is the one before this, and "the last year" runs up to the latest date.
 std::optional<Time> accept_trailing(Words& words, bool has_preposition) {
-  const size_t word = words.comes("last/past/trailing/latest/previous/prior|most recent");
+  const size_t word = words.match("last/past/trailing/latest/previous/prior|most recent");
   if (word == 0) return {};
-  const bool is_previous = words.comes("previous/prior") != 0;
+  const bool is_previous = words.comes("previous/prior");
   const bool is_calendar =
       is_previous || (words.peek().lower == "last" && words.peek().article == Word::Article::kNone);
   if (const auto [length, count] = length_at(words, word); count != 0) {
-    if (is_previous || (!has_preposition && words.comes("trailing") != 0)) return {};
+    if (is_previous || (!has_preposition && words.comes("trailing"))) return {};
     words.skip(word + count);
     return Time{kLast, {}, length};
   }
-  if (words.comes("decade", word) != 0) {
+  if (words.comes("decade", word)) {
     words.skip(word + 1);
     return Time{kLast, {}, {"10", "year"}};
   }
-  const size_t calendar = words.comes("calendar/full", word);
+  const size_t calendar = words.match("calendar/full", word);
   const auto [unit, count] = unit_at(words, word + calendar);
   if (count == 0 || unit == "day" || words.peek(word + calendar).is_plural()) return {};
   words.skip(word + calendar + count);
@@ -223,7 +223,7 @@ std::optional<Time> accept_trailing(Words& words, bool has_preposition) {
 }
 
 std::optional<Time> accept_relative(Words& words, bool has_preposition) {
-  if (words.comes("of/in", words.comes(kNow)) != 0 && words.comes("last") != 0) return {};
+  if (words.comes("of/in", words.match(kNow)) && words.comes("last")) return {};
   if (words.accept(kNow)) return Time{kLatest};
   if (words.accept("yesterday")) return Time{kYesterday};
   if (std::optional<Time> time = accept_to_date(words)) return time;
@@ -256,8 +256,8 @@ std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
   if (words.accept("at/on today/latest/last/current close|as of today/latest/last/current "
                    "close|at/of most recent close"))
     return Time{kLatest};
-  if (words.comes("on/for year/quarter/month/week") != 0 &&
-      words.peek(1).article == Word::Article::kThe && words.comes("of/end/to", 2) == 0 &&
+  if (words.comes("on/for year/quarter/month/week") &&
+      words.peek(1).article == Word::Article::kThe && !words.comes("of/end/to", 2) &&
       words.peek(2).kind != Word::Kind::kNumber) {
     const std::string_view unit = unit_at(words, 1).first;
     words.skip(2);
@@ -266,8 +266,8 @@ std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
   words.accept("so far");
   if (std::optional<Time> time = accept_relative(words, false)) return time;
   if (words.accept("between")) return reader.range("and");
-  const bool is_after = words.comes("after") != 0;
-  const bool is_before = words.comes("before|prior to") != 0;
+  const bool is_after = words.comes("after");
+  const bool is_before = words.comes("before|prior to");
   if (words.accept("since|after|on or after|starting in/on/from?")) {
     const std::optional<DayRange> date = reader.end_of_range();
     if (!date) return {};
@@ -281,8 +281,8 @@ std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
     if (!date) return {};
     return Time{kDates, {kFirstDay, is_before ? date->first - 1 : date->last}};
   }
-  const bool is_as_of = words.comes("as of/at") != 0;
-  const bool is_from = words.comes("from") != 0;
+  const bool is_as_of = words.comes("as of/at");
+  const bool is_from = words.comes("from");
   const bool has_preposition = words.accept(
       "in/on/for/during/over/within/of/at/from/throughout|as of/at|at/of close on|"
       "in/for/over/during period/month of/from?|in/for/over/during all of|for dates?");
@@ -295,13 +295,13 @@ std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
   words.go_back_to(start);
   if (std::optional<Time> time = accept_edge(words, reader)) return time;
   words.go_back_to(start);
-  const bool could_be_number = year_in(words.peek()) && words.comes("q/h", 1) == 0;
+  const bool could_be_number = year_in(words.peek()) && !words.comes("q/h", 1);
   const std::optional<DayRange> dates = reader.date();
   if (!dates) return {};
   if (words.accept("onward|and/or later/after") || (is_from && (words.accept("on/forward"), true)))
     return Time{kDates, {dates->first, kLastDay}, {}, dates->first == dates->last};
   if (could_be_number && !has_preposition && !may_be_bare) return {};
-  if (words.comes("or") != 0 && year_in(words.peek(1)) == year_of(dates->last) + 1 &&
+  if (words.comes("or") && year_in(words.peek(1)) == year_of(dates->last) + 1 &&
       *dates == months_from(year_of(dates->first), 1, 12)) {
     words.skip(2);
     return time_of(months_from(year_of(dates->first), 1, 24));
@@ -342,9 +342,9 @@ std::string Time::as_condition() const {
 }
 
 std::pair<std::string_view, size_t> unit_at(const Words& words, size_t ahead) {
-  if (const size_t count = words.comes("trading/business/market? day/session/bar/period", ahead))
+  if (const size_t count = words.match("trading/business/market? day/session/bar/period", ahead))
     return {"day", count};
-  const size_t calendar = words.comes("calendar", ahead);
+  const size_t calendar = words.match("calendar", ahead);
   const UnitWord* row = words.find(std::span<const UnitWord>(kUnitWords), ahead + calendar).first;
   if (row != nullptr) return {row->unit, calendar + 1};
   return {};
@@ -352,15 +352,15 @@ std::pair<std::string_view, size_t> unit_at(const Words& words, size_t ahead) {
 
 std::pair<Length, size_t> length_at(const Words& words, size_t ahead) {
   const Word& count = words.peek(ahead);
-  if (words.comes("single", ahead) == 0 && (count.kind != Word::Kind::kNumber || count.is_money))
+  if (!words.comes("single", ahead) && (count.kind != Word::Kind::kNumber || count.is_money))
     return {};
-  const std::string number = count.kind == Word::Kind::kNumber ? count.text : "1";
+  const std::string number = count.is_number() ? count.text : "1";
   if (const auto [unit, size] = unit_at(words, ahead + 1); size != 0)
     return {{number, unit}, size + 1};
   const Word& letter = words.peek(ahead + 1);
   // "3m" is three months only before a measure, and otherwise three million.
-  const bool is_months = letter.lower == "m" && words.find(measures(), ahead + 2).second != 0 &&
-                         words.comes("volume|share", ahead + 2) == 0;
+  const bool is_months = letter.lower == "m" && words.comes(measures(), ahead + 2) &&
+                         !words.comes("volume|share", ahead + 2);
   if (!letter.is_joined || !(is_months || is_in_list(letter.lower, "d w y"))) return {};
   return {{number, is_months             ? "month"
                    : letter.lower == "d" ? "day"
@@ -386,7 +386,7 @@ std::optional<Time> accept_date_test(Words& words, Day today) {
   if (words.accept("before latest")) return Time{kBeforeLatest};
   if (words.accept("latest|( select max ( date ) )|max ( date )|current date")) {
     time = {kLatest};
-  } else if (relation != nullptr || has_verb || words.comes("between/in") != 0) {
+  } else if (relation != nullptr || has_verb || words.comes("between/in")) {
     time = accept_time(words, today, true);
   }
   const std::string_view sign = relation != nullptr ? relation->sign : "=";
@@ -400,7 +400,7 @@ std::optional<Time> accept_date_test(Words& words, Day today) {
                                                          : std::optional<Time>();
   }
   if (!time) words.go_back_to(start);
-  if (!time && words.comes("year") != 0 && year_in(words.peek(1)))
+  if (!time && words.comes("year") && year_in(words.peek(1)))
     return accept_time(words, today, true);
   return time;
 }
@@ -416,9 +416,8 @@ std::optional<std::string> accept_recurring(Words& words) {
   words.accept("date be");
   const bool has_preposition = words.accept("on/in/at/for every/each?|every/each|weekday/day =/is");
   const Word& word = words.peek();
-  if (const auto weekday = word.kind == Word::Kind::kWord || has_preposition
-                               ? weekday_named(word.stem)
-                               : std::nullopt;
+  if (const auto weekday =
+          word.is_word() || has_preposition ? weekday_named(word.stem) : std::nullopt;
       weekday && (has_preposition || word.is_plural())) {
     words.skip(1);
     return "date is on " + lower(weekday_name(*weekday));
@@ -428,12 +427,12 @@ std::optional<std::string> accept_recurring(Words& words) {
     words.skip(1);
     return "date is in " + lower(month_name(*month));
   }
-  const bool is_last = words.comes("first/start/beginning") == 0;
+  const bool is_last = !words.comes("first/start/beginning");
   std::pair<std::string_view, size_t> unit;
   if (words.accept("last/first/final trading? day/date/session of/in "
                    "each/every?|end/start/beginning of each/every")) {
     unit = unit_at(words);
-  } else if (unit = unit_at(words); words.comes("end", unit.second) != 0 && unit.second != 0) {
+  } else if (unit = unit_at(words); words.comes("end", unit.second) && unit.second != 0) {
     ++unit.second;
   } else {
     unit = {};

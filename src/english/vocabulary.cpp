@@ -181,6 +181,8 @@ constexpr auto kRefusals = std::to_array<Refusal>({
    "People mean different things by it. Say which prices to compare, or give it a formula with \"define\"."},
   {"pe|eps|earnings|revenue|yield|book value|short interest|implied",
    "No source has a column of that name."},
+  {"near|close to|approaching", "Say how near, as in \"within 2% of\"."},
+  {"by sector/industry", "Write \"for each stock summarize ... by sector\", and run it with mimsy.summary() or the client."},
   {"bollinger band?|bb", "Write \"upper band\", \"lower band\" or \"middle band\"."},
 });
 // clang-format on

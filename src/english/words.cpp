@@ -84,7 +84,9 @@ class WordCutter {
   bool read_mark() {
     const Token& mark = tokens_.peek();
     const Token& after = tokens_.peek(1);
-    if (mark.is("$") && touches_next(0)) {
+    if (mark.is_any({"[", "]", "`"})) {
+      // They are how some databases quote a column's name.
+    } else if (mark.is("$") && touches_next(0)) {
       next_.is_money = true;
     } else if (mark.is("-") && touches_last() && touches_next(0) && joins_words(after)) {
       next_.is_hyphenated = true;

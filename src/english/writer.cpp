@@ -72,7 +72,8 @@ Writer::Cover Writer::cover_with_no_period(const Phrase& phrase, const Setting& 
   if (phrase.reach == Reach::kChange) return {window_of(phrase, {"1", "day"}, {})};
   if (phrase.reach == Reach::kSoFar && (setting.is_daily || is_on_one_day)) return {};
   if (phrase.reach == Reach::kSoFar ||
-      (!is_on_one_day && (phrase.reach == Reach::kAllDays || setting.means_all_days))) {
+      (!is_on_one_day &&
+       (phrase.reach == Reach::kAllDays || setting.means_all_days || setting.filter != nullptr))) {
     return {"", Time{Time::Kind::kDates}};
   }
   const std::string why = fmt::format("{} has no window or period", name_or_it(phrase));
@@ -90,8 +91,7 @@ Writer::Cover Writer::cover_with_no_period(const Phrase& phrase, const Setting& 
 Time Writer::with_its_base(const Phrase& phrase, Time period) {
   constexpr int kFriday = 5;
   const Day first = period.dates.first;
-  const bool is_change =
-      phrase.reach == Reach::kChange || phrase.form == measure_named("cagr").form;
+  const bool is_change = phrase.reach == Reach::kChange || phrase.is("cagr");
   if (is_change && period.starts_on_named_day && weekday_of(first) <= kFriday &&
       start_of_period(first, {1, 0}) != first &&
       !doubt_.prefers_second(
@@ -248,7 +248,7 @@ Written Writer::write(const Phrase& phrase, Setting setting) {
     return write(of_day, setting);
   }
   const Cover cover = cover_of(phrase, setting);
-  Written result = cover.window == "1 day " && phrase.form == measure_named("return").form &&
+  Written result = cover.window == "1 day " && phrase.is("return") &&
                            phrase.input().form == "{stock}" && setting.bars.empty()
                        ? fill({"{ret}", {}, {}, {}, phrase.position}, setting, {})
                        : fill(phrase, setting, cover);

@@ -25,6 +25,8 @@ struct Amount {
   std::string argument = {};  // of a definition, which stands for the value
 };
 
+inline Phrase make_number(double value) { return Amount{value}.as_phrase(); }
+
 class Grammar {
  public:
   Grammar(Words& words, const language::Request& request, const language::Catalog& catalog,
@@ -85,6 +87,10 @@ class Grammar {
   bool time_comes(size_t ahead = 0);
   std::optional<Owner> accept_owner();
   bool accept_list_of_stocks(const Owner& first);
+  size_t match_length(size_t ahead = 0) const { return length_at(words_, ahead).second; }
+  bool length_comes(size_t ahead = 0) const { return match_length(ahead) != 0; }
+  size_t match_unit(size_t ahead = 0) const { return unit_at(words_, ahead).second; }
+  bool unit_comes(size_t ahead = 0) const { return match_unit(ahead) != 0; }
   std::optional<Length> accept_length();
   std::optional<Amount> accept_amount();
   bool amount_comes(size_t ahead = 0);
@@ -178,6 +184,7 @@ class Grammar {
   void head();
   bool accept_how();
   Phrase how_far(bool is_amount, bool is_percent);
+  void set_beside_market();
   bool accept_next_attribute();
   bool accept_investment();
   bool accept_holding();
@@ -201,6 +208,7 @@ class Grammar {
   // modifiers.cpp
   bool accept_modifier();
   bool accept_chosen_days();
+  bool accept_late_window();
   bool accept_afterthought();
   bool accept_for_each();
   bool accept_source();

@@ -14,6 +14,8 @@ class Names {
 
   // A symbol, a company, a portfolio or the market, and how many words name it. 0 if none does.
   std::pair<Owner, size_t> owner_at(size_t ahead = 0);
+  size_t match_owner(size_t ahead = 0) { return owner_at(ahead).second; }
+  bool owner_comes(size_t ahead = 0) { return match_owner(ahead) != 0; }
   // A stored property or a definition that is not one of the language's own words, as the exact
   // language writes it. What is stored comes before a word of the trade.
   std::optional<std::string> series_at(size_t ahead = 0);

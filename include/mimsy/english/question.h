@@ -20,6 +20,8 @@ struct Phrase {
   // Whether it makes one figure of a period, if it is given one.
   bool takes_period() const { return reach >= Reach::kChange && !length && !is_running; }
   Phrase with_inputs(std::vector<Phrase> others) &&;
+  // Whether it is the measure whose row starts with that word.
+  bool is(std::string_view measure) const { return form == measure_named(measure).form; }
   const Phrase& input(size_t place = 0) const { return *inputs.at(place); }
 
   std::string form;  // as in vocabulary.h; {text} stands for `text`, and {name} for that property
@@ -68,6 +70,7 @@ struct Phrase {
 Phrase make_phrase(std::string form, std::vector<Phrase> inputs = {});
 Phrase make_condition(std::string form, std::vector<Phrase> inputs = {});
 Phrase make_measure(const Measure& measure);
+inline Phrase make_measure(std::string_view word) { return make_measure(measure_named(word)); }
 // A stock as the input of a beta or the like.
 Phrase stock_as_input(Owner owner);
 // "the average of `input`", and the like.

@@ -46,6 +46,9 @@ struct Word {
   // The word before it, which is not in the list.
   enum class Article { kNone, kA, kThe, kIts };
 
+  bool is_word() const { return kind == Kind::kWord; }
+  bool is_number() const { return kind == Kind::kNumber; }
+  bool is_year() const { return number >= 1800 && number <= 2200 && !is_money && text.size() == 4; }
   bool is_plural() const { return kind == Kind::kWord && lower.ends_with('s') && lower != stem; }
 
   Kind kind;
@@ -77,6 +80,8 @@ class Words {
     return index_ + ahead < back ? words_.back()
                                  : words_[std::min(index_ + ahead - back, words_.size() - 1)];
   }
+  // Of those that have been taken.
+  const Word& last(size_t back = 1) const { return before(0, back); }
   const Word& take();
   void skip(size_t count) { index_ = std::min(index_ + count, words_.size() - 1); }
   size_t index() const { return index_; }
@@ -85,14 +90,15 @@ class Words {
   size_t position() const { return peek().begin; }
 
   // How many words the longest way of saying it takes, `ahead` words on. 0 if none comes.
-  size_t comes(const Pattern& pattern, size_t ahead = 0) const {
+  size_t match(const Pattern& pattern, size_t ahead = 0) const {
     const auto [spelt, stem] = peek(ahead).bits;
     return pattern.may_start_with(spelt) || pattern.may_start_with(stem)
                ? longest_match(pattern.text(), ahead)
                : 0;
   }
+  bool comes(const Pattern& pattern, size_t ahead = 0) const { return match(pattern, ahead) != 0; }
   bool accept(const Pattern& pattern) {
-    const size_t count = comes(pattern);
+    const size_t count = match(pattern);
     skip(count);
     return count != 0;
   }
@@ -102,9 +108,17 @@ class Words {
   std::pair<const Row*, size_t> find(std::span<const Row> table, size_t ahead = 0) const {
     std::pair<const Row*, size_t> best{nullptr, 0};
     for (const Row& row : table) {
-      if (const size_t count = comes(row.words, ahead); count > best.second) best = {&row, count};
+      if (const size_t count = match(row.words, ahead); count > best.second) best = {&row, count};
     }
     return best;
+  }
+  template <class Row>
+  size_t match(std::span<const Row> table, size_t ahead = 0) const {
+    return find(table, ahead).second;
+  }
+  template <class Row>
+  bool comes(std::span<const Row> table, size_t ahead = 0) const {
+    return match(table, ahead) != 0;
   }
   template <class Row>
   const Row* accept(std::span<const Row> table) {
