@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "mimsy/client/output.h"
+#include "mimsy/client/script.h"
 #include "mimsy/text.h"
 
 namespace mimsy::client {
@@ -24,10 +25,12 @@ std::string history_file() {
   return home == nullptr ? "" : std::string(home) + "/.mimsy_history";
 }
 
-// The word, or the string that is still open, at the end of a line.
+// The word, or the string that is still open, at the end of a line. The "s" of "CAT's" is neither.
 std::string_view last_word(std::string_view line) {
   if (std::ranges::count(line, '"') % 2 == 1) return line.substr(line.rfind('"'));
-  return line.substr(line.find_last_of(" \t\n(),;+-*/<>=%:'\"") + 1);
+  const size_t start = line.find_last_of(" \t\n(),;+-*/<>=%:'\"") + 1;
+  const bool is_ending = start >= 2 && line[start - 1] == '\'' && takes_apostrophe(line[start - 2]);
+  return is_ending ? "" : line.substr(start);
 }
 
 std::string_view unquoted(std::string_view name) {

@@ -30,10 +30,21 @@ size_t piece_length(std::string_view text, bool is_sql) {
   if (is_sql && text.front() == '$' && text.substr(word).starts_with('$')) {
     return through(text.substr(0, word + 1), word + 1);
   }
-  return is_in_word(text.front()) ? word : 1;
+  const size_t length = is_in_word(text.front()) ? word : 1;
+  const bool has_apostrophe =
+      !is_sql && takes_apostrophe(text.front()) && text.substr(length).starts_with('\'');
+  return length + (has_apostrophe ? 1 : 0);
+}
+
+// Whether the rest of the line adds nothing to the statement.
+bool is_at_end(std::string_view rest) {
+  take_while(rest, [](char c) { return is_space(c) && c != '\n'; });
+  return rest.empty() || rest.front() == '\n' || rest.front() == ';' || rest.starts_with("--");
 }
 
 }  // namespace
+
+bool takes_apostrophe(char c) { return is_in_word(c) || c == '.'; }
 
 std::vector<std::string> words_of(std::string_view statement) {
   std::vector<std::string> words;
@@ -45,7 +56,7 @@ std::vector<std::string> words_of(std::string_view statement) {
 }
 
 bool starts_line_command(std::string_view word) {
-  return is_in_list(lower(word), "exit help history list load quit timing \\ ?");
+  return is_in_list(lower(word), "exit help history load quit timing \\ ?");
 }
 
 std::vector<Statement> statements_in(std::string_view text) {
@@ -56,7 +67,9 @@ std::vector<Statement> statements_in(std::string_view text) {
   for (size_t line = 1; !text.empty();) {
     const std::string_view piece = text.substr(0, piece_length(text, is_open && is_sql));
     text.remove_prefix(piece.size());
-    if (piece == ";" || (piece == "\n" && ends_with_line)) {
+    const bool ends_question =
+        piece == "?" && is_open && !is_sql && !ends_with_line && is_at_end(text);
+    if (piece == ";" || ends_question || (piece == "\n" && ends_with_line)) {
       if (std::exchange(is_open, false)) statements.back().is_ended = true;
     } else if (is_open) {
       statements.back().text += piece;
@@ -64,7 +77,8 @@ std::vector<Statement> statements_in(std::string_view text) {
       statements.push_back({std::string(piece), line, false});
       is_open = true;
       is_sql = same_word(piece, "send");
-      ends_with_line = starts_line_command(piece);
+      // With more words, "list" starts a question.
+      ends_with_line = starts_line_command(piece) || (same_word(piece, "list") && is_at_end(text));
     }
     line += std::ranges::count(piece, '\n');
   }
