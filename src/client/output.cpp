@@ -22,11 +22,24 @@ std::string pager_command() {
   return "command -v less > /dev/null && exec less -RSX || exec more";
 }
 
+// Whether the text starts with one of U+202A to U+202E or U+2066 to U+2069, which can make a
+// terminal show the rest of the line backwards.
+bool starts_with_direction_mark(std::string_view text) {
+  const std::string_view mark = text.substr(0, 3);
+  return mark.size() == 3 && ((mark >= "\xE2\x80\xAA" && mark <= "\xE2\x80\xAE") ||
+                              (mark >= "\xE2\x81\xA6" && mark <= "\xE2\x81\xA9"));
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
   std::string result;
   for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\xE2' && starts_with_direction_mark(text.substr(i))) {
+      result += fmt::format("\\u20{:02X}", (text[i + 1] & 1) << 6 | (text[i + 2] & 63));
+      i += 2;
+      continue;
+    }
     const bool is_high_control =
         text[i] == '\xC2' && i + 1 < text.size() && static_cast<uint8_t>(text[i + 1]) < 0xA0;
     const auto byte = static_cast<uint8_t>(text[is_high_control ? ++i : i]);

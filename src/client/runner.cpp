@@ -13,7 +13,6 @@
 #include "mimsy/client/help.h"
 #include "mimsy/client/script.h"
 #include "mimsy/client/sketch.h"
-#include "mimsy/client/table.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/text.h"
 
@@ -69,6 +68,46 @@ std::string as_typed(const std::string& name) {
     return is_letter(c) || is_digit(c) || c == '_' || c == '.' || !is_ascii(c);
   });
   return is_plain ? name : language::mimsy_string(name);
+}
+
+// What the server says of a statement before it is run.
+struct Description {
+  std::string kind;
+  std::string file;
+  bool is_replacing;
+  std::string columns;
+  std::string reading;
+  std::string units;
+  bool has_symbols;
+};
+
+Description describe(Session& session, std::span<const Parameter> request) {
+  try {
+    const std::vector<std::string> row =
+        session
+            .fetch(
+                "SELECT kind, file, replacing, columns, reading, units, has_symbols"
+                " FROM mimsy.describe($1, $2)",
+                request)
+            .at(0);
+    return {row[0], row[1], row[2] == "t", row[3], row[4], row[5], row[6] == "t"};
+  } catch (const ServerError& error) {
+    // If the schema is missing, this says what to do about it.
+    if (error.state == "3F000") session.mimsy_function();
+    throw;
+  }
+}
+
+// The names are read apart from the rows, since a join could reorder those or hold them back. The
+// master has only what this role may read, and the first dataset's names come first.
+TableStyle style_of_rows(Session& session, const Description& statement) {
+  TableStyle style{percent_factors_of_rows(statement.units), {}};
+  if (!statement.has_symbols) return style;
+  for (std::vector<std::string>& row : session.fetch(
+           "SELECT symbol, details OPERATOR(pg_catalog.->>) 'name' FROM mimsy.list_master()")) {
+    if (!row[1].empty()) style.stock_names.try_emplace(std::move(row[0]), std::move(row[1]));
+  }
+  return style;
 }
 
 }  // namespace
@@ -166,28 +205,27 @@ bool Runner::run_own(std::string_view statement) {
 
 void Runner::run_in_server(const std::string& text) {
   const std::array<Parameter, 2> request{text, options_.parameters};
-  std::vector<std::string> statement;
-  try {
-    statement = session_.fetch("SELECT * FROM mimsy.describe($1, $2)", request).at(0);
-  } catch (const ServerError& error) {
-    // If the schema is missing, this says what to do about it.
-    if (error.state == "3F000") session_.mimsy_function();
-    throw;
-  }
-  const auto& [kind, file, replacing, columns] =
-      std::tie(statement[0], statement[1], statement[2], statement[3]);
+  const Description statement = describe(session_, request);
+  const std::string& kind = statement.kind;
+  const std::string& file = statement.file;
+  if (!statement.reading.empty()) say("Read as: " + statement.reading);
   if (kind != "command" && (options_.shows_sql || options_.is_dry)) {
     const std::string sql = session_.fetch("SELECT mimsy.sql($1, $2)", request).at(0).at(0);
     if (options_.shows_sql) show_sql(sql);
   }
   if (options_.is_dry) return;
   stop_if_interrupted();
-  if (kind == "select" || (kind == "graph" && file.empty() && (options_.csv || options_.json))) {
-    return show(fmt::format("SELECT * FROM mimsy.rows($1, $2) AS t({})", columns), request);
+  if (kind == "select" || (kind == "graph" && file.empty() && options_.is_for_program())) {
+    return show(fmt::format("SELECT * FROM mimsy.rows($1, $2) AS t({})", statement.columns),
+                request,
+                options_.is_for_program() ? TableStyle() : style_of_rows(session_, statement));
   }
-  if (kind == "summarize") return show("SELECT * FROM mimsy.summary($1, $2)", request);
+  if (kind == "summarize") {
+    return show("SELECT * FROM mimsy.summary($1, $2)", request,
+                {percent_factors_of_summary(statement.units), {}});
+  }
   if (kind == "graph")
-    return file.empty() ? draw(request) : write_picture(request, file, replacing == "t");
+    return file.empty() ? draw(request) : write_picture(request, file, statement.is_replacing);
   session_.fetch(fmt::format("SELECT FROM {}($1, $2)", session_.mimsy_function()), request);
   names_.clear();
   say("Done.");
@@ -218,21 +256,21 @@ void Runner::write_picture(std::span<const Parameter> request, std::string file,
   say(fmt::format("Wrote {}.", file));
 }
 
-void Runner::show(const std::string& sql, std::span<const Parameter> parameters) {
+void Runner::show(const std::string& sql, std::span<const Parameter> parameters, TableStyle style) {
   const Write write = [this](std::string_view text) {
     stop_if_interrupted();
-    options_.csv || options_.json ? output_.write(text) : output_.write_row(text);
+    options_.is_for_program() ? output_.write(text) : output_.write_row(text);
   };
-  const std::unique_ptr<RowSink> sink = options_.csv ? make_csv_sink(write)
-                                        : options_.json
-                                            ? make_json_sink(write)
-                                            : make_table_sink(write, !options_.is_quiet);
+  const std::unique_ptr<RowSink> sink =
+      options_.csv    ? make_csv_sink(write)
+      : options_.json ? make_json_sink(write)
+                      : make_table_sink(write, !options_.is_quiet, std::move(style));
   if (const std::string tag = session_.run(sql, parameters, *sink); !tag.empty()) say(tag);
 }
 
 // Not among rows that a program is going to read.
 void Runner::show_sql(const std::string& sql) {
-  if ((options_.csv || options_.json) && !options_.is_dry) return report(sql + ";");
+  if (options_.is_for_program() && !options_.is_dry) return report(sql + ";");
   output_.write(sql + ";\n");
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mimsy/client/output.h"
+#include "mimsy/client/table.h"
 #include "mimsy/session/session.h"
 
 namespace mimsy::client {
@@ -15,6 +16,8 @@ struct RunOptions {
   bool is_dry = false;
   bool is_timed = false;
   bool is_quiet = false;
+
+  bool is_for_program() const { return csv || json; }
 };
 
 class Runner {
@@ -41,7 +44,8 @@ class Runner {
   std::string svg_of(std::span<const Parameter> request);
   void draw(std::span<const Parameter> request);
   void write_picture(std::span<const Parameter> request, std::string file, bool replacing);
-  void show(const std::string& sql, std::span<const Parameter> parameters = {});
+  void show(const std::string& sql, std::span<const Parameter> parameters = {},
+            TableStyle style = {});
   void show_sql(const std::string& sql);
   void say(std::string_view message) const;
   void notice(std::string_view message);
