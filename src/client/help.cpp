@@ -7,11 +7,16 @@ namespace mimsy::client {
 namespace {
 
 constexpr std::string_view kOverview =
-    R"(A statement ends with a semicolon. Tab completes a word, and Ctrl-C cancels.
+    R"(Ask in plain English, and end with "?" or ";". Mimsy says how it read you.
+  what's IBM's return over the last 2 years?
+  which stocks are above their 200 day moving average?
+  top 5 stocks by 6 month return;
+  chart ibm and its 50 day moving average;
+The reading is in the exact language, which you can also write yourself.
   select close of ibm when ibm crosses above the 30 day average of ibm;
-  graph ibm, the 200 day average of ibm when date is in the last 2 years;
   for each stock summarize the next 5 day pcmove of close when close is down;
 
+Tab completes a word, and Ctrl-C cancels.
 list             the symbols, saved results and watches
 show;            the portfolios
 load             reread the names that Tab completes
@@ -19,17 +24,37 @@ send SQL;        run SQL
 timing [on|off]  show how long each statement takes
 history          what you have typed
 quit             leave; so does Ctrl-D
-help TOPIC       series, conditions, dates, stocks, studies, graphs, saving
+help TOPIC       questions, series, periods, conditions, dates, stocks, order,
+                 studies, graphs, saving
 )";
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kTopics{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kTopics{{
+    {"questions", R"(Every word counts: one that is not understood is an error, and so is a question
+that can be read in two ways. One about stocks, with no date, is about the latest.
+  show me the close of IBM for the last 10 days;
+  what was IBM's max drawdown in 1990?
+  how many days did IBM fall more than 3% in 1990?
+  list the 3 worst days of IBM;
+  which stocks are within 20% of their 52 week high, sorted by 6 month return?
+)"},
     {"series", R"(A series is a property of a symbol. A bare symbol is its close.
   select high of ibm - low of ibm as spread, ibm 1 week ago, weekly close of ibm;
 An aggregate takes days of the series, or weeks, months, quarters or years:
-average, sum, min, max, median, product, count, move, pcmove, stdev, stdevp,
-zscore, wma, ema, rsi, atr, and correlation or beta of one series with another.
+average, sum, min, max, median, product, first, last, move, pcmove, stdev, stdevp,
+zscore, wma, ema, rsi, atr, return, annual_return, volatility, sharpe, max_drawdown,
+correlation or beta of one series with another, and count, share or longest_streak
+of a condition.
   select the 14 day rsi of ibm, the 3 month correlation of ibm with sp500;
   select log(ibm), if ibm is up then 1 else 0, days since (ibm is down);
+)"},
+    {"periods", R"(An aggregate with a period, and no window, gives one figure. A period is such as
+in 1990, in "Q4 1990", since 1990, from one date to another, year to date, over the
+last 5 years or over all days. "by year" or "by month" gives a figure for each.
+  select the return of ibm in 1990, the volatility of ibm in 1990;
+  select the annual_return of ibm since 1990, the sharpe of ibm since 1990;
+  select the max_drawdown of ibm over all days by year;
+  select the first of close of ibm in 1990, the last of close of ibm in 1990;
+  select the share of (ibm is up) in 1990, the longest_streak of (ibm is up) in 1990;
 )"},
     {"conditions", R"(Join conditions with "and", "or", "not" and parentheses.
   select ibm when ibm > the 50 day max of ibm 1 day ago and volume of ibm > 0;
@@ -48,6 +73,12 @@ zscore, wma, ema, rsi, atr, and correlation or beta of one series with another.
   for each stock select close when date is latest top 10 by pcmove of close;
   for each stock in (ibm, sp500) select the rank of the 1 month pcmove of close;
   select the count of (close is up) across stocks;
+)"},
+    {"order", R"(Rows come by symbol and date, unless there is an "order by" or a "top". "limit"
+keeps the first rows of all, and "top" or "bottom" the best of each date.
+  for each stock select close when date is latest order by close desc limit 5;
+  for each stock select the return of stock in 1990 as gain order by gain desc;
+  select ret of ibm as loss order by loss limit 3;
 )"},
     {"studies", R"(A repeat gives the days around each event, and "summarize" gives statistics.
   select ibm repeated from previous 2 days to next 5 days when ibm is up;

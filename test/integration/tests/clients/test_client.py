@@ -150,9 +150,9 @@ def test_every_example_in_the_help_runs(db, tmp_path, monkeypatch):
     db.execute(MADE_UP_PRICES)
     monkeypatch.chdir(tmp_path)
     overview = run_client(db, "-c", "help").stdout
-    topics = re.search("help TOPIC +(.*)", overview)[1].split(", ")
+    topics = re.findall(r"\w+", overview.split("help TOPIC")[1])
     pages = {overview, *(run_client(db, "-c", f"help {topic}").stdout for topic in topics)}
     assert len(pages) == len(topics) + 1
     for page in pages:
-        result = run_client(db, stdin="\n".join(re.findall("^  (.*)", page, re.M)))
+        result = run_client(db, stdin="\n".join(re.findall(r"^  (\S.*)", page, re.M)))
         assert (result.returncode, "(0 rows)" in result.stdout) == (0, False), result.stderr
