@@ -42,6 +42,20 @@ def test_a_statement_may_take_several_lines_and_gives_an_aligned_table(start):
     ]
 
 
+def test_a_question_ends_with_its_mark_and_its_reading_comes_before_its_rows(start):
+    terminal = start()
+    lines = terminal.type("what's ACME's return?\r", until="(1 row)\nmimsy>").splitlines()
+    assert lines[2].startswith("Read as: select ret of ACME")
+    assert lines[5] == " 2024-01-03 | 25.00%"
+    terminal.type("list stocks\r", until="...")
+    terminal.type("up in 2024?\r", until="(1 row)\nmimsy>")
+    terminal.type("list\r", until="(4 rows)\nmimsy>")
+
+
+def test_tab_does_not_complete_the_ending_of_a_possessive(start):
+    start().type(f"ACME's{TAB}clo{TAB}", until="mimsy> ACME's close")
+
+
 def test_an_error_has_a_caret_and_the_prompt_goes_on(start):
     terminal = start("-q")
     assert terminal.type("select ÉCOLE + acmee;\r").splitlines()[1:] == [
