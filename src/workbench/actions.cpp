@@ -30,13 +30,17 @@ struct Statement {
   std::string kind;
   std::string file;
   std::string columns;
+  std::string reading;
+  std::string units;
+  bool has_symbols;
 };
 
 Statement describe(const Call& call) {
-  const Sql sql =
-      with_query(call, "SELECT kind, file, columns FROM mimsy.describe(coalesce($1, ''), $2)");
+  const Sql sql = with_query(call,
+                             "SELECT kind, file, columns, reading, units, has_symbols"
+                             " FROM mimsy.describe(coalesce($1, ''), $2)");
   const std::vector<std::string> row = call.session.fetch(sql.text, sql.parameters).at(0);
-  return {row[0], row[1], row[2]};
+  return {row[0], row[1], row[2], row[3], row[4], row[5] == "t"};
 }
 
 Sql rows_of(const Statement& statement, const Call& call) {
@@ -54,7 +58,12 @@ void sql(const Call& call) {
 
 void run(const Call& call) {
   const Statement statement = describe(call);
-  call.reply.send({{"statement", {{"kind", statement.kind}, {"file", statement.file}}}});
+  call.reply.send({{"statement",
+                    {{"kind", statement.kind},
+                     {"file", statement.file},
+                     {"reading", statement.reading},
+                     {"units", statement.units},
+                     {"hasSymbols", statement.has_symbols}}}});
   if (statement.kind != "command")
     return send_first_rows(call.session, rows_of(statement, call), call.reply);
   const Sql command = with_query(call, "SELECT FROM " + call.session.mimsy_function() + "($1, $2)");

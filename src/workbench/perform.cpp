@@ -19,8 +19,11 @@ bool is_lost(const client::ServerError& error) {
 Json described(const client::ServerError& error, const Json& arguments) {
   Json fields{{"message", error.message}, {"detail", error.detail}, {"hint", error.hint}};
   if (is_lost(error)) fields["lost"] = "database";
-  // The position may instead be in a definition or a saved view.
-  if (error.query == arguments.value("query", "")) fields["position"] = error.position;
+  if (error.position != 0) {
+    fields["position"] = error.position;
+    // The position may be in the question's reading, a definition or a saved view.
+    if (error.query != arguments.value("query", "")) fields["source"] = error.query;
+  }
   return {{"error", std::move(fields)}};
 }
 

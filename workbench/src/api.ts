@@ -4,8 +4,10 @@ export interface Message {
   message: string;
   detail?: string;
   hint?: string;
-  /** In characters of the query, from 1. */
+  /** In characters, from 1, of the source if there is one, and otherwise of the query. */
   position?: number;
+  /** The question's reading, a definition or a saved view, if the position is in that. */
+  source?: string;
   /** What is out of reach, if that is the cause. */
   lost?: "database" | "client";
 }
@@ -25,6 +27,11 @@ export interface Table {
 export interface Statement {
   kind: "select" | "graph" | "summarize" | "command";
   file: string;
+  /** The exact sentence and any lines of remarks, or empty if it would add nothing. */
+  reading: string;
+  /** One for each attribute, apart by commas. */
+  units: string;
+  hasSymbols: boolean;
 }
 
 export interface Reply extends Table {
