@@ -97,7 +97,7 @@ test("a part is changed, wrapped or removed, and that is undone", async (t) => {
   assert.equal(await build("@- | Put it in: Aggregate | 5 | sum"), average);
   await build("@-");
   await click("Remove");
-  assert.equal(await editor.textContent(), "select the 5 day sum of ?");
+  assert.equal(await editor.textContent(), "select the 5 day sum of [?]");
   for (let i = 0; i < 4; i++) await click("Undo");
   assert.equal(await editor.textContent(), sum);
   for (let i = 0; i < 3; i++) await click("Redo");

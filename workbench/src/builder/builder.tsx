@@ -1,6 +1,6 @@
 // The builder, which makes a query with the mouse alone and writes its text to the editor.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Catalog } from "../catalog";
 import { GRAMMAR } from "./grammar";
 import { Palette } from "./palette";
@@ -26,18 +26,29 @@ function nextGap(query: tree.Phrase, edited: tree.Path): tree.Path | undefined {
 export function Builder(props: {
   shown: boolean;
   catalog: Catalog;
+  editorText: () => string;
   onWrite: (text: string) => void;
 }): JSX.Element | null {
   const [{ versions, current, selected }, setHistory] = useState((): History => {
     const query = tree.newQuery();
     return { versions: [query], current: 0, selected: nextGap(query, []) };
   });
+  // The builder cannot read text, so it keeps what it writes over, unless that was its own.
+  const [setAside, keep] = useState<string>();
+  const written = useRef("");
   if (!props.shown) return null;
   const query = versions[current];
 
   function show(all: tree.Phrase[], index: number, edited: tree.Path = []): void {
     setHistory({ versions: all, current: index, selected: nextGap(all[index], edited) });
-    props.onWrite(tree.textOf(all[index]));
+    const text = props.editorText();
+    if (text.trim() && text !== written.current) keep(text);
+    written.current = tree.textOf(all[index]);
+    props.onWrite(written.current);
+  }
+  function bringBack(text: string): void {
+    props.onWrite(text);
+    keep(undefined);
   }
   function change(next: tree.Phrase, edited?: tree.Path): void {
     show([...versions.slice(0, current + 1), next], current + 1, edited);
@@ -55,6 +66,16 @@ export function Builder(props: {
   const sort = selected && tree.slotAt(query, selected).sort;
   return (
     <div class="builder" role="region" aria-label="Builder">
+      {setAside && (
+        <div class="toolbar set-aside">
+          <span class="aside" title={setAside}>
+            Set aside: <code>{setAside}</code>
+          </span>
+          <button class="quiet" onClick={() => bringBack(setAside)}>
+            Bring it back
+          </button>
+        </div>
+      )}
       <div class="sentence" role="group" aria-label="Sentence">
         <Sentence phrase={query} path={[]} selected={selected} onSelect={select} />
       </div>

@@ -12,6 +12,9 @@ export type Part = Phrase | string | null;
 /** The places, from the root down, of the parts that lead to one. */
 export type Path = number[];
 
+// A bare "?" may end a question, and would let a query run with its last part missing.
+const GAP = "[?]";
+
 export function isPhrase(part: Part): part is Phrase {
   return part !== null && typeof part !== "string";
 }
@@ -95,7 +98,7 @@ export function textOf({ form, parts }: Phrase): string {
     if (part === null && slot.optional) {
       text = text.trimEnd();
     } else {
-      const inner = isPhrase(part) ? textOf(part) : (part ?? "?");
+      const inner = isPhrase(part) ? textOf(part) : (part ?? GAP);
       text += needsParentheses(part, slot) ? `(${inner})` : inner;
     }
     text += form.words[i + 1];
