@@ -41,6 +41,11 @@ function Workbench(): JSX.Element {
     run();
   }
 
+  function edit(text: string): void {
+    editor.current?.replace(text);
+    editor.current?.focus();
+  }
+
   useEffect(() => {
     document.title = catalog.database ? `Mimsy: ${catalog.database}` : "Mimsy";
   }, [catalog]);
@@ -86,11 +91,19 @@ function Workbench(): JSX.Element {
           <Builder
             shown={building}
             catalog={catalog}
+            editorText={() => editor.current?.text() ?? ""}
             onWrite={(text) => editor.current?.replace(text)}
           />
         </section>
-        {answer.failure && <Messages failure={answer.failure} />}
-        {answer.value && <Results answer={answer.value} stale={answer.running} />}
+        {answer.failure && <Messages failure={answer.failure} onEdit={edit} />}
+        {answer.value && (
+          <Results
+            answer={answer.value}
+            stocks={catalog.stocks}
+            stale={answer.running}
+            onEdit={edit}
+          />
+        )}
         {!answer.value && !answer.failure && catalog.database && (
           <Examples catalog={catalog} onAsk={ask} onLoad={() => setFiles([])} />
         )}

@@ -2,18 +2,33 @@
 import type { JSX } from "preact";
 import { type Catalog, spelled } from "./catalog";
 
-function examplesFor(catalog: Catalog): [title: string, query: string][] {
+function longestSymbols(catalog: Catalog): [first: string, second: string] {
   const longest = [...catalog.stocks].sort((x, y) => y.days - x.days).slice(0, 2);
-  const [a, b = a] = longest.map(({ symbol }) => `close of ${spelled(symbol, catalog)}`);
-  const [slow, fast] = longest[0].days > 400 ? [200, 50] : [5, 2];
-  const average = (days: number): string => `the ${days} day average of ${a}`;
+  const [a, b = a] = longest.map(({ symbol }) => spelled(symbol, catalog));
+  return [a, b];
+}
+
+// The windows must fit into the prices that there are.
+function hasLongHistory(catalog: Catalog): boolean {
+  return catalog.stocks.some(({ days }) => days > 400);
+}
+
+function questionsFor(catalog: Catalog): string[] {
+  const [symbol] = longestSymbols(catalog);
+  const [days, span] = hasLongHistory(catalog) ? [200, "6 month"] : [5, "2 day"];
   return [
-    ["A price and its averages", `graph ${a}, ${average(fast)} as fast, ${average(slow)} as slow`],
-    ["When did it cross its average?", `select ${a} when ${a} crosses above ${average(slow)}`],
-    [
-      "The latest day's leaders",
-      "for each stock select close, the pcmove of close as gain\n  when date is latest top 10 by the pcmove of close",
-    ],
+    `Which stocks are above their ${days} day moving average`,
+    `Top 5 stocks by ${span} return`,
+    `Chart ${symbol} and its ${days} day moving average`,
+    `What was the return of ${symbol} by year`,
+    `Show me the 10 worst days of ${symbol}`,
+    `How many days did ${symbol} fall more than 2%`,
+  ];
+}
+
+function studiesFor(catalog: Catalog): [title: string, query: string][] {
+  const [a, b] = longestSymbols(catalog).map((symbol) => `close of ${symbol}`);
+  return [
     [
       "What follows a fall?",
       "for each stock summarize the next 5 day pcmove of close as gain\n  when close is down more than 2%",
@@ -46,8 +61,14 @@ export function Examples(props: {
   }
   return (
     <section class="examples" aria-label="Examples">
-      <h2>Type a question, build one, or try one of these</h2>
-      {examplesFor(props.catalog).map(([title, query]) => (
+      <h2>Ask in your own words, or try one of these</h2>
+      {questionsFor(props.catalog).map((question) => (
+        <button class="card question" onClick={() => props.onAsk(question)}>
+          {question}
+        </button>
+      ))}
+      <h2>Or study something in the exact language, which the builder also writes</h2>
+      {studiesFor(props.catalog).map(([title, query]) => (
         <button class="card" onClick={() => props.onAsk(query)}>
           <strong>{title}</strong>
           <code>{query}</code>

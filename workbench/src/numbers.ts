@@ -27,3 +27,19 @@ export function formatterFor(sample: number[]): (value: number) => string {
       : format.format(value);
   };
 }
+
+/** With two decimals, or up to four if the sample's largest needs them to have three digits. */
+export function percentFormatterFor(sample: number[], factor: number): (value: number) => string {
+  const largest = factor * Math.max(0, ...sample.map(Math.abs));
+  const decimals = largest === 0 || largest >= 1 ? 2 : largest >= 0.1 ? 3 : MOST_DECIMALS;
+  const format = new Intl.NumberFormat("en-US", {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+  });
+  return (value) => {
+    const percent = value * factor;
+    if (Math.abs(percent) >= 1e15) return `${percent.toExponential(3)}%`;
+    const roundsToZero = Math.abs(percent) < 0.5 * 10 ** -decimals;
+    return `${format.format(roundsToZero ? 0 : percent)}%`;
+  };
+}

@@ -1,5 +1,10 @@
 // The editor of the query's text.
-import { acceptCompletion, closeCompletion } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  closeCompletion,
+  moveCompletionSelection,
+  selectedCompletion,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { Compartment, Prec } from "@codemirror/state";
@@ -9,6 +14,7 @@ import { useImperativeHandle, useLayoutEffect, useMemo, useRef } from "preact/ho
 import type { Message } from "../api";
 import type { Catalog } from "../catalog";
 import { checking, diagnosticsFor } from "./mistakes";
+import { lastToken } from "./tokens";
 import { words } from "./words";
 
 export interface EditorHandle {
@@ -24,6 +30,17 @@ export interface EditorHandle {
 
 const vocabulary = new Compartment();
 
+// Takes the first option if none has been chosen.
+function complete(view: EditorView): boolean {
+  if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
+  return acceptCompletion(view);
+}
+
+function isAfterQuestion({ state }: EditorView): boolean {
+  const text = state.doc.toString();
+  return lastToken(text)?.[0] === "?" && state.selection.main.from >= text.trimEnd().length;
+}
+
 function createView(onRun: () => void): EditorView {
   const run = (): boolean => {
     onRun();
@@ -38,7 +55,7 @@ function createView(onRun: () => void): EditorView {
       EditorView.updateListener.of(({ docChanged, state }) => {
         if (docChanged) sessionStorage.setItem("query", state.doc.toString());
       }),
-      placeholder("select close of … when …"),
+      placeholder("Ask a question, such as: which stocks are above their 200 day moving average?"),
       history(),
       Prec.highest(
         keymap.of([
@@ -46,7 +63,12 @@ function createView(onRun: () => void): EditorView {
           { key: "Ctrl-Enter", run },
         ]),
       ),
-      keymap.of([{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
+      keymap.of([
+        { key: "Tab", run: complete },
+        { key: "Enter", run: (view) => isAfterQuestion(view) && run() },
+        ...defaultKeymap,
+        ...historyKeymap,
+      ]),
       vocabulary.of([]),
       checking(),
     ],

@@ -2,16 +2,17 @@
 import { type Diagnostic, linter } from "@codemirror/lint";
 import type { Extension } from "@codemirror/state";
 import { failureOf, type Message, request } from "../api";
+import { tokenAt } from "./tokens";
 
 export function diagnosticsFor(query: string, error: Message): Diagnostic[] {
   if (!error.position) return [];
-  // The server counts characters, and JavaScript counts UTF-16 units.
-  let from = [...query].slice(0, error.position - 1).join("").length;
-  if (!query.slice(from).trim()) from = query.search(/\S+\s*$/);
-  if (from < 0) return [];
-  const token = /^("[^"]*"?|'[^']*'?|[\p{L}\p{N}_.]+|.)/su.exec(query.slice(from))?.[0] ?? "";
+  // A place in the reading has no counterpart in the question, so all of that is underlined.
+  const place = error.source
+    ? { from: query.length - query.trimStart().length, to: query.trimEnd().length }
+    : tokenAt(query, error.position);
+  if (!place) return [];
   const message = [error.message, error.detail, error.hint].filter(Boolean).join("\n");
-  return [{ from, to: from + token.length, severity: "error", message }];
+  return [{ ...place, severity: "error", message }];
 }
 
 /** Has the server read the text, without running it, at each pause in the typing. */

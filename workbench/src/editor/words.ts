@@ -3,6 +3,7 @@ import { autocompletion, type Completion, type CompletionSource } from "@codemir
 import type { Extension } from "@codemirror/state";
 import { Decoration, EditorView, MatchDecorator } from "@codemirror/view";
 import { type Catalog, namesOf, spelled } from "../catalog";
+import { lastToken, TOKEN } from "./tokens";
 
 // Of two kinds that share a word, the later colours it.
 const KINDS = [
@@ -12,11 +13,11 @@ const KINDS = [
   "portfolio property",
   "property",
   "function",
+  "statistic",
   "aggregate",
   "keyword",
 ];
-const GRAMMAR = ["keyword", "aggregate", "function"];
-const TOKEN = /--.*|"[^"]*"?|'[^']*'?|\^?[\p{L}\p{N}_.]+/gu;
+const GRAMMAR = ["keyword", "aggregate", "statistic", "function"];
 
 function highlighting(catalog: Catalog): Extension {
   const kinds = new Map<string, string>();
@@ -31,8 +32,8 @@ function highlighting(catalog: Catalog): Extension {
   }
   const matcher = new MatchDecorator({
     regexp: TOKEN,
-    decoration: ([token]) => {
-      const kind = kindOf(token);
+    decoration: ({ 0: token, groups }) => {
+      const kind = !groups?.ending && kindOf(token);
       return kind ? Decoration.mark({ class: `word-${kind}` }) : null;
     },
   });
@@ -51,14 +52,16 @@ function completion(catalog: Catalog): Extension {
   const known = new Set(options.map(({ label }) => label.toLowerCase()));
   const source: CompletionSource = (context) => {
     const line = context.state.doc.lineAt(context.pos);
-    const last = [...line.text.slice(0, context.pos - line.from).matchAll(TOKEN)].at(-1);
-    const typed = last && line.from + last.index + last[0].length === context.pos ? last[0] : "";
-    // After a whole word, Enter must start a line.
+    const last = lastToken(line.text.slice(0, context.pos - line.from));
+    const token = last && line.from + last.index + last[0].length === context.pos ? last[0] : "";
+    if (/^(--|["'’])/.test(token)) return null;
+    const typed = /^[\^\p{L}\p{N}_.]/u.test(token) ? token : "";
     const isWhole = /^[\d.]*$/.test(typed) || known.has(typed.toLowerCase());
-    if (/^(--|["'])/.test(typed) || (isWhole && !context.explicit)) return null;
+    if (isWhole && !context.explicit) return null;
     return { from: context.pos - typed.length, options };
   };
-  return autocompletion({ override: [source], icons: false });
+  // Most English words are not among the options, so Enter must not take one unless it was chosen.
+  return autocompletion({ override: [source], icons: false, selectOnOpen: false });
 }
 
 export function words(catalog: Catalog): Extension {

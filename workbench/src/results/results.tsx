@@ -1,12 +1,15 @@
 // An answer, as a table, a chart, a summary or its SQL.
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { type Reply, request, type Table } from "../api";
+import { type Reply, request, type Statement } from "../api";
+import type { Stock } from "../catalog";
 import { Messages, Note } from "../messages";
 import { counted, duration } from "../numbers";
 import { type Task, useTask } from "../task";
 import { Tabs } from "../widgets";
 import { Chart } from "./chart";
+import { shownRows, shownSummary } from "./display";
+import { Reading } from "./reading";
 import { TableView } from "./table";
 
 export interface Answer extends Reply {
@@ -25,15 +28,6 @@ async function download(query: string, summary: boolean, signal: AbortSignal): P
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-// Leaves out the key and the step of a query that has none.
-function trimmed({ columns, rows }: Table): Table {
-  const isIdle = (name: string, i: number): boolean =>
-    (name === "key" || name === "step") &&
-    rows.every((row) => row[i] === (name === "key" ? null : "0"));
-  const kept = columns.flatMap(({ name }, i) => (isIdle(name, i) ? [] : [i]));
-  return { columns: kept.map((i) => columns[i]), rows: rows.map((row) => kept.map((i) => row[i])) };
-}
-
 function Waiting({ task, label }: { task: Task<Reply>; label: string }): JSX.Element {
   if (task.failure) return <Messages failure={task.failure} />;
   return (
@@ -44,8 +38,8 @@ function Waiting({ task, label }: { task: Task<Reply>; label: string }): JSX.Ele
   );
 }
 
-function Summary({ task }: { task: Task<Reply> }): JSX.Element {
-  const table = useMemo(() => task.value && trimmed(task.value), [task.value]);
+function Summary({ task, statement }: { task: Task<Reply>; statement?: Statement }): JSX.Element {
+  const table = useMemo(() => task.value && shownSummary(task.value, statement), [task.value]);
   return table ? <TableView table={table} /> : <Waiting task={task} label="Summarizing" />;
 }
 
@@ -56,14 +50,17 @@ function Sql({ task }: { task: Task<Reply> }): JSX.Element {
 
 function Views({
   answer,
+  stocks,
   tab,
   onTab,
 }: {
   answer: Answer;
+  stocks: Stock[];
   tab: Tab;
   onTab: (tab: Tab) => void;
 }): JSX.Element {
-  const { query, rows } = answer;
+  const { query, rows, statement } = answer;
+  const table = useMemo(() => shownRows(answer, stocks, statement), [answer]);
   const summary = useTask<Reply>();
   const sql = useTask<Reply>();
   const saving = useTask<void>();
@@ -101,26 +98,35 @@ function Views({
           message={`There are more than these ${count}. Download CSV gives them all.`}
         />
       )}
-      {answer.statement?.file && (
+      {statement?.file && (
         <Note kind="notice" message="The workbench shows the graph, and writes no file." />
       )}
-      {tab === "Table" && (rows.length ? <TableView table={answer} /> : empty)}
+      {tab === "Table" && (rows.length ? <TableView table={table} /> : empty)}
       {tab === "Chart" && (rows.length ? <Chart table={answer} /> : empty)}
-      {tab === "Summary" && <Summary task={summary} />}
+      {tab === "Summary" && <Summary task={summary} statement={statement} />}
       {tab === "SQL" && <Sql task={sql} />}
     </>
   );
 }
 
-export function Results({ answer, stale }: { answer: Answer; stale?: boolean }): JSX.Element {
+export function Results(props: {
+  answer: Answer;
+  stocks: Stock[];
+  stale?: boolean;
+  onEdit: (text: string) => void;
+}): JSX.Element {
+  const { answer, stale } = props;
   const kind = answer.statement?.kind;
   // A tab that was chosen lasts until a statement of another kind comes.
   const [choice, setChoice] = useState<{ kind?: string; tab: Tab }>();
   const usual = kind === "graph" ? "Chart" : kind === "summarize" ? "Summary" : "Table";
   const key = useMemo(() => ({}), [answer]);
+  const text = answer.statement?.reading;
+  const reading = text && <Reading text={text} onEdit={props.onEdit} />;
   if (kind === "command") {
     return (
-      <div class={stale ? "stale" : ""}>
+      <div class={stale ? "notes stale" : "notes"}>
+        {reading && <div class="card">{reading}</div>}
         <Note kind="success" message={`Done in ${duration(answer.milliseconds)}.`} />
         <Messages notices={answer.notices} />
       </div>
@@ -132,9 +138,11 @@ export function Results({ answer, stale }: { answer: Answer; stale?: boolean }):
       aria-label="Results"
       aria-busy={stale}
     >
+      {reading}
       <Views
         key={key}
         answer={answer}
+        stocks={props.stocks}
         tab={choice && choice.kind === kind ? choice.tab : usual}
         onTab={(tab) => setChoice({ kind, tab })}
       />

@@ -2,8 +2,9 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Column, Row, Table } from "../api";
-import { formatterFor } from "../numbers";
+import { formatterFor, percentFormatterFor } from "../numbers";
 import { LongList } from "../widgets";
+import type { ShownTable } from "./display";
 
 const SAMPLE_SIZE = 400;
 
@@ -35,19 +36,24 @@ function widthOf(text: string): number {
   return text.length + count(/[A-Zmw]/g) / 2 - count(/[fijlrt_.,]/g) / 3;
 }
 
-function layoutOf({ columns, rows }: Table): { show: (cell: string) => string; width: number }[] {
+function layoutOf({
+  columns,
+  rows,
+}: ShownTable): { show: (cell: string) => string; width: number }[] {
   const stride = Math.ceil(rows.length / SAMPLE_SIZE);
   const sample = rows.filter((_, i) => i % stride === 0);
   return columns.map((column, i) => {
     const cells = sample.flatMap((row) => row[i] ?? []);
-    const format = isNumeric(column) && formatterFor(cells.map(Number));
+    const format = column.percentFactor
+      ? percentFormatterFor(cells.map(Number), column.percentFactor)
+      : isNumeric(column) && formatterFor(cells.map(Number));
     const show = (cell: string): string => (format ? format(Number(cell)) : cell);
     const longest = Math.max(widthOf(column.name) + 1, ...cells.map((cell) => widthOf(show(cell))));
     return { show, width: Math.min(longest, 48) + 3 };
   });
 }
 
-export function TableView({ table }: { table: Table }): JSX.Element {
+export function TableView({ table }: { table: ShownTable }): JSX.Element {
   const [order, setOrder] = useState<Order>();
   const layout = useMemo(() => layoutOf(table), [table]);
   const rows = useMemo(() => (order ? sorted(table, order) : table.rows), [table, order]);
