@@ -33,6 +33,18 @@ const LEAVES = {
   word: ["news"],
 };
 
+// A query with an unknown name would be read as English, so these forms name definitions.
+const DEFINED = { "Definition with arguments": "scaled", "Defined condition": "rising" };
+const DEFINITIONS = ["scaled(x) as 2 * x", "rising as close is up", "news as close"];
+
+// So would one with a range that ends before it starts.
+function orderRange({ slots }, parts) {
+  if (slots.length !== 2 || slots[0].sort !== slots[1].sort) return;
+  if (slots[0].sort === "date") parts.splice(0, 2, ...LEAVES.date);
+  const place = (end) => formsOf("end").indexOf(end.form);
+  if (slots[0].sort === "end") parts.sort((a, b) => place(a) - place(b));
+}
+
 let seed = 1993;
 function pick(items) {
   seed = (seed * 48271) % 2147483647;
@@ -52,6 +64,8 @@ function randomPart(sort, depth, used) {
   const parts = form.slots.map((slot) =>
     isLeftOut(slot) ? null : randomPart(slot.sort, below, used),
   );
+  if (form.label in DEFINED) parts[0] = DEFINED[form.label];
+  orderRange(form, parts);
   return { form, parts };
 }
 
@@ -75,11 +89,13 @@ test("every phrase is Mimsy, and means what its boxes show", () => {
     .filter((form) => !used.has(form));
   assert.deepEqual(unused, []);
 
+  const database = newDatabase();
+  for (const definition of DEFINITIONS) database.sql(`SELECT mimsy('define ${definition}')`);
   const readings = JSON.parse(
-    newDatabase().sql(`
+    database.sql(`
       SET client_min_messages = warning;
       CREATE FUNCTION reading(query text) RETURNS text LANGUAGE plpgsql AS $$ BEGIN
-        RETURN (mimsy.statement(query)).sql;
+        RETURN mimsy.sql(query);
       EXCEPTION WHEN OTHERS THEN RETURN 'error: ' || SQLERRM; END $$;
       SELECT json_agg(json_build_array(reading(pair ->> 0), reading(pair ->> 1)))
       FROM json_array_elements($json$${JSON.stringify(pairs)}$json$) AS pair`),
