@@ -6,8 +6,8 @@ import { newDatabase, open } from "./support.js";
 test("every example gives rows", async (t) => {
   const { page, click } = await open(t);
   const examples = page.getByLabel("Examples").getByRole("button");
-  assert.equal(await examples.count(), 6);
-  for (let i = 0; i < 6; i++) {
+  assert.equal(await examples.count(), 9);
+  for (let i = 0; i < 9; i++) {
     await examples.nth(i).click();
     await page.getByText(/^[1-9][\d,]* rows? in/).waitFor();
     assert.equal(await page.getByRole("alert").count(), 0);

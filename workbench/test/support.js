@@ -55,8 +55,8 @@ export function launch() {
  * Opens the workbench. The test fails if the page throws, raises an alert, breaks its content
  * security policy or asks for anything from elsewhere.
  */
-export async function open(t, database = newDatabase()) {
-  const client = await serve(t, database);
+export async function open(t, database = newDatabase(), ...options) {
+  const client = await serve(t, database, ...options);
   const browser = await launch();
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   page.setDefaultTimeout(PATIENCE);
