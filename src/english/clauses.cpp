@@ -7,7 +7,7 @@ namespace mimsy::english {
 namespace {
 
 constexpr Pattern kHelpingVerb =
-    "be|do|have|also|still|then|just|both|either|sit|running|stay|remain|manage to";
+    "be|do|have|also|still|then|just|both|either|sit|running|remain|manage to";
 
 Phrase in_exact_words(std::string text) {
   Phrase condition = make_condition("{text}");
@@ -57,7 +57,7 @@ Phrase Grammar::conjunction(std::optional<Phrase> subject) {
     const size_t start = words_.index();
     if (object_ && words_.comes("</>/<=/>=")) {
       // "close > the 50 day > the 200 day".
-      clauses.push_back(clause(*object_));
+      clauses.push_back(clause(reused(*object_)));
       continue;
     }
     // Between parentheses, a comma parts arguments.
@@ -154,7 +154,7 @@ void Grammar::skip_verbs(Phrase& subject, Verbs& verbs) {
       verbs.is_ever = true;
     } else if (words_.accept("ever")) {
       verbs.is_ever = true;
-    } else if (words_.accept("always")) {
+    } else if (words_.accept("always|stay")) {
       verbs.is_always = true;
     } else if (words_.peek().is_year() && is_in_list(words_.last().stem, "close finish end") &&
                !verbs.time && (predicate_comes(1) || words_.comes("with", 1))) {
@@ -197,7 +197,7 @@ Phrase Grammar::implied_subject() {
                           !words_.comes("above/below/off/from", relation + 2);
   if (has_number ||
       (subject_->sort == Sort::kPrice && subject_->reach == Reach::kDay && relation != 0))
-    return *subject_;
+    return reused(*subject_);
   const bool may_be_same = subject_->reach == Reach::kWindow && subject_->sort == Sort::kPrice &&
                            words_.peek(relation).article != Word::Article::kIts && !event_comes();
   return may_be_same &&
@@ -290,7 +290,8 @@ Phrase Grammar::own_subject() {
   Phrase subject = quantity();
   const bool is_owned =
       any_phrase(subject, [](const Phrase& part) { return part.owner.has_value(); });
-  if (!before || is_owned || question_.is_for_each || before == question_.owners.front())
+  if (!before || is_owned || question_.is_for_each || question_.owners.empty() ||
+      before == question_.owners.front())
     return subject;
   if (is_its || doubt_.prefers_second(subject.position,
                                       fmt::format("this may be of {} or of {}",
@@ -446,8 +447,16 @@ bool Grammar::accept_for_subject(Phrase& condition) {
 
 Phrase Grammar::with_endings(Phrase condition, Verbs verbs) {
   while (true) {
-    if (!words_.comes("at most once") && (accept_run(condition) || accept_frequency(condition)))
+    if (!words_.comes("at most once") && (accept_run(condition) || accept_frequency(condition))) {
+      verbs.is_always = false;
       continue;
+    }
+    // "above 50 throughout 2017" is said of every day in it.
+    if (!condition.is_movement &&
+        (question_.asks == Question::Asks::kStocks || question_.attributes.empty()) &&
+        question_.asks != Question::Asks::kDays &&
+        words_.comes("throughout|for/in/during/over all of|for last/past") && time_comes())
+      verbs.is_always = true;
     if (!time_comes() && words_.accept("again|at close|on closing basis|at any/some point/time|on? "
                                        "that/same day|in/during? that/same year/period"))
       continue;
@@ -464,7 +473,7 @@ Phrase Grammar::with_endings(Phrase condition, Verbs verbs) {
     if (!time) break;
     condition.time = time;
   }
-  if (verbs.is_ever && !condition.time && question_.asks == Question::Asks::kStocks &&
+  if (verbs.is_ever && !condition.time && question_.asks != Question::Asks::kDays &&
       question_.times.empty())
     condition.time = Time{Time::Kind::kDates};
   const std::optional<Time> time = condition.time;

@@ -36,8 +36,12 @@ std::optional<Phrase> Grammar::days_that(Phrase& about) {
     return {};
   // A time that was said first belongs to the days, which the clause's own words may need to know.
   if (about.time) question_.times.push_back(*about.time);
+  const size_t place = question_.times.size();
+  const Question::Asks asks = std::exchange(question_.asks, Question::Asks::kDays);
   Phrase found = condition();
-  if (about.time) question_.times.pop_back();
+  question_.asks = asks;
+  if (about.time)
+    question_.times.erase(question_.times.begin() + static_cast<ptrdiff_t>(place) - 1);
   return found;
 }
 
@@ -144,7 +148,8 @@ void Grammar::take_dates_from(Phrase& condition, Phrase& about) {
 // "the longest winning streak", or "the longest run of closes above its 50 day average".
 std::optional<Phrase> Grammar::accept_streak() {
   const size_t position = words_.position();
-  if (!words_.accept("longest|most consecutive|max/maximum consecutive")) return {};
+  if (!words_.accept("longest|longest_streak of|most consecutive|max/maximum consecutive"))
+    return {};
   Phrase about;
   std::optional<Phrase> counted;
   if (words_.comes("winning/win/up/losing/down streak/run")) {

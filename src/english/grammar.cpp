@@ -125,10 +125,10 @@ std::optional<Owner> Grammar::accept_owner() {
   words_.skip(count);
   if (!words_.comes("stock/share price", 0) && !words_.comes("share traded|share of"))
     words_.accept("stock");
-  if (question_.owners.size() < 2 || std::ranges::count(question_.owners, owner) == 0) {
-    if (question_.owners.empty() || question_.owners.front() != owner)
-      question_.owners.push_back(owner);
-  }
+  // The first few are enough to tell what the question is about.
+  constexpr size_t kMostOwners = 32;
+  if (question_.owners.size() < kMostOwners && std::ranges::count(question_.owners, owner) == 0)
+    question_.owners.push_back(owner);
   return owner;
 }
 
@@ -226,6 +226,13 @@ bool Grammar::accept_place() {
       named ? static_cast<int>(*named) + 1 : static_cast<int>(words_.peek().number) - 1;
   words_.skip(count);
   return true;
+}
+
+Phrase Grammar::reused(const Phrase& phrase) {
+  constexpr size_t kMostReusedParts = 50'000;
+  if ((reused_parts_ += phrase.size) > kMostReusedParts)
+    throw Error(sqlstate::kTooComplex, "question has too many parts").at(words_.position());
+  return phrase;
 }
 
 Phrase Grammar::stock(std::optional<Owner> owner) const {

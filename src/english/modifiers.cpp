@@ -103,8 +103,8 @@ Question::Key Grammar::order_key(bool descending) {
     const size_t place = accept_count().value_or(0) - 1;
     if (place >= columns_.size())
       throw misunderstood_at(word, "There is no column of that number.");
-    key = columns_[place];
-    key.descending = descending;
+    key.column = columns_[place].column;
+    if (columns_[place].phrase) key.phrase = reused(*columns_[place].phrase);
   } else {
     key.phrase = quantity();
     // "order by return" is by the return that is shown, whatever its window.
@@ -113,7 +113,7 @@ Question::Key Grammar::order_key(bool descending) {
       if (key.phrase->takes_period() && !key.phrase->time && shown.form == key.phrase->form &&
           (shown.fold.empty() || shown.input().form == key.phrase->input().form ||
            shown.fold == "count")) {
-        key.phrase = shown;
+        key.phrase = reused(shown);
       }
     }
   }
@@ -281,7 +281,7 @@ bool Grammar::accept_modifier() {
   if (accept_grouping()) return true;
   // Before the head, a time with no preposition may be a measure's, as in "2017 return".
   if (const std::optional<Time> time = accept_time(has_head_)) {
-    if (has_head_ || words_.comes(",") ||
+    if (has_head_ || words_.comes(",") || words_.comes(rankings()) ||
         is_in_list(words_.last(words_.index() - start).lower,
                    "in on since during between over from as")) {
       question_.times.push_back(*time);

@@ -228,7 +228,7 @@ bool Grammar::accept_adjective(Adjectives& found) {
   const size_t start = words_.index();
   if (names_.series_at() && !names_.is_argument(words_.peek())) return false;
   // A bare year is a time only before a measure, as in "its 2017 high".
-  if (!found.time && !words_.comes("in/on/for/during/over/of/at/from/since/between")) {
+  if (!found.time && !words_.comes("in/on/for/during/over/of/at/from/since/between/ever")) {
     found.time = accept_time(true);
     const size_t next = names_.match_owner();
     if (found.time && found.time->kind == Time::Kind::kYesterday) {
@@ -280,7 +280,13 @@ bool Grammar::accept_adjective(Adjectives& found) {
   if (words_.comes("annualized") && !words_.comes(measures()))
     found.is_annualized = words_.accept("annualized");
   if (words_.comes("trailing|rolling") && !words_.comes(measures())) words_.skip(1);
-  if (const size_t count = words_.match("current|latest|last|most recent|final|first");
+  if (words_.comes("last/past") && words_.peek(1).is_number() && words_.comes(measures(), 2) &&
+      words_.peek(1 + words_.match(measures(), 2)).is_plural()) {
+    // "the last 5 closes".
+    question_.times.push_back({Time::Kind::kLast, {}, {words_.peek(1).text, "day"}});
+    words_.skip(2);
+  }
+  if (const size_t count = words_.match("current|latest|last of?|most recent|final|first of?");
       count != 0 && (measure_comes(count) || names_.owner_comes(count)) &&
       !(is_in_clause_ && found.owner && question_.asks == Question::Asks::kDays)) {
     found.edge = words_.peek().lower == "first" ? "first" : "last";
@@ -333,10 +339,9 @@ std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
   if (const std::optional<std::string> name =
           found.length && words_.comes(measures()) ? std::nullopt : names_.series_at())
     return own_series(*name);
-  for (const Question::Attribute& attribute : question_.attributes) {
-    if (attribute.alias.empty() || attribute.alias != core_word(words_.peek().lower)) continue;
+  if (const auto named = aliases_.find(words_.peek().lower); named != aliases_.end()) {
     words_.skip(1);
-    return attribute.phrase;
+    return reused(named->second);
   }
   if (std::optional<Phrase> streak = accept_streak()) return streak;
   if (words_.accept("lag (")) {
@@ -390,6 +395,7 @@ Phrase Grammar::measure(const Measure& row, Adjectives& found) {
     phrase.name = (found.is_all_time ? "all time " : "") + name;
     return phrase;
   }
+  if (phrase.is("close") && found.is_all_time) return make_fold("max", phrase, Reach::kSoFar);
   if (row.reach == Reach::kWindow && !row.input.empty() && row.sort == Sort::kPrice &&
       row.days == 0) {
     // "the 50 day moving average volume", and "volume is above its 50 day moving average".
@@ -492,6 +498,10 @@ Phrase Grammar::fold_of(Phrase input, const Fold* row, const Superlative* superl
   }
   if (superlative != nullptr && input.sense == Sense::kLoss && is_highest)
     throw misunderstood_at(word, R"(Write "biggest" or "worst".)");
+  if (superlative != nullptr && superlative->means == Superlative::Means::kBiggest &&
+      input.is("move"))
+    throw misunderstood_at(word,
+                           R"(Say which way, as in "the biggest gain" or "the biggest drop".)");
   if (input.is_across) return input;
   if (superlative != nullptr && is_of_price && input.sort == Sort::kPrice && !found.is_of_closes)
     input.form = is_highest ? "{high?}" : "{low?}";

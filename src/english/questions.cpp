@@ -1,5 +1,6 @@
 // The grammar of whole questions, and of those that ask for values.
 #include "mimsy/english/grammar.h"
+#include "mimsy/language/parser.h"
 #include "mimsy/text.h"
 
 namespace mimsy::english {
@@ -74,7 +75,7 @@ Phrase Grammar::definition(std::span<const std::string> arguments) {
 
 void Grammar::head() {
   if (!question_.verb.empty() && words_.comes("top") &&
-      words_.comes("symbol/ticker/date ,/from/where/order|*", 2)) {
+      (words_.comes("symbol/ticker/date ,/from/where/order|*", 2) || has_ahead("order by"))) {
     words_.skip(1);
     question_.limit = accept_count();
   }
@@ -101,6 +102,8 @@ void Grammar::head() {
     return question_.attributes.push_back({with_suffixes(std::move(done))});
   }
   if (is_what) is_shown_ = false;
+  question_.wants_one = is_what;
+  is_where_it_ended_ = is_what && words_.last().stem == "do";
   values();
 }
 
@@ -341,28 +344,25 @@ void Grammar::attribute() {
       attribute.phrase.owner = owner;
     }
   }
-  if (!time_comes()) words_.accept("at");
+  if (!time_comes()) words_.accept("sit/stand? at|sit/stand");
   attribute.repeat = accept_repeat();
   if (words_.comes("as") && !time_comes()) {
     words_.skip(1);
     const Word& name = words_.take();
-    // A name such as "avg_volume" has been cut into words.
-    std::string alias = name.text;
-    while (request_.text.substr(words_.last().end, 1) == "_" ||
-           (words_.peek().is_joined && words_.peek().kind <= Word::Kind::kNumber)) {
-      words_.skip(1);
-      alias = request_.text.substr(name.begin, words_.last().end - name.begin);
-      if (words_.at_end()) break;
-    }
+    const std::string& alias = name.text;
     if (name.kind == Word::Kind::kSign || name.kind == Word::Kind::kEnd ||
         catalog_.find_property(alias))
       throw misunderstood_at(name, "Give the attribute a name that no property has.");
+    aliases_.emplace(lower(alias), attribute.phrase);
     attribute.alias = core_word(name.kind == Word::Kind::kString ? alias : lower(alias));
   }
   if (attribute.repeat.empty()) attribute.repeat = accept_repeat();
   if (attribute.phrase.number)
     throw misunderstood_at(words_.last(), "A number by itself is not a series.");
   attribute.phrase.is_plural |= is_shown_;
+  if (question_.attributes.size() == language::kMostAttributes)
+    throw Error(sqlstate::kLimit, "query has more than {} attributes", language::kMostAttributes)
+        .at(attribute.phrase.position);
   columns_.push_back({attribute.phrase, false});
   question_.attributes.push_back(std::move(attribute));
 }
@@ -375,6 +375,12 @@ void Grammar::values() {
   while (accept_modifier()) {
   }
   if (question_.asks != Asks::kValues) return;
+  if (is_where_it_ended_ && question_.attributes.size() == 1 &&
+      question_.attributes.front().phrase.is("close") && question_.conditions.empty()) {
+    for (Time& time : question_.times) {
+      if (time.kind == Time::Kind::kDates) time.kind = Time::Kind::kEndOf;
+    }
+  }
   if (std::ranges::count(listed_, names_.market()) != 0 && question_.order.empty() &&
       question_.conditions.empty())
     set_beside_market();

@@ -2,6 +2,7 @@
 #include "mimsy/english/reading.h"
 
 #include "mimsy/english/grammar.h"
+#include "mimsy/language/aggregates.h"
 #include "mimsy/language/known_names.h"
 #include "mimsy/language/parser.h"
 #include "mimsy/language/translator.h"
@@ -58,7 +59,8 @@ std::string accept_preamble(Words& words, const Request& request,
 
 std::string exact_text(const Request& request, const Catalog& catalog, Doubt& doubt) {
   Words words(request, [&](std::string_view word) {
-    return catalog.find_symbol(word) || catalog.find_property(word) ||
+    return language::is_built_in(word) || catalog.find_symbol(word) ||
+           catalog.find_property(word) ||
            catalog.find_object(language::ObjectKind::kDefinition, word);
   });
   const bool is_definition = words.comes("define");
@@ -128,7 +130,8 @@ Reading::Reading(const Request& request, const Catalog& catalog) : typed_(reques
           !is_known_word(request.text.substr(*unknown_name_)))
         return;
       if (as_exact && !has_state(error, sqlstate::kUnknownObject) &&
-          as_exact->position.value_or(reached) >= reached)
+          (as_exact->position.value_or(reached) >= reached ||
+           has_state(*as_exact, sqlstate::kBadArgument)))
         throw Error(*as_exact);
       throw;
     }

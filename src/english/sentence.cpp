@@ -62,6 +62,11 @@ class Sentence {
     if (!question_.is_for_each && !question_.owners.empty())
       setting_.owner = question_.owners.front();
     setting_.means_all_days = question_.verb == "select";
+    if (wants_one_of_many_days() &&
+        !doubt_.prefers_second(0, "it may be that of the period's last day, or of each day")) {
+      for (Question::Attribute& attribute : question_.attributes)
+        attribute.phrase = folded("last", attribute.phrase);
+    }
     if (has_return_with_no_time() &&
         doubt_.prefers_second(0, "the return may be that of a day, or of a period"))
       time_ = {Time::Kind::kToDate, {}, {"1", "year"}};
@@ -161,6 +166,15 @@ class Sentence {
       attribute.phrase.is_across = true;
     }
     question_.conditions.clear();
+  }
+
+  bool wants_one_of_many_days() const {
+    return question_.wants_one && has_period() && question_.conditions.empty() &&
+           question_.order.empty() && question_.unit.empty() &&
+           !any_shown([](const Phrase& phrase) {
+             return takes_period(phrase) || phrase.is_plural || !phrase.unit.empty() ||
+                    !usual_fold(phrase).empty();
+           });
   }
 
   bool has_return_with_no_time() const {

@@ -1,6 +1,8 @@
 // Cuts a question into words, and matches patterns against them.
 #include "mimsy/english/words.h"
 
+#include <set>
+
 #include "mimsy/english/vocabulary.h"
 #include "mimsy/language/atoms.h"
 #include "mimsy/text.h"
@@ -161,7 +163,11 @@ class WordCutter {
     const auto is_figure = [](char c) { return is_digit(c) || c == '.'; };
     const bool has_parts =
         std::ranges::any_of(text, [](char c) { return is_digit(c) || c == '_'; });
-    if (!has_parts || is_name_(text)) return add_plain(text, begin);
+    // A name that "as" gives, such as avg_volume, stays one word wherever it comes.
+    if (has_parts && !words_.empty() && words_.back().lower == "as")
+      given_names_.insert(lower(text));
+    if (!has_parts || given_names_.contains(lower(text)) || is_name_(text))
+      return add_plain(text, begin);
     for (std::string_view rest = text; !rest.empty();) {
       const size_t start = begin + (text.size() - rest.size());
       if (const std::string_view number = take_while(rest, is_figure); !number.empty()) {
@@ -193,6 +199,7 @@ class WordCutter {
   language::Tokens tokens_;
   const std::function<bool(std::string_view)>& is_name_;
   std::vector<Word> words_;
+  std::set<std::string> given_names_;
   Word next_{kWord, "", 0, 0};  // has the marks that the next word will get
 };
 

@@ -96,6 +96,8 @@ class Grammar {
   bool amount_comes(size_t ahead = 0);
   std::optional<int> accept_count();
   bool accept_place();
+  // A copy of a phrase that was said once. There is a limit, so that time stays linear in the text.
+  Phrase reused(const Phrase& phrase);
   Phrase stock(std::optional<Owner> owner = {}) const;
   std::string text_between(size_t begin, size_t end) const;
 
@@ -234,6 +236,9 @@ class Grammar {
   std::optional<Phrase> subject_;           // of the last clause
   std::vector<Question::Key> columns_;      // as SQL numbers them
   std::optional<Phrase> object_;            // of the last comparison
+  std::map<std::string, Phrase> aliases_;   // by the names that "as" gives, in lower case
+  size_t reused_parts_ = 0;
+  bool is_where_it_ended_ = false;  // as "where did it close" asks
   bool is_basket_ = false;
   bool has_symbol_column_ = false;
   bool is_shown_ = false;  // by "show me", which asks for a series

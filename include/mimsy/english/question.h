@@ -99,6 +99,7 @@ struct Question {
   Asks asks = Asks::kValues;
   std::string_view verb = {};  // "select", "graph" or "summarize", if it has one of the language's
   bool is_for_each = false;
+  bool wants_one = false;          // as a question that begins "what was" does
   bool names_date = false;         // among its columns
   std::string stocks = {};         // the words after "for each"
   std::string_view tally = {};     // "count" or "share", if it asks how many stocks there are
