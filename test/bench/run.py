@@ -8,6 +8,7 @@ from pathlib import Path
 
 import screens
 from features import measure_features
+from figures import measure_figures
 from interfaces import measure_interfaces
 from memory import measure_memory
 from plain_sql import measure_plain_sql
@@ -28,6 +29,7 @@ HISTORY = Path(__file__).parents[3] / "shared/data/history"
 PARTS = [
     "headline",
     "features",
+    "figures",
     "interfaces",
     "sql",
     "server",
@@ -98,6 +100,8 @@ def measure(market, database, parts):
         if "features" in parts:
             measure_features(connection, market)
             measure_sections(connection, market)
+        if "figures" in parts:
+            measure_figures(connection, market)
         if "interfaces" in parts:
             measure_interfaces(connection, market)
         if "sql" in parts:
