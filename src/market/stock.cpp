@@ -246,10 +246,11 @@ std::optional<PartialSeries> Stock::read_saved(Source* saved, std::string_view p
   return reader_of(*saved).read(symbol_, 0, focus);
 }
 
-std::optional<PartialSeries> Stock::read_with_prices(std::string_view property, Shares shares) {
+std::optional<PartialSeries> Stock::read_with_prices(std::string_view property, Shares shares,
+                                                     Focus focus) {
   for (const DatasetTables* dataset : datasets()) {
     if (with_prices_ != nullptr && dataset != with_prices_) continue;
-    if (auto found = read_from(*dataset, property, {}, shares)) return found;
+    if (auto found = read_from(*dataset, property, focus, shares)) return found;
   }
   return property == "close" ? read_saved(market_.find_saved(symbol_, false), property, {})
                              : std::nullopt;
@@ -267,6 +268,8 @@ std::optional<PartialSeries> Stock::read(std::string_view property, Focus focus,
     return read_saved(saved != nullptr ? saved : market_.find_saved(symbol_, false), property,
                       focus);
   }
+  if (*derived == "ret" && focus.range != DayRange{} && !market_.find_column("ret"))
+    return returns_near(focus);
   // Whether the stored column wins must not depend on the dates asked for.
   std::optional<PartialSeries> stored = read_with_prices(property, shares);
   if (stored && stored->series.size() != 0) {
@@ -298,6 +301,30 @@ Series Stock::returns() {
     if (returns.size() + 1 == days().size()) return returns;
   }
   return daily_returns(whole("close"), adjusted, dividends);
+}
+
+// A day's return depends only on the prices of the few days around it.
+PartialSeries Stock::returns_near(Focus focus) {
+  focus.margin += kDaysAroundReturn;
+  Restatement* known = restatement();
+  const Series dividends = known == nullptr ? Series() : known->dividends_not_in_close();
+  const PartialSeries adjusted =
+      read_with_prices("adj_close", Shares::kToday, focus).value_or(PartialSeries{});
+  const PartialSeries close =
+      read_with_prices("close", Shares::kToday, focus).value_or(PartialSeries{});
+  const DayRange read = overlap(adjusted.range, close.range);
+  DayRange sure = read;
+  for (const PartialSeries* prices : {&adjusted, &close}) {
+    const Days days = prices->series.days.between(read);
+    if (days.empty()) continue;
+    const Cuts cuts = cuts_of(read);
+    const size_t unsure = std::min(kDaysAroundReturn, days.size());
+    sure = overlap(sure, range_covered_by(days.slice(cuts.start ? unsure : 0,
+                                                     days.size() - (cuts.end ? unsure : 0)),
+                                          cuts));
+  }
+  return {daily_returns(close.series.between(read), adjusted.series.between(read), dividends),
+          sure};
 }
 
 Series Stock::derive(std::string_view property, Shares shares) {

@@ -98,25 +98,29 @@ constexpr Traits kChange{.is_change = true,
 // kernel's result for the one window that holds all its days.
 template <auto kernel, const Traits& traits>
 ValuePtr run_figures(Arguments a) {
-  const Days common = days(a[0]) & days(a[kInputs<kernel> - 1]);
-  const Series x = series(a[0]).only_on(common);
-  const Series y = series(a[kInputs<kernel> - 1]).only_on(common);
+  Series x = series(a[0]);
+  Series y;
+  if constexpr (kInputs<kernel> == 2) {
+    x = x.only_on(days(a[1]));
+    y = series(a[1]).only_on(x.days);
+  }
   const auto figure = [&](size_t begin, size_t end) {
     // With no day before the period, a change is counted from its first.
     const int width = static_cast<int>(end - begin) - (traits.is_change && begin == 0 ? 1 : 0);
     if (width == 0) return double{NAN};
     begin -= std::min<size_t>(begin, traits.is_change ? 1 : traits.earlier_days);
+    const Series part = x.slice(begin, end);
     Series results;
     if constexpr (kInputs<kernel> == 1) {
-      results = kernel(x.slice(begin, end), {width});
+      results = kernel(part, {width});
     } else {
-      results = kernel(x.slice(begin, end), y.slice(begin, end), {width});
+      results = kernel(part, y.slice(begin, end), {width});
     }
-    const bool has_last = !results.days.empty() && results.days.last() == common.at(end - 1);
+    const bool has_last = !results.days.empty() && results.days.last() == part.days.last();
     return has_last ? results.values[results.size() - 1] : NAN;
   };
   return make_value(
-      figures_of(common, dates_among(a), optional_unit(a, kInputs<kernel> + 2), figure));
+      figures_of(x.days, dates_among(a), optional_unit(a, kInputs<kernel> + 2), figure));
 }
 
 constexpr Traits kPlain{};

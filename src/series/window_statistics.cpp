@@ -189,6 +189,11 @@ class RankSet {
 }  // namespace
 
 Series median(const Series& series, Window window) {
+  if (const size_t size = series.size(); window.width_in(size) == size) {
+    Values copy(size);
+    std::ranges::copy(series.values.span(), copy.data());
+    return {series.days.slice(size - 1, size), Values(1, median_of({copy.data(), size}))};
+  }
   const Indexes order = order_of(series.values.span());
   Indexes ranks(order.size());
   for (size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;

@@ -9,6 +9,10 @@
 
 namespace mimsy {
 
+// daily_returns() looks no further than this from a day, to match a dividend with the adjusted
+// close.
+inline constexpr size_t kDaysAroundReturn = 8;
+
 // Whether a dividend exceeds `least_yield` times the close, yet the close falls by under a third of
 // the dividend.
 bool is_impossible_dividend(const Series& close, Day day, double amount, double least_yield);

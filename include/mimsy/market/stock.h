@@ -72,9 +72,11 @@ class Stock {
                                          Focus focus, Shares shares);
   std::optional<PartialSeries> read_saved(Source* saved, std::string_view property,
                                           Focus focus) const;
-  std::optional<PartialSeries> read_with_prices(std::string_view property, Shares shares);
+  std::optional<PartialSeries> read_with_prices(std::string_view property, Shares shares,
+                                                Focus focus = {});
   Series derive(std::string_view property, Shares shares);
   Series returns();
+  PartialSeries returns_near(Focus focus);
 
   const Market& market_;
   std::string symbol_;

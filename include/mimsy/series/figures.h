@@ -2,6 +2,9 @@
 // Wherever `unit` is absent, all dates are one period.
 #pragma once
 
+#include <cmath>
+#include <utility>
+
 #include "mimsy/series/calendar.h"
 
 namespace mimsy {
@@ -10,13 +13,17 @@ namespace mimsy {
 // `range`. Each is dated on the last of those days.
 template <class Figure>
 Series figures_of(const Days& days, DayRange range, std::optional<Span> unit, Figure figure) {
-  const Days inside = days.between(range);
-  if (inside.empty()) return {};
-  const Days final_day = inside.slice(inside.size() - 1, inside.size());
-  const Days lasts = unit ? last_days(inside, *unit) | final_day : final_day;
+  size_t begin = days.count_before(range.first);
+  const size_t end = days.count_before(range.last + 1);
+  if (begin >= end) return {};
+  Days lasts = days.slice(end - 1, end);
+  if (!unit) {
+    const double value = figure(begin, end);
+    return std::isfinite(value) ? Series{std::move(lasts), Values(1, value)} : Series();
+  }
+  lasts = last_days(days.slice(begin, end), *unit) | lasts;
   Values values(lasts.size());
   size_t next = 0;
-  size_t begin = days.count_before(inside.first());
   for (const uint32_t last : days.indexes_of(lasts))
     values[next++] = figure(std::exchange(begin, last + 1), last + 1);
   return keep_finite(lasts, values);

@@ -88,6 +88,21 @@ Series fold_windows(const Days& days, Window window, Lift lift, Finish finish) {
     }
     return keep_finite(days, results);
   }
+  if (const size_t size = days.size(); window.width_in(size) == size) {
+    // There is one window, whose four quarters can be folded side by side.
+    std::array<Total, 4> parts{Combine::kNothing, Combine::kNothing, Combine::kNothing,
+                               Combine::kNothing};
+    const size_t quarter = size / 4;
+    for (size_t i = 0; i < quarter; ++i) {
+      for (size_t k = 0; k < 4; ++k)
+        parts[k] = Combine::combine(parts[k], lift(k * quarter + i, 0));
+    }
+    for (size_t i = 4 * quarter; i < size; ++i) parts[3] = Combine::combine(parts[3], lift(i, 0));
+    const Total all = Combine::combine(Combine::combine(parts[0], parts[1]),
+                                       Combine::combine(parts[2], parts[3]));
+    return keep_finite(days.slice(size - 1, size),
+                       Values(1, static_cast<double>(finish(all, size))));
+  }
   std::vector<Total> older;  // the totals from the pivot back to each earlier value
   Total newer = Combine::kNothing;
   size_t split = 0;  // just after the pivot

@@ -41,6 +41,8 @@ def assert_answer(db, query, expected, noise=0):
     ]
     assert wrong[:3] == [], query
     assert_statement_agrees(db, query)
+    (reading,) = db.execute("SELECT mimsy.reading(%s)", [query]).fetchone()
+    assert db.execute(statement, [reading], binary=True).fetchall() == rows, reading
 
 
 def assert_statement_agrees(db, query):

@@ -45,6 +45,25 @@ def test_a_listener_hears_of_loads_and_corrections(connect):
     assert poll(listener) == [("-", "B", "2024-01-03", 12)]
 
 
+@pytest.mark.parametrize(
+    "query",
+    ["for each stock select close when date is latest and close > 10", "stocks above 10"],
+)
+def test_a_watch_on_the_latest_date_reports_changes_of_state(db, query):
+    def night(day, **closes):
+        rows = "".join(f"\n{symbol},2024-01-{day},{close}" for symbol, close in closes.items())
+        load(db, f"symbol,date,close{rows}")
+        return poll(db)
+
+    start(db, query)
+    assert night("02", C=1) == [("+", "A", "2024-01-02", 11)]
+    assert night("03", A=12, B=9, C=1) == []
+    # A is missing from this file, and so has not left.
+    assert night("04", B=13, C=1) == [("+", "B", "2024-01-04", 13)]
+    assert night("05", A=14, B=15, C=1) == []
+    assert night("08", A=8, B=15, C=1) == [("-", "A", "2024-01-05", 14)]
+
+
 def test_a_poll_that_is_rolled_back_is_not_lost(db):
     start(db)
     with db.transaction(force_rollback=True):
