@@ -60,6 +60,8 @@ class Error : public std::runtime_error {
   Error(SqlState code, fmt::format_string<Args...> format, Args&&... args)
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)), state(code) {}
 
+  bool is(SqlState other) const { return std::string_view(state.code) == other.code; }
+
   Error with_detail(std::string text) && {
     detail = std::move(text);
     return std::move(*this);

@@ -217,6 +217,9 @@ Phrase Grammar::clause(std::optional<Phrase> subject) {
       return make_condition("not {1}", {clause({})});
     if (std::optional<Phrase> test = accept_test_of_columns()) return std::move(*test);
     if (std::optional<Phrase> test = accept_test_for_data()) return std::move(*test);
+    if (std::optional<Phrase> test =
+            depth_ <= 2 && is_in_clause_ ? accept_exact_piece(true) : std::nullopt)
+      return std::move(*test);
     Phrase implied = stock(subject_ ? subject_->owner : std::nullopt);
     const size_t start = words_.index();
     // "close" and "open" are nouns too, so only their other forms are taken as verbs here.

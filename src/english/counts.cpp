@@ -51,6 +51,11 @@ Phrase Grammar::events_that(Phrase& about) {
   Phrase found = with_endings(event(stock(about.owner)), {});
   is_in_clause_ = was_in_clause;
   words_.accept("day/date/session/signal/occurrence");
+  if (words_.comes("on") && volume_comes()) {
+    Phrase volume = volume_clause();
+    if (volume.time) about.time = std::exchange(volume.time, {});
+    found = join_phrases("and", {found, volume});
+  }
   if (found.time) about.time = std::exchange(found.time, {});
   while (true) {
     const size_t link = words_.match("of/for/in/on/do/have");

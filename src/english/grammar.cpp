@@ -125,11 +125,15 @@ std::optional<Owner> Grammar::accept_owner() {
   words_.skip(count);
   if (!words_.comes("stock/share price", 0) && !words_.comes("share traded|share of"))
     words_.accept("stock");
+  note_owner(owner);
+  return owner;
+}
+
+void Grammar::note_owner(const Owner& owner) {
   // The first few are enough to tell what the question is about.
   constexpr size_t kMostOwners = 32;
   if (question_.owners.size() < kMostOwners && std::ranges::count(question_.owners, owner) == 0)
     question_.owners.push_back(owner);
-  return owner;
 }
 
 // "AAPL, MSFT and GE", unless each has a measure of its own.

@@ -125,6 +125,8 @@ Question::Key Grammar::order_key(bool descending) {
 bool Grammar::accept_order() {
   const bool is_ranked = words_.comes("and? rank");
   if (words_.accept("and? order/sort/rank them? by")) {
+    if (question_.is_top)
+      throw misunderstood_at(words_.last(2), R"(Write either "top" or "order by".)");
     question_.order.clear();
     do {
       question_.order.push_back(order_key(is_ranked));
@@ -137,12 +139,14 @@ bool Grammar::accept_order() {
       length_comes(count))
     return false;
   const Word& word = words_.peek();
+  if (question_.is_top) throw misunderstood_at(word, R"(Write either "top" or "limit".)");
   words_.skip(count);
   question_.limit = accept_count();
   if (!question_.limit) throw misunderstood("a whole number");
   words_.accept("row only?");
   if (words_.peek(1).is_number() && words_.accept("offset"))
     question_.offset = accept_count().value_or(0);
+  question_.is_limit_for_each = words_.accept("for/per each? stock/symbol/ticker");
   if (is_in_list(word.lower, "top bottom") && words_.accept("by")) {
     question_.order = {order_key(word.lower == "top")};
     question_.is_top = true;
@@ -282,6 +286,7 @@ bool Grammar::accept_modifier() {
   // Before the head, a time with no preposition may be a measure's, as in "2017 return".
   if (const std::optional<Time> time = accept_time(has_head_)) {
     if (has_head_ || words_.comes(",") || words_.comes(rankings()) ||
+        words_.comes(rankings(), words_.peek(1).is_number() ? 2 : 1) ||
         is_in_list(words_.last(words_.index() - start).lower,
                    "in on since during between over from as")) {
       question_.times.push_back(*time);

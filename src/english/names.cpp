@@ -31,23 +31,25 @@ bool is_short_for(const std::string& said, const std::string& word) {
   return said == word || said + "s" == word || said + "co" == word;
 }
 
+}  // namespace
+
 Owner owner_for(const std::string& symbol, const language::Catalog& catalog) {
   const bool is_hidden =
       catalog.find_property(symbol) || catalog.find_object(ObjectKind::kDefinition, symbol);
   return {is_hidden ? language::mimsy_string(symbol) : core_word(symbol)};
 }
 
-}  // namespace
+bool is_keyword(std::string_view word) {
+  static const std::vector<std::string_view> kKeywords = language::keywords();
+  return std::ranges::binary_search(kKeywords, word);
+}
 
 std::string core_word(const std::string& name) {
-  static const std::vector<std::string_view> kKeywords = language::keywords();
   const bool is_plain =
       !name.empty() && is_letter(name.front()) && std::ranges::all_of(name, [](char c) {
         return is_letter(c) || is_digit(c) || c == '_' || c == '.';
       });
-  return is_plain && !std::ranges::binary_search(kKeywords, lower(name))
-             ? name
-             : language::mimsy_string(name);
+  return is_plain && !is_keyword(lower(name)) ? name : language::mimsy_string(name);
 }
 
 Owner market_in(const language::Catalog& catalog) {

@@ -82,7 +82,8 @@ bool Grammar::event_comes(size_t ahead) {
   const size_t direction = std::max(count, words_.match("positive/negative/winning/losing/loss"));
   const bool is_event =
       direction != 0 && (!amount || amount->of == Of::kPercent) &&
-      (unit_comes(direction) || words_.comes("ups/downs", direction - 1) || words_.comes("gaps") ||
+      ((unit_comes(direction) && !time_comes(direction)) ||
+       words_.comes("ups/downs", direction - 1) || words_.comes("gaps") ||
        (amount && !words_.comes(kAway, direction) && !words_.comes("higher/lower")));
   words_.go_back_to(start);
   return is_event;
@@ -249,9 +250,16 @@ Phrase Grammar::distance(const Phrase& subject, int direction, Of of) {
   return gap;
 }
 
+// "over 5 days" and "over a week" say how long, but "over its 50 day" names an average.
+bool Grammar::window_comes() {
+  const size_t length = std::max(match_length(1), match_unit(1));
+  return words_.comes("over") && length != 0 && words_.peek(1).article <= Word::Article::kA &&
+         !measure_comes(1 + length) && !words_.comes("high/low", 1 + length);
+}
+
 // 1 for above, -1 for below, and 2 for "off" or "from".
 std::optional<int> Grammar::accept_side() {
-  if (time_comes() || !words_.comes(kAway)) return {};
+  if (time_comes() || window_comes() || !words_.comes(kAway)) return {};
   const int side = words_.comes("above/over/higher/more/greater") ? 1
                    : words_.comes("off/from/away")                ? 2
                                                                   : -1;
@@ -476,6 +484,11 @@ std::optional<Phrase> Grammar::accept_idiom(const Phrase& subject) {
   }
   if (words_.accept("reclaim/regain/recapture"))
     return test_of(subject, "crosses above", object_for(subject));
+  if (words_.comes("lose") && words_.peek(1).article >= Word::Article::kThe && measure_comes(1) &&
+      !words_.comes(superlatives(), 1)) {
+    words_.skip(1);
+    return test_of(subject, "crosses below", object_for(subject));
+  }
   if (words_.comes("make money")) return movement(subject, *words_.accept(movements()));
   return {};
 }

@@ -297,7 +297,8 @@ bool Grammar::accept_adjective(Adjectives& found) {
   const bool is_leading = found.length || found.time;
   found.owner = accept_owner();
   if (!found.owner) return false;
-  if (!is_in_clause_ && compared_ == nullptr && !is_leading && depth_ <= 2) {
+  if (!is_in_clause_ && compared_ == nullptr && !is_leading && depth_ <= 2 &&
+      !words_.is_in_parentheses()) {
     const size_t after_first = words_.index();
     // "AAPL and MSFT return" is a list, but in "AAPL close, MSFT volume" this point is not reached.
     if (accept_list_of_stocks(*found.owner)) found.owner.reset();
@@ -481,7 +482,9 @@ Phrase Grammar::fold(const Adjectives& found) {
       throw misunderstood("a measure, such as \"close\" or \"volume\"");
     input = inherited_input(found);
   }
-  return fold_of(std::move(*input), row, superlative, word, is_of_price && !is_call, found);
+  // The max of a symbol is that of its closes, as it is in the exact language.
+  const bool is_of_closes = is_call || (input->is_stock && is_in_list(word.lower, "max min"));
+  return fold_of(std::move(*input), row, superlative, word, is_of_price && !is_of_closes, found);
 }
 
 // Gives a fold what its input took for itself, such as the year in "the average return in 2017".
@@ -531,6 +534,9 @@ Phrase Grammar::fold_of(Phrase input, const Fold* row, const Superlative* superl
     phrase = make_phrase("the {w}{text} of {1}", {input});
     std::tie(phrase.text, phrase.reach) = std::pair(word.text, Reach::kWindow);
   }
+  // In the exact language, "the max of close" is that of the days so far.
+  phrase.may_be_running = word.article == Word::Article::kThe && !found.is_all_time &&
+                          is_in_list(word.lower, "max min sum product");
   if (moved.reach == Reach::kDay) phrase.length = moved.length;
   std::tie(phrase.time, phrase.is_time_its_own, phrase.owner) =
       std::tie(moved.time, moved.is_time_its_own, moved.owner);

@@ -12,6 +12,11 @@ constexpr size_t kTallestPhrase = 300;
 
 }  // namespace
 
+bool is_mistake(const Error& error) {
+  return is_in_list(std::string_view(error.state.code, 2), "0A 22 42") &&
+         !error.is(sqlstate::kDenied);
+}
+
 Phrase make_phrase(std::string form, std::vector<Phrase> inputs) {
   Phrase phrase{std::move(form)};
   if (!inputs.empty()) phrase.position = inputs.front().position;

@@ -323,7 +323,9 @@ void Grammar::attribute() {
     question_.conditions.push_back(condition());
     return;
   }
-  Question::Attribute attribute{quantity()};
+  if (words_.peek().is_atom) throw misunderstood_at(words_.peek(), R"(Put the atom after "when".)");
+  std::optional<Phrase> exact = accept_exact_piece(false);
+  Question::Attribute attribute{exact ? std::move(*exact) : quantity()};
   const size_t verb = words_.match("be/have/do not?|close/trade");
   if (may_be_screen && predicate_comes(verb) &&
       words_.match("at", verb) * (extreme_comes(verb + 1) == 0 ? 1 : 0) == 0) {
@@ -390,9 +392,9 @@ void Grammar::values() {
   if (has_symbol_column_ && names_none) question_.is_for_each = true;
   if (!question_.attributes.empty()) {
     // To list or rank stocks with no date is to do so on the latest.
-    const bool lists_stocks =
-        (has_symbol_column_ && question_.stocks.empty()) ||
-        (!question_.order.empty() && !question_.is_top && question_.order.front().phrase);
+    const bool lists_stocks = (has_symbol_column_ && question_.stocks.empty()) ||
+                              (!question_.order.empty() && !question_.is_top &&
+                               !question_.is_limit_for_each && question_.order.front().phrase);
     if (lists_stocks && question_.is_for_each && !question_.names_date && question_.times.empty())
       question_.asks = Asks::kStocks;
     return;

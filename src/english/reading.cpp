@@ -14,19 +14,9 @@ namespace {
 using language::Catalog;
 using language::Request;
 
-bool has_state(const Error& error, SqlState state) {
-  return std::string_view(error.state.code) == state.code;
-}
-
-// Whether the text is at fault, and not a limit, a privilege or a change to the database.
-bool is_mistake(const Error& error) {
-  return is_in_list(std::string_view(error.state.code, 2), "0A 22 42") &&
-         !has_state(error, sqlstate::kDenied);
-}
-
 // Whether the words were understood, and are a trader's for something that cannot be given.
 bool is_about_meaning(const Error& error) {
-  return has_state(error, sqlstate::kAmbiguous) || has_state(error, sqlstate::kUnknownProperty);
+  return error.is(sqlstate::kAmbiguous) || error.is(sqlstate::kUnknownProperty);
 }
 
 std::string_view first_word_of(std::string_view text) {
@@ -39,7 +29,7 @@ std::string_view first_word_of(std::string_view text) {
 bool is_known_word(std::string_view text) {
   const std::string word = lower(first_word_of(text));
   return !is_in_list(word, "open high low close volume") &&
-         is_known({Word::Kind::kWord, word, 0, 0, word, stem_of(word)});
+         is_known({Word::Kind::kWord, word, 0, 0, 0, word, stem_of(word)});
 }
 
 // The words before a watch's query or a definition's body, and the definition's arguments.
@@ -59,9 +49,12 @@ std::string accept_preamble(Words& words, const Request& request,
 
 std::string exact_text(const Request& request, const Catalog& catalog, Doubt& doubt) {
   Words words(request, [&](std::string_view word) {
+    using enum language::ObjectKind;
     return language::is_built_in(word) || catalog.find_symbol(word) ||
            catalog.find_property(word) ||
-           catalog.find_object(language::ObjectKind::kDefinition, word);
+           std::ranges::any_of(std::array{kDefinition, kPortfolio, kAggregate}, [&](auto kind) {
+             return catalog.find_object(kind, word).has_value();
+           });
   });
   const bool is_definition = words.comes("define");
   std::vector<std::string> arguments;
@@ -125,13 +118,12 @@ Reading::Reading(const Request& request, const Catalog& catalog) : typed_(reques
     } catch (const Error& error) {
       if (!is_mistake(error) || is_about_meaning(error)) throw;
       // The language that got further is more likely the one that was meant.
-      const size_t reached = error.position.value_or(0);
+      const size_t reached = error.position.value_or(request.text.size());
       if (unknown_name_ && reached <= *unknown_name_ &&
           !is_known_word(request.text.substr(*unknown_name_)))
         return;
-      if (as_exact && !has_state(error, sqlstate::kUnknownObject) &&
-          (as_exact->position.value_or(reached) >= reached ||
-           has_state(*as_exact, sqlstate::kBadArgument)))
+      if (as_exact && !error.is(sqlstate::kUnknownObject) &&
+          (as_exact->position.value_or(reached) >= reached || as_exact->is(sqlstate::kBadArgument)))
         throw Error(*as_exact);
       throw;
     }

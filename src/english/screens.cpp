@@ -225,7 +225,7 @@ void Grammar::rest_of_screen() {
         words_.comes("in/of/among/from") && !time_comes() && words_.peek(1).text != "%";
     if (is_in && question_.stocks.empty() &&
         !words_.comes("in/of/from table/data/database/universe/price/stock") &&
-        (!is_known(words_.peek(1)) || words_.comes("(|portfolio", 1))) {
+        (!is_known(words_.peek(1)) || words_.peek(2).goes_on || words_.comes("(|portfolio", 1))) {
       words_.skip(1);
       const std::optional<Owner> first =
           names_.owner_at().first.is_portfolio || words_.comes("s & p") ? std::nullopt

@@ -22,6 +22,14 @@ bool needs_period(const Phrase& phrase) {
   });
 }
 
+// Whether some figure in the phrase is left to have that time, and has no other.
+bool takes_time(const Phrase& phrase, const Time& time) {
+  if (phrase.time) return phrase.time == time;
+  return phrase.takes_period() || std::ranges::any_of(phrase.inputs, [&](const auto& input) {
+           return takes_time(*input, time);
+         });
+}
+
 // The aggregate that a daily phrase stands for, when it is asked of a whole period.
 std::string_view usual_fold(const Phrase& phrase) {
   if (phrase.reach != Reach::kDay || phrase.is_across) return phrase.fold_across;
@@ -79,7 +87,9 @@ class Sentence {
     std::string text = joined();
     // Nothing that was named may be left out.
     for (const Owner& owner : question_.owners) {
-      if (text.find(owner.name) == std::string::npos)
+      std::string symbol = lower(owner.name);
+      std::erase(symbol, '"');
+      if (lower(text).find(symbol) == std::string::npos)
         throw Error(sqlstate::kSyntax, "it is not clear what this question asks of {}", owner.name);
     }
     return text;
@@ -135,10 +145,12 @@ class Sentence {
     const auto is_fold = [](const Question::Attribute& each) { return !each.phrase.fold.empty(); };
     if (question_.asks == Asks::kDays || !std::ranges::all_of(question_.attributes, is_fold)) {
       const auto is_of_a_stock = [](const Phrase& phrase) {
-        return !any_phrase(phrase, [](const Phrase& part) { return part.is_across; });
+        return !any_phrase(phrase,
+                           [](const Phrase& part) { return part.is_across || part.is_exact; });
       };
       question_.is_for_each = any_shown(is_of_a_stock)
-                                  ? !question_.conditions.empty() || !question_.order.empty()
+                                  ? !question_.conditions.empty() || !question_.order.empty() ||
+                                        question_.is_limit_for_each
                                   : question_.attributes.empty() && any_condition(is_of_a_stock);
       return;
     }
@@ -289,10 +301,17 @@ class Sentence {
         !question_.is_for_each || !(any_condition(takes_period) || !question_.order.empty());
     if (has_period() && shows_days && question_.asks == Asks::kValues) setting_.dates = time_;
     write_shown();
-    if (!has_daily_part_) return;
+    if (!has_daily_part_) return require_use_of_time();
     const bool is_series =
         !time_ && question_.asks == Asks::kValues && !question_.verb.empty() && !has_several_times_;
     if (!is_series) add_dates(setting_.dates.value_or(Time{Time::Kind::kLatest}));
+  }
+
+  // In "the average since 2015 where year = 2016", the figure has a period already.
+  void require_use_of_time() const {
+    const auto uses_time = [&](const Phrase& phrase) { return takes_time(phrase, *time_); };
+    if (question_.times.empty() || !question_.conditions.empty() || any_shown(uses_time)) return;
+    throw Error(sqlstate::kSyntax, R"(it is not clear what "{}" is said of)", time_->as_period());
   }
 
   // The daily conditions, if they choose the days that an average or the like is taken over.
@@ -509,7 +528,8 @@ class Sentence {
     }
     if (question_.limit) {
       const bool is_for_each_stock =
-          question_.is_for_each && question_.asks == Asks::kDays && !question_.stocks.empty();
+          question_.is_limit_for_each ||
+          (question_.is_for_each && question_.asks == Asks::kDays && !question_.stocks.empty());
       text += fmt::format(" limit {}{}{}", *question_.limit,
                           question_.offset == 0 ? "" : fmt::format(" offset {}", question_.offset),
                           is_for_each_stock ? " for each stock" : "");

@@ -110,7 +110,7 @@ bool Grammar::accept_input(Phrase& phrase) {
     const bool starts_attribute = measure_comes(next + names_.match_owner(next)) && next != 0 &&
                                   !words_.match("by", next + 1);
     if (!is_in_clause_ && compared_ == nullptr && !starts_attribute &&
-        accept_list_of_stocks(*phrase.owner))
+        !words_.is_in_parentheses() && accept_list_of_stocks(*phrase.owner))
       phrase.owner.reset();
     return true;
   }
@@ -174,7 +174,11 @@ bool Grammar::read_benchmark(Phrase& phrase) {
       count != 0 && !words_.peek(count - 1).is_possessive &&
       (!words_.comes("daily? return|close|price", count) || was_in_clause)) {
     words_.skip(count);
-    Phrase other = phrase.input();
+    // The benchmark is measured as the first input is, unless that is made of named stocks.
+    const Phrase& first = phrase.input();
+    const bool names_stocks =
+        any_phrase(first, [&](const Phrase& part) { return &part != &first && part.owner; });
+    Phrase other = names_stocks ? stock_as_input(owner) : first;
     other.owner = owner;
     phrase.inputs[1] = std::make_shared<Phrase>(std::move(other));
   } else {
@@ -412,7 +416,10 @@ std::string Grammar::group() {
     words_.skip(count);
     return (owner.is_portfolio ? "portfolio " : "") + owner.name;
   }
-  std::string name = words_.take().text;
+  const Word& first = words_.take();
+  while (words_.peek().goes_on) words_.skip(1);
+  std::string name =
+      &first == &words_.last() ? first.text : text_between(first.begin, words_.last().end);
   while (words_.peek().is_word() && !is_known(words_.peek()) && !words_.comes("sector/industry") &&
          !names_.owner_comes() && !names_.series_at()) {
     (name += ' ') += words_.take().text;

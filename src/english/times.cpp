@@ -246,6 +246,16 @@ std::optional<Time> accept_edge(Words& words, DateReader& reader) {
   return Time{is_end ? kEndOf : kStartOf, *dates};
 }
 
+// "2015, 2016, 2017)", if each year follows the one before.
+std::optional<Time> accept_run_of_years(Words& words) {
+  const std::optional<int> first = year_in(words.take());
+  int count = 1;
+  for (; first && words.comes(",") && year_in(words.peek(1)) == *first + count; ++count)
+    words.skip(2);
+  if (!first || !words.accept(")")) return {};
+  return time_of(months_from(*first, 1, 12 * count));
+}
+
 std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
   DateReader reader(words, today);
   if (words.accept("ever|of all time|in/over/across all/entire/whole/full? history|over all "
@@ -384,7 +394,9 @@ std::optional<Time> accept_date_test(Words& words, Day today) {
   const Relation* relation = words.accept(relations());
   std::optional<Time> time;
   if (words.accept("before latest")) return Time{kBeforeLatest};
-  if (words.accept("latest|( select max ( date ) )|max ( date )|current date")) {
+  if (words.last().lower != "date" && words.accept("in (")) {
+    time = accept_run_of_years(words);
+  } else if (words.accept("latest|( select max ( date ) )|max ( date )|current date")) {
     time = {kLatest};
   } else if (relation != nullptr || has_verb || words.comes("between/in")) {
     time = accept_time(words, today, true);

@@ -24,7 +24,7 @@ constexpr auto kMeasures = std::to_array<Measure>({
   {"typical price", "({high} + {low} + {close}) / 3", kPrice},
   {"midpoint|mid price?|midprice", "({high} + {low}) / 2", kPrice},
   {"classic? pivot point?", "({high} + {low} + {close}) / 3", kPrice},
-  {"market cap/capitalization/capitalisation/value", "{cap}", kOther},
+  {"cap|market cap/capitalization/capitalisation/value", "{cap}", kOther},
   {"gap up? size?|open/overnight gap up?|overnight return", "{open} / {close} 1 day ago - 1", kFraction},
   {"gap down", "{open} / {close} 1 day ago - 1", kFraction, kDay, "", 0, kLoss},
   {"intraday return/gain|open to close return/gain", "{close} / {open} - 1", kFraction},

@@ -41,6 +41,8 @@ class WordCutter {
     Word& word = words_.emplace_back(std::exchange(next_, Word{kWord, "", 0, 0}));
     word.is_joined = words_.size() > 1 && words_[words_.size() - 2].end == begin;
     std::tie(word.kind, word.text, word.begin, word.end) = std::tie(kind, text, begin, end);
+    if (word.article == Word::Article::kNone) word.lead = begin;
+    word.depth = depth_ += kind != kSign ? 0 : text == "(" ? 1 : text == ")" ? -1 : 0;
     word.lower = lower(word.text);
     word.stem = kind == kWord ? stem_of(word.lower) : word.lower;
     word.bits = {static_cast<uint8_t>(bit_for(word.lower)),
@@ -170,6 +172,7 @@ class WordCutter {
       return add_plain(text, begin);
     for (std::string_view rest = text; !rest.empty();) {
       const size_t start = begin + (text.size() - rest.size());
+      next_.goes_on = start != begin && !rest.starts_with('_');
       if (const std::string_view number = take_while(rest, is_figure); !number.empty()) {
         add(parse_double(number) ? kNumber : kWord, std::string(number), start,
             start + number.size());
@@ -188,6 +191,7 @@ class WordCutter {
                                   : is_in_list(word, "its their own") ? kIts
                                                                       : kNone;
     if (article != kNone && !is_capital_a) {
+      if (next_.article == kNone) next_.lead = begin;
       next_.article = article;
     } else if (const std::optional<int> number = number_named(word)) {
       add(kNumber, std::to_string(*number), begin, begin + text.size());
@@ -200,6 +204,7 @@ class WordCutter {
   const std::function<bool(std::string_view)>& is_name_;
   std::vector<Word> words_;
   std::set<std::string> given_names_;
+  int depth_ = 0;
   Word next_{kWord, "", 0, 0};  // has the marks that the next word will get
 };
 

@@ -70,7 +70,9 @@ std::string_view name_or_it(const Phrase& phrase) {
 Writer::Cover Writer::cover_with_no_period(const Phrase& phrase, const Setting& setting) {
   const bool is_on_one_day = phrase.time || setting.dates;
   if (phrase.reach == Reach::kChange) return {window_of(phrase, {"1", "day"}, {})};
-  if (phrase.reach == Reach::kSoFar && (setting.is_daily || is_on_one_day)) return {};
+  if ((phrase.reach == Reach::kSoFar || phrase.may_be_running) &&
+      (setting.is_daily || is_on_one_day))
+    return {};
   if (phrase.reach == Reach::kSoFar ||
       (!is_on_one_day &&
        (phrase.reach == Reach::kAllDays || setting.means_all_days || setting.filter != nullptr))) {
@@ -221,6 +223,7 @@ Written Writer::fill(const Phrase& phrase, const Setting& setting, const Cover& 
     }
   }
   if (form == "{1}") result.binding = inputs.front()->binding;
+  if (phrase.is_exact) result.binding = phrase.is_condition ? kTest : kOr;
   if (form.find("{text}") != std::string_view::npos && phrase.inputs.empty())
     result.is_daily = !phrase.number;
   if (cover.period) result = {result.text, std::min(result.binding, kSuffixed), false};

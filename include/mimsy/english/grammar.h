@@ -86,6 +86,7 @@ class Grammar {
   std::optional<Time> accept_time(bool may_be_bare = false);
   bool time_comes(size_t ahead = 0);
   std::optional<Owner> accept_owner();
+  void note_owner(const Owner& owner);
   bool accept_list_of_stocks(const Owner& first);
   size_t match_length(size_t ahead = 0) const { return length_at(words_, ahead).second; }
   bool length_comes(size_t ahead = 0) const { return match_length(ahead) != 0; }
@@ -100,6 +101,10 @@ class Grammar {
   Phrase reused(const Phrase& phrase);
   Phrase stock(std::optional<Owner> owner = {}) const;
   std::string text_between(size_t begin, size_t end) const;
+
+  // exact_pieces.cpp
+  size_t match_piece(bool is_condition);
+  std::optional<Phrase> accept_exact_piece(bool is_condition);
 
   // quantities.cpp
   Phrase quantity(std::optional<Phrase> first = {});
@@ -167,6 +172,7 @@ class Grammar {
   Phrase distance(const Phrase& subject, int direction, Amount::Of of);
   Phrase movement(const Phrase& subject, const Movement& row, std::optional<Amount> amount = {},
                   bool is_of_a_day = false);
+  bool window_comes();
   std::optional<int> accept_side();
   Phrase moved(const Phrase& subject, const Movement& row, Amount::Of of);
   Phrase crossing(const Phrase& subject);

@@ -5,6 +5,10 @@
 
 namespace mimsy::english {
 
+// Whether a word in lower case is one of the exact language's own.
+bool is_keyword(std::string_view word);
+
+Owner owner_for(const std::string& symbol, const language::Catalog& catalog);
 // The symbol that the setting mimsy.market names.
 Owner market_in(const language::Catalog& catalog);
 

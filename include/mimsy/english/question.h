@@ -37,6 +37,7 @@ struct Phrase {
   Sense sense = Sense::kGain;
   std::string_view fold = {};  // the aggregate, if it is one such as "average" or "count"
   bool is_condition = false;
+  bool is_exact = false;  // so that `text` is all of it, as it was typed
   bool is_stock = false;  // named by its symbol alone
   bool is_plural = false;
   std::optional<double> number = {};
@@ -44,6 +45,7 @@ struct Phrase {
   bool has_traded = false;       // as in "traded above", which is said of the high
   bool is_latest = false;        // as in "the last close"
   bool is_running = false;       // over all days up to each, whatever period there is
+  bool may_be_running = false;   // as "the max of close" is in a condition on days
   bool may_be_of_a_day = false;  // as a drawdown is, if it has no period
   bool is_across = false;
   std::string_view fold_across = {};
@@ -112,7 +114,8 @@ struct Question {
   std::vector<Key> order = {};
   std::optional<int> limit = {};
   int offset = 0;
-  bool is_top = false;  // so that the limit is for each date
+  bool is_limit_for_each = false;  // stock
+  bool is_top = false;             // so that the limit is for each date
   std::optional<Phrase> summary_key = {};
   // These two are already in the exact language.
   std::string once_in = {};
@@ -136,6 +139,9 @@ class Doubt {
   bool takes_second_;
   std::optional<std::pair<size_t, std::string>> first_;
 };
+
+// Whether the text is at fault, and not a limit, a privilege or a change to the database.
+bool is_mistake(const Error& error);
 
 // These two are in sentence.cpp, and give the exact language.
 std::string write_question(Question question, const language::Catalog& catalog, Doubt& doubt);

@@ -55,12 +55,15 @@ struct Word {
   std::string text;
   size_t begin;
   size_t end;
+  size_t lead = 0;  // where its article begins, or else the word itself
   std::string lower = {};
   std::string stem = {};
   std::array<uint8_t, 2> bits = {};  // for those two
   double number = 0;
+  int depth = 0;  // in parentheses, after it
   Article article = Article::kNone;
   bool is_joined = false;      // to the word before, as "x" is in "3x"
+  bool goes_on = false;        // from the word before, which has no space after it, as in "top_50"
   bool is_hyphenated = false;  // to the word before
   bool is_possessive = false;
   bool is_money = false;  // it follows "$"
@@ -88,6 +91,7 @@ class Words {
   void go_back_to(size_t index) { index_ = index; }
   bool at_end() const { return peek().kind == Word::Kind::kEnd; }
   size_t position() const { return peek().begin; }
+  bool is_in_parentheses() const { return last().depth > 0; }
 
   // How many words the longest way of saying it takes, `ahead` words on. 0 if none comes.
   size_t match(const Pattern& pattern, size_t ahead = 0) const {
