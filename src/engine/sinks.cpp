@@ -73,15 +73,26 @@ std::unique_ptr<Sink> RowSink::make_part() const {
 }
 
 void RowSink::add(const StockResults& stock) {
-  size_t next = pending_.size();
   make_blocks(stock);
+  if (whole_ != nullptr && whole_->format_) format_blocks();
+}
+
+// The messages of a part's first blocks are gathered into one. So the main thread, whose core may
+// be far from this one, has little memory to fetch and to free.
+void RowSink::format_blocks() {
   // Past this, the text would be out of the cache, and in fresh pages, by the time that it was
   // sent.
   constexpr size_t kMostFormattedValues = 2048;
-  for (; whole_ != nullptr && whole_->format_ && next < pending_.size(); ++next) {
-    RowBlock& block = pending_[next].block;
+  while (!pending_.empty() && pending_.front().rest == nullptr) {
+    RowBlock& block = pending_.front().block;
     values_ += block.size() * block.values.size();
-    if (values_ <= kMostFormattedValues) whole_->format_(block);
+    if (values_ > kMostFormattedValues) return;
+    while (block.formatted_rows < block.size()) {
+      whole_->format_(block);
+      formatted_.messages.insert(formatted_.messages.end(), block.messages.begin(),
+                                 block.messages.end());
+    }
+    pending_.pop_front();
   }
 }
 
@@ -122,13 +133,15 @@ bool RowSink::pop(RowBlock& block) {
       pending_.pop_front();
     }
     rows += block.size();
-    if (block.size() != 0) return true;
+    if (block.size() != 0 || !block.messages.empty()) return true;
   }
   return false;
 }
 
 void RowSink::merge(Sink& part) {
-  std::ranges::move(static_cast<RowSink&>(part).pending_, std::back_inserter(pending_));
+  auto& other = static_cast<RowSink&>(part);
+  if (!other.formatted_.messages.empty()) pending_.push_back({std::move(other.formatted_)});
+  std::ranges::move(other.pending_, std::back_inserter(pending_));
 }
 
 void RowSink::send(const packing::TakeBytes& take, bool /*is_last*/) {

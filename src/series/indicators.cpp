@@ -43,6 +43,27 @@ Series ending_with(const Days& days, Calculated results) {
   return series_from(std::move(last), std::move(results));
 }
 
+constexpr double kModerateFactor = 8;
+
+// So many moderate factors can be multiplied as doubles, in several lanes at once.
+double product_of_all(const Values& factors) {
+  constexpr size_t kLanes = 16;
+  constexpr size_t kFactorsInLane = 320;
+  long double total = 1;
+  size_t next = 0;
+  while (factors.size() - next >= kLanes) {
+    std::array<double, kLanes> lanes{};
+    lanes.fill(1);
+    for (size_t left = std::min(kFactorsInLane, (factors.size() - next) / kLanes); left > 0;
+         --left, next += kLanes) {
+      for (size_t lane = 0; lane < kLanes; ++lane) lanes[lane] *= factors[next + lane];
+    }
+    for (const double lane : lanes) total *= lane;
+  }
+  for (; next < factors.size(); ++next) total *= factors[next];
+  return static_cast<double>(total + 0);
+}
+
 Series smoothed(const Series& series, size_t period, double rate) {
   if (series.size() < period) return {};
   return ending_with(series.days, smooth(series.values, period, rate));
@@ -55,6 +76,11 @@ Series product(const Series& series, Window window) {
       width && *width <= kMostAdditions &&
       are_within(series.values, std::exp2(1000 / static_cast<double>(*width)))) {
     return ending_with(series.days, roll(Fold::kProduct, series.values, *width));
+  }
+  if (window.width_in(series.size()) == series.size() && series.size() <= kMostFactors &&
+      are_within(series.values, kModerateFactor)) {
+    return keep_finite(series.days.slice(series.size() - 1, series.size()),
+                       Values(1, product_of_all(series.values)));
   }
   const auto in_long_double = [&] {
     return fold_windows<ProductFold>(

@@ -42,22 +42,27 @@ Series days_taken(const Days& days) {
   return {days, taken};
 }
 
-// All four are multiples of what was held at the start.
+// Some days take a holding that has a share s of its peak to a share of min(left, s * end). On the
+// way, its least share is min(kept, s * trough).
 struct DrawdownFold {
   struct Total {
     double end;
-    double peak;
     double trough;
-    double kept;  // the least that any day had of the peak before it
+    double left;
+    double kept;
   };
   static constexpr Total kNothing{1, 1, 1, 1};
-  static Total of(double growth) {
-    return {growth, std::max(growth, 1.0), std::min(growth, 1.0), std::min(growth, 1.0)};
-  }
+  static Total of(double growth) { return {growth, growth, 1, 1}; }
   static Total combine(const Total& a, const Total& b) {
-    const double trough = a.end * b.trough;
-    return {a.end * b.end, std::max(a.peak, a.end * b.peak), std::min(a.trough, trough),
-            std::min({a.kept, b.kept, trough / a.peak})};
+    return {a.end * b.end, least(a.trough, a.end * b.trough), least(b.left, a.left * b.end),
+            least(least(a.kept, b.kept), a.left * b.trough)};
+  }
+  // The compiler gives std::min a branch here, which the prices make impossible to predict.
+  static double least(double a, double b) {
+    using Pair = double __attribute__((vector_size(16)));
+    const Pair x{a, a};
+    const Pair y{b, b};
+    return (x < y ? x : y)[0];
   }
 };
 
@@ -91,7 +96,7 @@ Series max_drawdown(const Series& returns, Window window) {
   const Series kept = fold_windows<DrawdownFold>(
       returns.days, window,
       [&](size_t i, size_t) { return DrawdownFold::of(1 + returns.values[i]); },
-      [](const DrawdownFold::Total& total, size_t) { return total.kept; });
+      [](const DrawdownFold::Total& total, size_t) { return std::min(total.kept, total.trough); });
   return calculate(kSubtract, 1.0, &kept);
 }
 

@@ -68,6 +68,7 @@ class RowSink final : public Sink {
   // Takes the next rows, of which there is at least one. False if it holds none.
   bool pop(RowBlock& block);
   // From now on, a part gives its first blocks to `format` as it makes them, on its own thread.
+  // pop() then gives a block with no rows, but with their messages.
   void format_with(std::function<void(RowBlock&)> format) { format_ = std::move(format); }
 
   void add(const StockResults& stock) override;
@@ -84,10 +85,12 @@ class RowSink final : public Sink {
   };
 
   void make_blocks(const StockResults& stock);
+  void format_blocks();
 
   const Rows& output_;
   const RowSink* whole_ = nullptr;  // if this is a part
   size_t values_ = 0;               // that such a part has made
+  RowBlock formatted_;              // has only the messages for its first rows
   std::function<void(RowBlock&)> format_;
   std::shared_ptr<const RepeatedAttributes> repeated_;
   std::deque<Pending> pending_;

@@ -94,6 +94,7 @@ Series fold_windows(const Days& days, Window window, Lift lift, Finish finish) {
                                Combine::kNothing};
     const size_t quarter = size / 4;
     for (size_t i = 0; i < quarter; ++i) {
+#pragma GCC unroll 4
       for (size_t k = 0; k < 4; ++k)
         parts[k] = Combine::combine(parts[k], lift(k * quarter + i, 0));
     }
