@@ -109,6 +109,9 @@ std::optional<Phrase> Grammar::accept_test_of_columns() {
     symbol.names_stocks = true;
     return symbol;
   }
+  if (words_.comes("symbol/ticker !=/<>"))
+    throw misunderstood_at(words_.peek(1),
+                           "List the stocks that you want, as in symbol in ('A', 'B').");
   if (question_.stocks.empty() && words_.comes("symbol/ticker in (")) {
     words_.skip(2);
     question_.stocks = "stock in " + group();
@@ -221,6 +224,8 @@ Phrase Grammar::clause(std::optional<Phrase> subject) {
             depth_ <= 2 && is_in_clause_ ? accept_exact_piece(true) : std::nullopt)
       return std::move(*test);
     Phrase implied = stock(subject_ ? subject_->owner : std::nullopt);
+    // "was close of GS above 200".
+    if (words_.comes("be open/close of")) words_.skip(1);
     const size_t start = words_.index();
     // "close" and "open" are nouns too, so only their other forms are taken as verbs here.
     const bool is_noun = words_.comes("close/open") &&

@@ -64,8 +64,8 @@ Phrase Grammar::events_that(Phrase& about) {
     } else if (names_.owner_comes(link) && !about.owner) {
       words_.skip(link);
       about.owner = accept_owner();
-    } else if (!words_.accept(
-                   "have/make/post/print/see/set/record/hit/form/occur/happen|put in|be there")) {
+    } else if (!words_.accept("have/make/post/print/see/set/record/hit/form/occur/happen|put "
+                              "in|be there")) {
       return found;
     }
   }
@@ -96,7 +96,7 @@ std::optional<Phrase> Grammar::accept_tally_of_days() {
   const bool is_call = words_.comes("count (");
   if (!words_.accept(
           "what? percent/percentage/pct/%/share/fraction/proportion of|on/in? how many|how "
-          "often|total? number of|count of?|count ( */1/date/close )|no of"))
+          "often|total? number of distinct?|count of? distinct?|count ( */1/date/close )|no of"))
     return {};
   Phrase about;
   std::optional<Phrase> counted;

@@ -113,10 +113,13 @@ std::optional<Time> Grammar::accept_time(bool may_be_bare) {
 
 bool Grammar::time_comes(size_t ahead) {
   const size_t start = words_.index();
-  words_.skip(ahead);
-  const bool comes = accept_time().has_value();
-  words_.go_back_to(start);
-  return comes;
+  const auto [known, is_new] = times_.try_emplace(start + ahead);
+  if (is_new) {
+    words_.skip(ahead);
+    known->second = accept_time().has_value();
+    words_.go_back_to(start);
+  }
+  return known->second;
 }
 
 std::optional<Owner> Grammar::accept_owner() {

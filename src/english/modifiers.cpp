@@ -134,7 +134,7 @@ bool Grammar::accept_order() {
              !time_comes(1) && !words_.comes("top/bottom", 1) && words_.accept(","));
     return true;
   }
-  const size_t count = words_.match("limit to?|fetch first|top|bottom|first");
+  const size_t count = words_.match("limit to?|fetch first|top|bottom|highest|lowest|first");
   if (count == 0 || words_.peek(count).kind != Word::Kind::kNumber || !has_head_ ||
       length_comes(count))
     return false;
@@ -147,13 +147,15 @@ bool Grammar::accept_order() {
   if (words_.peek(1).is_number() && words_.accept("offset"))
     question_.offset = accept_count().value_or(0);
   question_.is_limit_for_each = words_.accept("for/per each? stock/symbol/ticker");
-  if (is_in_list(word.lower, "top bottom") && words_.accept("by")) {
-    question_.order = {order_key(word.lower == "top")};
+  const bool is_highest = is_in_list(word.lower, "top highest");
+  const bool is_lowest = is_in_list(word.lower, "bottom lowest");
+  if ((is_highest || is_lowest) && words_.accept("by")) {
+    question_.order = {order_key(is_highest)};
     question_.is_top = true;
-  } else if (is_in_list(word.lower, "top bottom") && question_.order.empty()) {
+  } else if ((is_highest || is_lowest) && question_.order.empty()) {
     if (question_.attributes.size() != 1) throw misunderstood(R"("by" and what to rank by)");
-    question_.order = {{question_.attributes.front().phrase, word.lower == "top"}};
-  } else if (word.lower == "bottom") {
+    question_.order = {{question_.attributes.front().phrase, is_highest}};
+  } else if (is_lowest) {
     throw misunderstood_at(word, R"(Order the rows the other way, and write "limit".)");
   }
   return true;
@@ -223,6 +225,9 @@ bool Grammar::accept_late_window() {
 bool Grammar::accept_afterthought() {
   if (is_basket_ && words_.accept("buy and hold|rebalanced daily")) return true;
   if (words_.accept("other than itself")) return true;
+  if (!question_.attributes.empty() && question_.attributes.back().phrase.is("pcmove") &&
+      words_.accept("excluding/without/ex dividend"))
+    return true;
   if (accept_late_window()) return true;
   const size_t request =
       words_.match("and? show/give/list/keep/return me/us? only/just?|just/only|which");

@@ -77,7 +77,7 @@ bool Grammar::event_comes(size_t ahead) {
   const size_t start = words_.index();
   words_.skip(ahead);
   const std::optional<Amount> amount = accept_amount();
-  words_.accept("+");
+  words_.accept("+/plus");
   const auto [row, count] = words_.find(movements());
   const size_t direction = std::max(count, words_.match("positive/negative/winning/losing/loss"));
   const bool is_event =
@@ -100,7 +100,7 @@ Phrase Grammar::event(const Phrase& subject) {
   if (extreme_comes() != 0) return new_extreme(subject, true);
   words_.accept("daily|single/1 day");
   const std::optional<Amount> amount = accept_amount();
-  words_.accept("+");
+  words_.accept("+/plus");
   const Movement* row = words_.accept(movements());
   if (row == nullptr) row = &movements()[words_.comes("positive/winning") ? 0 : 1];
   words_.accept("positive/negative/winning/losing/loss");
@@ -296,6 +296,13 @@ Phrase Grammar::comparison(Phrase subject, std::string_view sign) {
   // "on twice its average volume" says by itself what is compared.
   if (subject.is_stock && object.sort == Sort::kVolume) {
     subject = price_of(subject, "{volume}");
+    subject.sort = Sort::kVolume;
+  }
+  // No share costs a million, so "traded more than $6 billion" is said of its volume.
+  constexpr double kHighestPrice = 1e6;
+  if (subject.is_stock && object.number >= kHighestPrice) {
+    subject =
+        price_of(subject, object.sort == Sort::kPrice ? measure_named("dollar").form : "{volume}");
     subject.sort = Sort::kVolume;
   }
   if (subject.is_stock && subject.has_traded && object.sort != Sort::kVolume)

@@ -145,10 +145,26 @@ std::optional<Phrase> Grammar::accept_formula() {
   return phrase;
 }
 
+// What follows "(select" in SQL, if that is one figure of one stock's days.
+Phrase Grammar::subquery() {
+  const Phrase* compared = std::exchange(compared_, nullptr);
+  const Word& word = words_.peek();
+  Phrase figure = quantity();
+  compared_ = compared;
+  if (figure.fold.empty() || figure.length || !figure.owner) throw misunderstood_at(word, "");
+  if (words_.accept("where") && !(figure.time = accept_date_test(words_, catalog_.today())))
+    throw misunderstood("a test of the date");
+  expect(")");
+  figure.time = figure.time.value_or(Time{Time::Kind::kDates});
+  figure.is_time_its_own = true;
+  return figure;
+}
+
 Phrase Grammar::operand() {
   const Nesting nesting(*this);
   const size_t position = words_.position();
   const size_t first = words_.index();
+  if (words_.accept("( select")) return subquery();
   if (words_.accept("(")) {
     const bool was_in_clause = std::exchange(is_in_clause_, false);
     Phrase inner = make_phrase("{1}", {formula()});
@@ -181,7 +197,11 @@ Phrase Grammar::operand() {
   if (!phrase) {
     if (words_.index() != first) throw misunderstood("a measure, such as \"close\" or \"return\"");
     if (std::optional<Phrase> average = accept_short_average()) return std::move(*average);
+    const Word& word = words_.peek();
     if (const std::optional<Amount> amount = accept_amount()) {
+      if (word.article == Word::Article::kThe && amount->of == Amount::Of::kPlain &&
+          compared_ == nullptr)
+        throw misunderstood_at(word, R"(Say what it counts, as in "the 50 day average".)");
       Phrase number = number_or_multiple(*amount);
       number.position = position;
       return number;
@@ -198,6 +218,17 @@ Phrase Grammar::operand() {
 // In "the 20 ema is above the 50", that is another ema. Beside the close it is a plain average.
 std::optional<Phrase> Grammar::accept_short_average() {
   const Word& word = words_.peek();
+  // "the 50 and 200 day averages".
+  if (word.is_number() && word.article >= Word::Article::kThe && words_.comes("and", 1) &&
+      length_comes(2)) {
+    const Measure* row = words_.find(measures(), 2 + match_length(2)).first;
+    if (row != nullptr && row->reach != Reach::kWindow) return {};
+    Phrase first = row != nullptr ? make_measure(*row) : make_measure("sma");
+    if (row == nullptr && measure_comes(2 + match_length(2))) return {};
+    first.length = {word.text, length_at(words_, 2).first.unit};
+    words_.skip(1);
+    return first;
+  }
   const Phrase* like = compared_ != nullptr ? compared_ : subject_ ? &*subject_ : nullptr;
   if (like == nullptr || like->sort != Sort::kPrice || word.kind != Word::Kind::kNumber ||
       word.is_money || word.article < Word::Article::kThe || words_.comes("level/mark", 1)) {
@@ -369,7 +400,7 @@ std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
   if ((of_fold != 0 && !(found.owner && predicate_comes())) ||
       (found.length && names_.is_aggregate_at()))
     return fold(found);
-  if (found.length && !found.ago && !found.looks_ahead) {
+  if (found.length && !found.ago && !found.looks_ahead && !words_.last().is_plural()) {
     // "the 200 day" is a moving average.
     Phrase average = make_measure("sma");
     words_.accept("line");

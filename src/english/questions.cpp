@@ -346,7 +346,7 @@ void Grammar::attribute() {
       attribute.phrase.owner = owner;
     }
   }
-  if (!time_comes()) words_.accept("sit/stand? at|sit/stand");
+  if (!time_comes()) words_.accept("sit/stand/running? at|sit/stand");
   attribute.repeat = accept_repeat();
   if (words_.comes("as") && !time_comes()) {
     words_.skip(1);

@@ -123,6 +123,7 @@ bool Grammar::accept_stocks() {
   const bool is_which = !is_who && words_.accept("which/what/any");
   const bool is_what_is = is_which && words_.last().lower == "what" &&
                           words_.comes("be/have/close/trade/gap/fall/rise");
+  if (is_which && words_.comes("be") && words_.comes("performer", 2)) words_.skip(1);
   if (is_which || !question_.tally.empty()) words_.accept("of these/those/our/my?|other");
   words_.accept("all of?|our/my");
   if (is_which && names_.owner_comes() && words_.last().lower == "of")
@@ -396,7 +397,7 @@ void Grammar::when_it_was() {
 
 // "AAPL golden crosses", "the last inside day for KO".
 bool Grammar::accept_events() {
-  if (words_.comes("any/all") && event_comes(1)) words_.skip(1);
+  if (words_.comes("any/all/every") && event_comes(1)) words_.skip(1);
   const size_t owner = names_.match_owner();
   const size_t edge = words_.match("last/first/latest|most recent", owner);
   const size_t later = owner == 0 ? names_.match_owner(edge) : 0;
@@ -426,6 +427,17 @@ bool Grammar::accept_days() {
   const size_t start = words_.index();
   const Asks asks = std::exchange(question_.asks, Asks::kDays);
   if (words_.accept("when be last/first time")) words_.go_back_to(words_.index() - 2);
+  // "2018 days when ...".
+  if (words_.peek().is_year() && words_.comes("days/dates/sessions when/where/that/with", 1))
+    question_.times.push_back(*accept_time(true));
+  // "the first close above 100".
+  if (const size_t measure = words_.match(measures(), 1);
+      words_.comes("first/last") && measure != 0 && words_.comes(relations(), 1 + measure) &&
+      has_owner_ahead()) {
+    take_first_or_last(words_.take().lower == "last");
+    question_.conditions.push_back(condition());
+    return true;
+  }
   // "INTC days with ...".
   const size_t named = names_.match_owner();
   if (words_.index() == start && named != 0 && words_.comes("days/dates/sessions", named))

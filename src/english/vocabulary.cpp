@@ -92,7 +92,7 @@ constexpr auto kSuperlatives = std::to_array<Superlative>({
 });
 
 constexpr auto kRankings = std::to_array<Ranking>({
-  {"best/top/strongest perform/performer|do/perform/return best/better/most|hold up best/better", "return", true},
+  {"best/better/top/strongest perform/performer|do/perform/return best/better/most|hold up best/better", "return", true},
   {"worst/bottom/weakest perform/performer|biggest/worst? laggard|do/perform/return worst/worse/least", "return", false},
   {"biggest/top/best/largest? gainer/winner/advancer|rise/gain/rally/up/jump/climb most|go up most", "pcmove", true},
   {"biggest/top/worst/largest? loser/decliner|fall/drop/lose/down/decline most|go down most|get? be? hit hardest", "pcmove", false},

@@ -208,22 +208,6 @@ class WordCutter {
   Word next_{kWord, "", 0, 0};  // has the marks that the next word will get
 };
 
-// Removes from `text`, and gives, all before the first separator.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
-
-bool is_one_of(const Word& word, std::string_view choices) {
-  if (word.kind == kString) return false;
-  while (!choices.empty()) {
-    const std::string_view choice = take_until(choices, '/');
-    if (choice == word.lower || choice == word.stem) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Words::Words(const language::Request& request, const std::function<bool(std::string_view)>& is_name)
@@ -236,22 +220,27 @@ const Word& Words::take() {
   return word;
 }
 
+// Most of a question's time is spent here, so the pattern is read in one pass.
 size_t Words::longest_match(std::string_view pattern, size_t ahead) const {
   size_t longest = 0;
-  while (!pattern.empty()) {
-    size_t count = 0;
-    for (std::string_view way = take_until(pattern, '|'); !way.empty();) {
-      std::string_view choices = take_until(way, ' ');
-      const bool is_optional = choices.ends_with('?');
-      if (is_optional) choices.remove_suffix(1);
-      if (is_one_of(peek(ahead + count), choices)) {
-        ++count;
-      } else if (!is_optional) {
-        count = 0;
-        break;
-      }
+  size_t count = 0;  // of the words that this way of saying it has matched
+  bool has_choice = false;
+  for (size_t begin = 0, end = 0; begin < pattern.size(); begin = end + 1) {
+    for (end = begin; end < pattern.size() && !Pattern::is_mark(pattern[end]);) ++end;
+    const Word& word = peek(ahead + count);
+    const std::string_view choice = pattern.substr(begin, end - begin);
+    has_choice |= word.kind != kString && (choice == word.lower || choice == word.stem);
+    if (end < pattern.size() && pattern[end] == '/') continue;
+    const bool is_optional = end < pattern.size() && pattern[end] == '?';
+    if (is_optional) ++end;
+    if (std::exchange(has_choice, false)) {
+      ++count;
+    } else if (!is_optional) {
+      count = 0;
+      end = std::min(pattern.find('|', end), pattern.size());
     }
-    longest = std::max(longest, count);
+    if (end == pattern.size() || pattern[end] == '|')
+      longest = std::max(longest, std::exchange(count, 0));
   }
   return longest;
 }

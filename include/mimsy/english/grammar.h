@@ -111,6 +111,7 @@ class Grammar {
   Phrase product(std::optional<Phrase> first);
   Phrase signed_operand();
   Phrase operand();
+  Phrase subquery();
   Phrase number_or_multiple(const Amount& amount);
   std::optional<Phrase> accept_formula();
   std::optional<Phrase> accept_short_average();
@@ -243,6 +244,7 @@ class Grammar {
   std::vector<Question::Key> columns_;      // as SQL numbers them
   std::optional<Phrase> object_;            // of the last comparison
   std::map<std::string, Phrase> aliases_;   // by the names that "as" gives, in lower case
+  std::map<size_t, bool> times_;            // whether one starts at a word, by its place
   size_t reused_parts_ = 0;
   bool is_where_it_ended_ = false;  // as "where did it close" asks
   bool is_basket_ = false;

@@ -34,9 +34,9 @@ class Pattern {
   std::string_view text() const { return text_; }
   bool may_start_with(size_t bit) const { return (first_words_[bit / 64] >> (bit % 64) & 1) != 0; }
 
- private:
   static constexpr bool is_mark(char c) { return c == ' ' || c == '/' || c == '|' || c == '?'; }
 
+ private:
   std::string_view text_;
   std::array<uint64_t, 4> first_words_{};
 };
