@@ -19,16 +19,20 @@ struct Scale {
 constexpr auto kScales = std::to_array<Scale>(
     {{"k/thousand", 1e3}, {"m/mm/mn/million", 1e6}, {"b/bn/billion", 1e9}, {"trillion", 1e12}});
 
+bool differs_by_one_letter(std::string_view symbol, std::string_view word) {
+  const auto differs = [](char a, char b) { return (a | ' ') != (b | ' ') ? 1 : 0; };
+  return symbol.size() == word.size() &&
+         std::inner_product(symbol.begin(), symbol.end(), word.begin(), 0, std::plus(), differs) ==
+             1;
+}
+
 std::string hint_for(const Word& word, const language::Catalog& catalog) {
   // A slip in a ticker changes one letter, and is not in a word of the trade.
   const std::vector<std::string> words = joined(known_words(), all_properties(catalog));
   if (word.text.size() > 4 && looks_misspelt(word.text, words))
     return did_you_mean(word.lower, words);
   for (const std::string& symbol : catalog.symbols()) {
-    if (symbol.size() == word.text.size() &&
-        std::inner_product(symbol.begin(), symbol.end(), word.lower.begin(), 0, std::plus(),
-                           [](char a, char b) { return (a | ' ') != (b | ' ') ? 1 : 0; }) == 1 &&
-        !has_lower_case(word.text)) {
+    if (differs_by_one_letter(symbol, word.lower) && !has_lower_case(word.text)) {
       return fmt::format("Did you mean \"{}\"?", symbol);
     }
   }
@@ -47,10 +51,9 @@ Phrase Amount::as_phrase(int sign) const {
                                   : fmt::format("{:.15g}", sign * value + 0);
   if (is_percent) phrase.text += argument.empty() ? "%" : " * 1%";
   if (!argument.empty() && phrase.text != argument) phrase.text = "(" + phrase.text + ")";
-  phrase.sort = is_percent          ? Sort::kPercentage
-                : of == Of::kShares ? Sort::kVolume
-                : of == Of::kMoney  ? Sort::kPrice
-                                    : Sort::kOther;
+  if (is_percent) phrase.sort = Sort::kPercentage;
+  if (of == Of::kShares) phrase.sort = Sort::kVolume;
+  if (of == Of::kMoney) phrase.sort = Sort::kPrice;
   return phrase;
 }
 
@@ -89,6 +92,12 @@ Error Grammar::misunderstood(std::string_view expected) {
       .at(word.begin);
 }
 
+Error Grammar::misunderstood_at(const Word& word, std::string hint) const {
+  return Error(sqlstate::kSyntax, "\"{}\" is not understood here", abbreviate(word.text))
+      .with_hint(std::move(hint))
+      .at(word.begin);
+}
+
 void Grammar::expect(const Pattern& pattern) {
   const std::string_view text = pattern.text();
   if (!words_.accept(pattern))
@@ -112,13 +121,8 @@ std::optional<Time> Grammar::accept_time(bool may_be_bare) {
 }
 
 bool Grammar::time_comes(size_t ahead) {
-  const size_t start = words_.index();
-  const auto [known, is_new] = times_.try_emplace(start + ahead);
-  if (is_new) {
-    words_.skip(ahead);
-    known->second = accept_time().has_value();
-    words_.go_back_to(start);
-  }
+  const auto [known, is_new] = times_.try_emplace(words_.index() + ahead);
+  if (is_new) known->second = words_.look_ahead(ahead, [&] { return accept_time().has_value(); });
   return known->second;
 }
 
@@ -174,6 +178,15 @@ std::optional<Length> Grammar::accept_length() {
   return count == 0 ? std::nullopt : std::optional(length);
 }
 
+// "20 days", or if `may_be_bare`, "month" for one of them.
+std::optional<Length> Grammar::accept_length_or_unit(bool may_be_bare) {
+  if (std::optional<Length> length = accept_length()) return length;
+  const auto [unit, count] = unit_at(words_);
+  if (!may_be_bare || count == 0) return {};
+  words_.skip(count);
+  return Length{"1", unit};
+}
+
 bool Grammar::amount_comes(size_t ahead) {
   const size_t sign = words_.match("-/+", ahead);
   const Word& word = words_.peek(ahead + sign);
@@ -225,14 +238,20 @@ std::optional<int> Grammar::accept_count() {
 bool Grammar::accept_place() {
   static constexpr std::array<std::string_view, 4> kPlaces{"second", "third", "fourth", "fifth"};
   const std::optional<size_t> named = position_in(kPlaces, words_.peek().lower);
-  const size_t count = named ? 1 : words_.comes("nd/rd/th", 1) && words_.peek().number > 1 ? 2 : 0;
-  if (count == 0 || words_.match(superlatives(), count) + words_.match(rankings(), count) == 0 ||
+  const bool is_numbered = words_.comes("nd/rd/th", 1) && words_.peek().number > 1;
+  const size_t count = named ? 1 : 2;
+  if (!(named || is_numbered) || !order_word_comes(count) ||
       words_.peek().number > language::kLongestPeriod)
     return false;
   question_.offset =
       named ? static_cast<int>(*named) + 1 : static_cast<int>(words_.peek().number) - 1;
   words_.skip(count);
   return true;
+}
+
+// "highest" or "most volatile".
+bool Grammar::order_word_comes(size_t ahead) const {
+  return words_.comes(superlatives(), ahead) || words_.comes(rankings(), ahead);
 }
 
 Phrase Grammar::reused(const Phrase& phrase) {
@@ -284,8 +303,9 @@ Phrase in_percent(Phrase phrase) {
     phrase.form = "100 * (" + phrase.form + ") / {close}";
   } else if (phrase.sort == Sort::kFraction || phrase.sort == Sort::kOther) {
     Phrase percent = make_phrase("100 * {1}", {phrase});
-    std::tie(percent.name, percent.sense, percent.owner) =
-        std::tie(phrase.name, phrase.sense, phrase.owner);
+    percent.name = phrase.name;
+    percent.sense = phrase.sense;
+    percent.owner = phrase.owner;
     phrase = std::move(percent);
   } else {
     throw Error(sqlstate::kTypeMismatch, "{} is no percentage", phrase.name).at(phrase.position);

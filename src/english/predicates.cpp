@@ -7,16 +7,41 @@ namespace {
 
 using Of = Amount::Of;
 
-constexpr Pattern kCross =
-    "cross|break above/below/through/under/over|break out/down above/below|go/move back? "
-    "above/below|"
-    "fall/drop/dip back? below/under|rise/climb back? above";
 constexpr Pattern kReaches =
     "at|make|hit|set|reach|touch|print|post|put in|break out? to|go to|rise/fall to";
-constexpr Pattern kOrMore = "or more/greater/better/worse/higher/above|+|plus|and up/above";
-constexpr Pattern kAway =
-    "above/over|higher/more/greater than|below/under/beneath|lower/less than|off of?|from|away "
-    "from";
+
+constexpr Pattern kOtherPredicate =
+    "reclaim/regain/recapture|between|within|positive|negative|missing|double|triple|break|"
+    "back above/below|outside upper/lower|turn/go/flip positive/negative|"
+    "go/turn/flip from negative/positive";
+
+constexpr Pattern kEitherWay = "either way/direction|in either direction|up or down";
+
+// "20% off its high" is below it, and "20% off its low" is above.
+Side side_away_from(const Phrase& object) {
+  if (object.fold == "min") return Side::kAbove;
+  return object.fold == "max" ? Side::kBelow : Side::kEither;
+}
+
+// How far the subject lies on that side of the object, as a difference or else as a fraction.
+Phrase make_distance(Phrase subject, Side side, Phrase object, bool is_difference) {
+  std::string form = is_difference ? "abs({1} - {2})" : "abs({1} / {2} - 1)";
+  std::string name = "distance";
+  if (side == Side::kBelow) {
+    form = is_difference ? "{2} - {1}" : "1 - {1} / {2}";
+    name += " below";
+  } else if (side == Side::kAbove) {
+    form = is_difference ? "{1} - {2}" : "{1} / {2} - 1";
+    name += " above";
+  }
+  const Sort of_difference = is_proportion(subject) ? subject.sort : Sort::kPriceChange;
+  Phrase gap = make_phrase(std::move(form), {std::move(subject), std::move(object)});
+  gap.sort = is_difference ? of_difference : Sort::kFraction;
+  gap.name = std::move(name);
+  return gap;
+}
+
+}  // namespace
 
 Phrase test_of(Phrase subject, std::string_view sign, Phrase object) {
   Phrase test =
@@ -26,7 +51,10 @@ Phrase test_of(Phrase subject, std::string_view sign, Phrase object) {
 }
 
 std::string_view mirrored_sign(std::string_view sign) {
-  return sign == ">" ? "<" : sign == "<" ? ">" : sign == ">=" ? "<=" : sign == "<=" ? ">=" : sign;
+  if (sign == ">") return "<";
+  if (sign == "<") return ">";
+  if (sign == ">=") return "<=";
+  return sign == "<=" ? ">=" : sign;
 }
 
 // To be "up less than 5%" is still to be up.
@@ -42,7 +70,6 @@ bool is_proportion(const Phrase& phrase) {
   return phrase.sort == Sort::kFraction || phrase.sort == Sort::kPercentage;
 }
 
-// What the stock itself does is told by one of its prices.
 Phrase price_of(const Phrase& subject, std::string_view form) {
   Phrase price = subject;
   if (subject.is_stock) price.form = form;
@@ -50,7 +77,10 @@ Phrase price_of(const Phrase& subject, std::string_view form) {
   return price;
 }
 
-}  // namespace
+Side side_after_movement(Side side, int direction) {
+  if (side != Side::kAway || direction == 0) return side;
+  return direction > 0 ? Side::kAbove : Side::kBelow;
+}
 
 // "a new 52 week high" or "its highest level in a year", and how many words come before "high".
 size_t Grammar::extreme_comes(size_t ahead) {
@@ -65,28 +95,28 @@ size_t Grammar::extreme_comes(size_t ahead) {
   return has_word ? count : 0;
 }
 
+// "a golden cross", "new highs" or "daily drops of 5%".
 bool Grammar::event_comes(size_t ahead) {
   const size_t extreme = extreme_comes(ahead);
   if (words_.comes(events(), ahead) && !names_.series_at(ahead)) return true;
   if (extreme != 0)
     return words_.comes("new/fresh", ahead) || words_.peek(ahead + extreme).is_plural();
-  // "5% down days", "gap ups" and "3% drops".
   if (const size_t daily = words_.match("daily|single/1 day", ahead); daily != 0 && is_in_clause_)
     return words_.comes(movements(), ahead + daily) && words_.comes("of", ahead + daily + 1) &&
            !measure_comes(ahead + daily + 2) && !names_.owner_comes(ahead + daily + 2);
-  const size_t start = words_.index();
-  words_.skip(ahead);
+  return words_.look_ahead(ahead, [&] { return read_movement_as_noun(); });
+}
+
+// "5% down days", "gap ups" or "3% drops".
+bool Grammar::read_movement_as_noun() {
   const std::optional<Amount> amount = accept_amount();
   words_.accept("+/plus");
   const auto [row, count] = words_.find(movements());
   const size_t direction = std::max(count, words_.match("positive/negative/winning/losing/loss"));
-  const bool is_event =
-      direction != 0 && (!amount || amount->of == Of::kPercent) &&
-      ((unit_comes(direction) && !time_comes(direction)) ||
-       words_.comes("ups/downs", direction - 1) || words_.comes("gaps") ||
-       (amount && !words_.comes(kAway, direction) && !words_.comes("higher/lower")));
-  words_.go_back_to(start);
-  return is_event;
+  if (direction == 0 || (amount && amount->of != Of::kPercent)) return false;
+  if (unit_comes(direction) && !time_comes(direction)) return true;
+  if (words_.comes("ups/downs", direction - 1) || words_.comes("gaps")) return true;
+  return amount && !words_.comes(kAway, direction) && !words_.comes("higher/lower");
 }
 
 Phrase Grammar::event(const Phrase& subject) {
@@ -102,7 +132,7 @@ Phrase Grammar::event(const Phrase& subject) {
   const std::optional<Amount> amount = accept_amount();
   words_.accept("+/plus");
   const Movement* row = words_.accept(movements());
-  if (row == nullptr) row = &movements()[words_.comes("positive/winning") ? 0 : 1];
+  if (row == nullptr) row = words_.comes("positive/winning") ? &upward() : &downward();
   words_.accept("positive/negative/winning/losing/loss");
   const auto [unit, count] = unit_at(words_);
   words_.skip(count);
@@ -117,62 +147,42 @@ bool Grammar::predicate_comes(size_t ahead) {
   const size_t of_ranking = words_.match(rankings(), ahead);
   if (time_comes(ahead) || (of_ranking != 0 && !words_.comes("than", ahead + of_ranking)))
     return false;
-  if (of_movement != 0 && of_movement >= of_measure &&
-      words_.match("of", ahead + of_movement) *
-              (amount_comes(ahead + of_movement + 1) ||
-                       words_.comes(relations(), ahead + of_movement + 1)
-                   ? 0
-                   : 1) ==
-          0)
+  if (of_movement != 0 && of_movement >= of_measure && !possessor_comes(ahead + of_movement))
     return true;
-  if (const size_t count = words_.match(kReaches, ahead);
-      count != 0 && (extreme_comes(ahead + count) != 0 || event_comes(ahead + count) ||
-                     words_.comes("highest/lowest", ahead + count) ||
-                     (words_.comes("hit/touch/reach", ahead) &&
-                      (amount_comes(ahead + 1) || measure_comes(ahead + 1))))) {
+  if (reaching_comes(ahead) || words_.comes(relations(), ahead) || words_.comes(kCross, ahead) ||
+      event_comes(ahead) || words_.comes(kOtherPredicate, ahead))
     return true;
-  }
-  if (words_.comes(relations(), ahead) || words_.comes(kCross, ahead) || event_comes(ahead) ||
-      words_.comes("reclaim/regain/"
-                   "recapture|between|within|positive|negative|missing|double|triple|break|back "
-                   "above/below|outside "
-                   "upper/lower|turn/go/flip positive/negative|go/turn/flip from negative/positive",
-                   ahead)) {
-    return true;
-  }
-  if (!amount_comes(ahead)) return false;
-  const size_t start = words_.index();
-  words_.skip(ahead);
-  accept_amount();
-  const bool goes_on = words_.comes(kAway) || words_.comes(kOrMore) ||
-                       words_.comes("or less/fewer/lower/below|higher|lower");
-  words_.go_back_to(start);
-  return goes_on;
+  // "5% above" or "30 or less".
+  return amount_comes(ahead) && words_.look_ahead(ahead, [&] {
+    accept_amount();
+    return words_.comes(kAway) || words_.comes(kOrMore) ||
+           words_.comes("or less/fewer/lower/below|higher|lower");
+  });
 }
 
+// The "of" in "the gain of AAPL", which makes a noun of the movement, as that in "a gain of 5%"
+// does not.
+bool Grammar::possessor_comes(size_t ahead) {
+  return words_.comes("of", ahead) && !amount_comes(ahead + 1) &&
+         !words_.comes(relations(), ahead + 1);
+}
+
+// "at a new high", "made a golden cross" or "touched 100".
+bool Grammar::reaching_comes(size_t ahead) {
+  const size_t count = words_.match(kReaches, ahead);
+  if (count == 0) return false;
+  if (extreme_comes(ahead + count) != 0 || event_comes(ahead + count) ||
+      words_.comes("highest/lowest", ahead + count))
+    return true;
+  return words_.comes("hit/touch/reach", ahead) &&
+         (amount_comes(ahead + 1) || measure_comes(ahead + 1));
+}
+
+// What the subject is compared with, as in "its 50 day average" or "the S&P".
 Phrase Grammar::object_for(const Phrase& subject) {
-  const Phrase* outer = std::exchange(compared_, &subject);
-  const bool was_in_clause = std::exchange(is_in_clause_, true);
-  std::optional<Phrase> first;
-  const Word& word = words_.peek();
-  if (words_.accept("day before|yesterday") && (words_.last().is_possessive || measure_comes(0))) {
-    words_.go_back_to(words_.index() - 1);
-  } else if (&word != &words_.peek()) {
-    first = ago(subject, {"1", "day"});
-  } else if (words_.comes("signal line?") && subject.is("macd")) {
-    first = make_measure(*words_.accept(measures())).with_inputs({subject.input()});
-    std::tie(first->owner, first->unit) = std::tie(subject.owner, subject.unit);
-  } else if (words_.comes("in/on/at/during") && time_comes()) {
-    // "lower than in May 2018".
-    first = subject;
-    std::tie(first->time, first->is_time_its_own) = std::pair(accept_time(), true);
-  } else if (words_.accept("where/what? it/they be?") && !measure_comes(0)) {
-    first = with_suffixes(subject);
-  } else if (length_comes() ? words_.comes("ago/earlier", match_length())
-                            : words_.comes("ago/earlier", match_unit())) {
-    first = with_suffixes(subject);
-  }
-  Phrase object = quantity(std::move(first));
+  const ScopedValue comparing(compared_, &subject);
+  const ScopedValue in_clause(is_in_clause_, true);
+  Phrase object = quantity(accept_subject_again(subject));
   // "a higher return than the S&P" is than the S&P's return.
   if (object.is_stock && subject.sort != Sort::kPrice) {
     const std::optional<Owner> owner = object.owner;
@@ -184,12 +194,37 @@ Phrase Grammar::object_for(const Phrase& subject) {
       object.inputs.front() = std::make_shared<Phrase>(std::move(input));
     }
   }
-  compared_ = outer;
-  is_in_clause_ = was_in_clause;
   object_ = object;
   return object;
 }
 
+// An object that is made from the subject: "yesterday", "its signal line" or "a year ago".
+std::optional<Phrase> Grammar::accept_subject_again(const Phrase& subject) {
+  if (words_.accept("day before|yesterday")) {
+    if (!words_.last().is_possessive && !measure_comes(0)) return ago(subject, {"1", "day"});
+    words_.go_back_to(words_.index() - 1);
+    return {};
+  }
+  if (words_.comes("signal line?") && subject.is("macd")) {
+    Phrase signal = make_measure(*words_.accept(measures())).with_inputs({subject.input()});
+    signal.owner = subject.owner;
+    signal.unit = subject.unit;
+    return signal;
+  }
+  if (words_.comes("in/on/at/during") && time_comes()) {
+    // "lower than in May 2018".
+    Phrase then = subject;
+    then.time = accept_time();
+    then.is_time_its_own = true;
+    return then;
+  }
+  if (words_.accept("where/what? it/they be?") && !measure_comes(0)) return with_suffixes(subject);
+  if (words_.comes("ago/earlier", length_comes() ? match_length() : match_unit()))
+    return with_suffixes(subject);
+  return {};
+}
+
+// Compares two phrases, once a number has been put into the subject's units.
 Phrase Grammar::compared(Phrase subject, std::string_view sign, Phrase object) {
   if (object.number && subject.number)
     throw Error(sqlstate::kSyntax, "this compares two numbers").at(subject.position);
@@ -220,32 +255,22 @@ Phrase Grammar::compared(Phrase subject, std::string_view sign, Phrase object) {
   return test_of(std::move(subject), sign, std::move(object));
 }
 
-Phrase Grammar::distance(const Phrase& subject, int direction, Of of) {
+// How far the subject is from what follows "above", "below" or "off".
+Phrase Grammar::distance(const Phrase& subject, Side side, Amount::Of of) {
   const size_t position = words_.position();
   const bool is_its = words_.peek().article == Word::Article::kIts;
   Phrase object = object_for(subject);
-  if (is_its && (object.form == "{high}" || object.form == "{low}")) {
+  if (is_its && object.is_high_or_low()) {
     const bool is_of_year =
         doubt_.prefers_second(position, "it may be that of all time, or of 52 weeks");
     object.form.insert(object.form.size() - 1, "?");
     object = make_fold(object.name == "high" ? "max" : "min", object, Reach::kSoFar);
     if (is_of_year) object.length = {"52", "week"};
   }
-  // "20% off its high" is below it, and "20% off its low" is above.
-  if (direction == 2) direction = object.fold == "min" ? 1 : object.fold == "max" ? -1 : 0;
-  const bool is_difference = of == Of::kMoney || of == Of::kPercentagePoints ||
-                             is_proportion(subject) || (of == Of::kPlain);
-  const std::string_view form = is_difference   ? (direction < 0   ? "{2} - {1}"
-                                                   : direction > 0 ? "{1} - {2}"
-                                                                   : "abs({1} - {2})")
-                                : direction < 0 ? "1 - {1} / {2}"
-                                : direction > 0 ? "{1} / {2} - 1"
-                                                : "abs({1} / {2} - 1)";
-  Phrase gap = make_phrase(std::string(form), {price_of(subject, "{close}"), std::move(object)});
-  gap.sort = !is_difference           ? Sort::kFraction
-             : is_proportion(subject) ? subject.sort
-                                      : Sort::kPriceChange;
-  gap.name = direction < 0 ? "distance below" : direction > 0 ? "distance above" : "distance";
+  if (side == Side::kAway) side = side_away_from(object);
+  const bool is_difference =
+      of == Of::kMoney || of == Of::kPercentagePoints || of == Of::kPlain || is_proportion(subject);
+  Phrase gap = make_distance(price_of(subject, "{close}"), side, std::move(object), is_difference);
   gap.owner = question_.is_for_each ? std::nullopt : subject.owner;
   return gap;
 }
@@ -257,24 +282,26 @@ bool Grammar::window_comes() {
          !measure_comes(1 + length) && !words_.comes("high/low", 1 + length);
 }
 
-// 1 for above, -1 for below, and 2 for "off" or "from".
-std::optional<int> Grammar::accept_side() {
+// "above", "lower than" or "off".
+std::optional<Side> Grammar::accept_side() {
   if (time_comes() || window_comes() || !words_.comes(kAway)) return {};
-  const int side = words_.comes("above/over/higher/more/greater") ? 1
-                   : words_.comes("off/from/away")                ? 2
-                                                                  : -1;
+  Side side = Side::kBelow;
+  if (words_.comes("above/over/higher/more/greater")) side = Side::kAbove;
+  if (words_.comes("off/from/away")) side = Side::kAway;
   words_.accept(kAway);
   return side;
 }
 
+// What follows the amount in "5% above its average".
 std::optional<Phrase> Grammar::accept_distance(const Phrase& subject, std::string_view sign,
                                                const Amount& amount, int direction) {
-  const std::optional<int> side = accept_side();
+  const std::optional<Side> side = accept_side();
   if (!side) return {};
-  const Phrase gap = distance(subject, *side == 2 && direction != 0 ? direction : *side, amount.of);
+  const Phrase gap = distance(subject, side_after_movement(*side, direction), amount.of);
   return moved_by(gap, sign, amount, gap.form.starts_with("abs") ? 0 : 1);
 }
 
+// What follows a relation such as "more than": "100", "5% above its average" or "2% higher".
 Phrase Grammar::comparison(Phrase subject, std::string_view sign) {
   const size_t start = words_.index();
   // A worse drawdown or loss is a greater one, unless it is written with a minus.
@@ -311,7 +338,7 @@ Phrase Grammar::comparison(Phrase subject, std::string_view sign) {
 }
 
 // How much the subject has moved, which a movement's words then test.
-Phrase Grammar::moved(const Phrase& subject, const Movement& row, Of of) {
+Phrase Grammar::moved(const Phrase& subject, const Movement& row, Amount::Of of) {
   const bool is_amount = of == Of::kMoney || (of == Of::kPlain && subject.sort != Sort::kPrice);
   Phrase change = make_measure(row.measure == "pcmove" && is_amount ? "move" : row.measure);
   change.position = subject.position;
@@ -330,30 +357,24 @@ Phrase Grammar::moved(const Phrase& subject, const Movement& row, Of of) {
   return change;
 }
 
+// What follows a verb such as "fell": "more than 5% in a week", or "10% from its high".
 Phrase Grammar::movement(const Phrase& subject, const Movement& row, std::optional<Amount> amount,
                          bool is_of_a_day) {
   // The benchmark comes before the amount, as in "beat the market by 5%".
-  std::optional<Phrase> change =
-      row.measure == "excess" ? std::optional(moved(subject, row, Of::kPercent)) : std::nullopt;
-  if (!amount && words_.comes("than") && words_.accept("than"))
+  std::optional<Phrase> change;
+  if (row.measure == "excess") change = moved(subject, row, Of::kPercent);
+  if (!amount && words_.accept("than"))
     return compared(subject, row.direction > 0 ? ">" : "<", object_for(subject));
-  std::optional<Time> time = amount ? std::nullopt : accept_time();
+  const std::optional<Time> time = amount ? std::nullopt : accept_time();
   std::string_view sign = ">=";
   if (!amount) {
     const size_t start = words_.index();
-    words_.accept("by/of");
-    const Relation* relation =
-        time_comes() || length_comes(1) ? nullptr : words_.accept(relations());
+    const Relation* relation = accept_relation_of_movement();
     if (relation != nullptr) sign = relation->sign;
     const bool is_frequency = words_.comes("time", 1) || time_comes();
     if (!is_frequency) amount = accept_amount();
-    if (!amount && relation != nullptr && names_.owner_comes() && row.measure == "pcmove") {
-      // "fell more than the market".
-      Phrase own = moved(subject, row, Of::kPercent);
-      Phrase test = test_of(own, row.direction < 0 ? mirrored_sign(sign) : sign, object_for(own));
-      test.form += row.direction < 0 ? " and {1} < 0" : " and {1} > 0";
-      return test;
-    }
+    if (!amount && relation != nullptr && names_.owner_comes() && row.measure == "pcmove")
+      return moved_beside_other(subject, row, sign);
     if (!amount) words_.go_back_to(start);
   }
   if (amount && !words_.accept(kOrMore) && words_.accept("or less")) sign = "<=";
@@ -365,30 +386,57 @@ Phrase Grammar::movement(const Phrase& subject, const Movement& row, std::option
       return std::move(*test);
   }
   if (amount && amount->of == Of::kPlain && subject.sort == Sort::kPrice) {
-    amount->of =
-        doubt_.prefers_second(subject.position, "the amount may be in percent, or in points")
-            ? Of::kMoney
-            : Of::kPercent;
+    const bool is_in_points =
+        doubt_.prefers_second(subject.position, "the amount may be in percent, or in points");
+    amount->of = is_in_points ? Of::kMoney : Of::kPercent;
   }
   if (!change) change = moved(subject, row, amount ? amount->of : Of::kPercent);
-  const bool is_either =
-      row.direction == 0 || words_.comes("either way/direction|in either direction|up or down");
+  Phrase test = test_of_change(std::move(*change), row, sign, amount, is_of_a_day);
+  test.time = time;
+  return test;
+}
+
+// "by more than" or "of at least".
+const Relation* Grammar::accept_relation_of_movement() {
+  words_.accept("by/of");
+  return time_comes() || length_comes(1) ? nullptr : words_.accept(relations());
+}
+
+// The stock that ends "fell more than the market".
+Phrase Grammar::moved_beside_other(const Phrase& subject, const Movement& row,
+                                   std::string_view sign) {
+  const Phrase own = moved(subject, row, Of::kPercent);
+  Phrase test = test_of(own, row.direction < 0 ? mirrored_sign(sign) : sign, object_for(own));
+  test.form += row.direction < 0 ? " and {1} < 0" : " and {1} > 0";
+  return test;
+}
+
+// Reads the end of a movement, as in "either way in a single day", and tests the change.
+Phrase Grammar::test_of_change(Phrase change, const Movement& row, std::string_view sign,
+                               const std::optional<Amount>& amount, bool is_of_a_day) {
+  const bool is_either = row.direction == 0 || words_.comes(kEitherWay);
   for (bool goes_on = true; goes_on;) {
-    goes_on = words_.accept("either way/direction|in either direction|up or down") ||
-              (row.measure == "gap" && words_.accept("at/on open")) || accept_window(*change);
+    goes_on = words_.accept(kEitherWay) || (row.measure == "gap" && words_.accept("at/on open")) ||
+              accept_window(change);
     if (words_.accept("on/in single? day/session|intraday? daily|overnight"))
       is_of_a_day = goes_on = true;
   }
-  if (is_of_a_day && change->takes_period()) change->length = {"1", "day"};
+  if (is_of_a_day && change.takes_period()) change.length = {"1", "day"};
   if (is_either && !amount) throw misunderstood("an amount, such as \"more than 5%\"");
-  if (is_either) change = make_phrase("abs({1})", {*change});
-  Phrase test = moved_by(*change, amount ? sign : ">", amount.value_or(Amount{0}),
+  if (is_either) change = make_phrase("abs({1})", {change});
+  Phrase test = moved_by(change, amount ? sign : ">", amount.value_or(Amount{0}),
                          is_either ? 0 : row.direction);
-  test.time = time;
   test.is_movement = true;
   return test;
 }
 
+// "doubled" or "tripled".
+Phrase Grammar::multiplication(const Phrase& subject) {
+  const double percent = words_.take().stem == "double" ? 100 : 200;
+  return movement(subject, upward(), Amount{percent, Of::kPercent});
+}
+
+// "crossed above its average", "broke its 52 week high" or "fell back below 30".
 Phrase Grammar::crossing(const Phrase& subject) {
   const size_t count =
       std::max<size_t>(words_.match(kCross), words_.match("break|back above/below"));
@@ -406,11 +454,8 @@ Phrase Grammar::crossing(const Phrase& subject) {
     if (is_break || !is_plain) return compared(subject, sign, std::move(object));
     object = ago(std::move(object), {"1", "day"});
   }
-  return test_of(subject,
-                 is_up     ? "crosses above"
-                 : is_down ? "crosses below"
-                           : "crosses",
-                 std::move(object));
+  if (is_up) return test_of(subject, "crosses above", std::move(object));
+  return test_of(subject, is_down ? "crosses below" : "crosses", std::move(object));
 }
 
 // What is at a high is compared with its own earlier days.
@@ -428,28 +473,25 @@ Phrase Grammar::new_extreme(const Phrase& subject, bool is_strict) {
   const bool is_high = !words_.comes("low/lowest");
   words_.skip(1);
   words_.accept("level|close price?|price|point");
-  Phrase series = price_of(subject, is_of_closes ? "{close}" : is_high ? "{high?}" : "{low?}");
-  if (period) {
-    Phrase inside = make_condition("{text}");
-    inside.text = period->as_condition();
-    series = make_phrase("if {1} then {2}", {inside, series});
-  }
+  const std::string_view intraday = is_high ? "{high?}" : "{low?}";
+  Phrase series = price_of(subject, is_of_closes ? "{close}" : intraday);
+  if (period)
+    series = make_phrase("if {1} then {2}", {make_exact_condition(period->as_condition()), series});
   Phrase extreme = make_fold(is_high ? "max" : "min", series, Reach::kSoFar);
   extreme.length = length;
-  const Phrase* outer = std::exchange(compared_, &subject);
+  const ScopedValue comparing(compared_, &subject);
   has_reach = has_reach || words_.accept("ever") || accept_window(extreme);
-  compared_ = outer;
   if (!has_reach && doubt_.prefers_second(position, "it may be that of all time, or of 52 weeks"))
     extreme.length = {"52", "week"};
   extreme.is_running = true;
   const bool is_earlier = extreme.fold.empty();
-  return test_of(series,
-                 is_high     ? (is_strict ? ">" : ">=")
-                 : is_strict ? "<"
-                             : "<=",
+  const std::string_view above = is_strict ? ">" : ">=";
+  return test_of(series, is_high ? above : mirrored_sign(above),
                  is_earlier ? extreme : ago(extreme, {"1", "day"}));
 }
 
+// Predicates whose words do not mean what they do apart, such as "turned positive" or "lost its 200
+// day".
 std::optional<Phrase> Grammar::accept_idiom(const Phrase& subject) {
   if (words_.accept("turn/go/flip positive/negative|go/turn/flip/cross from negative/positive to "
                     "negative/positive")) {
@@ -475,19 +517,12 @@ std::optional<Phrase> Grammar::accept_idiom(const Phrase& subject) {
   const auto [relation, count] = words_.find(relations());
   if (words_.comes("doubled/tripled", count)) {
     words_.skip(count);
-    return movement(subject, movements().front(),
-                    Amount{words_.take().stem == "double" ? 100.0 : 200.0, Of::kPercent});
+    return multiplication(subject);
   }
   if (relation != nullptr && subject.is_stock && words_.peek(count).is_number() &&
       !words_.comes("%", count + 1) && event_comes(count + 1)) {
-    // "more than 140 up days".
     words_.skip(count);
-    const Phrase number = Amount{words_.take().number}.as_phrase();
-    Phrase counted = event(subject);
-    Phrase days = make_fold("count", counted);
-    std::tie(days.unit, days.time, days.name) =
-        std::tuple(counted.event_unit, counted.time, "days");
-    return test_of(days, relation->sign, number);
+    return count_of_events(subject, relation->sign);
   }
   if (words_.accept("reclaim/regain/recapture"))
     return test_of(subject, "crosses above", object_for(subject));
@@ -500,24 +535,23 @@ std::optional<Phrase> Grammar::accept_idiom(const Phrase& subject) {
   return {};
 }
 
+// What follows the relation in "more than 140 up days".
+Phrase Grammar::count_of_events(const Phrase& subject, std::string_view sign) {
+  const Phrase number = Amount{words_.take().number}.as_phrase();
+  Phrase counted = event(subject);
+  Phrase days = make_fold("count", counted);
+  days.unit = counted.event_unit;
+  days.time = counted.time;
+  days.name = "days";
+  return test_of(days, sign, number);
+}
+
+// All that a clause says of its subject, from the verb on.
 Phrase Grammar::predicate(Phrase subject) {
   const Nesting nesting(*this);
   if (std::optional<Phrase> test = accept_idiom(subject)) return std::move(*test);
   if (words_.comes(kCross) || words_.comes("back above/below")) return crossing(subject);
-  if (const size_t count = words_.match(kReaches); count != 0 && !words_.comes(relations())) {
-    const bool is_at = words_.comes("at/hit/touch/reach");
-    words_.skip(count);
-    if (extreme_comes() != 0 || words_.comes("highest/lowest")) return new_extreme(subject, !is_at);
-    if (event_comes()) return event(subject);
-    const Phrase level = object_for(subject);
-    if (subject.is_stock) {
-      Phrase touch = make_condition("{low?} <= {1} and {high?} >= {1}", {level});
-      return touch;
-    }
-    if (subject.form == "{high}" || subject.form == "{low}")
-      return test_of(subject, subject.form == "{high}" ? ">=" : "<=", level);
-    return test_of(subject, "crosses", level);
-  }
+  if (words_.comes(kReaches) && !words_.comes(relations())) return reaching(subject);
   if (words_.comes("break")) return crossing(subject);
   if (event_comes()) return event(subject);
   if (words_.accept("between")) {
@@ -530,23 +564,38 @@ Phrase Grammar::predicate(Phrase subject) {
     const std::optional<Amount> amount = accept_amount();
     if (!amount) throw misunderstood("an amount, such as \"5%\"");
     expect("of/from");
-    return moved_by(distance(subject, 0, amount->of), "<=", *amount, 0);
+    return moved_by(distance(subject, Side::kEither, amount->of), "<=", *amount, 0);
   }
   if (words_.accept("missing")) return make_condition("{1} is missing", {subject});
   if (words_.comes("positive/negative")) {
-    if (subject.is_stock)
-      return movement(subject, movements()[words_.take().lower == "positive" ? 0 : 1]);
-    return test_of(subject, words_.take().lower == "positive" ? ">" : "<", make_number(0));
+    const bool is_positive = words_.take().lower == "positive";
+    if (subject.is_stock) return movement(subject, is_positive ? upward() : downward());
+    return test_of(subject, is_positive ? ">" : "<", make_number(0));
   }
   if (words_.comes("double/triple") && !subject.is_stock && subject.sort != Sort::kPrice)
     return comparison(subject, ">=");
-  if (words_.comes("double/triple"))
-    return movement(subject, movements().front(),
-                    Amount{words_.take().stem == "double" ? 100.0 : 200.0, Of::kPercent});
+  if (words_.comes("double/triple")) return multiplication(subject);
   if (words_.match(relations()) >= std::max<size_t>(words_.match(movements()), 1))
     return comparison(std::move(subject), words_.accept(relations())->sign);
   if (const Movement* row = words_.accept(movements())) return movement(subject, *row);
+  return amount_as_predicate(std::move(subject));
+}
 
+// "at a 52 week high", "made an inside day" or "touched its average".
+Phrase Grammar::reaching(const Phrase& subject) {
+  const bool is_at = words_.comes("at/hit/touch/reach");
+  words_.accept(kReaches);
+  if (extreme_comes() != 0 || words_.comes("highest/lowest")) return new_extreme(subject, !is_at);
+  if (event_comes()) return event(subject);
+  const Phrase level = object_for(subject);
+  if (subject.is_stock) return make_condition("{low?} <= {1} and {high?} >= {1}", {level});
+  if (subject.is_high_or_low())
+    return test_of(subject, subject.form == "{high}" ? ">=" : "<=", level);
+  return test_of(subject, "crosses", level);
+}
+
+// "30 or less", "5% or more above its average" or "2% higher".
+Phrase Grammar::amount_as_predicate(Phrase subject) {
   const size_t start = words_.index();
   const std::optional<Amount> amount = accept_amount();
   if (!amount) throw misunderstood(R"(a comparison, such as "above" or "fell 5%")");

@@ -45,9 +45,10 @@ class Chain {
     const Phrase& first = terms_.front();
     const Phrase& last = terms_.back();
     if (terms_.size() != 2) return Sort::kOther;
-    if (!is_sum)
-      return first.number && form_ == "{1} * {2}" && last.sort <= Sort::kVolume ? last.sort
-                                                                                : Sort::kOther;
+    if (!is_sum) {
+      const bool is_multiple = first.number && form_ == "{1} * {2}";
+      return is_multiple && last.sort <= Sort::kVolume ? last.sort : Sort::kOther;
+    }
     if (first.sort != last.sort) return Sort::kOther;
     return first.sort == Sort::kPrice ? Sort::kPriceChange : first.sort;
   }
@@ -56,12 +57,40 @@ class Chain {
   std::vector<Phrase> terms_;
 };
 
-bool is_high_or_low(const Phrase& phrase) {
-  return phrase.form == "{high}" || phrase.form == "{low}";
+Error cannot_be(const Phrase& phrase, std::string_view what) {
+  return Error(sqlstate::kSyntax, "{} cannot be {}", phrase.name.empty() ? "this" : phrase.name,
+               what)
+      .at(phrase.position);
+}
+
+// The "20 day" of "the 20 day return", or the "next 5 day" of "the next 5 day close".
+void apply_length(Phrase& phrase, const Length& length, bool looks_ahead) {
+  if (phrase.length) throw cannot_be(phrase, "given two windows");
+  if (phrase.reach != Reach::kDay || !length.is_one_day()) phrase.length = length;
+  phrase.looks_ahead = looks_ahead;
+  if (looks_ahead && phrase.reach == Reach::kDay) {
+    phrase.length.reset();
+    phrase.form = fmt::format("({}) {} {} later", phrase.form, length.count, length.unit);
+  }
+  phrase.name =
+      fmt::format("{}{} {} {}", looks_ahead ? "next " : "", length.count, length.unit, phrase.name);
+}
+
+// The "annualized" of "the annualized return". A volatility and its kin are yearly already.
+void apply_annualized(Phrase& phrase) {
+  if (phrase.is("return")) {
+    annualize_return(phrase);
+  } else if (phrase.fold == "stdev" && phrase.input().reach == Reach::kChange) {
+    phrase.form += " * sqrt(252)";
+  } else if (!is_in_list(phrase.name.substr(phrase.name.rfind(' ') + 1),
+                         "volatility vol error ratio")) {
+    throw cannot_be(phrase, "annualized");
+  }
 }
 
 }  // namespace
 
+// "close - open", or any sum. `first` is its first operand, if that has been read already.
 Phrase Grammar::quantity(std::optional<Phrase> first) {
   Chain sum(product(std::move(first)));
   while (words_.comes("+/-/plus/minus")) {
@@ -109,18 +138,41 @@ Phrase Grammar::number_or_multiple(const Amount& amount) {
     return amount.as_phrase();
   }
   words_.accept("x/time/of");
+  return multiple_of_operand(amount);
+}
+
+Phrase Grammar::multiple_of_operand(const Amount& amount) {
   Chain multiple(amount.as_phrase());
   multiple.add("*", signed_operand());
   return multiple.finish(false);
 }
 
+// A row of the table of formulas, such as "the rank of x" or "if c then e else e".
 std::optional<Phrase> Grammar::accept_formula() {
   const size_t position = words_.position();
   const Formula* formula = words_.accept(formulas());
   if (formula == nullptr) return {};
-  const Phrase* compared = std::exchange(compared_, nullptr);
   std::vector<Phrase> inputs;
-  for (const std::string_view part : split(formula->rest, " ")) {
+  if (!read_formula_inputs(*formula, inputs)) {
+    // After an "if" with no "else", the rest of an object is read as if nothing were compared.
+    compared_ = nullptr;
+    return make_phrase("if {1} then {2}", std::move(inputs));
+  }
+  const bool is_rank = is_in_list(formula->form.substr(4, 4), "rank perc deci");
+  const bool keeps_sort = formula->form == "abs({1})" || formula->form == "raw {1}";
+  Phrase phrase = make_phrase(std::string(formula->form), std::move(inputs));
+  phrase.is_condition = formula->is_condition;
+  phrase.position = position;
+  if (keeps_sort) phrase.sort = phrase.input().sort;
+  if (is_rank && words_.accept("among"))
+    phrase = make_phrase(phrase.form + " among ({2})", {phrase.input(), signed_operand()});
+  return phrase;
+}
+
+// Reads what follows a formula's first words. It is false if an "if" has no "else".
+bool Grammar::read_formula_inputs(const Formula& formula, std::vector<Phrase>& inputs) {
+  const ScopedValue not_comparing(compared_, nullptr);
+  for (const std::string_view part : split(formula.rest, " ")) {
     if (part == "x" || part == "e") {
       inputs.push_back(part == "x" ? signed_operand() : quantity());
     } else if (part == "c") {
@@ -128,64 +180,43 @@ std::optional<Phrase> Grammar::accept_formula() {
     } else if (words_.peek().lower == part) {
       words_.skip(1);
     } else if (part == "else") {
-      return make_phrase("if {1} then {2}", std::move(inputs));
+      return false;
     } else {
       throw misunderstood(fmt::format("\"{}\"", part));
     }
   }
-  compared_ = compared;
-  const bool is_rank = is_in_list(formula->form.substr(4, 4), "rank perc deci");
-  const Sort sort = formula->form == "abs({1})" || formula->form == "raw {1}" ? inputs.front().sort
-                                                                              : Sort::kOther;
-  Phrase phrase = make_phrase(std::string(formula->form), std::move(inputs));
-  std::tie(phrase.is_condition, phrase.position, phrase.sort) =
-      std::tie(formula->is_condition, position, sort);
-  if (is_rank && words_.accept("among"))
-    phrase = make_phrase(phrase.form + " among ({2})", {phrase.input(), signed_operand()});
-  return phrase;
+  return true;
 }
 
 // What follows "(select" in SQL, if that is one figure of one stock's days.
 Phrase Grammar::subquery() {
-  const Phrase* compared = std::exchange(compared_, nullptr);
+  const ScopedValue not_comparing(compared_, nullptr);
   const Word& word = words_.peek();
   Phrase figure = quantity();
-  compared_ = compared;
   if (figure.fold.empty() || figure.length || !figure.owner) throw misunderstood_at(word, "");
-  if (words_.accept("where") && !(figure.time = accept_date_test(words_, catalog_.today())))
-    throw misunderstood("a test of the date");
+  if (words_.accept("where")) {
+    figure.time = accept_date_test(words_, catalog_.today());
+    if (!figure.time) throw misunderstood("a test of the date");
+  }
   expect(")");
   figure.time = figure.time.value_or(Time{Time::Kind::kDates});
   figure.is_time_its_own = true;
   return figure;
 }
 
+// One term of arithmetic, such as "AAPL's 20 day average volume in 2017", "(a + b)" or "5%".
 Phrase Grammar::operand() {
   const Nesting nesting(*this);
   const size_t position = words_.position();
   const size_t first = words_.index();
   if (words_.accept("( select")) return subquery();
   if (words_.accept("(")) {
-    const bool was_in_clause = std::exchange(is_in_clause_, false);
-    Phrase inner = make_phrase("{1}", {formula()});
-    is_in_clause_ = was_in_clause;
-    expect(")");
-    std::tie(inner.is_condition, inner.sort) =
-        std::tie(inner.input().is_condition, inner.input().sort);
+    Phrase inner = parenthesized();
     return inner.is_condition ? inner : with_suffixes(std::move(inner));
   }
-  if (words_.peek().is_atom) {
-    Phrase atom = make_condition("{text}");
-    atom.text = language::mimsy_string(words_.take().text);
-    return atom;
-  }
-  if (words_.comes("twice/double/triple/half")) {
-    const std::string word = words_.take().stem;
-    words_.accept("of");
-    Chain multiple(Amount{word == "half" ? 0.5 : word == "triple" ? 3 : 2}.as_phrase());
-    multiple.add("*", signed_operand());
-    return multiple.finish(false);
-  }
+  if (words_.peek().is_atom)
+    return make_exact_condition(language::mimsy_string(words_.take().text));
+  if (const std::optional<double> factor = accept_factor()) return multiple_of_operand({*factor});
   if (!names_.series_at()) {
     if (std::optional<Phrase> found = accept_formula())
       return found->is_condition ? *found : with_suffixes(std::move(*found));
@@ -196,23 +227,46 @@ Phrase Grammar::operand() {
   std::optional<Phrase> phrase = accept_noun(found);
   if (!phrase) {
     if (words_.index() != first) throw misunderstood("a measure, such as \"close\" or \"return\"");
-    if (std::optional<Phrase> average = accept_short_average()) return std::move(*average);
-    const Word& word = words_.peek();
-    if (const std::optional<Amount> amount = accept_amount()) {
-      if (word.article == Word::Article::kThe && amount->of == Amount::Of::kPlain &&
-          compared_ == nullptr)
-        throw misunderstood_at(word, R"(Say what it counts, as in "the 50 day average".)");
-      Phrase number = number_or_multiple(*amount);
-      number.position = position;
-      return number;
-    }
-    throw misunderstood("a measure, a symbol or a number");
+    return number_as_operand();
   }
   phrase->position = position;
   if (phrase->is_condition) return std::move(*phrase);
   apply(*phrase, found);
   Phrase whole = with_suffixes(std::move(*phrase));
   return found.ago ? ago(std::move(whole), *found.ago) : whole;
+}
+
+// What follows an opening parenthesis.
+Phrase Grammar::parenthesized() {
+  const ScopedValue outside_clause(is_in_clause_, false);
+  Phrase inner = make_phrase("{1}", {formula()});
+  expect(")");
+  inner.is_condition = inner.input().is_condition;
+  inner.sort = inner.input().sort;
+  return inner;
+}
+
+// "twice", "triple" or "half of".
+std::optional<double> Grammar::accept_factor() {
+  if (!words_.comes("twice/double/triple/half")) return {};
+  const std::string& word = words_.take().stem;
+  words_.accept("of");
+  if (word == "half") return 0.5;
+  return word == "triple" ? 3 : 2;
+}
+
+// "100", "3 times its average", or "the 50" for an average.
+Phrase Grammar::number_as_operand() {
+  if (std::optional<Phrase> average = accept_short_average()) return std::move(*average);
+  const Word& word = words_.peek();
+  const std::optional<Amount> amount = accept_amount();
+  if (!amount) throw misunderstood("a measure, a symbol or a number");
+  if (word.article == Word::Article::kThe && amount->of == Amount::Of::kPlain &&
+      compared_ == nullptr)
+    throw misunderstood_at(word, R"(Say what it counts, as in "the 50 day average".)");
+  Phrase number = number_or_multiple(*amount);
+  number.position = word.begin;
+  return number;
 }
 
 // In "the 20 ema is above the 50", that is another ema. Beside the close it is a plain average.
@@ -229,7 +283,8 @@ std::optional<Phrase> Grammar::accept_short_average() {
     words_.skip(1);
     return first;
   }
-  const Phrase* like = compared_ != nullptr ? compared_ : subject_ ? &*subject_ : nullptr;
+  const Phrase* like = compared_;
+  if (like == nullptr && subject_) like = &*subject_;
   if (like == nullptr || like->sort != Sort::kPrice || word.kind != Word::Kind::kNumber ||
       word.is_money || word.article < Word::Article::kThe || words_.comes("level/mark", 1)) {
     return {};
@@ -247,7 +302,8 @@ bool Grammar::measure_comes(size_t ahead) {
          names_.series_at(ahead);
 }
 
-Grammar::Adjectives Grammar::adjectives() {
+// The words before a measure, as in "AAPL's weekly 14 day".
+Adjectives Grammar::adjectives() {
   Adjectives found;
   found.is_its = words_.peek().article == Word::Article::kIts;
   while (accept_adjective(found)) {
@@ -256,53 +312,64 @@ Grammar::Adjectives Grammar::adjectives() {
 }
 
 bool Grammar::accept_adjective(Adjectives& found) {
-  const size_t start = words_.index();
   if (names_.series_at() && !names_.is_argument(words_.peek())) return false;
-  // A bare year is a time only before a measure, as in "its 2017 high".
-  if (!found.time && !words_.comes("in/on/for/during/over/of/at/from/since/between/ever")) {
-    found.time = accept_time(true);
-    const size_t next = names_.match_owner();
-    if (found.time && found.time->kind == Time::Kind::kYesterday) {
-      found.time.reset();
-      found.ago = {"1", "day"};
-    }
-    if (words_.index() != start && (measure_comes(next) || next != 0) &&
-        (compared_ == nullptr || !predicate_comes() || words_.comes(measures())))
-      return true;
-    found.time.reset();
-    if (words_.index() != start) found.ago.reset();
-    words_.go_back_to(start);
+  return words_.attempt([&] { return read_leading_time(found); }) ||
+         words_.attempt([&] { return read_leading_length(found); }) ||
+         accept_bar_adjective(found) || accept_plain_adjectives(found) ||
+         accept_leading_owner(found);
+}
+
+// "its 2017 high" or "yesterday's close". A bare year is a time only before a measure.
+bool Grammar::read_leading_time(Adjectives& found) {
+  if (found.time || words_.comes("in/on/for/during/over/of/at/from/since/between/ever"))
+    return false;
+  const std::optional<Time> time = accept_time(true);
+  const size_t owner = names_.match_owner();
+  if (!time) return false;
+  const bool is_adjective =
+      (measure_comes(owner) || owner != 0) &&
+      (compared_ == nullptr || !predicate_comes() || words_.comes(measures()));
+  if (!is_adjective) {
+    found.ago.reset();
+  } else if (time->kind == Time::Kind::kYesterday) {
+    found.ago = {"1", "day"};
+  } else {
+    found.time = time;
   }
-  if (!found.length) {
-    const size_t ahead = words_.match("next|forward|following");
-    words_.skip(ahead);
-    const Word& word = words_.peek();
-    const Measure* next = words_.find(measures(), 1).first;
-    found.length = accept_length();
-    if (!found.length && ahead != 0 && unit_comes()) {
-      found.length = {"1", unit_at(words_).first};
-      words_.skip(match_unit());
-    } else if (!found.length && word.is_number() && next != nullptr &&
-               next->reach == Reach::kWindow && !words_.peek(1).is_plural()) {
-      found.length = {words_.take().text, "day"};
-    }
-    if (found.length && !words_.comes("ago/earlier/later")) {
-      found.looks_ahead = ahead != 0 || words_.accept("forward");
-      return true;
-    }
-    found.length.reset();
-    words_.go_back_to(start);
-  }
+  return is_adjective;
+}
+
+// "20 day", "next month", or the "20" of "the 20 ema".
+bool Grammar::read_leading_length(Adjectives& found) {
+  if (found.length) return false;
+  const bool is_next = words_.accept("next|forward|following");
+  const Measure* next = words_.find(measures(), 1).first;
+  const bool is_bare_window = words_.peek().is_number() && next != nullptr &&
+                              next->reach == Reach::kWindow && !words_.peek(1).is_plural();
+  std::optional<Length> length = accept_length_or_unit(is_next);
+  if (!length && is_bare_window) length = {words_.take().text, "day"};
+  if (!length || words_.comes("ago/earlier/later")) return false;
+  found.length = length;
+  found.looks_ahead = is_next || words_.accept("forward");
+  return true;
+}
+
+// "previous day's" or "weekly".
+bool Grammar::accept_bar_adjective(Adjectives& found) {
   if (words_.accept("previous/prior/prev/preceding trading? day/session/bar?")) {
     found.ago = {"1", "day"};
     return true;
   }
-  if (const BarWord* bars = words_.match(measures()) < 2
-                                ? words_.accept(std::span<const BarWord>(kBarWords))
-                                : nullptr) {
-    found.unit = bars->unit;
-    return true;
-  }
+  // The word may start a measure's own name.
+  if (words_.match(measures()) > 1) return false;
+  const BarWord* bars = words_.accept(std::span<const BarWord>(kBarWords));
+  if (bars != nullptr) found.unit = bars->unit;
+  return bars != nullptr;
+}
+
+// "daily", "closing", "all time", "annualized", "latest" and the like.
+bool Grammar::accept_plain_adjectives(Adjectives& found) {
+  const size_t start = words_.index();
   if (words_.accept("day over/to/on day")) found.is_daily = true;
   if (words_.comes("daily|day") && measure_comes(1)) found.is_daily = words_.accept("daily|day");
   if (words_.comes("closing high/low/peak")) found.is_of_closes = words_.accept("closing");
@@ -323,21 +390,21 @@ bool Grammar::accept_adjective(Adjectives& found) {
     found.edge = words_.peek().lower == "first" ? "first" : "last";
     words_.skip(count);
   }
-  if (words_.index() != start) return true;
+  return words_.index() != start;
+}
+
+// "AAPL's", or the list in "AAPL and MSFT return".
+bool Grammar::accept_leading_owner(Adjectives& found) {
   if (found.owner || names_.series_at()) return false;
-  const bool is_leading = found.length || found.time;
   found.owner = accept_owner();
   if (!found.owner) return false;
-  if (!is_in_clause_ && compared_ == nullptr && !is_leading && depth_ <= 2 &&
-      !words_.is_in_parentheses()) {
-    const size_t after_first = words_.index();
-    // "AAPL and MSFT return" is a list, but in "AAPL close, MSFT volume" this point is not reached.
-    if (accept_list_of_stocks(*found.owner)) found.owner.reset();
-    if (!found.owner && words_.index() == after_first) return false;
-  }
+  const bool may_start_list = !is_in_clause_ && compared_ == nullptr && !found.length &&
+                              !found.time && is_outermost() && !words_.is_in_parentheses();
+  if (may_start_list && accept_list_of_stocks(*found.owner)) found.owner.reset();
   return true;
 }
 
+// A stored property or a definition, with its arguments as in "spread(aapl, 20)".
 Phrase Grammar::own_series(const std::string& name) {
   words_.skip(1);
   Phrase series{"{name}"};
@@ -367,6 +434,16 @@ Phrase Grammar::own_series(const std::string& name) {
   return series;
 }
 
+// What follows "lag(" in SQL's "lag(close, 5) over (order by date)".
+Phrase Grammar::lagged() {
+  Phrase series = quantity();
+  const std::optional<int> count = words_.accept(",") ? accept_count() : 1;
+  expect(")");
+  words_.accept("over ( order by date )");
+  return ago(std::move(series), {std::to_string(count.value_or(1)), "day"});
+}
+
+// What the adjectives are said of: a series, a measure, a fold, or one that they imply.
 std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
   if (const std::optional<std::string> name =
           found.length && words_.comes(measures()) ? std::nullopt : names_.series_at())
@@ -376,13 +453,7 @@ std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
     return reused(named->second);
   }
   if (std::optional<Phrase> streak = accept_streak()) return streak;
-  if (words_.accept("lag (")) {
-    Phrase lagged = quantity();
-    const std::optional<int> count = words_.accept(",") ? accept_count() : 1;
-    expect(")");
-    words_.accept("over ( order by date )");
-    return ago(std::move(lagged), {std::to_string(count.value_or(1)), "day"});
-  }
+  if (words_.accept("lag (")) return lagged();
   const auto [row, count] = words_.find(measures());
   const size_t of_fold = std::max(words_.match(folds()), words_.match(superlatives()));
   // After a symbol, "fell 5%" and "gapped up" are what it did, and not measures.
@@ -400,6 +471,11 @@ std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
   if ((of_fold != 0 && !(found.owner && predicate_comes())) ||
       (found.length && names_.is_aggregate_at()))
     return fold(found);
+  return unspoken_noun(found);
+}
+
+// "the 200 day", "AAPL 2017" and "yesterday's" each leave their noun out.
+std::optional<Phrase> Grammar::unspoken_noun(const Adjectives& found) {
   if (found.length && !found.ago && !found.looks_ahead && !words_.last().is_plural()) {
     // "the 200 day" is a moving average.
     Phrase average = make_measure("sma");
@@ -412,24 +488,30 @@ std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
   return {};
 }
 
-Phrase Grammar::measure(const Measure& row, Adjectives& found) {
+// "52 week high", "all time low" or "2017 high", which is a max or a min of the day's own.
+Phrase Grammar::high_or_low_over_time(Phrase daily, const Adjectives& found) {
+  const bool is_high = daily.name == "high";
+  const bool is_of_subject =
+      compared_ != nullptr && found.is_its && compared_->sort != Sort::kPrice;
+  daily.form = is_high ? "{high?}" : "{low?}";
+  if (found.is_of_closes || words_.accept("close")) daily.form = "{close}";
+  Phrase extreme =
+      make_fold(is_high ? "max" : "min", is_of_subject ? *compared_ : daily, Reach::kSoFar);
+  extreme.name = (found.is_all_time ? "all time " : "") + daily.name;
+  return extreme;
+}
+
+// The phrase for a row of the table of measures, whose words have just been taken.
+Phrase Grammar::measure(const Measure& row, const Adjectives& found) {
   Phrase phrase = make_measure(row);
-  if (is_high_or_low(phrase) && (found.length || found.is_all_time || found.is_of_closes ||
-                                 (found.time && found.time->is_period()))) {
-    const std::string name = phrase.name;
-    const bool is_high = name == "high";
-    const bool is_of_subject =
-        compared_ != nullptr && found.is_its && compared_->sort != Sort::kPrice;
-    phrase.form = found.is_of_closes || words_.accept("close") ? "{close}"
-                  : is_high                                    ? "{high?}"
-                                                               : "{low?}";
-    phrase = make_fold(is_high ? "max" : "min", is_of_subject ? *compared_ : phrase, Reach::kSoFar);
-    phrase.name = (found.is_all_time ? "all time " : "") + name;
-    return phrase;
-  }
+  const bool is_over_time = found.length || found.is_all_time || found.is_of_closes ||
+                            (found.time && found.time->is_period());
+  if (phrase.is_high_or_low() && is_over_time)
+    return high_or_low_over_time(std::move(phrase), found);
   if (phrase.is("close") && found.is_all_time) return make_fold("max", phrase, Reach::kSoFar);
-  if (row.reach == Reach::kWindow && !row.input.empty() && row.sort == Sort::kPrice &&
-      row.days == 0) {
+  const bool is_moving_average = row.reach == Reach::kWindow && !row.input.empty() &&
+                                 row.sort == Sort::kPrice && row.days == 0;
+  if (is_moving_average) {
     // "the 50 day moving average volume", and "volume is above its 50 day moving average".
     const bool has_input = words_.comes("volume|dollar volume|close price?|price") &&
                            !words_.comes("closed/closes") && !is_in_clause_;
@@ -448,7 +530,7 @@ Phrase Grammar::measure(const Measure& row, Adjectives& found) {
       words_.last(2).stem != "annualized") {
     phrase.form = "the {w}stdev of {ret}{p}";
   }
-  if (listed_.size() == 2 && !has_head_ && row.form.find("{2}") != std::string_view::npos) {
+  if (listed_.size() == 2 && !has_head_ && phrase.has_second_input()) {
     phrase =
         std::move(phrase).with_inputs({stock_as_input(listed_[0]), stock_as_input(listed_[1])});
     question_.stocks.clear();
@@ -469,176 +551,176 @@ Phrase Grammar::inherited_input(const Adjectives& found) {
   return is_average || (input.takes_period() && !input.fold.empty()) ? input.input() : input;
 }
 
+// "the average of volume", "highest close" or "max(a, b)".
 Phrase Grammar::fold(const Adjectives& found) {
-  const Word& word = words_.peek();
-  const Fold* row = words_.accept(folds());
-  const Superlative* superlative = row == nullptr ? words_.accept(superlatives()) : nullptr;
-  if (row == nullptr && superlative == nullptr) words_.skip(1);
+  FoldWord head{words_.peek(), words_.accept(folds()), nullptr};
+  if (head.row == nullptr) head.superlative = words_.accept(superlatives());
+  if (head.row == nullptr && head.superlative == nullptr) words_.skip(1);
   const bool is_call = words_.comes("(") && !length_comes(1);
   std::optional<Phrase> input;
-  const Phrase* compared = std::exchange(compared_, nullptr);
   if (is_call) {
+    const ScopedValue not_comparing(compared_, nullptr);
     words_.skip(1);
     input = formula();
-    if (superlative != nullptr && words_.accept(",")) {
-      Phrase other = quantity();
-      expect(")");
-      compared_ = compared;
-      return make_phrase(superlative->is_highest(Sense::kGain) ? "max({1}, {2})" : "min({1}, {2})",
-                         {*input, other});
-    }
+    if (head.superlative != nullptr && words_.accept(","))
+      return greater_or_lesser(*input, *head.superlative);
     expect(")");
-  } else if (const bool has_of = !time_comes() && !words_.comes("of previous/prior/last/past") &&
-                                 words_.accept("of");
-             has_of || (words_.comes("ever") && measure_comes(1) && words_.accept("ever")) ||
-             ((measure_comes(0) ||
-               words_.comes("next|number of|absolute|abs|latest|last|closing") ||
-               (words_.peek().is_number() && measure_comes(1))) &&
-              !(is_in_clause_ && words_.peek().lower != words_.peek().stem &&
-                !words_.peek().is_plural() && !words_.comes("closing|trading|traded")))) {
-    input = signed_operand();
-    // "the average of close * volume" is not an average times the volume.
-    const bool goes_on = words_.comes("*/-/+/times/minus") || words_.peek().text == "/";
-    const Measure* next = words_.find(measures(), 1).first;
-    if (!found.length && goes_on && next != nullptr && next->reach == Reach::kDay &&
-        input->reach == Reach::kDay && !input->time && !input->owner)
-      input = quantity(std::move(input));
+  } else {
+    input = accept_input_of_fold(found);
   }
-  compared_ = compared;
   const bool is_of_price =
       !input || input->is_stock ||
       (input->form == "{close}" && words_.last().stem == "price" && words_.last(2).stem != "close");
   if (!input) {
-    if (compared_ == nullptr && !found.length && word.lower != "peak")
+    if (compared_ == nullptr && !found.length && head.word.lower != "peak")
       throw misunderstood("a measure, such as \"close\" or \"volume\"");
     input = inherited_input(found);
   }
   // The max of a symbol is that of its closes, as it is in the exact language.
-  const bool is_of_closes = is_call || (input->is_stock && is_in_list(word.lower, "max min"));
-  return fold_of(std::move(*input), row, superlative, word, is_of_price && !is_of_closes, found);
+  const bool is_of_closes =
+      is_call || found.is_of_closes || (input->is_stock && is_in_list(head.word.lower, "max min"));
+  return fold_of(std::move(*input), head, is_of_price && !is_of_closes, found);
 }
 
-// Gives a fold what its input took for itself, such as the year in "the average return in 2017".
-Phrase Grammar::fold_of(Phrase input, const Fold* row, const Superlative* superlative,
-                        const Word& word, bool is_of_price, const Adjectives& found) {
-  const bool is_highest = superlative != nullptr && superlative->is_highest(input.sense);
-  if (superlative != nullptr && input.takes_period() && input.reach != Reach::kChange &&
-      input.unit.empty() && input.fold.empty()) {
-    // "the worst drawdown" is the max drawdown.
+// What follows the comma in "max(open, close)".
+Phrase Grammar::greater_or_lesser(const Phrase& first, const Superlative& word) {
+  const Phrase second = quantity();
+  expect(")");
+  return make_phrase(word.is_highest(Sense::kGain) ? "max({1}, {2})" : "min({1}, {2})",
+                     {first, second});
+}
+
+// The "of volume" or "volume" after "average".
+std::optional<Phrase> Grammar::accept_input_of_fold(const Adjectives& found) {
+  const ScopedValue not_comparing(compared_, nullptr);
+  const bool has_link =
+      (!time_comes() && !words_.comes("of previous/prior/last/past") && words_.accept("of")) ||
+      (words_.comes("ever") && measure_comes(1) && words_.accept("ever"));
+  if (!has_link && !bare_input_comes()) return {};
+  Phrase input = signed_operand();
+  // "the average of close * volume" is not an average times the volume.
+  const bool goes_on = words_.comes("*/-/+/times/minus") || words_.peek().text == "/";
+  const Measure* next = words_.find(measures(), 1).first;
+  const bool are_both_daily = next != nullptr && next->reach == Reach::kDay &&
+                              input.reach == Reach::kDay && !input.time && !input.owner;
+  if (!found.length && goes_on && are_both_daily) return quantity(std::move(input));
+  return input;
+}
+
+// The "volume" of "average volume", but not the verb of "its average closed higher".
+bool Grammar::bare_input_comes() {
+  const Word& word = words_.peek();
+  const bool is_verb = is_in_clause_ && word.lower != word.stem && !word.is_plural() &&
+                       !words_.comes("closing|trading|traded");
+  const bool is_quantity = measure_comes(0) ||
+                           words_.comes("next|number of|absolute|abs|latest|last|closing") ||
+                           (word.is_number() && measure_comes(1));
+  return is_quantity && !is_verb;
+}
+
+// Folds the input, unless the words mean a measure of their own, as "the worst drawdown" does.
+Phrase Grammar::fold_of(Phrase input, const FoldWord& head, bool is_of_price,
+                        const Adjectives& found) {
+  const bool is_superlative = head.superlative != nullptr;
+  const bool is_highest = is_superlative && head.superlative->is_highest(input.sense);
+  const bool is_one_figure = input.takes_period() && input.reach != Reach::kChange &&
+                             input.unit.empty() && input.fold.empty();
+  if (is_superlative && is_one_figure) {
     if (!input.is("drawdown") || !is_highest)
-      throw misunderstood_at(word, "Say which stocks or years to compare.");
+      throw misunderstood_at(head.word, "Say which stocks or years to compare.");
     input.may_be_of_a_day = false;
     return input;
   }
-  if (superlative != nullptr && input.sense == Sense::kLoss && is_highest)
-    throw misunderstood_at(word, R"(Write "biggest" or "worst".)");
-  if (superlative != nullptr && superlative->means == Superlative::Means::kBiggest &&
-      input.is("move"))
-    throw misunderstood_at(word,
+  if (is_highest && input.sense == Sense::kLoss)
+    throw misunderstood_at(head.word, R"(Write "biggest" or "worst".)");
+  if (is_superlative && head.superlative->means == Superlative::Means::kBiggest && input.is("move"))
+    throw misunderstood_at(head.word,
                            R"(Say which way, as in "the biggest gain" or "the biggest drop".)");
   if (input.is_across) return input;
-  if (superlative != nullptr && is_of_price && input.sort == Sort::kPrice && !found.is_of_closes)
+  if (is_superlative && is_of_price && input.sort == Sort::kPrice)
     input.form = is_highest ? "{high?}" : "{low?}";
-  const bool is_of_years = row != nullptr && row->aggregate == "average" && input.unit == "year" &&
-                           input.reach == Reach::kChange;
-  if (is_of_years &&
-      doubt_.prefers_second(
-          word.begin, "it may be the mean of the years' returns, or the rate that compounds")) {
-    input.form = measure_named("cagr").form;
-    input.reach = Reach::kAllDays;
+  std::string_view aggregate = is_highest ? "max" : "min";
+  if (head.row != nullptr) aggregate = head.row->aggregate;
+  const bool is_of_years =
+      aggregate == "average" && input.unit == "year" && input.reach == Reach::kChange;
+  if (is_of_years && doubt_.prefers_second(
+                         head.word.begin,
+                         "it may be the mean of the years' returns, or the rate that compounds")) {
+    annualize_return(input);
     input.unit = {};
     return input;
   }
-  Phrase moved = input;
-  input.time.reset();
+  return fold_around(std::move(input), aggregate, head, found);
+}
+
+// Gives a fold what its input took for itself, such as the year in "the average return in 2017".
+Phrase Grammar::fold_around(Phrase input, std::string_view aggregate, const FoldWord& head,
+                            const Adjectives& found) const {
+  const Word& word = head.word;
+  const std::optional<Time> time = std::exchange(input.time, {});
   // "the average 20 day volume" has a window that volume cannot take.
-  if (input.reach == Reach::kDay) input.length.reset();
-  const std::string_view aggregate = row != nullptr ? row->aggregate : is_highest ? "max" : "min";
-  Phrase phrase = make_fold(
-      aggregate, input,
-      row != nullptr ? (input.reach == Reach::kChange && compared_ == nullptr && !is_in_clause_
-                            ? Reach::kAllDays
-                            : row->reach)
-      : word.lower == "peak" || found.is_all_time ? Reach::kSoFar
-                                                  : Reach::kAllDays);
-  if (row == nullptr && superlative == nullptr) {
+  std::optional<Length> length;
+  if (input.reach == Reach::kDay) length = std::exchange(input.length, {});
+  Phrase phrase = make_fold(aggregate, input, reach_of_fold(input, head, found));
+  if (head.row == nullptr && head.superlative == nullptr) {
     phrase = make_phrase("the {w}{text} of {1}", {input});
-    std::tie(phrase.text, phrase.reach) = std::pair(word.text, Reach::kWindow);
+    phrase.text = word.text;
+    phrase.reach = Reach::kWindow;
   }
   // In the exact language, "the max of close" is that of the days so far.
   phrase.may_be_running = word.article == Word::Article::kThe && !found.is_all_time &&
                           is_in_list(word.lower, "max min sum product");
-  if (moved.reach == Reach::kDay) phrase.length = moved.length;
-  std::tie(phrase.time, phrase.is_time_its_own, phrase.owner) =
-      std::tie(moved.time, moved.is_time_its_own, moved.owner);
+  phrase.length = length;
+  phrase.time = time;
+  phrase.is_time_its_own = input.is_time_its_own;
+  phrase.owner = input.owner;
   if (!input.name.empty()) phrase.name = word.lower + " " + input.name;
   if (aggregate.starts_with("stdev") && phrase.sort == Sort::kPrice)
     phrase.sort = Sort::kPriceChange;
   return phrase;
 }
 
-Error Grammar::misunderstood_at(const Word& word, std::string hint) const {
-  return Error(sqlstate::kSyntax, "\"{}\" is not understood here", abbreviate(word.text))
-      .with_hint(std::move(hint))
-      .at(word.begin);
+// With no period, "the average return" is over all days, and "its peak" over those so far.
+Reach Grammar::reach_of_fold(const Phrase& input, const FoldWord& head,
+                             const Adjectives& found) const {
+  if (head.row == nullptr)
+    return head.word.lower == "peak" || found.is_all_time ? Reach::kSoFar : Reach::kAllDays;
+  const bool is_asked_for = compared_ == nullptr && !is_in_clause_;
+  return input.reach == Reach::kChange && is_asked_for ? Reach::kAllDays : head.row->reach;
 }
 
+// Gives a noun what the adjectives before it have said.
 void Grammar::apply(Phrase& phrase, const Adjectives& found) {
-  const auto refuse = [&](std::string_view what) {
-    return Error(sqlstate::kSyntax, "{} cannot be {}", phrase.name.empty() ? "this" : phrase.name,
-                 what)
-        .at(phrase.position);
-  };
   if (found.owner) phrase.owner = found.owner;
   if (found.is_its && compared_ != nullptr && !phrase.owner) phrase.owner = compared_->owner;
-  if (found.length) {
-    if (phrase.length) throw refuse("given two windows");
-    if (phrase.reach != Reach::kDay || !found.length->is_one_day()) phrase.length = found.length;
-    phrase.looks_ahead = found.looks_ahead;
-    if (found.looks_ahead && phrase.reach == Reach::kDay) {
-      phrase.length.reset();
-      phrase.form =
-          fmt::format("({}) {} {} later", phrase.form, found.length->count, found.length->unit);
-    }
-    phrase.name = fmt::format("{}{} {} {}", found.looks_ahead ? "next " : "", found.length->count,
-                              found.length->unit, phrase.name);
-  }
+  if (found.length) apply_length(phrase, *found.length, found.looks_ahead);
   if (found.is_daily && phrase.reach == Reach::kChange && !phrase.length)
     phrase.length = {"1", "day"};
   if (found.is_daily && phrase.reach == Reach::kDay) phrase.is_plural = true;
-  if (!found.unit.empty()) {
-    const bool is_yearly_anyway =
-        found.unit == "year" && phrase.form.find("volatility") != std::string::npos;
-    if (!phrase.fold.empty() || phrase.reach > Reach::kChange) {
-      if (!is_yearly_anyway) question_.unit = found.unit;
-    } else {
-      phrase.unit = found.unit;
-    }
-    phrase.name = fmt::format("{}ly {}", found.unit, phrase.name);
+  if (!found.unit.empty()) apply_unit(phrase, found.unit);
+  if (found.is_annualized) apply_annualized(phrase);
+  if (found.is_all_time) {
+    if (!phrase.takes_period()) throw cannot_be(phrase, "of all time");
+    if (phrase.reach != Reach::kSoFar) phrase.time = Time{Time::Kind::kDates};
   }
-  if (found.is_annualized) {
-    if (phrase.is("return")) {
-      std::tie(phrase.form, phrase.reach) = std::pair(measure_named("cagr").form, Reach::kAllDays);
-    } else if (phrase.fold == "stdev" && phrase.input().reach == Reach::kChange) {
-      phrase.form += " * sqrt(252)";
-    } else if (!is_in_list(phrase.name.substr(phrase.name.rfind(' ') + 1),
-                           "volatility vol error ratio")) {
-      throw refuse("annualized");
-    }
-  }
-  if (found.is_all_time && phrase.takes_period() && phrase.reach != Reach::kSoFar)
-    phrase.time = Time{Time::Kind::kDates};
-  if (found.is_all_time && !phrase.takes_period()) throw refuse("of all time");
   if (found.time) {
     phrase.time = found.time;
     phrase.is_time_its_own = is_in_clause_;
   }
   if (found.edge == "last" && !phrase.time) phrase.is_latest = true;
   if (found.edge == "first") {
-    const std::optional<Owner> owner = phrase.owner;
     phrase = make_fold("first", phrase);
-    phrase.owner = owner;
+    phrase.owner = phrase.input().owner;
   }
+}
+
+// "the monthly close" is of monthly bars, but "the monthly average" is a figure for each month.
+void Grammar::apply_unit(Phrase& phrase, std::string_view unit) {
+  const bool is_figure = !phrase.fold.empty() || phrase.reach > Reach::kChange;
+  const bool is_yearly_anyway = unit == "year" && phrase.is_volatility();
+  if (!is_figure) phrase.unit = unit;
+  if (is_figure && !is_yearly_anyway) question_.unit = unit;
+  phrase.name = fmt::format("{}ly {}", unit, phrase.name);
 }
 
 }  // namespace mimsy::english

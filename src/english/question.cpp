@@ -32,7 +32,9 @@ Phrase make_phrase(std::string form, std::vector<Phrase> inputs) {
 
 Phrase Phrase::with_inputs(std::vector<Phrase> others) && {
   Phrase made = make_phrase("", std::move(others));
-  std::tie(inputs, size, height) = std::tie(made.inputs, made.size, made.height);
+  inputs = std::move(made.inputs);
+  size = made.size;
+  height = made.height;
   return std::move(*this);
 }
 
@@ -46,6 +48,12 @@ Phrase make_condition(std::string form, std::vector<Phrase> inputs) {
   Phrase phrase = make_phrase(std::move(form), std::move(inputs));
   phrase.is_condition = true;
   return phrase;
+}
+
+Phrase make_exact_condition(std::string text) {
+  Phrase condition = make_condition("{text}");
+  condition.text = std::move(text);
+  return condition;
 }
 
 Phrase make_measure(const Measure& measure) {
@@ -65,11 +73,19 @@ Phrase make_fold(std::string_view aggregate, Phrase input, Reach reach) {
   Phrase fold = make_phrase(fmt::format("the {{w}}{} of {{1}}{{p}}", aggregate), {input});
   fold.fold = aggregate;
   fold.reach = reach;
-  if (!input.is_condition) std::tie(fold.sort, fold.sense) = std::tie(input.sort, input.sense);
+  if (!input.is_condition) {
+    fold.sort = input.sort;
+    fold.sense = input.sense;
+  }
   if (aggregate == "share") fold.sort = Sort::kFraction;
   if (!input.name.empty() && !input.name.starts_with(aggregate))
     fold.name = fmt::format("{} {}", aggregate, input.name);
   return fold;
+}
+
+void annualize_return(Phrase& phrase) {
+  phrase.form = measure_named("cagr").form;
+  phrase.reach = Reach::kAllDays;
 }
 
 Phrase join_phrases(std::string_view word, std::vector<Phrase> conditions) {

@@ -226,7 +226,7 @@ Phrase Grammar::how_far(bool is_amount, bool is_percent) {
   };
   const bool is_before = words_.accept("up/down");
   // "how far above its average is AAPL" names the stock last.
-  if (const std::optional<int> side = accept_side()) {
+  if (const std::optional<Side> side = accept_side()) {
     Phrase gap = distance(stock(), *side, of);
     words_.accept("be/do/have");
     gap.owner = accept_owner();
@@ -244,16 +244,16 @@ Phrase Grammar::how_far(bool is_amount, bool is_percent) {
   words_.accept("stretched/extended");
   const Movement* row = words_.accept(movements());
   const bool has_bounced = row == nullptr && words_.accept("recover|come");
-  if (const std::optional<int> side =
+  if (const std::optional<Side> side =
           row != nullptr && row->measure != "pcmove" ? std::nullopt : accept_side()) {
-    Phrase gap = distance(
-        subject, *side == 2 && row != nullptr && row->direction != 0 ? row->direction : *side, of);
+    Phrase gap =
+        distance(subject, side_after_movement(*side, row != nullptr ? row->direction : 0), of);
     if (gap.form.starts_with("abs")) gap.form = gap.form.substr(4, gap.form.size() - 5);
     return scaled(std::move(gap));
   }
   if (has_bounced || (row == nullptr && !is_before))
     throw misunderstood(R"(a word such as "gain", "fall", "above" or "below")");
-  Phrase change = moved(subject, row != nullptr ? *row : movements().front(), of);
+  Phrase change = moved(subject, row != nullptr ? *row : upward(), of);
   if (row != nullptr && row->measure == "excess" && row->direction < 0)
     std::swap(change.inputs[0], change.inputs[1]);
   words_.accept("by");

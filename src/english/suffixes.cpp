@@ -6,6 +6,27 @@
 namespace mimsy::english {
 namespace {
 
+// The part of a Bollinger band's form that starts with its width.
+constexpr std::string_view kBandWidth = "2 * the {w}stdevp";
+
+// "in dollars" turns a percent change into a move, and shares into their value. It is false if the
+// phrase cannot be in dollars.
+bool put_in_dollars(Phrase& daily) {
+  if (daily.is("pcmove")) {
+    daily.form = measure_named("move").form;
+    daily.sort = Sort::kPriceChange;
+  }
+  if (daily.form == "{volume}") daily.form = measure_named("dollar").form;
+  return daily.sort == Sort::kPriceChange || daily.sort == Sort::kPrice || daily.is("dollar");
+}
+
+std::string_view form_since_event(const Phrase& change) {
+  if (change.is("move")) return "the move of {1} since the event";
+  if (change.sort == Sort::kPercentage) return "the pcmove of {1} since the event";
+  return "the pcmove of {total_return} since the event / 100";
+}
+
+// Whether it is of two series, as a beta is.
 bool takes_two(const Phrase& phrase) {
   return phrase.reach != Reach::kDay && phrase.inputs.size() == 2 && phrase.fold.empty();
 }
@@ -13,14 +34,13 @@ bool takes_two(const Phrase& phrase) {
 // Whether its first input is still the usual one.
 bool takes_input(const Phrase& phrase) {
   return !phrase.inputs.empty() && phrase.fold.empty() && !phrase.has_input &&
-         phrase.input().inputs.empty() &&
-         (phrase.reach != Reach::kDay || phrase.form.find(" ema of {1}") != std::string::npos);
+         phrase.input().inputs.empty() && (phrase.reach != Reach::kDay || phrase.is_made_of_emas());
 }
 
 void set_input(Phrase& phrase, size_t place, Phrase input, const Owner& market) {
-  if (input.is_stock ||
-      (input.is("return") && input.length.value_or(Length{"1", "day"}).is_one_day() &&
-       phrase.input().form == "{stock}" && input.unit.empty())) {
+  const bool is_daily_return =
+      input.is("return") && input.unit.empty() && (!input.length || input.length->is_one_day());
+  if (input.is_stock || (is_daily_return && phrase.input().form == "{stock}")) {
     const std::optional<Owner> owner = input.owner;
     if (input.time) phrase.time = input.time;
     input = phrase.input();
@@ -65,28 +85,26 @@ bool Grammar::accept_arguments(Phrase& phrase) {
   if (phrase.reach == Reach::kWindow && words_.peek().is_number() && !length_comes() &&
       words_.peek().number < 1000 && !time_comes() && !words_.comes("%/percent/or/x", 1)) {
     phrase.length = {words_.take().text, "day"};
-    if (phrase.form.find("2 * the {w}stdevp") != std::string::npos) words_.accept(", 2");
+    if (phrase.form_has(kBandWidth)) words_.accept(", 2");
     return true;
   }
   if (!phrase.fold.empty() || !words_.comes("(") || length_comes(1)) return false;
   words_.skip(1);
   size_t place = 0;
-  const bool was_in_clause = std::exchange(is_in_clause_, true);
+  const ScopedValue in_clause(is_in_clause_, true);
   do {
-    if ((words_.peek().is_number() ||
-         (names_.is_argument(words_.peek()) && words_.comes(")", 1))) &&
-        !phrase.length) {
+    const bool is_window =
+        words_.peek().is_number() || (names_.is_argument(words_.peek()) && words_.comes(")", 1));
+    if (is_window && !phrase.length) {
       phrase.length = {words_.take().lower, "day"};
-    } else if (const size_t width = phrase.form.find("2 * the {w}stdevp");
-               width != std::string::npos && words_.peek().is_number()) {
-      phrase.form.replace(width, 1, words_.take().text);
+    } else if (phrase.form_has(kBandWidth) && words_.peek().is_number()) {
+      phrase.form.replace(phrase.form.find(kBandWidth), 1, words_.take().text);
     } else if (place < phrase.inputs.size() && words_.peek().kind != Word::Kind::kNumber) {
       set_input(phrase, place++, quantity(), names_.market());
     } else {
       throw misunderstood("\")\"");
     }
   } while (words_.accept(","));
-  is_in_clause_ = was_in_clause;
   expect(")");
   return true;
 }
@@ -100,18 +118,7 @@ bool Grammar::accept_input(Phrase& phrase) {
   if (named != 0 && !phrase.owner && !has_own_measure && !names_.series_at(link) &&
       (link != 0 || !is_in_clause_)) {
     words_.skip(link);
-    phrase.owner = accept_owner();
-    if (takes_two(phrase) && words_.comes("and/,") && names_.owner_comes(1)) {
-      words_.skip(1);
-      return read_benchmark(phrase);
-    }
-    if (takes_two(phrase)) return true;
-    const size_t next = words_.match(", and?|and");
-    const bool starts_attribute = measure_comes(next + names_.match_owner(next)) && next != 0 &&
-                                  !words_.match("by", next + 1);
-    if (!is_in_clause_ && compared_ == nullptr && !starts_attribute &&
-        !words_.is_in_parentheses() && accept_list_of_stocks(*phrase.owner))
-      phrase.owner.reset();
+    read_owners(phrase);
     return true;
   }
   if (link != 0 && phrase.is("return") && accept_basket(phrase, link)) return true;
@@ -122,16 +129,35 @@ bool Grammar::accept_input(Phrase& phrase) {
     return false;
   }
   words_.skip(link);
-  const bool was_in_clause = std::exchange(is_in_clause_, is_in_clause_ || takes_two(phrase));
   // The first symbol of "the correlation of returns between A and B" is not the returns' alone.
-  if (takes_two(phrase) && words_.accept("daily? return")) {
-    is_in_clause_ = was_in_clause;
-    return true;
-  }
-  set_input(phrase, 0, signed_operand(), names_.market());
-  is_in_clause_ = was_in_clause;
+  if (takes_two(phrase) && words_.accept("daily? return")) return true;
+  read_first_input(phrase);
   if (takes_two(phrase) && words_.accept("and")) read_benchmark(phrase);
   return true;
+}
+
+// Inside a clause "A and B" is no list, so the first of two inputs is read as if in one.
+void Grammar::read_first_input(Phrase& phrase) {
+  const ScopedValue in_clause(is_in_clause_, is_in_clause_ || takes_two(phrase));
+  set_input(phrase, 0, signed_operand(), names_.market());
+}
+
+// "AAPL and MSFT", which are the two sides of a correlation, or else a list of stocks.
+void Grammar::read_owners(Phrase& phrase) {
+  phrase.owner = accept_owner();
+  if (takes_two(phrase)) {
+    if (words_.comes("and/,") && names_.owner_comes(1)) {
+      words_.skip(1);
+      read_benchmark(phrase);
+    }
+    return;
+  }
+  const size_t next = words_.match(", and?|and");
+  const bool starts_attribute =
+      measure_comes(next + names_.match_owner(next)) && next != 0 && !words_.comes("by", next + 1);
+  const bool may_start_list =
+      !is_in_clause_ && compared_ == nullptr && !starts_attribute && !words_.is_in_parentheses();
+  if (may_start_list && accept_list_of_stocks(*phrase.owner)) phrase.owner.reset();
 }
 
 // "an equal weight basket of AAPL, MSFT and GE", whose return takes the place of `phrase`.
@@ -160,19 +186,22 @@ bool Grammar::accept_basket(Phrase& phrase, size_t ahead) {
   is_basket_ = true;
   Phrase basket = make_phrase("the average of {1} across stocks{text}",
                               {is_rebalanced ? Phrase{"{ret}"} : phrase});
-  std::tie(basket.text, basket.is_across, basket.sort, basket.name) =
-      std::tuple(stocks, true, Sort::kFraction, "return");
+  basket.text = stocks;
+  basket.is_across = true;
+  basket.sort = Sort::kFraction;
+  basket.name = "return";
   phrase = is_rebalanced ? std::move(phrase).with_inputs({basket}) : basket;
   return true;
 }
 
-bool Grammar::read_benchmark(Phrase& phrase) {
+// The second input of a beta or the like: "the S&P", or "MSFT's volume".
+void Grammar::read_benchmark(Phrase& phrase) {
   // The benchmark is not what the question is about.
   const std::vector<Owner> owners = question_.owners;
-  const bool was_in_clause = std::exchange(is_in_clause_, true);
+  const ScopedValue in_clause(is_in_clause_, true);
   if (const auto [owner, count] = names_.owner_at();
       count != 0 && !words_.peek(count - 1).is_possessive &&
-      (!words_.comes("daily? return|close|price", count) || was_in_clause)) {
+      (!words_.comes("daily? return|close|price", count) || in_clause.outer())) {
     words_.skip(count);
     // The benchmark is measured as the first input is, unless that is made of named stocks.
     const Phrase& first = phrase.input();
@@ -184,11 +213,10 @@ bool Grammar::read_benchmark(Phrase& phrase) {
   } else {
     set_input(phrase, 1, signed_operand(), names_.market());
   }
-  is_in_clause_ = was_in_clause;
   question_.owners = owners;
-  return true;
 }
 
+// "to the S&P" or "with MSFT".
 bool Grammar::accept_benchmark(Phrase& phrase) {
   if (!takes_two(phrase)) return false;
   if (words_.accept(",? on/using/from daily returns|,? based on daily returns")) return true;
@@ -198,7 +226,8 @@ bool Grammar::accept_benchmark(Phrase& phrase) {
       length_comes(link))
     return false;
   words_.skip(link);
-  return read_benchmark(phrase);
+  read_benchmark(phrase);
+  return true;
 }
 
 // "(20 day)", "over 20 days" or "of the previous 20 days".
@@ -214,12 +243,8 @@ bool Grammar::accept_window(Phrase& phrase) {
   const bool is_ahead = !is_earlier && words_.accept("next/following");
   // In a comparison, "of the last 20 days" moves on with the day.
   if (compared_ != nullptr && !compared_->takes_period()) words_.accept("last/past/trailing");
-  std::optional<Length> length = accept_length();
-  if (const auto [unit, count] = unit_at(words_);
-      !length && count != 0 && (is_ahead || words_.peek().article == Word::Article::kA)) {
-    length = {"1", unit};
-    words_.skip(count);
-  }
+  const std::optional<Length> length =
+      accept_length_or_unit(is_ahead || words_.peek().article == Word::Article::kA);
   if (!length || (is_bracketed && !words_.accept(")"))) {
     words_.go_back_to(start);
     return false;
@@ -239,110 +264,143 @@ bool Grammar::accept_own_time(Phrase& phrase) {
   if (phrase.is_latest && time->is_period()) {
     // "the last close of 2017".
     phrase.is_latest = false;
-    const std::optional<Owner> owner = phrase.owner;
     phrase = make_fold("last", phrase);
-    phrase.owner = owner;
+    phrase.owner = phrase.input().owner;
   }
   const bool has_more =
       words_.comes("+/-/*/minus/plus|divided by") || words_.peek().text == "/" ||
       (is_in_clause_ && compared_ == nullptr && (predicate_comes() || words_.comes("be")));
-  const bool is_same = compared_ != nullptr && compared_->form == phrase.form &&
-                       compared_->length == phrase.length && compared_->text == phrase.text &&
-                       (!phrase.owner || phrase.owner == compared_->owner);
-  const bool is_figure = phrase.takes_period() && time->is_period();
-  if (compared_ != nullptr
-          ? !has_more && !is_same &&
-                !(is_figure && (compared_->time ||
-                                (!compared_->takes_period() && (phrase.reach != Reach::kChange))))
-          : !has_more && !phrase.takes_period() &&
-                (is_in_clause_ || depth_ <= 2 || !time->is_period()) && !phrase.is_latest) {
-    words_.go_back_to(start);
-    return false;
-  }
+  const bool is_taken = compared_ != nullptr ? give_time_to_object(phrase, *time, has_more)
+                                             : give_time_to_subject(phrase, *time, has_more);
+  if (!is_taken) words_.go_back_to(start);
+  return is_taken;
+}
+
+// "the return in 2017" has the time, but "the close in 2017" leaves it to the question.
+// `has_more` says that arithmetic or a predicate follows the time.
+bool Grammar::give_time_to_subject(Phrase& phrase, const Time& time, bool has_more) const {
+  const bool is_inside_fold = !is_in_clause_ && !is_outermost() && time.is_period();
+  if (!has_more && !phrase.takes_period() && !is_inside_fold && !phrase.is_latest) return false;
   phrase.time = time;
+  phrase.is_time_its_own = is_in_clause_ && has_more && phrase.takes_period() && time.is_period();
+  return true;
+}
+
+// "above its high in 2017" may date the high, or the days that are above it.
+bool Grammar::give_time_to_object(Phrase& phrase, const Time& time, bool has_more) {
+  const Phrase& subject = *compared_;
+  const bool is_same = subject.form == phrase.form && subject.length == phrase.length &&
+                       subject.text == phrase.text &&
+                       (!phrase.owner || phrase.owner == subject.owner);
+  const bool is_figure = phrase.takes_period() && time.is_period();
+  const bool has_no_time_to_share =
+      subject.time || (!subject.takes_period() && phrase.reach != Reach::kChange);
+  if (!has_more && !is_same && !(is_figure && has_no_time_to_share)) return false;
+  phrase.time = time;
+  const bool is_surely_its_own = is_same || subject.time || !question_.times.empty() ||
+                                 time_comes() || !is_figure || phrase.reach == Reach::kSoFar;
   phrase.is_time_its_own =
-      compared_ == nullptr ? is_in_clause_ && has_more && is_figure
-                           : is_same || compared_->time || !question_.times.empty() ||
-                                 time_comes() || !is_figure || phrase.reach == Reach::kSoFar ||
-                                 !doubt_.prefers_second(phrase.position,
-                                                        "the period may be that of the figure, or "
-                                                        "of the days that are compared with it");
+      is_surely_its_own ||
+      !doubt_.prefers_second(
+          phrase.position,
+          "the period may be that of the figure, or of the days that are compared with it");
   return true;
 }
 
 // "in percent", "in dollars" or "relative to its price".
 bool Grammar::accept_scale(Phrase& phrase) {
-  if ((depth_ > 2 && !is_in_clause_) || (compared_ != nullptr && phrase.sort == Sort::kPrice))
-    return false;
-  if (words_.accept(",? in percent/percentage/%/pct term?|,? percentage/percent wise|, "
-                    "percent/pct/%|, percentage term|,? as "
-                    "percent/percentage/% of price/close|relative to price/close") ||
+  // After "the average close" or "above its high", the words are said of the whole.
+  const bool is_part =
+      (!is_outermost() && !is_in_clause_) || (compared_ != nullptr && phrase.sort == Sort::kPrice);
+  if (is_part) return false;
+  return accept_in_percent(phrase) || accept_relative_to(phrase) || accept_ratio(phrase) ||
+         accept_in_dollars(phrase) || accept_annualized(phrase) || accept_usual_scale(phrase);
+}
+
+// "in percent", "as a percentage" or "relative to its price".
+bool Grammar::accept_in_percent(Phrase& phrase) {
+  const bool is_found =
+      words_.accept(
+          ",? in percent/percentage/%/pct term?|,? percentage/percent wise|, percent/pct/%|"
+          ", percentage term|,? as percent/percentage/% of price/close|relative to price/close") ||
       (!words_.comes(",? as percent/percentage/% of") &&
-       words_.accept(",? as percent/percentage/%"))) {
-    phrase = in_percent(std::move(phrase));
-    return true;
-  }
-  if (words_.comes("relative to|vs/versus") && phrase.is("relative") &&
-      length_comes(words_.match("relative to|vs/versus"))) {
-    words_.accept("relative to|vs/versus");
+       words_.accept(",? as percent/percentage/%"));
+  if (is_found) phrase = in_percent(std::move(phrase));
+  return is_found;
+}
+
+// "relative volume vs its 50 day average", or "the return relative to the market".
+bool Grammar::accept_relative_to(Phrase& phrase) {
+  const size_t link = words_.match("relative to|vs/versus");
+  if (link != 0 && phrase.is("relative") && length_comes(link)) {
+    words_.skip(link);
     phrase.length = accept_length();
     expect("average volume?");
     return true;
   }
-  if (words_.comes("relative to") && phrase.is("return")) {
-    phrase.form = measure_named("excess").form;
-    phrase = std::move(phrase).with_inputs({phrase.input(), {"{market}"}});
-    return true;
-  }
+  if (!words_.comes("relative to") || !phrase.is("return")) return false;
+  // The words are left for accept_benchmark.
+  phrase.form = measure_named("excess").form;
+  phrase = std::move(phrase).with_inputs({phrase.input(), {"{market}"}});
+  return true;
+}
+
+// "as a multiple of its average" or "as a percentage of volume".
+bool Grammar::accept_ratio(Phrase& phrase) {
   if ((phrase.sort == Sort::kVolume && words_.accept("relative to|compared to/with")) ||
       words_.accept("as multiple/ratio of")) {
     const std::optional<Time> time = std::exchange(phrase.time, {});
     Phrase ratio = make_phrase("{1} / {2}", {phrase, object_for(phrase)});
-    std::tie(ratio.owner, ratio.time, ratio.name) = std::tuple(phrase.owner, time, "ratio");
+    ratio.owner = phrase.owner;
+    ratio.time = time;
+    ratio.name = "ratio";
     phrase = std::move(ratio);
     return true;
   }
+  if (!words_.accept(",? as percent/percentage/% of")) return false;
+  Phrase share = make_phrase("100 * {1} / {2}", {phrase, signed_operand()});
+  share.sort = Sort::kPercentage;
+  share.owner = phrase.owner;
+  phrase = std::move(share);
+  return true;
+}
+
+// "in dollars" or "in points".
+bool Grammar::accept_in_dollars(Phrase& phrase) {
+  const size_t count = words_.match(",? in dollar/point term?");
+  if (count == 0) return false;
+  Phrase daily = phrase.fold.empty() ? phrase : phrase.input();
+  if (!put_in_dollars(daily)) return false;
+  phrase = phrase.fold.empty() ? daily : std::move(phrase).with_inputs({daily});
+  words_.skip(count);
+  return true;
+}
+
+// "annualized", after a return or a deviation. A volatility is yearly already.
+bool Grammar::accept_annualized(Phrase& phrase) {
+  if (!words_.comes(",? annualized")) return false;
+  if (phrase.fold == "stdev" && phrase.input().reach == Reach::kChange) {
+    phrase.form += " * sqrt(252)";
+  } else if (phrase.is("return")) {
+    annualize_return(phrase);
+  } else if (phrase.sort != Sort::kFraction || phrase.sense != Sense::kRisk) {
+    return false;
+  }
+  return words_.accept(",? annualized");
+}
+
+// Words that say only what the phrase means anyway, such as "with dividends" or "in shares".
+bool Grammar::accept_usual_scale(const Phrase& phrase) {
   if (phrase.form == "{1} / {2}" && words_.accept(",? as ratio/multiple")) return true;
   if (phrase.fold == "stdev" && words_.accept(",? not annualized")) return true;
-  if (phrase.fold == "stdev" && phrase.input().reach == Reach::kChange &&
-      words_.accept(",? annualized")) {
-    phrase.form += " * sqrt(252)";
-    return true;
-  }
-  if (words_.accept(",? as percent/percentage/% of")) {
-    Phrase share = make_phrase("100 * {1} / {2}", {phrase, signed_operand()});
-    std::tie(share.sort, share.owner) = std::pair(Sort::kPercentage, phrase.owner);
-    phrase = std::move(share);
-    return true;
-  }
-  if (words_.comes(",? in dollar/point term?")) {
-    const auto in_dollars = [](Phrase& daily) {
-      if (daily.is("pcmove"))
-        std::tie(daily.form, daily.sort) =
-            std::pair(measure_named("move").form, Sort::kPriceChange);
-      if (daily.form == "{volume}") daily.form = measure_named("dollar").form;
-      return daily.sort == Sort::kPriceChange || daily.sort == Sort::kPrice || daily.is("dollar");
-    };
-    Phrase daily = phrase.fold.empty() ? phrase : phrase.input();
-    if (!in_dollars(daily)) return false;
-    phrase = phrase.fold.empty() ? daily : std::move(phrase).with_inputs({daily});
-    return words_.accept(",? in dollar/point term?");
-  }
-  if (phrase.form.find("return of") != std::string::npos &&
-      words_.accept(",? with/including dividend reinvested?|,? dividend included/reinvested")) {
-    return true;
-  }
-  if (phrase.is("return") && words_.accept(",? annualized")) {
-    std::tie(phrase.form, phrase.reach) = std::pair(measure_named("cagr").form, Reach::kAllDays);
-    return true;
-  }
-  if (phrase.sort == Sort::kFraction && phrase.sense == Sense::kRisk &&
-      words_.accept(",? annualized"))
+  if (phrase.is_total_return() &&
+      words_.accept(",? with/including dividend reinvested?|,? dividend included/reinvested"))
     return true;
   return phrase.sort == Sort::kVolume && !phrase.is("dollar") &&
          (words_.accept(",? in share") || (phrase.fold == "average" && words_.accept("per day")));
 }
 
+// Where a phrase is measured from: "from its high", "on the day" or "since the event".
 bool Grammar::accept_offset(Phrase& phrase) {
   if (words_.accept("in/during/over/for? that/same year/period/month/quarter|of "
                     "month/year/week/quarter/day for/in")) {
@@ -353,7 +411,7 @@ bool Grammar::accept_offset(Phrase& phrase) {
   if (phrase.may_be_of_a_day && words_.comes("from/off") && !time_comes() &&
       words_.accept("from/off")) {
     const std::optional<Time> time = phrase.is_latest ? Time{Time::Kind::kLatest} : phrase.time;
-    phrase = distance(stock(phrase.owner), -1, Amount::Of::kPercent);
+    phrase = distance(stock(phrase.owner), Side::kBelow, Amount::Of::kPercent);
     phrase.time = time;
     return true;
   }
@@ -367,14 +425,15 @@ bool Grammar::accept_offset(Phrase& phrase) {
     return true;
   }
   if (phrase.reach == Reach::kChange && words_.accept("since event")) {
-    phrase.form = phrase.is("move") ? "the move of {1} since the event"
-                  : phrase.sort == Sort::kPercentage
-                      ? "the pcmove of {1} since the event"
-                      : "the pcmove of {total_return} since the event / 100";
+    phrase.form = form_since_event(phrase);
     phrase.reach = Reach::kDay;
     return true;
   }
-  const size_t start = words_.index();
+  return words_.attempt([&] { return read_ago(phrase); });
+}
+
+// "5 days ago", "a year later", or in an object, "of the previous day".
+bool Grammar::read_ago(Phrase& phrase) {
   if (compared_ != nullptr &&
       words_.accept("of/on/from? previous/prior trading? day/session|of/on/from? day "
                     "before|of/from? yesterday")) {
@@ -382,16 +441,9 @@ bool Grammar::accept_offset(Phrase& phrase) {
     return true;
   }
   words_.accept("from/of");
-  std::optional<Length> length = accept_length();
-  if (const auto [unit, count] = unit_at(words_);
-      !length && count != 0 && words_.peek().article == Word::Article::kA) {
-    length = {"1", unit};
-    words_.skip(count);
-  }
-  if (!length || !words_.comes("ago/earlier/later")) {
-    words_.go_back_to(start);
-    return false;
-  }
+  const std::optional<Length> length =
+      accept_length_or_unit(words_.peek().article == Word::Article::kA);
+  if (!length || !words_.comes("ago/earlier/later")) return false;
   if (!phrase.length) phrase.length = phrase.usual_length;
   phrase = ago(std::move(phrase), *length);
   if (words_.take().lower == "later") phrase.form.replace(phrase.form.size() - 3, 3, "later");
@@ -448,8 +500,10 @@ bool Grammar::accept_across(Phrase& phrase) {
   Phrase across = make_phrase(fmt::format("the {} of {{1}} across {{text}}{}", phrase.fold,
                                           inputs.size() == 2 ? " where ({2})" : ""),
                               inputs);
-  std::tie(across.text, across.sort, across.name, across.time) =
-      std::tie(stocks, phrase.sort, phrase.name, phrase.time);
+  across.text = stocks;
+  across.sort = phrase.sort;
+  across.name = phrase.name;
+  across.time = phrase.time;
   across.is_across = true;
   across.fold_across = phrase.fold;
   phrase = std::move(across);

@@ -207,6 +207,8 @@ std::span<const Ranking> rankings() { return kRankings; }
 std::span<const Event> events() { return kEvents; }
 std::span<const Relation> relations() { return kRelations; }
 std::span<const Movement> movements() { return kMovements; }
+const Movement& upward() { return *std::ranges::find(kMovements, 1, &Movement::direction); }
+const Movement& downward() { return *std::ranges::find(kMovements, -1, &Movement::direction); }
 std::span<const Formula> formulas() { return kFormulas; }
 std::span<const Refusal> refusals() { return kRefusals; }
 

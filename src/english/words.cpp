@@ -40,7 +40,10 @@ class WordCutter {
   void add(Word::Kind kind, std::string text, size_t begin, size_t end) {
     Word& word = words_.emplace_back(std::exchange(next_, Word{kWord, "", 0, 0}));
     word.is_joined = words_.size() > 1 && words_[words_.size() - 2].end == begin;
-    std::tie(word.kind, word.text, word.begin, word.end) = std::tie(kind, text, begin, end);
+    word.kind = kind;
+    word.text = text;
+    word.begin = begin;
+    word.end = end;
     if (word.article == Word::Article::kNone) word.lead = begin;
     word.depth = depth_ += kind != kSign ? 0 : text == "(" ? 1 : text == ")" ? -1 : 0;
     word.lower = lower(word.text);

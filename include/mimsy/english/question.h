@@ -23,6 +23,18 @@ struct Phrase {
   // Whether it is the measure whose row starts with that word.
   bool is(std::string_view measure) const { return form == measure_named(measure).form; }
   const Phrase& input(size_t place = 0) const { return *inputs.at(place); }
+  bool is_high_or_low() const { return form == "{high}" || form == "{low}"; }
+
+  // These tell a family of phrases by a part that all their forms have.
+  bool has_second_input() const { return form_has("{2}"); }
+  bool has_text() const { return form_has("{text}"); }
+  bool is_crossing() const { return form_has("crosses"); }
+  bool tests_for_above() const { return form_has(">") || form_has("above"); }
+  bool tests_rsi() const { return form_has(" rsi "); }
+  bool is_volatility() const { return form_has("volatility"); }
+  bool is_made_of_emas() const { return form_has(" ema of {1}"); }
+  bool is_total_return() const { return form_has("return of"); }
+  bool form_has(std::string_view part) const { return form.find(part) != std::string::npos; }
 
   std::string form;  // as in vocabulary.h; {text} stands for `text`, and {name} for that property
   std::vector<std::shared_ptr<const Phrase>> inputs = {};
@@ -71,12 +83,16 @@ struct Phrase {
 // A phrase with these inputs. It is an error if that makes it too large.
 Phrase make_phrase(std::string form, std::vector<Phrase> inputs = {});
 Phrase make_condition(std::string form, std::vector<Phrase> inputs = {});
+// A condition that is already in the exact language.
+Phrase make_exact_condition(std::string text);
 Phrase make_measure(const Measure& measure);
 inline Phrase make_measure(std::string_view word) { return make_measure(measure_named(word)); }
 // A stock as the input of a beta or the like.
 Phrase stock_as_input(Owner owner);
 // "the average of `input`", and the like.
 Phrase make_fold(std::string_view aggregate, Phrase input, Reach reach = Reach::kAllDays);
+// Turns a return into the yearly rate that compounds to it.
+void annualize_return(Phrase& phrase);
 // The conditions, with "and" or "or" between them.
 Phrase join_phrases(std::string_view word, std::vector<Phrase> conditions);
 
@@ -143,7 +159,7 @@ class Doubt {
 // Whether the text is at fault, and not a limit, a privilege or a change to the database.
 bool is_mistake(const Error& error);
 
-// These two are in sentence.cpp, and give the exact language.
+// These two are in sentence.cpp. They give the exact language.
 std::string write_question(Question question, const language::Catalog& catalog, Doubt& doubt);
 std::string write_definition(const Phrase& body, const language::Catalog& catalog, Doubt& doubt);
 

@@ -105,6 +105,9 @@ std::span<const Ranking> rankings();
 std::span<const Event> events();
 std::span<const Relation> relations();
 std::span<const Movement> movements();
+// The plain movements "up" and "down".
+const Movement& upward();
+const Movement& downward();
 std::span<const Formula> formulas();
 std::span<const Refusal> refusals();
 

@@ -107,6 +107,24 @@ class Words {
     return count != 0;
   }
 
+  // Tries a rule, and goes back to where it began if the result is false or empty.
+  template <class Rule>
+  auto attempt(Rule rule) {
+    const size_t start = index_;
+    auto found = rule();
+    if (!found) index_ = start;
+    return found;
+  }
+  // What a rule would give `ahead` words on. No word is taken.
+  template <class Rule>
+  auto look_ahead(size_t ahead, Rule rule) {
+    const size_t start = index_;
+    skip(ahead);
+    auto found = rule();
+    index_ = start;
+    return found;
+  }
+
   // The row whose `words` match the most words, and how many. Of equals, it is the first.
   template <class Row>
   std::pair<const Row*, size_t> find(std::span<const Row> table, size_t ahead = 0) const {
