@@ -37,19 +37,22 @@ std::optional<Phrase> Grammar::days_that(Phrase& about) {
   // A time that was said first belongs to the days, which the clause's own words may need to know.
   if (about.time) question_.times.push_back(*about.time);
   const size_t place = question_.times.size();
-  const Question::Asks asks = std::exchange(question_.asks, Question::Asks::kDays);
+  const ScopedValue asking(question_.asks, Question::Asks::kDays);
   Phrase found = condition();
-  question_.asks = asks;
   if (about.time)
     question_.times.erase(question_.times.begin() + static_cast<ptrdiff_t>(place) - 1);
   return found;
 }
 
+// "gap ups of 5% in 2017", read as the predicate of a clause.
+Phrase Grammar::event_as_clause(const std::optional<Owner>& owner) {
+  const ScopedValue in_clause(is_in_clause_, true);
+  return with_endings(event(stock(owner)), {});
+}
+
 // "golden crosses on IBM", "up days did AAPL have".
 Phrase Grammar::events_that(Phrase& about) {
-  const bool was_in_clause = std::exchange(is_in_clause_, true);
-  Phrase found = with_endings(event(stock(about.owner)), {});
-  is_in_clause_ = was_in_clause;
+  Phrase found = event_as_clause(about.owner);
   words_.accept("day/date/session/signal/occurrence");
   if (words_.comes("on") && volume_comes()) {
     Phrase volume = volume_clause();
@@ -71,69 +74,80 @@ Phrase Grammar::events_that(Phrase& about) {
   }
 }
 
+// "how many days since AAPL closed below 100". Since a date, the days are simply counted.
+std::optional<Phrase> Grammar::read_days_since() {
+  if (!words_.accept("how many trading? day/bar/session have? it? be? since|"
+                     "number of trading? day/bar/session since|trading? days/bars since|"
+                     "how long have? it? be? since"))
+    return {};
+  const Word& word = words_.peek();
+  if (time_comes() || word.is_number() || word.kind == Word::Kind::kDate || month_named(word.lower))
+    return {};
+  const ScopedValue asking(question_.asks, Question::Asks::kDays);
+  const size_t keys = question_.order.size();
+  Phrase since = make_phrase("days since ({1})", {words_.comes("(") ? operand() : condition()});
+  // "since it last closed below" needs no order.
+  if (question_.order.size() > keys) question_.limit.reset();
+  question_.order.resize(keys);
+  since.name = "days since";
+  return since;
+}
+
 std::optional<Phrase> Grammar::accept_tally_of_days() {
+  if (std::optional<Phrase> since = words_.attempt([&] { return read_days_since(); })) return since;
+  return words_.attempt([&] { return read_tally_of_days(); });
+}
+
+// "how many days did AAPL fall", "what share of months were up" or "count(*)".
+std::optional<Phrase> Grammar::read_tally_of_days() {
   const size_t position = words_.position();
-  const size_t start = words_.index();
-  if (words_.accept(
-          "how many trading? day/bar/session have? it? be? since|number of trading? "
-          "day/bar/session since|trading? days/bars since|how long have? it? be? since")) {
-    if (!time_comes() && words_.peek().kind != Word::Kind::kNumber &&
-        words_.peek().kind != Word::Kind::kDate && !month_named(words_.peek().lower)) {
-      const Question::Asks asks = std::exchange(question_.asks, Question::Asks::kDays);
-      const size_t keys = question_.order.size();
-      Phrase since = make_phrase("days since ({1})", {words_.comes("(") ? operand() : condition()});
-      question_.asks = asks;
-      // "since it last closed below" needs no order.
-      if (question_.order.size() > keys) question_.limit.reset();
-      question_.order.resize(keys);
-      since.name = "days since";
-      return since;
-    }
-    words_.go_back_to(start);
-  }
   const bool is_percent = words_.comes("what? percent/percentage/pct/% of");
   const bool is_share = is_percent || words_.comes("what? share/fraction/proportion of");
   const bool is_call = words_.comes("count (");
-  if (!words_.accept(
-          "what? percent/percentage/pct/%/share/fraction/proportion of|on/in? how many|how "
-          "often|total? number of distinct?|count of? distinct?|count ( */1/date/close )|no of"))
+  if (!words_.accept("what? percent/percentage/pct/%/share/fraction/proportion of|on/in? how many|"
+                     "how often|total? number of distinct?|count of? distinct?|"
+                     "count ( */1/date/close )|no of"))
     return {};
   Phrase about;
-  std::optional<Phrase> counted;
-  std::string_view unit;
   if (!words_.comes("of/for/in/on") && !is_call) about.owner = accept_owner();
-  const auto [noun, count] = unit_at(words_);
-  if (words_.comes("(")) {
-    counted = operand();
-    if (!counted->is_condition) counted = make_condition("not {1} is missing", {*counted});
-  } else if (is_call) {
-    // Its condition comes later, after "where".
-  } else if (event_comes()) {
-    counted = events_that(about);
-    unit = counted->event_unit;
-  } else if (count != 0 || words_.comes("time/row/date/occasion/observation") ||
-             words_.last().lower == "often") {
-    unit = noun == "day" ? "" : noun;
-    words_.skip(count != 0 ? count : words_.last().lower == "often" ? 0 : 1);
-    counted = days_that(about);
-  } else {
-    words_.go_back_to(start);
-    return {};
-  }
-  if (!counted && (is_share || !unit.empty())) throw misunderstood("a condition");
+  std::optional<Phrase> counted;
+  // The condition of SQL's count(*) comes later, after "where".
+  if ((!is_call || words_.comes("(")) && !accept_counted(counted, about)) return {};
+  if (!counted && (is_share || !about.unit.empty())) throw misunderstood("a condition");
   if (counted) take_dates_from(*counted, about);
   Phrase tally =
       make_fold(is_share ? "share" : "count", counted ? *counted : make_measure("close"));
-  std::tie(tally.owner, tally.time, tally.unit, tally.position) =
-      std::tie(about.owner, about.time, unit, position);
-  tally.name = fmt::format("{}{}s",
-                           is_percent ? "percent of "
-                           : is_share ? "share of "
-                                      : "",
-                           unit.empty() ? "day" : unit);
-  return is_percent ? in_percent(std::move(tally))
-         : is_call  ? with_suffixes(std::move(tally))
-                    : tally;
+  tally.owner = about.owner;
+  tally.time = about.time;
+  tally.unit = about.unit;
+  tally.position = position;
+  tally.name = fmt::format("{}s", about.unit.empty() ? "day" : about.unit);
+  if (is_share) tally.name.insert(0, is_percent ? "percent of " : "share of ");
+  if (is_percent) return in_percent(std::move(tally));
+  return is_call ? with_suffixes(std::move(tally)) : tally;
+}
+
+// What follows "how many": "up days", or "months did it fall". `counted` stays empty if all days
+// count, and the unit goes to `about`.
+bool Grammar::accept_counted(std::optional<Phrase>& counted, Phrase& about) {
+  if (words_.comes("(")) {
+    counted = operand();
+    if (!counted->is_condition) counted = make_condition("not {1} is missing", {*counted});
+    return true;
+  }
+  if (event_comes()) {
+    counted = events_that(about);
+    about.unit = counted->event_unit;
+    return true;
+  }
+  const auto [unit, count] = unit_at(words_);
+  const bool has_noun = count != 0 || words_.last().lower == "often" ||
+                        words_.accept("time/row/date/occasion/observation");
+  if (!has_noun) return false;
+  words_.skip(count);
+  if (unit != "day") about.unit = unit;
+  counted = days_that(about);
+  return true;
 }
 
 // The time at the end of "days when it fell in 2017" is that of the count.
@@ -176,8 +190,9 @@ std::optional<Phrase> Grammar::accept_streak() {
   if (!counted || !counted->is_condition) throw misunderstood("a condition");
   take_dates_from(*counted, about);
   Phrase streak = make_fold("longest_streak", *counted);
-  std::tie(streak.owner, streak.time, streak.position) =
-      std::tie(about.owner, about.time, position);
+  streak.owner = about.owner;
+  streak.time = about.time;
+  streak.position = position;
   streak.unit = counted->event_unit;
   streak.name = "longest streak";
   return streak;

@@ -83,7 +83,8 @@ size_t Grammar::match_piece(bool is_condition) {
     if (word.kind == Word::Kind::kEnd || (depth == 0 && ends)) return count;
     if (word.is_possessive || (word.is_word() && is_known(word) && !may_be_exact(word, catalog_)))
       return 0;
-    depth += words_.comes("(/if", count) ? 1 : words_.comes(")/then", count) ? -1 : 0;
+    if (words_.comes("(/if", count)) ++depth;
+    if (words_.comes(")/then", count)) --depth;
   }
 }
 

@@ -256,7 +256,8 @@ bool Grammar::order_word_comes(size_t ahead) const {
 
 Phrase Grammar::reused(const Phrase& phrase) {
   constexpr size_t kMostReusedParts = 50'000;
-  if ((reused_parts_ += phrase.size) > kMostReusedParts)
+  reused_parts_ += phrase.size;
+  if (reused_parts_ > kMostReusedParts)
     throw Error(sqlstate::kTooComplex, "question has too many parts").at(words_.position());
   return phrase;
 }

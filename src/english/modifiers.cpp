@@ -14,13 +14,14 @@ constexpr Pattern kUp =
 
 }  // namespace
 
+// "for each stock in Energy", or SQL's "group by symbol".
 bool Grammar::accept_for_each() {
   const size_t count = words_.match(
       "for/of/by/per? each/every/all? stock/ticker/symbol/company/name|group by "
       "symbol/ticker/stock");
-  if (count < 2 || (!words_.comes("each/every/by/per/group") && !words_.comes("each/every", 1) &&
-                    (!words_.comes("for all"))))
-    return false;
+  const bool is_each =
+      words_.comes("each/every/by/per/group|for all") || words_.comes("each/every", 1);
+  if (count < 2 || !is_each) return false;
   const bool is_every_symbol = words_.comes("for each symbol select/show/graph/summarize");
   words_.skip(count);
   question_.is_for_each = true;
@@ -40,7 +41,8 @@ bool Grammar::accept_source() {
   if (question_.stocks.empty() && words_.comes("for symbol/ticker in (")) {
     words_.skip(3);
     question_.stocks = "stock in " + group();
-    return question_.is_for_each = true;
+    question_.is_for_each = true;
+    return true;
   }
   const size_t link = words_.match("from/for/on/of/in/do/have/that|out of|among|between");
   if (!names_.owner_comes(link) || (!has_head_ && words_.comes("that")) ||
@@ -82,8 +84,10 @@ bool Grammar::accept_grouping() {
   const size_t of_symbol = words_.match("symbol/ticker ,", link);
   auto [unit, count] = unit_at(words_, link + of_symbol);
   if (const size_t call =
-          words_.match("extract ( year from date )|year ( date )", link + of_symbol))
-    std::tie(unit, count) = std::pair("year", call);
+          words_.match("extract ( year from date )|year ( date )", link + of_symbol)) {
+    unit = "year";
+    count = call;
+  }
   if (count == 0 || (unit == "day" && !has_head_)) return false;
   words_.skip(link + of_symbol + count);
   question_.is_for_each |= of_symbol != 0;
@@ -92,6 +96,7 @@ bool Grammar::accept_grouping() {
   return true;
 }
 
+// "volume desc", "date" or "2".
 Question::Key Grammar::order_key(bool descending) {
   Question::Key key{std::nullopt, descending};
   if (words_.comes("date/symbol/ticker/year/month") && !measure_comes(1)) {
@@ -122,6 +127,7 @@ Question::Key Grammar::order_key(bool descending) {
   return key;
 }
 
+// "order by return desc, symbol", or "ranked by volume".
 bool Grammar::accept_order() {
   const bool is_ranked = words_.comes("and? rank");
   if (words_.accept("and? order/sort/rank them? by")) {
@@ -134,6 +140,11 @@ bool Grammar::accept_order() {
              !time_comes(1) && !words_.comes("top/bottom", 1) && words_.accept(","));
     return true;
   }
+  return accept_limit();
+}
+
+// "limit 5 offset 1", or "top 3 by volume".
+bool Grammar::accept_limit() {
   const size_t count = words_.match("limit to?|fetch first|top|bottom|highest|lowest|first");
   if (count == 0 || words_.peek(count).kind != Word::Kind::kNumber || !has_head_ ||
       length_comes(count))
@@ -175,6 +186,7 @@ bool Grammar::accept_ending() {
   return true;
 }
 
+// "repeated from previous 5 days to next 5 days".
 std::string Grammar::accept_repeat() {
   const size_t begin = words_.position();
   if (!words_.accept("repeated for/from")) return {};
@@ -203,20 +215,23 @@ bool Grammar::accept_chosen_days() {
   return true;
 }
 
+// The last attribute, or with none, the last key of the order. It may be null.
+Phrase* Grammar::last_shown() {
+  if (!question_.attributes.empty()) return &question_.attributes.back().phrase;
+  if (question_.order.empty() || !question_.order.back().phrase) return nullptr;
+  return &*question_.order.back().phrase;
+}
+
 // "the RSI of IBM today, 9 periods", or "relative volume, using the 20 day average".
 bool Grammar::accept_late_window() {
-  Phrase* phrase = !question_.attributes.empty() ? &question_.attributes.back().phrase
-                   : !question_.order.empty() && question_.order.back().phrase
-                       ? &*question_.order.back().phrase
-                       : nullptr;
+  Phrase* phrase = last_shown();
   const size_t link = words_.match("use/using");
   if (phrase == nullptr || phrase->reach != Reach::kWindow ||
       phrase->length != phrase->usual_length || !length_comes(link))
     return false;
   words_.skip(link);
   phrase->length = accept_length();
-  words_.accept(phrase->form == measure_named("relative").form ? Pattern("average")
-                                                               : Pattern("window/lookback"));
+  words_.accept(phrase->is("relative") ? Pattern("average") : Pattern("window/lookback"));
   return true;
 }
 
@@ -231,39 +246,11 @@ bool Grammar::accept_afterthought() {
   if (accept_late_window()) return true;
   const size_t request =
       words_.match("and? show/give/list/keep/return me/us? only/just?|just/only|which");
-  if (question_.attributes.empty()) {
-    const size_t noun = words_.match("stocks/tickers/symbols/names|dates/days|them", request);
-    if (noun == 0 || (request == 0 && !words_.comes("dates"))) return false;
-    if (words_.comes("dates/days", request)) {
-      question_.asks = Question::Asks::kDays;
-      question_.names_date = true;
-    } else if (!words_.comes("them", request)) {
-      question_.asks = Question::Asks::kStocks;
-      question_.is_for_each = true;
-    }
-    words_.skip(request + noun);
-    return true;
-  }
+  if (question_.attributes.empty()) return accept_kind_of_rows(request);
   Phrase& shown = question_.attributes.back().phrase;
-  if (question_.attributes.size() == 1 && words_.comes("those/ones/stocks/names", request) &&
-      request != 0) {
-    words_.skip(request + 1);
-    words_.accept("with/where/that");
-    if (shown.fold == "count") words_.accept("count");
-    question_.conditions.push_back(predicate_comes(words_.match("be")) ? condition(shown)
-                                                                       : condition());
+  const bool may_narrow = request != 0 && question_.attributes.size() == 1;
+  if (may_narrow && (accept_those_that(shown, request) || accept_best_of(shown, request)))
     return true;
-  }
-  if (const Superlative* word = words_.find(superlatives(), request).first;
-      word != nullptr && request != 0 && question_.attributes.size() == 1 &&
-      (question_.is_for_each || !question_.unit.empty())) {
-    words_.skip(request + 1);
-    question_.limit = accept_count().value_or(1);
-    question_.order = {{shown, word->is_highest(shown.sense)}};
-    words_.accept(
-        "one|weekly/monthly/quarterly/yearly/annual? total/figure/value|week/month/quarter/year");
-    return true;
-  }
   if (shown.fold.empty() && words_.accept("on average")) {
     Phrase daily = shown;
     daily.time.reset();
@@ -276,56 +263,92 @@ bool Grammar::accept_afterthought() {
          words_.accept("have/get/print/record/post/reach/hit/see|be");
 }
 
+// "just the dates" or "list the tickers". `request` counts the words before the noun.
+bool Grammar::accept_kind_of_rows(size_t request) {
+  const size_t noun = words_.match("stocks/tickers/symbols/names|dates/days|them", request);
+  if (noun == 0 || (request == 0 && !words_.comes("dates"))) return false;
+  if (words_.comes("dates/days", request)) {
+    question_.asks = Question::Asks::kDays;
+    question_.names_date = true;
+  } else if (!words_.comes("them", request)) {
+    question_.asks = Question::Asks::kStocks;
+    question_.is_for_each = true;
+  }
+  words_.skip(request + noun);
+  return true;
+}
+
+// "keep those above 3".
+bool Grammar::accept_those_that(const Phrase& shown, size_t request) {
+  if (!words_.comes("those/ones/stocks/names", request)) return false;
+  words_.skip(request + 1);
+  words_.accept("with/where/that");
+  if (shown.fold == "count") words_.accept("count");
+  question_.conditions.push_back(predicate_comes(words_.match("be")) ? condition(shown)
+                                                                     : condition());
+  return true;
+}
+
+// "show the worst 4".
+bool Grammar::accept_best_of(const Phrase& shown, size_t request) {
+  const Superlative* word = words_.find(superlatives(), request).first;
+  if (word == nullptr || (!question_.is_for_each && question_.unit.empty())) return false;
+  words_.skip(request + 1);
+  question_.limit = accept_count().value_or(1);
+  question_.order = {{shown, word->is_highest(shown.sense)}};
+  words_.accept(
+      "one|weekly/monthly/quarterly/yearly/annual? total/figure/value|week/month/quarter/year");
+  return true;
+}
+
+// Any part that may stand before or after the head, such as "in 2017" or "order by close".
 bool Grammar::accept_modifier() {
   if (words_.accept("please")) return true;
   if (question_.verb == "summarize" && accept_grouping()) return true;
   if (accept_for_each() || accept_ending() || accept_order()) return true;
-  const size_t start = words_.index();
-  if (std::optional<std::string> dates =
-          has_head_ || words_.comes("on/in") ? accept_recurring(words_) : std::nullopt) {
-    Phrase& condition = question_.conditions.emplace_back(make_condition("{text}"));
-    condition.text = std::move(*dates);
-    return true;
-  }
-  if (accept_grouping()) return true;
-  // Before the head, a time with no preposition may be a measure's, as in "2017 return".
-  if (const std::optional<Time> time = accept_time(has_head_)) {
-    if (has_head_ || words_.comes(",") || words_.comes(rankings()) ||
-        words_.comes(rankings(), words_.peek(1).is_number() ? 2 : 1) ||
-        is_in_list(words_.last(words_.index() - start).lower,
-                   "in on since during between over from as")) {
-      question_.times.push_back(*time);
-      return true;
-    }
-    words_.go_back_to(start);
-  }
-  if (accept_source()) return true;
-  if (accept_chosen_days()) return true;
-  if (!has_head_) return words_.accept(",");
-  if (accept_afterthought()) return true;
-  if (!question_.attributes.empty() && accept_scale(question_.attributes.back().phrase))
-    return true;
-  if (question_.attributes.empty() && !question_.order.empty() && question_.order.back().phrase &&
-      accept_scale(*question_.order.back().phrase))
-    return true;
-  const bool is_after = words_.comes("after") && !question_.attributes.empty() &&
-                        any_phrase(question_.attributes.back().phrase,
-                                   [](const Phrase& part) { return part.looks_ahead; });
-  if (words_.accept("where/when/whenever/having/if") || (is_after && words_.accept("after"))) {
-    subject_.reset();
-    // In "the RSI of IBM when it is above 70", "it" is the RSI. So is "count" in SQL's "having".
-    std::optional<Phrase> shown;
-    if (question_.attributes.size() == 1) shown = question_.attributes.front().phrase;
-    if (shown && shown->fold == "count" && predicate_comes(1) && words_.accept("count")) {
-      question_.conditions.push_back(condition(shown));
-      return true;
-    }
-    if (shown && shown->fold.empty() && !shown->looks_ahead && words_.comes("it/they"))
-      subject_ = shown;
-    question_.conditions.push_back(condition());
-    return true;
-  }
+  if ((has_head_ || words_.comes("on/in")) && accept_recurring_days()) return true;
+  if (accept_grouping() || words_.attempt([&] { return read_time_of_question(); })) return true;
+  if (accept_source() || accept_chosen_days()) return true;
+  if (has_head_ && (accept_afterthought() || accept_late_scale() || accept_where())) return true;
   return words_.accept(",");
+}
+
+// "in 2017". Before the head, a time with no preposition may be a measure's, as in "2017 return".
+bool Grammar::read_time_of_question() {
+  const Word& first = words_.peek();
+  const std::optional<Time> time = accept_time(has_head_);
+  if (!time) return false;
+  const bool stands_alone = has_head_ || words_.comes(",") || words_.comes(rankings()) ||
+                            words_.comes(rankings(), words_.peek(1).is_number() ? 2 : 1) ||
+                            is_in_list(first.lower, "in on since during between over from as");
+  if (stands_alone) question_.times.push_back(*time);
+  return stands_alone;
+}
+
+// The end of "the return of AAPL in 2017, in percent".
+bool Grammar::accept_late_scale() {
+  Phrase* shown = last_shown();
+  return shown != nullptr && accept_scale(*shown);
+}
+
+// "where close > 100", or for what looks ahead, "after it fell 5%".
+bool Grammar::accept_where() {
+  const bool is_after = words_.comes("after") && !question_.attributes.empty() &&
+                        any_phrase(question_.attributes.back().phrase, &Phrase::looks_ahead);
+  if (!words_.accept("where/when/whenever/having/if") && !(is_after && words_.accept("after")))
+    return false;
+  subject_.reset();
+  // In "the RSI of IBM when it is above 70", "it" is the RSI. So is "count" in SQL's "having".
+  std::optional<Phrase> shown;
+  if (question_.attributes.size() == 1) shown = question_.attributes.front().phrase;
+  if (shown && shown->fold == "count" && predicate_comes(1) && words_.accept("count")) {
+    question_.conditions.push_back(condition(shown));
+    return true;
+  }
+  if (shown && shown->fold.empty() && !shown->looks_ahead && words_.comes("it/they"))
+    subject_ = shown;
+  question_.conditions.push_back(condition());
+  return true;
 }
 
 }  // namespace mimsy::english

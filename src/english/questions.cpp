@@ -12,10 +12,24 @@ using Asks = Question::Asks;
 constexpr size_t kFurthest = 30;
 
 constexpr Pattern kRequest =
-    "can/could/would you please?|please|give/show/tell/get/find me/us|give|get|find out?|list "
-    "out?|display|fetch|"
-    "calculate|compute|compare|i want/need to? know/see?|i 'd like to? know/see?|scan/screen "
-    "for?|be there|pull up?|look up|filter to/for?|flag|identify|distinct";
+    "can/could/would you please?|please|give/show/tell/get/find me/us|give|get|find out?|"
+    "list out?|display|fetch|calculate|compute|compare|i want/need to? know/see?|"
+    "i 'd like to? know/see?|scan/screen for?|be there|pull up?|look up|filter to/for?|flag|"
+    "identify|distinct";
+
+// The exact language's verb for "show", "plot" and the like.
+std::string_view exact_verb(std::string_view stem) {
+  if (stem == "summarize") return "summarize";
+  return stem == "select" || stem == "show" ? "select" : "graph";
+}
+
+// "how far is it from its average" wants the sign, which a test such as "within 5%" does not.
+Phrase with_sign(Phrase gap) {
+  constexpr std::string_view kOpening = "abs(";
+  if (gap.form.starts_with(kOpening))
+    gap.form = gap.form.substr(kOpening.size(), gap.form.size() - kOpening.size() - 1);
+  return gap;
+}
 
 // Takes the dates and the symbols out of a condition, since they are the whole question's.
 void take_columns(const Phrase& condition, Question& question) {
@@ -41,10 +55,7 @@ Question Grammar::question() {
     if (has_head_) throw misunderstood();
     if (!words_.comes("show me/us") && words_.comes("select/show/graph/plot/chart/summarize") &&
         question_.verb.empty()) {
-      const std::string& verb = words_.take().stem;
-      question_.verb = verb == "summarize"                  ? "summarize"
-                       : verb == "select" || verb == "show" ? "select"
-                                                            : "graph";
+      question_.verb = exact_verb(words_.take().stem);
       words_.accept("distinct");
     } else if (words_.comes("show me/us") && words_.accept(kRequest)) {
       is_shown_ = true;
@@ -65,14 +76,13 @@ Question Grammar::question() {
 Phrase Grammar::definition(std::span<const std::string> arguments) {
   for (const std::string& name : arguments) names_.add_argument(name);
   question_.is_for_each = has_head_ = true;
-  const size_t start = words_.index();
   is_in_clause_ = event_comes() || (predicate_comes() && !words_.comes(measures()));
-  words_.go_back_to(start);
   Phrase body = formula();
   if (!words_.at_end() && !words_.comes(";")) throw misunderstood();
   return body;
 }
 
+// The part of a question that says what is asked for.
 void Grammar::head() {
   if (!question_.verb.empty() && words_.comes("top") &&
       (words_.comes("symbol/ticker/date ,/from/where/order|*", 2) || has_ahead("order by"))) {
@@ -168,96 +178,108 @@ bool Grammar::accept_holding() {
 
 // "how much did it fall", "how far is it above", "how has it done", "how volatile was it".
 bool Grammar::accept_how() {
-  const size_t start = words_.index();
-  words_.accept("by");
-  if (!words_.accept("how|what percent/percentage")) {
-    words_.go_back_to(start);
-    return false;
-  }
-  const auto add = [&](Phrase phrase) {
-    question_.attributes.push_back({std::move(phrase)});
-    return true;
-  };
-  const auto of_subject = [&](std::string_view measure) {
-    words_.accept("do/be/have");
-    Phrase phrase = make_measure(measure);
-    phrase.owner = accept_owner();
-    if (phrase.form.find("{2}") != std::string::npos) {
-      if (words_.accept("and")) read_benchmark(phrase);
-    } else if (phrase.owner && accept_list_of_stocks(*phrase.owner)) {
-      phrase.owner.reset();
+  return words_.attempt([&] {
+    words_.accept("by");
+    if (!words_.accept("how|what percent/percentage")) return false;
+    if (words_.accept("big/large/wide be")) {
+      values();
+      return true;
     }
-    words_.accept("be? do/perform/fare|be|get|go|trade|change hand");
-    return phrase;
-  };
-  if (words_.accept("volatile")) return add(with_suffixes(of_subject("volatility")));
-  if (words_.accept("correlated")) return add(with_suffixes(of_subject("correlation")));
-  if (words_.accept("many share of?")) return add(with_suffixes(of_subject("volume")));
-  if (words_.comes("high/low")) {
-    const bool is_high = words_.take().lower == "high";
-    if (!words_.comes("do/have") || !measure_comes(1 + names_.match_owner(1)) ||
-        words_.comes("trade", 1 + names_.match_owner(1)))
-      return add(of_subject(is_high ? "high" : "low"));
-    words_.skip(1);
-    Phrase extreme = make_fold(is_high ? "max" : "min", quantity());
-    words_.accept("get/go");
-    return add(std::move(extreme));
-  }
-  if (words_.comes("well? do/be/have") && (words_.accept("well"), true))
-    return add(with_suffixes(of_subject("return")));
-  if (words_.accept("big/large/wide be")) {
-    values();
-    return true;
+    std::optional<Phrase> asked = read_after_how();
+    if (asked) question_.attributes.push_back({std::move(*asked)});
+    return asked.has_value();
+  });
+}
+
+// "volatile was AAPL", "high did it go" or "many points did it lose".
+std::optional<Phrase> Grammar::read_after_how() {
+  if (words_.accept("volatile")) return with_suffixes(measure_of_subject("volatility"));
+  if (words_.accept("correlated")) return with_suffixes(measure_of_subject("correlation"));
+  if (words_.accept("many share of?")) return with_suffixes(measure_of_subject("volume"));
+  if (words_.comes("high/low")) return how_high_or_low();
+  if (words_.comes("well? do/be/have")) {
+    words_.accept("well");
+    return with_suffixes(measure_of_subject("return"));
   }
   const bool is_percent = words_.last().lower != "how" || words_.accept("many percent/%");
   const bool is_amount = !is_percent && words_.accept("many point/dollar");
-  if ((!is_percent && !is_amount && !words_.accept("much/far")) || words_.comes("of")) {
-    words_.go_back_to(start);
-    return false;
-  }
-  return add(how_far(is_amount, is_percent));
+  if (!(is_percent || is_amount || words_.accept("much/far")) || words_.comes("of")) return {};
+  return how_far(is_amount, is_percent);
 }
 
+// The "has AAPL been" of "how volatile has AAPL been".
+Phrase Grammar::measure_of_subject(std::string_view measure) {
+  words_.accept("do/be/have");
+  Phrase phrase = make_measure(measure);
+  phrase.owner = accept_owner();
+  if (phrase.has_second_input()) {
+    if (words_.accept("and")) read_benchmark(phrase);
+  } else if (phrase.owner && accept_list_of_stocks(*phrase.owner)) {
+    phrase.owner.reset();
+  }
+  words_.accept("be? do/perform/fare|be|get|go|trade|change hand");
+  return phrase;
+}
+
+// "high did AAPL trade", or "low did its RSI get".
+Phrase Grammar::how_high_or_low() {
+  const bool is_high = words_.take().lower == "high";
+  const bool names_measure = words_.comes("do/have") && measure_comes(1 + names_.match_owner(1)) &&
+                             !words_.comes("trade", 1 + names_.match_owner(1));
+  if (!names_measure) return measure_of_subject(is_high ? "high" : "low");
+  words_.skip(1);
+  Phrase extreme = make_fold(is_high ? "max" : "min", quantity());
+  words_.accept("get/go");
+  return extreme;
+}
+
+// What follows "how much" or "how far": "did AAPL fall", or "is it above its average".
 Phrase Grammar::how_far(bool is_amount, bool is_percent) {
   const Amount::Of of =
       is_amount || has_ahead("in dollar/point") ? Amount::Of::kMoney : Amount::Of::kPercent;
   const auto scaled = [&](Phrase phrase) {
     return is_percent ? in_percent(std::move(phrase)) : phrase;
   };
-  const bool is_before = words_.accept("up/down");
+  const bool has_direction = words_.accept("up/down");
   // "how far above its average is AAPL" names the stock last.
   if (const std::optional<Side> side = accept_side()) {
-    Phrase gap = distance(stock(), *side, of);
+    Phrase gap = with_sign(distance(stock(), *side, of));
     words_.accept("be/do/have");
     gap.owner = accept_owner();
-    if (gap.form.starts_with("abs")) gap.form = gap.form.substr(4, gap.form.size() - 5);
     words_.accept("trade/close/sit");
     return scaled(std::move(gap));
   }
   if (words_.comes("volume")) return with_suffixes(make_measure(*words_.accept(measures())));
   words_.accept("be/do/have");
-  const bool was_in_clause = std::exchange(is_in_clause_, true);
-  Phrase subject = quantity();
-  is_in_clause_ = was_in_clause;
+  Phrase subject = subject_of_verb();
   if (subject.reach == Reach::kChange) return subject;
+  return scaled(distance_or_change(subject, of, has_direction));
+}
+
+// A quantity that a verb will follow, so that in "AAPL gain", "gain" is no measure.
+Phrase Grammar::subject_of_verb() {
+  const ScopedValue in_clause(is_in_clause_, true);
+  return quantity();
+}
+
+// What follows the subject of "how far": "fall in 2008", or "recovered from its low".
+Phrase Grammar::distance_or_change(const Phrase& subject, Amount::Of of, bool has_direction) {
   words_.accept("be/trade/sit");
   words_.accept("stretched/extended");
   const Movement* row = words_.accept(movements());
   const bool has_bounced = row == nullptr && words_.accept("recover|come");
-  if (const std::optional<Side> side =
-          row != nullptr && row->measure != "pcmove" ? std::nullopt : accept_side()) {
-    Phrase gap =
-        distance(subject, side_after_movement(*side, row != nullptr ? row->direction : 0), of);
-    if (gap.form.starts_with("abs")) gap.form = gap.form.substr(4, gap.form.size() - 5);
-    return scaled(std::move(gap));
+  if (row == nullptr || row->measure == "pcmove") {
+    const int direction = row != nullptr ? row->direction : 0;
+    if (const std::optional<Side> side = accept_side())
+      return with_sign(distance(subject, side_after_movement(*side, direction), of));
   }
-  if (has_bounced || (row == nullptr && !is_before))
+  if (has_bounced || (row == nullptr && !has_direction))
     throw misunderstood(R"(a word such as "gain", "fall", "above" or "below")");
   Phrase change = moved(subject, row != nullptr ? *row : upward(), of);
   if (row != nullptr && row->measure == "excess" && row->direction < 0)
     std::swap(change.inputs[0], change.inputs[1]);
   words_.accept("by");
-  return scaled(with_suffixes(std::move(change)));
+  return with_suffixes(std::move(change));
 }
 
 bool Grammar::has_owner_ahead() {
@@ -314,6 +336,7 @@ bool Grammar::accept_column() {
   return true;
 }
 
+// One thing that is asked for, as in "the 20 day return of AAPL as momentum".
 void Grammar::attribute() {
   if (accept_column()) return;
   const size_t start = words_.index();
@@ -326,38 +349,22 @@ void Grammar::attribute() {
   if (words_.peek().is_atom) throw misunderstood_at(words_.peek(), R"(Put the atom after "when".)");
   std::optional<Phrase> exact = accept_exact_piece(false);
   Question::Attribute attribute{exact ? std::move(*exact) : quantity()};
-  const size_t verb = words_.match("be/have/do not?|close/trade");
-  if (may_be_screen && predicate_comes(verb) &&
-      words_.match("at", verb) * (extreme_comes(verb + 1) == 0 ? 1 : 0) == 0) {
+  if (may_be_screen && statement_comes()) {
     // What looked like a value is the subject of a condition, as in "RSI over 60".
     question_.owners.clear();
     words_.go_back_to(start);
     question_.conditions.push_back(condition());
     return;
   }
-  if (attribute.phrase.is_stock && question_.verb.empty()) {
+  if (attribute.phrase.is_stock && question_.verb.empty() && to_date_comes()) {
     // "AAPL ytd" asks how it has done.
-    const size_t before = words_.index();
-    const std::optional<Time> time = accept_time(true);
-    words_.go_back_to(before);
-    if (time && time->kind == Time::Kind::kToDate) {
-      const std::optional<Owner> owner = attribute.phrase.owner;
-      attribute.phrase = make_measure("return");
-      attribute.phrase.owner = owner;
-    }
+    const std::optional<Owner> owner = attribute.phrase.owner;
+    attribute.phrase = make_measure("return");
+    attribute.phrase.owner = owner;
   }
   if (!time_comes()) words_.accept("sit/stand/running? at|sit/stand");
   attribute.repeat = accept_repeat();
-  if (words_.comes("as") && !time_comes()) {
-    words_.skip(1);
-    const Word& name = words_.take();
-    const std::string& alias = name.text;
-    if (name.kind == Word::Kind::kSign || name.kind == Word::Kind::kEnd ||
-        catalog_.find_property(alias))
-      throw misunderstood_at(name, "Give the attribute a name that no property has.");
-    aliases_.emplace(lower(alias), attribute.phrase);
-    attribute.alias = core_word(name.kind == Word::Kind::kString ? alias : lower(alias));
-  }
+  if (words_.comes("as") && !time_comes()) read_alias(attribute);
   if (attribute.repeat.empty()) attribute.repeat = accept_repeat();
   if (attribute.phrase.number)
     throw misunderstood_at(words_.last(), "A number by itself is not a series.");
@@ -369,6 +376,31 @@ void Grammar::attribute() {
   question_.attributes.push_back(std::move(attribute));
 }
 
+// "is above 60" or "at a new high", but not the "at" of "close at".
+bool Grammar::statement_comes() {
+  const size_t verb = words_.match("be/have/do not?|close/trade");
+  return predicate_comes(verb) && (!words_.comes("at", verb) || extreme_comes(verb + 1) != 0);
+}
+
+// "ytd" or "this month".
+bool Grammar::to_date_comes() {
+  const std::optional<Time> time = words_.look_ahead(0, [&] { return accept_time(true); });
+  return time && time->kind == Time::Kind::kToDate;
+}
+
+// "as momentum".
+void Grammar::read_alias(Question::Attribute& attribute) {
+  words_.skip(1);
+  const Word& name = words_.take();
+  const std::string& alias = name.text;
+  if (name.kind == Word::Kind::kSign || name.kind == Word::Kind::kEnd ||
+      catalog_.find_property(alias))
+    throw misunderstood_at(name, "Give the attribute a name that no property has.");
+  aliases_.emplace(lower(alias), attribute.phrase);
+  attribute.alias = core_word(name.kind == Word::Kind::kString ? alias : lower(alias));
+}
+
+// "the close and volume of AAPL in 2017", to the end of the question.
 void Grammar::values() {
   do {
     attribute();
@@ -386,6 +418,11 @@ void Grammar::values() {
   if (std::ranges::count(listed_, names_.market()) != 0 && question_.order.empty() &&
       question_.conditions.empty())
     set_beside_market();
+  decide_what_values_ask();
+}
+
+// "select symbol, close" lists stocks, and "select date where ..." lists days.
+void Grammar::decide_what_values_ask() {
   const bool names_none = question_.owners.empty() ||
                           (question_.owners.size() == 1 &&
                            question_.owners.front() == names_.market() && has_symbol_column_);
@@ -418,6 +455,7 @@ void Grammar::set_beside_market() {
   }
 }
 
+// A comma or an "and", unless what follows it is a modifier.
 bool Grammar::accept_next_attribute() {
   const size_t link = words_.match(", and?|and|&");
   if (link == 0 || words_.peek(link).kind == Word::Kind::kEnd ||
@@ -437,11 +475,9 @@ bool Grammar::accept_next_attribute() {
        question_.attributes.back().phrase.length ==
            question_.attributes.back().phrase.usual_length))
     return false;
-  const size_t start = words_.index();
+  if (words_.look_ahead(link, [&] { return accept_time(true) && !measure_comes(0); })) return false;
   words_.skip(link);
-  const bool is_time = accept_time(true).has_value() && !measure_comes(0);
-  words_.go_back_to(start + (is_time ? 0 : link));
-  return !is_time;
+  return true;
 }
 
 }  // namespace mimsy::english

@@ -33,8 +33,7 @@ bool takes_time(const Phrase& phrase, const Time& time) {
 // The aggregate that a daily phrase stands for, when it is asked of a whole period.
 std::string_view usual_fold(const Phrase& phrase) {
   if (phrase.reach != Reach::kDay || phrase.is_across) return phrase.fold_across;
-  if (phrase.form == "{high}" || phrase.form == "{low}")
-    return phrase.form == "{high}" ? "max" : "min";
+  if (phrase.is_high_or_low()) return phrase.form == "{high}" ? "max" : "min";
   return phrase.sort == Sort::kVolume ? "sum" : "";
 }
 
@@ -43,6 +42,18 @@ Phrase folded(std::string_view aggregate, Phrase phrase) {
   Phrase fold = make_fold(aggregate, std::move(phrase));
   fold.time = time;
   return fold;
+}
+
+// A fold's input, on just those days that pass the filter.
+Phrase input_where(const Phrase& fold, const Phrase& filter) {
+  if (fold.fold != "count") return make_phrase("if {1} then {2}", {filter, fold.input()});
+  return fold.input().is_condition ? join_phrases("and", {filter, fold.input()}) : filter;
+}
+
+// Whether only the prices can tell which day it is, as for "yesterday" or "the end of 2017".
+bool depends_on_prices(const Time& time) {
+  using enum Time::Kind;
+  return time.kind == kYesterday || time.kind == kEndOf || time.kind == kStartOf;
 }
 
 void add_conjuncts(const Phrase& condition, std::vector<Phrase>& all) {
@@ -85,17 +96,20 @@ class Sentence {
       write_days();
     }
     std::string text = joined();
-    // Nothing that was named may be left out.
+    require_every_owner(text);
+    return text;
+  }
+
+ private:
+  // Nothing that was named may be left out.
+  void require_every_owner(const std::string& text) const {
     for (const Owner& owner : question_.owners) {
       std::string symbol = lower(owner.name);
       std::erase(symbol, '"');
       if (lower(text).find(symbol) == std::string::npos)
         throw Error(sqlstate::kSyntax, "it is not clear what this question asks of {}", owner.name);
     }
-    return text;
   }
-
- private:
   template <class Test>
   bool any_shown(Test test) const {
     return std::ranges::any_of(question_.attributes,
@@ -124,7 +138,10 @@ class Sentence {
       time_ = time;
       time_->dates = both;
     }
-    if (time_) return;
+    if (!time_) take_time_of_phrases();
+  }
+
+  void take_time_of_phrases() {
     bool are_same = true;
     const auto note = [&](const Phrase& phrase) {
       return any_phrase(phrase, [&](const Phrase& part) {
@@ -144,14 +161,7 @@ class Sentence {
   void go_across_stocks() {
     const auto is_fold = [](const Question::Attribute& each) { return !each.phrase.fold.empty(); };
     if (question_.asks == Asks::kDays || !std::ranges::all_of(question_.attributes, is_fold)) {
-      const auto is_of_a_stock = [](const Phrase& phrase) {
-        return !any_phrase(phrase,
-                           [](const Phrase& part) { return part.is_across || part.is_exact; });
-      };
-      question_.is_for_each = any_shown(is_of_a_stock)
-                                  ? !question_.conditions.empty() || !question_.order.empty() ||
-                                        question_.is_limit_for_each
-                                  : question_.attributes.empty() && any_condition(is_of_a_stock);
+      question_.is_for_each = is_tried_on_each_stock();
       return;
     }
     for (Question::Attribute& attribute : question_.attributes) {
@@ -167,11 +177,7 @@ class Sentence {
       }
       if (!question_.conditions.empty()) {
         const Phrase filter = join_phrases("and", question_.conditions);
-        const Phrase input =
-            each.fold != "count"        ? make_phrase("if {1} then {2}", {filter, each.input()})
-            : each.input().is_condition ? join_phrases("and", {filter, each.input()})
-                                        : filter;
-        each.inputs.front() = std::make_shared<Phrase>(input);
+        each.inputs.front() = std::make_shared<Phrase>(input_where(each, filter));
       }
       attribute.phrase = make_phrase(fmt::format("the {} of {{1}} across stocks", fold), {each});
       attribute.phrase.name = each.name;
@@ -180,6 +186,18 @@ class Sentence {
     question_.conditions.clear();
   }
 
+  // "select close where volume > 1M" names no stock, and so is about each.
+  bool is_tried_on_each_stock() const {
+    const auto is_of_a_stock = [](const Phrase& phrase) {
+      return !any_phrase(phrase,
+                         [](const Phrase& part) { return part.is_across || part.is_exact; });
+    };
+    if (!any_shown(is_of_a_stock))
+      return question_.attributes.empty() && any_condition(is_of_a_stock);
+    return !question_.conditions.empty() || !question_.order.empty() || question_.is_limit_for_each;
+  }
+
+  // "what was the close of IBM in 2017" asks for one value of a daily series.
   bool wants_one_of_many_days() const {
     return question_.wants_one && has_period() && question_.conditions.empty() &&
            question_.order.empty() && question_.unit.empty() &&
@@ -230,11 +248,12 @@ class Sentence {
         return part.takes_period() && part.time && part.time->is_period() && !part.is_time_its_own;
       });
     };
-    if (question_.conditions.empty())
-      return has_period() ? any_shown(takes_period) || asks_for_usual_fold()
-                          : any_shown([](const Phrase& phrase) {
-                              return phrase.takes_period() && phrase.reach == Reach::kSoFar;
-                            });
+    if (question_.conditions.empty()) {
+      if (has_period()) return any_shown(takes_period) || asks_for_usual_fold();
+      return any_shown([](const Phrase& phrase) {
+        return phrase.takes_period() && phrase.reach == Reach::kSoFar;
+      });
+    }
     if (!question_.is_for_each) return false;
     if (any_shown(has_own_period) || any_condition(has_own_period)) return true;
     if (!has_period() || !any_condition(takes_period) || !question_.times.empty()) return false;
@@ -374,33 +393,26 @@ class Sentence {
     return denial;
   }
 
+  // "the RSI of IBM" and "which stocks are up" want one day, and not every day.
+  bool wants_one_day() const {
+    if (question_.asks == Asks::kStocks) return !question_.names_date && question_.verb != "graph";
+    return question_.asks == Asks::kValues && question_.verb.empty() &&
+           question_.conditions.empty() && (question_.order.empty() || question_.is_for_each) &&
+           !any_shown([](const Phrase& phrase) { return phrase.is_plural; });
+  }
+
   void write_days() {
-    const bool is_one_answer =
-        question_.asks == Asks::kStocks
-            ? !question_.names_date && question_.verb != "graph"
-            : question_.asks == Asks::kValues && question_.verb.empty() &&
-                  question_.conditions.empty() &&
-                  (question_.order.empty() || question_.is_for_each) &&
-                  !any_shown([](const Phrase& phrase) { return phrase.is_plural; });
-    if (!time_ && is_one_answer) time_ = Time{Time::Kind::kLatest};
+    if (!time_ && wants_one_day()) time_ = Time{Time::Kind::kLatest};
     setting_.dates = setting_.period = time_;
     setting_.is_daily = true;
     // A day that only the prices can tell is written into each phrase.
-    const bool is_in_phrases = time_ && is_in_list(kind_name(), "yesterday edge");
-    if (is_in_phrases) phrase_time_ = time_;
-    for (const Phrase& condition : question_.conditions) add_condition(write(condition));
+    if (time_ && depends_on_prices(*time_)) phrase_time_ = time_;
+    for (const Phrase& condition : question_.conditions) add_condition(write_phrase(condition));
     write_shown();
     if (time_ && has_daily_part_) add_dates(*time_);
   }
 
-  std::string_view kind_name() const {
-    using enum Time::Kind;
-    return time_->kind == kYesterday                          ? "yesterday"
-           : time_->kind == kEndOf || time_->kind == kStartOf ? "edge"
-                                                              : "";
-  }
-
-  Written write(const Phrase& phrase) {
+  Written write_phrase(const Phrase& phrase) {
     const Written written = writer_.write(phrase, setting_);
     return phrase_time_ && written.is_daily ? writer_.at_time(phrase, written, *phrase_time_)
                                             : written;
@@ -423,12 +435,12 @@ class Sentence {
   // With no attributes, the rows show what they are ordered by, or else what was tested.
   Phrase default_attribute() {
     for (const Question::Key& key : question_.order) {
-      if (key.phrase && (takes_period(*key.phrase) ? !has_daily_part_ : true)) return *key.phrase;
+      if (key.phrase && !(takes_period(*key.phrase) && has_daily_part_)) return *key.phrase;
     }
     if (shown_by_default_ && !has_daily_part_) return *shown_by_default_;
     for (const Phrase& condition : question_.conditions) {
       if (!condition.tests_input || (has_daily_part_ && !setting_.is_daily) ||
-          condition.time != (condition.time ? time_ : std::nullopt))
+          (condition.time && condition.time != time_))
         continue;
       Phrase tested = condition.input();
       if (!tested.owner) tested.owner = condition.owner;
@@ -448,15 +460,15 @@ class Sentence {
     if (!question_.tally.empty()) return write_tally();
     if (question_.attributes.empty()) question_.attributes.push_back({default_attribute()});
     for (const auto& [phrase, alias, repeat] : question_.attributes) {
-      const Written written =
-          write(phrase.is_condition ? make_phrase("if {1} then 1 else 0", {phrase}) : phrase);
+      const Written written = write_phrase(
+          phrase.is_condition ? make_phrase("if {1} then 1 else 0", {phrase}) : phrase);
       has_daily_part_ |= written.is_daily;
       columns_.emplace_back(written.as(Binding::kOr), alias.empty() ? name_for(phrase) : alias);
     }
     for (const auto& [phrase, descending, column, is_superlative] : question_.order) {
       std::string key(column);
       if (phrase) {
-        const Written written = write(*phrase);
+        const Written written = write_phrase(*phrase);
         has_daily_part_ |= written.is_daily;
         key = written.as(Binding::kOr);
         for (const auto& [text, name] : columns_) {
@@ -511,17 +523,20 @@ class Sentence {
       if (!name.empty()) text += " as " + name;
       if (i < question_.attributes.size()) text += question_.attributes[i].repeat;
     }
-    if (question_.summary_key) text += " by " + write(*question_.summary_key).text;
+    if (question_.summary_key) text += " by " + write_phrase(*question_.summary_key).text;
     if (!conditions_.empty()) text += fmt::format(" when {}", fmt::join(conditions_, " and "));
-    text += question_.once_in;
+    return text + question_.once_in + order_and_limit() + question_.ending;
+  }
+
+  // "top 5 by close", or "order by close desc limit 5".
+  std::string order_and_limit() const {
     const bool is_for_each_date =
         question_.is_top && has_daily_part_ && !(setting_.dates && !setting_.dates->is_period());
     if (is_for_each_date && setting_.is_daily) {
-      return text +
-             fmt::format(" {} {} by {}", question_.order.front().descending ? "top" : "bottom",
-                         *question_.limit, keys_.front()) +
-             question_.ending;
+      return fmt::format(" {} {} by {}", question_.order.front().descending ? "top" : "bottom",
+                         *question_.limit, keys_.front());
     }
+    std::string text;
     for (size_t i = 0; i < keys_.size(); ++i) {
       text += fmt::format("{}{} {}", i == 0 ? " order by " : ", ", keys_[i],
                           question_.order[i].descending ? "desc" : "asc");
@@ -534,7 +549,7 @@ class Sentence {
                           question_.offset == 0 ? "" : fmt::format(" offset {}", question_.offset),
                           is_for_each_stock ? " for each stock" : "");
     }
-    return text + question_.ending;
+    return text;
   }
 
   Question question_;

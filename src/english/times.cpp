@@ -13,9 +13,11 @@ namespace {
 using enum Time::Kind;
 
 constexpr Pattern kNow =
-    "today|right? now|currently|at present/moment|latest/current/last trading? "
-    "date/day/session/bar "
-    "only?|most recent trading? date/day/session/bar";
+    "today|right? now|currently|at present/moment|"
+    "latest/current/last trading? date/day/session/bar only?|"
+    "most recent trading? date/day/session/bar";
+constexpr Pattern kSince = "since|after|on or after|starting in/on/from?";
+constexpr Pattern kUntil = "before|prior to|until|till|through|up to|on or before";
 
 struct UnitWord {
   Pattern words;
@@ -87,10 +89,9 @@ class DateReader {
     if (end_of_range(kAnyLeapYear) && words_.accept(link)) last = end_of_range();
     const size_t end = words_.index();
     words_.go_back_to(start);
+    if (!last) return {};
     const std::optional<DayRange> first =
-        last ? end_of_range(last->last == kLastDay ? std::nullopt
-                                                   : std::optional(year_of(last->last)))
-             : std::nullopt;
+        end_of_range(last->last == kLastDay ? std::nullopt : std::optional(year_of(last->last)));
     if (!first) return {};
     if (first->first > last->last) language::throw_backward(words_.position());
     words_.go_back_to(end);
@@ -186,6 +187,7 @@ class DateReader {
   std::optional<int> year_;
 };
 
+// "ytd", "this month" or "quarter to date".
 std::optional<Time> accept_to_date(Words& words) {
   const auto to_date = [](std::string_view unit) { return Time{kToDate, {}, {"1", unit}}; };
   if (words.accept("ytd|since start/beginning of this? year")) return to_date("year");
@@ -222,6 +224,7 @@ std::optional<Time> accept_trailing(Words& words, bool has_preposition) {
   return Time{is_calendar || calendar != 0 ? kPrevious : kLast, {}, {"1", unit}};
 }
 
+// A time that is told from the latest date, such as "today" or "the last 5 days".
 std::optional<Time> accept_relative(Words& words, bool has_preposition) {
   if (words.comes("of/in", words.match(kNow)) && words.comes("last")) return {};
   if (words.accept(kNow)) return Time{kLatest};
@@ -231,7 +234,7 @@ std::optional<Time> accept_relative(Words& words, bool has_preposition) {
 }
 
 // "the end of 2017", "the first trading day of 2010" or "the week ending June 29, 2018".
-std::optional<Time> accept_edge(Words& words, DateReader& reader) {
+std::optional<Time> read_edge(Words& words, DateReader& reader) {
   const bool is_week = words.accept("week end on?");
   const bool is_end =
       is_week ||
@@ -256,8 +259,8 @@ std::optional<Time> accept_run_of_years(Words& words) {
   return time_of(months_from(*first, 1, 12 * count));
 }
 
-std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
-  DateReader reader(words, today);
+// "ever", "at the latest close" or "on the year".
+std::optional<Time> accept_fixed_phrase(Words& words) {
   if (words.accept("ever|of all time|in/over/across all/entire/whole/full? history|over all "
                    "days/time/data|on record|"
                    "since inception/ipo/listing|since first day of? trading?|since it listed")) {
@@ -273,51 +276,129 @@ std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
     words.skip(2);
     return Time{kToDate, {}, {"1", unit}};
   }
-  words.accept("so far");
-  if (std::optional<Time> time = accept_relative(words, false)) return time;
-  if (words.accept("between")) return reader.range("and");
+  return {};
+}
+
+// "since March 2009" or "after 2016".
+std::optional<Time> read_since(Words& words, DateReader& reader) {
   const bool is_after = words.comes("after");
+  words.accept(kSince);
+  const std::optional<DayRange> date = reader.end_of_range();
+  if (!date) return {};
+  if (is_after) return Time{kDates, {date->last + 1, kLastDay}};
+  return Time{kDates, {date->first, kLastDay}, {}, date->first == date->last};
+}
+
+// "before 2010" or "through June 2017".
+std::optional<Time> read_until(Words& words, DateReader& reader) {
   const bool is_before = words.comes("before|prior to");
-  if (words.accept("since|after|on or after|starting in/on/from?")) {
-    const std::optional<DayRange> date = reader.end_of_range();
-    if (!date) return {};
-    return Time{kDates,
-                {is_after ? date->last + 1 : date->first, kLastDay},
-                {},
-                !is_after && date->first == date->last};
-  }
-  if (words.accept("before|prior to|until|till|through|up to|on or before")) {
-    const std::optional<DayRange> date = reader.end_of_range();
-    if (!date) return {};
-    return Time{kDates, {kFirstDay, is_before ? date->first - 1 : date->last}};
-  }
-  const bool is_as_of = words.comes("as of/at");
-  const bool is_from = words.comes("from");
-  const bool has_preposition = words.accept(
-      "in/on/for/during/over/within/of/at/from/throughout|as of/at|at/of close on|"
-      "in/for/over/during period/month of/from?|in/for/over/during all of|for dates?");
-  const size_t start = words.index();
-  if (std::optional<Time> time = accept_relative(words, has_preposition))
-    return is_from ? std::nullopt : time;
-  if (std::optional<Time> time = reader.range("to/through/thru/until/till/-")) {
-    if (has_preposition || may_be_bare) return time;
-  }
-  words.go_back_to(start);
-  if (std::optional<Time> time = accept_edge(words, reader)) return time;
-  words.go_back_to(start);
+  words.accept(kUntil);
+  const std::optional<DayRange> date = reader.end_of_range();
+  if (!date) return {};
+  return Time{kDates, {kFirstDay, is_before ? date->first - 1 : date->last}};
+}
+
+// What the word before a date says about it.
+struct Preposition {
+  bool is_as_of;
+  bool is_from;
+  bool allows_bare_year;
+};
+
+// "2017", "March 2009 onward" or "2016 or 2017".
+std::optional<Time> read_one_date(Words& words, DateReader& reader, Preposition preposition) {
   const bool could_be_number = year_in(words.peek()) && !words.comes("q/h", 1);
   const std::optional<DayRange> dates = reader.date();
   if (!dates) return {};
-  if (words.accept("onward|and/or later/after") || (is_from && (words.accept("on/forward"), true)))
+  const bool is_onward = words.accept("onward|and/or later/after");
+  if (!is_onward && preposition.is_from) words.accept("on/forward");
+  if (is_onward || preposition.is_from)
     return Time{kDates, {dates->first, kLastDay}, {}, dates->first == dates->last};
-  if (could_be_number && !has_preposition && !may_be_bare) return {};
+  if (could_be_number && !preposition.allows_bare_year) return {};
   if (words.comes("or") && year_in(words.peek(1)) == year_of(dates->last) + 1 &&
       *dates == months_from(year_of(dates->first), 1, 12)) {
     words.skip(2);
     return time_of(months_from(year_of(dates->first), 1, 24));
   }
-  if (is_as_of) return Time{kEndOf, {dates->last - kFinalDays + 1, dates->last}};
+  if (preposition.is_as_of) return Time{kEndOf, {dates->last - kFinalDays + 1, dates->last}};
   return time_of(*dates);
+}
+
+// Any time, with its preposition. It may take words even if it finds none.
+std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
+  DateReader reader(words, today);
+  if (std::optional<Time> time = accept_fixed_phrase(words)) return time;
+  words.accept("so far");
+  if (std::optional<Time> time = accept_relative(words, false)) return time;
+  if (words.accept("between")) return reader.range("and");
+  if (words.comes(kSince)) return read_since(words, reader);
+  if (words.comes(kUntil)) return read_until(words, reader);
+  const bool is_as_of = words.comes("as of/at");
+  const bool is_from = words.comes("from");
+  const bool has_preposition = words.accept(
+      "in/on/for/during/over/within/of/at/from/throughout|as of/at|at/of close on|"
+      "in/for/over/during period/month of/from?|in/for/over/during all of|for dates?");
+  const bool allows_bare_year = has_preposition || may_be_bare;
+  const size_t start = words.index();
+  if (std::optional<Time> time = accept_relative(words, has_preposition))
+    return is_from ? std::nullopt : time;
+  if (std::optional<Time> time = reader.range("to/through/thru/until/till/-");
+      time && allows_bare_year)
+    return time;
+  words.go_back_to(start);
+  if (std::optional<Time> time = words.attempt([&] { return read_edge(words, reader); }))
+    return time;
+  return read_one_date(words, reader, {is_as_of, is_from, allows_bare_year});
+}
+
+// The dates that pass a test such as "date < 2016".
+std::optional<Time> dates_beside(const Time& time, std::string_view sign) {
+  if (time.kind != kOneDay && time.kind != kDates) return {};
+  const auto [first, last] = time.dates;
+  if (sign == "<") return Time{kDates, {kFirstDay, first - 1}};
+  if (sign == "<=") return Time{kDates, {kFirstDay, last}};
+  if (sign == ">") return Time{kDates, {last + 1, kLastDay}};
+  if (sign == ">=") return Time{kDates, {first, kLastDay}};
+  return {};
+}
+
+// "month = 12" or "month is December".
+std::optional<std::string> read_test_of_month(Words& words) {
+  if (!words.accept("month =/is|month ( date ) =|extract ( month from date ) =")) return {};
+  const Word& word = words.take();
+  const std::optional<int> month = month_in(word) ? month_in(word) : whole_number(word, 1, 12);
+  if (!month) return {};
+  return "date is in " + lower(month_name(*month));
+}
+
+// "the last day of each month" or "quarter end".
+std::optional<std::string> read_edge_of_each_unit(Words& words) {
+  const bool is_last = !words.comes("first/start/beginning");
+  const bool has_edge = words.accept(
+      "last/first/final trading? day/date/session of/in each/every?|"
+      "end/start/beginning of each/every");
+  const auto [unit, count] = unit_at(words);
+  if (count == 0 || unit == "day") return {};
+  words.skip(count);
+  if (!has_edge && !words.accept("end")) return {};
+  return fmt::format("date is the {} day of the {}", is_last ? "last" : "first", unit);
+}
+
+// "on Mondays", "in January" or "at month end".
+std::optional<std::string> read_recurring(Words& words) {
+  words.accept("date be");
+  const bool has_preposition = words.accept("on/in/at/for every/each?|every/each|weekday/day =/is");
+  const Word& word = words.peek();
+  if (const auto weekday = weekday_named(word.stem);
+      weekday && (has_preposition || word.is_plural())) {
+    words.skip(1);
+    return "date is on " + lower(weekday_name(*weekday));
+  }
+  if (const auto month = month_in(word); month && has_preposition && !words.peek(1).is_number()) {
+    words.skip(1);
+    return "date is in " + lower(month_name(*month));
+  }
+  return read_edge_of_each_unit(words);
 }
 
 }  // namespace
@@ -371,18 +452,16 @@ std::pair<Length, size_t> length_at(const Words& words, size_t ahead) {
   // "3m" is three months only before a measure, and otherwise three million.
   const bool is_months = letter.lower == "m" && words.comes(measures(), ahead + 2) &&
                          !words.comes("volume|share", ahead + 2);
-  if (!letter.is_joined || !(is_months || is_in_list(letter.lower, "d w y"))) return {};
-  return {{number, is_months             ? "month"
-                   : letter.lower == "d" ? "day"
-                   : letter.lower == "w" ? "week"
-                                         : "year"},
-          2};
+  if (!letter.is_joined) return {};
+  if (is_months) return {{number, "month"}, 2};
+  if (letter.lower == "d") return {{number, "day"}, 2};
+  if (letter.lower == "w") return {{number, "week"}, 2};
+  if (letter.lower == "y") return {{number, "year"}, 2};
+  return {};
 }
 
 std::optional<Time> accept_time(Words& words, Day today, bool may_be_bare) {
-  const size_t start = words.index();
-  std::optional<Time> time = read_time(words, today, may_be_bare);
-  if (!time) words.go_back_to(start);
+  std::optional<Time> time = words.attempt([&] { return read_time(words, today, may_be_bare); });
   if (time && time->is_period()) words.accept("so far|only|to date");
   return time;
 }
@@ -401,16 +480,8 @@ std::optional<Time> accept_date_test(Words& words, Day today) {
   } else if (relation != nullptr || has_verb || words.comes("between/in")) {
     time = accept_time(words, today, true);
   }
-  const std::string_view sign = relation != nullptr ? relation->sign : "=";
-  if (time && sign != "=") {
-    const auto [first, last] = time->dates;
-    time = time->kind != kOneDay && time->kind != kDates ? std::optional<Time>()
-           : sign == "<"                                 ? Time{kDates, {kFirstDay, first - 1}}
-           : sign == "<="                                ? Time{kDates, {kFirstDay, last}}
-           : sign == ">"                                 ? Time{kDates, {last + 1, kLastDay}}
-           : sign == ">="                                ? Time{kDates, {first, kLastDay}}
-                                                         : std::optional<Time>();
-  }
+  if (time && relation != nullptr && relation->sign != "=")
+    time = dates_beside(*time, relation->sign);
   if (!time) words.go_back_to(start);
   if (!time && words.comes("year") && year_in(words.peek(1)))
     return accept_time(words, today, true);
@@ -418,43 +489,8 @@ std::optional<Time> accept_date_test(Words& words, Day today) {
 }
 
 std::optional<std::string> accept_recurring(Words& words) {
-  const size_t start = words.index();
-  if (words.accept("month =/is|month ( date ) =|extract ( month from date ) =")) {
-    const Word& word = words.take();
-    const std::optional<int> month = month_in(word) ? month_in(word) : whole_number(word, 1, 12);
-    if (month) return "date is in " + lower(month_name(*month));
-    words.go_back_to(start);
-  }
-  words.accept("date be");
-  const bool has_preposition = words.accept("on/in/at/for every/each?|every/each|weekday/day =/is");
-  const Word& word = words.peek();
-  if (const auto weekday =
-          word.is_word() || has_preposition ? weekday_named(word.stem) : std::nullopt;
-      weekday && (has_preposition || word.is_plural())) {
-    words.skip(1);
-    return "date is on " + lower(weekday_name(*weekday));
-  }
-  if (const auto month = month_in(word);
-      month && has_preposition && words.peek(1).kind != Word::Kind::kNumber) {
-    words.skip(1);
-    return "date is in " + lower(month_name(*month));
-  }
-  const bool is_last = !words.comes("first/start/beginning");
-  std::pair<std::string_view, size_t> unit;
-  if (words.accept("last/first/final trading? day/date/session of/in "
-                   "each/every?|end/start/beginning of each/every")) {
-    unit = unit_at(words);
-  } else if (unit = unit_at(words); words.comes("end", unit.second) && unit.second != 0) {
-    ++unit.second;
-  } else {
-    unit = {};
-  }
-  if (unit.second != 0 && unit.first != "day") {
-    words.skip(unit.second);
-    return fmt::format("date is the {} day of the {}", is_last ? "last" : "first", unit.first);
-  }
-  words.go_back_to(start);
-  return {};
+  if (auto month = words.attempt([&] { return read_test_of_month(words); })) return month;
+  return words.attempt([&] { return read_recurring(words); });
 }
 
 }  // namespace mimsy::english

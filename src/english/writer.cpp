@@ -50,10 +50,9 @@ Written::Binding binding_between(std::string_view before, std::string_view after
   const std::string_view right =
       after.substr(std::min<size_t>(1, after.size()), after.find(' ', 1) - 1);
   const Written::Binding on_right = binding_of(right);
-  return std::max(is_first ? kChoice : tighter(binding_of(left)),
-                  is_last                                    ? kChoice
-                  : on_right == kSum || on_right == kProduct ? on_right
-                                                             : tighter(on_right));
+  const bool is_arithmetic = on_right == kSum || on_right == kProduct;
+  const Written::Binding for_right = is_arithmetic ? on_right : tighter(on_right);
+  return std::max(is_first ? kChoice : tighter(binding_of(left)), is_last ? kChoice : for_right);
 }
 
 std::string window_of(const Phrase& phrase, const Length& length, std::string_view bars) {
@@ -63,6 +62,14 @@ std::string window_of(const Phrase& phrase, const Length& length, std::string_vi
 
 std::string_view name_or_it(const Phrase& phrase) {
   return phrase.name.empty() ? std::string_view("this") : phrase.name;
+}
+
+// A fold's input on just those days that pass the filter.
+Phrase filtered_input(std::string_view fold, const Phrase& input, const Phrase& filter) {
+  if (fold == "count") return input.is_condition ? join_phrases("and", {input, filter}) : filter;
+  if (input.is_condition)
+    return make_condition("(if {1} then (if {2} then 1 else 0)) = 1", {filter, input});
+  return make_phrase("if {1} then {2}", {filter, input});
 }
 
 }  // namespace
@@ -174,58 +181,59 @@ std::string Writer::property(std::string_view name, const Phrase& phrase,
   return bars + written + (setting.owner ? " of " + setting.owner->name : "");
 }
 
+Written Writer::write_input(const Phrase& phrase, size_t place, const Setting& setting,
+                            const Cover& cover) {
+  const Setting inside = setting_inside(phrase, setting, cover);
+  if (setting.filter == nullptr || phrase.reach == Reach::kDay || !cover.period)
+    return write(phrase.input(place), inside);
+  if (phrase.fold.empty()) {
+    throw Error(sqlstate::kUnsupported, "{} cannot be taken over just some days",
+                name_or_it(phrase))
+        .at(phrase.position);
+  }
+  return write(filtered_input(phrase.fold, phrase.input(place), *setting.filter), inside);
+}
+
+// Any gap of a form but an input, such as {w} or {close}.
+Written Writer::write_gap(std::string_view gap, const Phrase& phrase, const Setting& setting,
+                          const Cover& cover) const {
+  if (gap == "w") return {cover.window};
+  if (gap == "text") return {phrase.text};
+  if (gap == "p") {
+    std::string period = cover.period ? " " + cover.period->as_period() : "";
+    if (!cover.unit.empty()) period += fmt::format(" by {}", cover.unit);
+    return {period};
+  }
+  if (gap == "of") return {setting.owner ? " of " + setting.owner->name : "", kOperand, true};
+  return {property(gap == "name" ? phrase.text : gap, phrase, setting), kOperand, true};
+}
+
+// Writes a phrase's form with its gaps filled in. An input that comes twice is written once.
 Written Writer::fill(const Phrase& phrase, const Setting& setting, const Cover& cover) {
   const std::string_view form = phrase.form;
-  const Setting inside = setting_inside(phrase, setting, cover);
   Written result{"", binding_of_form(form), !cover.window.empty()};
   std::vector<std::optional<Written>> inputs(phrase.inputs.size());
-  const auto input_at = [&](size_t place) -> const Written& {
-    if (inputs.at(place)) return *inputs[place];
-    const Phrase& input = phrase.input(place);
-    if (setting.filter == nullptr || phrase.reach == Reach::kDay || !cover.period)
-      return inputs[place].emplace(write(input, inside));
-    if (phrase.fold.empty()) {
-      throw Error(sqlstate::kUnsupported, "{} cannot be taken over just some days",
-                  name_or_it(phrase))
-          .at(phrase.position);
-    }
-    return inputs[place].emplace(write(
-        phrase.fold == "count" && input.is_condition ? join_phrases("and", {input, *setting.filter})
-        : phrase.fold == "count"                     ? *setting.filter
-        : input.is_condition
-            ? make_condition("(if {1} then (if {2} then 1 else 0)) = 1", {*setting.filter, input})
-            : make_phrase("if {1} then {2}", {*setting.filter, input}),
-        inside));
-  };
   for (size_t done = 0; done < form.size();) {
     const size_t open = std::min(form.find('{', done), form.size());
     result.text += form.substr(done, open - done);
     if (open == form.size()) break;
     done = form.find('}', open) + 1;
     const std::string_view gap = form.substr(open + 1, done - open - 2);
-    if (gap == "w") {
-      result.text += cover.window;
-    } else if (gap == "p") {
-      if (cover.period) result.text += " " + cover.period->as_period();
-      if (!cover.unit.empty()) result.text += fmt::format(" by {}", cover.unit);
-    } else if (gap == "of") {
-      if (setting.owner) result.text += " of " + setting.owner->name;
-      result.is_daily = true;
-    } else if (gap == "text") {
-      result.text += phrase.text;
-    } else if (is_digit(gap.front())) {
-      const Written& input = input_at(static_cast<size_t>(*parse_double(gap)) - 1);
-      result.text += input.as(binding_between(form.substr(0, open), form.substr(done)));
-      result.is_daily |= input.is_daily;
+    if (is_digit(gap.front())) {
+      const size_t place = static_cast<size_t>(*parse_double(gap)) - 1;
+      std::optional<Written>& input = inputs.at(place);
+      if (!input) input = write_input(phrase, place, setting, cover);
+      result.text += input->as(binding_between(form.substr(0, open), form.substr(done)));
+      result.is_daily |= input->is_daily;
     } else {
-      result.text += property(gap == "name" ? phrase.text : gap, phrase, setting);
-      result.is_daily = true;
+      const Written part = write_gap(gap, phrase, setting, cover);
+      result.text += part.text;
+      result.is_daily |= part.is_daily;
     }
   }
   if (form == "{1}") result.binding = inputs.front()->binding;
   if (phrase.is_exact) result.binding = phrase.is_condition ? kTest : kOr;
-  if (form.find("{text}") != std::string_view::npos && phrase.inputs.empty())
-    result.is_daily = !phrase.number;
+  if (phrase.has_text() && phrase.inputs.empty()) result.is_daily = !phrase.number;
   if (cover.period) result = {result.text, std::min(result.binding, kSuffixed), false};
   if (phrase.reach != Reach::kDay && !cover.period) result.is_daily = true;
   return result;
@@ -237,8 +245,7 @@ Written Writer::write(const Phrase& phrase, Setting setting) {
   if (phrase.time && phrase.is_condition && setting.is_daily && phrase.reach == Reach::kDay &&
       phrase.time != setting.dates && phrase.time->is_period()) {
     Phrase daily = phrase;
-    Phrase dates = make_condition("{text}");
-    dates.text = std::exchange(daily.time, {})->as_condition();
+    const Phrase dates = make_exact_condition(std::exchange(daily.time, {})->as_condition());
     return write(dates.text.empty() ? daily : join_phrases("and", {daily, dates}), setting);
   }
   const bool makes_bars = phrase.reach != Reach::kChange && phrase.fold.empty();
@@ -247,16 +254,17 @@ Written Writer::write(const Phrase& phrase, Setting setting) {
   if (phrase.may_be_of_a_day && !phrase.length && setting.unit.empty() &&
       (setting.is_daily || !time || !time->is_period())) {
     Phrase of_day = make_phrase("{drawdown} / 100");
-    std::tie(of_day.time, of_day.position) = std::tie(phrase.time, phrase.position);
+    of_day.time = phrase.time;
+    of_day.position = phrase.position;
     return write(of_day, setting);
   }
   const Cover cover = cover_of(phrase, setting);
-  Written result = cover.window == "1 day " && phrase.is("return") &&
-                           phrase.input().form == "{stock}" && setting.bars.empty()
-                       ? fill({"{ret}", {}, {}, {}, phrase.position}, setting, {})
-                       : fill(phrase, setting, cover);
-  if ((bytes_ += result.text.size()) > kMostWrittenBytes ||
-      result.text.size() > language::kLongestQuery) {
+  const bool is_daily_return = cover.window == "1 day " && phrase.is("return") &&
+                               phrase.input().form == "{stock}" && setting.bars.empty();
+  Written result = is_daily_return ? fill({"{ret}", {}, {}, {}, phrase.position}, setting, {})
+                                   : fill(phrase, setting, cover);
+  bytes_ += result.text.size();
+  if (bytes_ > kMostWrittenBytes || result.text.size() > language::kLongestQuery) {
     throw Error(sqlstate::kTooComplex, "question is too long once it is written out")
         .at(phrase.position);
   }

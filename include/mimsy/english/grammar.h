@@ -115,8 +115,12 @@ class Grammar {
 
   // counts.cpp
   std::optional<Phrase> days_that(Phrase& about);
+  Phrase event_as_clause(const std::optional<Owner>& owner);
   Phrase events_that(Phrase& about);
+  std::optional<Phrase> read_days_since();
   std::optional<Phrase> accept_tally_of_days();
+  std::optional<Phrase> read_tally_of_days();
+  bool accept_counted(std::optional<Phrase>& counted, Phrase& about);
   static void take_dates_from(Phrase& condition, Phrase& about);
   std::optional<Phrase> accept_streak();
 
@@ -130,12 +134,20 @@ class Grammar {
   bool accept_grouping();
   Question::Key order_key(bool descending);
   bool accept_order();
+  bool accept_limit();
   bool accept_ending();
   std::string accept_repeat();
   bool accept_chosen_days();
+  Phrase* last_shown();
   bool accept_late_window();
   bool accept_afterthought();
+  bool accept_kind_of_rows(size_t request);
+  bool accept_those_that(const Phrase& shown, size_t request);
+  bool accept_best_of(const Phrase& shown, size_t request);
   bool accept_modifier();
+  bool read_time_of_question();
+  bool accept_late_scale();
+  bool accept_where();
 
   // predicates.cpp
   size_t extreme_comes(size_t ahead = 0);
@@ -216,13 +228,22 @@ class Grammar {
   void value_in_place();
   bool accept_holding();
   bool accept_how();
+  std::optional<Phrase> read_after_how();
+  Phrase measure_of_subject(std::string_view measure);
+  Phrase how_high_or_low();
   Phrase how_far(bool is_amount, bool is_percent);
+  Phrase subject_of_verb();
+  Phrase distance_or_change(const Phrase& subject, Amount::Of of, bool has_direction);
   bool has_owner_ahead();
   bool has_ahead(const Pattern& pattern) const;
   bool accept_yes_or_no();
   bool accept_column();
   void attribute();
+  bool statement_comes();
+  bool to_date_comes();
+  void read_alias(Question::Attribute& attribute);
   void values();
+  void decide_what_values_ask();
   void set_beside_market();
   bool accept_next_attribute();
 

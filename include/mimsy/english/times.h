@@ -26,7 +26,6 @@ struct Time {
     kToDate,    // the calendar unit in which the latest date falls
     kPrevious,  // the one before that
     kBeforeLatest,
-
   };
 
   bool is_period() const { return kind >= Kind::kDates; }

@@ -52,6 +52,10 @@ class Writer {
   Cover cover_with_no_period(const Phrase& phrase, const Setting& setting);
   Setting setting_inside(const Phrase& phrase, Setting setting, const Cover& cover) const;
   std::string property(std::string_view name, const Phrase& phrase, const Setting& setting) const;
+  Written write_input(const Phrase& phrase, size_t place, const Setting& setting,
+                      const Cover& cover);
+  Written write_gap(std::string_view gap, const Phrase& phrase, const Setting& setting,
+                    const Cover& cover) const;
   Written fill(const Phrase& phrase, const Setting& setting, const Cover& cover);
 
   const language::Catalog& catalog_;
