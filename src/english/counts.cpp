@@ -93,6 +93,7 @@ std::optional<Phrase> Grammar::read_days_since() {
   return since;
 }
 
+// "how many days since it peaked" or "how many days did it fall".
 std::optional<Phrase> Grammar::accept_tally_of_days() {
   if (std::optional<Phrase> since = words_.attempt([&] { return read_days_since(); })) return since;
   return words_.attempt([&] { return read_tally_of_days(); });

@@ -3,16 +3,6 @@
 #include "mimsy/text.h"
 
 namespace mimsy::english {
-namespace {
-
-constexpr Pattern kDown =
-    "desc/descending|,? highest/largest/biggest/best/most first|,? from? high/highest/best/largest "
-    "to low/lowest/worst/smallest|in descending order";
-constexpr Pattern kUp =
-    "asc/ascending|,? lowest/smallest/worst/least first|,? from? low/lowest/worst/smallest to "
-    "high/highest/best/largest|in ascending order";
-
-}  // namespace
 
 // "for each stock in Energy", or SQL's "group by symbol".
 bool Grammar::accept_for_each() {
@@ -96,82 +86,6 @@ bool Grammar::accept_grouping() {
   return true;
 }
 
-// "volume desc", "date" or "2".
-Question::Key Grammar::order_key(bool descending) {
-  Question::Key key{std::nullopt, descending};
-  if (words_.comes("date/symbol/ticker/year/month") && !measure_comes(1)) {
-    key.column = words_.comes("symbol/ticker") ? "symbol" : "date";
-    words_.skip(1);
-  } else if (words_.peek().is_number() && !length_comes() && !measure_comes(1)) {
-    // SQL numbers the columns, symbol and date among them.
-    const Word& word = words_.peek();
-    const size_t place = accept_count().value_or(0) - 1;
-    if (place >= columns_.size())
-      throw misunderstood_at(word, "There is no column of that number.");
-    key.column = columns_[place].column;
-    if (columns_[place].phrase) key.phrase = reused(*columns_[place].phrase);
-  } else {
-    key.phrase = quantity();
-    // "order by return" is by the return that is shown, whatever its window.
-    for (const Question::Attribute& attribute : question_.attributes) {
-      const Phrase& shown = attribute.phrase;
-      if (key.phrase->takes_period() && !key.phrase->time && shown.form == key.phrase->form &&
-          (shown.fold.empty() || shown.input().form == key.phrase->input().form ||
-           shown.fold == "count")) {
-        key.phrase = reused(shown);
-      }
-    }
-  }
-  if (words_.accept(kDown)) key.descending = true;
-  if (words_.accept(kUp)) key.descending = false;
-  return key;
-}
-
-// "order by return desc, symbol", or "ranked by volume".
-bool Grammar::accept_order() {
-  const bool is_ranked = words_.comes("and? rank");
-  if (words_.accept("and? order/sort/rank them? by")) {
-    if (question_.is_top)
-      throw misunderstood_at(words_.last(2), R"(Write either "top" or "order by".)");
-    question_.order.clear();
-    do {
-      question_.order.push_back(order_key(is_ranked));
-    } while (words_.comes(",") && (measure_comes(1) || words_.comes("date/symbol/ticker", 1)) &&
-             !time_comes(1) && !words_.comes("top/bottom", 1) && words_.accept(","));
-    return true;
-  }
-  return accept_limit();
-}
-
-// "limit 5 offset 1", or "top 3 by volume".
-bool Grammar::accept_limit() {
-  const size_t count = words_.match("limit to?|fetch first|top|bottom|highest|lowest|first");
-  if (count == 0 || words_.peek(count).kind != Word::Kind::kNumber || !has_head_ ||
-      length_comes(count))
-    return false;
-  const Word& word = words_.peek();
-  if (question_.is_top) throw misunderstood_at(word, R"(Write either "top" or "limit".)");
-  words_.skip(count);
-  question_.limit = accept_count();
-  if (!question_.limit) throw misunderstood("a whole number");
-  words_.accept("row only?");
-  if (words_.peek(1).is_number() && words_.accept("offset"))
-    question_.offset = accept_count().value_or(0);
-  question_.is_limit_for_each = words_.accept("for/per each? stock/symbol/ticker");
-  const bool is_highest = is_in_list(word.lower, "top highest");
-  const bool is_lowest = is_in_list(word.lower, "bottom lowest");
-  if ((is_highest || is_lowest) && words_.accept("by")) {
-    question_.order = {order_key(is_highest)};
-    question_.is_top = true;
-  } else if ((is_highest || is_lowest) && question_.order.empty()) {
-    if (question_.attributes.size() != 1) throw misunderstood(R"("by" and what to rank by)");
-    question_.order = {{question_.attributes.front().phrase, is_highest}};
-  } else if (is_lowest) {
-    throw misunderstood_at(word, R"(Order the rows the other way, and write "limit".)");
-  }
-  return true;
-}
-
 // The parts of the exact language that hold no expression are passed on as they are.
 bool Grammar::accept_ending() {
   const size_t begin = words_.position();
@@ -212,92 +126,6 @@ bool Grammar::accept_chosen_days() {
   // A stock that only tells the days is not the one that the question is about.
   if (!has_head_ && days->owner) question_.owners = owners;
   subject_.reset();
-  return true;
-}
-
-// The last attribute, or with none, the last key of the order. It may be null.
-Phrase* Grammar::last_shown() {
-  if (!question_.attributes.empty()) return &question_.attributes.back().phrase;
-  if (question_.order.empty() || !question_.order.back().phrase) return nullptr;
-  return &*question_.order.back().phrase;
-}
-
-// "the RSI of IBM today, 9 periods", or "relative volume, using the 20 day average".
-bool Grammar::accept_late_window() {
-  Phrase* phrase = last_shown();
-  const size_t link = words_.match("use/using");
-  if (phrase == nullptr || phrase->reach != Reach::kWindow ||
-      phrase->length != phrase->usual_length || !length_comes(link))
-    return false;
-  words_.skip(link);
-  phrase->length = accept_length();
-  words_.accept(phrase->is("relative") ? Pattern("average") : Pattern("window/lookback"));
-  return true;
-}
-
-// What is added once the question has been put: "keep those above 3", "show the worst 4", "just the
-// dates".
-bool Grammar::accept_afterthought() {
-  if (is_basket_ && words_.accept("buy and hold|rebalanced daily")) return true;
-  if (words_.accept("other than itself")) return true;
-  if (!question_.attributes.empty() && question_.attributes.back().phrase.is("pcmove") &&
-      words_.accept("excluding/without/ex dividend"))
-    return true;
-  if (accept_late_window()) return true;
-  const size_t request =
-      words_.match("and? show/give/list/keep/return me/us? only/just?|just/only|which");
-  if (question_.attributes.empty()) return accept_kind_of_rows(request);
-  Phrase& shown = question_.attributes.back().phrase;
-  const bool may_narrow = request != 0 && question_.attributes.size() == 1;
-  if (may_narrow && (accept_those_that(shown, request) || accept_best_of(shown, request)))
-    return true;
-  if (shown.fold.empty() && words_.accept("on average")) {
-    Phrase daily = shown;
-    daily.time.reset();
-    const std::optional<Time> time = shown.time;
-    shown = make_fold("average", daily, Reach::kNeedsPeriod);
-    shown.time = time;
-    return true;
-  }
-  return !shown.fold.empty() && !words_.comes("having") &&
-         words_.accept("have/get/print/record/post/reach/hit/see|be");
-}
-
-// "just the dates" or "list the tickers". `request` counts the words before the noun.
-bool Grammar::accept_kind_of_rows(size_t request) {
-  const size_t noun = words_.match("stocks/tickers/symbols/names|dates/days|them", request);
-  if (noun == 0 || (request == 0 && !words_.comes("dates"))) return false;
-  if (words_.comes("dates/days", request)) {
-    question_.asks = Question::Asks::kDays;
-    question_.names_date = true;
-  } else if (!words_.comes("them", request)) {
-    question_.asks = Question::Asks::kStocks;
-    question_.is_for_each = true;
-  }
-  words_.skip(request + noun);
-  return true;
-}
-
-// "keep those above 3".
-bool Grammar::accept_those_that(const Phrase& shown, size_t request) {
-  if (!words_.comes("those/ones/stocks/names", request)) return false;
-  words_.skip(request + 1);
-  words_.accept("with/where/that");
-  if (shown.fold == "count") words_.accept("count");
-  question_.conditions.push_back(predicate_comes(words_.match("be")) ? condition(shown)
-                                                                     : condition());
-  return true;
-}
-
-// "show the worst 4".
-bool Grammar::accept_best_of(const Phrase& shown, size_t request) {
-  const Superlative* word = words_.find(superlatives(), request).first;
-  if (word == nullptr || (!question_.is_for_each && question_.unit.empty())) return false;
-  words_.skip(request + 1);
-  question_.limit = accept_count().value_or(1);
-  question_.order = {{shown, word->is_highest(shown.sense)}};
-  words_.accept(
-      "one|weekly/monthly/quarterly/yearly/annual? total/figure/value|week/month/quarter/year");
   return true;
 }
 

@@ -26,6 +26,10 @@ std::vector<std::string> words_of_name(std::string_view name) {
   return words;
 }
 
+bool is_capitalized(const Word& word) {
+  return word.text != word.lower && has_lower_case(word.text);
+}
+
 // "McDonald" is McDonald's, and "Pepsi" is PepsiCo.
 bool is_short_for(const std::string& said, const std::string& word) {
   return said == word || said + "s" == word || said + "co" == word;
@@ -71,11 +75,11 @@ bool Names::stands_out(size_t ahead) const {
   const Word& before = words_.before(ahead);
   const bool is_owner = is_in_list(before.stem, "of for do be") && !words_.comes("of|(", ahead + 1);
   if (words_.comes(measures(), ahead)) {
+    const bool is_input_of_fold =
+        before.stem == "of" && is_in_list(words_.before(ahead, 2).stem,
+                                          "average avg mean max min sum median ema sma stdev");
     return !has_lower_case(word.text) && word.article == Word::Article::kNone &&
-           (word.is_possessive ||
-            (is_owner && (before.stem != "of" ||
-                          !is_in_list(words_.before(ahead, 2).stem,
-                                      "average avg mean max min sum median ema sma stdev"))));
+           (word.is_possessive || (is_owner && !is_input_of_fold));
   }
   return !has_lower_case(word.text) && words_.has_small_letters() &&
          !words_.comes(
@@ -116,11 +120,9 @@ std::pair<Owner, size_t> Names::find_owner(size_t ahead) const {
   if (word.lower == "spx" || word.lower == "sp")
     return {market(), 1 + words_.match("500", ahead + 1)};
   // A company's name may start with a common word, as General Electric does.
+  const Word& second = words_.peek(ahead + 1);
   const bool may_be_company =
-      !is_known(word) ||
-      (!is_known(words_.peek(ahead + 1)) && word.text != word.lower && has_lower_case(word.text) &&
-       words_.peek(ahead + 1).text != words_.peek(ahead + 1).lower &&
-       has_lower_case(words_.peek(ahead + 1).text));
+      !is_known(word) || (!is_known(second) && is_capitalized(word) && is_capitalized(second));
   return prefix == 0 && may_be_company ? find_company(ahead) : std::pair<Owner, size_t>();
 }
 

@@ -59,8 +59,9 @@ Phrase make_exact_condition(std::string text) {
 Phrase make_measure(const Measure& measure) {
   std::vector<Phrase> inputs;
   if (!measure.input.empty()) inputs.push_back({std::string(measure.input)});
-  if (measure.form.find("{2}") != std::string_view::npos) inputs.push_back({"{market}"});
-  Phrase phrase = make_phrase(std::string(measure.form), std::move(inputs));
+  Phrase phrase{std::string(measure.form)};
+  if (phrase.has_second_input()) inputs.push_back({"{market}"});
+  phrase = std::move(phrase).with_inputs(std::move(inputs));
   phrase.sort = measure.sort;
   phrase.reach = measure.reach;
   phrase.sense = measure.sense;
@@ -101,6 +102,10 @@ bool any_phrase(const Phrase& phrase, const std::function<bool(const Phrase&)>& 
   return test(phrase) || std::ranges::any_of(phrase.inputs, [&](const auto& input) {
            return any_phrase(*input, test);
          });
+}
+
+Phrase negated_if(bool is_negated, Phrase condition) {
+  return is_negated ? make_condition("not {1}", {std::move(condition)}) : condition;
 }
 
 }  // namespace mimsy::english

@@ -1,191 +1,18 @@
 // When a question is about: dates and periods, as people say them.
 #include "mimsy/english/times.h"
-
+#include "mimsy/english/date_reader.h"
 #include "mimsy/english/vocabulary.h"
-#include "mimsy/language/dates.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/series/calendar.h"
-#include "mimsy/text.h"
 
 namespace mimsy::english {
 namespace {
 
 using enum Time::Kind;
 
-constexpr Pattern kNow =
-    "today|right? now|currently|at present/moment|"
-    "latest/current/last trading? date/day/session/bar only?|"
-    "most recent trading? date/day/session/bar";
 constexpr Pattern kSince = "since|after|on or after|starting in/on/from?";
+
 constexpr Pattern kUntil = "before|prior to|until|till|through|up to|on or before";
-
-struct UnitWord {
-  Pattern words;
-  std::string_view unit;
-};
-
-constexpr auto kUnitWords = std::to_array<UnitWord>({{"week/wk/wks", "week"},
-                                                     {"month/mo/mth", "month"},
-                                                     {"quarter", "quarter"},
-                                                     {"year/yr/yrs", "year"}});
-
-std::optional<int> whole_number(const Word& word, int least, int most) {
-  if (word.kind != Word::Kind::kNumber || word.is_money ||
-      !std::ranges::all_of(word.text, is_digit) || word.number < least || word.number > most) {
-    return {};
-  }
-  return static_cast<int>(word.number);
-}
-
-std::optional<int> year_in(const Word& word) { return whole_number(word, 1800, 2200); }
-std::optional<int> month_in(const Word& word) {
-  return word.is_word() ? month_named(word.lower) : std::nullopt;
-}
-
-DayRange months_from(int year, int month, int count) {
-  const Day first = *make_day(year, month, 1);
-  return {first, add_span(first, {count, 0}) - 1};
-}
-
-Time time_of(DayRange dates) { return {dates.first == dates.last ? kOneDay : kDates, dates}; }
-
-// Reads the names of days and of longer parts of the calendar. What it does not finish, it puts
-// back.
-class DateReader {
- public:
-  DateReader(Words& words, Day today) : words_(words), today_(today) {}
-
-  // A date that names no year takes `year`, if there is one.
-  std::optional<DayRange> date(std::optional<int> year = {}) {
-    const size_t start = words_.index();
-    year_ = year;
-    for (const auto reader : {&DateReader::written, &DateReader::part_of_year,
-                              &DateReader::with_month, &DateReader::years}) {
-      if (const std::optional<DayRange> found = (this->*reader)()) return found;
-      words_.go_back_to(start);
-    }
-    return {};
-  }
-
-  // One end of a range, which may be "the end of 2012" or "today".
-  std::optional<DayRange> end_of_range(std::optional<int> year = {}) {
-    if (words_.accept(kNow) || words_.accept("date|present")) return DayRange{kLastDay, kLastDay};
-    const size_t start = words_.index();
-    const bool is_end = words_.accept("end/close of/on|year end");
-    const bool is_start = !is_end && words_.accept("start/beginning of");
-    const std::optional<DayRange> found = date(year);
-    if (!found) words_.go_back_to(start);
-    if (!found || !(is_end || is_start)) return found;
-    // A moment between two days is a range with no day in it.
-    const Day after = is_end ? found->last + 1 : found->first;
-    return DayRange{after, after - 1};
-  }
-
-  // "A to B", where A may leave its year to B, as in "March to June 2017".
-  std::optional<Time> range(const Pattern& link) {
-    constexpr int kAnyLeapYear = 2000;
-    const size_t start = words_.index();
-    std::optional<DayRange> last;
-    if (end_of_range(kAnyLeapYear) && words_.accept(link)) last = end_of_range();
-    const size_t end = words_.index();
-    words_.go_back_to(start);
-    if (!last) return {};
-    const std::optional<DayRange> first =
-        end_of_range(last->last == kLastDay ? std::nullopt : std::optional(year_of(last->last)));
-    if (!first) return {};
-    if (first->first > last->last) language::throw_backward(words_.position());
-    words_.go_back_to(end);
-    words_.accept("inclusive");
-    Time time = time_of({first->first, last->last});
-    time.starts_on_named_day = first->first == first->last;
-    return time;
-  }
-
- private:
-  std::optional<DayRange> written() {
-    if (words_.peek(1).kind == Word::Kind::kString) words_.accept("date");
-    const Word& word = words_.take();
-    if (word.kind != Word::Kind::kDate && word.kind != Word::Kind::kString) return {};
-    const std::optional<DayRange> found = language::parse_date(word.text, today_);
-    if (found || word.kind == Word::Kind::kString) return found;
-    throw Error(sqlstate::kBadDate, "\"{}\" is not a date", abbreviate(word.text))
-        .with_hint("Write the year first, or else the month.")
-        .at(word.begin);
-  }
-
-  std::optional<int> closing_year() {
-    const size_t link = words_.match(",/of/in");
-    const std::optional<int> year = year_in(words_.peek(link));
-    if (year) words_.skip(link + 1);
-    return year ? year : year_;
-  }
-
-  // "Q4 2016", "2016 Q4" or "the first half of 2018".
-  std::optional<DayRange> part_of_year() {
-    if (words_.comes("q/h", 1) && year_in(words_.peek())) year_ = year_in(words_.take());
-    std::optional<int> place;
-    int months = 3;
-    if (words_.comes("q/h")) {
-      months = words_.take().lower == "q" ? 3 : 6;
-      place = whole_number(words_.take(), 1, 4);
-    } else {
-      const std::string& word = words_.peek().lower;
-      static constexpr std::array<std::string_view, 4> kPlaces{"first", "second", "third",
-                                                               "fourth"};
-      const std::optional<size_t> named = position_in(kPlaces, word);
-      place = named ? std::optional<int>(*named + 1) : whole_number(words_.peek(), 1, 4);
-      const bool is_last = word == "last";
-      words_.skip(1);
-      const bool is_ordinal = named || is_last || words_.accept("st/nd/rd/th");
-      if (words_.accept("half")) {
-        months = 6;
-      } else if (!words_.accept("q") && !(is_ordinal && words_.accept("quarter"))) {
-        return {};
-      }
-      if (is_last) place = 12 / months;
-    }
-    const std::optional<int> year = closing_year();
-    if (!place || !year || *place * months > 12) return {};
-    return months_from(*year, (*place - 1) * months + 1, months);
-  }
-
-  std::optional<int> day_of_month() {
-    const std::optional<int> day = whole_number(words_.peek(), 1, 31);
-    if (!day) return {};
-    words_.skip(1);
-    words_.accept("st/nd/rd/th");
-    return day;
-  }
-
-  // "March 2009", "March 9, 2009" or "9th of March 2009".
-  std::optional<DayRange> with_month() {
-    const size_t position = words_.position();
-    std::optional<int> day = day_of_month();
-    if (day) words_.accept("of");
-    const std::optional<int> month = month_in(words_.take());
-    if (!month) return {};
-    if (!day) day = day_of_month();
-    const std::optional<int> year = closing_year();
-    if (!year) return {};
-    if (!day) return months_from(*year, *month, 1);
-    if (const std::optional<Day> found = make_day(*year, *month, *day))
-      return DayRange{*found, *found};
-    throw Error(sqlstate::kBadDate, "{} has no day {}", month_name(*month), *day).at(position);
-  }
-
-  // "2017" or "the 1990s".
-  std::optional<DayRange> years() {
-    words_.accept("calendar/full? year|calendar");
-    const std::optional<int> year = year_in(words_.take());
-    if (!year || words_.comes("%|million/billion/share")) return {};
-    const bool is_decade = words_.peek().is_joined && *year % 10 == 0 && words_.accept("s");
-    return months_from(*year, 1, is_decade ? 120 : 12);
-  }
-
-  Words& words_;
-  Day today_;
-  std::optional<int> year_;
-};
 
 // "ytd", "this month" or "quarter to date".
 std::optional<Time> accept_to_date(Words& words) {
@@ -247,16 +74,6 @@ std::optional<Time> read_edge(Words& words, DateReader& reader) {
   if (is_week) return Time{kDates, {dates->last - 6, dates->last}};
   if (dates->first == dates->last) return time_of(*dates);
   return Time{is_end ? kEndOf : kStartOf, *dates};
-}
-
-// "2015, 2016, 2017)", if each year follows the one before.
-std::optional<Time> accept_run_of_years(Words& words) {
-  const std::optional<int> first = year_in(words.take());
-  int count = 1;
-  for (; first && words.comes(",") && year_in(words.peek(1)) == *first + count; ++count)
-    words.skip(2);
-  if (!first || !words.accept(")")) return {};
-  return time_of(months_from(*first, 1, 12 * count));
 }
 
 // "ever", "at the latest close" or "on the year".
@@ -351,56 +168,6 @@ std::optional<Time> read_time(Words& words, Day today, bool may_be_bare) {
   return read_one_date(words, reader, {is_as_of, is_from, allows_bare_year});
 }
 
-// The dates that pass a test such as "date < 2016".
-std::optional<Time> dates_beside(const Time& time, std::string_view sign) {
-  if (time.kind != kOneDay && time.kind != kDates) return {};
-  const auto [first, last] = time.dates;
-  if (sign == "<") return Time{kDates, {kFirstDay, first - 1}};
-  if (sign == "<=") return Time{kDates, {kFirstDay, last}};
-  if (sign == ">") return Time{kDates, {last + 1, kLastDay}};
-  if (sign == ">=") return Time{kDates, {first, kLastDay}};
-  return {};
-}
-
-// "month = 12" or "month is December".
-std::optional<std::string> read_test_of_month(Words& words) {
-  if (!words.accept("month =/is|month ( date ) =|extract ( month from date ) =")) return {};
-  const Word& word = words.take();
-  const std::optional<int> month = month_in(word) ? month_in(word) : whole_number(word, 1, 12);
-  if (!month) return {};
-  return "date is in " + lower(month_name(*month));
-}
-
-// "the last day of each month" or "quarter end".
-std::optional<std::string> read_edge_of_each_unit(Words& words) {
-  const bool is_last = !words.comes("first/start/beginning");
-  const bool has_edge = words.accept(
-      "last/first/final trading? day/date/session of/in each/every?|"
-      "end/start/beginning of each/every");
-  const auto [unit, count] = unit_at(words);
-  if (count == 0 || unit == "day") return {};
-  words.skip(count);
-  if (!has_edge && !words.accept("end")) return {};
-  return fmt::format("date is the {} day of the {}", is_last ? "last" : "first", unit);
-}
-
-// "on Mondays", "in January" or "at month end".
-std::optional<std::string> read_recurring(Words& words) {
-  words.accept("date be");
-  const bool has_preposition = words.accept("on/in/at/for every/each?|every/each|weekday/day =/is");
-  const Word& word = words.peek();
-  if (const auto weekday = weekday_named(word.stem);
-      weekday && (has_preposition || word.is_plural())) {
-    words.skip(1);
-    return "date is on " + lower(weekday_name(*weekday));
-  }
-  if (const auto month = month_in(word); month && has_preposition && !words.peek(1).is_number()) {
-    words.skip(1);
-    return "date is in " + lower(month_name(*month));
-  }
-  return read_edge_of_each_unit(words);
-}
-
 }  // namespace
 
 std::string Time::as_period() const {
@@ -432,65 +199,10 @@ std::string Time::as_condition() const {
   return "date is " + (kind == kLast ? "in" + period.substr(period.find(' ')) : period);
 }
 
-std::pair<std::string_view, size_t> unit_at(const Words& words, size_t ahead) {
-  if (const size_t count = words.match("trading/business/market? day/session/bar/period", ahead))
-    return {"day", count};
-  const size_t calendar = words.match("calendar", ahead);
-  const UnitWord* row = words.find(std::span<const UnitWord>(kUnitWords), ahead + calendar).first;
-  if (row != nullptr) return {row->unit, calendar + 1};
-  return {};
-}
-
-std::pair<Length, size_t> length_at(const Words& words, size_t ahead) {
-  const Word& count = words.peek(ahead);
-  if (!words.comes("single", ahead) && (count.kind != Word::Kind::kNumber || count.is_money))
-    return {};
-  const std::string number = count.is_number() ? count.text : "1";
-  if (const auto [unit, size] = unit_at(words, ahead + 1); size != 0)
-    return {{number, unit}, size + 1};
-  const Word& letter = words.peek(ahead + 1);
-  // "3m" is three months only before a measure, and otherwise three million.
-  const bool is_months = letter.lower == "m" && words.comes(measures(), ahead + 2) &&
-                         !words.comes("volume|share", ahead + 2);
-  if (!letter.is_joined) return {};
-  if (is_months) return {{number, "month"}, 2};
-  if (letter.lower == "d") return {{number, "day"}, 2};
-  if (letter.lower == "w") return {{number, "week"}, 2};
-  if (letter.lower == "y") return {{number, "year"}, 2};
-  return {};
-}
-
 std::optional<Time> accept_time(Words& words, Day today, bool may_be_bare) {
   std::optional<Time> time = words.attempt([&] { return read_time(words, today, may_be_bare); });
   if (time && time->is_period()) words.accept("so far|only|to date");
   return time;
-}
-
-std::optional<Time> accept_date_test(Words& words, Day today) {
-  const size_t start = words.index();
-  if (!words.accept("trade? date|year ( date )|year|extract ( year from date )")) return {};
-  const bool has_verb = words.accept("be");
-  const Relation* relation = words.accept(relations());
-  std::optional<Time> time;
-  if (words.accept("before latest")) return Time{kBeforeLatest};
-  if (words.last().lower != "date" && words.accept("in (")) {
-    time = accept_run_of_years(words);
-  } else if (words.accept("latest|( select max ( date ) )|max ( date )|current date")) {
-    time = {kLatest};
-  } else if (relation != nullptr || has_verb || words.comes("between/in")) {
-    time = accept_time(words, today, true);
-  }
-  if (time && relation != nullptr && relation->sign != "=")
-    time = dates_beside(*time, relation->sign);
-  if (!time) words.go_back_to(start);
-  if (!time && words.comes("year") && year_in(words.peek(1)))
-    return accept_time(words, today, true);
-  return time;
-}
-
-std::optional<std::string> accept_recurring(Words& words) {
-  if (auto month = words.attempt([&] { return read_test_of_month(words); })) return month;
-  return words.attempt([&] { return read_recurring(words); });
 }
 
 }  // namespace mimsy::english

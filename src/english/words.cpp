@@ -18,6 +18,13 @@ bool is_digits(const Token& token) {
          std::ranges::all_of(token.text, is_digit);
 }
 
+Word::Article article_named(std::string_view word) {
+  using enum Word::Article;
+  if (word == "the") return kThe;
+  if (is_in_list(word, "a an")) return kA;
+  return is_in_list(word, "its their own") ? kIts : kNone;
+}
+
 // Joins and splits the tokens of the exact language into the words of English.
 class WordCutter {
  public:
@@ -41,11 +48,13 @@ class WordCutter {
     Word& word = words_.emplace_back(std::exchange(next_, Word{kWord, "", 0, 0}));
     word.is_joined = words_.size() > 1 && words_[words_.size() - 2].end == begin;
     word.kind = kind;
-    word.text = text;
+    word.text = std::move(text);
     word.begin = begin;
     word.end = end;
     if (word.article == Word::Article::kNone) word.lead = begin;
-    word.depth = depth_ += kind != kSign ? 0 : text == "(" ? 1 : text == ")" ? -1 : 0;
+    if (kind == kSign && word.text == "(") ++depth_;
+    if (kind == kSign && word.text == ")") --depth_;
+    word.depth = depth_;
     word.lower = lower(word.text);
     word.stem = kind == kWord ? stem_of(word.lower) : word.lower;
     word.bits = {static_cast<uint8_t>(bit_for(word.lower)),
@@ -189,10 +198,7 @@ class WordCutter {
     using enum Word::Article;
     const std::string word = lower(text);
     const bool is_capital_a = text == "A" && !words_.empty() && is_name_(text);
-    const Word::Article article = word == "the"                       ? kThe
-                                  : is_in_list(word, "a an")          ? kA
-                                  : is_in_list(word, "its their own") ? kIts
-                                                                      : kNone;
+    const Word::Article article = article_named(word);
     if (article != kNone && !is_capital_a) {
       if (next_.article == kNone) next_.lead = begin;
       next_.article = article;

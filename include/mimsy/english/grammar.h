@@ -75,22 +75,50 @@ class Grammar {
   size_t match_unit(size_t ahead = 0) const { return unit_at(words_, ahead).second; }
   bool unit_comes(size_t ahead = 0) const { return match_unit(ahead) != 0; }
 
+  // adjectives.cpp
+  bool measure_comes(size_t ahead);
+  Adjectives adjectives();
+  bool accept_adjective(Adjectives& found);
+  bool read_leading_time(Adjectives& found);
+  bool read_leading_length(Adjectives& found);
+  bool accept_bar_adjective(Adjectives& found);
+  bool accept_plain_adjectives(Adjectives& found);
+  bool accept_leading_owner(Adjectives& found);
+  void apply(Phrase& phrase, const Adjectives& found);
+  void apply_unit(Phrase& phrase, std::string_view unit);
+
+  // afterthoughts.cpp
+  Phrase* last_shown();
+  bool accept_late_window();
+  bool accept_afterthought();
+  bool accept_kind_of_rows(size_t request);
+  bool accept_those_that(const Phrase& shown, size_t request);
+  bool accept_best_of(const Phrase& shown, size_t request);
+
+  // attributes.cpp
+  bool accept_column();
+  void attribute();
+  bool statement_comes();
+  bool to_date_comes();
+  void read_alias(Question::Attribute& attribute);
+  void values();
+  void decide_what_values_ask();
+  void set_beside_market();
+  bool accept_next_attribute();
+
+  // clause_endings.cpp
+  bool accept_run(Phrase& condition);
+  bool accept_frequency(Phrase& condition);
+  bool read_each_of_times(Phrase& condition);
+  bool read_every_unit(Phrase& condition);
+  bool read_how_often(Phrase& condition);
+  bool accept_for_subject(Phrase& condition);
+  Phrase with_endings(Phrase condition, Verbs verbs);
+  bool accept_clause_ending(Phrase& condition, Verbs& verbs);
+  bool whole_period_comes();
+  Phrase with_adverbs(Phrase condition, const Verbs& verbs) const;
+
   // clauses.cpp
-  Phrase condition(std::optional<Phrase> subject = {});
-  Phrase formula(std::optional<Phrase> subject = {});
-  bool clause_comes();
-  Phrase conjunction(std::optional<Phrase> subject);
-  bool volume_comes();
-  Phrase volume_clause();
-  std::optional<Phrase> accept_test_of_columns();
-  std::optional<Phrase> accept_test_of_label();
-  std::optional<Phrase> accept_test_for_data();
-  void skip_verbs(Phrase& subject, Verbs& verbs);
-  bool accept_adverb(Verbs& verbs);
-  bool accept_time_of_verb(Verbs& verbs);
-  bool accept_first_or_last_time();
-  bool accept_verb_of_price(Phrase& subject);
-  bool accept_helping_verb();
   Phrase implied_subject();
   Phrase clause(std::optional<Phrase> subject);
   std::optional<Phrase> accept_clause_without_subject();
@@ -102,16 +130,25 @@ class Grammar {
   Phrase own_subject();
   std::optional<Phrase> accept_second_subject(const Phrase& first);
   std::optional<Phrase> accept_adjective_test();
-  bool accept_run(Phrase& condition);
-  bool accept_frequency(Phrase& condition);
-  bool read_each_of_times(Phrase& condition);
-  bool read_every_unit(Phrase& condition);
-  bool read_how_often(Phrase& condition);
-  bool accept_for_subject(Phrase& condition);
-  Phrase with_endings(Phrase condition, Verbs verbs);
-  bool accept_clause_ending(Phrase& condition, Verbs& verbs);
-  bool whole_period_comes();
-  Phrase with_adverbs(Phrase condition, const Verbs& verbs) const;
+
+  // column_tests.cpp
+  std::optional<Phrase> accept_test_of_columns();
+  std::optional<Phrase> accept_test_of_label();
+  std::optional<Phrase> accept_test_for_data();
+
+  // comparisons.cpp
+  Phrase object_for(const Phrase& subject);
+  std::optional<Phrase> accept_subject_again(const Phrase& subject);
+  Phrase compared(Phrase subject, std::string_view sign, Phrase object);
+  Phrase comparison(Phrase subject, std::string_view sign);
+
+  // conditions.cpp
+  Phrase condition(std::optional<Phrase> subject = {});
+  Phrase formula(std::optional<Phrase> subject = {});
+  bool clause_comes();
+  Phrase conjunction(std::optional<Phrase> subject);
+  bool volume_comes();
+  Phrase volume_clause();
 
   // counts.cpp
   std::optional<Phrase> days_that(Phrase& about);
@@ -124,48 +161,86 @@ class Grammar {
   static void take_dates_from(Phrase& condition, Phrase& about);
   std::optional<Phrase> accept_streak();
 
-  // exact_pieces.cpp
-  size_t match_piece(bool is_condition);
-  std::optional<Phrase> accept_exact_piece(bool is_condition);
+  // days.cpp
+  void when_it_was();
+  bool accept_events();
+  bool accept_days();
+  bool read_days();
+  bool accept_first_or_last_value();
+  void read_which_days();
+  bool accept_weekdays();
+  bool accept_recurring_days();
+  bool accept_day_noun(bool is_asked);
+  void rest_of_days();
 
-  // modifiers.cpp
-  bool accept_for_each();
-  bool accept_source();
-  bool accept_grouping();
-  Question::Key order_key(bool descending);
-  bool accept_order();
-  bool accept_limit();
-  bool accept_ending();
-  std::string accept_repeat();
-  bool accept_chosen_days();
-  Phrase* last_shown();
-  bool accept_late_window();
-  bool accept_afterthought();
-  bool accept_kind_of_rows(size_t request);
-  bool accept_those_that(const Phrase& shown, size_t request);
-  bool accept_best_of(const Phrase& shown, size_t request);
-  bool accept_modifier();
-  bool read_time_of_question();
-  bool accept_late_scale();
-  bool accept_where();
-
-  // predicates.cpp
-  size_t extreme_comes(size_t ahead = 0);
-  bool event_comes(size_t ahead = 0);
-  bool read_movement_as_noun();
-  Phrase event(const Phrase& subject);
-  bool predicate_comes(size_t ahead = 0);
-  bool possessor_comes(size_t ahead);
-  bool reaching_comes(size_t ahead);
-  Phrase object_for(const Phrase& subject);
-  std::optional<Phrase> accept_subject_again(const Phrase& subject);
-  Phrase compared(Phrase subject, std::string_view sign, Phrase object);
+  // distances.cpp
   Phrase distance(const Phrase& subject, Side side, Amount::Of of);
   bool window_comes();
   std::optional<Side> accept_side();
   std::optional<Phrase> accept_distance(const Phrase& subject, std::string_view sign,
                                         const Amount& amount, int direction);
-  Phrase comparison(Phrase subject, std::string_view sign);
+
+  // events.cpp
+  size_t extreme_comes(size_t ahead = 0);
+  bool event_comes(size_t ahead = 0);
+  bool read_movement_as_noun();
+  Phrase event(const Phrase& subject);
+  Phrase crossing(const Phrase& subject);
+  Phrase new_extreme(const Phrase& subject, bool is_strict);
+
+  // exact_pieces.cpp
+  size_t match_piece(bool is_condition);
+  std::optional<Phrase> accept_exact_piece(bool is_condition);
+
+  // folds.cpp
+  Phrase fold(const Adjectives& found);
+  Phrase greater_or_lesser(const Phrase& first, const Superlative& word);
+  std::optional<Phrase> accept_input_of_fold(const Adjectives& found);
+  bool bare_input_comes();
+  Phrase fold_of(Phrase input, const FoldWord& head, bool is_of_price, const Adjectives& found);
+  Phrase fold_around(Phrase input, std::string_view aggregate, const FoldWord& head,
+                     const Adjectives& found) const;
+  Reach reach_of_fold(const Phrase& input, const FoldWord& head, const Adjectives& found) const;
+
+  // groups.cpp
+  std::string group();
+  bool accept_across(Phrase& phrase);
+
+  // holdings.cpp
+  bool accept_investment();
+  bool accept_holding();
+
+  // how_questions.cpp
+  bool accept_how();
+  std::optional<Phrase> read_after_how();
+  Phrase measure_of_subject(std::string_view measure);
+  Phrase how_high_or_low();
+  Phrase how_far(bool is_amount, bool is_percent);
+  Phrase subject_of_verb();
+  Phrase distance_or_change(const Phrase& subject, Amount::Of of, bool has_direction);
+
+  // inputs.cpp
+  bool accept_arguments(Phrase& phrase);
+  bool accept_input(Phrase& phrase);
+  void read_first_input(Phrase& phrase);
+  void read_owners(Phrase& phrase);
+  bool accept_basket(Phrase& phrase, size_t ahead);
+  void read_benchmark(Phrase& phrase);
+  bool accept_benchmark(Phrase& phrase);
+
+  // modifiers.cpp
+  bool accept_for_each();
+  bool accept_source();
+  bool accept_grouping();
+  bool accept_ending();
+  std::string accept_repeat();
+  bool accept_chosen_days();
+  bool accept_modifier();
+  bool read_time_of_question();
+  bool accept_late_scale();
+  bool accept_where();
+
+  // movements.cpp
   Phrase moved(const Phrase& subject, const Movement& row, Amount::Of of);
   Phrase movement(const Phrase& subject, const Movement& row, std::optional<Amount> amount = {},
                   bool is_of_a_day = false);
@@ -174,9 +249,27 @@ class Grammar {
   Phrase test_of_change(Phrase change, const Movement& row, std::string_view sign,
                         const std::optional<Amount>& amount, bool is_of_a_day);
   Phrase multiplication(const Phrase& subject);
-  Phrase crossing(const Phrase& subject);
-  Phrase new_extreme(const Phrase& subject, bool is_strict);
+
+  // nouns.cpp
+  Phrase own_series(const std::string& name);
+  Phrase lagged();
+  std::optional<Phrase> accept_noun(Adjectives& found);
+  std::optional<Phrase> unspoken_noun(const Adjectives& found);
+  Phrase high_or_low_over_time(Phrase daily, const Adjectives& found);
+  Phrase measure(const Measure& row, const Adjectives& found);
+  Phrase inherited_input(const Adjectives& found);
+
+  // ordering.cpp
+  Question::Key order_key(bool descending);
+  bool accept_order();
+  bool accept_limit();
+
+  // predicates.cpp
+  bool predicate_comes(size_t ahead = 0);
+  bool possessor_comes(size_t ahead);
+  bool reaching_comes(size_t ahead);
   std::optional<Phrase> accept_idiom(const Phrase& subject);
+  std::optional<Phrase> accept_implied_crossing(const Phrase& subject);
   Phrase count_of_events(const Phrase& subject, std::string_view sign);
   Phrase predicate(Phrase subject);
   Phrase reaching(const Phrase& subject);
@@ -196,58 +289,26 @@ class Grammar {
   std::optional<double> accept_factor();
   Phrase number_as_operand();
   std::optional<Phrase> accept_short_average();
-  bool measure_comes(size_t ahead);
-  Adjectives adjectives();
-  bool accept_adjective(Adjectives& found);
-  bool read_leading_time(Adjectives& found);
-  bool read_leading_length(Adjectives& found);
-  bool accept_bar_adjective(Adjectives& found);
-  bool accept_plain_adjectives(Adjectives& found);
-  bool accept_leading_owner(Adjectives& found);
-  Phrase own_series(const std::string& name);
-  Phrase lagged();
-  std::optional<Phrase> accept_noun(Adjectives& found);
-  std::optional<Phrase> unspoken_noun(const Adjectives& found);
-  Phrase high_or_low_over_time(Phrase daily, const Adjectives& found);
-  Phrase measure(const Measure& row, const Adjectives& found);
-  Phrase inherited_input(const Adjectives& found);
-  Phrase fold(const Adjectives& found);
-  Phrase greater_or_lesser(const Phrase& first, const Superlative& word);
-  std::optional<Phrase> accept_input_of_fold(const Adjectives& found);
-  bool bare_input_comes();
-  Phrase fold_of(Phrase input, const FoldWord& head, bool is_of_price, const Adjectives& found);
-  Phrase fold_around(Phrase input, std::string_view aggregate, const FoldWord& head,
-                     const Adjectives& found) const;
-  Reach reach_of_fold(const Phrase& input, const FoldWord& head, const Adjectives& found) const;
-  void apply(Phrase& phrase, const Adjectives& found);
-  void apply_unit(Phrase& phrase, std::string_view unit);
 
   // questions.cpp
   void head();
-  bool accept_investment();
   void value_in_place();
-  bool accept_holding();
-  bool accept_how();
-  std::optional<Phrase> read_after_how();
-  Phrase measure_of_subject(std::string_view measure);
-  Phrase how_high_or_low();
-  Phrase how_far(bool is_amount, bool is_percent);
-  Phrase subject_of_verb();
-  Phrase distance_or_change(const Phrase& subject, Amount::Of of, bool has_direction);
   bool has_owner_ahead();
   bool has_ahead(const Pattern& pattern) const;
   bool accept_yes_or_no();
-  bool accept_column();
-  void attribute();
-  bool statement_comes();
-  bool to_date_comes();
-  void read_alias(Question::Attribute& attribute);
-  void values();
-  void decide_what_values_ask();
-  void set_beside_market();
-  bool accept_next_attribute();
 
-  // screens.cpp
+  // ranked_days.cpp
+  bool accept_ranked_days();
+  RankedDaysHead ranked_days_head();
+  bool read_ranked_days(const RankedDaysHead& head);
+  Phrase key_of_days(std::string_view usual_measure);
+  bool read_day_of_extreme();
+  bool accept_peaking();
+  bool accept_definite_extreme(bool is_close);
+  bool accept_measure_at_extreme();
+  bool accept_superlative_level(bool is_close);
+
+  // rankings.cpp
   void take_first_or_last(bool is_last, int count = 1);
   void rank_by(Phrase phrase, bool is_highest, bool is_superlative);
   void want(std::optional<int> count, bool is_plural);
@@ -258,6 +319,17 @@ class Grammar {
   bool ranked_quantity_comes();
   bool read_ranked_quantity(const Superlative& word);
   bool read_nearest_or_longest();
+
+  // scales.cpp
+  bool accept_scale(Phrase& phrase);
+  bool accept_in_percent(Phrase& phrase);
+  bool accept_relative_to(Phrase& phrase);
+  bool accept_ratio(Phrase& phrase);
+  bool accept_in_dollars(Phrase& phrase);
+  bool accept_annualized(Phrase& phrase);
+  bool accept_usual_scale(const Phrase& phrase);
+
+  // screens.cpp
   bool accept_stocks();
   void ask_for_stocks();
   bool read_screen();
@@ -273,50 +345,23 @@ class Grammar {
   void rest_of_screen();
   bool accept_universe();
   bool accept_screen_key();
-  bool accept_ranked_days();
-  RankedDaysHead ranked_days_head();
-  bool read_ranked_days(const RankedDaysHead& head);
-  Phrase key_of_days(std::string_view usual_measure);
-  void when_it_was();
-  bool read_day_of_extreme();
-  bool accept_peaking();
-  bool accept_definite_extreme(bool is_close);
-  bool accept_measure_at_extreme();
-  bool accept_superlative_level(bool is_close);
-  bool accept_events();
-  bool accept_days();
-  bool read_days();
-  bool accept_first_or_last_value();
-  void read_which_days();
-  bool accept_weekdays();
-  bool accept_recurring_days();
-  bool accept_day_noun(bool is_asked);
-  void rest_of_days();
 
   // suffixes.cpp
   Phrase with_suffixes(Phrase phrase);
-  bool accept_arguments(Phrase& phrase);
-  bool accept_input(Phrase& phrase);
-  void read_first_input(Phrase& phrase);
-  void read_owners(Phrase& phrase);
-  bool accept_basket(Phrase& phrase, size_t ahead);
-  void read_benchmark(Phrase& phrase);
-  bool accept_benchmark(Phrase& phrase);
   bool accept_window(Phrase& phrase);
   bool accept_own_time(Phrase& phrase);
   bool give_time_to_subject(Phrase& phrase, const Time& time, bool has_more) const;
   bool give_time_to_object(Phrase& phrase, const Time& time, bool has_more);
-  bool accept_scale(Phrase& phrase);
-  bool accept_in_percent(Phrase& phrase);
-  bool accept_relative_to(Phrase& phrase);
-  bool accept_ratio(Phrase& phrase);
-  bool accept_in_dollars(Phrase& phrase);
-  bool accept_annualized(Phrase& phrase);
-  bool accept_usual_scale(const Phrase& phrase);
   bool accept_offset(Phrase& phrase);
   bool read_ago(Phrase& phrase);
-  std::string group();
-  bool accept_across(Phrase& phrase);
+
+  // verbs.cpp
+  void skip_verbs(Phrase& subject, Verbs& verbs);
+  bool accept_adverb(Verbs& verbs);
+  bool accept_time_of_verb(Verbs& verbs);
+  bool accept_first_or_last_time();
+  bool accept_verb_of_price(Phrase& subject);
+  bool accept_helping_verb();
 
   Words& words_;
   const language::Request& request_;

@@ -93,6 +93,7 @@ Phrase stock_as_input(Owner owner);
 Phrase make_fold(std::string_view aggregate, Phrase input, Reach reach = Reach::kAllDays);
 // Turns a return into the yearly rate that compounds to it.
 void annualize_return(Phrase& phrase);
+Phrase negated_if(bool is_negated, Phrase condition);
 // The conditions, with "and" or "or" between them.
 Phrase join_phrases(std::string_view word, std::vector<Phrase> conditions);
 
@@ -159,7 +160,7 @@ class Doubt {
 // Whether the text is at fault, and not a limit, a privilege or a change to the database.
 bool is_mistake(const Error& error);
 
-// These two are in sentence.cpp. They give the exact language.
+// These two give the exact language.
 std::string write_question(Question question, const language::Catalog& catalog, Doubt& doubt);
 std::string write_definition(const Phrase& body, const language::Catalog& catalog, Doubt& doubt);
 
