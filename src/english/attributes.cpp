@@ -70,9 +70,10 @@ void Grammar::attribute() {
   if (attribute.phrase.number)
     throw misunderstood_at(words_.last(), "A number by itself is not a series.");
   attribute.phrase.is_plural |= is_shown_;
-  if (question_.attributes.size() == language::kMostAttributes)
+  if (question_.attributes.size() == language::kMostAttributes) {
     throw Error(sqlstate::kLimit, "query has more than {} attributes", language::kMostAttributes)
         .at(attribute.phrase.position);
+  }
   columns_.push_back({attribute.phrase, false});
   question_.attributes.push_back(std::move(attribute));
 }
@@ -145,8 +146,8 @@ void Grammar::decide_what_values_ask() {
 // An index may have later days than the stocks, so each gets columns of its own, on the first
 // stock's dates.
 void Grammar::set_beside_market() {
-  std::ranges::stable_partition(listed_,
-                                [&](const Owner& owner) { return owner != names_.market(); });
+  std::stable_partition(listed_.begin(), listed_.end(),
+                        [&](const Owner& owner) { return owner != names_.market(); });
   question_.owners = listed_;
   question_.stocks.clear();
   question_.is_for_each = false;

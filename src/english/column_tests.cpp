@@ -20,9 +20,10 @@ std::optional<Phrase> Grammar::accept_test_of_columns() {
     symbol.names_stocks = true;
     return symbol;
   }
-  if (words_.comes("symbol/ticker !=/<>"))
+  if (words_.comes("symbol/ticker !=/<>")) {
     throw misunderstood_at(words_.peek(1),
                            "List the stocks that you want, as in symbol in ('A', 'B').");
+  }
   if (question_.stocks.empty() && words_.comes("symbol/ticker in (")) {
     words_.skip(2);
     question_.stocks = "stock in " + group();

@@ -28,9 +28,10 @@ bool Grammar::event_comes(size_t ahead) {
   if (words_.comes(events(), ahead) && !names_.series_at(ahead)) return true;
   if (extreme != 0)
     return words_.comes("new/fresh", ahead) || words_.peek(ahead + extreme).is_plural();
-  if (const size_t daily = words_.match("daily|single/1 day", ahead); daily != 0 && is_in_clause_)
+  if (const size_t daily = words_.match("daily|single/1 day", ahead); daily != 0 && is_in_clause_) {
     return words_.comes(movements(), ahead + daily) && words_.comes("of", ahead + daily + 1) &&
            !measure_comes(ahead + daily + 2) && !names_.owner_comes(ahead + daily + 2);
+  }
   return words_.look_ahead(ahead, [&] { return read_movement_as_noun(); });
 }
 

@@ -86,9 +86,11 @@ Phrase Grammar::fold_of(Phrase input, const FoldWord& head, bool is_of_price,
   }
   if (is_highest && input.sense == Sense::kLoss)
     throw misunderstood_at(head.word, R"(Write "biggest" or "worst".)");
-  if (is_superlative && head.superlative->means == Superlative::Means::kBiggest && input.is("move"))
+  if (is_superlative && head.superlative->means == Superlative::Means::kBiggest &&
+      input.is("move")) {
     throw misunderstood_at(head.word,
                            R"(Say which way, as in "the biggest gain" or "the biggest drop".)");
+  }
   if (input.is_across) return input;
   if (is_superlative && is_of_price && input.sort == Sort::kPrice)
     input.form = is_highest ? "{high?}" : "{low?}";

@@ -197,9 +197,10 @@ bool Grammar::amount_comes(size_t ahead) {
 
 std::optional<Amount> Grammar::accept_amount() {
   using enum Amount::Of;
-  if (words_.peek().article == Word::Article::kA && words_.comes("million/billion"))
+  if (words_.peek().article == Word::Article::kA && words_.comes("million/billion")) {
     return Amount{words_.accept(std::span<const Scale>(kScales))->factor,
                   words_.accept("share") ? kShares : kPlain};
+  }
   if (!amount_comes()) return {};
   const bool is_negative = words_.comes("-");
   words_.accept("-/+");
@@ -208,9 +209,10 @@ std::optional<Amount> Grammar::accept_amount() {
   if (word.kind != Word::Kind::kNumber) amount = {1, kPlain, (is_negative ? "-" : "") + word.lower};
   if (const Scale* scale = words_.accept(std::span<const Scale>(kScales)))
     amount.value *= scale->factor;
-  if (!std::isfinite(amount.value))
+  if (!std::isfinite(amount.value)) {
     throw Error(sqlstate::kOutOfRange, "number {} is too large", abbreviate(word.text))
         .at(word.begin);
+  }
   if (words_.accept("percentage/percent point|pp")) {
     amount.of = kPercentagePoints;
   } else if (words_.accept("bps/bp|basis point")) {

@@ -51,7 +51,8 @@ bool Grammar::accept_relative_to(Phrase& phrase) {
   if (!words_.comes("relative to") || !phrase.is("return")) return false;
   // The words are left for accept_benchmark.
   phrase.form = measure_named("excess").form;
-  phrase = std::move(phrase).with_inputs({phrase.input(), {"{market}"}});
+  std::vector<Phrase> inputs{phrase.input(), {"{market}"}};
+  phrase = std::move(phrase).with_inputs(std::move(inputs));
   return true;
 }
 

@@ -50,9 +50,10 @@ Sentence::Sentence(Question question, const language::Catalog& catalog, Doubt& d
 }
 
 std::string Sentence::write() {
-  if (question_.offset != 0 && !question_.limit)
+  if (question_.offset != 0 && !question_.limit) {
     throw Error(sqlstate::kSyntax,
                 "a place such as \"second\" needs one stock or day to be asked for");
+  }
   find_times();
   if (question_.asks != Asks::kStocks && !question_.is_for_each && question_.owners.empty())
     go_across_stocks();
@@ -184,9 +185,10 @@ bool Sentence::has_return_with_no_time() const {
 // "the best day of each year" is the day that equals its year's max.
 void Sentence::choose_day_in_each_unit() {
   if (question_.order.size() != 1 || !question_.order.front().phrase || question_.limit != 1 ||
-      !question_.conditions.empty())
+      !question_.conditions.empty()) {
     throw Error(sqlstate::kUnsupported, R"(only the highest or lowest day can be found "by {}")",
                 question_.unit);
+  }
   const Question::Key key = std::exchange(question_.order, {}).front();
   question_.limit.reset();
   Phrase daily = *key.phrase;
