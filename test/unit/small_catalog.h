@@ -6,7 +6,7 @@
 
 namespace mimsy::language {
 
-class SmallCatalog final : public Catalog {
+class SmallCatalog : public Catalog {
  public:
   std::optional<std::string> find_symbol(std::string_view name) const override {
     return find(name, symbols());
@@ -59,7 +59,7 @@ class SmallCatalog final : public Catalog {
   UserAggregate function_of(const NamedObject& /*aggregate*/) const override { return {}; }
   std::vector<std::string> object_names(ObjectKind /*kind*/) const override { return {}; }
 
- private:
+ protected:
   static Days first_days(int count) {
     return Days::all_in({*make_day(2020, 1, 1), *make_day(2020, 1, count)});
   }
