@@ -11,8 +11,8 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
-# The folder whose string literals are a target's words.
-WORDS = {"query": "language", "dates": "language", "file": "feed"}
+# The folders whose string literals are a target's words.
+WORDS = {"query": ["language", "english"], "dates": ["language"], "file": ["feed"]}
 
 
 def seeds_of(name):
@@ -27,9 +27,13 @@ def seeds_of(name):
 
 
 def words_of(name):
-    sources = sorted(ROOT.glob(f"src/{WORDS[name]}/*.cpp")) if name in WORDS else []
+    sources = [path for folder in WORDS.get(name, []) for path in ROOT.glob(f"src/{folder}/*.cpp")]
     text = "".join(source.read_text() for source in sources)
-    return sorted(set(re.findall(r'"[a-z][a-z_ ]{1,20}"', text)))
+    words = set(re.findall(r'"[a-z][a-z_ ]{1,20}"', text))
+    # Lists of words, and patterns such as "upper/top bollinger? band|upper bb".
+    for pattern in re.findall(r'"([a-z][a-z ]*[/|?][a-z/|? -]*|[a-z ]{22,})"', text):
+        words.update(f'" {word} "' for word in re.findall("[a-z]{2,20}", pattern))
+    return sorted(words)
 
 
 def run(program, seconds):
