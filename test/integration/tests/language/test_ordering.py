@@ -33,6 +33,13 @@ SELECT mimsy.attach('prices')
         ("order by the sum of close in 2024", "C2 A2 A3 B2 B3"),
         ("limit 3", "A2 A3 B2"),
         ("limit 0", ""),
+        ("limit 2 offset 1", "A3 B2"),
+        ("limit 2 offset 0", "A2 A3"),
+        ("limit 9 offset 4", "C2"),
+        ("limit 2 offset 5", ""),
+        ("order by close desc limit 2 offset 1", "B2 B3"),
+        ("order by close desc limit 1 offset 1 for each stock", "A2 B3"),
+        ("top 2 by close limit 2 offset 1", "C2 A3"),
         ("order by close limit 0 for each stock", ""),
         ("order by close desc limit 1 for each stock", "A3 B2 C2"),
         ("top 2 by close", "B2 C2 A3 B3"),
@@ -119,9 +126,23 @@ def test_the_client_keeps_the_order(db):
         ("mimsy.summary", "select close of a limit 1", "a summary cannot have"),
         ("mimsy", "select close of a order by 1", "not a constant"),
         ("mimsy", "select close of a limit 1.5", "limit|whole"),
+        ("mimsy", "select close of a limit 1 offset 1.5", "offset|whole"),
+        ("mimsy", "select close of a limit 1 offset -1", "offset|whole"),
     ],
 )
 def test_mistakes_are_errors(db, function, query, message):
     load(db, PRICES)
     with pytest.raises(psycopg.Error, match=message):
         db.execute(f"SELECT * FROM {function}(%s)", [query])
+
+
+@pytest.mark.parametrize("helpers", [False, True])
+def test_an_offset_skips_the_best_of_many_rows(db, helpers):
+    db.execute(LARGE.format(200, 500))
+    if helpers:
+        insist_on_helpers(db)
+    for ending in ["limit 5 offset 20000", "limit 500 offset 7", "limit 50 offset 99990"]:
+        query = f"for each stock select close order by close desc {ending}"
+        wanted = f'TABLE prices ORDER BY close DESC, symbol COLLATE "C", date {ending}'
+        rows = f"mimsy.rows('{query}') AS t(symbol text, date date, close float8)"
+        assert db.execute(f"SELECT * FROM {rows}").fetchall() == db.execute(wanted).fetchall()
