@@ -301,7 +301,8 @@ Chart Collector::finish() {
   for (Attribute& attribute : attributes_) {
     for (auto& [symbol, spots] : attribute.stocks) {
       if (!std::ranges::is_sorted(spots, {}, &Spot::x)) std::ranges::sort(spots, {}, &Spot::x);
-      spots.erase(std::ranges::unique(spots, {}, &Spot::x).begin(), spots.end());
+      const auto is_same_place = [](const Spot& a, const Spot& b) { return a.x == b.x; };
+      spots.erase(std::unique(spots.begin(), spots.end(), is_same_place), spots.end());
     }
   }
   if (std::optional<Chart> chart = side_by_side()) return std::move(*chart);

@@ -82,6 +82,9 @@ std::optional<Time> accept_date_test(Words& words, Day today) {
   if (words.accept("before latest")) return Time{kBeforeLatest};
   if (words.last().lower != "date" && words.accept("in (")) {
     time = accept_run_of_years(words);
+  } else if (words.comes("( select max ( date ) from") && words.comes(")", 8)) {
+    words.skip(9);
+    time = {kLatest};
   } else if (words.accept("latest|( select max ( date ) )|max ( date )|current date")) {
     time = {kLatest};
   } else if (relation != nullptr || has_verb || words.comes("between/in")) {

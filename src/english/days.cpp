@@ -125,8 +125,8 @@ bool Grammar::accept_recurring_days() {
 // "days", "months" or "the last 3 times". Only after a word such as "which" will "day" do alone.
 bool Grammar::accept_day_noun(bool is_asked) {
   const size_t edge = words_.match("last/first/earliest/latest|most recent");
-  const bool is_counted =
-      edge != 0 && words_.peek(edge).is_number() && words_.comes("times/dates", edge + 1);
+  const bool is_counted = edge != 0 && words_.peek(edge).is_number() &&
+                          words_.comes("times/dates|days when/that/where", edge + 1);
   const size_t before_noun = is_counted ? edge + 1 : edge;
   const auto [unit, count] = unit_at(words_, before_noun);
   const size_t noun = std::max(count, words_.match(kDayNoun, before_noun));

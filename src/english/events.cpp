@@ -88,6 +88,9 @@ Phrase Grammar::crossing(const Phrase& subject) {
     if (is_break || !is_plain) return compared(subject, sign, std::move(object));
     object = ago(std::move(object), {"1", "day"});
   }
+  // "breaks below the prior 55 day low" has already left the day itself out.
+  if (is_break && object.inputs.size() == 1 && is_extreme(object.input()) && (is_up || is_down))
+    return test_of(subject, is_up ? ">" : "<", std::move(object));
   if (is_up) return test_of(subject, "crosses above", std::move(object));
   return test_of(subject, is_down ? "crosses below" : "crosses", std::move(object));
 }

@@ -31,10 +31,14 @@ bool may_take_period(const Node& node) {
 
 // English reads a plain property in the same way, and knows more about it, such as that a month's
 // volume is a sum.
-bool is_plain_property(const Node& node) {
-  return node.is<language::BareName, language::PropertyOf, language::Number>() ||
-         (node.is<language::NamedCondition>() &&
-          std::get<language::NamedCondition>(node.form).name->is<language::BareName>());
+bool is_plain_property(const Node& node, const language::Catalog& catalog) {
+  if (const auto* named = std::get_if<language::NamedCondition>(&node.form))
+    return is_plain_property(*named->name, catalog);
+  const auto* bare = std::get_if<language::BareName>(&node.form);
+  const auto* of = std::get_if<language::PropertyOf>(&node.form);
+  if (bare == nullptr && of == nullptr) return node.is<language::Number>();
+  return !catalog.find_object(language::ObjectKind::kDefinition,
+                              bare != nullptr ? bare->name.text : of->property.text);
 }
 
 bool may_be_exact(const Word& word, const language::Catalog& catalog) {
@@ -93,10 +97,13 @@ std::optional<Phrase> Grammar::accept_exact_piece(bool is_condition) {
   // conditions.
   if (question_.verb.empty() || (is_condition && question_.attributes.empty())) return {};
   const size_t count = match_piece(is_condition);
+  // Of the single words, only that one has another scale in English.
+  const bool is_one_word = count == 1 && !words_.comes("drawdown");
   // In "close > 10 and below 20", the second clause needs the subject of the first.
-  if (count < 2 || (is_condition && words_.comes("and/or", count) &&
-                    (predicate_comes(count + 1) || words_.comes("be/it/have/do", count + 1)) &&
-                    !measure_comes(count + 1))) {
+  if (count == 0 || is_one_word ||
+      (is_condition && words_.comes("and/or", count) &&
+       (predicate_comes(count + 1) || words_.comes("be/it/have/do", count + 1)) &&
+       !measure_comes(count + 1))) {
     return {};
   }
   Phrase piece{"{text}"};
@@ -106,7 +113,7 @@ std::optional<Phrase> Grammar::accept_exact_piece(bool is_condition) {
   piece.text = text_between(words_.peek().lead, words_.peek(count - 1).end);
   const language::NodePtr tree =
       parse_piece(piece.text, is_condition, question_.is_for_each, catalog_);
-  if (!tree || is_plain_property(*tree) || may_take_period(*tree)) return {};
+  if (!tree || is_plain_property(*tree, catalog_) || may_take_period(*tree)) return {};
   words_.skip(count);
   subject_.reset();
   std::vector<language::Name> names;

@@ -81,7 +81,10 @@ bool Grammar::accept_arguments(Phrase& phrase) {
 // "of AAPL", "of volume", or "of AAPL and MSFT".
 bool Grammar::accept_input(Phrase& phrase) {
   const size_t link = words_.match("of/for/on/in/from/between");
-  const bool is_of = link != 0 && is_in_list(words_.peek().lower, "of between on");
+  const bool is_of =
+      link != 0 && (is_in_list(words_.peek().lower, "of between on") ||
+                    (words_.comes("in") && phrase.reach == Reach::kChange &&
+                     !words_.comes("in dollar/point/percent/percentage/%/pct") && !time_comes()));
   const size_t named = phrase.is_stock ? 0 : names_.match_owner(link);
   const bool has_own_measure = named != 0 && words_.peek(link + named - 1).is_possessive;
   if (named != 0 && !phrase.owner && !has_own_measure && !names_.series_at(link) &&

@@ -66,7 +66,8 @@ std::optional<Phrase> Grammar::accept_noun(Adjectives& found) {
     words_.skip(count);
     Phrase phrase = measure(*row, found);
     phrase.is_plural = words_.last().is_plural() && !is_in_clause_;
-    if (phrase.fold.empty() && row->reach != Reach::kDay) phrase.name = words_.text_since(first);
+    const bool is_property = is_in_list(phrase.name, "open high low close volume");
+    if (phrase.fold.empty() && !is_property) phrase.name = words_.text_since(first);
     return phrase;
   }
   if ((of_fold != 0 && !(found.owner && predicate_comes())) ||
@@ -82,6 +83,14 @@ std::optional<Phrase> Grammar::unspoken_noun(const Adjectives& found) {
     Phrase average = make_measure("sma");
     words_.accept("line");
     return average;
+  }
+  // "GE's return minus the market's".
+  if (found.owner && words_.last().is_possessive && last_measure_ && !predicate_comes()) {
+    Phrase same = reused(*last_measure_);
+    same.owner.reset();
+    if (any_phrase(same, [](const Phrase& part) { return part.owner.has_value(); }))
+      throw misunderstood("a measure");
+    return same;
   }
   if (found.time && found.owner && !found.length) return make_measure("return");
   if (found.owner || (!listed_.empty() && !has_head_)) return stock();

@@ -16,6 +16,7 @@ constexpr Pattern kOtherPredicate =
 
 // Whether what comes can be said of a subject, as "above 50", "fell" or "at a new high" can.
 bool Grammar::predicate_comes(size_t ahead) {
+  if (words_.comes("lag (", ahead)) return false;
   const size_t of_measure = words_.match(measures(), ahead);
   const size_t of_movement = words_.match(movements(), ahead);
   const size_t of_ranking = words_.match(rankings(), ahead);

@@ -24,6 +24,15 @@ class Chain {
             .at(term.position);
       }
     }
+    const auto stock = std::ranges::find_if(terms_, &Phrase::is_stock);
+    if (is_sum && stock != terms_.end() && std::ranges::any_of(terms_, [](const Phrase& term) {
+          return term.sort >= Sort::kFraction;
+        })) {
+      throw Error(sqlstate::kTypeMismatch, "a price cannot be added to a return or a percentage")
+          .with_hint("Say what to take of the stock, such as its return.")
+          .at(stock->position);
+    }
+    share_last_period();
     const Sort sort = sort_of(is_sum);
     Phrase chain = make_phrase(std::move(form_), std::move(terms_));
     chain.sort = sort;
@@ -31,6 +40,17 @@ class Chain {
   }
 
  private:
+  // In "max(high) / min(low) in 2016", the period is that of both.
+  void share_last_period() {
+    const Phrase& last = terms_.back();
+    if (!last.takes_period() || !last.time || !last.time->is_period()) return;
+    for (Phrase& term : terms_) {
+      if (!term.takes_period() || term.time) continue;
+      term.time = last.time;
+      term.is_time_its_own = last.is_time_its_own;
+    }
+  }
+
   Sort sort_of(bool is_sum) const {
     const Phrase& first = terms_.front();
     const Phrase& last = terms_.back();
@@ -112,11 +132,8 @@ std::optional<Phrase> Grammar::accept_formula() {
   const Formula* formula = words_.accept(formulas());
   if (formula == nullptr) return {};
   std::vector<Phrase> inputs;
-  if (!read_formula_inputs(*formula, inputs)) {
-    // After an "if" with no "else", the rest of an object is read as if nothing were compared.
-    compared_ = nullptr;
+  if (!read_formula_inputs(*formula, inputs))
     return make_phrase("if {1} then {2}", std::move(inputs));
-  }
   const bool is_rank = is_in_list(formula->form.substr(4, 4), "rank perc deci");
   const bool keeps_sort = formula->form == "abs({1})" || formula->form == "raw {1}";
   Phrase phrase = make_phrase(std::string(formula->form), std::move(inputs));
@@ -192,6 +209,7 @@ Phrase Grammar::operand() {
   if (phrase->is_condition) return std::move(*phrase);
   apply(*phrase, found);
   Phrase whole = with_suffixes(std::move(*phrase));
+  if (!whole.is_stock) last_measure_ = whole;
   return found.ago ? ago(std::move(whole), *found.ago) : whole;
 }
 

@@ -49,7 +49,8 @@ bool Grammar::read_ranked_days(const RankedDaysHead& head) {
                                 ? std::pair<std::string_view, size_t>("day", 1)
                                 : unit_at(words_, daily + measure);
   const bool is_bare = measure == 0 && daily == 2 && !measure_comes(daily);
-  const bool has_noun = is_bare || (noun != 0 && !measure_comes(daily + measure + noun));
+  const bool has_noun = is_bare || (noun != 0 && !measure_comes(daily + measure + noun) &&
+                                    !words_.comes("to date", daily + measure + noun));
   if (head.superlative == nullptr || !(has_noun || (head.count && measure != 0))) return false;
   words_.skip(daily);
   Phrase key = key_of_days(unit == "day" || noun == 0 ? "pcmove" : "return");

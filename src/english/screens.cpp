@@ -116,7 +116,10 @@ void Grammar::read_movers(ScreenHead& head) {
   head.is_plural = words_.peek(size - 1).is_plural();
   head.names_movers =
       words_.comes("performer/gainer/loser/winner/laggard/decliner/advancer", size - 1);
-  head.is_ranked = head.names_movers || words_.comes(kStockNoun, size);
+  // "the 3 most volatile today" needs no noun.
+  const bool ends_there =
+      head.count && (words_.peek(size).kind == Word::Kind::kEnd || time_comes(size));
+  head.is_ranked = head.names_movers || words_.comes(kStockNoun, size) || ends_there;
   if (head.is_ranked) words_.skip(size);
 }
 
@@ -127,7 +130,9 @@ void Grammar::read_stock_noun(ScreenHead& head) {
   if (words_.match(events()) == 1 && words_.comes(kStockNoun, 1)) head.adjective = event(stock());
   const Word& word = words_.peek();
   const bool may_be_group = word.kind == Word::Kind::kString || (word.is_word() && !is_known(word));
-  if (may_be_group && words_.comes("stocks/names/companies", 1))
+  size_t parts = 1;
+  while (words_.peek(parts).goes_on) ++parts;
+  if (may_be_group && words_.comes("stocks/names/companies", parts))
     question_.stocks = "stock in " + group();
   head.has_noun = !words_.comes("share price/traded|stock price") && words_.accept(kStockNoun);
   if (head.has_noun) head.is_plural = words_.last().is_plural();

@@ -82,10 +82,15 @@ std::string Sentence::write() {
 
 // Nothing that was named may be left out.
 void Sentence::require_every_owner(const std::string& text) const {
+  constexpr std::string_view kGaps = " \"'(),+-*/^<>=!";
+  const std::string written = lower(text);
+  const std::vector<std::string_view> words = split(written, kGaps);
   for (const Owner& owner : question_.owners) {
-    std::string symbol = lower(owner.name);
-    std::erase(symbol, '"');
-    if (lower(text).find(symbol) == std::string::npos)
+    const std::string name = lower(owner.name);
+    const auto is_written = [&](std::string_view part) {
+      return std::ranges::count(words, part) != 0;
+    };
+    if (!std::ranges::all_of(split(name, kGaps), is_written))
       throw Error(sqlstate::kSyntax, "it is not clear what this question asks of {}", owner.name);
   }
 }

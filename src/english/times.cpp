@@ -36,7 +36,11 @@ std::optional<Time> accept_trailing(Words& words, bool has_preposition) {
   const bool is_calendar =
       is_previous || (words.peek().lower == "last" && words.peek().article == Word::Article::kNone);
   if (const auto [length, count] = length_at(words, word); count != 0) {
-    if (is_previous || (!has_preposition && words.comes("trailing"))) return {};
+    // In "the latest 21 day ema", the length is the average's.
+    const Measure* next = words.find(measures(), word + count).first;
+    const bool is_window = next != nullptr && next->reach == Reach::kWindow &&
+                           !words.peek(word + count - 1).is_plural();
+    if (is_previous || (!has_preposition && (is_window || words.comes("trailing")))) return {};
     words.skip(word + count);
     return Time{kLast, {}, length};
   }

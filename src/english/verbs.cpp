@@ -6,7 +6,7 @@ namespace mimsy::english {
 namespace {
 
 constexpr Pattern kHelpingVerb =
-    "be|do|have|also|still|then|just|both|either|sit|running|remain|manage to";
+    "be|do|have|also|still|then|just|both|either|sit|running|remain|spend|manage to";
 
 constexpr Pattern kEndingVerb = "close/finish/end/settle day/session?";
 

@@ -173,7 +173,7 @@ NodePtr FormulaParser::shifted() {
   if (!tokens_.peek().is("across")) return node;
   throw Error(
       sqlstate::kSyntax,
-      R"(only average, sum, min, max, median, stdev and count go "across", and with no period)")
+      R"(only average, sum, min, max, median, stdev, count and share go "across", and with no period)")
       .with_hint(
           R"(Write, for instance, "the average of the 20 day pcmove of close across stocks".)")
       .at(tokens_.peek().begin);

@@ -378,6 +378,7 @@ class Grammar {
   const Superlative* direction_ = nullptr;  // such as "top", if it came before "by"
   std::optional<Phrase> subject_;           // of the last clause
   std::vector<Question::Key> columns_;      // as SQL numbers them
+  std::optional<Phrase> last_measure_;      // the last operand that named one
   std::optional<Phrase> object_;            // of the last comparison
   std::map<std::string, Phrase> aliases_;   // by the names that "as" gives, in lower case
   std::map<size_t, bool> times_;            // whether one starts at a word, by its place
