@@ -18,7 +18,7 @@ SELECT mimsy('create p (a 1 1)');
 SELECT mimsy('create q (a 1 1, c 1 1)');
 SELECT mimsy('create q (a 1)');
 SELECT mimsy('select portfolio valeu of p');
-SELECT mimsy('select p');
+SELECT * FROM mimsy('select p');
 SELECT mimsy.portfolio('pp');
 SELECT mimsy('create p [b 1 1] replacing'), mimsy('drop portfolio "odd one"');
 

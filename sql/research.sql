@@ -151,7 +151,7 @@ SELECT query, mistake(query, '{"none": null, "minus": -3}') FROM unnest(ARRAY[
   'select a when a > :none',
   'select the :minus day sum of a',
   'watch mine as select a',
-  'watch other as select a save as b']) AS query;
+  'watch other as select a + b save as c']) AS query;
 \pset format aligned
 \pset tuples_only off
 SELECT * FROM mimsy('select a', '[1]');

@@ -80,7 +80,8 @@ Error Grammar::misunderstood(std::string_view expected) {
   }
   if (word.is_word() && word.text.size() > 1 && !is_known(word) && !names_.owner_comes() &&
       !names_.series_at()) {
-    catalog_.explain_absence(looks_misspelt(word.text, known_words()));
+    language::located(word.begin,
+                      [&] { catalog_.explain_absence(looks_misspelt(word.text, known_words())); });
     return Error(sqlstate::kUnknownObject, "unknown word or symbol \"{}\"", abbreviate(word.text))
         .with_hint(hint_for(word, catalog_))
         .at(word.begin);

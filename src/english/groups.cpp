@@ -21,7 +21,9 @@ std::string Grammar::group() {
     words_.skip(count);
     return (owner.is_portfolio ? "portfolio " : "") + owner.name;
   }
-  if (words_.at_end() || words_.peek().kind == Word::Kind::kSign) throw misunderstood("a group");
+  if (words_.at_end() || words_.comes("select/show/graph/summarize") ||
+      words_.peek().kind == Word::Kind::kSign)
+    throw misunderstood("a group");
   const Word& first = words_.take();
   while (words_.peek().goes_on) words_.skip(1);
   std::string name =

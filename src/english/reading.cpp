@@ -117,19 +117,28 @@ Reading::Reading(const Request& request, const Catalog& catalog) : typed_(reques
       text_ = from_english(request, catalog);
     } catch (const Error& error) {
       if (!is_mistake(error) || is_about_meaning(error)) throw;
-      // The language that got further is more likely the one that was meant.
-      const size_t reached = error.position.value_or(request.text.size());
-      if (unknown_name_ && reached <= *unknown_name_ &&
-          !is_known_word(request.text.substr(*unknown_name_)))
-        return;
-      if (as_exact && !error.is(sqlstate::kUnknownObject) &&
-          (as_exact->position.value_or(reached) >= reached || as_exact->is(sqlstate::kBadArgument)))
-        throw Error(*as_exact);
-      throw;
+      if (!is_likely_exact(error, as_exact)) throw;
+      if (as_exact) throw Error(*as_exact);
+      return;
     }
     exact_ = {text_, {}, request.datasets};
     statement_ = language::parse(*exact_, catalog.today());
   });
+}
+
+// For a text that has failed in both languages. The one that got further is more likely the one
+// that was meant, unless the exact parser has found some particular fault.
+bool Reading::is_likely_exact(const Error& in_english, const std::optional<Error>& as_exact) const {
+  const size_t reached = in_english.position.value_or(typed_.text.size());
+  if (unknown_name_) {
+    if (in_english.is(sqlstate::kSyntax) && in_english.hint.empty()) return true;
+    const bool explains_word = is_known_word(typed_.text.substr(*unknown_name_)) &&
+                               (reached < *unknown_name_ || !in_english.hint.empty());
+    return reached <= *unknown_name_ && !explains_word;
+  }
+  if (!as_exact || in_english.is(sqlstate::kUnknownObject)) return false;
+  return as_exact->position.value_or(reached) >= reached ||
+         !std::string_view(as_exact->what()).starts_with("expected");
 }
 
 std::optional<Error> Reading::read_as_exact(const Catalog& catalog) {
@@ -145,6 +154,16 @@ std::optional<Error> Reading::read_as_exact(const Catalog& catalog) {
   }
   unknown_name_ = language::first_unknown_name(*statement_, catalog);
   return {};
+}
+
+bool looks_like_command(const Request& request) {
+  const std::string text = lower(request.text);
+  const std::vector<std::string_view> words = split(text, " \t\r\n");
+  const auto is_save = [](std::string_view word, std::string_view next) {
+    return word == "save" && next == "as";
+  };
+  return is_in_list(first_word_of(text), "define watch") ||
+         std::ranges::adjacent_find(words, is_save) != words.end();
 }
 
 std::string text_of(const Reading& reading, std::span<const std::string> remarks) {

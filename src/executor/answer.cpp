@@ -2,6 +2,7 @@
 #include "mimsy/executor/answer.h"
 
 #include "mimsy/engine/helpers.h"
+#include "mimsy/english/question.h"
 #include "mimsy/english/reading.h"
 #include "mimsy/executor/commands.h"
 #include "mimsy/language/parser.h"
@@ -20,6 +21,23 @@ void check_columns(const Layout& given, TupleDesc expected) {
   if (same) return;
   throw Error(sqlstate::kTypeMismatch, "the column definition list does not match the query")
       .with_hint(fmt::format("Write AS t({}).", given.definitions()));
+}
+
+// Null for a command, which is read again under a snapshot of its own. Only that one sees the names
+// that this statement has already made.
+std::unique_ptr<english::Reading> read_unless_command(const language::Request& request,
+                                                      const Database& database, Shape shape) {
+  try {
+    auto reading = std::make_unique<english::Reading>(request, database);
+    return shape == Shape::kLong && plain_query(reading->statement()) == nullptr
+               ? nullptr
+               : std::move(reading);
+  } catch (const Error& error) {
+    if (shape != Shape::kLong || !english::is_mistake(error) ||
+        !english::looks_like_command(request))
+      throw;
+    return nullptr;
+  }
 }
 
 // A picture is headed by the words that were typed.
@@ -68,9 +86,10 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
   bool is_command = false;
   retry_while_stale([&] {
     database_ = std::make_unique<Database>(request.datasets.value_or(datasets_setting()));
-    const english::Reading reading(request, *database_);
-    is_command = shape == Shape::kLong && plain_query(reading.statement()) == nullptr;
+    const std::unique_ptr<english::Reading> read = read_unless_command(request, *database_, shape);
+    is_command = read == nullptr;
     if (is_command) return;
+    const english::Reading& reading = *read;
     reading.about([&] {
       const language::Query& query = require_query(reading.statement());
       translation_ = database_->translate(query, purpose);

@@ -285,7 +285,11 @@ void run(const language::StoreOrDrop& statement, const language::Request& /*requ
       .at(statement.name.position);
 }
 
-std::string name_in(const language::Query& query) { return query.save->name.text; }
+std::string name_in(const language::Query& query) {
+  if (!query.save)
+    throw Error(sqlstate::kUnknownObject, "this query uses a name that its own statement has made");
+  return query.save->name.text;
+}
 
 std::string name_in(const auto& command) { return command.name.text; }
 
@@ -294,6 +298,7 @@ std::string name_in(const auto& command) { return command.name.text; }
 void run_command(const language::Request& typed) {
   // The name is known only from a reading, and the lock on it must come before the snapshot.
   retry_while_stale([&] {
+    const UsingSnapshot snapshot(fresh_snapshot());
     const Database database;
     lock_new_name(std::visit([](const auto& command) { return name_in(command); },
                              english::Reading(typed, database).statement()));

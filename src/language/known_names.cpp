@@ -109,6 +109,11 @@ class NameChecker {
 
   void check(const Node& node, bool has_stock) {
     if (unknown_) return;
+    located(node.position, [&] { check_own_names(node, has_stock); });
+    check_children(node, has_stock);
+  }
+
+  void check_own_names(const Node& node, bool has_stock) {
     std::visit(
         Overloaded{
             [&](const BareName& bare) { require(is_bare(bare.name, has_stock), bare.name); },
@@ -142,6 +147,9 @@ class NameChecker {
             },
             [](const auto&) {}},
         node.form);
+  }
+
+  void check_children(const Node& node, bool has_stock) {
     // What is passed to a definition may be a group or a date, which only the resolver can tell.
     const auto* call = std::get_if<Call>(&node.form);
     const bool is_defined = call != nullptr && find_function(call->name.text) == nullptr &&

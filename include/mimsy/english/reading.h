@@ -32,6 +32,7 @@ class Reading {
  private:
   // Gives the parser's error, if it was tried and failed.
   std::optional<Error> read_as_exact(const language::Catalog& catalog);
+  bool is_likely_exact(const Error& in_english, const std::optional<Error>& as_exact) const;
 
   const language::Request& typed_;
   std::optional<size_t> unknown_name_;
@@ -39,6 +40,9 @@ class Reading {
   std::optional<language::Request> exact_;
   std::optional<language::Statement> statement_;
 };
+
+// Whether a text that cannot be read has the words of a statement that changes something.
+bool looks_like_command(const language::Request& request);
 
 // What mimsy.reading() gives: the exact text on one line, and then a comment for each remark.
 std::string text_of(const Reading& reading, std::span<const std::string> remarks);
