@@ -4,7 +4,7 @@ PG_CONFIG ?= pg_config
 
 # A folder may include only those that come before it. The pure ones are compiled without PostgreSQL's
 # include path, so they cannot come to need it.
-PURE_FOLDERS = common series packing sinks market engine language english feed chart
+PURE_FOLDERS = common series packing sinks market backtest engine language english feed chart
 HOSTED_FOLDERS = pg fastarray catalog sources shards executor loading functions
 PURE = $(wildcard $(PURE_FOLDERS:%=src/%/*.cpp))
 HOSTED = $(wildcard $(HOSTED_FOLDERS:%=src/%/*.cpp))

@@ -16,6 +16,8 @@ struct SqlState {
 };
 
 namespace sqlstate {
+// This is no error, but a notice of how far some work has come.
+inline constexpr SqlState kProgress{"00M01"};
 inline constexpr SqlState kCannotConnect{"08001"};
 inline constexpr SqlState kConnectionFailure{"08006"};
 inline constexpr SqlState kUnsupported{"0A000"};

@@ -2,7 +2,7 @@
 
 CREATE FUNCTION mimsy.describe(query text, params jsonb DEFAULT NULL,
                                OUT kind text, OUT file text, OUT replacing boolean, OUT columns text,
-                               OUT reading text, OUT units text, OUT has_symbols boolean)
+                               OUT reading text, OUT units text, OUT has_symbols boolean, OUT benchmark text)
   AS 'MODULE_PATHNAME', 'mimsy_describe' LANGUAGE c STABLE;
 COMMENT ON FUNCTION mimsy.describe IS 'a statement''s kind, columns, reading and units';
 

@@ -43,6 +43,7 @@ $$;
 -- include sql/install/41_stored_queries.sql
 -- include sql/install/43_clients.sql
 -- include sql/install/45_lists.sql
+-- include sql/install/46_backtests.sql
 -- include sql/install/47_list_loads.sql
 -- include sql/install/50_load.sql
 -- include sql/install/52_new_columns.sql

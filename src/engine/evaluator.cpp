@@ -148,7 +148,7 @@ void Evaluator::add_to(Sink& sink, std::string_view symbol, const Prefetched* pr
                           [&](Ref test) { return passes(test, pass.prefilter_dates); }) &&
       (rows == nullptr || passes(rows->dates, {}))) {
     task_.program.run(stage, frame_, resolve, statistics);
-    sink.add({symbol, task_.resolver.key_of(task_.key, symbol), frame_});
+    sink.add({symbol, task_.resolver.key_of(task_.key, symbol), frame_, stock.get()});
   }
   task_.program.clear(frame_);
 }

@@ -66,6 +66,11 @@ bool Execution::advance(bool wants_all) {
   return has_more;
 }
 
+double Execution::progress() const {
+  if (!task_ || task_->stocks.empty()) return 0;
+  return static_cast<double>(statistics_.answer.stocks) / static_cast<double>(task_->stocks.size());
+}
+
 const PlanStatistics& Execution::statistics() {
   statistics_.answer.rows = sink_.rows;
   return statistics_;

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include "mimsy/overloaded.h"
+#include "mimsy/text.h"
 
 namespace mimsy::engine {
 namespace {
@@ -65,6 +66,11 @@ std::string text_of(const Pass& pass) {
     return fmt::format("{}{} of {}{}{}", section->method->name,
                        section->count == 0 ? "" : fmt::format(" {}", section->count),
                        text_of(section->series), by(section->key), dates_in(section->dates));
+  }
+  if (std::holds_alternative<BacktestInputs>(pass.output)) {
+    std::vector<std::string> inputs;
+    for (const Ref input : sorted_unique(inputs_of(pass.output))) inputs.push_back(text_of(input));
+    return fmt::format("backtest of {}", fmt::join(inputs, ", "));
   }
   const Rows& rows = pass.rows();
   std::vector<std::string> values;

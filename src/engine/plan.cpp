@@ -77,8 +77,8 @@ Step typed(Step::Form form, const Steps& steps) {
 
 Ref Steps::add(Step::Form form) {
   if (const auto known = known_.find(form); known != known_.end()) return {known->second};
-  if (size() == kMostSteps) {
-    throw Error(sqlstate::kTooComplex, "query needs more than {} operations", kMostSteps);
+  if (size() == most_) {
+    throw Error(sqlstate::kTooComplex, "query needs more than {} operations", most_);
   }
   if (std::holds_alternative<CrossSection>(form) && ++cross_sections_ > kMostCrossSections) {
     throw Error(sqlstate::kTooComplex, "query goes across stocks more than {} times",
@@ -100,7 +100,7 @@ const Rows& Pass::rows() const {
 }
 
 Key Pass::key() const {
-  return std::visit(Overloaded{[](const Rows&) { return Key{}; },
+  return std::visit(Overloaded{[](const auto&) { return Key{}; },
                                [](const EventSummary& summary) { return summary.label; },
                                [](const CrossSection& section) { return section.key; }},
                     output);

@@ -75,8 +75,11 @@ void read(ByteReader& in, Part& part) {
   if constexpr (requires { members(part); }) {
     std::apply([&](auto&... member) { (read(in, member), ...); }, members(part));
   } else if constexpr (requires { part.valueless_by_exception(); }) {
+    // The last of a pass's outputs is a backtest's, which stays at home.
     constexpr size_t kCount =
-        std::is_same_v<Part, Step::Form> ? kShardForms : std::variant_size_v<Part>;
+        std::is_same_v<Part, Step::Form>
+            ? kShardForms
+            : std::variant_size_v<Part> - (std::is_same_v<Part, Pass::Output> ? 1 : 0);
     read_alternative<kCount>(in, part, in.number<uint8_t>());
   } else if constexpr (requires { part.has_value(); }) {
     if (read_flag(in)) read(in, part.emplace());

@@ -66,20 +66,28 @@ Values RepeatedAttributes::combine(size_t attribute, std::span<const Values> inp
   return frame.value(std::get<Ref>(attributes_[attribute].value))->series().spread_over(rows);
 }
 
-std::unique_ptr<Sink> RowSink::make_part() const {
-  auto part = std::make_unique<RowSink>(output_, repeated_);
+void Sink::send(const packing::TakeBytes& /*take*/, bool /*is_last*/) {
+  throw std::logic_error("this sink is not for a shard");
+}
+
+void Sink::receive(packing::ByteView /*record*/) {
+  throw std::logic_error("this sink has no shards");
+}
+
+std::unique_ptr<Sink> BlockSink::make_part() const {
+  std::unique_ptr<BlockSink> part = make_empty();
   part->whole_ = this;
   return part;
 }
 
-void RowSink::add(const StockResults& stock) {
+void BlockSink::add(const StockResults& stock) {
   make_blocks(stock);
   if (whole_ != nullptr && whole_->format_) format_blocks();
 }
 
 // The messages of a part's first blocks are gathered into one. So the main thread, whose core may
 // be far from this one, has little memory to fetch and to free.
-void RowSink::format_blocks() {
+void BlockSink::format_blocks() {
   // Past this, the text would be out of the cache, and in fresh pages, by the time that it was
   // sent.
   constexpr size_t kMostFormattedValues = 2048;
@@ -123,7 +131,7 @@ void RowSink::make_blocks(const StockResults& stock) {
   }
 }
 
-bool RowSink::pop(RowBlock& block) {
+bool BlockSink::pop(RowBlock& block) {
   while (!pending_.empty()) {
     auto& [made, rest] = pending_.front();
     block = std::exchange(made, {});
@@ -138,8 +146,8 @@ bool RowSink::pop(RowBlock& block) {
   return false;
 }
 
-void RowSink::merge(Sink& part) {
-  auto& other = static_cast<RowSink&>(part);
+void BlockSink::merge(Sink& part) {
+  auto& other = static_cast<BlockSink&>(part);
   if (!other.formatted_.messages.empty()) pending_.push_back({std::move(other.formatted_)});
   std::ranges::move(other.pending_, std::back_inserter(pending_));
 }

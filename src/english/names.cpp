@@ -2,6 +2,7 @@
 #include "mimsy/english/names.h"
 
 #include "mimsy/interrupt.h"
+#include "mimsy/language/aggregates.h"
 #include "mimsy/language/parser.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/text.h"
@@ -54,6 +55,17 @@ std::string core_word(const std::string& name) {
         return is_letter(c) || is_digit(c) || c == '_' || c == '.';
       });
   return is_plain && !is_keyword(lower(name)) ? name : language::mimsy_string(name);
+}
+
+Words words_of(const language::Request& request, const language::Catalog& catalog) {
+  return {request, [&](std::string_view word) {
+            using enum language::ObjectKind;
+            return language::is_built_in(word) || catalog.find_symbol(word) ||
+                   catalog.find_property(word) ||
+                   std::ranges::any_of(
+                       std::array{kDefinition, kPortfolio, kAggregate},
+                       [&](auto kind) { return catalog.find_object(kind, word).has_value(); });
+          }};
 }
 
 Owner market_in(const language::Catalog& catalog) {

@@ -72,6 +72,25 @@ Phrase Grammar::definition(std::span<const std::string> arguments) {
   return body;
 }
 
+Phrase Grammar::daily_formula(std::span<const std::string> arguments, bool is_condition) {
+  for (const std::string& name : arguments) names_.add_argument(name);
+  question_.is_for_each = has_head_ = true;
+  question_.asks = Question::Asks::kDays;
+  Phrase body = is_condition ? condition() : quantity();
+  if (!words_.at_end()) throw misunderstood();
+  // "for the first time" and the like order a question's rows, and a formula has none.
+  if (question_.limit || !question_.times.empty() || !question_.unit.empty() ||
+      !question_.stocks.empty())
+    throw Error(sqlstate::kSyntax, "this does not say what holds of a stock on each day").at(0);
+  return body;
+}
+
+std::string Grammar::lone_symbol() {
+  const std::optional<Owner> owner = accept_owner();
+  if (!owner || owner->is_portfolio || !words_.at_end()) throw misunderstood("a symbol");
+  return owner->name;
+}
+
 // The part of a question that says what is asked for.
 void Grammar::head() {
   if (!question_.verb.empty() && words_.comes("top") &&

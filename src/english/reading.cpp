@@ -1,6 +1,7 @@
 // Reads a statement: as it stands if it is in the exact language, and otherwise as English.
 #include "mimsy/english/reading.h"
 
+#include "mimsy/english/backtests.h"
 #include "mimsy/english/grammar.h"
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/known_names.h"
@@ -48,14 +49,9 @@ std::string accept_preamble(Words& words, const Request& request,
 }
 
 std::string exact_text(const Request& request, const Catalog& catalog, Doubt& doubt) {
-  Words words(request, [&](std::string_view word) {
-    using enum language::ObjectKind;
-    return language::is_built_in(word) || catalog.find_symbol(word) ||
-           catalog.find_property(word) ||
-           std::ranges::any_of(std::array{kDefinition, kPortfolio, kAggregate}, [&](auto kind) {
-             return catalog.find_object(kind, word).has_value();
-           });
-  });
+  if (same_word(first_word_of(request.text), "backtest"))
+    return write_backtest(request, catalog, doubt);
+  Words words = words_of(request, catalog);
   const bool is_definition = words.comes("define");
   std::vector<std::string> arguments;
   std::string text = accept_preamble(words, request, arguments);
@@ -121,7 +117,8 @@ Reading::Reading(const Request& request, const Catalog& catalog) : typed_(reques
       if (as_exact) throw Error(*as_exact);
       return;
     }
-    exact_ = {text_, {}, request.datasets};
+    // The values of parameters have been written in, but those of a sweep's still count.
+    exact_ = {text_, request.parameters, request.datasets};
     statement_ = language::parse(*exact_, catalog.today());
   });
 }
@@ -144,7 +141,8 @@ bool Reading::is_likely_exact(const Error& in_english, const std::optional<Error
 std::optional<Error> Reading::read_as_exact(const Catalog& catalog) {
   const std::string first = lower(first_word_of(typed_.text));
   const bool is_command = trim(typed_.text).empty() || is_in_list(first, "create store save drop");
-  if (!is_command && !is_in_list(first, "select show graph summarize summarise for watch define"))
+  if (!is_command &&
+      !is_in_list(first, "select show graph summarize summarise for watch define backtest"))
     return {};
   try {
     statement_ = language::parse(typed_, catalog.today());

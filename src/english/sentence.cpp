@@ -251,6 +251,14 @@ std::string write_question(Question question, const language::Catalog& catalog, 
   return Sentence(std::move(question), catalog, doubt).write();
 }
 
+std::string write_daily(const Phrase& formula, const language::Catalog& catalog, Doubt& doubt) {
+  Setting setting{{}, true};
+  setting.is_daily = true;
+  // To such a formula, any day is today.
+  setting.dates = Time{Time::Kind::kLatest};
+  return Writer(catalog, doubt).write(formula, setting).text;
+}
+
 std::string write_definition(const Phrase& body, const language::Catalog& catalog, Doubt& doubt) {
   Setting setting{{}, true};
   setting.is_daily = body.is_condition && !body.time;

@@ -40,6 +40,20 @@ std::unique_ptr<english::Reading> read_unless_command(const language::Request& r
   }
 }
 
+backtest::Report report_for(const language::Query& query, Shape shape) {
+  if (query.backtest && shape == Shape::kSummary) {
+    throw Error(sqlstate::kUnsupported, "a backtest has no summary")
+        .with_hint("For its statistics, call mimsy.backtest().");
+  }
+  if (shape < Shape::kStatistics) return backtest::Report::kEquity;
+  if (!query.backtest) {
+    throw Error(sqlstate::kUnsupported, "this is a query, not a backtest")
+        .with_hint(R"(A backtest begins with the word "backtest".)");
+  }
+  if (shape == Shape::kStatistics) return backtest::Report::kStatistics;
+  return shape == Shape::kTrades ? backtest::Report::kTrades : backtest::Report::kOrders;
+}
+
 // A picture is headed by the words that were typed.
 std::string title_of(const english::Reading& reading, const language::Request& typed) {
   const bool is_saved = std::get<language::Query>(reading.statement()).picture.has_value();
@@ -79,10 +93,6 @@ const language::Query& require_query(const language::Statement& statement) {
 }
 
 Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns, Mode mode) {
-  using enum language::Purpose;
-  const auto purpose = shape == Shape::kWatched   ? kSteadyRows
-                       : shape == Shape::kSummary ? kSummary
-                                                  : kRows;
   bool is_command = false;
   retry_while_stale([&] {
     database_ = std::make_unique<Database>(request.datasets.value_or(datasets_setting()));
@@ -91,9 +101,7 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
     if (is_command) return;
     const english::Reading& reading = *read;
     reading.about([&] {
-      const language::Query& query = require_query(reading.statement());
-      translation_ = database_->translate(query, purpose);
-      layout_ = shape == Shape::kWide ? Layout::wide(query) : Layout::of_values(query);
+      translate(require_query(reading.statement()), shape);
       if (shape == Shape::kDrawn) title_ = title_of(reading, request);
     });
     snapshot_ = call([] { return RegisterSnapshot(GetActiveSnapshot()); });
@@ -113,7 +121,9 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
   if (ordering.any()) ordered_.emplace(ordering);
   engine::Context context = database_->context();
   context.times_steps = mode == Mode::kAnalyze;
-  if (const auto* summary = std::get_if<engine::EventSummary>(&pass.output)) {
+  if (translation_.backtest) {
+    backtest_.emplace(translation_.plan, *translation_.backtest, context);
+  } else if (const auto* summary = std::get_if<engine::EventSummary>(&pass.output)) {
     execution_.emplace(translation_.plan, context,
                        summary_.emplace(steps, *summary, SummaryMemory::spilling(make_spill)));
   } else {
@@ -121,9 +131,22 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
   }
 }
 
+void Answer::translate(const language::Query& query, Shape shape) {
+  using enum language::Purpose;
+  const backtest::Report report = report_for(query, shape);
+  translation_ = database_->translate(query, shape == Shape::kWatched   ? kSteadyRows
+                                             : shape == Shape::kSummary ? kSummary
+                                                                        : kRows);
+  if (translation_.backtest) translation_.backtest->study.report = report;
+  layout_ = report != backtest::Report::kEquity ? Layout::of_report(query, report)
+            : shape == Shape::kWide             ? Layout::wide(query)
+                                                : Layout::of_values(query);
+}
+
 bool Answer::next(RowBlock& block, bool wants_all) {
-  if (!rows_) return false;
+  if (!rows_ && !backtest_) return false;
   const UsingSnapshot snapshot(snapshot_);
+  if (backtest_) return backtest_->next(block, wants_all);
   if (!ordered_) return next_from_engine(block, wants_all);
   while (!has_all_rows_ && !ordered_->is_complete() &&
          next_from_engine(block, !translation_.plan.ordering.keys.empty()))
@@ -133,6 +156,7 @@ bool Answer::next(RowBlock& block, bool wants_all) {
 }
 
 void Answer::format_with(std::function<void(RowBlock&)> format) {
+  if (backtest_) return backtest_->format_with(std::move(format));
   if (!ordered_) rows_->format_with(std::move(format));
 }
 
@@ -163,6 +187,7 @@ void Answer::store_in(Tuplestorestate* store, TupleDesc columns) {
 
 void Answer::close() {
   execution_.reset();
+  backtest_.reset();
   database_.reset();
   for (Relation table : tables_) relation_close(table, NoLock);
   UnregisterSnapshot(snapshot_);

@@ -23,6 +23,7 @@ using language::Translation;
 
 std::string_view form_of(const Query& query) {
   if (query.save->view) return kSavedView;
+  if (query.backtest) return query.has_symbols() ? kSavedProperty : kSavedSeries;
   if (query.attributes.size() != 1 || query.repeats() || query.verb == "summarize")
     return kSavedTable;
   return query.for_each ? kSavedProperty : kSavedSeries;
@@ -98,18 +99,35 @@ std::string result_columns(const std::string& sql) {
   return columns;
 }
 
+// The values of other parameters are written into the text, but those of a sweep take the place of
+// its own.
+std::string parameters_to_store(const Translation& translation, const language::Request& request) {
+  std::vector<std::string> members;
+  for (const auto& [name, value] : request.parameters) {
+    if (!translation.backtest || !position_in(translation.backtest->study.parameters, name))
+      continue;
+    std::vector<std::string> numbers(value.constants.size());
+    std::ranges::transform(value.constants, numbers.begin(), &language::Constant::text);
+    members.push_back(fmt::format(R"("{}": [{}])", name, fmt::join(numbers, ", ")));
+  }
+  return members.empty() ? "NULL" : sql_string(fmt::format("{{{}}}", fmt::join(members, ", ")));
+}
+
 std::string answer_query(const Query& query, const language::Request& request,
                          const Translation& translation) {
   const std::string text = fmt::format(
-      "{}, NULL, {}", sql_string(text_to_store(request, 0, query.save->position, translation.uses)),
-      sql_string(datasets_setting()));
+      "{}, {}, {}", sql_string(text_to_store(request, 0, query.save->position, translation.uses)),
+      parameters_to_store(translation, request), sql_string(datasets_setting()));
   if (query.verb == "summarize") return fmt::format("SELECT * FROM mimsy.summary({})", text);
-  return fmt::format("SELECT {}* FROM mimsy.rows({}) AS t({})",
+  std::string_view columns = "*";
+  if (query.backtest && !query.save->view)
+    columns = query.has_symbols() ? "symbol, date, equity" : "date, equity";
+  return fmt::format("SELECT {}{} FROM mimsy.rows({}) AS t({})",
                      form_of(query) == kSavedSeries
                          ? fmt::format("CAST({} AS pg_catalog.text) AS symbol, ",
                                        sql_string(query.save->name.text))
                          : "",
-                     text, Layout::wide(query).definitions());
+                     columns, text, Layout::wide(query).definitions());
 }
 
 // The view holds the Mimsy text, so that "today", definitions and new symbols stay live. Its WHERE

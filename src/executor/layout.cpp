@@ -1,6 +1,7 @@
 // The columns in which an answer is given, and how its rows fill the executor's slots.
 #include "mimsy/executor/layout.h"
 
+#include "mimsy/backtest/reports.h"
 #include "mimsy/pg/boundary.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/relation.h"
@@ -10,8 +11,16 @@ namespace mimsy::postgres {
 using enum AnswerColumn::Kind;
 
 Oid AnswerColumn::type() const {
-  if (kind == kDate || kind == kEvent) return DATEOID;
-  return kind == kStep ? INT4OID : kind == kValue ? FLOAT8OID : TEXTOID;
+  switch (kind) {
+    case kDate:
+    case kEvent:
+    case kDay: return DATEOID;
+    case kStep: return INT4OID;
+    case kCount: return INT8OID;
+    case kValue: return FLOAT8OID;
+    case kJson: return JSONBOID;
+    default: return TEXTOID;
+  }
 }
 
 std::string column_definition(const std::string& name, Oid type) {
@@ -29,7 +38,7 @@ std::string Layout::definitions() const {
 Layout Layout::of_values(const language::Query& query) {
   Layout layout{true,
                 {{kDate, "date"},
-                 {query.for_each ? kSymbol : kNoSymbol, "symbol"},
+                 {query.has_symbols() ? kSymbol : kNoSymbol, "symbol"},
                  {kAttribute, "attribute"},
                  {kValue, "value"},
                  {kEvent, "event"},
@@ -42,13 +51,27 @@ Layout Layout::of_values(const language::Query& query) {
 
 Layout Layout::wide(const language::Query& query) {
   Layout layout{false, {}, {}};
-  if (query.for_each) layout.columns.push_back({kSymbol, "symbol"});
+  if (query.has_symbols()) layout.columns.push_back({kSymbol, "symbol"});
   if (query.repeats())
     layout.columns.insert(layout.columns.end(), {{kEvent, "event"}, {kStep, "step"}});
   layout.columns.push_back({kDate, "date"});
   for (const engine::Attribute& attribute : name_attributes(query)) {
     layout.columns.push_back({kValue, attribute.column, layout.attributes.size()});
     layout.attributes.push_back(attribute.name);
+  }
+  return layout;
+}
+
+Layout Layout::of_report(const language::Query& query, backtest::Report report) {
+  // In the order of backtest::Column::Type.
+  constexpr std::array kKinds{kSymbol, kDate, kDay, kValue, kCount, kText, kJson};
+  Layout layout{false, {}, {}};
+  size_t values = 0;
+  for (const auto& [name, type] : columns_of(report)) {
+    AnswerColumn::Kind kind = kKinds.at(static_cast<size_t>(type));
+    if (kind == kSymbol && report == backtest::Report::kStatistics && !query.has_symbols())
+      kind = kNoSymbol;
+    layout.columns.push_back({kind, std::string(name), kind >= kValue ? values++ : 0});
   }
   return layout;
 }
@@ -63,7 +86,7 @@ void set_text(packing::Bytes& datum, std::string_view text) {
 
 }  // namespace
 
-RowReader::RowReader(Layout layout) : layout_(std::move(layout)) {
+RowReader::RowReader(Layout layout) : layout_(std::move(layout)), texts_(layout_.columns.size()) {
   for (const std::string& name : layout_.attributes) set_text(attributes_.emplace_back(), name);
 }
 
@@ -89,7 +112,23 @@ bool RowReader::next_in_block(TupleTableSlot& slot) {
   return false;
 }
 
-void RowReader::fill(TupleTableSlot& slot, size_t row, size_t attribute) const {
+Datum RowReader::datum_of(const AnswerColumn& column, double value) {
+  if (column.kind == kDay) return date_datum(static_cast<Day>(value));
+  if (column.kind == kCount) return Int64GetDatum(static_cast<int64>(value));
+  const std::string& text = block_.texts[static_cast<size_t>(value)];
+  packing::Bytes& datum = texts_[&column - layout_.columns.data()];
+  if (column.kind == kText) {
+    set_text(datum, text);
+  } else {
+    const ScratchContext scratch;
+    const auto* json = reinterpret_cast<const std::byte*>(DatumGetPointer(
+        call([&] { return DirectFunctionCall1(jsonb_in, CStringGetDatum(text.c_str())); })));
+    datum.assign(json, json + VARSIZE(json));
+  }
+  return PointerGetDatum(datum.data());
+}
+
+void RowReader::fill(TupleTableSlot& slot, size_t row, size_t attribute) {
   Datum* datum = slot.tts_values;
   bool* null = slot.tts_isnull;
   for (const AnswerColumn& column : layout_.columns) {
@@ -101,10 +140,10 @@ void RowReader::fill(TupleTableSlot& slot, size_t row, size_t attribute) const {
       case kDate: *datum = date_datum(block_.dates[row]); break;
       case kEvent: *datum = date_datum(block_.event_of(row)); break;
       case kStep: *datum = Int32GetDatum(block_.step_of(row)); break;
-      case kValue: {
+      default: {
         const double value = block_.values[attribute + column.attribute][row];
         *null = !std::isfinite(value);
-        *datum = Float8GetDatum(value);
+        *datum = column.kind == kValue || *null ? Float8GetDatum(value) : datum_of(column, value);
       }
     }
     ++datum;

@@ -112,6 +112,22 @@ Field RowSender::text_field(std::string_view text) const {
   return field;
 }
 
+// For a value that stands for a date, a count or a text. Those texts are all ASCII.
+char* RowSender::write_coded(char* out, const RowBlock& block, AnswerColumn::Kind kind,
+                             double value, bool binary) const {
+  if (std::isnan(value)) return write_length(out, kNull);
+  const auto whole = static_cast<int64>(value);
+  if (kind == AnswerColumn::kDay)
+    return binary ? write_binary(out, pg_hton32(whole - kPostgresEpoch))
+                  : write_date(out, static_cast<Day>(whole), date_style_);
+  char* text = out + sizeof(uint32);
+  if (kind == AnswerColumn::kCount)
+    return binary ? write_binary(out, pg_hton64(whole)) : end_field(out, pg_lltoa(whole, text));
+  // The binary form of jsonb is its version, which is 1, and its text.
+  if (kind == AnswerColumn::kJson && binary) *text++ = 1;
+  return end_field(out, std::ranges::copy(block.texts[whole], text).out - out - sizeof(uint32));
+}
+
 // A message follows its size.
 char* RowSender::write_row(char* out, const RowBlock& block, const Field& symbol, size_t row,
                            size_t attribute) const {
@@ -141,29 +157,47 @@ char* RowSender::write_row(char* out, const RowBlock& block, const Field& symbol
         out = !std::isfinite(value) ? write_length(out, kNull)
               : binary              ? write_binary(out, pg_hton64(std::bit_cast<uint64>(value)))
                                     : write_number(out, value, extra_digits_);
+        break;
       }
+      default:
+        out = write_coded(out, block, column.kind, block.values[column.attribute][row], binary);
     }
   }
   write_bits(start, static_cast<uint32>(out - start - sizeof(uint32)));
   return out;
 }
 
-void RowSender::format(RowBlock& block) const {
-  if (block.size() == 0) return;
-  size_t longest_symbol = 0;
-  for (const std::string_view each : block.symbols)
-    longest_symbol = std::max(longest_symbol, each.size());
-  Field symbol;
+// At least the size of any of the block's messages.
+size_t RowSender::longest_row(const RowBlock& block, const Field& symbol) const {
+  const auto longest_of = [](const auto& texts) {
+    size_t longest = 0;
+    for (const std::string_view text : texts) longest = std::max(longest, text.size());
+    return longest;
+  };
   size_t longest = sizeof(uint32) + sizeof(uint16);
   for (const AnswerColumn& column : layout_.columns) {
-    if (column.kind == AnswerColumn::kSymbol) symbol = text_field(block.symbol);
-    longest += column.kind == AnswerColumn::kSymbol
-                   ? std::max(symbol.size, sizeof(uint32) + longest_symbol * MAX_CONVERSION_GROWTH)
-               : column.kind == AnswerColumn::kAttribute
-                   ? longest_attribute_
-                   : sizeof(uint32) +
-                         (column.kind == AnswerColumn::kValue ? kLongestField : kLongestDateOrStep);
+    longest += sizeof(uint32);
+    switch (column.kind) {
+      case AnswerColumn::kSymbol:
+        longest += std::max(symbol.size, longest_of(block.symbols) * MAX_CONVERSION_GROWTH);
+        break;
+      case AnswerColumn::kAttribute: longest += longest_attribute_; break;
+      case AnswerColumn::kText:
+      case AnswerColumn::kJson: longest += 1 + longest_of(block.texts); break;
+      case AnswerColumn::kValue:
+      case AnswerColumn::kCount: longest += kLongestField; break;
+      default: longest += kLongestDateOrStep;
+    }
   }
+  return longest;
+}
+
+void RowSender::format(RowBlock& block) const {
+  if (block.size() == 0) return;
+  const bool has_symbol =
+      std::ranges::count(layout_.columns, AnswerColumn::kSymbol, &AnswerColumn::kind) != 0;
+  Field symbol = has_symbol ? text_field(block.symbol) : Field();
+  const size_t longest = longest_row(block, symbol);
   const size_t messages = layout_.is_long ? block.values.size() : 1;
   const size_t first = block.formatted_rows;
   const size_t count =

@@ -13,6 +13,9 @@ extern "C" {
 PGDLLEXPORT Datum mimsy_query(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum mimsy_rows(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum mimsy_summary(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum mimsy_backtest(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum mimsy_trades(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum mimsy_orders(PG_FUNCTION_ARGS);
 }
 
 namespace mimsy::postgres {
@@ -35,6 +38,9 @@ struct AnswerScan {
 std::optional<Shape> shape_of(PGFunction function) {
   if (function == mimsy_query) return Shape::kLong;
   if (function == mimsy_summary) return Shape::kSummary;
+  if (function == mimsy_backtest) return Shape::kStatistics;
+  if (function == mimsy_trades) return Shape::kTrades;
+  if (function == mimsy_orders) return Shape::kOrders;
   return function == mimsy_rows ? std::optional(Shape::kWide) : std::nullopt;
 }
 

@@ -7,6 +7,7 @@
 #include "mimsy/fastarray/pending.h"
 #include "mimsy/fastarray/row_id.h"
 #include "mimsy/interrupt.h"
+#include "mimsy/pg/progress.h"
 #include "mimsy/pg/spill.h"
 
 extern "C" {
@@ -27,6 +28,7 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): PostgreS
   mimsy::postgres::define_market_setting();
   mimsy::postgres::define_datasets_setting();
   mimsy::postgres::define_memory_setting();
+  mimsy::postgres::define_progress_setting();
   MarkGUCPrefixReserved("mimsy");
   mimsy::postgres::install_scan_hooks();
 }

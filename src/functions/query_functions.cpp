@@ -52,6 +52,7 @@ Datum text_array(std::span<const std::string> texts) {
 struct Observations {
   std::vector<std::string> remarks;
   std::vector<std::string_view> units;  // of a query's attributes
+  std::string benchmark = {};           // of a backtest
 };
 
 Observations look_over(const english::Reading& reading, const Database& database) {
@@ -62,6 +63,11 @@ Observations look_over(const english::Reading& reading, const Database& database
   language::Query query = *written;
   Observations findings{resolve(query, database).remarks, {}};
   findings.remarks = joined(std::move(findings.remarks), language::remarks_on(query));
+  if (query.backtest) {
+    findings.units = {"price", "price", "fraction", "fraction"};
+    findings.benchmark = query.backtest->study.benchmark.value_or("");
+    return findings;
+  }
   for (const language::Attribute& attribute : query.attributes)
     findings.units.push_back(attribute.expression->unit.name());
   return findings;
@@ -74,10 +80,15 @@ MIMSY_FUNCTION(rows) { return store_answer(fcinfo, Shape::kWide); }
 MIMSY_FUNCTION(watched) { return store_answer(fcinfo, Shape::kWatched); }
 MIMSY_FUNCTION(summary) { return store_answer(fcinfo, Shape::kSummary); }
 
+MIMSY_FUNCTION(backtest) { return store_answer(fcinfo, Shape::kStatistics); }
+MIMSY_FUNCTION(trades) { return store_answer(fcinfo, Shape::kTrades); }
+MIMSY_FUNCTION(orders) { return store_answer(fcinfo, Shape::kOrders); }
+
 MIMSY_FUNCTION(sql) {
   return with_reading(fcinfo, [](const english::Reading& reading, const Database& database) {
-    return text_datum(
-        language::write_sql(database.translate(require_query(reading.statement())).plan));
+    const language::Query& query = require_query(reading.statement());
+    if (query.backtest) throw Error(sqlstate::kUnsupported, "a backtest cannot be written as SQL");
+    return text_datum(language::write_sql(database.translate(query).plan));
   });
 }
 
@@ -92,15 +103,16 @@ MIMSY_FUNCTION(describe) {
     const language::Query* query = plain_query(reading.statement());
     const language::Save picture =
         (query != nullptr ? query->picture : std::nullopt).value_or(language::Save{});
-    const auto [remarks, units] = look_over(reading, database);
+    const auto [remarks, units, benchmark] = look_over(reading, database);
     const bool differs = reading.is_english() || !remarks.empty();
-    return row_datum(result_row_type(fcinfo),
-                     {text_datum(query != nullptr ? query->verb : "command"),
-                      text_datum(picture.name.text), BoolGetDatum(picture.replacing),
-                      text_datum(query != nullptr ? Layout::wide(*query).definitions() : ""),
-                      text_datum(differs ? english::text_of(reading, remarks) : ""),
-                      text_datum(fmt::format("{}", fmt::join(units, ","))),
-                      BoolGetDatum(query != nullptr && query->for_each)});
+    return row_datum(
+        result_row_type(fcinfo),
+        {text_datum(query != nullptr ? query->verb : "command"), text_datum(picture.name.text),
+         BoolGetDatum(picture.replacing),
+         text_datum(query != nullptr ? Layout::wide(*query).definitions() : ""),
+         text_datum(differs ? english::text_of(reading, remarks) : ""),
+         text_datum(fmt::format("{}", fmt::join(units, ","))),
+         BoolGetDatum(query != nullptr && query->has_symbols()), text_datum(benchmark)});
   });
 }
 

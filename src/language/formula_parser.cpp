@@ -427,6 +427,8 @@ NodePtr FormulaParser::with_extent(size_t position, Aggregate aggregate) {
     if (!aggregate.extent && !tokens_.peek(-1).is(")"))
       last = take_final_extent(last, aggregate.extent);
   }
+  if (aggregate.extent)
+    return looking_ahead(position, tokens_.index_at(position), std::move(aggregate));
   return make_node(position, std::move(aggregate));
 }
 

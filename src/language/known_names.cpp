@@ -15,6 +15,7 @@ class NameChecker {
   explicit NameChecker(const Catalog& catalog) : catalog_(catalog) {}
 
   std::optional<size_t> check(const Query& query) {
+    if (query.backtest) return check(*query.backtest, query.universe);
     std::vector<NodePtr> trees = query.atoms;
     for (const Attribute& attribute : query.attributes) trees.push_back(attribute.expression);
     const size_t attributes = trees.size();
@@ -46,6 +47,17 @@ class NameChecker {
   }
 
  private:
+  std::optional<size_t> check(const Backtest& backtest, const Universe& stocks) {
+    const Strategy& strategy = backtest.strategies.front();
+    for_each_formula(strategy, [&](const NodePtr& formula) { add_variables(*formula); });
+    for_each_formula(strategy, [&](const NodePtr& formula) { check(*formula, true); });
+    if (strategy.interest) check(*strategy.interest, false);
+    for (const Name& symbol : backtest.names_its_stocks ? stocks.names : std::vector<Name>())
+      require(is_symbol(symbol, false), symbol);
+    if (backtest.against) require(is_symbol(*backtest.against, false), *backtest.against);
+    return unknown_;
+  }
+
   void add_variables(const Node& node) {
     for_each_child(node.form, [&](const NodePtr& child) { add_variables(*child); });
     if (const auto* atom = std::get_if<Atom>(&node.form)) {

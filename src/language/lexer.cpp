@@ -214,6 +214,17 @@ const Token& Tokens::take() {
   return token;
 }
 
+Tokens Tokens::take_part(size_t count) {
+  std::vector<Token> part;
+  while (part.size() < count) part.push_back(take());
+  part.push_back({kEnd, peek().text, peek().begin, peek().begin});
+  return {text_, today_, std::move(part)};
+}
+
+size_t Tokens::index_at(size_t position) const {
+  return std::ranges::lower_bound(tokens_, position, {}, &Token::begin) - tokens_.begin();
+}
+
 bool Tokens::comes(std::string_view phrase, size_t ahead) const {
   for (size_t begin = 0; begin < phrase.size(); ++ahead) {
     const size_t end = std::min(phrase.find(' ', begin), phrase.size());
@@ -242,8 +253,9 @@ void Tokens::expect_end(std::string_view what) {
 
 Error Tokens::expected(std::string_view what) const {
   const Token& token = peek();
-  const std::string found =
-      token.kind == kEnd ? "the end of the query" : fmt::format("\"{}\"", abbreviate(token.text));
+  const std::string found = token.kind == kEnd && token.text.empty()
+                                ? "the end of the query"
+                                : fmt::format("\"{}\"", abbreviate(token.text));
   return Error(sqlstate::kSyntax, "expected {}, but found {}", what, found).at(token.begin);
 }
 

@@ -2,6 +2,7 @@
 #include "mimsy/language/parser.h"
 
 #include "mimsy/language/atoms.h"
+#include "mimsy/language/backtest_parser.h"
 #include "mimsy/language/formula_parser.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/text.h"
@@ -175,7 +176,7 @@ std::string_view what_may_follow(const Query& query) {
 Query parse_saved_query(Tokens& tokens) {
   Query query = parse_query(
       tokens,
-      R"("select", "graph", "summarize", "for each stock", "create", "define", "watch" or "drop")");
+      R"("select", "graph", "summarize", "for each stock", "backtest", "create", "define", "watch" or "drop")");
   const size_t end = tokens.peek().begin;
   // After "graph", "save as" names a picture file, which the server does not write.
   if (query.verb == "graph" && !tokens.peek(2).is("view") && tokens.accept("save as")) {
@@ -258,13 +259,20 @@ Statement parse(const Request& request, Day today) {
   if (tokens.accept("watch")) return parse_watch(tokens);
   if (tokens.accept("create")) return parse_create(tokens);
   if (tokens.accept("define")) return parse_define(tokens);
+  if (tokens.accept("backtest")) {
+    Query query = parse_backtest(tokens, request.parameters);
+    query.save = accept_save(tokens);
+    tokens.expect_end();
+    return query;
+  }
   if (tokens.peek().is_any({"store", "save", "drop"})) return parse_store_or_drop(tokens);
   return parse_saved_query(tokens);
 }
 
 std::vector<std::string_view> keywords() {
   return split(
-      "above across after ago all among and as asc at bar bars before below bottom by create cross "
+      "above across after ago all among and as asc at backtest bar bars before below bottom by "
+      "create cross "
       "crosses current date day days define delisted desc does down drop each else event exactly "
       "first for from graph greater held if in is its known last later latest least less limit "
       "missing month monthly months more most next not of on once or order over percent portfolio "

@@ -118,7 +118,9 @@ void focus_reads(engine::Plan& plan, DayRange range) {
   };
   for (const Ref root : roots_of(plan.answer)) need(root, range, 0);
   // A repeat shows days outside the range.
-  if (const engine::Rows& rows = plan.answer.rows(); rows.anchor) {
+  if (!std::holds_alternative<engine::BacktestInputs>(plan.answer.output) &&
+      plan.answer.rows().anchor) {
+    const engine::Rows& rows = plan.answer.rows();
     need(*rows.anchor, range, kEverything);
     for (const engine::Attribute& attribute : rows.attributes)
       for_each_input(attribute.value, [&](Ref value) { need(value, range, kEverything); });

@@ -106,6 +106,11 @@ void check_running(const Attribute& attribute, const Query& query, Remarks& rema
 
 Remarks remarks_on(const Query& query) {
   Remarks remarks;
+  if (query.backtest) {
+    for_each_formula(query.backtest->strategies.front(),
+                     [&](const NodePtr& formula) { check_tree(*formula, remarks); });
+    return remarks;
+  }
   for (const Attribute& attribute : query.attributes) {
     check_running(attribute, query, remarks);
     check_tree(*attribute.expression, remarks);

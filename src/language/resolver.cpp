@@ -45,27 +45,12 @@ void require_condition(const Node& operand, std::string_view aggregate) {
       .at(operand.position);
 }
 
-// Under a window, an offset or "the last known", a figure stays on its period's last day.
-bool spreads_figure_after(const Node& node, Day day) {
-  const auto* aggregate = std::get_if<Aggregate>(&node.form);
-  if (aggregate != nullptr && aggregate->extent)
-    return std::get<DayRange>(aggregate->extent->dates).last > day;
-  const bool keeps_days =
-      node.is<Offset, LastKnown, Change>() || (aggregate != nullptr && aggregate->others.empty());
-  bool found = false;
-  for_each_child(node.form, [&](const NodePtr& child) {
-    if (!keeps_days || child->dates != Node::Dates::kFigure)
-      found = found || spreads_figure_after(*child, day);
-  });
-  return found;
-}
-
 // Beside daily rows, a figure is known on days before its period has ended.
 void note_future_figures(const Query& query, std::vector<std::string>& notices) {
   if (!figures_shown(query).empty()) return;
   const Day first = query.condition ? possible_dates(query.condition).first : kFirstDay;
   const auto check = [&](const NodePtr& node, std::string_view part) {
-    if (node && spreads_figure_after(*node, first))
+    if (node && figure_spread_after(*node, first) != nullptr)
       notices.push_back(fmt::format("{} reads the future, in a figure for a period", part));
   };
   check(query.key.formula, "the key");
@@ -144,7 +129,7 @@ Name plain_name(const Name& name, const Names& names) {
 NodePtr Resolver::resolve(const NodePtr& node, const Scope& scope) {
   check_interrupt();
   const Place place{scope, *node, scope.names->position.value_or(node->position)};
-  if (++nodes_ > kMostNodes || ++depth_ > 2 * kTallestTree) {
+  if (++nodes_ > most_nodes_ || ++depth_ > 2 * kTallestTree) {
     throw Error(sqlstate::kTooComplex, "query is too large once its definitions are written out")
         .at(place.position);
   }
@@ -441,6 +426,10 @@ Uses Resolver::run(Query& query) {
   const Scope scope{&names, query.for_each, {}};
   query.universe = resolve(query.universe, names);
   listed_ = query.universe.symbols;
+  if (query.backtest) {
+    resolve(*query.backtest);
+    return std::move(uses_);
+  }
   std::vector<NodePtr> trees = query.atoms;
   for (const Attribute& attribute : query.attributes) trees.push_back(attribute.expression);
   trees.insert(trees.end(),

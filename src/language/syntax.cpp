@@ -132,6 +132,31 @@ Period own_reach(const Form& form) {
 
 }  // namespace
 
+// Under a window, an offset or "the last known", a figure stays on its period's last day.
+const Node* figure_spread_after(const Node& node, Day day) {
+  const auto* aggregate = std::get_if<Aggregate>(&node.form);
+  if (aggregate != nullptr && aggregate->extent)
+    return std::get<DayRange>(aggregate->extent->dates).last > day ? &node : nullptr;
+  const bool keeps_days =
+      node.is<Offset, LastKnown, Change>() || (aggregate != nullptr && aggregate->others.empty());
+  const Node* found = nullptr;
+  for_each_child(node.form, [&](const NodePtr& child) {
+    if (found == nullptr && (!keeps_days || child->dates != Node::Dates::kFigure))
+      found = figure_spread_after(*child, day);
+  });
+  return found;
+}
+
+const Node* part_looking_ahead(const Node& node) {
+  const Period reach = std::visit([](const auto& form) { return own_reach(form); }, node.form);
+  if (reach != Period(0) && !is_backward(reach)) return &node;
+  const Node* found = nullptr;
+  for_each_child(node.form, [&](const NodePtr& child) {
+    if (found == nullptr) found = part_looking_ahead(*child);
+  });
+  return found;
+}
+
 Foresight foresight_of(const Node& node) {
   std::optional<Foresight> furthest;
   for_each_child(node.form, [&](const NodePtr& child) {

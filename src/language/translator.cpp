@@ -1,17 +1,19 @@
 // A query to a plan.
 #include "mimsy/language/translator.h"
 
+#include "mimsy/language/backtest_planner.h"
 #include "mimsy/language/lexer.h"
 #include "mimsy/language/parser.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
 
-Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
-  Translation result;
-  result.uses = resolve(query, catalog);
-  result.notices = result.uses.notices;
-  const auto& [steps, answer, ordering] = result.plan = make_plan(query, purpose, result.notices);
+namespace {
+
+// Notes what the plan reads. That includes the closes for their days, though the query may not name
+// them.
+void note_reads(const Plan& plan, const Catalog& catalog, Translation& result) {
+  const auto& [steps, answer, ordering] = plan;
   const auto note = [&](const engine::StockSet& stocks) {
     using enum engine::StockSet::Kind;
     result.lists_symbols |= stocks.kind == kStocksAndFunds || stocks.kind == kEverySymbol;
@@ -19,11 +21,25 @@ Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
   if (answer.stocks) note(*answer.stocks);
   for (const engine::Ref ref : steps_needed(steps, roots_of(answer))) {
     if (const auto* section = steps[ref].as<engine::CrossSection>()) note(section->stocks);
-    // The planner reads the closes for their days, though the query may not name them.
     const auto* read = steps[ref].as<engine::Read>();
     if (read != nullptr && result.uses.properties.insert(read->property).second)
       require_property(catalog, read->property);
   }
+}
+
+}  // namespace
+
+Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
+  Translation result;
+  result.uses = resolve(query, catalog);
+  result.notices = result.uses.notices;
+  if (query.backtest) {
+    std::tie(result.plan, result.backtest) = plan_backtest(query, catalog, result.notices);
+    if (!result.backtest->study.is_separate) note_reads(result.backtest->prices, catalog, result);
+  } else {
+    result.plan = make_plan(query, purpose, result.notices);
+  }
+  note_reads(result.plan, catalog, result);
   return result;
 }
 

@@ -74,6 +74,27 @@ Series possible_dividends(const Series& dividends, const Series& close) {
   return without_days(dividends, impossible);
 }
 
+// What the returns have beyond the changes of the close. Rounded prices make that a little above or
+// below 0 on every day, so it counts only where it is well beyond the recent values below 0.
+Series implied_dividends(const Series& close, const Series& returns) {
+  constexpr double kLeastYield = 1e-5;
+  constexpr double kMostNoise = 1e-3;
+  constexpr double kFading = 0.98;
+  if (returns.days.empty()) return {};
+  const Values gains = returns.spread_over(close.days);
+  std::vector<Point> implied;
+  double noise = 0;
+  for (size_t i = 1; i < close.size(); ++i) {
+    const double before = close.values[i - 1];
+    const double yield = gains[i] + 1 - close.values[i] / before;
+    if (!(before > 0) || std::isnan(yield)) continue;
+    if (yield > std::max(4 * noise, kLeastYield))
+      implied.push_back({close.days.at(i), yield * before});
+    noise = std::max(noise * kFading, std::min(-yield, kMostNoise));
+  }
+  return series_of(std::move(implied));
+}
+
 // The days whose return must come from the close, and not from the adjusted close.
 std::vector<Day> days_for_close(const Series& close, const Series& adjusted,
                                 const Series& dividends) {
@@ -121,6 +142,18 @@ Series daily_returns(const Series& close, const Series& adjusted, const Series& 
             : fill_gaps(without_days(returns, days_for_close(close, adjusted, dividends)), plain);
   }
   return without_days(returns, days_after_long_gaps(close.days | adjusted.days));
+}
+
+Series payouts_of(const Series& close, const Series& dividends, const Series& returns) {
+  std::vector<Point> paid;
+  possible_dividends(dividends, close).for_each([&](Day day, double amount) {
+    const size_t next = close.days.count_before(day);
+    if (next == close.size()) return;
+    const Day payday = close.days.at(next);
+    if (paid.empty() || paid.back().day != payday) paid.push_back({payday, 0});
+    paid.back().value += amount;
+  });
+  return fill_gaps(series_of(std::move(paid)), implied_dividends(close, returns));
 }
 
 Series yearly_deviation(const Series& returns) {

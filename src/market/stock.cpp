@@ -156,6 +156,14 @@ Series Stock::dividends(Shares shares) {
   return shares == Shares::kToday ? known->dividends() : known->recorded(kDividendColumn);
 }
 
+Series Stock::payouts() {
+  Restatement* known = restatement();
+  const Series dividends = known == nullptr ? Series() : known->dividends_not_in_close();
+  const bool may_imply_more = market_.find_column("adj_close") || market_.find_column("ret");
+  if (dividends.days.empty() && !may_imply_more) return {};
+  return payouts_of(whole("close"), dividends, may_imply_more ? whole("ret") : Series());
+}
+
 Actions Stock::actions_at_home(Source& source) {
   const DatasetTables& dataset =
       *std::ranges::find_if(market_.datasets(), [&](const DatasetTables& each) {

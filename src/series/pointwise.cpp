@@ -173,6 +173,12 @@ void add_scaled_kernel(std::span<const double> values, double factor, double* to
   for (; i < values.size(); ++i) totals[i] += factor * values[i];
 }
 
+void fill_kernel(std::span<double> values, double each) {
+  size_t i = 0;
+  for (; i + kLanes <= values.size(); i += kLanes) store(splat(each), &values[i]);
+  for (; i < values.size(); ++i) values[i] = each;
+}
+
 bool within_kernel(const double* x, size_t count, double bound) {
   const auto outside = [&](size_t i) MIMSY_INLINED {
     const Vector size = hn::Abs(load(x + i));
@@ -268,6 +274,7 @@ HWY_EXPORT(unary_kernel);
 HWY_EXPORT(total_kernel);
 HWY_EXPORT(changes_kernel);
 HWY_EXPORT(add_scaled_kernel);
+HWY_EXPORT(fill_kernel);
 HWY_EXPORT(within_kernel);
 HWY_EXPORT(compare_kernel);
 HWY_EXPORT(finite_kernel);
@@ -302,6 +309,10 @@ void add_changes(const double* now, const double* then, const double* weights, s
 
 void add_scaled(std::span<const double> values, double factor, double* totals) {
   HWY_DYNAMIC_DISPATCH(add_scaled_kernel)(values, factor, totals);
+}
+
+void fill_with(std::span<double> values, double each) {
+  HWY_DYNAMIC_DISPATCH(fill_kernel)(values, each);
 }
 
 bool are_within(const Values& values, double bound) {

@@ -175,6 +175,6 @@ Series parse_series(std::string_view text) {
   return series_of(std::move(points));
 }
 
-Values::Values(size_t size, double each) : Values(size) { std::fill_n(data_, size, each); }
+Values::Values(size_t size, double each) : Values(size) { fill_with({data_, size}, each); }
 
 }  // namespace mimsy

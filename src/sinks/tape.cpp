@@ -30,6 +30,13 @@ void Tape::read(size_t first, std::span<uint64_t> words) const {
   std::copy_n(buffer_.get() + (first - written_), words.size(), words.data());
 }
 
+std::span<const uint64_t> Tape::view(size_t first, size_t count, Words& spare) const {
+  if (first >= written_) return {buffer_.get() + (first - written_), count};
+  spare.resize(count);
+  read(first, spare);
+  return spare;
+}
+
 void Tape::flush() {
   constexpr size_t kPart = size_t{1} << 17;
   for (size_t done = 0; done < held_; done += kPart) {

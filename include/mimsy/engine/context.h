@@ -19,6 +19,9 @@ class Host {
   virtual const Group& group(std::string_view name) const = 0;
   virtual const Labels& labels_in(std::string_view column) const = 0;
   virtual Series series_of(const PortfolioSeries& step) const = 0;
+  // These two tell the user. The second is for long work, and `done` is a fraction of it.
+  virtual void notice(const std::string& /*message*/) const {}
+  virtual void report_progress(double /*done*/) const {}
   // `input` is null if the expression has none.
   virtual Frame::Result run_sql(const SqlExpression& expression, const ValuePtr& input) const = 0;
 };

@@ -28,6 +28,8 @@ class Execution {
   }
 
   const PlanStatistics& statistics();
+  // The fraction of the answer's stocks that the sink has had.
+  double progress() const;
 
  private:
   void start();

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "mimsy/backtest/rules.h"
 #include "mimsy/market/stock.h"
 #include "mimsy/series/operations.h"
 #include "mimsy/sinks/cross_sections.h"
@@ -156,6 +157,8 @@ struct Step {
 // is how subexpressions are shared.
 class Steps {
  public:
+  explicit Steps(size_t most = kMostSteps) : most_(most) {}
+
   // Throws unless the form's inputs are of the types that it takes.
   Ref add(Step::Form form);
   // Adds a call of a row in the table of operations.
@@ -166,6 +169,7 @@ class Steps {
   const Step& operator[](Ref ref) const { return steps_.at(ref.step); }
 
  private:
+  size_t most_;
   std::vector<Step> steps_;
   std::map<Step::Form, size_t> known_;
   size_t cross_sections_ = 0;
@@ -181,7 +185,7 @@ struct Attribute {
   Period to = 0;
 };
 
-// These two, and a CrossSection, are what a pass can make of its stocks.
+// These three, and a CrossSection, are what a pass can make of its stocks.
 
 struct Rows {
   Ref dates{};                // true on the dates of the rows, or of a repeat's events
@@ -197,8 +201,24 @@ struct EventSummary {
   std::optional<Ref> keys;  // for KeyKind::kSeries
 };
 
+// The series that a backtest takes from each stock. It may need its signals first, and only later
+// the prices of those stocks that it will hold.
+struct BacktestInputs {
+  struct Signal {
+    std::optional<Ref> condition;  // or else it is on all the stock's days
+    std::array<std::optional<Ref>, backtest::kDetails> details = {};
+    bool is_for_targets = false;  // so that it matters only on the days on which they are judged
+    auto operator<=>(const Signal&) const = default;
+  };
+
+  Ref close;
+  std::array<std::optional<Ref>, 3> other_prices = {};  // the open, the high and the low
+  std::vector<Signal> signals = {};
+  std::vector<Ref> rates = {};  // of interest, which are the same for every stock
+};
+
 struct Pass {
-  using Output = std::variant<Rows, EventSummary, CrossSection>;
+  using Output = std::variant<Rows, EventSummary, CrossSection, BacktestInputs>;
 
   static Pass of(const CrossSection& section) { return {section.stocks, section}; }
   // The rows of an answer, or the events of a summary.
@@ -213,9 +233,15 @@ struct Pass {
 };
 
 struct Plan {
-  Steps steps;
-  Pass answer;
+  Steps steps = Steps();
+  Pass answer = {};
   Ordering ordering = {};  // of the answer's rows
+};
+
+struct BacktestPlan {
+  backtest::Study study;
+  // For stocks that share an account. Its stocks are known only once the signals are.
+  Plan prices;
 };
 
 // Calls visit(ref) on each result that a step's form or a pass's output uses, in order.
@@ -244,6 +270,14 @@ void for_each_input(Part& part, const Visit& visit) {
     for (auto& attribute : part.attributes) each(attribute.value);
   } else if constexpr (std::is_same_v<Plain, EventSummary>) {
     each(part.events, part.allowed, part.keys);
+  } else if constexpr (std::is_same_v<Plain, BacktestInputs>) {
+    each(part.close);
+    for (auto& price : part.other_prices) each(price);
+    for (auto& signal : part.signals) {
+      each(signal.condition);
+      for (auto& detail : signal.details) each(detail);
+    }
+    for (auto& rate : part.rates) each(rate);
   }
 }
 

@@ -15,6 +15,7 @@ struct StockResults {
   std::string_view symbol;
   std::optional<std::string_view> key;  // nothing if the stock has no such label
   const Frame& frame;
+  Stock* stock = nullptr;  // null for a query on named symbols
 };
 
 class Sink {
@@ -30,9 +31,10 @@ class Sink {
   virtual void merge(Sink& part) = 0;
 
   // A shard gives up what it holds as records, which the server that asked then receives. Until
-  // `is_last`, it keeps whatever gets smaller for being kept.
-  virtual void send(const packing::TakeBytes& take, bool is_last) = 0;
-  virtual void receive(packing::ByteView record) = 0;
+  // `is_last`, it keeps whatever gets smaller for being kept. A sink whose passes stay at home has
+  // neither.
+  virtual void send(const packing::TakeBytes& take, bool is_last);
+  virtual void receive(packing::ByteView record);
 
   // The rows, events or values that it has been given, for EXPLAIN ANALYZE.
   size_t rows = 0;
@@ -56,7 +58,41 @@ class RepeatedAttributes {
   std::vector<std::vector<Ref>> inputs_;
 };
 
-class RowSink final : public Sink {
+// A sink that makes blocks of rows, and keeps them until they are taken.
+class BlockSink : public Sink {
+ public:
+  // Takes the next rows, of which there is at least one. False if it holds none.
+  bool pop(RowBlock& block);
+  // From now on, a part gives its first blocks to `format` as it makes them, on its own thread.
+  // pop() then gives a block with no rows, but with their messages.
+  void format_with(std::function<void(RowBlock&)> format) { format_ = std::move(format); }
+
+  void add(const StockResults& stock) final;
+  std::unique_ptr<Sink> make_part() const final;
+  void merge(Sink& part) override;
+
+ protected:
+  // One stock's repeat can have more rows than memory holds, so the later ones are made on demand.
+  struct Pending {
+    RowBlock block;
+    std::unique_ptr<RepeatBlocks> rest = nullptr;
+  };
+
+  virtual void make_blocks(const StockResults& stock) = 0;
+  virtual std::unique_ptr<BlockSink> make_empty() const = 0;
+
+  std::deque<Pending> pending_;
+
+ private:
+  void format_blocks();
+
+  const BlockSink* whole_ = nullptr;  // if this is a part
+  size_t values_ = 0;                 // that such a part has made
+  RowBlock formatted_;                // has only the messages for its first rows
+  std::function<void(RowBlock&)> format_;
+};
+
+class RowSink final : public BlockSink {
  public:
   RowSink(const Steps& steps, const Rows& output)
       : RowSink(output, output.anchor
@@ -65,35 +101,17 @@ class RowSink final : public Sink {
   RowSink(const Rows& output, std::shared_ptr<const RepeatedAttributes> repeated)
       : output_(output), repeated_(std::move(repeated)) {}
 
-  // Takes the next rows, of which there is at least one. False if it holds none.
-  bool pop(RowBlock& block);
-  // From now on, a part gives its first blocks to `format` as it makes them, on its own thread.
-  // pop() then gives a block with no rows, but with their messages.
-  void format_with(std::function<void(RowBlock&)> format) { format_ = std::move(format); }
-
-  void add(const StockResults& stock) override;
-  std::unique_ptr<Sink> make_part() const override;
-  void merge(Sink& part) override;
   void send(const packing::TakeBytes& take, bool is_last) override;
   void receive(packing::ByteView record) override;
 
  private:
-  // One stock's repeat can have more rows than memory holds, so the later ones are made on demand.
-  struct Pending {
-    RowBlock block;
-    std::unique_ptr<RepeatBlocks> rest = nullptr;
-  };
-
-  void make_blocks(const StockResults& stock);
-  void format_blocks();
+  void make_blocks(const StockResults& stock) override;
+  std::unique_ptr<BlockSink> make_empty() const override {
+    return std::make_unique<RowSink>(output_, repeated_);
+  }
 
   const Rows& output_;
-  const RowSink* whole_ = nullptr;  // if this is a part
-  size_t values_ = 0;               // that such a part has made
-  RowBlock formatted_;              // has only the messages for its first rows
-  std::function<void(RowBlock&)> format_;
   std::shared_ptr<const RepeatedAttributes> repeated_;
-  std::deque<Pending> pending_;
 };
 
 class SummarySink final : public Sink {

@@ -8,6 +8,9 @@ namespace mimsy::english {
 // Whether a word in lower case is one of the exact language's own.
 bool is_keyword(std::string_view word);
 
+// It keeps whole any name that the catalog has.
+Words words_of(const language::Request& request, const language::Catalog& catalog);
+
 Owner owner_for(const std::string& symbol, const language::Catalog& catalog);
 // The symbol that the setting mimsy.market names.
 Owner market_in(const language::Catalog& catalog);

@@ -151,6 +151,10 @@ class Doubt {
     return takes_second_;
   }
   const std::optional<std::pair<size_t, std::string>>& first() const { return first_; }
+  // For a doubt that arose in a part of the text, which starts at that byte.
+  void move_by(size_t bytes) {
+    if (first_) first_->first += bytes;
+  }
 
  private:
   bool takes_second_;
@@ -163,5 +167,7 @@ bool is_mistake(const Error& error);
 // These two give the exact language.
 std::string write_question(Question question, const language::Catalog& catalog, Doubt& doubt);
 std::string write_definition(const Phrase& body, const language::Catalog& catalog, Doubt& doubt);
+// A formula that has a value for each day of each stock.
+std::string write_daily(const Phrase& formula, const language::Catalog& catalog, Doubt& doubt);
 
 }  // namespace mimsy::english

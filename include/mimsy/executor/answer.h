@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "mimsy/engine/backtest_run.h"
 #include "mimsy/engine/execution.h"
 #include "mimsy/executor/database.h"
 #include "mimsy/executor/layout.h"
@@ -17,6 +18,10 @@ enum class Shape {
   kWatched,  // mimsy.watched(): as kLong, but it takes no command
   kDrawn,    // mimsy.graph(): likewise
   kSummary,  // mimsy.summary()
+  // These three take only a backtest.
+  kStatistics,  // mimsy.backtest()
+  kTrades,      // mimsy.trades()
+  kOrders,      // mimsy.orders()
 };
 
 // Any statement that changes something is an error.
@@ -45,6 +50,7 @@ class Answer {
   const engine::Plan* plan() const { return database_ ? &translation_.plan : nullptr; }
   const Database* database() const { return database_.get(); }
   const engine::PlanStatistics* statistics() {
+    if (backtest_) return &backtest_->statistics();
     return execution_ ? &execution_->statistics() : nullptr;
   }
 
@@ -57,6 +63,7 @@ class Answer {
   void close();
 
  private:
+  void translate(const language::Query& query, Shape shape);
   bool next_from_engine(RowBlock& block, bool wants_all);
 
   // The statement's own, unless a table was replaced while this waited for it.
@@ -72,6 +79,7 @@ class Answer {
   bool has_all_rows_ = false;  // in ordered_
   std::optional<engine::SummarySink> summary_;
   std::optional<engine::Execution> execution_;
+  std::optional<engine::BacktestRun> backtest_;  // in place of all those
 };
 
 // They are the text, its parameters as jsonb, and perhaps a value of mimsy.datasets. The text lasts

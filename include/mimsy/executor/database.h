@@ -7,6 +7,7 @@
 #include "mimsy/catalog/objects.h"
 #include "mimsy/language/translator.h"
 #include "mimsy/pg/cursor.h"
+#include "mimsy/pg/progress.h"
 #include "mimsy/pg/snapshots.h"
 #include "mimsy/pg/thread_slots.h"
 
@@ -65,6 +66,8 @@ class Database final : public language::Catalog, public engine::Host {
     return groups_.labels_in(column);
   }
   Series series_of(const engine::PortfolioSeries& step) const override;
+  void notice(const std::string& message) const override { postgres::notice(message); }
+  void report_progress(double done) const override { progress_.report(done); }
   engine::Frame::Result run_sql(const engine::SqlExpression& expression,
                                 const ValuePtr& input) const override;
 
@@ -81,6 +84,7 @@ class Database final : public language::Catalog, public engine::Host {
   Groups groups_{*this, datasets_};
   Once<std::vector<std::string>> stocks_and_funds_;
   mutable ThreadSlots threads_;
+  mutable Progress progress_;
   mutable std::map<std::string, PlannedSql> planned_;
 };
 

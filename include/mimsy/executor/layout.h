@@ -8,7 +8,20 @@
 namespace mimsy::postgres {
 
 struct AnswerColumn {
-  enum Kind { kSymbol, kNoSymbol, kAttribute, kDate, kEvent, kStep, kValue };
+  // The last four are values that stand for something else, as in backtest::Column.
+  enum Kind {
+    kSymbol,
+    kNoSymbol,
+    kAttribute,
+    kDate,
+    kEvent,
+    kStep,
+    kValue,
+    kDay,
+    kCount,
+    kText,
+    kJson
+  };
 
   Oid type() const;
 
@@ -21,6 +34,8 @@ struct Layout {
   // That of mimsy(), and that of mimsy.rows(). The query need not have been resolved.
   static Layout of_values(const language::Query& query);
   static Layout wide(const language::Query& query);
+  // That of mimsy.backtest(), mimsy.trades() or mimsy.orders().
+  static Layout of_report(const language::Query& query, backtest::Report report);
 
   // "date date, close double precision"
   std::string definitions() const;
@@ -49,11 +64,13 @@ class RowReader {
  private:
   bool next_in_block(TupleTableSlot& slot);
   void start_block();
-  void fill(TupleTableSlot& slot, size_t row, size_t attribute) const;
+  void fill(TupleTableSlot& slot, size_t row, size_t attribute);
+  Datum datum_of(const AnswerColumn& column, double value);
 
   Layout layout_;
   std::vector<packing::Bytes> attributes_;  // as text datums
   packing::Bytes symbol_;
+  std::vector<packing::Bytes> texts_;  // for each column, the datum of its text
   RowBlock block_;
   size_t rows_ = 0;
   size_t row_ = 0;

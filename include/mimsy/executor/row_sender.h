@@ -30,6 +30,9 @@ class RowSender {
  private:
   Field text_field(std::string_view text) const;
   void put(const RowBlock& block);
+  char* write_coded(char* out, const RowBlock& block, AnswerColumn::Kind kind, double value,
+                    bool binary) const;
+  size_t longest_row(const RowBlock& block, const Field& symbol) const;
   char* write_row(char* out, const RowBlock& block, const Field& symbol, size_t row,
                   size_t attribute) const;
 

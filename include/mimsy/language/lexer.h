@@ -82,11 +82,20 @@ class Tokens {
     }
   }
 
+  // Takes so many tokens, and gives them as a text of their own, whose end has the next one's text.
+  Tokens take_part(size_t count);
+
+  size_t size() const { return tokens_.size(); }
   size_t index() const { return index_; }
+  // That of the first token that begins at or after a byte of the text.
+  size_t index_at(size_t position) const;
   // The text from token `first` up to the next one, with single spaces and no comments.
   std::string text_since(size_t first, bool with_values = false) const;
 
  private:
+  Tokens(std::string_view text, Day today, std::vector<Token> tokens)
+      : text_(text), today_(today), tokens_(std::move(tokens)) {}
+
   std::string_view text_;
   Day today_;
   std::vector<Token> tokens_;

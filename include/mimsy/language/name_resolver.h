@@ -88,6 +88,10 @@ class Resolver {
   void note_latest_date(const Query& query);
   void check_threshold(const Node& series, const Node& constant);
 
+  // In backtest_resolver.cpp.
+  void resolve(Backtest& backtest);
+  void resolve(Strategy& strategy, Day first);
+
   // In name_resolver.cpp.
   NodePtr resolve(const Atom& atom, const Place& place);
   NodePtr resolve(const BareName& bare, const Place& place);
@@ -118,6 +122,7 @@ class Resolver {
   std::optional<std::pair<ObjectKind, std::string>> assumed_;
   bool is_raw_ = false;
   size_t nodes_ = 0;
+  size_t most_nodes_ = kMostNodes;
   size_t depth_ = 0;
 };
 

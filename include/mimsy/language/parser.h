@@ -11,6 +11,7 @@
 //   define    := "define" ["portfolio"] name ["(" name {"," name} ")"] "as" body
 //   body      := expression | condition
 //   watch     := "watch" name "as" query ["replacing"]
+//   backtest  := as in backtest_parser.h, and then ["save as" ["view"] name ["replacing"]]
 //   other     := ("store" | "save" | "drop") ["portfolio" | "watch"] name
 #pragma once
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "mimsy/language/lexer.h"
+#include "mimsy/language/strategy.h"
 #include "mimsy/language/syntax.h"
 #include "mimsy/sinks/ordered_rows.h"
 #include "mimsy/sinks/summary.h"
@@ -63,8 +64,10 @@ struct Query {
     return found == attributes.end() ? nullptr : &*found;
   }
   bool repeats() const { return first_repeated() != nullptr; }
+  // Whether each row is of a stock.
+  bool has_symbols() const { return backtest ? backtest->study.is_separate : for_each; }
 
-  std::string_view verb = "select";  // or "graph" or "summarize"
+  std::string_view verb = "select";  // or "graph", "summarize" or "backtest"
   bool for_each = false;
   Universe universe;
   std::vector<Attribute> attributes;
@@ -75,6 +78,7 @@ struct Query {
   std::vector<OrderKey> order;
   std::optional<Limit> limit;
   Key key;
+  std::optional<Backtest> backtest;  // whose attributes have only their names
   std::optional<Save> save;
   std::optional<Save> picture;  // the file that a client writes a graph to
 };

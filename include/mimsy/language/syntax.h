@@ -376,5 +376,10 @@ struct Foresight {
 
 // Gives the furthest that any part of a formula reads ahead. The node must have been resolved.
 Foresight foresight_of(const Node& node);
+// Each of these two gives the first such part of a resolved formula, or null. The first is one that
+// reads a later day, even if an offset takes that back.
+const Node* part_looking_ahead(const Node& node);
+// A figure whose period ends after `day`, and which is given to days before that end.
+const Node* figure_spread_after(const Node& node, Day day);
 
 }  // namespace mimsy::language

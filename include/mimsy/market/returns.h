@@ -22,6 +22,9 @@ bool is_impossible_dividend(const Series& close, Day day, double amount, double 
 // close. There is no return across a gap of more than kLongestGapInHistory.
 Series daily_returns(const Series& close, const Series& adjusted, const Series& dividends);
 
+// The dividends on the days on which they count, and on other days, any that the returns imply.
+Series payouts_of(const Series& close, const Series& dividends, const Series& returns);
+
 Series yearly_deviation(const Series& returns);
 
 // The market's side of a beta, which is the same for every stock.

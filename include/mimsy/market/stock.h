@@ -36,6 +36,9 @@ class Stock {
   // The splits whose ex-date has come.
   Splits splits();
   Series dividends(Shares shares = Shares::kToday);
+  // The cash that each share pays, on days that have a close. With the closes, it gives the
+  // returns.
+  Series payouts();
   // What is on record for a sharded source, but for what its own shards have.
   Actions actions_at_home(Source& source);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -24,6 +25,26 @@ inline bool test_bit(std::span<const uint64_t> words, size_t i) {
 
 inline void set_bit(std::span<uint64_t> words, size_t i) {
   words[i / 64] |= uint64_t{1} << (i % 64);
+}
+
+inline constexpr size_t kNoBit = SIZE_MAX;
+
+// The first set bit from bit `from` on, or kNoBit.
+inline size_t next_bit(std::span<const uint64_t> words, size_t from) {
+  uint64_t wanted = ~uint64_t{0} << (from % 64);
+  for (size_t i = from / 64; i < words.size(); ++i, wanted = ~uint64_t{0}) {
+    if (const uint64_t bits = words[i] & wanted) return 64 * i + std::countr_zero(bits);
+  }
+  return kNoBit;
+}
+
+// The last set bit before bit `end`, which must be within the words, or kNoBit.
+inline size_t previous_bit(std::span<const uint64_t> words, size_t end) {
+  uint64_t wanted = (uint64_t{1} << (end % 64)) - 1;
+  for (size_t i = end / 64 + 1; i-- > 0; wanted = ~uint64_t{0}) {
+    if (const uint64_t bits = words[i] & wanted) return 64 * i + 63 - std::countl_zero(bits);
+  }
+  return kNoBit;
 }
 
 // How many of the `count` bits from bit `first` on are set.

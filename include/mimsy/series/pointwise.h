@@ -67,7 +67,9 @@ Total total_of(const Values& values);
 void add_changes(const double* now, const double* then, const double* weights, size_t count,
                  std::span<Total> totals);
 
-// Adds factor * values[i] to totals[i]. Unlike the other kernels it writes nothing past the end.
+// Unlike the other kernels, these two write nothing past the end.
+void fill_with(std::span<double> values, double each);
+// Adds factor * values[i] to totals[i].
 void add_scaled(std::span<const double> values, double factor, double* totals);
 
 // Whether every value is 0, or has a magnitude from 1 / bound to bound.

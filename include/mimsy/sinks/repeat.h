@@ -96,6 +96,9 @@ struct RowBlock {
   // Rows that have been put in order each have a symbol, in place of the block's.
   std::vector<std::string_view> symbols = {};
 
+  // In a backtest's report, some values are indexes into these.
+  std::vector<std::string> texts = {};
+
   // For whoever sends the rows: the messages for some of them, and how many it has formatted so
   // far.
   std::vector<char, Uninitialised<char>> messages = {};

@@ -8,6 +8,7 @@
 
 #include "mimsy/memory.h"
 #include "mimsy/packing/spill.h"
+#include "mimsy/series/bits.h"
 
 namespace mimsy {
 
@@ -31,6 +32,9 @@ class Tape {
   uint64_t* at(size_t place) { return buffer_.get() + (place - written_); }
   // The words must have been added under one reservation.
   void read(size_t first, std::span<uint64_t> words) const;
+
+  // The same words, in place if they are in memory, and otherwise in `spare`.
+  std::span<const uint64_t> view(size_t first, size_t count, Words& spare) const;
 
   // Each of these empties the memory: into the file, or by forgetting what it holds.
   void flush();

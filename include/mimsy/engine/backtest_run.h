@@ -1,0 +1,46 @@
+// Runs a backtest, and gives the rows of its report.
+//
+// With an account for each stock, it is one pass, whose threads simulate as they go. With a shared
+// account, one pass gathers the signals, and a second the prices of the days on which a stock may
+// be held. The trials then run side by side on those.
+#pragma once
+
+#include "mimsy/backtest/samples.h"
+#include "mimsy/engine/backtest_sinks.h"
+#include "mimsy/engine/execution.h"
+
+namespace mimsy::engine {
+
+class BacktestRun {
+ public:
+  // Both plans must outlast it. Nothing is run yet.
+  BacktestRun(const Plan& plan, const BacktestPlan& backtest, const Context& context);
+
+  // Gives some rows, or false at the end. The rest is as in BlockSink and PassRun.
+  bool next(RowBlock& block, bool wants_all);
+  void format_with(std::function<void(RowBlock&)> format);
+  const PlanStatistics& statistics() { return execution_->statistics(); }
+
+ private:
+  void run_shared();
+  void make_choices(const Days& judged);
+  void gather_prices();
+  // Each of these is a part of the progress, from `from` up to `to`.
+  void finish_pass(Execution& execution, double from, double to) const;
+  RunJobs jobs_between(double from, double to) const;
+  void give_notices(const LastDays& last_days) const;
+
+  const BacktestPlan& backtest_;
+  const backtest::Study& study_;
+  Context context_;
+  Series benchmark_;
+  // It has either the first of these, or the next two.
+  std::optional<SeparateAccounts> separate_;
+  std::optional<SharedStocks> shared_;
+  std::optional<SignalSink> signals_;
+  std::optional<Execution> execution_;
+  std::deque<RowBlock> blocks_;
+  bool has_finished_ = false;
+};
+
+}  // namespace mimsy::engine

@@ -1,0 +1,52 @@
+// Resolves the formulas and symbols of a backtest, and refuses any formula that reads the future.
+#include "mimsy/language/name_resolver.h"
+
+namespace mimsy::language {
+namespace {
+
+// A sweep has this many nodes for all its strategies.
+constexpr size_t kMostSweptNodes = 10 * kMostNodes;
+
+void refuse_future(const Node& formula, Day first) {
+  const Node* ahead = part_looking_ahead(formula);
+  const Node* part = ahead != nullptr ? ahead : figure_spread_after(formula, first);
+  if (part == nullptr) return;
+  throw Error(sqlstate::kBadArgument, R"(a backtest cannot read the future, as "{}" does)",
+              part->phrase)
+      .with_hint(
+          ahead != nullptr
+              ? ""
+              : R"(A figure is known only once its period has ended. Use a window, as in "the 252 day average of close".)")
+      .at(part->position);
+}
+
+}  // namespace
+
+void Resolver::resolve(Strategy& strategy, Day first) {
+  Names names;
+  for_each_formula(strategy,
+                   [&](const NodePtr& formula) { names.bind_atoms(formula, catalog_, uses_); });
+  const auto resolve_formula = [&](NodePtr& formula, bool has_stock) {
+    formula = resolve_like(formula, {&names, has_stock, {}});
+    refuse_future(*formula, first);
+  };
+  if (strategy.interest) names.bind_atoms(strategy.interest, catalog_, uses_);
+  for_each_formula(strategy, [&](NodePtr& formula) { resolve_formula(formula, true); });
+  if (strategy.interest) resolve_formula(strategy.interest, false);
+  for (Strategy::Holding& holding : strategy.mix)
+    holding.symbol.text = require_symbol(catalog_, holding.symbol.text);
+}
+
+void Resolver::resolve(Backtest& backtest) {
+  backtest::Study& study = backtest.study;
+  if (backtest.strategies.size() > 1) most_nodes_ = kMostSweptNodes;
+  for (Strategy& strategy : backtest.strategies) resolve(strategy, study.dates.first);
+  const std::optional<Name>& against = backtest.against;
+  study.benchmark =
+      against ? located(against->position, [&] { return require_symbol(catalog_, against->text); })
+              : catalog_.find_symbol(catalog_.market_name());
+  // The dividends and the benchmark need whatever returns do.
+  uses_.properties.insert({require_property(catalog_, "close"), "ret"});
+}
+
+}  // namespace mimsy::language
