@@ -1,5 +1,6 @@
 """Random statistics, percentages, and figures for periods."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -9,6 +10,8 @@ from generators.queries import Phrase, longest
 from generators.research import UNITS, Researcher, as_numbers, once, truths_of
 from reference import figures, research
 from reference import language as reference
+
+OF_SPREAD = ("stdev", "stdevp", "zscore", "volatility", "sharpe", "beta", "correlation")
 
 
 @dataclass
@@ -187,6 +190,19 @@ class Analyst(Researcher):
 
         return text, dates
 
+    def dates_for(self, name, is_recent):
+        """One day has no spread, so "the volatility of a today" is English for a window."""
+        if is_recent:
+            period, dates = self.recent_dates()
+        else:
+            period, *ends = self.fixed_dates()
+
+            def dates(_):
+                return ends
+
+        is_refused = name in OF_SPREAD and re.search(r"^on |today|last 1 days?$", period)
+        return self.dates_for(name, is_recent) if is_refused else (period, dates)
+
     def plain_figure(self, depth, by):
         name = self.pick(
             *research.FOLDS,
@@ -208,14 +224,7 @@ class Analyst(Researcher):
                 return reference.pointwise(lambda *pair: pair, x.meaning(scope), other)
 
         is_recent = self.may_be_recent and self.in_query and self.rng.random() < 0.4
-        if is_recent:
-            period, dates = self.recent_dates()
-        else:
-            period, *ends = self.fixed_dates()
-
-            def dates(_):
-                return ends
-
+        period, dates = self.dates_for(name, is_recent)
         self.operands.append((operand, is_recent))
         known = {}
 
