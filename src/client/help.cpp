@@ -25,10 +25,10 @@ timing [on|off]  show how long each statement takes
 history          what you have typed
 quit             leave; so does Ctrl-D
 help TOPIC       questions, series, periods, conditions, dates, stocks, order,
-                 studies, graphs, saving
+                 studies, backtests, graphs, saving
 )";
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kTopics{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kTopics{{
     {"questions", R"(Every word counts: one that is not understood is an error, and so is a question
 that can be read in two ways. One about stocks, with no date, is about the latest.
   show me the close of IBM for the last 10 days;
@@ -84,6 +84,16 @@ keeps the first rows of all, and "top" or "bottom" the best of each date.
   select ibm repeated from previous 2 days to next 5 days when ibm is up;
   summarize the pcmove of ibm since the event repeated for 10 days when ibm is down;
   for each stock summarize the next 1 day pcmove of close by weekday;
+)"},
+    {"backtests",
+     R"(A backtest names what it trades, and then has clauses in any order. Orders fill at
+the next open. Afterwards, "trades" lists its trades, and "orders" tomorrow's.
+  backtest ibm buy when close > the 200 day average, sell when close < the 200 day average, costs 10 bp;
+  backtest for each stock buy when rsi < 30, stop loss 5%, sell after 10 days, at most 5 positions;
+  backtest for each stock hold the top 5 by the 6 month return, rebalanced monthly;
+  backtest ibm buy when close > the n day average, trailing stop 5%, for n from 20 to 100 by 20;
+  trades;
+  orders;
 )"},
     {"graphs", R"("graph" draws here, or with "save as" writes an SVG file.
   graph ibm, bollinger_lower of ibm, volume of ibm when date is in the last 1 year;

@@ -9,8 +9,8 @@
 
 namespace mimsy::client {
 
-Progress::Progress(size_t total, bool is_wanted)
-    : total_(total), is_shown_(is_wanted && isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(size_t total, bool is_wanted, Unit unit)
+    : total_(total), unit_(unit), is_shown_(is_wanted && isatty(STDERR_FILENO) != 0) {}
 
 void Progress::advance_to(size_t done) {
   constexpr size_t kWidth = 30;
@@ -21,8 +21,9 @@ void Progress::advance_to(size_t done) {
   // The size of a pipe is not known beforehand.
   const size_t total = std::max({total_, done_, size_t{1}});
   const std::lock_guard lock(mutex_);
-  fmt::print(stderr, "\r[{:<{}}] {:>3}%  {} MB", std::string(done_ * kWidth / total, '#'), kWidth,
-             done_ * 100 / total, done_ / 1'000'000);
+  fmt::print(stderr, "\r[{:<{}}] {:>3}%", std::string(done_ * kWidth / total, '#'), kWidth,
+             done_ * 100 / total);
+  if (unit_ == Unit::kBytes) fmt::print(stderr, "  {} MB", done_ / 1'000'000);
   is_drawn_ = true;
 }
 

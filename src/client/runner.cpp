@@ -2,6 +2,7 @@
 #include "mimsy/client/runner.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -10,6 +11,7 @@
 #include <filesystem>
 
 #include "mimsy/chart/collector.h"
+#include "mimsy/client/backtest_report.h"
 #include "mimsy/client/help.h"
 #include "mimsy/client/script.h"
 #include "mimsy/client/sketch.h"
@@ -79,6 +81,7 @@ struct Description {
   std::string reading;
   std::string units;
   bool has_symbols;
+  std::string benchmark;
 };
 
 Description describe(Session& session, std::span<const Parameter> request) {
@@ -86,11 +89,11 @@ Description describe(Session& session, std::span<const Parameter> request) {
     const std::vector<std::string> row =
         session
             .fetch(
-                "SELECT kind, file, replacing, columns, reading, units, has_symbols"
+                "SELECT kind, file, replacing, columns, reading, units, has_symbols, benchmark"
                 " FROM mimsy.describe($1, $2)",
                 request)
             .at(0);
-    return {row[0], row[1], row[2] == "t", row[3], row[4], row[5], row[6] == "t"};
+    return {row[0], row[1], row[2] == "t", row[3], row[4], row[5], row[6] == "t", row[7]};
   } catch (const ServerError& error) {
     // If the schema is missing, this says what to do about it.
     if (error.state == "3F000") session.mimsy_function();
@@ -117,6 +120,11 @@ Runner::Runner(const ConnectionOptions& connection, RunOptions options)
       session_(connection, [this](std::string_view message) { notice(message); }),
       output_(options_.output) {
   std::signal(SIGPIPE, SIG_IGN);
+  if (options_.is_quiet || isatty(STDERR_FILENO) == 0) return;
+  session_.follow_progress([this](size_t percent) {
+    if (!progress_) progress_.emplace(100, true, Progress::Unit::kNone);
+    progress_->advance_to(percent);
+  });
 }
 
 void Runner::say(std::string_view message) const {
@@ -125,12 +133,15 @@ void Runner::say(std::string_view message) const {
 
 // A statement may be translated twice.
 void Runner::notice(std::string_view message) {
-  if (std::ranges::count(notices_, message) == 0) say(notices_.emplace_back(message));
+  if (hides_notices_ || std::ranges::count(notices_, message) != 0) return;
+  progress_.reset();
+  say(notices_.emplace_back(message));
 }
 
 bool Runner::run(std::string_view statement, std::string_view file, size_t line) {
   const auto start = std::chrono::steady_clock::now();
   notices_.clear();
+  hides_notices_ = false;
   interrupted = 0;
   running = &session_;
   const auto previous = std::signal(SIGINT, on_interrupt);
@@ -150,6 +161,7 @@ bool Runner::run(std::string_view statement, std::string_view file, size_t line)
     failure = fmt::format("ERROR:  {}", error.what());
   }
   running = nullptr;
+  progress_.reset();
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   output_.finish();
   std::signal(SIGINT, previous);
@@ -177,6 +189,12 @@ bool Runner::run_own(std::string_view statement) {
         "SELECT symbol AS name, 'symbol' AS kind, first_date, last_date, days FROM mimsy.symbols"
         " UNION ALL SELECT name, 'saved ' || kind, NULL, NULL, NULL FROM mimsy.saved"
         " UNION ALL SELECT name, 'watch', NULL, NULL, NULL FROM mimsy.watches");
+  } else if (all == "trades" || all == "orders") {
+    if (last_backtest_.empty())
+      throw std::runtime_error(
+          fmt::format(R"("{}" is for the last backtest, and there has been none)", all));
+    hides_notices_ = true;
+    if (!options_.is_dry) show(fmt::format("SELECT * FROM mimsy.{}($1, $2)", all), last_backtest_);
   } else if (all == "load") {
     names_.clear();
     say(fmt::format("Read {} names.", names().size()));
@@ -209,6 +227,7 @@ void Runner::run_in_server(const std::string& text) {
   const std::string& kind = statement.kind;
   const std::string& file = statement.file;
   if (!statement.reading.empty()) say("Read as: " + statement.reading);
+  if (kind == "backtest") return run_backtest(request, statement.benchmark, statement.has_symbols);
   if (kind != "command" && (options_.shows_sql || options_.is_dry)) {
     const std::string sql = session_.fetch("SELECT mimsy.sql($1, $2)", request).at(0).at(0);
     if (options_.shows_sql) show_sql(sql);
@@ -229,6 +248,26 @@ void Runner::run_in_server(const std::string& text) {
   session_.fetch(fmt::format("SELECT FROM {}($1, $2)", session_.mimsy_function()), request);
   names_.clear();
   say("Done.");
+}
+
+void Runner::run_backtest(std::span<const Parameter> request, const std::string& benchmark,
+                          bool is_separate) {
+  const std::string statistics = "SELECT * FROM mimsy.backtest($1, $2)";
+  last_backtest_.assign(request.begin(), request.end());
+  if (options_.is_dry) return void(session_.fetch("EXPLAIN " + statistics, request));
+  if (lower(options_.output).ends_with(".svg")) return output_.write(svg_of(request));
+  if (options_.is_for_program()) return show(statistics, request);
+  BacktestReport report(session_, request, benchmark);
+  progress_.reset();
+  const Write write = [this](std::string_view text) { output_.write_row(text); };
+  report.write_rows(write);
+  if (is_separate) return;
+  // What is run for the rest of the report would give the same notices, or those of the benchmark.
+  hides_notices_ = true;
+  report.write_statistics(write);
+  const chart::Chart graph = report.graph();
+  progress_.reset();
+  output_.write("\n" + sketch(graph, output_.screen()));
 }
 
 std::string Runner::svg_of(std::span<const Parameter> request) {
@@ -259,6 +298,7 @@ void Runner::write_picture(std::span<const Parameter> request, std::string file,
 void Runner::show(const std::string& sql, std::span<const Parameter> parameters, TableStyle style) {
   const Write write = [this](std::string_view text) {
     stop_if_interrupted();
+    progress_.reset();
     options_.is_for_program() ? output_.write(text) : output_.write_row(text);
   };
   const std::unique_ptr<RowSink> sink =
@@ -276,7 +316,8 @@ void Runner::show_sql(const std::string& sql) {
 
 const std::vector<std::string>& Runner::names() {
   if (!names_.empty()) return names_;
-  std::vector<std::string> names{"help", "history", "list", "load", "quit", "send", "timing"};
+  std::vector<std::string> names{"help", "history", "list",   "load",  "orders",
+                                 "quit", "send",    "timing", "trades"};
   for (const std::vector<std::string>& row : session_.fetch("SELECT name FROM mimsy.names")) {
     if (printable(row[0]) == row[0]) names.push_back(as_typed(row[0]));
   }

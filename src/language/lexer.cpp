@@ -144,7 +144,9 @@ void add_value(std::vector<Token>& tokens, Token token, const ParameterValue& va
 
 }  // namespace
 
-bool Token::is(std::string_view word) const { return kind != kString && same_word(text, word); }
+bool Token::is(std::string_view word) const {
+  return kind != kString && kind != kEnd && same_word(text, word);
+}
 
 bool Token::is_any(std::initializer_list<std::string_view> words) const {
   return std::ranges::any_of(words, [&](std::string_view word) { return is(word); });

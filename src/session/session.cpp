@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "mimsy/error.h"
 #include "mimsy/text.h"
 
 namespace mimsy::client {
@@ -84,15 +85,28 @@ void Session::connect() {
   }
   canceller_.reset(PQgetCancel(connection));
   PQsetErrorContextVisibility(connection, PQSHOW_CONTEXT_NEVER);
-  PQsetNoticeProcessor(
+  PQsetNoticeReceiver(
       connection,
-      [](void* session, const char* text) {
-        static_cast<Session*>(session)->on_notice_(trim(text));
+      [](void* session, const PGresult* notice) {
+        static_cast<Session*>(session)->receive_notice(notice);
       },
       this);
   mimsy_function_.clear();
   const char* style = PQparameterStatus(connection, "DateStyle");
   if (style != nullptr && !std::string_view(style).starts_with("ISO")) fetch("SET DateStyle = ISO");
+  if (on_progress_) follow_progress(on_progress_);
+}
+
+void Session::follow_progress(std::function<void(size_t)> on_progress) {
+  on_progress_ = std::move(on_progress);
+  fetch("SET mimsy.show_progress = on");
+}
+
+void Session::receive_notice(const PGresult* notice) const {
+  const ServerError fields = error_in(notice);
+  if (on_progress_ && fields.state == sqlstate::kProgress.code)
+    return on_progress_(std::strtoul(fields.message.c_str(), nullptr, 10));
+  on_notice_(trim(PQresultErrorMessage(notice)));
 }
 
 std::string Session::run(const std::string& sql, std::span<const Parameter> parameters,

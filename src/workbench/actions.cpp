@@ -1,6 +1,8 @@
 // What the page can ask for. Its text reaches the database only as parameters.
 #include "mimsy/workbench/actions.h"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "mimsy/workbench/rows.h"
@@ -47,12 +49,13 @@ Sql rows_of(const Statement& statement, const Call& call) {
   return with_query(call, "SELECT * FROM mimsy.rows($1, $2) AS t(" + statement.columns + ")");
 }
 
-// A command has none. Translating the query also finds its mistakes, without running it.
+// Commands and backtests have none. Translating the query also finds its mistakes, without running
+// it.
 void sql(const Call& call) {
   send_all_rows(call.session,
                 with_query(call,
                            "SELECT mimsy.sql($1, $2) FROM mimsy.describe(coalesce($1, ''), $2) "
-                           "WHERE kind <> 'command'"),
+                           "WHERE kind NOT IN ('command', 'backtest')"),
                 call.reply);
 }
 
@@ -74,15 +77,18 @@ void rows_as_csv(const Call& call) {
   send_csv(call.session, rows_of(describe(call), call), call.reply);
 }
 
-constexpr const char* kSummary = "SELECT * FROM mimsy.summary(coalesce($1, ''), $2)";
-
-void summary(const Call& call) {
-  send_first_rows(call.session, with_query(call, kSummary), call.reply);
+// The rows of the function mimsy.NAME(), where the action is NAME or NAME.csv.
+template <const std::string_view& name, auto send>
+void report(const Call& call) {
+  send(call.session,
+       with_query(call, fmt::format("SELECT * FROM mimsy.{}(coalesce($1, ''), $2)", name)),
+       call.reply);
 }
 
-void summary_as_csv(const Call& call) {
-  send_csv(call.session, with_query(call, kSummary), call.reply);
-}
+constexpr std::string_view kSummary = "summary";
+constexpr std::string_view kBacktest = "backtest";
+constexpr std::string_view kTrades = "trades";
+constexpr std::string_view kOrders = "orders";
 
 void load(const Call& call) {
   const Sql sql{
@@ -118,11 +124,22 @@ void holdings(const Call& call) {
 
 Action find_action(std::string_view name) {
   static const std::map<std::string_view, Action> kActions{
-      {"sql", sql},           {"run", run},
-      {"summary", summary},   {"load", load},
-      {"names", names},       {"symbols", symbols},
-      {"holdings", holdings}, {"rows.csv", rows_as_csv},
-      {"database", database}, {"summary.csv", summary_as_csv}};
+      {"sql", sql},
+      {"run", run},
+      {"load", load},
+      {"names", names},
+      {"symbols", symbols},
+      {"holdings", holdings},
+      {"database", database},
+      {"rows.csv", rows_as_csv},
+      {kSummary, report<kSummary, send_first_rows>},
+      {"summary.csv", report<kSummary, send_csv>},
+      {kBacktest, report<kBacktest, send_first_rows>},
+      {"backtest.csv", report<kBacktest, send_csv>},
+      {kTrades, report<kTrades, send_first_rows>},
+      {"trades.csv", report<kTrades, send_csv>},
+      {kOrders, report<kOrders, send_first_rows>},
+      {"orders.csv", report<kOrders, send_csv>}};
   const auto found = kActions.find(name);
   return found == kActions.end() ? nullptr : found->second;
 }

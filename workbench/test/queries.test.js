@@ -59,6 +59,23 @@ test("an answer has a table, a summary, SQL and notices", async (t) => {
   assert.match((await download())[1], RegExp(`^,close of ibm,0,${count},`));
 });
 
+test("a backtest has statistics, trades and orders", async (t) => {
+  const { run, tab, sees, cells, download, database } = await open(t);
+  const query = "backtest ibm buy when close is down, sell after 2 days, stop loss 5%";
+  const ask = (columns, report) =>
+    database.sql(`SELECT ${columns} FROM mimsy.${report}('${query}')`);
+  await run(query);
+  await sees("this backtest has no costs");
+  await sees("max_drawdown");
+  assert.ok((await cells(1)).includes(`${ask("round(100 * cagr::numeric, 2)", "backtest")}%`));
+  await tab("Trades");
+  await sees("entry_price");
+  assert.equal((await cells(1))[2], ask("min(entry_date)", "trades"));
+  assert.match((await download())[1], /^IBM,long,/);
+  await tab("Orders");
+  await sees("action");
+});
+
 test("a chart zooms, and shows a study by step and a screen by symbol", async (t) => {
   const { page, run, click, sees } = await open(t);
   await run("graph ibm, volume of ibm as traded");

@@ -10,7 +10,9 @@ namespace mimsy::client {
 // The bar shows only on a terminal, and only once the work has taken a moment.
 class Progress {
  public:
-  Progress(size_t total, bool is_wanted);
+  enum class Unit { kBytes, kNone };
+
+  Progress(size_t total, bool is_wanted, Unit unit = Unit::kBytes);
   Progress(const Progress&) = delete;
   ~Progress() { print(""); }
 
@@ -21,6 +23,7 @@ class Progress {
 
  private:
   size_t total_;
+  Unit unit_;
   size_t done_ = 0;
   bool is_shown_;
   bool is_drawn_ = false;

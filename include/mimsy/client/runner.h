@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mimsy/client/output.h"
+#include "mimsy/client/progress.h"
 #include "mimsy/client/table.h"
 #include "mimsy/session/session.h"
 
@@ -41,6 +42,8 @@ class Runner {
  private:
   bool run_own(std::string_view statement);
   void run_in_server(const std::string& text);
+  void run_backtest(std::span<const Parameter> request, const std::string& benchmark,
+                    bool is_separate);
   std::string svg_of(std::span<const Parameter> request);
   void draw(std::span<const Parameter> request);
   void write_picture(std::span<const Parameter> request, std::string file, bool replacing);
@@ -54,6 +57,9 @@ class Runner {
   Session session_;
   Output output_;
   std::vector<std::string> notices_;  // given for this statement
+  bool hides_notices_ = false;
+  std::optional<Progress> progress_;
+  std::vector<Parameter> last_backtest_;  // its text and parameters
   std::vector<std::string> names_;
   bool has_quit_ = false;
 };

@@ -63,6 +63,9 @@ class Session {
   std::vector<std::vector<std::string>> fetch(const std::string& sql,
                                               std::span<const Parameter> parameters = {});
 
+  // From now on, long work says how many percent of it are done.
+  void follow_progress(std::function<void(size_t)> on_progress);
+
   // A signal handler or another thread may call this.
   void cancel() const noexcept;
 
@@ -74,11 +77,13 @@ class Session {
 
  private:
   void connect();
+  void receive_notice(const PGresult* notice) const;
   std::string read_results(RowSink& sink);
   void discard_results();
 
   ConnectionOptions options_;
   OnNotice on_notice_;
+  std::function<void(size_t)> on_progress_;
   std::unique_ptr<PGconn, void (*)(PGconn*)> connection_{nullptr, PQfinish};
   std::unique_ptr<PGcancel, void (*)(PGcancel*)> canceller_{nullptr, PQfreeCancel};
   std::string mimsy_function_;

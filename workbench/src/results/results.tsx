@@ -1,4 +1,4 @@
-// An answer, as a table, a chart, a summary or its SQL.
+// An answer, as a table, a chart, a summary, its SQL, or the reports of a backtest.
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { type Reply, request, type Statement } from "../api";
@@ -8,7 +8,7 @@ import { counted, duration } from "../numbers";
 import { type Task, useTask } from "../task";
 import { Tabs } from "../widgets";
 import { Chart } from "./chart";
-import { shownRows, shownSummary } from "./display";
+import { shownReport, shownRows, shownSummary } from "./display";
 import { Reading } from "./reading";
 import { TableView } from "./table";
 
@@ -17,13 +17,32 @@ export interface Answer extends Reply {
 }
 
 const TABS = ["Table", "Chart", "Summary", "SQL"] as const;
-type Tab = (typeof TABS)[number];
+const BACKTEST_TABS = ["Statistics", "Chart", "Table", "Trades", "Orders"] as const;
+type Tab = (typeof TABS)[number] | (typeof BACKTEST_TABS)[number];
 
-async function download(query: string, summary: boolean, signal: AbortSignal): Promise<void> {
-  const { csv } = await request(summary ? "summary.csv" : "rows.csv", { query }, signal);
+/** The tabs whose rows come from a function of their own, each with that function's name. */
+const REPORTS: Partial<Record<Tab, string>> = {
+  Summary: "summary",
+  Statistics: "backtest",
+  Trades: "trades",
+  Orders: "orders",
+};
+
+const USUAL_TABS: Record<string, Tab> = {
+  graph: "Chart",
+  summarize: "Summary",
+  backtest: "Statistics",
+};
+
+async function download(
+  query: string,
+  report: string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const { csv } = await request(`${report ?? "rows"}.csv`, { query }, signal);
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob(csv, { type: "text/csv" }));
-  link.download = summary ? "mimsy-summary.csv" : "mimsy.csv";
+  link.download = report ? `mimsy-${report}.csv` : "mimsy.csv";
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
@@ -38,9 +57,15 @@ function Waiting({ task, label }: { task: Task<Reply>; label: string }): JSX.Ele
   );
 }
 
-function Summary({ task, statement }: { task: Task<Reply>; statement?: Statement }): JSX.Element {
-  const table = useMemo(() => task.value && shownSummary(task.value, statement), [task.value]);
-  return table ? <TableView table={table} /> : <Waiting task={task} label="Summarizing" />;
+function Report({ task, statement }: { task: Task<Reply>; statement?: Statement }): JSX.Element {
+  const isBacktest = statement?.kind === "backtest";
+  const table = useMemo(
+    () =>
+      task.value && (isBacktest ? shownReport(task.value) : shownSummary(task.value, statement)),
+    [task.value],
+  );
+  if (table) return <TableView table={table} />;
+  return <Waiting task={task} label={isBacktest ? "Backtesting" : "Summarizing"} />;
 }
 
 function Sql({ task }: { task: Task<Reply> }): JSX.Element {
@@ -61,21 +86,31 @@ function Views({
 }): JSX.Element {
   const { query, rows, statement } = answer;
   const table = useMemo(() => shownRows(answer, stocks, statement), [answer]);
-  const summary = useTask<Reply>();
-  const sql = useTask<Reply>();
+  const tasks: Partial<Record<Tab, Task<Reply>>> = {
+    SQL: useTask(),
+    Summary: useTask(),
+    Statistics: useTask(),
+    Trades: useTask(),
+    Orders: useTask(),
+  };
+  const task = tasks[tab];
+  const report = REPORTS[tab];
   const saving = useTask<void>();
   useEffect(() => {
-    const task = tab === "Summary" ? summary : tab === "SQL" ? sql : undefined;
     if (!task || task.value || task.running) return;
-    task.start((signal) => request(tab.toLowerCase(), { query }, signal));
+    task.start((signal) => request(report ?? "sql", { query }, signal));
   }, [tab]);
-  const shown = (tab === "Summary" && summary.value) || answer;
+  const shown = (report && task?.value) || answer;
   const count = counted(shown.rows.length, "row");
   const empty = <p class="empty">No date meets the condition and has a value.</p>;
   return (
     <>
       <div class="bar">
-        <Tabs names={TABS} current={tab} onChoose={onTab} />
+        <Tabs
+          names={statement?.kind === "backtest" ? BACKTEST_TABS : TABS}
+          current={tab}
+          onChoose={onTab}
+        />
         <span class="aside" role="status">
           {shown.truncated ? `The first ${count}` : count} in {duration(shown.milliseconds)}
         </span>
@@ -84,9 +119,7 @@ function Views({
             Cancel the download
           </button>
         ) : (
-          <button
-            onClick={() => saving.start((signal) => download(query, tab === "Summary", signal))}
-          >
+          <button onClick={() => saving.start((signal) => download(query, report, signal))}>
             Download CSV
           </button>
         )}
@@ -103,8 +136,8 @@ function Views({
       )}
       {tab === "Table" && (rows.length ? <TableView table={table} /> : empty)}
       {tab === "Chart" && (rows.length ? <Chart table={answer} /> : empty)}
-      {tab === "Summary" && <Summary task={summary} statement={statement} />}
-      {tab === "SQL" && <Sql task={sql} />}
+      {task &&
+        (report ? <Report key={tab} task={task} statement={statement} /> : <Sql task={task} />)}
     </>
   );
 }
@@ -119,7 +152,7 @@ export function Results(props: {
   const kind = answer.statement?.kind;
   // A tab that was chosen lasts until a statement of another kind comes.
   const [choice, setChoice] = useState<{ kind?: string; tab: Tab }>();
-  const usual = kind === "graph" ? "Chart" : kind === "summarize" ? "Summary" : "Table";
+  const usual = USUAL_TABS[kind ?? ""] ?? "Table";
   const key = useMemo(() => ({}), [answer]);
   const text = answer.statement?.reading;
   const reading = text && <Reading text={text} onEdit={props.onEdit} />;
