@@ -7,7 +7,7 @@ WITH_SERVER = PG_CONFIG='$(PG_CONFIG)' test/tools/with-server
 SYSTEM_PYTHON = /usr/bin/python3
 
 .PHONY: packages demo psql test test-server test-versions test-assertions test-beside test-all \
-	lint format peers bench lint-cpp
+	lint format peers backtesters bench lint-cpp
 
 include test/arm.mk
 include test/fuzz/tasks.mk
@@ -29,10 +29,12 @@ test:
 	build/unit --gtest_brief=1
 	@$(MAKE) --no-print-directory test-server
 	@$(MAKE) --no-print-directory test-workbench
-# These compare with TA-Lib and pandas on real prices, and are skipped above for want of either.
+# These compare with other libraries on real prices, and are skipped above for want of either.
 ifneq ($(and $(wildcard ../shared/data),$(shell command -v micromamba mamba conda)),)
 	@$(SUBMAKE) -s peers
+	@$(SUBMAKE) -s backtesters
 	@$(WITH_SERVER) build/peers/bin/python -m pytest test/integration/tests/language/test_against_*.py
+	@$(WITH_SERVER) build/backtesters/bin/python -m pytest test/integration/tests/backtests/test_against_peers.py
 endif
 
 test-server:
@@ -75,11 +77,16 @@ test-all:
 
 peers:
 	@test/tools/conda-env build/peers python=3.12 numpy ta-lib bottleneck polars python-duckdb \
-		pandas pyarrow psycopg pytest
+		pandas pyarrow psycopg pytest numba
 
-bench: packages peers
+# These are kept apart, since a mirror of conda-forge may have no Python for both vectorbt and TA-Lib.
+backtesters:
+	@test/tools/conda-env build/backtesters python=3.13 vectorbt bt psycopg pytest
+
+bench: packages peers backtesters
 	@$(SUBMAKE) -s all
-	@PYTHONPATH=test/integration $(WITH_SERVER) build/peers/bin/python test/bench/run.py $(BENCH)
+	@PYTHONPATH=test/integration $(WITH_SERVER) build/peers/bin/python test/bench/run.py \
+		--vectorbt build/backtesters/bin/python $(BENCH)
 
 CLANG_FORMATTED = $(shell find include src test -name '*.h' -o -name '*.cpp' -o -name '*.java')
 SHELL_FILES = .ci/run packaging/deb test/demo/run test/releases/write $(wildcard test/tools/*)

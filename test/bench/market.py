@@ -21,7 +21,7 @@ class Market:
     stocks: dict = field(default_factory=dict)
     frame: pl.DataFrame | None = None  # in order of symbol and date
 
-    def add(self, frame, columns=("high", "low", "close", "volume")):
+    def add(self, frame, columns=(*PRICES, "volume")):
         self.frame = None if self.stocks else frame
         for (symbol,), rows in frame.partition_by("symbol", as_dict=True).items():
             self.stocks[symbol] = {

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import screens
+from backtests import measure_backtests
 from features import measure_features
 from figures import measure_figures
 from interfaces import measure_interfaces
@@ -30,6 +31,7 @@ PARTS = [
     "headline",
     "features",
     "figures",
+    "backtests",
     "interfaces",
     "sql",
     "server",
@@ -43,8 +45,8 @@ PARTS = [
 MARKETS = {
     "2500": PARTS,
     "noisy": ["headline"],
-    "30": ["headline"],
-    "real": ["headline"],
+    "30": ["headline", "backtests"],
+    "real": ["headline", "backtests"],
     "25000": ["headline", "server"],
 }
 
@@ -91,7 +93,7 @@ def measure_headline(connection, market):
     measure_study(connection, market)
 
 
-def measure(market, database, parts):
+def measure(market, database, parts, vectorbt_python):
     record.market = market.name
     load(market, database)
     with connect(database) as connection:
@@ -102,6 +104,8 @@ def measure(market, database, parts):
             measure_sections(connection, market)
         if "figures" in parts:
             measure_figures(connection, market)
+        if "backtests" in parts:
+            measure_backtests(connection, market, vectorbt_python)
         if "interfaces" in parts:
             measure_interfaces(connection, market)
         if "sql" in parts:
@@ -140,6 +144,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1993)
     parser.add_argument("--memory", type=int, metavar="SCALE", help="measure only peak memory")
     parser.add_argument("--chart", type=Path, help="an SVG file for the first market's headline")
+    parser.add_argument("--vectorbt", metavar="PYTHON", help="a Python that has it, to time it too")
     options = parser.parse_args()
     if options.memory:
         measure_memory(new_database, options.memory)
@@ -151,7 +156,8 @@ def main():
             continue
         with tempfile.TemporaryDirectory() as folder:
             market = make_market(name, Path(folder), options.seed)
-            measure(market, f"market_{name}", options.parts or MARKETS.get(name, ["headline"]))
+            parts = options.parts or MARKETS.get(name, ["headline"])
+            measure(market, f"market_{name}", parts, options.vectorbt)
     print(f"\n{record.table()}")
     if options.chart:
         options.chart.write_text(draw(record.headline))
