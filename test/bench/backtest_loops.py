@@ -64,42 +64,30 @@ def statistics_of(account, count, days, trades):
 
 
 @compiled
-def running_sums(values):
-    sums = np.empty(len(values) + 1)
-    sums[0] = total = 0.0
-    for i, value in enumerate(values):
-        total += value
-        sums[i + 1] = total
-    return sums
-
-
-@compiled
-def averages(sums, windows):
-    means = np.empty((len(windows), len(sums) - 1))
-    for number, window in enumerate(windows):
-        means[number, : window - 1] = np.nan
-        full, ends, scale = means[number, window - 1 :], sums[window:], 1 / window
-        for i in range(len(full)):
-            full[i] = (ends[i] - sums[i]) * scale
-    return means
-
-
-@compiled
 def trade_cross(opens, closes, fast, slow):
-    account = (1.0, 1.0, 1.0, 0.0, 0.0)
-    trades, day, count = 0, 2, len(closes)
-    while day < count:
-        if fast[day - 1] > slow[day - 1] and fast[day - 2] <= slow[day - 2]:
-            shares = account[0] / (opens[day] * (1 + FEE))
-            trades += 1
-            while day < count - 1 and fast[day - 1] >= slow[day - 1]:
-                account = moved(account, shares * closes[day])
-                day += 1
-            if fast[day - 1] < slow[day - 1]:
-                account = moved(account, shares * opens[day] * (1 - FEE))
+    """One pass, in which the gap between the averages is kept as two running sums."""
+    account, shares, trades = (1.0, 1.0, 1.0, 0.0, 0.0), 0.0, 0
+    if len(closes) <= slow:
+        return account, trades
+    fast_sum, slow_sum = closes[slow - fast : slow].sum(), closes[:slow].sum()
+    fast_scale, slow_scale = 1 / fast, 1 / slow
+    gap, earlier_gap = fast_sum * fast_scale - slow_sum * slow_scale, np.nan
+    # Indexes that start at 0 spare Numba its test for negative ones.
+    leaving_fast, later_opens, later_closes = closes[slow - fast :], opens[slow:], closes[slow:]
+    for i in range(len(later_closes)):
+        close = later_closes[i]
+        if shares > 0:
+            if gap < 0:
+                account, shares = moved(account, shares * later_opens[i] * (1 - FEE)), 0.0
             else:
-                account = moved(account, shares * closes[day])
-        day += 1
+                account = moved(account, shares * close)
+        elif gap > 0 >= earlier_gap:
+            shares = account[0] / (later_opens[i] * (1 + FEE))
+            account = moved(account, shares * close)
+            trades += 1
+        fast_sum += close - leaving_fast[i]
+        slow_sum += close - closes[i]
+        gap, earlier_gap = fast_sum * fast_scale - slow_sum * slow_scale, gap
     return account, trades
 
 
@@ -109,15 +97,12 @@ def sweep(prices, fasts, slows):
     found = np.empty((len(fasts), len(slows), len(bounds) - 1, len(STATISTICS)))
     for stock in prange(len(bounds) - 1):
         begin, end = bounds[stock], bounds[stock + 1]
-        opens, closes, days = prices.open[begin:end], prices.close[begin:end], prices.day[begin:end]
-        sums = running_sums(closes)
-        fast, slow = averages(sums, fasts), averages(sums, slows)
+        opens, closes = prices.open[begin:end], prices.close[begin:end]
+        span = prices.day[end - 1] - prices.day[begin]
         for i in range(len(fasts)):
             for j in range(len(slows)):
-                account, trades = trade_cross(opens, closes, fast[i], slow[j])
-                found[i, j, stock] = statistics_of(
-                    account, len(days) - 1, days[-1] - days[0], trades
-                )
+                account, trades = trade_cross(opens, closes, fasts[i], slows[j])
+                found[i, j, stock] = statistics_of(account, len(closes) - 1, span, trades)
     return found
 
 
@@ -212,47 +197,45 @@ def rebalance(book, held, due, cash):
 
 @compiled
 def set_targets(book, held, chosen):
-    """Adds the chosen stocks to those that are held."""
-    for stock in held:
-        book.weight[stock], book.is_due[stock] = 0, True
-    for stock in chosen:
-        if not book.is_due[stock]:
-            held.append(stock)
-        book.weight[stock], book.is_due[stock] = 1 / len(chosen), True
+    """Gives the stocks that are held or chosen."""
+    book.weight[held], book.is_due[held] = 0, True
+    added = chosen[~book.is_due[chosen]]
+    book.weight[chosen], book.is_due[chosen] = 1 / max(len(chosen), 1), True
+    return np.concatenate((held, added))
 
 
 @compiled
 def hold(prices, judged, chosen):
-    days, stocks = prices.rows.shape
+    bounds, rows, opens, closes = prices.bounds, prices.rows, prices.open, prices.close
+    days, stocks = rows.shape
     shares, price, weight = np.zeros(stocks), np.zeros(stocks), np.zeros(stocks)
     is_due, lots = np.zeros(stocks, np.bool_), np.empty((stocks, len(judged)))
     oldest, newest = np.zeros(stocks, np.int64), np.zeros(stocks, np.int64)
     book = Book(shares, price, weight, is_due, lots, oldest, newest)
     account, cash, trades, month = (1.0, 1.0, 1.0, 0.0, 0.0), 1.0, 0, 0
-    # The type is all that Numba takes from an empty range.
-    held = list(range(0))
-    is_waiting = False
+    held, is_waiting = np.empty(0, np.int64), False
     for day in range(days):
-        rows = prices.rows[day]
         if is_waiting:
-            for stock in held:
-                if rows[stock] >= 0:
-                    price[stock] = prices.open[rows[stock]]
-            due = np.array([stock for stock in held if is_due[stock] and rows[stock] >= 0])
-            cash, opened = rebalance(book, held, due, cash)
+            trading = held[rows[day][held] >= 0]
+            price[trading] = opens[rows[day][trading]]
+            cash, opened = rebalance(book, held, trading[is_due[trading]], cash)
             trades += opened
-            held = [stock for stock in held if shares[stock] > 0 or is_due[stock]]
-        value, is_waiting = 0.0, False
+            held = held[(shares[held] > 0) | is_due[held]]
+            is_waiting = is_due[held].any()
+        value = 0.0
         for stock in held:
-            if rows[stock] >= 0:
-                price[stock] = prices.close[rows[stock]]
-            if rows[stock] == prices.bounds[stock + 1] - 1 and day < days - 1:
-                cash += sell_down(book, stock, 0.0)[0]
+            row = rows[day, stock]
+            if row >= 0:
+                price[stock] = closes[row]
+            if row == bounds[stock + 1] - 1 and day < days - 1:
+                cash += shares[stock] * price[stock] * (1 - FEE)
+                shares[stock] = 0
             value += shares[stock] * price[stock]
-            is_waiting |= is_due[stock]
         account = moved(account, cash + value)
         if month < len(judged) and day == judged[month]:
-            set_targets(book, held, chosen[month][chosen[month] >= 0])
+            # Orders that still wait, as for a stock that was delisted, give way to the new ones.
+            is_due[held] = False
+            held = set_targets(book, held[shares[held] > 0], chosen[month][chosen[month] >= 0])
             month, is_waiting = month + 1, True
     span = np.int64(prices.calendar[-1] - prices.calendar[0])
     return statistics_of(account, days - 1, span, trades)
