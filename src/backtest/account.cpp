@@ -117,22 +117,24 @@ class Account {
     release(position);
   }
 
-  // A position needs its prices only while it is open, and they may be a copy.
-  const Prices& prices_of(size_t candidate) {
+  const Prices& prices_of(size_t candidate, Reach reach) {
     Position& position = positions_[candidate];
-    if (position.prices.close.empty())
-      position.prices = run_.stocks.prices(candidates_[candidate].stock, position.spare);
+    if (!position.prices.reach.covers(reach))
+      position.prices = run_.stocks.prices(candidates_[candidate].stock, reach, position.spare);
     return position.prices;
   }
+  // Prices that are a copy are kept only while they are few, and may be needed again.
   static void release(Position& position) {
-    if (position.is_open() || position.spare.empty()) return;
-    position.prices = {};
+    constexpr size_t kMostWordsKept = 2048;
+    if (position.spare.empty() || (position.is_open() && position.spare.size() <= kMostWordsKept))
+      return;
+    position.prices = kNoPrices;
     position.spare = Words();
   }
 
   // What an order would fill at on the day, or if the stock does not trade then, its last close.
   double price_of(size_t candidate, size_t day) {
-    const Prices& prices = prices_of(candidate);
+    const Prices& prices = prices_of(candidate, {day, day});
     const size_t bar = prices.bar_from(day);
     if (day == run_.end || bar == prices.size() || prices.day_of(bar) != day)
       return prices.close[bar - 1];
@@ -190,14 +192,20 @@ class Account {
     Position& position = positions_[entry.candidate];
     position.levels =
         rules.has_limits() ? Levels(rules, entry.side, fill.price, amounts) : Levels();
-    position.last_bar =
-        rules.longest_hold ? position.prices.bar_from(fill.day) + *rules.longest_hold : SIZE_MAX;
+    position.last_bar = SIZE_MAX;
+    if (!rules.longest_hold) return;
+    const Prices& prices = prices_of(entry.candidate, {fill.day, fill.day});
+    position.last_bar = prices.bars_before + prices.bar_from(fill.day) + *rules.longest_hold;
   }
 
   void start_leg(size_t candidate, size_t day) {
     Position& position = positions_[candidate];
     if (day == run_.end) return;
-    const Prices& prices = position.prices;
+    const Prices& prices =
+        position.prices.reach.covers({day, run_.end})
+            ? position.prices
+            : prices_of(candidate, reach_of_leg(run_, schedule_, candidates_[candidate],
+                                                position.side(), day));
     const size_t bar = prices.bar_from(day);
     const LegEnd end = find_leg_end(run_, schedule_, candidates_[candidate], position, bar);
     ledger_.hold(position, bar, end.moment.day);
@@ -209,6 +217,7 @@ class Account {
           {{prices.day_of(payout->bar), Phase::kDividends}, candidate, payout->amount, {}});
     }
     if (end.reason) events_.push({end.moment, candidate, end.price, *end.reason});
+    release(position);
   }
 
   // The signal that is due on the day, unless the stock was held when it came. A long comes first.
@@ -299,8 +308,9 @@ class Account {
       Adjustment& target = targets.emplace_back(
           Adjustment{candidate, price_of(candidate, day), positions_[candidate].shares,
                      schedule_.target(candidates_[candidate], judged)});
+      // A holding that has been closed since the targets were judged stays in cash.
       if (const std::optional<Entry> entry = entry_for(target, judged);
-          entry && !limits_for(*entry))
+          entry && (judged < positions_[candidate].free_from || !limits_for(*entry)))
         target.weight = 0;
     }
     size_targets(targets, run_.rules_on(day), run_.study.has_whole_shares, equity_at_fills(day),

@@ -113,12 +113,18 @@ std::optional<std::pair<Reason, double>> Levels::reached(double low, double high
   return target_ && !exceeds(*target_, best) ? target() : std::nullopt;
 }
 
+Reach reach_of_leg(const Run& run, const Schedule& schedule, const Candidate& candidate, Side side,
+                   size_t day) {
+  return {day, std::min({next_bit(candidate.exits[side], day + 1),
+                         next_bit(schedule.judged(), day + 1), run.end})};
+}
+
 LegEnd find_leg_end(const Run& run, const Schedule& schedule, const Candidate& candidate,
                     Position& position, size_t bar) {
   const Timing timing = run.study.timing;
   LegFinder finder(run, position, bar);
   finder.offer_signals(candidate.exits[position.side()], exit_phase(timing), Reason::kSignal);
-  finder.offer(position.last_bar, exit_phase(timing), Reason::kTime);
+  finder.offer(position.last_bar - position.prices.bars_before, exit_phase(timing), Reason::kTime);
   finder.offer_signals(schedule.judged(), entry_phase(timing), Reason::kRebalance);
   finder.offer_delisting();
   return finder.finish();

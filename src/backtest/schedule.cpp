@@ -128,7 +128,8 @@ void Schedule::add_exits(size_t stage, Side side) {
 void Schedule::add_fills(Candidate& candidate) {
   check_interrupt();
   Words spare;
-  const Bits trading = trading_days(run_.stocks.prices(candidate.stock, spare), run_.end, words_);
+  const Bits trading =
+      trading_days(run_.stocks.prices(candidate.stock, {}, spare), run_.end, words_);
   for (const Side side : kSides) {
     Bits& entries = candidate.entries[side];
     if (entries.empty()) continue;

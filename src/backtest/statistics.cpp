@@ -6,6 +6,9 @@
 namespace mimsy::backtest {
 namespace {
 
+// Squared returns that add up to less than this are only rounding.
+constexpr double kLeastSquares = 1e-26;
+
 double yearly_rate(double growth, double years) {
   return years > 0 && growth >= 0 ? std::pow(growth, 1 / years) - 1 : NAN;
 }
@@ -13,7 +16,7 @@ double yearly_rate(double growth, double years) {
 // The summed squares of some numbers' deviations from their mean. It is 0 if they all tie.
 double squared_deviations(double sum, double squares, double count) {
   const double deviations = squares - sum * sum / count;
-  return deviations > 1e-13 * squares ? deviations : 0;
+  return deviations > std::max(1e-13 * squares, kLeastSquares) ? deviations : 0;
 }
 
 void add_risk(Statistics& figures, const CurveSums& sums, double days_in_year) {
@@ -25,7 +28,8 @@ void add_risk(Statistics& figures, const CurveSums& sums, double days_in_year) {
   figures.volatility = deviation * std::sqrt(days_in_year);
   figures.daily_sharpe = deviation > 0 ? mean / deviation : NAN;
   figures.sharpe = figures.daily_sharpe * std::sqrt(days_in_year);
-  figures.sortino = sums.losses > 0 ? mean * std::sqrt(days_in_year * count / sums.losses) : NAN;
+  figures.sortino =
+      sums.losses > kLeastSquares ? mean * std::sqrt(days_in_year * count / sums.losses) : NAN;
 
   const double variance = deviations / count;
   figures.skew = ((cubes - 3 * mean * squares) / count + 2 * mean * mean * mean) /

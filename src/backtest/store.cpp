@@ -6,6 +6,10 @@
 namespace mimsy::backtest {
 namespace {
 
+constexpr size_t kBarsPerLandmark = 64;
+// A Prices has this many arrays with an item for each bar, and then two that name their bars.
+constexpr size_t kBarArrays = 5;
+
 // Calls visit(array, number) on each of the arrays.
 template <class AnyPrices, class Visit>
 void for_each_array(AnyPrices& prices, Visit visit) {
@@ -18,6 +22,17 @@ void for_each_array(AnyPrices& prices, Visit visit) {
 template <class Item>
 size_t words_of(std::span<const Item> items) {
   return words_for(8 * items.size_bytes());
+}
+
+// Keeps the items whose bars are in [begin, end), and counts those from `begin`.
+template <class Item, class BarOf>
+std::span<const Item> within(std::span<const Item> items, size_t begin, size_t end, BarOf bar_of) {
+  const std::span own(const_cast<Item*>(items.data()),
+                      items.size());  // NOLINT(*-const-cast): they are a copy
+  const std::span kept(std::ranges::lower_bound(own, begin, {}, bar_of),
+                       std::ranges::lower_bound(own, end, {}, bar_of));
+  for (Item& item : kept) std::invoke(bar_of, item) -= begin;
+  return kept;
 }
 
 template <class Item>
@@ -61,15 +76,48 @@ void Store::add_prices(size_t stock, const Prices& prices) {
     stored.sizes[number] = array.size();
     stored.words += words_of(array);
   });
+  for (size_t bar = 0; bar < prices.size(); bar += kBarsPerLandmark)
+    stored.landmarks.push_back(prices.day_of(bar));
   tape_.reserve(stored.words);
   stored.place = tape_.size();
   for_each_array(prices, [&](auto array, size_t /*number*/) { append(tape_, array); });
 }
 
-Prices Store::prices(size_t stock, Words& spare) const {
+// Thousands of positions may be open at once, so each reads only the bars that it needs.
+Prices Store::read_back(const StoredStock& stored, Reach reach, Words& spare) const {
+  const std::vector<uint32_t>& landmarks = stored.landmarks;
+  const size_t from =
+      std::max<size_t>(std::ranges::lower_bound(landmarks, reach.first) - landmarks.begin(), 1) - 1;
+  const size_t to = std::ranges::upper_bound(landmarks, reach.last) - landmarks.begin();
+  const size_t begin = from * kBarsPerLandmark;
+  const size_t end = std::min<size_t>(to * kBarsPerLandmark + 2, stored.sizes[0]);
+  Prices prices;
+  prices.reach = {from == 0 ? 0 : landmarks[from] + size_t{1},
+                  to == landmarks.size() ? SIZE_MAX : landmarks[to] - size_t{1}};
+  prices.bars_before = begin;
+  spare.resize(kBarArrays * (end - begin) + 2 * stored.sizes[kBarArrays] +
+               stored.sizes[kBarArrays + 1]);
+  size_t place = stored.place;
+  uint64_t* next = spare.data();
+  for_each_array(prices, [&]<class Item>(std::span<const Item>& array, size_t number) {
+    const size_t size = stored.sizes[number];
+    const bool is_cut = number < kBarArrays && size != 0;
+    array = {reinterpret_cast<const Item*>(next), is_cut ? end - begin : size};
+    if (size != 0)
+      tape_.read(place + (is_cut ? begin * sizeof(Item) / 8 : 0), {next, words_of(array)});
+    next += words_of(array);
+    place += words_for(8 * size * sizeof(Item));
+  });
+  prices.payouts = within(prices.payouts, begin, end, &Payout::bar);
+  prices.endings = within(prices.endings, begin, end, std::identity());
+  return prices;
+}
+
+Prices Store::prices(size_t stock, Reach reach, Words& spare) const {
   const StoredStock& stored = stocks_[stock];
   Prices prices;
   if (stored.words == 0) return prices;
+  if (has_spilled()) return read_back(stored, reach, spare);
   const uint64_t* next = tape_.view(stored.place, stored.words, spare).data();
   for_each_array(prices, [&]<class Item>(std::span<const Item>& array, size_t number) {
     array = {reinterpret_cast<const Item*>(next), stored.sizes[number]};

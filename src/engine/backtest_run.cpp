@@ -68,7 +68,7 @@ bool BacktestRun::next(RowBlock& block, bool wants_all) {
     if (separate_->pop(block)) return true;
     has_finished_ = !execution_->advance(wants_all);
     context_.host->report_progress(execution_->progress());
-    if (has_finished_) give_notices(separate_->last_days);
+    if (has_finished_) give_notices(separate_->census);
   }
   if (!std::exchange(has_finished_, true)) run_shared();
   if (blocks_.empty()) return false;
@@ -133,6 +133,7 @@ void BacktestRun::gather_prices() {
   for (size_t i = 0; i < shared_->stakes.size(); ++i) {
     backtest::Stake& stake = shared_->stakes[i];
     if (stake.entries.empty()) continue;
+    shared_->census.has_entry = true;
     if (study_.rebalancing) stake.exits = ends - stake.entries;
     stocks.symbols.emplace_back(shared_->store.symbol(i));
   }
@@ -154,7 +155,8 @@ void BacktestRun::run_shared() {
   samples.score(shared_->store, jobs_between(0.6, 1));
   write_report(study_, shared_->store, calendar, samples,
                [&](RowBlock&& block) { blocks_.push_back(std::move(block)); });
-  give_notices(shared_->last_days);
+  note_gaps_in_mix();
+  give_notices(shared_->census);
   if (study_.trials.size() == 1) return;
   context_.host->notice(fmt::format(
       study_.walk || study_.out_of_sample
@@ -164,14 +166,30 @@ void BacktestRun::run_shared() {
       parameters_of(study_, samples.chosen(), study_.walk.has_value())));
 }
 
-void BacktestRun::give_notices(const LastDays& last_days) const {
-  if (!study_.may_lack_delistings || last_days.stocks < 2 ||
-      last_days.range.last - last_days.range.first >= kFinalDays)
+void BacktestRun::note_gaps_in_mix() const {
+  for (size_t i = 0; i < study_.trials.front().rules.mix.size(); ++i) {
+    const DayRange life = shared_->lives.at(i);
+    if (life.first - shared_->days.first() < kFinalDays &&
+        shared_->days.last() - life.last < kFinalDays)
+      continue;
+    const std::string days = life.empty()
+                                 ? "no prices in this backtest"
+                                 : fmt::format("prices only from {} to {}", format_day(life.first),
+                                               format_day(life.last));
+    context_.host->notice(fmt::format("{} has {}; on other days its share is in cash",
+                                      shared_->store.symbol(i), days));
+  }
+}
+
+void BacktestRun::give_notices(const Census& census) const {
+  if (!census.has_entry) context_.host->notice("this backtest has no signal to enter on any day");
+  if (!study_.may_lack_delistings || census.stocks < 2 ||
+      census.last_days.last - census.last_days.first >= kFinalDays)
     return;
   context_.host->notice(
       fmt::format("all {} stocks survive to the end of the backtest; if those that were delisted "
                   "are missing, its results are too good",
-                  last_days.stocks));
+                  census.stocks));
 }
 
 }  // namespace mimsy::engine

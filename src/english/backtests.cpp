@@ -1,6 +1,7 @@
 // Writes the English pieces of a backtest in the exact language.
 #include "mimsy/english/backtests.h"
 
+#include "mimsy/english/backtest_wording.h"
 #include "mimsy/english/grammar.h"
 #include "mimsy/language/backtest_parser.h"
 #include "mimsy/language/known_names.h"
@@ -15,11 +16,6 @@ bool is_exact_piece(const Piece& piece, const language::Binding& binding,
                     const language::Catalog& catalog) {
   if (piece.kind == Piece::Kind::kNumber) return true;
   try {
-    if (piece.kind == Piece::Kind::kSymbol) {
-      language::Tokens tokens = piece.tokens;
-      return catalog.find_symbol(language::parse_name(tokens, "").text) &&
-             tokens.peek().kind == language::Token::Kind::kEnd;
-    }
     language::Query query;
     query.for_each = true;
     query.condition = parse_piece(piece, binding);
@@ -35,16 +31,14 @@ std::string write_piece(const language::Request& piece, Piece::Kind kind,
                         Doubt& doubt) {
   Words words = words_of(piece, catalog);
   Grammar grammar(words, piece, catalog, doubt);
-  if (kind == Piece::Kind::kSymbol) return grammar.lone_symbol();
   std::vector<std::string> parameters;
   for (const auto& [name, value] : binding) parameters.push_back(name);
   return write_daily(grammar.daily_formula(parameters, kind == Piece::Kind::kCondition), catalog,
                      doubt);
 }
 
-}  // namespace
-
-std::string write_backtest(const language::Request& request, const language::Catalog& catalog,
+// For a backtest whose clauses are in the exact language.
+std::string write_formulas(const language::Request& request, const language::Catalog& catalog,
                            Doubt& doubt) {
   language::Tokens tokens(request.text, catalog.today(), request.parameters,
                           language::Dialect::kEnglish);
@@ -65,10 +59,36 @@ std::string write_backtest(const language::Request& request, const language::Cat
       error.position = piece.begin + error.position.value_or(0);
       throw;
     }
-    if (!was_in_doubt) doubt.move_by(piece.begin);
+    if (!was_in_doubt && doubt.first()) doubt.move_to(piece.begin + doubt.first()->first);
   }
   text += request.text.substr(done);
   return language::with_parameters(text, request.parameters);
+}
+
+}  // namespace
+
+std::string write_backtest(const language::Request& request, const language::Catalog& catalog,
+                           Doubt& doubt) {
+  const std::string reworded = reword_backtest(request, catalog);
+  // A place in the new text is found in the typed one by the words that start there.
+  const auto typed_place = [&](size_t position) {
+    const std::string_view rest =
+        std::string_view(reworded).substr(std::min(position, reworded.size()));
+    for (size_t length = std::min<size_t>(rest.size(), 40); length != 0; --length) {
+      if (const size_t found = request.text.find(rest.substr(0, length));
+          found != std::string_view::npos)
+        return found;
+    }
+    return request.text.size();
+  };
+  try {
+    std::string text = write_formulas({reworded, request.parameters}, catalog, doubt);
+    if (doubt.first()) doubt.move_to(typed_place(doubt.first()->first));
+    return text;
+  } catch (Error& error) {
+    if (error.position) error.position = typed_place(*error.position);
+    throw;
+  }
 }
 
 }  // namespace mimsy::english

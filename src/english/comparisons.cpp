@@ -59,6 +59,10 @@ Phrase Grammar::object_for(const Phrase& subject) {
       object.inputs.front() = std::make_shared<Phrase>(std::move(input));
     }
   }
+  // In "sp500 > the 200 day average", the average is the subject's own.
+  if (subject.owner && !object.owner && !object.has_input && !object.fold.empty() &&
+      !any_phrase(object, [](const Phrase& part) { return part.owner.has_value(); }))
+    object.owner = subject.owner;
   object_ = object;
   return object;
 }

@@ -85,12 +85,6 @@ Phrase Grammar::daily_formula(std::span<const std::string> arguments, bool is_co
   return body;
 }
 
-std::string Grammar::lone_symbol() {
-  const std::optional<Owner> owner = accept_owner();
-  if (!owner || owner->is_portfolio || !words_.at_end()) throw misunderstood("a symbol");
-  return owner->name;
-}
-
 // The part of a question that says what is asked for.
 void Grammar::head() {
   if (!question_.verb.empty() && words_.comes("top") &&

@@ -134,8 +134,12 @@ bool Reading::is_likely_exact(const Error& in_english, const std::optional<Error
     return reached <= *unknown_name_ && !explains_word;
   }
   if (!as_exact || in_english.is(sqlstate::kUnknownObject)) return false;
-  return as_exact->position.value_or(reached) >= reached ||
-         !std::string_view(as_exact->what()).starts_with("expected");
+  const size_t position = as_exact->position.value_or(reached);
+  // An apostrophe is English, and starts no string.
+  if (position != 0 && typed_.text.substr(position).starts_with('\'') &&
+      is_letter(typed_.text[position - 1]))
+    return false;
+  return position >= reached || !std::string_view(as_exact->what()).starts_with("expected");
 }
 
 std::optional<Error> Reading::read_as_exact(const Catalog& catalog) {

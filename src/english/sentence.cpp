@@ -255,6 +255,7 @@ std::string write_daily(const Phrase& formula, const language::Catalog& catalog,
   Setting setting{{}, true};
   setting.is_daily = true;
   // To such a formula, any day is today.
+  setting.rolls = true;
   setting.dates = Time{Time::Kind::kLatest};
   return Writer(catalog, doubt).write(formula, setting).text;
 }

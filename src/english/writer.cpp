@@ -2,6 +2,7 @@
 #include "mimsy/english/writer.h"
 
 #include "mimsy/english/names.h"
+#include "mimsy/english/sentence.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/series/calendar.h"
@@ -239,9 +240,51 @@ Written Writer::fill(const Phrase& phrase, const Setting& setting, const Cover& 
   return result;
 }
 
+// Nothing if the phrase's time is not one that can be counted from each day.
+std::optional<Written> Writer::write_rolling(const Phrase& phrase, Setting setting) {
+  using enum Time::Kind;
+  const Time time = *phrase.time;
+  if (time.kind != kYesterday && time.kind != kLast && time.kind != kPrevious) return {};
+  Phrase timeless = phrase;
+  timeless.time.reset();
+  if (time.kind == kYesterday) {
+    Phrase before = make_phrase(
+        phrase.is_condition ? "(if {1} then 1 else 0) 1 day ago = 1" : "{1} 1 day ago", {timeless});
+    return write(before, setting);
+  }
+  // In "down 5% last month", the time is that of the change which the condition tests.
+  if (!phrase.takes_period() && !phrase.inputs.empty() && phrase.input().takes_period()) {
+    Phrase input = phrase.input();
+    input.time = time;
+    timeless.inputs.front() = std::make_shared<Phrase>(std::move(input));
+    return write(timeless, setting);
+  }
+  if (phrase.is_condition) {
+    if (time.kind != kLast) return {};
+    return write(
+        make_condition(fmt::format("the {}count of {{1}} > 0", window_of(phrase, time.length, {})),
+                       {timeless}),
+        setting);
+  }
+  if (const std::string_view fold = usual_fold(phrase);
+      phrase.reach == Reach::kDay && (!fold.empty() || time.kind == kPrevious))
+    timeless = make_fold(fold.empty() ? "last" : fold, timeless);
+  if (!timeless.takes_period()) return {};
+  if (time.kind == kLast) {
+    timeless.length = time.length;
+    return write(timeless, setting);
+  }
+  // A figure comes on its period's last day, and is that of the period before from the next day on.
+  const std::string figure = fill(timeless, setting, {"", Time{kDates}, time.length.unit}).text;
+  return Written{fmt::format("(the last known ({})) 1 day ago", figure), kSuffixed, true};
+}
+
 Written Writer::write(const Phrase& phrase, Setting setting) {
   check_interrupt();
   if (phrase.owner) setting.owner = phrase.owner;
+  if (setting.rolls && phrase.time) {
+    if (std::optional<Written> rolling = write_rolling(phrase, setting)) return std::move(*rolling);
+  }
   if (phrase.time && phrase.is_condition && setting.is_daily && phrase.reach == Reach::kDay &&
       phrase.time != setting.dates && phrase.time->is_period()) {
     Phrase daily = phrase;

@@ -27,7 +27,8 @@ class ClauseReader {
         throw tokens_.expected(
             R"(a clause, such as "buy when", "hold", "stop loss", "costs" or "from")");
       }
-    } while (tokens_.accept(",") || !is_at_end());
+      tokens_.accept(",");
+    } while (!is_at_end());
     return std::move(clauses_);
   }
 
@@ -39,11 +40,9 @@ class ClauseReader {
            tokens_.comes("save as");
   }
 
-  // Takes one of the ways to start a clause, of which the first is its name.
-  bool accept_clause(std::initializer_list<std::string_view> ways) {
-    if (std::ranges::none_of(ways, [&](std::string_view way) { return tokens_.accept(way); }))
-      return false;
-    note_clause(*ways.begin());
+  bool accept_clause(std::string_view name) {
+    if (!tokens_.accept(name)) return false;
+    note_clause(name);
     return true;
   }
 
@@ -92,7 +91,7 @@ class ClauseReader {
       const bool is_clause = tokens_.peek().is_any({"buy", "sell", "short", "hold"}) &&
                              !tokens_.peek(1).is_any({",", "buy", "short", "hold"});
       if (is_clause) return;
-      clauses_.subject = add(take_symbol(tokens_));
+      clauses_.subject = parse_name(tokens_, "a symbol");
     }
     clauses_.has_subject = true;
   }
@@ -105,32 +104,28 @@ class ClauseReader {
         set([=](Strategy& strategy) { strategy.books[side].is_used = true; });
       return true;
     };
-    if (accept_clause({"buy when", "go long when", "enter when"}))
-      return read(backtest::kLong, &Strategy::Book::entry);
-    if (accept_clause({"sell when", "exit when"}))
-      return read(backtest::kLong, &Strategy::Book::exit);
-    if (accept_clause({"short when", "go short when", "sell short when"}))
-      return read(backtest::kShort, &Strategy::Book::entry);
-    return accept_clause({"cover when"}) && read(backtest::kShort, &Strategy::Book::exit);
+    if (accept_clause("buy when")) return read(backtest::kLong, &Strategy::Book::entry);
+    if (accept_clause("sell when")) return read(backtest::kLong, &Strategy::Book::exit);
+    if (accept_clause("short when")) return read(backtest::kShort, &Strategy::Book::entry);
+    return accept_clause("cover when") && read(backtest::kShort, &Strategy::Book::exit);
   }
 
   bool accept_targets() {
-    if (accept_clause({"weighted by"})) {
+    if (accept_clause("weighted by")) {
       read_formula(Piece::Kind::kExpression,
                    [](Strategy& strategy) -> NodePtr& { return strategy.weight; });
-    } else if (accept_clause({"rebalanced", "rebalance"})) {
-      const std::optional<Span> unit =
-          tokens_.peek().is("annually") ? Span{12, 0} : bar_unit_of(tokens_.peek());
+    } else if (accept_clause("rebalanced")) {
+      const std::optional<Span> unit = bar_unit_of(tokens_.peek());
       if (!unit && !tokens_.peek().is("daily"))
         throw tokens_.expected(R"("daily", "weekly", "monthly", "quarterly" or "yearly")");
       tokens_.take();
       study().rebalancing = unit.value_or(Span{});
-    } else if (accept_clause({"buy and hold"})) {
+    } else if (accept_clause("buy and hold")) {
       note_clause("hold");
       set([](Strategy& strategy) { strategy.books[backtest::kLong].is_used = true; });
-    } else if (accept_clause({"hold"})) {
+    } else if (accept_clause("hold")) {
       read_holdings(backtest::kLong);
-    } else if (accept_clause({"short"})) {
+    } else if (accept_clause("short")) {
       read_holdings(backtest::kShort);
     } else {
       return false;
@@ -157,15 +152,19 @@ class ClauseReader {
   void read_top(Side side) {
     clauses_.positions.emplace("top", position_);
     tokens_.accept("the");
-    read_number([=, lowest = tokens_.take().is("bottom")](Strategy& strategy, const Piece& piece,
-                                                          const Binding& binding) {
-      strategy.books[side].count = count_of(piece, binding, "the number of stocks");
-      strategy.books[side].lowest = lowest;
+    const bool lowest = tokens_.take().is("bottom");
+    const bool is_share = starts_share(0);
+    read_number([=](Strategy& strategy, const Piece& piece, const Binding& binding) {
+      Strategy::Book& book = strategy.books[side];
+      book.lowest = lowest;
+      if (!is_share) return void(book.count = count_of(piece, binding, "the number of stocks"));
+      book.percent = number_of(piece, binding, "a share of the stocks", 0.001);
     });
+    if (is_share) tokens_.take();
     tokens_.accept("stocks");
-    // A short side may go by what the long side does.
-    if (side == backtest::kShort && clauses_.position_of("by") && !tokens_.peek().is("by")) return;
-    tokens_.expect("by");
+    // One side may go by what the other does.
+    if (!tokens_.peek().is("by")) return;
+    tokens_.take();
     clauses_.positions.emplace("by", position_);
     read_formula(Piece::Kind::kExpression,
                  [=](Strategy& strategy) -> NodePtr& { return strategy.books[side].by; });
@@ -181,14 +180,12 @@ class ClauseReader {
       if (starts_share(0)) {
         share = add(take_number(tokens_));
         tokens_.take();
-        if (!tokens_.accept("in")) tokens_.accept("of");
       }
-      clauses_.setters.emplace_back([=, symbol = add(take_symbol(tokens_))](
+      clauses_.setters.emplace_back([=, symbol = parse_name(tokens_, "a symbol")](
                                         Strategy& strategy, Pieces all, const Binding& binding) {
         const double weight =
             share ? number_of(all[*share], binding, "a share of the equity") / 100 : NAN;
-        strategy.mix.push_back(
-            {symbol_of(all[symbol]), std::copysign(weight, backtest::sign_of(side))});
+        strategy.mix.push_back({symbol, std::copysign(weight, backtest::sign_of(side))});
       });
     } while (accept_next_holding());
   }
@@ -196,25 +193,22 @@ class ClauseReader {
   bool accept_next_holding() {
     const size_t link = tokens_.comes(", and") ? 2 : tokens_.peek().is_any({",", "and"}) ? 1 : 0;
     const bool goes_on =
-        link != 0 &&
-        (starts_share(link) || (tokens_.peek(link - 1).is("and") &&
-                                !tokens_.peek(link).is_any({"short", "rebalance", "rebalanced"})));
+        link != 0 && (starts_share(link) || (tokens_.peek(link - 1).is("and") &&
+                                             !tokens_.peek(link).is_any({"short", "rebalanced"})));
     if (goes_on) tokens_.take_part(link);
     return goes_on;
   }
 
   bool accept_exit() {
     const auto read_limit = [&](backtest::Detail limit) {
-      if (!tokens_.accept("of") && !tokens_.comes("at the")) tokens_.accept("at");
       read_formula(Piece::Kind::kExpression,
                    [=](Strategy& strategy) -> NodePtr& { return strategy.limits[limit]; });
       return true;
     };
-    if (accept_clause({"stop loss", "stop - loss"})) return read_limit(backtest::kStopLoss);
-    if (accept_clause({"trailing stop"})) return read_limit(backtest::kTrailingStop);
-    if (accept_clause({"take profit", "take - profit", "profit target"}))
-      return read_limit(backtest::kTakeProfit);
-    if (!accept_clause({"sell after", "cover after", "exit after"})) return false;
+    if (accept_clause("stop loss")) return read_limit(backtest::kStopLoss);
+    if (accept_clause("trailing stop")) return read_limit(backtest::kTrailingStop);
+    if (accept_clause("take profit")) return read_limit(backtest::kTakeProfit);
+    if (!accept_clause("sell after")) return false;
     read_number([](Strategy& strategy, const Piece& piece, const Binding& binding) {
       strategy.trial.rules.longest_hold = count_of(piece, binding, "the number of days");
     });
@@ -225,16 +219,16 @@ class ClauseReader {
   }
 
   bool accept_positions() {
-    if (accept_clause({"each separately"})) return study().is_separate = true;
-    if (accept_clause({"whole shares"})) return study().has_whole_shares = true;
-    if (accept_clause({"at most"})) {
+    if (accept_clause("each separately")) return study().is_separate = true;
+    if (accept_clause("whole shares")) return study().has_whole_shares = true;
+    if (accept_clause("at most")) {
       read_number([](Strategy& strategy, const Piece& piece, const Binding& binding) {
         strategy.trial.rules.positions = count_of(piece, binding, "the number of positions");
       });
       if (!tokens_.accept("position")) tokens_.expect("positions");
       return true;
     }
-    if (!accept_clause({"preferring"})) return false;
+    if (!accept_clause("preferring")) return false;
     tokens_.accept("the");
     if (!tokens_.peek().is_any({"highest", "lowest"}))
       throw tokens_.expected(R"("highest" or "lowest")");
@@ -247,7 +241,7 @@ class ClauseReader {
   }
 
   bool accept_timing() {
-    if (!accept_clause({"at the"})) return false;
+    if (!accept_clause("at the")) return false;
     if (tokens_.accept("next close")) {
       study().timing = Timing::kNextClose;
     } else if (tokens_.accept("close")) {
@@ -262,8 +256,7 @@ class ClauseReader {
   void read_rate(double backtest::Rules::*rate, std::string_view what, double most) {
     const size_t piece = add(take_number(tokens_));
     double divisor = 0;
-    if (tokens_.accept("bp") || tokens_.accept("bps") || tokens_.accept("basis points"))
-      divisor = 10'000;
+    if (tokens_.accept("bp") || tokens_.accept("bps")) divisor = 10'000;
     if (divisor == 0 && (tokens_.accept("%") || tokens_.accept("percent"))) divisor = 100;
     clauses_.setters.emplace_back([=](Strategy& strategy, Pieces all, const Binding& binding) {
       const double number = number_of(all[piece], binding, what);
@@ -288,19 +281,19 @@ class ClauseReader {
   }
 
   bool accept_money() {
-    if (accept_clause({"costs", "cost"})) {
+    if (accept_clause("costs")) {
       read_rate(&backtest::Rules::costs, "the rate of costs", 0.25);
-    } else if (accept_clause({"borrow"})) {
+    } else if (accept_clause("borrow")) {
       read_rate(&backtest::Rules::borrow, "the fee for borrowing", 10);
-    } else if (accept_clause({"commission"})) {
+    } else if (accept_clause("commission")) {
       read_amount(&backtest::Rules::commission, "a commission", 0);
-    } else if (accept_clause({"starting with"})) {
+    } else if (accept_clause("starting with")) {
       read_amount(&backtest::Rules::start, "the starting amount", 0.01);
-    } else if (accept_clause({"cash earns"})) {
+    } else if (accept_clause("cash earns")) {
       read_formula(Piece::Kind::kExpression,
                    [](Strategy& strategy) -> NodePtr& { return strategy.interest; });
-    } else if (accept_clause({"against"})) {
-      clauses_.against = add(take_symbol(tokens_));
+    } else if (accept_clause("against")) {
+      clauses_.query.backtest->against = parse_name(tokens_, "a symbol");
     } else {
       return false;
     }
@@ -318,17 +311,17 @@ class ClauseReader {
 
   bool accept_dates() {
     DayRange& dates = study().dates;
-    if (accept_clause({"from", "since"})) {
+    if (accept_clause("from")) {
       dates.first = parse_date(tokens_).first;
-    } else if (accept_clause({"to", "until"})) {
+    } else if (accept_clause("to")) {
       dates.last = parse_date(tokens_).last;
     } else if (tokens_.accept("in")) {
       note_clause("from");
       note_clause("to");
       dates = parse_date(tokens_);
-    } else if (accept_clause({"out of sample from"})) {
+    } else if (accept_clause("out of sample from")) {
       study().out_of_sample = parse_date(tokens_).first;
-    } else if (accept_clause({"walk forward"})) {
+    } else if (accept_clause("walk forward")) {
       const Span choosing = parse_months();
       tokens_.expect("then");
       study().walk = {choosing, parse_months()};

@@ -52,7 +52,7 @@ void check_clauses(const BacktestClauses& clauses, size_t position) {
   if (!has_signals && !has_targets)
     throw Error(sqlstate::kSyntax, R"(a backtest needs "buy when", "short when" or "hold")")
         .at(position);
-  if (has_signals && !clauses.has_subject) {
+  if ((has_signals || has("buy and hold")) && !clauses.has_subject) {
     throw Error(sqlstate::kSyntax, "this backtest does not say what it trades")
         .with_hint(R"(After "backtest", write a symbol or "for each stock".)")
         .at(position);
@@ -63,7 +63,9 @@ void check_clauses(const BacktestClauses& clauses, size_t position) {
   refuse("sell when", !has("buy when") && !has("hold"),
          R"("sell when" needs "buy when"; to close a short, write "cover when")");
   refuse("cover when", !has("short when") && !has("short"), R"("cover when" needs "short when")");
-  refuse("rebalanced", !has_targets, R"("rebalanced" needs "hold")");
+  refuse("rebalanced", !has_targets,
+         R"("rebalanced" needs targets, such as "hold all when" and a condition)");
+  refuse("top", !has("by"), R"(a top or a bottom needs "by" and what to rank)");
   refuse("weighted by", !has("stocks to hold"),
          R"("weighted by" needs "hold the top" or "hold all")");
   for (const char* clause : {"at most", "preferring"})
@@ -106,6 +108,21 @@ void finish_mix(std::vector<Strategy::Holding>& mix) {
   }
 }
 
+// "the top 10% by X when C" is all the stocks whose X has a percentile above 90, of those that meet
+// C.
+void choose_by_percentile(Strategy::Book& book) {
+  NodePtr ranked = std::exchange(book.by, nullptr);
+  const auto make = [position = ranked->position](Node::Form form) {
+    return make_node(position, std::move(form));
+  };
+  if (book.lowest) ranked = make(Calculation{Arithmetic::kMultiply, make(Number{-1}), ranked});
+  book.entry =
+      make(Compare{Comparison::kGreater,
+                   make(CrossSection{{"percentile", ranked->position}, ranked, book.entry}),
+                   make(Number{100 - book.percent}),
+                   {}});
+}
+
 Strategy make_strategy(const BacktestClauses& clauses, const Binding& binding) {
   check_interrupt();
   Strategy strategy;
@@ -115,16 +132,22 @@ Strategy make_strategy(const BacktestClauses& clauses, const Binding& binding) {
   for (const BacktestClauses::Setter& set : clauses.setters) set(strategy, clauses.pieces, binding);
   finish_mix(strategy.mix);
   // "the top 5 by X when C and short the bottom 5" takes both sides from the stocks that meet C.
-  if (auto& [longs, shorts] = strategy.books; shorts.count != 0 && !shorts.by) {
-    shorts.by = longs.by;
-    if (!shorts.entry) shorts.entry = longs.entry;
+  for (const backtest::Side side : backtest::kSides) {
+    Strategy::Book& book = strategy.books[side];
+    const Strategy::Book& other = strategy.books[1 - side];
+    if (!book.is_ranked() || book.by) continue;
+    book.by = other.by;
+    if (!book.entry) book.entry = other.entry;
+  }
+  for (Strategy::Book& book : strategy.books) {
+    if (book.percent != 0) choose_by_percentile(book);
   }
   return strategy;
 }
 
 void require_use(const BacktestClauses::Sweep& sweep, std::span<const Piece> pieces) {
   for (const Piece& piece : pieces) {
-    for (size_t i = 0; piece.kind != Piece::Kind::kSymbol && i < piece.tokens.size(); ++i) {
+    for (size_t i = 0; i < piece.tokens.size(); ++i) {
       if (piece.tokens.peek(i).kind == Token::Kind::kWord &&
           piece.tokens.peek(i).is(sweep.name.text))
         return;
@@ -166,13 +189,12 @@ std::vector<Binding> bindings_of(std::span<const BacktestClauses::Sweep> sweeps)
 void name_stocks(Query& query, const BacktestClauses& clauses) {
   Backtest& backtest = *query.backtest;
   std::vector<Name> symbols;
-  if (clauses.subject) symbols.push_back(symbol_of(clauses.pieces[*clauses.subject]));
+  if (clauses.subject) symbols.push_back(*clauses.subject);
   for (const Strategy::Holding& holding : backtest.strategies.front().mix)
     symbols.push_back(holding.symbol);
   backtest.names_its_stocks = !symbols.empty();
   backtest.study.may_lack_delistings = symbols.empty();
   if (!symbols.empty()) query.universe = {Universe::Kind::kList, std::move(symbols), {}, {}};
-  if (clauses.against) backtest.against = symbol_of(clauses.pieces[*clauses.against]);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Finds where each formula, number and symbol of a backtest ends, and later parses it.
+// Finds where each formula and number of a backtest ends, and later parses it.
 #include "mimsy/language/backtest_clauses.h"
 #include "mimsy/language/formula_parser.h"
 #include "mimsy/language/phrases.h"
@@ -32,7 +32,7 @@ bool starts_next_part(const Tokens& tokens, size_t ahead) {
   const Token& next = tokens.peek(ahead + link + 1);
   return (word.is_any({"buy", "sell", "short", "cover"}) && next.is_any({"when", "after"})) ||
          (word.is_any({"short", "hold"}) && next.is_any({"the", "top", "bottom", "all"})) ||
-         (word.is_any({"rebalanced", "rebalance"}) && (next.is("daily") || bar_unit_of(next))) ||
+         (word.is("rebalanced") && (next.is("daily") || bar_unit_of(next))) ||
          tokens.comes("weighted by", ahead);
 }
 
@@ -82,15 +82,6 @@ Piece take_number(Tokens& tokens) {
   return take_piece(tokens, Piece::Kind::kNumber, count, "a number");
 }
 
-// In English it may be several words, as "the S&P 500" is.
-Piece take_symbol(Tokens& tokens) {
-  size_t count = ends_clause(tokens, 0) ? 0 : 1;
-  while (count != 0 && !ends_clause(tokens, count) && !starts_next_part(tokens, count) &&
-         !tokens.peek(count).is_any({"and", "buy", "hold", "from", "when", "go", "enter"}))
-    ++count;
-  return take_piece(tokens, Piece::Kind::kSymbol, count, "a symbol");
-}
-
 NodePtr parse_piece(const Piece& piece, const Binding& binding) {
   Tokens tokens = with_values(piece, binding);
   FormulaParser parser(tokens);
@@ -116,13 +107,6 @@ int count_of(const Piece& piece, const Binding& binding, std::string_view what) 
   throw Error(sqlstate::kBadArgument, "{} must be a whole number up to {}, not {}", what,
               kLongestPeriod, number)
       .at(piece.begin);
-}
-
-Name symbol_of(const Piece& piece) {
-  Tokens tokens = piece.tokens;
-  Name symbol = parse_name(tokens, "a symbol");
-  expect_end_of_piece(tokens);
-  return symbol;
 }
 
 }  // namespace mimsy::language

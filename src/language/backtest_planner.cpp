@@ -39,11 +39,35 @@ BacktestInputs plan_prices(engine::Steps& steps, const backtest::Study& study,
   return inputs;
 }
 
+// Whether it is a price, and not a small part of one such as "close * 5%".
+bool is_price_level(const Node& node) {
+  const auto* product = std::get_if<Calculation>(&node.form);
+  if (node.unit.kind != Unit::Kind::kPrice) return false;
+  if (product == nullptr || product->op == Arithmetic::kAdd || product->op == Arithmetic::kSubtract)
+    return true;
+  const auto is_large = [](const NodePtr& factor) {
+    const auto* number = std::get_if<Number>(&factor->form);
+    return number != nullptr && number->value >= 0.5;
+  };
+  return product->op == Arithmetic::kMultiply &&
+         (is_large(product->left) || is_large(product->right));
+}
+
+// With no way out of one side, the signals of the other are dropped for ever.
+bool is_never_reversed(const backtest::Rules& rules) {
+  const auto& [longs, shorts] = rules.sides;
+  return longs.entry && shorts.entry && (!longs.exit || !shorts.exit) && !rules.has_limits() &&
+         !rules.longest_hold;
+}
+
 void give_notices(const backtest::Study& study, std::vector<std::string>& notices) {
   if (study.timing == backtest::Timing::kClose)
     notices.emplace_back(
         "orders fill at the very close that gives their signal, which is known only once it is too "
         "late to trade at it");
+  if (!study.rebalancing && is_never_reversed(study.trials.front().rules))
+    notices.emplace_back(
+        R"(a signal for one side does not close the other; to do that, add "sell when" and "cover when")");
   const auto is_free = [](const backtest::Trial& trial) {
     return trial.rules.costs == 0 && trial.rules.commission == 0;
   };
@@ -98,26 +122,38 @@ class BacktestPlanner {
     return node.dates == Node::Dates::kOwn ? std::nullopt : std::optional(inputs_.close);
   }
 
+  // A weekly value, and the like, holds until the next.
+  Ref on_every_day(const Node& node, Ref series) {
+    return node.bars == Span{} ? series : expressions_.call("last_known", {series, inputs_.close});
+  }
+
   Ref plan_series(const Node& node, std::string_view need) {
-    return expressions_.plan_series(node, need, days_for(node));
+    return on_every_day(node, expressions_.plan_series(node, need, days_for(node)));
   }
 
   Term as_fraction(const Node& node, const Term& term) {
-    return node.unit == kPercentage ? expressions_.calculate(Arithmetic::kDivide, term, 100.0)
-                                    : term;
+    return node.unit.hundredfold ? expressions_.calculate(Arithmetic::kDivide, term, 100.0) : term;
   }
 
   void plan_limits(const Strategy& strategy, backtest::Rules& rules, Details& details) {
     for (const backtest::Detail limit : backtest::kLimits) {
       const NodePtr& node = strategy.limits[limit];
       if (!node) continue;
+      if (is_price_level(*node)) {
+        throw Error(sqlstate::kBadArgument, "a {} is a distance from the fill, but this is a price",
+                    backtest::kReasonNames[limit])
+            .with_hint(
+                R"(Write a percentage, a difference such as "close - the 10 day min of low", or "sell when" and a condition.)")
+            .at(node->position);
+      }
       const Term amount = as_fraction(*node, expressions_.plan(*node, days_for(*node)));
+      using enum Unit::Kind;
       const bool is_fraction =
-          node->unit.kind == Unit::Kind::kPercent || node->unit.kind == Unit::Kind::kFraction;
+          node->unit.kind == kPercent || node->unit.kind == kFraction || node->unit.kind == kRatio;
       rules.limits[limit] = {is_series(amount) ? std::nullopt : std::optional(constant_of(amount)),
                              is_fraction};
       if (is_series(amount)) {
-        details[limit] = std::get<Ref>(amount);
+        details[limit] = on_every_day(*node, std::get<Ref>(amount));
       } else if (!(constant_of(amount) > 0)) {
         throw Error(sqlstate::kBadArgument, "a {} must be more than 0",
                     backtest::kReasonNames[limit])
@@ -129,8 +165,9 @@ class BacktestPlanner {
 
   void plan_interest(const Node& node, backtest::Rules& rules) {
     const Term rate = as_fraction(node, expressions_.plan(node));
-    const bool is_unclear =
-        is_series(rate) ? node.unit.kind == Unit::Kind::kPrice : !(std::abs(constant_of(rate)) < 1);
+    const bool is_unclear = is_series(rate) ? is_price_level(node) && !node.is<Calculation>()
+                                            : node.unit.kind != Unit::Kind::kPercent &&
+                                                  std::abs(constant_of(rate)) >= 1;
     if (is_unclear) {
       throw Error(sqlstate::kBadArgument, "it is not clear whether this rate is in percent")
           .with_hint(
@@ -139,6 +176,9 @@ class BacktestPlanner {
                   : R"(Write it as in "2%".)")
           .at(node.position);
     }
+    if (!is_series(rate) && !(std::abs(constant_of(rate)) <= 1))
+      throw Error(sqlstate::kOutOfRange, "cash cannot earn or lose more than 100% a year")
+          .at(node.position);
     if (!is_series(rate)) return void(rules.interest = constant_of(rate));
     if (plan_.steps[std::get<Ref>(rate)].scope != engine::Step::Scope::kQuery)
       throw Error(sqlstate::kTypeMismatch, "what cash earns cannot depend on the stock")
@@ -153,10 +193,16 @@ class BacktestPlanner {
   // The days on which a stock may be entered. Nothing if those are all its days.
   std::optional<Ref> plan_entry(const Strategy::Book& book, const Details& details) {
     std::optional<Ref> entry = book.entry ? std::optional(plan_when(*book.entry)) : std::nullopt;
-    if (const std::optional<Ref>& weight = details[backtest::kWeight]) {
-      const Ref has_weight = expressions_.call("more_than", {*weight, 0.0});
-      entry = entry ? expressions_.call("both", {*entry, has_weight}) : has_weight;
-    }
+    if (entry && study_.rebalancing && book.entry->bars != Span{})
+      entry = expressions_.call("known", {expressions_.call("during", {inputs_.close, *entry})});
+    const auto require_above_zero = [&](backtest::Detail detail) {
+      if (!details[detail]) return;
+      const Ref is_above = expressions_.call("more_than", {*details[detail], 0.0});
+      entry = entry ? expressions_.call("both", {*entry, is_above}) : is_above;
+    };
+    require_above_zero(backtest::kWeight);
+    // A target needs its limits' amounts only when it is opened, which the account knows.
+    if (!study_.rebalancing) std::ranges::for_each(backtest::kLimits, require_above_zero);
     if (query_.universe.kind != Universe::Kind::kGroup) return entry;
     return expressions_.while_member(query_.universe,
                                      entry ? *entry : expressions_.call("known", {inputs_.close}));
@@ -166,9 +212,11 @@ class BacktestPlanner {
     backtest::Rules::Signals signals;
     if (!book.is_used) return signals;
     if (book.by) details[backtest::kPreference] = plan_series(*book.by, R"("top" or "bottom")");
-    signals.entry = number_for({plan_entry(book, details), details, study_.rebalancing.has_value()},
+    const std::optional<Ref> exit = book.exit ? std::optional(plan_when(*book.exit)) : std::nullopt;
+    signals.entry = number_for({plan_entry(book, details), details, study_.rebalancing.has_value(),
+                                book.by ? exit : std::nullopt},
                                inputs_.signals, signals_);
-    if (book.exit) signals.exit = number_for({plan_when(*book.exit)}, inputs_.signals, signals_);
+    if (exit) signals.exit = number_for({exit}, inputs_.signals, signals_);
     if (book.by)
       signals.choice =
           number_for({*signals.entry, book.count, book.lowest}, study_.choices, choices_);

@@ -22,6 +22,14 @@ void refuse_future(const Node& formula, Day first) {
 
 }  // namespace
 
+void Resolver::refuse_latest_in_backtest(size_t position) const {
+  if (!is_backtest_) return;
+  throw Error(sqlstate::kBadArgument,
+              "a backtest cannot read the future, as dates that are counted from the latest do")
+      .with_hint(R"(Use a window, as in "the 6 month return of stock".)")
+      .at(position);
+}
+
 void Resolver::resolve(Strategy& strategy, Day first) {
   Names names;
   for_each_formula(strategy,
@@ -39,6 +47,7 @@ void Resolver::resolve(Strategy& strategy, Day first) {
 
 void Resolver::resolve(Backtest& backtest) {
   backtest::Study& study = backtest.study;
+  is_backtest_ = true;
   if (backtest.strategies.size() > 1) most_nodes_ = kMostSweptNodes;
   for (Strategy& strategy : backtest.strategies) resolve(strategy, study.dates.first);
   const std::optional<Name>& against = backtest.against;

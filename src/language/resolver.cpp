@@ -230,6 +230,7 @@ NodePtr Resolver::as_returns(const NodePtr& operand, std::string_view aggregate)
 void Resolver::resolve_extent(Aggregate& aggregate, const Scope& scope) {
   const auto* recent = std::get_if<Recent>(&aggregate.extent->dates);
   if (recent == nullptr) return;
+  refuse_latest_in_backtest(aggregate.name.position);
   uses_.properties.insert("close");
   if (!scope.for_each && !assumed_) latest_.offer(make_node(0, aggregate));
   aggregate.extent->dates = assumed_ ? DayRange{} : latest_.dates_of(*recent);
@@ -305,6 +306,7 @@ NodePtr Resolver::resolve(const Raw& raw, const Place& place) {
 }
 
 NodePtr Resolver::resolve(const Recent& recent, const Place& place) {
+  refuse_latest_in_backtest(place.position);
   uses_.properties.insert("close");
   return place.make(DateIn{assumed_ ? DayRange{} : latest_.dates_of(recent)});
 }

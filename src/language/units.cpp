@@ -35,7 +35,8 @@ Unit unit_of_property(std::string_view property) {
 
 Unit unit_of_aggregate(std::string_view name, Unit operand) {
   if (is_in_list(name, "average sum min max median wma ema first last")) return operand;
-  if (is_in_list(name, "move stdev stdevp atr"))
+  if (name == "atr") return {Measures::kDifference};
+  if (is_in_list(name, "move stdev stdevp"))
     return is_level(operand) ? Unit{Measures::kDifference, operand.hundredfold} : operand;
   if (is_in_list(name, "return annual_return volatility max_drawdown share")) return kFraction;
   if (is_in_list(name, "count longest_streak rank decile")) return {Measures::kCount};

@@ -49,7 +49,9 @@ class OneStock final : public Stocks {
 
   size_t size() const override { return 1; }
   std::string_view symbol(size_t /*stock*/) const override { return symbol_; }
-  Prices prices(size_t /*stock*/, Words& /*spare*/) const override { return prices_.view(); }
+  Prices prices(size_t /*stock*/, Reach /*reach*/, Words& /*spare*/) const override {
+    return prices_.view();
+  }
   PooledVector<Signal> signals(size_t number, DayRange range) const override;
   double detail(const Signal& signal, Detail detail, Day day) const override;
 

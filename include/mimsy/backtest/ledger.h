@@ -19,7 +19,8 @@ struct Trade {
   double dividends;
 
   double profit() const {
-    return sign_of(side) * shares * (exit_price - entry_price) + dividends - costs;
+    const double gain = sign_of(side) * shares * (exit_price - entry_price) + dividends - costs;
+    return std::abs(gain) > kTie * shares * entry_price ? gain : 0;
   }
 };
 

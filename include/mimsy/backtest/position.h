@@ -96,7 +96,7 @@ struct Position {
   // The first day at whose close it was not held, so that a signal on it counts.
   size_t free_from = 0;
   // It has these only while it is in use.
-  Prices prices;
+  Prices prices = kNoPrices;
   Words spare;
 };
 
@@ -107,6 +107,10 @@ struct LegEnd {
   std::optional<Reason> reason;  // nothing if it just goes on
   double price = NAN;            // of an exit within the run
 };
+
+// The days whose prices a leg that starts on `day` may need.
+Reach reach_of_leg(const Run& run, const Schedule& schedule, const Candidate& candidate, Side side,
+                   size_t day);
 
 // For a position whose shares have just been set, on `bar`. Its trailing stop follows the closes up
 // to the end of the leg.

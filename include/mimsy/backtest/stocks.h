@@ -16,6 +16,14 @@ struct Payout {
   double amount;  // for each share
 };
 
+// Some days of the test, from the first to the last.
+struct Reach {
+  bool covers(Reach other) const { return first <= other.first && other.last <= last; }
+
+  size_t first = 0;
+  size_t last = SIZE_MAX;
+};
+
 // A view of one stock's prices. It need have only the bars on which the stock may be held.
 struct Prices {
   size_t size() const { return close.size(); }
@@ -46,7 +54,13 @@ struct Prices {
   std::span<const double> low;
   std::span<const Payout> payouts;
   std::span<const size_t> endings;  // the bars after which the company trades no more
+
+  // It has the bars of these days, with one before and two after. Its own are counted from 0.
+  Reach reach = {};
+  size_t bars_before = 0;
 };
+
+inline constexpr Prices kNoPrices{{}, {}, {}, {}, {}, {}, {}, {1, 0}};
 
 // One stock's days of a signal.
 struct Signal {
@@ -67,8 +81,8 @@ class Stocks {
 
   virtual size_t size() const = 0;
   virtual std::string_view symbol(size_t stock) const = 0;
-  // The view may be of `spare`.
-  virtual Prices prices(size_t stock, Words& spare) const = 0;
+  // The view has at least that reach, and may be of `spare`.
+  virtual Prices prices(size_t stock, Reach reach, Words& spare) const = 0;
   // For each stock that has any of the signal's days in the range, just those.
   virtual PooledVector<Signal> signals(size_t number, DayRange range) const = 0;
   // As of the signal's last day up to `day`. NaN if it has no value then.

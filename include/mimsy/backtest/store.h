@@ -30,7 +30,7 @@ class Store final : public Stocks {
 
   size_t size() const override { return stocks_.size(); }
   std::string_view symbol(size_t stock) const override { return stocks_[stock].symbol; }
-  Prices prices(size_t stock, Words& spare) const override;
+  Prices prices(size_t stock, Reach reach, Words& spare) const override;
   PooledVector<Signal> signals(size_t number, DayRange range) const override;
   double detail(const Signal& signal, Detail detail, Day day) const override;
 
@@ -54,8 +54,10 @@ class Store final : public Stocks {
     size_t place = 0;
     size_t words = 0;
     std::array<uint32_t, 7> sizes{};
+    std::vector<uint32_t> landmarks = {};  // the day of every 64th bar
   };
 
+  Prices read_back(const StoredStock& stored, Reach reach, Words& spare) const;
   size_t place_of(const Signal& signal, Detail detail) const;
 
   Tape tape_;

@@ -28,7 +28,8 @@ class BacktestRun {
   // Each of these is a part of the progress, from `from` up to `to`.
   void finish_pass(Execution& execution, double from, double to) const;
   RunJobs jobs_between(double from, double to) const;
-  void give_notices(const LastDays& last_days) const;
+  void note_gaps_in_mix() const;
+  void give_notices(const Census& census) const;
 
   const BacktestPlan& backtest_;
   const backtest::Study& study_;

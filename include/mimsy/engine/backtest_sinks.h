@@ -7,13 +7,14 @@
 
 namespace mimsy::engine {
 
-// The last days of the stocks that have any, which tell whether some were delisted.
-struct LastDays {
+// What the notices need to know of the stocks that have any days.
+struct Census {
   void add(const Days& days);
-  void add(const LastDays& other);
+  void add(const Census& other);
 
   size_t stocks = 0;
-  DayRange range = kNoDays;
+  DayRange last_days = kNoDays;  // which tell whether some were delisted
+  bool has_entry = false;
 };
 
 class SeparateAccounts final : public BlockSink {
@@ -25,7 +26,7 @@ class SeparateAccounts final : public BlockSink {
 
   void merge(Sink& part) override;
 
-  LastDays last_days;
+  Census census;
 
  private:
   void make_blocks(const StockResults& stock) override;
@@ -44,9 +45,11 @@ struct SharedStocks {
       : store(signals, most_bytes, std::move(make_spill)) {}
 
   backtest::Store store;
-  std::vector<backtest::Stake> stakes = {};  // for each stock
-  Days days = {};                            // on which any of them trades
-  LastDays last_days = {};
+  // These two are for each stock.
+  std::vector<backtest::Stake> stakes = {};
+  std::vector<DayRange> lives = {};
+  Days days = {};  // on which any of them trades
+  Census census = {};
   std::vector<Series> rates = {};
 };
 

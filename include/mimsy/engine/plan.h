@@ -207,7 +207,8 @@ struct BacktestInputs {
   struct Signal {
     std::optional<Ref> condition;  // or else it is on all the stock's days
     std::array<std::optional<Ref>, backtest::kDetails> details = {};
-    bool is_for_targets = false;  // so that it matters only on the days on which they are judged
+    bool is_for_targets = false;     // so that it matters only on the days on which they are judged
+    std::optional<Ref> unless = {};  // a condition on whose days it is not given
     auto operator<=>(const Signal&) const = default;
   };
 
@@ -274,7 +275,7 @@ void for_each_input(Part& part, const Visit& visit) {
     each(part.close);
     for (auto& price : part.other_prices) each(price);
     for (auto& signal : part.signals) {
-      each(signal.condition);
+      each(signal.condition, signal.unless);
       for (auto& detail : signal.details) each(detail);
     }
     for (auto& rate : part.rates) each(rate);

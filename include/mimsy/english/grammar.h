@@ -34,7 +34,6 @@ class Grammar {
   Question question();
   Phrase definition(std::span<const std::string> arguments);
   Phrase daily_formula(std::span<const std::string> arguments, bool is_condition);
-  std::string lone_symbol();
 
  private:
   // The outermost operand or clause has passed through two rules that count their depth.

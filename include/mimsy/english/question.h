@@ -151,10 +151,8 @@ class Doubt {
     return takes_second_;
   }
   const std::optional<std::pair<size_t, std::string>>& first() const { return first_; }
-  // For a doubt that arose in a part of the text, which starts at that byte.
-  void move_by(size_t bytes) {
-    if (first_) first_->first += bytes;
-  }
+  // For a doubt that arose in some other text than was typed.
+  void move_to(size_t position) { first_.value().first = position; }
 
  private:
   bool takes_second_;

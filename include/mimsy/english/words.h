@@ -100,6 +100,8 @@ class Words {
                ? longest_match(pattern.text(), ahead)
                : 0;
   }
+  // The same, for a pattern that is not known when the program is compiled.
+  size_t longest_match(std::string_view pattern, size_t ahead) const;
   bool comes(const Pattern& pattern, size_t ahead = 0) const { return match(pattern, ahead) != 0; }
   bool accept(const Pattern& pattern) {
     const size_t count = match(pattern);
@@ -155,8 +157,6 @@ class Words {
   bool has_small_letters() const { return has_small_letters_; }
 
  private:
-  size_t longest_match(std::string_view pattern, size_t ahead) const;
-
   std::vector<Word> words_;
   size_t index_ = 0;
   bool has_small_letters_ = false;

@@ -15,8 +15,10 @@ struct Setting {
   std::optional<Time> period = {};
   std::string_view unit = {};  // of such figures
   std::string_view bars = {};
-  bool is_daily = false;           // inside a condition on days, or an input of a fold
-  bool means_all_days = false;     // by a missing period, as SQL does
+  bool is_daily = false;        // inside a condition on days, or an input of a fold
+  bool means_all_days = false;  // by a missing period, as SQL does
+  // Whether "yesterday" and "the last 5 days" are counted from each day, and not from the latest.
+  bool rolls = false;
   const Phrase* filter = nullptr;  // the days that a fold takes
 };
 
@@ -47,6 +49,7 @@ class Writer {
     std::string_view unit = {};
   };
 
+  std::optional<Written> write_rolling(const Phrase& phrase, Setting setting);
   Cover cover_of(const Phrase& phrase, const Setting& setting);
   Time with_its_base(const Phrase& phrase, Time period);
   Cover cover_with_no_period(const Phrase& phrase, const Setting& setting);

@@ -21,9 +21,8 @@ struct BacktestClauses {
     return found == positions.end() ? std::nullopt : std::optional(found->second);
   }
 
-  Query query;                    // with all that is the same for every set of parameters
-  std::optional<size_t> subject;  // the piece that names the one symbol
-  std::optional<size_t> against;  // likewise the benchmark
+  Query query;                  // with all that is the same for every set of parameters
+  std::optional<Name> subject;  // if it is one symbol
   bool has_subject = false;
   std::vector<Piece> pieces;
   std::vector<Setter> setters;
@@ -36,15 +35,13 @@ BacktestClauses read_backtest_clauses(Tokens& tokens);
 // After "for". It is in backtest_parser.cpp.
 BacktestClauses::Sweep parse_sweep(Tokens& tokens);
 
-// These are in backtest_pieces.cpp. Each of the first three takes the tokens of one piece.
+// These are in backtest_pieces.cpp. Each of the first two takes the tokens of one piece.
 Piece take_formula(Tokens& tokens, Piece::Kind kind);
 Piece take_number(Tokens& tokens);
-Piece take_symbol(Tokens& tokens);
 // It is an error unless the number is at least `least`. `what` names it, as in "a commission".
 double number_of(const Piece& piece, const Binding& binding, std::string_view what,
                  double least = 0);
 // A whole number from 1.
 int count_of(const Piece& piece, const Binding& binding, std::string_view what);
-Name symbol_of(const Piece& piece);
 
 }  // namespace mimsy::language

@@ -11,7 +11,7 @@
 //             | "from" date ["to" date] | "to" date | "out of sample from" date
 //             | "walk forward" period "then" period
 //             | "for" name ("in" "(" n {"," n} ")" | "from" n "to" n ["by" n])
-//   holding  := "the" ("top" | "bottom") n ["by" expression] ["when" condition]
+//   holding  := "the" ("top" | "bottom") n ["%"] ["by" expression] ["when" condition]
 //             | "all" ["when" condition] | [n "%"] symbol
 //
 // A sweep's parameter may stand for any number, and may be named after its use. So the clauses are
@@ -24,9 +24,9 @@ namespace mimsy::language {
 
 inline constexpr size_t kMostTrials = 10'000;
 
-// A formula, a number or a symbol.
+// A formula or a number.
 struct Piece {
-  enum class Kind { kCondition, kExpression, kNumber, kSymbol };
+  enum class Kind { kCondition, kExpression, kNumber };
 
   Kind kind;
   Tokens tokens;

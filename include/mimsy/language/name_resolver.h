@@ -91,6 +91,7 @@ class Resolver {
   // In backtest_resolver.cpp.
   void resolve(Backtest& backtest);
   void resolve(Strategy& strategy, Day first);
+  void refuse_latest_in_backtest(size_t position) const;
 
   // In name_resolver.cpp.
   NodePtr resolve(const Atom& atom, const Place& place);
@@ -121,6 +122,7 @@ class Resolver {
   // The definition that is being created, which counts as existing so that cycles are found.
   std::optional<std::pair<ObjectKind, std::string>> assumed_;
   bool is_raw_ = false;
+  bool is_backtest_ = false;
   size_t nodes_ = 0;
   size_t most_nodes_ = kMostNodes;
   size_t depth_ = 0;

@@ -10,12 +10,15 @@ namespace mimsy::language {
 struct Strategy {
   // Long or short. With targets, `entry` is what a stock must meet to be held.
   struct Book {
+    bool is_ranked() const { return count != 0 || percent != 0; }
+
     bool is_used = false;
     NodePtr entry;
     NodePtr exit;
-    // These three are for a top or a bottom.
+    // The rest are for a top or a bottom, which has either a count or a percent of the stocks.
     NodePtr by;
     int count = 0;
+    double percent = 0;
     bool lowest = false;
   };
   struct Holding {

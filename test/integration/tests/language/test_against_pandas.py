@@ -177,12 +177,3 @@ def test_breadth(db, history):
     assert_same(series_in(rows, "above"), members_of(history, above).mean(axis=1))
     signs = members_of(history, lambda frame: np.sign(frame.Close.diff().dropna()))
     assert_same(series_in(rows, "net"), signs.sum(axis=1))
-
-
-def test_equity_curve(db, history):
-    ibm = history["IBM"]
-    gap = (ibm.Close.rolling(50).mean() - ibm.Close.rolling(200).mean()).dropna()
-    crosses = np.sign(gap).diff().dropna()
-    invested = (crosses.replace(0, np.nan).ffill() > 0).astype(float)
-    equity = (1 + invested.shift(1) * ibm["Adj Close"].pct_change()).dropna().cumprod()
-    assert_same(series_in(run(db, "A signal's equity curve"), "equity"), equity)

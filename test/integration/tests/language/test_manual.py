@@ -8,6 +8,10 @@ import psycopg
 import pytest
 from fixtures.support import MADE_UP_PRICES, ROOT, blocks, one, statements_in
 
+PAGES_ON_MADE_UP_PRICES = [
+    "README.md",
+    *(f"doc/{name}.md" for name in ("language", "research", "cookbook", "backtests")),
+]
 PAGES_ON_DEMO_MARKET = ["doc/tutorial.md", "doc/english.md"]
 
 
@@ -53,6 +57,7 @@ def phrases_under(heading):
                 "language",
                 "research",
                 "cookbook",
+                "backtests",
                 "sql",
                 "storage",
                 "sources",
@@ -64,7 +69,7 @@ def phrases_under(heading):
     ],
 )
 def test_examples_run(db, page):
-    if page in ("README.md", "doc/language.md", "doc/research.md", "doc/cookbook.md"):
+    if page in PAGES_ON_MADE_UP_PRICES:
         db.execute(MADE_UP_PRICES)
     elif page in PAGES_ON_DEMO_MARKET:
         load_demo_market(db)
@@ -83,7 +88,7 @@ def test_examples_run(db, page):
         elif language == "mimsy":
             for statement in statements_in(code):
                 is_query = (
-                    re.match("select|summarize|for each", statement) and "save as" not in statement
+                    re.match("select|summarize|for each|backtest", statement) and "save as" not in statement
                 )
                 assert bool(one(db, "SELECT count(*) FROM mimsy(%s)", statement)) == bool(
                     is_query
