@@ -335,7 +335,7 @@ class Account {
   Schedule schedule_;
   std::span<const Candidate> candidates_;
   Ledger ledger_;
-  std::vector<Position> positions_;  // for each candidate
+  PooledVector<Position> positions_;  // for each candidate
   Phase entry_phase_;
   size_t delay_;       // the fewest days from a signal to its fill
   size_t next_entry_;  // the first day whose entries have not been passed

@@ -143,7 +143,7 @@ void Schedule::add_fills(Candidate& candidate) {
 }
 
 void Schedule::add_up_weights(const Candidate& candidate, Side side) {
-  std::vector<double>& totals = total_weights_[side];
+  PooledVector<double>& totals = total_weights_[side];
   totals.resize(run_.end);
   const Bits& entries = candidate.entries[side];
   for (size_t day = next_bit(entries, 0); day != kNoBit; day = next_bit(entries, day + 1))

@@ -140,6 +140,7 @@ void BacktestRun::gather_prices() {
   PriceSink sink(study_, std::get<BacktestInputs>(plan.answer.output), *shared_);
   Execution execution(plan, context_, sink);
   finish_pass(execution, 0.5, 0.6);
+  shared_->store.finish();
 }
 
 void BacktestRun::run_shared() {

@@ -12,7 +12,7 @@ namespace {
 
 // The meaning is some clauses, with ";" between them. In those, {0} is the text of the form's first
 // slot, and so on. One that starts with "~" is reworded in turn, one with "@" is the subject, and
-// one with "!" is an error's hint. {entry} is the last condition to enter.
+// one with "!" is an error's hint.
 struct Wording {
   std::string_view form;
   std::string_view meaning;
@@ -53,10 +53,9 @@ constexpr auto kWordings = std::to_array<Wording>({
      R"(!Write "take profit" or "stop loss", or say "the 1 day return".)"},
     {"sell/exit when/if it/price/stock? be? down/lose/fall/drop <n> %",
      R"(!Write "stop loss {0}%", or add "in a day".)"},
-    {"sell/exit otherwise", "sell when not ({entry})"},
-    {"otherwise/else sell/exit/cash/flat/hold/stay/go/be in/to? cash/flat?",
-     "sell when not ({entry})"},
-    {"hold/stay/be long/invested? when/while/if <x>", "~buy when {0};sell when not ({0})"},
+    {"sell/exit otherwise", "sell otherwise"},
+    {"otherwise/else sell/exit/cash/flat/hold/stay/go/be in/to? cash/flat?", "sell otherwise"},
+    {"hold/stay/be long/invested? when/while/if <x>", "~buy when {0};sell otherwise"},
     {"<verb> when/if it/date/day/month be <w>", "~{0} on {1}"},
     {"<verb> when/if/whenever/once <x>", "{0} when {1}"},
     {"<verb> <recurring>", "{0} when {1}"},
@@ -89,6 +88,7 @@ constexpr auto kWordings = std::to_array<Wording>({
     {"hold <w> <n> stock? of/among/from <symbols> <x>",
      "@for each stock in ({2});~hold the {0} {1} {3}"},
     {"hold <x> <unit>", "~hold {0};rebalanced {1}"},
+    {"short <x> <unit>", "~short {0};rebalanced {1}"},
     {"hold top decile <x>", "~hold the top 10% {0}"},
     {"hold bottom decile <x>", "~hold the bottom 10% {0}"},
     {"short top decile", "~short the top 10%"},
@@ -150,6 +150,12 @@ class Reworder {
   }
 
   void read_subject() {
+    // What looks like an article may be the symbol A.
+    if (words_.peek().article == Word::Article::kA && !names_.owner_comes() &&
+        catalog_.find_symbol("a")) {
+      subject_ = "A";
+      return;
+    }
     if (words_.accept("for/on? each/every/all stock/symbol|stock")) {
       subject_ = words_.last().stem == "symbol" ? "for each symbol" : "for each stock";
       if (!words_.comes("in") || words_.peek(1).is_year()) return;
@@ -206,11 +212,12 @@ class Reworder {
   }
 
   std::string take_clause() {
-    const size_t begin = words_.peek().lead - (words_.peek().is_money ? 1 : 0);
+    const size_t begin = words_.peek().begin - (words_.peek().is_money ? 1 : 0);
     do {
       words_.skip(1);
     } while (!words_.at_end() && !ends_clause());
-    return typed_from(begin);
+    return typed_from(begin) +
+           (words_.peek().article == Word::Article::kA && words_.comes(",") ? " A" : "");
   }
 
   void reword(const std::string& clause, int depth) {
@@ -227,7 +234,6 @@ class Reworder {
     for (const std::string_view part : split(meaning, ";")) {
       fmt::dynamic_format_arg_store<fmt::format_context> values;
       for (const std::string& slot : slots) values.push_back(slot);
-      values.push_back(fmt::arg("entry", entry_));
       const std::string text = fmt::vformat(part, values);
       switch (part.front()) {
         case '~': reword(text.substr(1), depth + 1); break;

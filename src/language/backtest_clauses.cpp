@@ -106,6 +106,10 @@ class ClauseReader {
     };
     if (accept_clause("buy when")) return read(backtest::kLong, &Strategy::Book::entry);
     if (accept_clause("sell when")) return read(backtest::kLong, &Strategy::Book::exit);
+    if (accept_clause("sell otherwise")) {
+      note_clause("sell when");
+      return true;
+    }
     if (accept_clause("short when")) return read(backtest::kShort, &Strategy::Book::entry);
     return accept_clause("cover when") && read(backtest::kShort, &Strategy::Book::exit);
   }

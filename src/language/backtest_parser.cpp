@@ -62,6 +62,7 @@ void check_clauses(const BacktestClauses& clauses, size_t position) {
            R"(a backtest has either signals, such as "buy when", or targets, such as "hold")");
   refuse("sell when", !has("buy when") && !has("hold"),
          R"("sell when" needs "buy when"; to close a short, write "cover when")");
+  refuse("sell otherwise", !has("buy when"), R"("sell otherwise" needs "buy when")");
   refuse("cover when", !has("short when") && !has("short"), R"("cover when" needs "short when")");
   refuse("rebalanced", !has_targets,
          R"("rebalanced" needs targets, such as "hold all when" and a condition)");
@@ -131,6 +132,8 @@ Strategy make_strategy(const BacktestClauses& clauses, const Binding& binding) {
   for (const auto& [name, value] : binding) strategy.trial.values.push_back(value);
   for (const BacktestClauses::Setter& set : clauses.setters) set(strategy, clauses.pieces, binding);
   finish_mix(strategy.mix);
+  if (auto& longs = strategy.books[backtest::kLong]; clauses.position_of("sell otherwise"))
+    longs.exit = negate_if(true, longs.entry);
   // "the top 5 by X when C and short the bottom 5" takes both sides from the stocks that meet C.
   for (const backtest::Side side : backtest::kSides) {
     Strategy::Book& book = strategy.books[side];

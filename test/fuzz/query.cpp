@@ -30,7 +30,7 @@ void run(const Request& request, const Statement& statement, const Catalog& cata
   title_of(request, catalog.today());
   text_to_store(request, 0, query->save ? query->save->position : request.text.size(), rows.uses);
   report_on(rows.plan, nullptr);
-  write_sql(rows.plan);
+  if (!rows.backtest) write_sql(rows.plan);
   const size_t lines = engine::SmallHost(std::make_shared<engine::MemorySource>(4, 20), 0)
                            .answer(request.text)
                            .size();

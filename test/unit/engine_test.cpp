@@ -21,7 +21,11 @@ constexpr std::array kQueries{
     "select the average of close across stocks, the stdev of volume across stocks in evens",
     "for each stock summarize the pcmove of close since the event repeated for 5 days by sector "
     "when close is down more than 3%",
-    "for each stock summarize the next 2 day move of close by month"};
+    "for each stock summarize the next 2 day move of close by month",
+    "backtest for each stock buy when close is down more than n%, sell after 3 days, for n in (2, "
+    "4), each separately",
+    "backtest for each stock in evens hold the top n by the 5 day pcmove of close, stop loss 3%, "
+    "for n in (2, 9)"};
 
 std::vector<std::string> answer_alone(std::string_view query) {
   return SmallHost(std::make_shared<MemorySource>(kStocks, kDays), 0).answer(query);

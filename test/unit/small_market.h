@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "mimsy/engine/backtest_run.h"
 #include "mimsy/engine/execution.h"
 #include "mimsy/engine/helpers.h"
 #include "mimsy/engine/shard_task.h"
@@ -133,14 +134,15 @@ class SmallHost final : public Host, public ThreadPolicy {
   // With an odd number of helpers, they are left all the work.
   bool does_main_take_part() const override { return helpers_ % 2 == 0; }
 
-  // A line for each value of a query, or each row of a summary, with every bit of its numbers.
+  // A line for each value of a query or of a backtest's reports, or each row of a summary, with
+  // every bit of its numbers.
   std::vector<std::string> answer(std::string_view text) {
     const language::SmallCatalog catalog;
     const auto query = std::get<language::Query>(language::parse({text}, catalog.today()));
     const bool summarizes = query.verb == "summarize";
-    const Plan plan = translate(query, catalog,
-                                summarizes ? language::Purpose::kSummary : language::Purpose::kRows)
-                          .plan;
+    language::Translation translation = translate(
+        query, catalog, summarizes ? language::Purpose::kSummary : language::Purpose::kRows);
+    const Plan& plan = translation.plan;
     const auto run = [&](Sink& sink) {
       Execution execution(plan, {market_, this, this}, sink);
       execution.finish();
@@ -159,14 +161,24 @@ class SmallHost final : public Host, public ThreadPolicy {
           jobs_with_helpers(this));
       return lines;
     }
-    RowSink sink(plan.steps, plan.answer.rows());
-    run(sink);
-    for (RowBlock block; sink.pop(block);) {
+    const auto add_lines = [&](const RowBlock& block) {
       for_each_value(block, [&](size_t row, size_t attribute) {
-        lines.push_back(fmt::format("{} {} {}", block.symbol, format_day(block.dates[row]),
+        lines.push_back(fmt::format("{} {} {}", block.symbol_of(row), format_day(block.dates[row]),
                                     block.values[attribute][row]));
       });
+    };
+    if (translation.backtest) {
+      using enum backtest::Report;
+      for (const backtest::Report report : {kStatistics, kEquity, kTrades, kOrders}) {
+        translation.backtest->study.report = report;
+        BacktestRun backtest(plan, *translation.backtest, {market_, this, this});
+        for (RowBlock block; backtest.next(block, true);) add_lines(block);
+      }
+      return lines;
     }
+    RowSink sink(plan.steps, plan.answer.rows());
+    run(sink);
+    for (RowBlock block; sink.pop(block);) add_lines(block);
     return lines;
   }
 

@@ -34,7 +34,7 @@ struct Candidate {
   std::array<Bits, 2> exits = {};
   std::array<Bits, 2> fills = {};  // the days on which the entries would fill
   // For each stage and then each side, the signal that carries the entries' details.
-  std::vector<std::optional<Signal>> details = {};
+  PooledVector<std::optional<Signal>> details = {};
 };
 
 class Schedule {
@@ -68,15 +68,15 @@ class Schedule {
 
   const Run& run_;
   size_t words_;
-  std::vector<Candidate> candidates_;
-  std::vector<size_t> places_;  // of each stock among the candidates, while they are gathered
+  PooledVector<Candidate> candidates_;
+  PooledVector<size_t> places_;  // of each stock among the candidates, while they are gathered
   Bits any_fills_;
   Bits judged_;
-  std::array<std::vector<double>, 2> total_weights_;  // by day
+  std::array<PooledVector<double>, 2> total_weights_;  // by day
   // The candidates that have a fill in one word of days, with that word.
   size_t current_word_ = kNoBit;
-  std::vector<std::pair<size_t, uint64_t>> in_word_;
-  std::vector<size_t> filling_;
+  PooledVector<std::pair<size_t, uint64_t>> in_word_;
+  PooledVector<size_t> filling_;
 };
 
 // The last of `days` in each period of rebalancing. An empty unit stands for every day.

@@ -25,6 +25,11 @@ class Store final : public Stocks {
   void add_signal(size_t number, size_t stock, const SignalSeries& signal);
   void add_prices(size_t stock, const Prices& prices);
 
+  // Once all has been added, a store that has spilled leaves its memory to the accounts.
+  void finish() {
+    if (has_spilled()) tape_.release();
+  }
+
   // One of the details, on all of the signal's days that have it.
   Series series_of(const Signal& signal, Detail detail) const;
 

@@ -1,7 +1,7 @@
 // The grammar of a backtest. Its clauses may come in any order.
 //
 //   backtest := "backtest" ["for each stock" ["in" stocks] | symbol] clause {"," clause}
-//   clause   := ("buy" | "sell" | "short" | "cover") "when" condition
+//   clause   := ("buy" | "sell" | "short" | "cover") "when" condition | "sell otherwise"
 //             | ("hold" | "short") holding {"and" ["short"] holding} ["weighted by" expression]
 //             | "rebalanced" ("daily" | "weekly" | ...) | "at the" ("next open" | ["next"] "close")
 //             | ("stop loss" | "trailing stop" | "take profit" | "cash earns") expression

@@ -74,12 +74,19 @@ def test_shards_and_ordinary_tables_change_no_bit(db, shard_servers):
 
 
 @pytest.mark.skipif("MIMSY_PRELOAD" in os.environ, reason="the sanitizers keep freed memory")
-def test_a_sweep_keeps_to_the_memory_setting(db, connect):
+@pytest.mark.parametrize(
+    "clauses",
+    [
+        "buy when close < the n day average of close, sell after 99 days, at most 20 positions"
+        " preferring the lowest the n day move of close, for n in (2, 3, 4)",
+        "buy when close < 101, sell when close > 199.9, trailing stop 49%, at most 400 positions",
+        "hold all, rebalanced quarterly, sell after 150 days",
+    ],
+)
+def test_a_backtest_keeps_to_the_memory_setting(db, connect, clauses):
     db.execute(NOISY.format(400, 10_000))
-    text = (
-        "backtest for each stock buy when close < the n day average of close, sell after 9 days,"
-        " at most 20 positions preferring the lowest the n day move of close, for n in (2, 3, 4)"
-    )
+    load(db, "Date,Dividend\n1010-03-03,2\n1020-03-03,3", "S7")
+    text = f"backtest for each stock {clauses}"
     limited = connect()
     limited.execute("SET mimsy.max_memory = '32MB'")
     meter = Meter(limited)

@@ -106,6 +106,8 @@ def test_saving_keeps_the_equity_as_a_series(db):
         ("a buy when close > 0", ["no costs"]),
         ("a buy when close > 0, at the close, commission 1", ["the very close"]),
         ("for each stock hold all, costs 1 bp, to 2024-01-03", ["all 2 stocks survive"]),
+        ("a buy when close > 99, costs 1 bp", ["no signal"]),
+        ("a buy when close > 9, short when close < 9, costs 1 bp", ["does not close the other"]),
         ("a buy when close > n, for n in (1, 2), costs 1 bp", ["in hindsight"]),
     ],
 )
