@@ -31,6 +31,7 @@ UPGRADES = $(patsubst sql/upgrade/%,build/upgrade/mimsy--%,$(wildcard sql/upgrad
 
 MODULE_big = mimsy
 OBJS = $(call objects,$(SERVER_OBJECTS),$(HOSTED)) $(call objects,$(MIMSY_OBJECTS),$(PURE))
+DATA = $(wildcard library/*.mimsy)
 DATA_built = build/mimsy--$(MIMSY_VERSION).sql $(UPGRADES)
 SCRIPTS_built = build/mimsy build/mimsy-serve
 LIBRARIES = -lhwy_contrib -lhwy -lxxhash -lfmt

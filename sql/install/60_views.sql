@@ -18,6 +18,8 @@ CREATE OR REPLACE VIEW mimsy.definitions AS
 SELECT name, kind = 'portfolio property' AS of_portfolio, body AS definition, owner, dataset
 FROM mimsy.list_objects() WHERE kind IN ('definition', 'portfolio property');
 
+CREATE OR REPLACE VIEW mimsy.indicators AS SELECT name, help, definition FROM mimsy.list_indicators();
+
 CREATE OR REPLACE VIEW mimsy.properties AS
 SELECT name, kind FROM mimsy.property_names()
 UNION ALL
@@ -45,9 +47,10 @@ SELECT kind, name FROM mimsy.words()
 UNION ALL SELECT 'symbol', mimsy.stocks()
 UNION ALL SELECT 'symbol', name FROM mimsy.saved WHERE kind = 'series'
 UNION ALL SELECT 'property', name FROM mimsy.properties
+UNION ALL SELECT 'property', name FROM mimsy.indicators WHERE name NOT IN (SELECT name FROM mimsy.properties)
 UNION ALL SELECT DISTINCT 'group', name COLLATE "default" FROM mimsy.groups
 UNION ALL SELECT kind, name FROM mimsy.list_objects() WHERE kind IN ('portfolio', 'portfolio property', 'aggregate');
 
 GRANT SELECT ON mimsy.names, mimsy.symbols, mimsy.groups, mimsy.definitions, mimsy.properties, mimsy.aggregates,
-  mimsy.portfolios, mimsy.holdings, mimsy.saved TO PUBLIC;
+  mimsy.indicators, mimsy.portfolios, mimsy.holdings, mimsy.saved TO PUBLIC;
 

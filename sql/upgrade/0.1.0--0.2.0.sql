@@ -45,6 +45,7 @@ $$;
 -- include sql/install/45_lists.sql
 -- include sql/install/46_backtests.sql
 -- include sql/install/47_list_loads.sql
+-- include sql/install/48_factors.sql
 -- include sql/install/50_load.sql
 -- include sql/install/52_new_columns.sql
 -- include sql/install/53_checks.sql

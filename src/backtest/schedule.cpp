@@ -39,6 +39,17 @@ Bits trading_days(const Prices& prices, size_t end, size_t words) {
   return trading;
 }
 
+// The symbol is another company's when it comes back. Signals have already been dropped so, but a
+// mix is ordered on every day that is judged.
+void drop_while_delisted(Bits& entries, const Prices& prices, Timing timing) {
+  for (const size_t bar : prices.endings) {
+    if (bar + 1 == prices.size()) continue;
+    const size_t end = std::min(prices.day_of(bar + 1), 64 * entries.size());
+    for (size_t day = prices.day_of(bar) + (timing == Timing::kClose ? 1 : 0); day < end; ++day)
+      entries[day / 64] &= ~(uint64_t{1} << day % 64);
+  }
+}
+
 }  // namespace
 
 Days period_ends(const Days& days, Span unit) {
@@ -128,13 +139,15 @@ void Schedule::add_exits(size_t stage, Side side) {
 void Schedule::add_fills(Candidate& candidate) {
   check_interrupt();
   Words spare;
-  const Bits trading =
-      trading_days(run_.stocks.prices(candidate.stock, {}, spare), run_.end, words_);
+  const Prices prices = run_.stocks.prices(candidate.stock, {}, spare);
+  const Bits trading = trading_days(prices, run_.end, words_);
   for (const Side side : kSides) {
     Bits& entries = candidate.entries[side];
     if (entries.empty()) continue;
     const Bits& exits = candidate.exits[side];
     for (size_t i = 0; i < exits.size(); ++i) entries[i] &= ~exits[i];
+    if (!run_.stages.front().rules->mix.empty())
+      drop_while_delisted(entries, prices, run_.study.timing);
     const Bits& fills = candidate.fills[side] =
         fills_of(entries, trading, run_.study.timing == Timing::kClose);
     for (size_t i = 0; i < words_; ++i) any_fills_[i] |= fills[i];

@@ -88,7 +88,7 @@ Statistics statistics_of(const Run& run, const Outcome& outcome) {
   figures.profit_factor = totals.gains / totals.losses;
   figures.benchmark_cagr = yearly_rate(benchmark, years);
   // An account that has lost all it had has no returns.
-  if (sums.least_equity <= 0) return figures;
+  if (sums.least_equity <= kTie * start) return figures;
   figures.exposure = sums.exposure / days;
   figures.turnover = totals.traded / 2 / (sums.equity / days) / years;
   figures.returns = days - 1;

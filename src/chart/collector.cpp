@@ -14,6 +14,7 @@
 #include "mimsy/series/folds.h"
 #include "mimsy/series/pointwise.h"
 #include "mimsy/series/sorting.h"
+#include "mimsy/text.h"
 
 namespace mimsy::chart {
 namespace {
@@ -234,6 +235,30 @@ Chart arrange(std::vector<std::vector<Trace>> groups, bool has_steps) {
 }
 
 }  // namespace
+
+Chart chart_of_sheet(std::span<const Score> scores) {
+  std::vector<Trace> traces;
+  std::vector<std::string> quantiles;
+  for (const auto& [factor, horizon, statistic, value] : scores) {
+    if (!statistic.starts_with('q')) continue;
+    if (statistic == "q1")
+      traces.push_back(
+          {fmt::format("{}, over {} day{}: % a day", factor, horizon, horizon == 1 ? "" : "s"),
+           {},
+           1,
+           {}});
+    if (traces.size() == 1) quantiles.push_back(statistic);
+    if (std::isfinite(value))
+      traces.back().spots.push_back(
+          {static_cast<int>(*position_in(quantiles, statistic)), 100 * value / horizon});
+  }
+  std::erase_if(traces, [](const Trace& trace) { return trace.spots.empty(); });
+  if (traces.empty()) return {};
+  Chart chart = arrange({std::move(traces)}, true);
+  chart.has_steps = false;
+  chart.stocks = std::move(quantiles);
+  return chart;
+}
 
 Collector::Collector(const std::vector<std::string>& attributes) {
   for (const std::string& name : attributes) attribute_named(name);

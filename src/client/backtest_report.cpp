@@ -35,13 +35,6 @@ std::string shown_statistic(const Cells& row, std::string_view name) {
   return is_rate ? fmt::format("{:.2f}%", 100 * value) : fmt::format("{:.2f}", value);
 }
 
-void write_table(const Write& write, std::span<const Column> columns, std::span<const Cells> rows) {
-  const std::unique_ptr<RowSink> table = make_table_sink(write, false, {});
-  table->begin(columns);
-  for (const Cells& row : rows) table->add(std::vector<Cell>(row.begin(), row.end()));
-  table->end();
-}
-
 }  // namespace
 
 BacktestReport::BacktestReport(Session& session, std::span<const Parameter> request,

@@ -25,10 +25,10 @@ timing [on|off]  show how long each statement takes
 history          what you have typed
 quit             leave; so does Ctrl-D
 help TOPIC       questions, series, periods, conditions, dates, stocks, order,
-                 studies, backtests, graphs, saving
+                 indicators, studies, factors, backtests, graphs, saving
 )";
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kTopics{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kTopics{{
     {"questions", R"(Every word counts: one that is not understood is an error, and so is a question
 that can be read in two ways. One about stocks, with no date, is about the latest.
   show me the close of IBM for the last 10 days;
@@ -42,7 +42,8 @@ that can be read in two ways. One about stocks, with no date, is about the lates
 An aggregate takes days of the series, or weeks, months, quarters or years:
 average, sum, min, max, median, product, first, last, move, pcmove, stdev, stdevp,
 zscore, wma, ema, rsi, atr, return, annual_return, volatility, sharpe, max_drawdown,
-correlation or beta of one series with another, and count, share or longest_streak
+rank, percentile, slope, r_squared, skew, kurtosis, days_since_max, correlation,
+covariance or beta of one series with another, and count, share or longest_streak
 of a condition.
   select the 14 day rsi of ibm, the 3 month correlation of ibm with sp500;
   select log(ibm), if ibm is up then 1 else 0, days since (ibm is down);
@@ -84,6 +85,16 @@ keeps the first rows of all, and "top" or "bottom" the best of each date.
   select ibm repeated from previous 2 days to next 5 days when ibm is up;
   summarize the pcmove of ibm since the event repeated for 10 days when ibm is down;
   for each stock summarize the next 1 day pcmove of close by weekday;
+)"},
+    {"indicators", R"(An indicator has its usual window unless it is given one.
+  select adx of ibm, the 10 day cci of ibm, the 30 day kama of close of ibm, sar of ibm;
+  for each stock select close when close > supertrend and mfi > 50;
+  send SELECT name, help FROM mimsy.indicators;
+)"},
+    {"factors", R"("analyze" says how well a series ranks the returns that follow it.
+  for each stock analyze the 6 month return of stock over 1, 5 and 21 days by quintile;
+  for each stock select the zscore of ret across stocks, ret neutral to log(close) when date is latest;
+  for each stock correlate ret when date is in the last 1 year;
 )"},
     {"backtests",
      R"(A backtest names what it trades, and then has clauses in any order. Orders fill at

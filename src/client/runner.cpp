@@ -13,6 +13,7 @@
 #include "mimsy/chart/collector.h"
 #include "mimsy/client/backtest_report.h"
 #include "mimsy/client/help.h"
+#include "mimsy/client/pivots.h"
 #include "mimsy/client/script.h"
 #include "mimsy/client/sketch.h"
 #include "mimsy/language/sql_text.h"
@@ -243,6 +244,7 @@ void Runner::run_in_server(const std::string& text) {
     return show("SELECT * FROM mimsy.summary($1, $2)", request,
                 {percent_factors_of_summary(statement.units), {}});
   }
+  if (kind == "analyze" || kind == "correlate") return run_pivot(request, kind == "analyze");
   if (kind == "graph")
     return file.empty() ? draw(request) : write_picture(request, file, statement.is_replacing);
   session_.fetch(fmt::format("SELECT FROM {}($1, $2)", session_.mimsy_function()), request);
@@ -268,6 +270,18 @@ void Runner::run_backtest(std::span<const Parameter> request, const std::string&
   const chart::Chart graph = report.graph();
   progress_.reset();
   output_.write("\n" + sketch(graph, output_.screen()));
+}
+
+void Runner::run_pivot(std::span<const Parameter> request, bool is_sheet) {
+  const std::string sql =
+      fmt::format("SELECT * FROM mimsy.{}($1, $2)", is_sheet ? "factor" : "correlations");
+  if (is_sheet && lower(options_.output).ends_with(".svg")) return output_.write(svg_of(request));
+  if (options_.is_for_program()) return show(sql, request);
+  const FetchedRows rows = session_.fetch(sql, request);
+  const Write write = [this](std::string_view text) { output_.write_row(text); };
+  if (!is_sheet) return write_matrix(rows, write);
+  write_sheet(rows, write);
+  output_.write("\n" + sketch(graph_of_sheet(rows), output_.screen()));
 }
 
 std::string Runner::svg_of(std::span<const Parameter> request) {

@@ -191,4 +191,13 @@ std::unique_ptr<RowSink> make_table_sink(Write write, bool counts_rows, TableSty
   return std::make_unique<TableSink>(std::move(write), counts_rows, std::move(style));
 }
 
+void write_table(const Write& write, std::span<const Column> columns,
+                 std::span<const std::vector<std::string>> rows) {
+  const std::unique_ptr<RowSink> table = make_table_sink(write, false, {});
+  table->begin(columns);
+  for (const std::vector<std::string>& row : rows)
+    table->add(std::vector<Cell>(row.begin(), row.end()));
+  table->end();
+}
+
 }  // namespace mimsy::client

@@ -3,6 +3,7 @@
 
 #include "mimsy/engine/shard_task.h"
 #include "mimsy/overloaded.h"
+#include "mimsy/series/recurrences.h"
 #include "mimsy/text.h"
 
 namespace mimsy::engine {
@@ -102,6 +103,12 @@ Frame::Result Resolver::resolve(Ref ref, const Frame& frame, const std::shared_p
             require_main_thread();
             return context_.host->run_sql(sql,
                                           sql.input ? whole(frame.value(*sql.input)) : nullptr);
+          },
+          [&](const Recurrence& recurrence) {
+            std::vector<Series> inputs;
+            for (const Ref input : recurrence.arguments)
+              inputs.push_back(whole(frame.value(input))->series());
+            return make_value(run_recurrence(recurrence.program, inputs));
           },
           [&](const Given& given) { return make_value(context_.given->series(given, current)); },
           [](const auto&) -> ValuePtr { throw std::logic_error("this step reads nothing"); }},

@@ -20,6 +20,7 @@ bool fits(const Term& term, Kind kind) {
     case Kind::kSeries:
     case Kind::kWhole: return std::holds_alternative<Ref>(term);
     case Kind::kOperand: return period == nullptr && !std::holds_alternative<Date>(term);
+    case Kind::kNumber: return std::holds_alternative<double>(term);
     case Kind::kDays:
     case Kind::kInteger: return period != nullptr && std::holds_alternative<int>(*period);
     case Kind::kUnit: return period != nullptr && std::holds_alternative<Span>(*period);
@@ -127,28 +128,28 @@ std::vector<Ref> steps_needed(const Steps& steps, std::span<const Ref> roots,
 
 std::string name_of(const Step& step) {
   return std::visit<std::string>(
-      Overloaded{[](const Read& read) {
-                   return (read.shares == Shares::kAsStored ? "raw " : "") + read.property +
-                          (read.symbol ? " of " + *read.symbol : "");
-                 },
-                 [](const Call& call) { return call.operation->name; },
-                 [](const OnRows& rows) {
-                   if (!rows.since_event) return std::string("value on each row");
-                   return std::string(rows.since_event == Arithmetic::kSubtract
-                                          ? kMoveSinceEvent
-                                          : kPercentSinceEvent);
-                 },
-                 [](const Given&) { return "given"; },
-                 [](const SingleDay& single) { return format_day(single.day); },
-                 [](const Membership& member) { return "membership of " + member.group; },
-                 [](const PortfolioSeries& of) {
-                   return "portfolio " + of.function + " of " + of.portfolio;
-                 },
-                 [](const SqlExpression& sql) { return sql.name; },
-                 [](const CrossSection& section) {
-                   return std::string(section.method->name) + " across stocks";
-                 },
-                 [](const Pick&) { return "pick"; }},
+      Overloaded{
+          [](const Read& read) {
+            return (read.shares == Shares::kAsStored ? "raw " : "") + read.property +
+                   (read.symbol ? " of " + *read.symbol : "");
+          },
+          [](const Call& call) { return call.operation->name; },
+          [](const OnRows& rows) {
+            if (!rows.since_event) return std::string("value on each row");
+            return std::string(rows.since_event == Arithmetic::kSubtract ? kMoveSinceEvent
+                                                                         : kPercentSinceEvent);
+          },
+          [](const Given&) { return "given"; },
+          [](const SingleDay& single) { return format_day(single.day); },
+          [](const Membership& member) { return "membership of " + member.group; },
+          [](const PortfolioSeries& of) {
+            return "portfolio " + of.function + " of " + of.portfolio;
+          },
+          [](const SqlExpression& sql) { return sql.name; },
+          [](const CrossSection& section) {
+            return std::string(section.method->name) + " across stocks";
+          },
+          [](const Pick&) { return "pick"; }, [](const Recurrence&) { return "recurrence"; }},
       step.form);
 }
 

@@ -201,8 +201,7 @@ Division divide(const Steps& steps, const Pass& pass,
 
 std::unique_ptr<PassRun> run_on_shards(const Task& task, Source& source, Sink& sink,
                                        PassStatistics& statistics) {
-  // A backtest also takes each stock's dividends, so its prices are fetched.
-  if (std::holds_alternative<BacktestInputs>(task.pass.output)) return nullptr;
+  if (!sink.goes_to_shards()) return nullptr;
   Division division =
       divide(task.steps, task.pass, std::bind_front(is_enough_for, std::cref(source)));
   if (division.properties.empty()) return nullptr;

@@ -206,8 +206,11 @@ void SummarySink::send(const packing::TakeBytes& take, bool is_last) {
 }
 
 void CrossSectionSink::add(const StockResults& stock) {
-  if (stock.key)
-    add(*stock.key, between(stock.frame.value(output_.series), output_.dates)->series());
+  if (!stock.key) return;
+  const Series series = between(stock.frame.value(output_.series), output_.dates)->series();
+  add(output_.is_in_groups() ? fmt::format("{}{}{}", *stock.key, kBeforeSymbol, stock.symbol)
+                             : std::string(*stock.key),
+      series);
 }
 
 void CrossSectionSink::add(std::string_view key, Series series) {

@@ -1,4 +1,4 @@
-// Writes the English pieces of a backtest in the exact language.
+// Writes the English pieces of a backtest or an analysis in the exact language.
 #include "mimsy/english/backtests.h"
 
 #include "mimsy/english/backtest_wording.h"
@@ -37,13 +37,35 @@ std::string write_piece(const language::Request& piece, Piece::Kind kind,
                      doubt);
 }
 
-// For a backtest whose clauses are in the exact language.
+// The attributes after "analyze" or "correlate". Their condition is left to the exact language.
+language::BacktestOutline outline_table(language::Tokens& tokens) {
+  using enum language::Token::Kind;
+  while (tokens.peek().kind != kEnd && !tokens.take().is_any({"analyze", "analyse", "correlate"})) {
+  }
+  language::BacktestOutline outline;
+  do {
+    size_t count = 0;
+    for (int depth = 0; tokens.peek(count).kind != kEnd; ++count) {
+      const language::Token& token = tokens.peek(count);
+      const bool is_end = token.is_any({",", ";", "when", "by", "as", "save"}) ||
+                          tokens.comes("at the close", count) ||
+                          (token.is("over") && tokens.peek(count + 1).kind == kNumber);
+      if (depth == 0 && is_end) break;
+      depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+    }
+    outline.pieces.push_back(take_piece(tokens, Piece::Kind::kExpression, count, "a series"));
+    if (tokens.accept("as")) tokens.take();
+  } while (tokens.accept(","));
+  return outline;
+}
+
+// For a statement that is in the exact language, but for its formulas.
 std::string write_formulas(const language::Request& request, const language::Catalog& catalog,
                            Doubt& doubt) {
   language::Tokens tokens(request.text, catalog.today(), request.parameters,
                           language::Dialect::kEnglish);
-  tokens.expect("backtest");
-  const auto [pieces, binding] = language::outline_backtest(tokens);
+  const auto [pieces, binding] =
+      tokens.accept("backtest") ? language::outline_backtest(tokens) : outline_table(tokens);
   std::string text;
   size_t done = 0;
   for (const Piece& piece : pieces) {
@@ -67,8 +89,16 @@ std::string write_formulas(const language::Request& request, const language::Cat
 
 }  // namespace
 
-std::string write_backtest(const language::Request& request, const language::Catalog& catalog,
-                           Doubt& doubt) {
+std::optional<std::string> write_clauses(const language::Request& request, const Words& words,
+                                         const language::Catalog& catalog, Doubt& doubt) {
+  constexpr size_t kLongestSubject = 200;  // in words
+  for (size_t ahead = 3; words.comes("for each") && ahead < kLongestSubject &&
+                         !words.comes("select/show/graph/summarize", ahead);
+       ++ahead) {
+    if (is_in_list(words.peek(ahead).lower, "analyze analyse correlate"))
+      return write_formulas(request, catalog, doubt);
+  }
+  if (words.peek().lower != "backtest") return {};
   const std::string reworded = reword_backtest(request, catalog);
   // A place in the new text is found in the typed one by the words that start there.
   const auto typed_place = [&](size_t position) {

@@ -39,8 +39,7 @@ bool is_short_for(const std::string& said, const std::string& word) {
 }  // namespace
 
 Owner owner_for(const std::string& symbol, const language::Catalog& catalog) {
-  const bool is_hidden =
-      catalog.find_property(symbol) || catalog.find_object(ObjectKind::kDefinition, symbol);
+  const bool is_hidden = catalog.find_property(symbol) || find_definition(catalog, symbol);
   return {is_hidden ? language::mimsy_string(symbol) : core_word(symbol)};
 }
 
@@ -61,7 +60,7 @@ Words words_of(const language::Request& request, const language::Catalog& catalo
   return {request, [&](std::string_view word) {
             using enum language::ObjectKind;
             return language::is_built_in(word) || catalog.find_symbol(word) ||
-                   catalog.find_property(word) ||
+                   catalog.find_property(word) || language::indicator_named(word) ||
                    std::ranges::any_of(
                        std::array{kDefinition, kPortfolio, kAggregate},
                        [&](auto kind) { return catalog.find_object(kind, word).has_value(); });
@@ -196,7 +195,9 @@ std::optional<std::string> Names::series_at(size_t ahead) {
     return {};
   if (const auto property = catalog_.find_property(word.text))
     return entry->second = core_word(*property);
-  const auto definition = catalog_.find_object(ObjectKind::kDefinition, word.text);
+  auto definition = catalog_.find_object(ObjectKind::kDefinition, word.text);
+  if (!definition && words_.match(measures(), ahead) == 0 && words_.match(events(), ahead) == 0)
+    definition = language::indicator_named(word.text);
   return entry->second = definition ? std::optional(core_word(definition->name)) : std::nullopt;
 }
 

@@ -49,9 +49,8 @@ std::string accept_preamble(Words& words, const Request& request,
 }
 
 std::string exact_text(const Request& request, const Catalog& catalog, Doubt& doubt) {
-  if (same_word(first_word_of(request.text), "backtest"))
-    return write_backtest(request, catalog, doubt);
   Words words = words_of(request, catalog);
+  if (std::optional<std::string> text = write_clauses(request, words, catalog, doubt)) return *text;
   const bool is_definition = words.comes("define");
   std::vector<std::string> arguments;
   std::string text = accept_preamble(words, request, arguments);
@@ -133,7 +132,9 @@ bool Reading::is_likely_exact(const Error& in_english, const std::optional<Error
                                (reached < *unknown_name_ || !in_english.hint.empty());
     return reached <= *unknown_name_ && !explains_word;
   }
-  if (!as_exact || in_english.is(sqlstate::kUnknownObject)) return false;
+  if (!as_exact) return false;
+  if (as_exact->is(sqlstate::kUnsupported)) return true;
+  if (in_english.is(sqlstate::kUnknownObject)) return false;
   const size_t position = as_exact->position.value_or(reached);
   // An apostrophe is English, and starts no string.
   if (position != 0 && typed_.text.substr(position).starts_with('\'') &&
@@ -146,7 +147,9 @@ std::optional<Error> Reading::read_as_exact(const Catalog& catalog) {
   const std::string first = lower(first_word_of(typed_.text));
   const bool is_command = trim(typed_.text).empty() || is_in_list(first, "create store save drop");
   if (!is_command &&
-      !is_in_list(first, "select show graph summarize summarise for watch define backtest"))
+      !is_in_list(
+          first,
+          "select show graph summarize summarise for watch define backtest analyze correlate"))
     return {};
   try {
     statement_ = language::parse(typed_, catalog.today());

@@ -5,7 +5,9 @@
 #include "mimsy/english/question.h"
 #include "mimsy/english/reading.h"
 #include "mimsy/executor/commands.h"
+#include "mimsy/language/expressions.h"
 #include "mimsy/language/parser.h"
+#include "mimsy/overloaded.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/spill.h"
 #include "mimsy/text.h"
@@ -52,6 +54,31 @@ backtest::Report report_for(const language::Query& query, Shape shape) {
   }
   if (shape == Shape::kStatistics) return backtest::Report::kStatistics;
   return shape == Shape::kTrades ? backtest::Report::kTrades : backtest::Report::kOrders;
+}
+
+void check_verb(const language::Query& query, Shape shape) {
+  const std::string_view verb = shape == Shape::kSheet ? "analyze" : "correlate";
+  if ((shape != Shape::kSheet && shape != Shape::kCorrelations) || query.verb == verb) return;
+  throw Error(sqlstate::kUnsupported,
+              R"(this function takes a query that begins "for each stock {}")", verb);
+}
+
+void put_cells(Tuplestorestate* store, TupleDesc columns,
+               std::span<const engine::TableSink::Cell> cells) {
+  const ScratchContext scratch;
+  std::array<Datum, 4> values{};
+  std::array<bool, 4> nulls{};
+  for (size_t i = 0; i < cells.size(); ++i) {
+    values.at(i) = std::visit(Overloaded{[](std::string_view text) { return text_datum(text); },
+                                         [](int number) { return Int32GetDatum(number); },
+                                         [&](double number) {
+                                           nulls.at(i) = !std::isfinite(number);
+                                           return Float8GetDatum(number);
+                                         }},
+                              cells[i]);
+  }
+  check_for_interrupts();
+  call([&] { tuplestore_putvalues(store, columns, values.data(), nulls.data()); });
 }
 
 // A picture is headed by the words that were typed.
@@ -123,6 +150,16 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
   context.times_steps = mode == Mode::kAnalyze;
   if (translation_.backtest) {
     backtest_.emplace(translation_.plan, *translation_.backtest, context);
+  } else if (translation_.analysis || shape == Shape::kCorrelations) {
+    for (const engine::Attribute& attribute : pass.rows().attributes) {
+      if (!language::is_series(attribute.value))
+        throw Error(sqlstate::kTypeMismatch, R"("{}" is a constant, and not a series)",
+                    attribute.name);
+    }
+    table_ = translation_.analysis
+                 ? make_sheet_sink(pass.rows(), *translation_.analysis, make_spill)
+                 : make_correlation_sink(pass.rows());
+    execution_.emplace(translation_.plan, context, *table_);
   } else if (const auto* summary = std::get_if<engine::EventSummary>(&pass.output)) {
     execution_.emplace(translation_.plan, context,
                        summary_.emplace(steps, *summary, SummaryMemory::spilling(make_spill)));
@@ -133,10 +170,13 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
 
 void Answer::translate(const language::Query& query, Shape shape) {
   using enum language::Purpose;
+  check_verb(query, shape);
   const backtest::Report report = report_for(query, shape);
-  translation_ = database_->translate(query, shape == Shape::kWatched   ? kSteadyRows
-                                             : shape == Shape::kSummary ? kSummary
-                                                                        : kRows);
+  translation_ = database_->translate(
+      query, shape == Shape::kWatched                                               ? kSteadyRows
+             : shape == Shape::kSummary                                             ? kSummary
+             : query.analysis && (shape == Shape::kSheet || shape == Shape::kDrawn) ? kSheet
+                                                                                    : kRows);
   if (translation_.backtest) translation_.backtest->study.report = report;
   layout_ = report != backtest::Report::kEquity ? Layout::of_report(query, report)
             : shape == Shape::kWide             ? Layout::wide(query)
@@ -167,7 +207,17 @@ bool Answer::next_from_engine(RowBlock& block, bool wants_all) {
   return true;
 }
 
+void Answer::finish_table(const engine::TableSink::TakeRow& take) {
+  const UsingSnapshot snapshot(snapshot_);
+  execution_->finish();
+  table_->finish(engine::jobs_with_helpers(database_->context().threads), take);
+}
+
 void Answer::store_in(Tuplestorestate* store, TupleDesc columns) {
+  if (table_)
+    return finish_table([&](std::initializer_list<engine::TableSink::Cell> row) {
+      put_cells(store, columns, row);
+    });
   if (summary_) {
     const UsingSnapshot snapshot(snapshot_);
     execution_->finish();

@@ -21,10 +21,18 @@ using language::Query;
 using language::sql_string;
 using language::Translation;
 
+// Empty if the query gives rows by date.
+std::string_view table_function_of(const Query& query) {
+  return query.verb == "summarize"   ? "summary"
+         : query.verb == "analyze"   ? "factor"
+         : query.verb == "correlate" ? "correlations"
+                                     : "";
+}
+
 std::string_view form_of(const Query& query) {
   if (query.save->view) return kSavedView;
   if (query.backtest) return query.has_symbols() ? kSavedProperty : kSavedSeries;
-  if (query.attributes.size() != 1 || query.repeats() || query.verb == "summarize")
+  if (query.attributes.size() != 1 || query.repeats() || !table_function_of(query).empty())
     return kSavedTable;
   return query.for_each ? kSavedProperty : kSavedSeries;
 }
@@ -118,7 +126,8 @@ std::string answer_query(const Query& query, const language::Request& request,
   const std::string text = fmt::format(
       "{}, {}, {}", sql_string(text_to_store(request, 0, query.save->position, translation.uses)),
       parameters_to_store(translation, request), sql_string(datasets_setting()));
-  if (query.verb == "summarize") return fmt::format("SELECT * FROM mimsy.summary({})", text);
+  if (const std::string_view function = table_function_of(query); !function.empty())
+    return fmt::format("SELECT * FROM mimsy.{}({})", function, text);
   std::string_view columns = "*";
   if (query.backtest && !query.save->view)
     columns = query.has_symbols() ? "symbol, date, equity" : "date, equity";
@@ -261,9 +270,7 @@ void run(const language::Define& define, const language::Request& request,
   if (define.portfolio
           ? language::is_portfolio_function(name)
           : database.find_property(name) || (saved != nullptr && saved->body == kSavedSeries) ||
-                (language::is_built_in(name) && !language::is_statistic(name)) ||
-                language::find_function(name) != nullptr ||
-                database.find_object(ObjectKind::kAggregate, name)) {
+                language::is_reserved(name) || database.find_object(ObjectKind::kAggregate, name)) {
     throw Error(sqlstate::kDuplicateObject,
                 "\"{}\" is already a property, a series or an aggregate", name)
         .at(define.name.position);

@@ -2,10 +2,12 @@
 // the name that it was called by.
 #include <bitset>
 #include "mimsy/language/aggregates.h"
+#include "mimsy/language/indicators.h"
 #include "mimsy/language/parser.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/set_returning.h"
 #include "mimsy/series/operations.h"
+#include "mimsy/series/recurrences.h"
 #include "mimsy/series/series.h"
 
 extern "C" {
@@ -72,6 +74,7 @@ std::vector<std::string_view> types_for(Kind kind) {
     case Kind::kSeries:
     case Kind::kWhole: return {"mimsy.series"};
     case Kind::kOperand: return {"mimsy.series", "double precision"};
+    case Kind::kNumber: return {"double precision"};
     case Kind::kDays:
     case Kind::kInteger: return {"integer"};
     case Kind::kUnit: return {"interval"};
@@ -125,13 +128,35 @@ Datums list_words(FunctionCallInfo fcinfo) {
     if (operation.role == Role::kCall)
       add_row(rows, row_type, {text_datum("function"), text_datum(operation.name)});
   }
+  add_row(rows, row_type, {text_datum("function"), text_datum("clip")});
   for (const std::string_view name : kPortfolioFunctions) {
     add_row(rows, row_type, {text_datum("portfolio property"), text_datum(name)});
   }
   return rows;
 }
 
+Datums list_indicators(FunctionCallInfo fcinfo) {
+  TupleDesc row_type = result_row_type(fcinfo);
+  Datums rows;
+  for (const auto& [name, body, help] : language::indicators())
+    add_row(rows, row_type, {text_datum(name), text_datum(help), text_datum(body)});
+  return rows;
+}
+
 }  // namespace
+
+MIMSY_FUNCTION(list_indicators) { return return_each(fcinfo, list_indicators); }
+
+MIMSY_FUNCTION(recurrence) {
+  const Oid series_type = get_fn_expr_rettype(fcinfo->flinfo);
+  std::vector<Series> inputs;
+  for (int i = 1; i < PG_NARGS(); ++i) {
+    if (series_type == InvalidOid || get_fn_expr_argtype(fcinfo->flinfo, i) != series_type)
+      throw Error(sqlstate::kTypeMismatch, "the inputs of a recurrence must be series");
+    inputs.push_back(whole(value_of(PG_GETARG_DATUM(i)))->series());
+  }
+  return series_datum(make_value(run_recurrence(text_view(PG_GETARG_DATUM(0)), inputs)));
+}
 
 MIMSY_FUNCTION(operation) {
   const Binding& binding = binding_of(fcinfo->flinfo);

@@ -80,6 +80,9 @@ MIMSY_FUNCTION(rows) { return store_answer(fcinfo, Shape::kWide); }
 MIMSY_FUNCTION(watched) { return store_answer(fcinfo, Shape::kWatched); }
 MIMSY_FUNCTION(summary) { return store_answer(fcinfo, Shape::kSummary); }
 
+MIMSY_FUNCTION(factor) { return store_answer(fcinfo, Shape::kSheet); }
+MIMSY_FUNCTION(correlations) { return store_answer(fcinfo, Shape::kCorrelations); }
+
 MIMSY_FUNCTION(backtest) { return store_answer(fcinfo, Shape::kStatistics); }
 MIMSY_FUNCTION(trades) { return store_answer(fcinfo, Shape::kTrades); }
 MIMSY_FUNCTION(orders) { return store_answer(fcinfo, Shape::kOrders); }
@@ -132,6 +135,16 @@ MIMSY_FUNCTION(absent) {
 
 MIMSY_FUNCTION(graph) {
   Answer answer(request_of(fcinfo), Shape::kDrawn);
+  if (answer.is_table()) {
+    std::vector<chart::Score> scores;
+    answer.finish_table([&](std::initializer_list<engine::TableSink::Cell> cells) {
+      const auto* row = cells.begin();
+      scores.push_back({std::string(std::get<std::string_view>(row[0])), std::get<int>(row[1]),
+                        std::string(std::get<std::string_view>(row[2])), std::get<double>(row[3])});
+    });
+    answer.close();
+    return text_datum(chart::to_svg(chart::chart_of_sheet(scores), answer.title()));
+  }
   const std::vector<std::string>& attributes = answer.layout().attributes;
   chart::Collector collector(attributes);
   for (RowBlock block; answer.next(block);) {

@@ -28,8 +28,16 @@ void require_past_days(const Aggregate& aggregate) {
   }
 }
 
+bool needs_two_series(std::string_view word) {
+  return is_in_list(lower(word), "correlation beta covariance");
+}
+
 void check_arguments(const Aggregate& aggregate, const Operation& operation) {
-  if (takes_two_series(operation.name) && aggregate.others.empty()) {
+  if (operation.name == "quantile" && !aggregate.level) {
+    throw Error(sqlstate::kSyntax, "this quantile does not say which")
+        .with_hint(R"(Write "the 20 day 80% quantile of X", or "the quantile of X out of 7".)");
+  }
+  if (needs_two_series(operation.name) && aggregate.others.empty()) {
     throw Error(sqlstate::kSyntax, "aggregate \"{}\" takes two series", operation.name)
         .with_hint(fmt::format("Write \"{} of X with Y\".", operation.name));
   }
@@ -57,6 +65,7 @@ std::vector<std::string> built_in_aggregates() {
   for (const CrossSectionMethod& method : cross_section_methods()) {
     if (is_rank(method.name)) names.emplace_back(method.name);
   }
+  names.insert(names.end(), {"tercile", "quartile", "quintile"});
   return sorted_unique(std::move(names));
 }
 
@@ -78,7 +87,8 @@ bool counts_days(std::string_view word) {
 }
 
 bool takes_two_series(std::string_view word) {
-  return find_with_role(lower(word), Role::kAggregate, 3) != nullptr;
+  return needs_two_series(word) ||
+         find_operation(lower(word) + std::string(kWithSuffix)) != nullptr;
 }
 
 bool goes_across(std::string_view word) {
@@ -86,8 +96,27 @@ bool goes_across(std::string_view word) {
          cross_section_gives(word, CrossSectionMethod::Gives::kAggregate);
 }
 
+int quantiles_named(std::string_view word) {
+  const std::string name = lower(word);
+  return name == "tercile"    ? 3
+         : name == "quartile" ? 4
+         : name == "quintile" ? 5
+         : name == "decile"   ? 10
+                              : 0;
+}
+
 bool is_rank(std::string_view word) {
-  return cross_section_gives(word, CrossSectionMethod::Gives::kRank);
+  return cross_section_gives(word, CrossSectionMethod::Gives::kRank) || quantiles_named(word) != 0;
+}
+
+bool is_for_each_stock(std::string_view method) {
+  return is_rank(method) || is_in_list(lower(method), "ntile zscore scale winsorized neutral");
+}
+
+bool is_reserved(std::string_view word) {
+  return same_word(word, kCount) ||
+         find_with_role(aggregate_name(word), Role::kAggregate) != nullptr ||
+         is_in_list(lower(word), "rank percentile decile abs log exp sqrt");
 }
 
 const Operation* find_function(std::string_view word) {
@@ -98,10 +127,11 @@ void resolve_aggregate(Aggregate& aggregate, const Catalog& catalog) {
   std::string& name = aggregate.name.text;
   // A user's aggregate may have the name of a statistic.
   if (is_built_in(name) &&
-      !(is_statistic(name) && catalog.find_object(ObjectKind::kAggregate, name))) {
-    name = aggregate_name(name);
+      (is_reserved(name) || !catalog.find_object(ObjectKind::kAggregate, name))) {
+    name = (is_rank(name) ? "window_" : "") + aggregate_name(name);
     if (name == kCount) return;
     check_arguments(aggregate, *find_operation(name));
+    if (aggregate.others.size() == 1 && !needs_two_series(name)) name += kWithSuffix;
   } else if (const auto object = catalog.find_object(ObjectKind::kAggregate, name)) {
     aggregate.user = catalog.function_of(*object);
     if (aggregate.user->takes_series) require_past_days(aggregate);

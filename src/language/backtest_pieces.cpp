@@ -36,13 +36,6 @@ bool starts_next_part(const Tokens& tokens, size_t ahead) {
          tokens.comes("weighted by", ahead);
 }
 
-Piece take_piece(Tokens& tokens, Piece::Kind kind, size_t count, std::string_view what) {
-  if (count == 0) throw tokens.expected(what);
-  const size_t begin = tokens.peek().begin;
-  const size_t end = tokens.peek(count - 1).end;
-  return {kind, tokens.take_part(count), begin, end};
-}
-
 Tokens with_values(const Piece& piece, const Binding& binding) {
   Tokens tokens = piece.tokens;
   for (const auto& [name, value] : binding)
@@ -57,6 +50,13 @@ void expect_end_of_piece(const Tokens& tokens) {
 }
 
 }  // namespace
+
+Piece take_piece(Tokens& tokens, Piece::Kind kind, size_t count, std::string_view what) {
+  if (count == 0) throw tokens.expected(what);
+  const size_t begin = tokens.peek().begin;
+  const size_t end = tokens.peek(count - 1).end;
+  return {kind, tokens.take_part(count), begin, end};
+}
 
 Piece take_formula(Tokens& tokens, Piece::Kind kind) {
   size_t count = 0;

@@ -7,11 +7,13 @@ namespace {
 // A sweep has this many nodes for all its strategies.
 constexpr size_t kMostSweptNodes = 10 * kMostNodes;
 
-void refuse_future(const Node& formula, Day first) {
+}  // namespace
+
+void refuse_future(const Node& formula, Day first, std::string_view whose) {
   const Node* ahead = part_looking_ahead(formula);
   const Node* part = ahead != nullptr ? ahead : figure_spread_after(formula, first);
   if (part == nullptr) return;
-  throw Error(sqlstate::kBadArgument, R"(a backtest cannot read the future, as "{}" does)",
+  throw Error(sqlstate::kBadArgument, R"({} cannot read the future, as "{}" does)", whose,
               part->phrase)
       .with_hint(
           ahead != nullptr
@@ -19,8 +21,6 @@ void refuse_future(const Node& formula, Day first) {
               : R"(A figure is known only once its period has ended. Use a window, as in "the 252 day average of close".)")
       .at(part->position);
 }
-
-}  // namespace
 
 void Resolver::refuse_latest_in_backtest(size_t position) const {
   if (!is_backtest_) return;
@@ -36,7 +36,7 @@ void Resolver::resolve(Strategy& strategy, Day first) {
                    [&](const NodePtr& formula) { names.bind_atoms(formula, catalog_, uses_); });
   const auto resolve_formula = [&](NodePtr& formula, bool has_stock) {
     formula = resolve_like(formula, {&names, has_stock, {}});
-    refuse_future(*formula, first);
+    refuse_future(*formula, first, "a backtest");
   };
   if (strategy.interest) names.bind_atoms(strategy.interest, catalog_, uses_);
   for_each_formula(strategy, [&](NodePtr& formula) { resolve_formula(formula, true); });

@@ -1,6 +1,7 @@
 // Looks up names that must exist.
 #include "mimsy/language/catalog.h"
 
+#include "mimsy/language/indicators.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -48,7 +49,21 @@ bool is_portfolio_function(std::string_view name) {
 }
 
 std::vector<std::string> all_properties(const Catalog& catalog) {
-  return joined(catalog.properties(), catalog.object_names(ObjectKind::kDefinition));
+  std::vector<std::string> names =
+      joined(catalog.properties(), catalog.object_names(ObjectKind::kDefinition));
+  for (const Indicator& indicator : indicators()) names.emplace_back(indicator.name);
+  return names;
+}
+
+std::optional<NamedObject> indicator_named(std::string_view name) {
+  const Indicator* found = find_indicator(name);
+  if (found == nullptr) return {};
+  return NamedObject{std::string(found->name), std::string(found->body), true};
+}
+
+std::optional<NamedObject> find_definition(const Catalog& catalog, std::string_view name) {
+  const std::optional<NamedObject> stored = catalog.find_object(ObjectKind::kDefinition, name);
+  return stored ? stored : indicator_named(name);
 }
 
 }  // namespace mimsy::language

@@ -7,19 +7,7 @@
 namespace mimsy::language {
 namespace {
 
-std::string_view operation_for(Comparison op) {
-  switch (op) {
-    case Comparison::kLess: return "less_than";
-    case Comparison::kAtMost: return "at_most";
-    case Comparison::kEqual: return "exactly";
-    case Comparison::kUnequal: return "other_than";
-    case Comparison::kAtLeast: return "at_least";
-    case Comparison::kGreater: return "more_than";
-  }
-  return {};
-}
-
-std::string_view operation_for(Cross::Side side) {
+std::string_view cross_operation(Cross::Side side) {
   if (side == Cross::Side::kEither) return "crosses";
   return side == Cross::Side::kAbove ? "crosses_above" : "crosses_below";
 }
@@ -48,7 +36,7 @@ class TestPlanner {
     if (test.period) {
       arguments.insert(arguments.end(), {test.period->from, expressions_.end_of(*test.period)});
     }
-    return expressions_.call(operation_for(test.side), std::move(arguments));
+    return expressions_.call(cross_operation(test.side), std::move(arguments));
   }
 
   Test plan(const Change& test) {
@@ -235,6 +223,18 @@ std::optional<Ref> ConditionPlanner::plan_part(const Node& node) {
 
 Ref ConditionPlanner::never() {
   return expressions_.call("not", {expressions_.call("known", {dates_})});
+}
+
+std::string_view operation_for(Comparison op) {
+  switch (op) {
+    case Comparison::kLess: return "less_than";
+    case Comparison::kAtMost: return "at_most";
+    case Comparison::kEqual: return "exactly";
+    case Comparison::kUnequal: return "other_than";
+    case Comparison::kAtLeast: return "at_least";
+    case Comparison::kGreater: return "more_than";
+  }
+  return {};
 }
 
 Ref plan_condition(const Node& condition, ExpressionPlanner& expressions, std::vector<Ref> others) {

@@ -19,13 +19,23 @@ constexpr size_t kMostParameters = 100;
 // A formula may also start with a parenthesis, but "as" never follows one.
 bool has_parameters(const Tokens& tokens) {
   size_t ahead = 1;
-  while (tokens.peek(ahead).kind == kWord || tokens.peek(ahead).is(",")) ++ahead;
+  while (tokens.peek(ahead).kind != kEnd && !tokens.peek(ahead).is_any({"(", ")"})) ++ahead;
   return tokens.peek().is("(") && tokens.comes(") as", ahead);
 }
 
-std::vector<std::string> accept_parameters(Tokens& tokens) {
-  std::vector<std::string> names;
-  if (!tokens.accept("(")) return names;
+NodePtr accept_default(Tokens& tokens) {
+  if (!tokens.accept("=")) return nullptr;
+  const size_t position = tokens.peek().begin;
+  if (tokens.peek().kind == kNumber || tokens.peek().is("-"))
+    return make_node(position, Number{parse_number(tokens, "a number")});
+  return make_node(position, BareName{parse_name(tokens, "a number or a name")});
+}
+
+// The body is still null.
+ParsedDefinition accept_parameters(Tokens& tokens) {
+  ParsedDefinition parsed;
+  std::vector<std::string>& names = parsed.parameters;
+  if (!tokens.accept("(")) return parsed;
   do {
     const Token& token = tokens.peek();
     if (token.kind != kWord || is_connective(token) || unit_span(token) ||
@@ -41,9 +51,17 @@ std::vector<std::string> accept_parameters(Tokens& tokens) {
           .at(token.begin);
     }
     names.push_back(lower(tokens.take().text));
+    parsed.defaults.push_back(accept_default(tokens));
   } while (tokens.accept(","));
   tokens.expect(")");
-  return names;
+  return parsed;
+}
+
+NodePtr parse_body(Tokens& tokens) {
+  NodePtr body = FormulaParser(tokens).formula();
+  if (!tokens.accept("starting at")) return body;
+  return make_node(body->position,
+                   Recursive{as_expression(body), FormulaParser(tokens).expression()});
 }
 
 bool counts_period(const Tokens& tokens, size_t ahead) {
@@ -73,10 +91,16 @@ void leave_open(Tokens& tokens, std::string_view parameter) {
 }  // namespace
 
 ParsedDefinition parse_new_definition(Tokens& tokens) {
-  std::vector<std::string> parameters = accept_parameters(tokens);
+  ParsedDefinition parsed = accept_parameters(tokens);
   tokens.expect("as");
-  for (const std::string& name : parameters) leave_open(tokens, name);
-  return {std::move(parameters), FormulaParser(tokens).formula()};
+  for (const std::string& name : parsed.parameters) leave_open(tokens, name);
+  parsed.body = parse_body(tokens);
+  return parsed;
+}
+
+ParsedDefinition parameters_of(const NamedObject& definition) {
+  Tokens tokens(definition.body, kFirstDay);
+  return has_parameters(tokens) ? accept_parameters(tokens) : ParsedDefinition();
 }
 
 ParsedDefinition parse_definition(const NamedObject& definition, std::span<const NodePtr> arguments,
@@ -84,7 +108,7 @@ ParsedDefinition parse_definition(const NamedObject& definition, std::span<const
   Tokens tokens(definition.body, today);
   ParsedDefinition parsed;
   if (has_parameters(tokens)) {
-    parsed.parameters = accept_parameters(tokens);
+    parsed = accept_parameters(tokens);
     tokens.take();
   }
   if (arguments.size() != parsed.parameters.size()) {
@@ -108,7 +132,7 @@ ParsedDefinition parse_definition(const NamedObject& definition, std::span<const
                   parsed.parameters[i], definition.name);
     });
   }
-  parsed.body = FormulaParser(tokens).formula();
+  parsed.body = parse_body(tokens);
   tokens.expect_end();
   return parsed;
 }

@@ -31,20 +31,6 @@ std::string_view bar_function_for(const Node& operand) {
   return name == "volume" ? "bar_sum" : "bar_last";
 }
 
-std::string_view operation_for(Arithmetic op) {
-  switch (op) {
-    case Arithmetic::kAdd: return "add";
-    case Arithmetic::kSubtract: return "subtract";
-    case Arithmetic::kMultiply: return "multiply";
-    case Arithmetic::kDivide: return "divide";
-    case Arithmetic::kPower: return "power";
-    case Arithmetic::kAddPercent: return "add_percent";
-    case Arithmetic::kGreatest: return "greatest";
-    case Arithmetic::kLeast: return "least";
-    default: throw std::logic_error("no function has this arithmetic alone");
-  }
-}
-
 // Null if there is none.
 NodePtr first_series_in(const Node& node) {
   // Figures are remembered by their nodes' addresses, so this is the node itself and no copy.
@@ -79,6 +65,20 @@ std::set<std::optional<std::string>> stocks_in(const Node& node) {
 
 }  // namespace
 
+std::string_view operation_for(Arithmetic op) {
+  switch (op) {
+    case Arithmetic::kAdd: return "add";
+    case Arithmetic::kSubtract: return "subtract";
+    case Arithmetic::kMultiply: return "multiply";
+    case Arithmetic::kDivide: return "divide";
+    case Arithmetic::kPower: return "power";
+    case Arithmetic::kAddPercent: return "add_percent";
+    case Arithmetic::kGreatest: return "greatest";
+    case Arithmetic::kLeast: return "least";
+    default: throw std::logic_error("no function has this arithmetic alone");
+  }
+}
+
 engine::StockSet stock_set(const Universe& universe) {
   using enum engine::StockSet::Kind;
   switch (universe.kind) {
@@ -101,6 +101,12 @@ Term ExpressionPlanner::plan(const Node& node, std::optional<Ref> days) {
     if (node.is<Aggregate, CrossSection>())
       return spread(plan_figure(node, false), *days, node.bars);
     if (node.is_condition()) return plan_condition(node, *this, {*days});
+  }
+  if (node.open_depth != 0) {
+    throw Error(
+        sqlstate::kUnsupported,
+        "a previous value can be used only in arithmetic, functions and tests of the same day")
+        .at(node.position);
   }
   const Place place{node, days};
   return std::visit(
@@ -224,12 +230,12 @@ Term ExpressionPlanner::plan(const Calculation& calculation, const Place& place)
 
 Term ExpressionPlanner::plan(const Function& function, const Place& place) {
   const Term operand = plan(*function.operand, place.days);
-  if (is_series(operand)) return call(function.operation->name, {operand});
-  // A constant is worked out as a series of one day.
-  const Days day = Days::all_in({0, 0});
-  const ValuePtr result =
-      apply(*function.operation, {make_value(keep_finite(day, Values(1, constant_of(operand))))});
-  return constant(result->series().spread_over(day)[0]);
+  std::vector<Term> arguments{operand};
+  for (const NodePtr& other : function.others) arguments.push_back(plan(*other, place.days));
+  if (arguments.size() == 1 && !is_series(operand))
+    return constant(apply_to_constant(*function.operation, constant_of(operand)));
+  return located(place.position(),
+                 [&] { return call(function.operation->name, std::move(arguments)); });
 }
 
 Term ExpressionPlanner::plan(const Bars& bars, const Place& /*place*/) {
@@ -300,6 +306,7 @@ std::vector<Term> ExpressionPlanner::plan_operands(const Aggregate& aggregate) {
                         : plan_series(*aggregate.operand, "an aggregate")};
     for (const NodePtr& other : aggregate.others) arguments.push_back(plan(*other));
   }
+  if (aggregate.level && !aggregate.user) arguments.emplace_back(*aggregate.level);
   return arguments;
 }
 
@@ -359,56 +366,6 @@ Ref ExpressionPlanner::plan_row_aggregate(const Aggregate& aggregate, Ref series
 
 Term ExpressionPlanner::plan(const CrossSection& section, const Place& place) {
   return plan_across(section, place.node, false);
-}
-
-Ref ExpressionPlanner::plan_across(const CrossSection& section, const Node& node, bool only_days) {
-  static const Universe kAllStocks;
-  const std::string& method = section.method.text;
-  const bool counts = method == kCount;
-  // Under "for each symbol" a rank is among all of those, but "across stocks" means what it says.
-  const bool is_of_stocks = context_.stocks == &query_.universe && !is_rank(method) &&
-                            query_.universe.kind == Universe::Kind::kEverySymbol;
-  const Universe* own = section.stocks ? section.stocks.get()
-                        : is_of_stocks ? &kAllStocks
-                                       : context_.stocks;
-  const Universe& stocks = section.label ? kAllStocks : *own;
-
-  const Context outer = std::exchange(context_, {true, &stocks, {}, context_.in_present});
-  const bool is_figure = node.dates == kFigure;
-  const std::optional<Ref> days =
-      is_figure ? std::optional(figure_days(std::array{section.operand.get()})) : std::nullopt;
-  Ref each = counts_days(method) ? plan_counted(*section.operand, days)
-                                 : plan_series(*section.operand, "an aggregate", days);
-  if (section.condition) {
-    context_.calendar = each;
-    // A stock that fails the condition still shows that there is a count on that day.
-    each =
-        call(counts ? "both" : "only", {each, plan_condition(*section.condition, *this, {each})});
-  }
-  context_ = outer;
-  if (steps_[each].scope == engine::Step::Scope::kQuery) {
-    throw Error(sqlstate::kTypeMismatch, "this {} is of a series that is the same for every stock",
-                method)
-        .with_hint(R"(Leave out the symbol: "close", and not "close of ibm".)")
-        .at(node.position);
-  }
-  if (only_days && is_rank(method) && !section.symbol) return *days;
-  each = while_member(stocks, each);
-  if (is_figure && !only_days) each = at_period_ends(each, node.bars);
-
-  using enum engine::Key::Kind;
-  engine::Key key{only_days ? kNone : section.label ? kLabel : is_rank(method) ? kSymbol : kNone};
-  if (key.kind == kLabel) key.column = section.label->text;
-  const std::string_view fold = only_days          ? "max"
-                                : counts           ? "sum"
-                                : method == kShare ? "average"
-                                                   : std::string_view(method);
-  const Ref gathered = located(node.position, [&] {
-    return add(
-        engine::CrossSection{stock_set(stocks), find_cross_section_method(fold), 0, key, each});
-  });
-  if (key.kind != kNone) key.symbol = section.symbol;
-  return add(engine::Pick{gathered, key});
 }
 
 }  // namespace mimsy::language

@@ -64,8 +64,10 @@ NodePtr FormulaParser::joined(std::string_view word, Rule rule) {
 
 NodePtr FormulaParser::formula() {
   const bool was_in_amount = std::exchange(is_in_amount_, false);
+  const bool was_across_taken = std::exchange(is_across_taken_, false);
   NodePtr node = joined("or", &FormulaParser::conjunction);
   is_in_amount_ = was_in_amount;
+  is_across_taken_ = was_across_taken;
   return node;
 }
 
@@ -139,6 +141,7 @@ NodePtr FormulaParser::sum() {
     const Arithmetic op = tokens_.take().is("+") ? Arithmetic::kAdd : Arithmetic::kSubtract;
     left = calculation(op, left, product());
   }
+  while (tokens_.comes("neutral to") || tokens_.comes("winsorized at")) left = adjusted(left);
   return left;
 }
 
@@ -171,9 +174,7 @@ NodePtr FormulaParser::shifted() {
         .at(tokens_.peek().begin);
   }
   if (!tokens_.peek().is("across")) return node;
-  throw Error(
-      sqlstate::kSyntax,
-      R"(only average, sum, min, max, median, stdev, count and share go "across", and with no period)")
+  throw Error(sqlstate::kSyntax, R"(this aggregate does not go "across", or has a period)")
       .with_hint(
           R"(Write, for instance, "the average of the 20 day pcmove of close across stocks".)")
       .at(tokens_.peek().begin);
@@ -259,6 +260,47 @@ NodePtr take_final_extent(const NodePtr& node, std::optional<Extent>& extent) {
   return extent ? make_node(node->position, std::move(form), node->phrase) : node;
 }
 
+// Whether "80% quantile" comes next.
+bool starts_level(const Tokens& tokens) {
+  return tokens.peek().kind == kNumber && tokens.comes("% quantile", 1);
+}
+
+double parse_percentage(Tokens& tokens, double most) {
+  const size_t position = tokens.peek().begin;
+  const double percent = parse_number(tokens, "a percentage");
+  tokens.expect("%");
+  if (percent < 0 || percent > most)
+    throw Error(sqlstate::kBadArgument, "this must be from 0% to {}%", most).at(position);
+  return percent / 100;
+}
+
+// Whether "(n / 2) day wma" and the like comes next.
+bool starts_computed_window(const Tokens& tokens) {
+  constexpr size_t kLongest = 40;  // in tokens
+  size_t ahead = 0;
+  for (int depth = 0; ahead < kLongest && (ahead == 0 ? tokens.peek().is("(") : depth > 0); ++ahead)
+    depth += tokens.peek(ahead).is("(") ? 1 : tokens.peek(ahead).is(")") ? -1 : 0;
+  return ahead != 0 && tokens.peek(ahead - 1).is(")") &&
+         tokens.peek(ahead).is_any({"day", "days", "bar", "bars"});
+}
+
+// NaN unless it is arithmetic on numbers.
+double value_of_constant(const Node& node) {
+  if (const auto* number = std::get_if<Number>(&node.form)) return number->value;
+  if (const auto* both = std::get_if<Calculation>(&node.form))
+    return calculate_constants(both->op, value_of_constant(*both->left),
+                               value_of_constant(*both->right));
+  const auto* call = std::get_if<Call>(&node.form);
+  const Operation* function = call != nullptr ? find_function(call->name.text) : nullptr;
+  if (function == nullptr || call->others.size() != 1 || function->parameters.size() != 1)
+    return NAN;
+  return apply_to_constant(*function, value_of_constant(*call->others.front()));
+}
+
+bool starts_stocks(const Tokens& tokens, size_t ahead) {
+  return tokens.peek(ahead).is("across") || tokens.comes("within its", ahead);
+}
+
 bool starts_choice(const Tokens& tokens) {
   return tokens.peek().is("if") &&
          (starts_operand(tokens, 1) || tokens.peek(1).is("not") ||
@@ -268,10 +310,13 @@ bool starts_choice(const Tokens& tokens) {
 }
 
 // Whether, after any offsets, an ending such as "across" or "with" comes that suits this aggregate.
-bool has_ending(const Tokens& tokens, size_t ahead, std::string_view name) {
+bool has_ending(const Tokens& tokens, size_t ahead, std::string_view name, bool is_across_taken) {
   while (const size_t period = period_length(tokens, ahead)) ahead += period + 1;
   const Token& word = tokens.peek(ahead);
   return (word.is("across") && goes_across(name)) || (word.is("among") && is_rank(name)) ||
+         (is_for_each_stock(name) && starts_stocks(tokens, ahead) &&
+          !(word.is("across") && is_across_taken)) ||
+         (same_word(name, "quantile") && tokens.comes("out of", ahead)) ||
          (word.is("since") && !starts_extent(tokens, ahead) &&
           (same_word(name, "move") || same_word(name, "pcmove"))) ||
          (word.is("with") && takes_two_series(name));
@@ -290,10 +335,10 @@ NodePtr FormulaParser::operand() {
   const bool the = tokens_.peek().is("the") &&
                    (starts_operand(tokens_, 1) || tokens_.peek(1).kind == kNumber) &&
                    tokens_.accept("the");
-  if ((the && tokens_.peek().kind == kNumber) || starts_aggregate(tokens_, 0)) {
-    const Period length = parse_window(tokens_);
-    return aggregate(position, parse_name(tokens_, "an aggregate, such as \"average\""), length);
-  }
+  if (starts_level(tokens_)) return windowed(position, {});
+  if ((the && tokens_.peek().kind == kNumber) || starts_aggregate(tokens_, 0))
+    return windowed(position, parse_window(tokens_));
+  if (the && starts_computed_window(tokens_)) return windowed(position, computed_window());
   if (tokens_.peek().kind == kNumber) {
     const double number = parse_number(tokens_, "a number");
     const bool is_percent = !is_in_amount_ && tokens_.accept("%");
@@ -301,6 +346,46 @@ NodePtr FormulaParser::operand() {
   }
   if (the && tokens_.peek().is("(")) return nested(&FormulaParser::operand);
   return starts_prefix(tokens_, 0) ? prefixed(position) : named(position);
+}
+
+// In a definition that is being created, the count may not be known yet.
+Period FormulaParser::computed_window() {
+  const size_t position = tokens_.peek().begin;
+  const size_t first = tokens_.index();
+  const double count = value_of_constant(*nested(&FormulaParser::operand));
+  bool is_open = false;
+  for (size_t back = tokens_.index() - first; back != 0; --back)
+    is_open |= tokens_.peek(-back).is_argument;
+  tokens_.take();
+  if (is_open) return 1;
+  if (count >= 1 && count <= kLongestPeriod && count == std::floor(count))
+    return static_cast<int>(count);
+  throw Error(sqlstate::kBadArgument,
+              "a window needs a constant whole number of days, from 1 to {}", kLongestPeriod)
+      .with_hint("To round it, use floor() or round().")
+      .at(position);
+}
+
+NodePtr FormulaParser::windowed(size_t position, std::optional<Period> period) {
+  std::optional<double> level;
+  if (starts_level(tokens_)) level = parse_percentage(tokens_, 100);
+  return aggregate(position, parse_name(tokens_, "an aggregate, such as \"average\""), period,
+                   level);
+}
+
+NodePtr FormulaParser::adjusted(NodePtr series) {
+  const size_t position = series->position;
+  const Token& word = tokens_.take();
+  tokens_.take();
+  CrossSection section{{lower(word.text), word.begin}, as_expression(std::move(series))};
+  if (word.is("winsorized")) {
+    section.level = parse_percentage(tokens_, 50);
+    return cross_section(position, std::move(section));
+  }
+  do {
+    section.others.push_back(as_expression(nested(&FormulaParser::shifted)));
+  } while (tokens_.accept("and"));
+  return make_node(position, std::move(section));
 }
 
 NodePtr FormulaParser::series_operand() { return as_expression(nested(&FormulaParser::operand)); }
@@ -352,7 +437,7 @@ NodePtr FormulaParser::prefixed(size_t position) {
     return make_node(position, FirstDay{on, condition_operand()});
   }
   const Name count = parse_name(tokens_, "");
-  return cross_section(position, count, make_node(position, BareName{{"close", position}}));
+  return cross_section(position, {count, make_node(position, BareName{{"close", position}})});
 }
 
 NodePtr FormulaParser::named(size_t position) {
@@ -384,7 +469,7 @@ bool FormulaParser::is_aggregate_of(const Name& name) const {
          (!is_connective(next) && next.kind != kSign &&
           tokens_.peek(after + 1).is_any({"of", "("})) ||
          starts_aggregate(tokens_, after) || starts_prefix(tokens_, after) ||
-         has_ending(tokens_, 2, name.text) ||
+         has_ending(tokens_, 2, name.text, is_across_taken_) ||
          (is_built_in(name.text) &&
           (is_atom(next) || starts_extent(tokens_, 2) ||
            (tokens_.peek(1).is_any({"the", "if"}) && starts_operand(tokens_, 2))));
@@ -400,19 +485,32 @@ NodePtr FormulaParser::call(size_t position, Name name) {
   return make_node(position, std::move(call));
 }
 
-NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optional<Period> period) {
+NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optional<Period> period,
+                                 std::optional<double> level) {
   tokens_.expect("of");
   const size_t first = tokens_.index();
+  const bool is_across_taken = is_across_taken_;
+  is_across_taken_ |= !period && goes_across(name.text);
   NodePtr inner = nested(&FormulaParser::operand);
+  is_across_taken_ = is_across_taken;
   // An ending that does not suit this aggregate belongs to one further out.
-  if (!has_ending(tokens_, 0, name.text) || (period && !takes_two_series(name.text))) {
-    return with_extent(position, {name, period, inner});
+  if (!has_ending(tokens_, 0, name.text, is_across_taken) ||
+      (period && !takes_two_series(name.text))) {
+    return with_extent(position,
+                       {.name = name, .period = period, .operand = inner, .level = level});
   }
   inner = with_offsets(inner, first);
+  CrossSection section{.method = name, .operand = inner, .level = level};
   if (tokens_.accept("with")) {
-    return with_extent(position, {name, period, inner, {series_operand()}});
+    section.others = {series_operand()};
+    if (period || is_across_taken || !same_word(name.text, "correlation") ||
+        !starts_stocks(tokens_, 0))
+      return with_extent(position, {name, period, inner, section.others});
+  } else if (!level && tokens_.accept("out of")) {
+    section.method.text = "ntile";
+    section.count = parse_count(tokens_, "a number of quantiles");
   }
-  if (!tokens_.accept("since")) return cross_section(position, name, inner);
+  if (!tokens_.accept("since")) return cross_section(position, std::move(section));
   tokens_.accept("the");
   tokens_.expect("event");
   return make_node(position, SinceEvent{same_word(name.text, "pcmove"), as_expression(inner)});
@@ -435,32 +533,35 @@ NodePtr FormulaParser::with_extent(size_t position, Aggregate aggregate) {
 NodePtr FormulaParser::next_aggregate(size_t position) {
   const size_t first = tokens_.index() - 1;
   const Period length = parse_window_or_unit(tokens_);
-  const Name name = parse_name(tokens_, "an aggregate, such as \"pcmove\"");
-  Aggregate next = std::get<Aggregate>(aggregate(position, name, length)->form);
+  Aggregate next = std::get<Aggregate>(windowed(position, length)->form);
   next.ahead = true;
   next.until_delisted = tokens_.accept("or until");
   if (next.until_delisted) tokens_.expect("delisted");
   return looking_ahead(position, first, std::move(next));
 }
 
-NodePtr FormulaParser::cross_section(size_t position, const Name& name, NodePtr operand) {
-  CrossSection section{name, std::move(operand)};
-  if (tokens_.take().is("across")) {
-    if (tokens_.accept("its")) {
-      section.label = parse_name(tokens_, "a column of the master, such as sector");
-    } else if (tokens_.accept("all stocks")) {
-      section.stocks = std::make_shared<Universe>();
-    } else if (tokens_.accept("symbols") || tokens_.accept("all symbols")) {
-      section.stocks =
-          std::make_shared<Universe>(Universe{Universe::Kind::kEverySymbol, {}, {}, {}});
-    } else if (!tokens_.accept("stocks") && !tokens_.accept("the stocks")) {
-      throw tokens_.expected(R"("stocks", "all stocks" or "its")");
-    } else if (tokens_.accept("in")) {
-      section.stocks = std::make_shared<Universe>(parse_universe(tokens_));
-    }
-    if (!tokens_.accept("where")) return make_node(position, std::move(section));
+bool FormulaParser::accept_stocks(CrossSection& section) {
+  if (!starts_stocks(tokens_, 0)) return false;
+  tokens_.take();
+  if (tokens_.accept("its")) {
+    section.label = parse_name(tokens_, "a column of the master, such as sector");
+  } else if (tokens_.accept("all stocks")) {
+    section.stocks = std::make_shared<Universe>();
+  } else if (tokens_.accept("symbols") || tokens_.accept("all symbols")) {
+    section.stocks = std::make_shared<Universe>(Universe{Universe::Kind::kEverySymbol, {}, {}, {}});
+  } else if (!tokens_.accept("stocks") && !tokens_.accept("the stocks")) {
+    throw tokens_.expected(R"("stocks", "all stocks" or "its")");
+  } else if (tokens_.accept("in")) {
+    section.stocks = std::make_shared<Universe>(parse_universe(tokens_));
   }
-  section.condition = condition_operand();
+  return true;
+}
+
+NodePtr FormulaParser::cross_section(size_t position, CrossSection section) {
+  const bool has_stocks = accept_stocks(section);
+  if ((has_stocks && tokens_.accept("where")) ||
+      (is_for_each_stock(section.method.text) && tokens_.accept("among")))
+    section.condition = condition_operand();
   return make_node(position, std::move(section));
 }
 

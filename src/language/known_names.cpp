@@ -4,6 +4,8 @@
 #include <set>
 
 #include "mimsy/language/aggregates.h"
+#include "mimsy/language/indicators.h"
+#include "mimsy/language/parser.h"
 #include "mimsy/overloaded.h"
 #include "mimsy/text.h"
 
@@ -70,7 +72,7 @@ class NameChecker {
     return catalog_.find_object(kind, name.text).has_value();
   }
   bool is_property(const Name& name) const {
-    return catalog_.find_property(name.text) || is_object(ObjectKind::kDefinition, name);
+    return catalog_.find_property(name.text) || find_definition(catalog_, name.text);
   }
   bool is_symbol(const Name& name, bool has_stock) const {
     return is_own(name) || (has_stock && same_word(name.text, "stock")) ||
@@ -82,19 +84,33 @@ class NameChecker {
     if (is_own(name)) return true;
     if (!name.quoted && catalog_.find_property(name.text)) return has_stock;
     if (is_symbol(name, has_stock)) return true;
-    const std::optional<NamedObject> definition =
-        catalog_.find_object(ObjectKind::kDefinition, name.text);
+    const std::optional<NamedObject> definition = find_definition(catalog_, name.text);
     if (definition)
       return has_stock ||
-             !is_in_list(definition->name,
-                         "macd macd_signal bollinger_upper bollinger_lower drawdown total_return");
+             (!definition->is_indicator &&
+              !is_in_list(
+                  definition->name,
+                  "macd macd_signal bollinger_upper bollinger_lower drawdown total_return"));
     return has_stock && catalog_.find_property(name.text);
   }
   bool is_aggregate(const Name& name, bool has_period) const {
     const bool needs_period =
         is_statistic(name.text) || is_in_list(lower(name.text), "ema rsi atr");
     return (is_built_in(name.text) && (has_period || !needs_period)) ||
-           is_object(ObjectKind::kAggregate, name);
+           is_object(ObjectKind::kAggregate, name) || takes_window_or_series(name);
+  }
+  bool takes_window_or_series(const Name& name) const {
+    const std::optional<NamedObject> definition = find_definition(catalog_, name.text);
+    if (!definition) return false;
+    const std::vector<std::string> parameters = parameters_of(*definition).parameters;
+    return definition->is_indicator || position_in(parameters, "n") || position_in(parameters, "x");
+  }
+
+  // In English, "roc(10)" gives the window, and not the series.
+  bool takes_these(const Call& call) const {
+    const std::optional<NamedObject> definition = find_definition(catalog_, call.name.text);
+    return definition && !(definition->is_indicator && definition->body.starts_with("(x") &&
+                           call.others.front()->is<Number>());
   }
 
   // "the beta of gs in 2017" lacks its market, "the volatility of gs today" its window, and in "the
@@ -109,8 +125,8 @@ class NameChecker {
     const bool is_one_day = dates != nullptr
                                 ? dates->first == dates->last
                                 : std::get<Recent>(aggregate.extent->dates).period == Period(1);
-    return !(takes_two_series(name) && aggregate.others.empty()) &&
-           !is_in_list(name, "ema rsi atr") &&
+    return !(is_in_list(name, "beta correlation") && aggregate.others.empty()) &&
+           find_indicator(name) == nullptr && !is_in_list(name, "ema rsi atr") &&
            !(is_one_day &&
              is_in_list(name, "stdev stdevp zscore volatility sharpe beta correlation"));
   }
@@ -127,37 +143,37 @@ class NameChecker {
 
   void check_own_names(const Node& node, bool has_stock) {
     std::visit(
-        Overloaded{
-            [&](const BareName& bare) { require(is_bare(bare.name, has_stock), bare.name); },
-            [&](const PropertyOf& of) {
-              const bool has_property = is_own(of.property) || is_property(of.property);
-              if (has_property && is_symbol(of.symbol, has_stock)) return;
-              if (is_aggregate(of.property, false))
-                return require(is_bare(of.symbol, has_stock), of.symbol);
-              if (is_object(ObjectKind::kPortfolio, of.symbol)) {
-                return require(!is_statistic(of.property.text) ||
-                                   is_object(ObjectKind::kPortfolioProperty, of.property),
-                               of.property);
-              }
-              require(false, has_property ? of.symbol : of.property);
-            },
-            [&](const Aggregate& aggregate) {
-              require(is_aggregate(aggregate.name, aggregate.period || aggregate.extent) &&
-                          is_whole(aggregate),
-                      aggregate.name);
-            },
-            [&](const Call& call) {
-              const bool is_choice =
-                  call.others.size() == 2 && is_in_list(lower(call.name.text), "max min");
-              require(is_choice || is_own(call.name) || find_function(call.name.text) != nullptr ||
-                          is_object(ObjectKind::kDefinition, call.name),
-                      call.name);
-            },
-            [&](const HasLabel& label) {
-              require(is_own(label.column) || find_label(catalog_.labels(), label.column.text),
-                      label.column);
-            },
-            [](const auto&) {}},
+        Overloaded{[&](const BareName& bare) { require(is_bare(bare.name, has_stock), bare.name); },
+                   [&](const PropertyOf& of) {
+                     const bool has_property = is_own(of.property) || is_property(of.property);
+                     if (has_property && is_symbol(of.symbol, has_stock)) return;
+                     if (is_aggregate(of.property, false))
+                       return require(is_bare(of.symbol, has_stock), of.symbol);
+                     if (is_object(ObjectKind::kPortfolio, of.symbol)) {
+                       return require(!is_statistic(of.property.text) ||
+                                          is_object(ObjectKind::kPortfolioProperty, of.property),
+                                      of.property);
+                     }
+                     require(false, has_property ? of.symbol : of.property);
+                   },
+                   [&](const Aggregate& aggregate) {
+                     require(is_aggregate(aggregate.name, aggregate.period || aggregate.extent) &&
+                                 is_whole(aggregate),
+                             aggregate.name);
+                   },
+                   [&](const Call& call) {
+                     const bool is_choice = is_in_list(
+                         lower(call.name.text), call.others.size() == 2 ? "max min" : "clip");
+                     require(is_choice || is_own(call.name) ||
+                                 find_function(call.name.text) != nullptr || takes_these(call),
+                             call.name);
+                   },
+                   [&](const HasLabel& label) {
+                     require(
+                         is_own(label.column) || find_label(catalog_.labels(), label.column.text),
+                         label.column);
+                   },
+                   [](const auto&) {}},
         node.form);
   }
 
@@ -166,10 +182,14 @@ class NameChecker {
     const auto* call = std::get_if<Call>(&node.form);
     const bool is_defined = call != nullptr && find_function(call->name.text) == nullptr &&
                             !is_built_in(call->name.text);
+    if (const auto* section = std::get_if<CrossSection>(&node.form);
+        section != nullptr && section->method.text == "neutral") {
+      for (const std::string& label : catalog_.labels()) own_.insert(lower(label));
+    }
     const auto* aggregate = std::get_if<Aggregate>(&node.form);
-    const bool is_for_each = has_stock || is_defined || (call != nullptr && call->symbol) ||
-                             node.is<CrossSection>() ||
-                             (aggregate != nullptr && is_rank(aggregate->name.text));
+    const bool is_for_each =
+        has_stock || is_defined || (call != nullptr && call->symbol) || node.is<CrossSection>() ||
+        (aggregate != nullptr && is_rank(aggregate->name.text) && !aggregate->period);
     for_each_child(node.form, [&](const NodePtr& child) {
       if (!is_defined || !child->is<BareName>()) check(*child, is_for_each);
     });

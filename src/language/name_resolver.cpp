@@ -115,10 +115,13 @@ NodePtr Resolver::resolve_bare(const Name& name, const Place& place) {
     if (NodePtr node = portfolio_property(name.text, *names.portfolio, place)) return node;
   }
   const std::optional<std::string> property = catalog_.find_property(name.text);
-  const auto definition = property ? std::nullopt : find(ObjectKind::kDefinition, name.text);
-  const bool hidden = !name.quoted && (property || definition);
+  const auto definition = definition_named(name.text, names);
+  const bool is_shared = definition && definition->is_indicator && !names.is_indicator;
+  const bool hidden = !name.quoted && (property || (definition && !is_shared));
   if (const auto symbol = hidden ? std::nullopt : catalog_.find_symbol(name.text)) {
-    return bare_close(symbol, place);
+    if (!is_shared || name.quoted || !scope.for_each) return bare_close(symbol, place);
+    throw Error(sqlstate::kAmbiguous, R"("{}" is both a symbol and an indicator)", name.text)
+        .with_hint(fmt::format(R"(Write "close of {0}" or "{0} of stock".)", name.text));
   }
   if (definition) return apply(*definition, scope, place);
   if (!property && is_current_stock(name) && scope.has_stock()) {
@@ -134,14 +137,18 @@ NodePtr Resolver::resolve_bare(const Name& name, const Place& place) {
 }
 
 bool Resolver::is_property(std::string_view name) const {
-  return catalog_.find_property(name) || find(ObjectKind::kDefinition, name);
+  return catalog_.find_property(name) || find(ObjectKind::kDefinition, name) ||
+         indicator_named(name);
 }
 
 // "stdev of ibm" is a property, but "stdev of close" can only be the aggregate.
 bool Resolver::means_aggregate(const PropertyOf& form, const Names& names) const {
   const std::string& name = form.property.text;
-  if (!is_built_in(name) && !catalog_.find_object(ObjectKind::kAggregate, name)) return false;
-  if (!is_property(name)) return true;
+  const std::optional<NamedObject> definition = definition_named(name, names);
+  const bool takes_series = definition && position_in(parameters_of(*definition).parameters, "x");
+  if (!takes_series && !is_built_in(name) && !catalog_.find_object(ObjectKind::kAggregate, name))
+    return false;
+  if (!is_property(name) || takes_series) return true;
   const std::optional<Name> operand = names.plain(form.symbol);
   if (!operand) return !names.is_open(form.symbol);
   return names.variable(*operand) != nullptr || names.attributes.contains(lower(operand->text)) ||
@@ -180,9 +187,8 @@ NodePtr Resolver::resolve(const PropertyOf& form, const Place& place) {
        find(ObjectKind::kPortfolioProperty, name))) {
     return resolve(PortfolioProperty{form.property, form.symbol}, place);
   }
-  const auto definition =
-      catalog_.find_property(name) ? std::nullopt : find(ObjectKind::kDefinition, name);
-  if (definition) return apply(*definition, scope_for(form.symbol, place), place);
+  if (const auto definition = definition_named(name, names))
+    return apply(*definition, scope_for(form.symbol, place), place);
   const std::string property =
       place.at(form.property, [&] { return require_property(catalog_, name); });
   return read(scope_for(form.symbol, place).symbol, property, place);
@@ -202,25 +208,43 @@ NodePtr Resolver::resolve(const PortfolioProperty& form, const Place& place) {
   });
 }
 
+// Null unless it is a function that is built in.
+NodePtr Resolver::resolve_function(const Call& call, const Scope& scope, const Place& place) {
+  const std::string name = lower(call.name.text);
+  const std::vector<NodePtr>& arguments = call.others;
+  const auto join = [&](Arithmetic op, const NodePtr& a, const NodePtr& b) {
+    return make_node(place.position, Calculation{op, as_expression(a), as_expression(b)});
+  };
+  using enum Arithmetic;
+  if (arguments.size() == 2 && (name == "max" || name == "min"))
+    return resolve(join(name == "max" ? kGreatest : kLeast, arguments[0], arguments[1]), scope);
+  if (arguments.size() == 3 && name == "clip")
+    return resolve(join(kLeast, join(kGreatest, arguments[0], arguments[1]), arguments[2]), scope);
+  const Operation* function = find_function(name);
+  if (function == nullptr) return nullptr;
+  std::vector<NodePtr> resolved;
+  for (const NodePtr& argument : arguments)
+    resolved.push_back(as_expression(resolve(argument, scope)));
+  if (arguments.size() == 2 && name == "round") {
+    const NodePtr unit = join(kPower, place.make(Number{10}), resolved[1]);
+    return join(kDivide, place.make(Function{function, join(kMultiply, resolved[0], unit)}), unit);
+  }
+  if (const size_t count = function->parameters.size(); arguments.size() != count) {
+    throw Error(sqlstate::kUnknownFunction, "\"{}\" takes {} argument{}, not {}", name, count,
+                count == 1 ? "" : "s", arguments.size())
+        .at(place.position);
+  }
+  return place.make(Function{function, resolved.front(), {resolved.begin() + 1, resolved.end()}});
+}
+
 NodePtr Resolver::resolve(const Call& call, const Place& place) {
   const Scope scope = call.symbol ? scope_for(*call.symbol, place) : place.scope;
   const std::string& name = call.name.text;
-  if (const Operation* function = find_function(name)) {
-    if (call.others.size() == 1) {
-      return place.make(Function{function, as_expression(resolve(call.others.front(), scope))});
-    }
-    throw Error(sqlstate::kUnknownFunction, "\"{}\" takes 1 argument, not {}", function->name,
-                call.others.size())
-        .at(place.position);
-  }
-  if (const auto definition = find(ObjectKind::kDefinition, name)) {
+  const auto stored =
+      place.names().is_indicator ? std::nullopt : find(ObjectKind::kDefinition, name);
+  if (const auto definition = stored ? stored : indicator_named(name))
     return apply(*definition, scope, place, call.others);
-  }
-  if (call.others.size() == 2 && (same_word(name, "max") || same_word(name, "min"))) {
-    const Arithmetic op = same_word(name, "max") ? Arithmetic::kGreatest : Arithmetic::kLeast;
-    const Calculation choice{op, as_expression(call.others[0]), as_expression(call.others[1])};
-    return resolve(make_node(place.position, choice), scope);
-  }
+  if (NodePtr function = resolve_function(call, scope, place)) return function;
   std::vector<std::string> known = catalog_.object_names(ObjectKind::kDefinition);
   for (const Operation& operation : operations()) {
     if (operation.role == Role::kCall) known.push_back(operation.name);
@@ -243,54 +267,19 @@ NodePtr Resolver::portfolio_property(const std::string& name, const std::string&
   return definition ? apply(*definition, {{}, false, {}}, place, {}, portfolio) : nullptr;
 }
 
-NodePtr Resolver::apply(const NamedObject& definition, const Scope& scope, const Place& place,
-                        std::span<const NodePtr> arguments, std::optional<std::string> portfolio) {
-  Names names;
-  names.position = place.position;
-  names.definitions = place.names().definitions;
-  names.portfolio = std::move(portfolio);
-  return located(place.position, [&] {
-    // Only the definition being created has no body, and expand() reports its use as a cycle.
-    if (definition.body.empty()) return expand(definition.name, nullptr, std::move(names), scope);
-    std::vector<NodePtr> known(arguments.begin(), arguments.end());
-    for (NodePtr& argument : known) {
-      const auto* bare = std::get_if<BareName>(&argument->form);
-      if (bare != nullptr && place.names().is_open(bare->name)) argument = nullptr;
-    }
-    const ParsedDefinition parsed = parse_definition(definition, known, catalog_.today());
-    for (size_t i = 0; i < arguments.size(); ++i) {
-      names.arguments[parsed.parameters[i]] = {arguments[i], &place.names()};
-    }
-    return expand(definition.name, parsed.body, std::move(names), scope);
-  });
-}
-
-NodePtr Resolver::expand(const std::string& name, const NodePtr& body, Names names, Scope scope) {
-  const std::string label = (names.portfolio ? "portfolio " : "") + lower(name);
-  std::vector<std::string>& path = names.definitions;
-  if (const auto first = std::ranges::find(path, label); first != path.end() || !body) {
-    throw Error(sqlstate::kCycle, "\"{}\" is defined in terms of itself", name)
-        .with_detail(
-            fmt::format("The cycle is {}, {}.", fmt::join(first, path.end(), ", "), label));
-  }
-  if (path.size() == kDeepestNesting) {
-    throw Error(sqlstate::kTooComplex, "definitions nest more than {} deep", kDeepestNesting);
-  }
-  path.push_back(label);
-  names.bind_atoms(body, catalog_, uses_);
-  scope.names = &names;
-  return resolve(body, scope);
+NodePtr Resolver::in_bars(NodePtr read) const {
+  return bars_ == Span{} ? std::move(read) : make_node(read->position, Bars{bars_, read});
 }
 
 NodePtr Resolver::read(const std::optional<std::string>& symbol, const std::string& property,
                        const Place& place) {
   uses_.properties.insert(property);
-  return place.make(Read{symbol, property, is_raw_});
+  return in_bars(place.make(Read{symbol, property, is_raw_}));
 }
 
 NodePtr Resolver::bare_close(const std::optional<std::string>& symbol, const Place& place) {
   const std::string& close = *uses_.properties.insert(require_property(catalog_, "close")).first;
-  return place.make(Read{symbol, close, is_raw_, true});
+  return in_bars(place.make(Read{symbol, close, is_raw_, true}));
 }
 
 std::optional<NamedObject> Resolver::find(ObjectKind kind, std::string_view name) const {

@@ -1,6 +1,7 @@
 // The grammar of statements.
 #include "mimsy/language/parser.h"
 
+#include "mimsy/language/aggregates.h"
 #include "mimsy/language/atoms.h"
 #include "mimsy/language/backtest_parser.h"
 #include "mimsy/language/formula_parser.h"
@@ -101,7 +102,57 @@ Top parse_top(Tokens& tokens, const Query& query) {
         .at(word.begin);
   }
   tokens.expect("by");
-  return {word.is("bottom"), count, FormulaParser(tokens).expression()};
+  Top top{word.is("bottom"), count, FormulaParser(tokens).expression()};
+  if (tokens.accept("within each") || tokens.accept("in each"))
+    top.label = parse_name(tokens, "a column of the master, such as sector");
+  return top;
+}
+
+// "over 1, 5 and 21 days", "by quintile" and "at the close", each of which may be left out.
+void parse_analysis(Tokens& tokens, Analysis& analysis) {
+  constexpr size_t kMostHorizons = 32;
+  constexpr int kMostQuantiles = 100;
+  const size_t position = tokens.peek().begin;
+  if (tokens.accept("over")) {
+    analysis.horizons.clear();
+    do {
+      analysis.horizons.push_back(parse_count(tokens, "a horizon"));
+    } while (tokens.accept(", and") || tokens.accept(",") || tokens.accept("and"));
+    if (!tokens.accept("day")) tokens.expect("days");
+    analysis.horizons = sorted_unique(std::move(analysis.horizons));
+  }
+  if (tokens.accept("by")) {
+    if (tokens.peek().kind == kNumber) {
+      analysis.quantiles = parse_count(tokens, "a number of quantiles");
+      tokens.expect("quantiles");
+    } else if (analysis.quantiles = quantiles_named(tokens.peek().text); analysis.quantiles != 0) {
+      tokens.take();
+    } else {
+      throw tokens.expected(R"("quintile", "decile", or a number and "quantiles")");
+    }
+  }
+  analysis.starts_at_close |= tokens.accept("at the close");
+  if (analysis.horizons.front() == 0 || analysis.horizons.size() > kMostHorizons)
+    throw Error(sqlstate::kBadArgument,
+                "an analysis takes up to {} horizons, each of at least 1 day", kMostHorizons)
+        .at(position);
+  if (analysis.quantiles < 2 || analysis.quantiles > kMostQuantiles)
+    throw Error(sqlstate::kBadArgument, "an analysis takes from 2 to {} quantiles", kMostQuantiles)
+        .at(position);
+}
+
+// What follows "analyze" or "correlate".
+void parse_table_query(Tokens& tokens, Query& query, size_t position) {
+  if (!query.for_each)
+    throw Error(sqlstate::kSyntax, R"("{}" needs "for each stock")", query.verb).at(position);
+  parse_attributes(tokens, query);
+  if (query.repeats() || (query.verb == "correlate" && query.attributes.size() > 1))
+    throw Error(sqlstate::kSyntax, R"("{}" takes {}no repeat)", query.verb,
+                query.verb == "correlate" ? "one series, and " : "")
+        .at(position);
+  if (query.verb == "analyze") parse_analysis(tokens, query.analysis.emplace(Analysis{{1, 5, 21}}));
+  if (tokens.accept("when")) query.condition = FormulaParser(tokens).condition();
+  if (query.analysis) parse_analysis(tokens, *query.analysis);
 }
 
 OrderKey parse_order_key(Tokens& tokens) {
@@ -148,6 +199,12 @@ Query parse_query(Tokens& tokens, std::string_view instead) {
     }
     query.for_each = true;
     if (tokens.accept("in")) query.universe = parse_universe(tokens);
+  }
+  if (tokens.peek().is_any({"analyze", "analyse", "correlate"})) {
+    const Token& verb = tokens.take();
+    query.verb = verb.is("correlate") ? "correlate" : "analyze";
+    parse_table_query(tokens, query, verb.begin);
+    return query;
   }
   if (!tokens.peek().is_any({"select", "show", "graph", "summarize", "summarise"})) {
     throw tokens.expected(query.for_each ? R"("select" or "summarize")" : instead);
@@ -234,7 +291,7 @@ Define parse_define(Tokens& tokens) {
   Name name = parse_object_name(tokens);
   if (portfolio && !tokens.peek().is("as")) throw tokens.expected("\"as\"");
   const size_t begin = tokens.peek(tokens.peek().is("as") ? 1 : 0).begin;
-  auto [parameters, body] = parse_new_definition(tokens);
+  auto [parameters, defaults, body] = parse_new_definition(tokens);
   Define define{std::move(name), portfolio,          std::move(parameters), body,
                 begin,           tokens.peek().begin};
   tokens.expect_end();
@@ -271,14 +328,16 @@ Statement parse(const Request& request, Day today) {
 
 std::vector<std::string_view> keywords() {
   return split(
-      "above across after ago all among and as asc at backtest bar bars before below bottom by "
-      "create cross "
+      "above across after ago all among analyze and as asc at backtest bar bars before below "
+      "bottom by correlate create cross "
       "crosses current date day days define delisted desc does down drop each else event exactly "
       "first for from graph greater held if in is its known last later latest least less limit "
-      "missing month monthly months more most next not of on once or order over percent portfolio "
+      "missing month monthly months more most neutral next not of on once or order over percent "
+      "portfolio "
       "previous quarter quarterly quarters raw repeated replacing save select show since sorted "
+      "starting "
       "stock stocks store summarize than the then to today top until up view watch week weekday "
-      "weekly weeks when where with within year yearly years",
+      "weekly weeks when where winsorized with within year yearly years",
       " ");
 }
 

@@ -105,7 +105,8 @@ Universe parse_universe(Tokens& tokens) {
   const auto ends_it = [&](size_t ahead) {
     const Token& token = tokens.peek(ahead);
     return token.kind == kEnd || token.kind == kSign ||
-           token.is_any({"select", "show", "graph", "summarize", "when", "where"});
+           token.is_any(
+               {"select", "show", "graph", "summarize", "analyze", "correlate", "when", "where"});
   };
   if (ends_it(0) && !ends_it(1) && !tokens.peek().is("^"))
     throw tokens.expected(R"(a group, "portfolio" or "(")");

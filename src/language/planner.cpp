@@ -51,7 +51,9 @@ class EventFormula {
 
  private:
   static bool is_arithmetic(const Node& node) {
-    return node.since_event && node.is<Calculation, Function>();
+    const auto* function = std::get_if<Function>(&node.form);
+    return node.since_event &&
+           (node.is<Calculation>() || (function != nullptr && function->others.empty()));
   }
 
   Term plan_leaf(const Node& node) {
@@ -280,11 +282,13 @@ class Planner {
     const Span by = unit_of_figures();
     if (figure_days_) entrants = expressions_.at_period_ends(entrants, by);
     const engine::Key symbol{engine::Key::Kind::kSymbol};
+    const std::optional<Name>& label = query_.top->label;
+    const std::string method =
+        fmt::format("{}{}", query_.top->lowest ? "bottom" : "top", label ? " in group" : "");
     const Ref chosen = located(query_.top->by->position, [&] {
-      return expressions_.add(
-          engine::CrossSection{stock_set(query_.universe),
-                               find_cross_section_method(query_.top->lowest ? "bottom" : "top"),
-                               query_.top->count, symbol, entrants});
+      return expressions_.add(engine::CrossSection{
+          stock_set(query_.universe), find_cross_section_method(method), query_.top->count,
+          label ? engine::Key{engine::Key::Kind::kLabel, label->text} : symbol, entrants});
     });
     // A summary's baseline needs the stocks that were not chosen too.
     if (purpose_ != Purpose::kSummary)

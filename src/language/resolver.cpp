@@ -39,12 +39,6 @@ const Read* price_under(const Node& node) {
   return read;
 }
 
-void require_condition(const Node& operand, std::string_view aggregate) {
-  if (operand.is_condition()) return;
-  throw Error(sqlstate::kTypeMismatch, R"(aggregate "{}" takes a condition)", aggregate)
-      .at(operand.position);
-}
-
 // Beside daily rows, a figure is known on days before its period has ended.
 void note_future_figures(const Query& query, std::vector<std::string>& notices) {
   if (!figures_shown(query).empty()) return;
@@ -119,12 +113,18 @@ void refuse_single_figures(const Node& a, const Node& b, std::string_view what) 
   if (a.dates == Node::Dates::kNone) refuse_single_figure(b, what);
 }
 
+}  // namespace
+
+void require_condition(const Node& operand, std::string_view aggregate) {
+  if (operand.is_condition()) return;
+  throw Error(sqlstate::kTypeMismatch, R"(aggregate "{}" takes a condition)", aggregate)
+      .at(operand.position);
+}
+
 Name plain_name(const Name& name, const Names& names) {
   if (std::optional<Name> plain = names.plain(name)) return *plain;
   throw Error(sqlstate::kTypeMismatch, "argument \"{}\" must be a name", name.text);
 }
-
-}  // namespace
 
 NodePtr Resolver::resolve(const NodePtr& node, const Scope& scope) {
   check_interrupt();
@@ -146,6 +146,9 @@ NodePtr Resolver::resolve_like(const NodePtr& node, const Scope& scope) {
 
 template <class Form>
 NodePtr Resolver::resolve(const Form& form, const Place& place) {
+  if constexpr (std::is_same_v<Form, Offset>) {
+    if (NodePtr previous = as_previous(form, place)) return previous;
+  }
   Node::Form copy = form;
   for_each_child(copy, [&](NodePtr& child) { child = resolve_like(child, place.scope); });
   if constexpr (std::is_same_v<Form, Compare> || std::is_same_v<Form, Cross>) {
@@ -237,11 +240,17 @@ void Resolver::resolve_extent(Aggregate& aggregate, const Scope& scope) {
 }
 
 NodePtr Resolver::resolve(const Aggregate& written, const Place& place) {
-  if (is_rank(written.name.text)) {
+  const std::string& word = written.name.text;
+  const bool is_users = !is_reserved(word) && catalog_.find_object(ObjectKind::kAggregate, word);
+  if (is_rank(word) && !is_users) {
     if (!written.period) return resolve(CrossSection{written.name, written.operand}, place);
-    throw Error(sqlstate::kSyntax, "a {} is across stocks, and has no period",
-                lower(written.name.text))
-        .at(place.position);
+    if (quantiles_named(word) != 0)
+      throw Error(sqlstate::kSyntax, "a {} is across stocks, and has no period", lower(word))
+          .at(place.position);
+  }
+  if (const auto definition =
+          is_users || is_built_in(word) ? std::nullopt : definition_named(word, place.names())) {
+    if (NodePtr applied = apply_as_aggregate(*definition, written, place)) return applied;
   }
   Aggregate aggregate = written;
   place.at(aggregate.name, [&] {
@@ -260,7 +269,9 @@ NodePtr Resolver::resolve(const Aggregate& written, const Place& place) {
     require_condition(*aggregate.operand, name);
   }
   if (!aggregate.user &&
-      is_in_list(name, "return annual_return volatility sharpe max_drawdown beta correlation")) {
+      is_in_list(
+          name,
+          "return annual_return volatility sharpe max_drawdown beta correlation covariance")) {
     aggregate.operand = as_returns(aggregate.operand, name);
     for (NodePtr& other : aggregate.others) other = as_returns(other, name);
   }
@@ -269,33 +280,6 @@ NodePtr Resolver::resolve(const Aggregate& written, const Place& place) {
   if (aggregate.extent) resolve_extent(aggregate, place.scope);
   if (aggregate.until_delisted) aggregate.latest = latest_.of_market();
   return place.make(std::move(aggregate));
-}
-
-NodePtr Resolver::resolve(const CrossSection& written, const Place& place) {
-  CrossSection section = written;
-  section.method.text = aggregate_name(section.method.text);
-  if ((section.label || is_rank(section.method.text)) && !place.scope.has_stock()) {
-    throw Error(sqlstate::kSyntax, R"({} needs "for each stock")",
-                section.label ? "\"across its\"" : "a " + section.method.text)
-        .with_hint(R"(For one stock, give it a name with "define", and write "NAME of ibm".)")
-        .at(place.position);
-  }
-  // With no stocks to read, the answer would be silently empty, so let the catalog say why.
-  if (!assumed_) catalog_.explain_absence(true);
-  section.symbol = place.scope.symbol;
-  if (section.stocks)
-    section.stocks = std::make_shared<Universe>(resolve(*section.stocks, place.names()));
-  if (section.label && !place.names().is_open(*section.label)) {
-    section.label->text = place.at(*section.label, [&] {
-      return require_label(catalog_, plain_name(*section.label, place.names()).text);
-    });
-  }
-  const Scope each = place.scope.applied_to({});
-  section.operand = resolve(section.operand, each);
-  if (section.method.text == kShare) require_condition(*section.operand, kShare);
-  if (!counts_days(section.method.text)) as_expression(section.operand);
-  if (section.condition) section.condition = resolve(section.condition, each);
-  return place.make(std::move(section));
 }
 
 NodePtr Resolver::resolve(const Raw& raw, const Place& place) {
@@ -451,6 +435,11 @@ Uses Resolver::run(Query& query) {
   if (query.key.formula) resolve(query.key, scope);
   if (query.condition) query.condition = resolve(query.condition, scope);
   if (query.top) query.top->by = resolve_like(query.top->by, scope);
+  if (query.top && query.top->label) {
+    Name& label = *query.top->label;
+    label.text = located(label.position, [&] { return require_label(catalog_, label.text); });
+  }
+  if (query.analysis) resolve_analysis(query);
   for (OrderKey& key : query.order) {
     if (key.by) key.by = resolve_like(key.by, scope);
   }

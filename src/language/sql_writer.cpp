@@ -168,9 +168,20 @@ class Pipeline {
             [&](const engine::SqlExpression& sql) {
               return sql.before + (sql.input ? term(*sql.input) : "") + sql.after;
             },
+            [&](const engine::Recurrence& recurrence) {
+              std::vector<std::string> arguments;
+              for (const engine::Ref input : recurrence.arguments) arguments.push_back(term(input));
+              return fmt::format("mimsy.recurrence({}, {})", sql_string(recurrence.program),
+                                 fmt::join(arguments, ", "));
+            },
             [&](const engine::CrossSection& section) {
+              std::string key = sql_key(section.key);
+              if (section.is_in_groups())
+                key = fmt::format(
+                    "pg_catalog.textcat({}, pg_catalog.textcat(pg_catalog.chr({}), symbol))", key,
+                    int{kBeforeSymbol});
               return fmt::format("mimsy.section_agg('{}', {}, {}, {}, {})", section.method->name,
-                                 section.count, sql_key(section.key), term(section.series),
+                                 section.count, key, term(section.series),
                                  sql_dates(section.dates));
             },
             [&](const engine::Pick& pick) {

@@ -78,7 +78,13 @@ NodePtr make_node(size_t position, Node::Form form, std::string phrase) {
   for_each_child(node.form, [&](const NodePtr& child) {
     node.height = std::max(node.height, child->height + 1);
     node.since_event = node.since_event || child->since_event;
+    if (child->open_depth != 0 && (node.open_depth == 0 || child->open_depth < node.open_depth))
+      node.open_depth = child->open_depth;
   });
+  if (const auto* previous = std::get_if<Previous>(&node.form)) node.open_depth = previous->depth;
+  if (const auto* own = std::get_if<Recursive>(&node.form);
+      own != nullptr && own->depth == node.open_depth)
+    node.open_depth = 0;
   if (node.height > kTallestTree) {
     throw Error(sqlstate::kTooComplex, "query chains more than {} operations", kTallestTree)
         .at(position);

@@ -37,6 +37,11 @@ Translation translate(Query query, const Catalog& catalog, Purpose purpose) {
     std::tie(result.plan, result.backtest) = plan_backtest(query, catalog, result.notices);
     if (!result.backtest->study.is_separate) note_reads(result.backtest->prices, catalog, result);
   } else {
+    if (purpose == Purpose::kSheet) {
+      result.analysis = query.analysis;
+      query.attributes.push_back(
+          {make_node(0, Read{{}, require_property(catalog, "close")}), "", {}, {}});
+    }
     result.plan = make_plan(query, purpose, result.notices);
   }
   note_reads(result.plan, catalog, result);

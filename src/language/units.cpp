@@ -34,14 +34,18 @@ Unit unit_of_property(std::string_view property) {
 }
 
 Unit unit_of_aggregate(std::string_view name, Unit operand) {
-  if (is_in_list(name, "average sum min max median wma ema first last")) return operand;
+  if (is_in_list(name, "average sum min max median wma ema smma first last quantile winsorized"))
+    return operand;
   if (name == "atr") return {Measures::kDifference};
-  if (is_in_list(name, "move stdev stdevp"))
+  if (is_in_list(name, "move stdev stdevp mean_deviation slope residual neutral"))
     return is_level(operand) ? Unit{Measures::kDifference, operand.hundredfold} : operand;
-  if (is_in_list(name, "return annual_return volatility max_drawdown share")) return kFraction;
-  if (is_in_list(name, "count longest_streak rank decile")) return {Measures::kCount};
-  if (is_in_list(name, "rsi percentile")) return {Measures::kRatio, true};
-  if (is_in_list(name, "correlation beta sharpe product")) return {Measures::kRatio};
+  if (is_in_list(name, "return annual_return volatility max_drawdown share scale"))
+    return kFraction;
+  if (is_in_list(
+          name, "count longest_streak rank decile ntile window_rank days_since_max days_since_min"))
+    return {Measures::kCount};
+  if (is_in_list(name, "rsi percentile window_percentile")) return {Measures::kRatio, true};
+  if (is_in_list(name, "correlation beta sharpe product r_squared")) return {Measures::kRatio};
   return name == "pcmove" ? kPercentage : Unit{};
 }
 
@@ -105,7 +109,9 @@ Unit unit_of_calculation(const Calculation& calculation) {
 
 Unit unit_of_function(const Function& function) {
   const Unit operand = function.operand->unit;
-  if (function.operation->name == "abs" || is_constant(operand)) return operand;
+  if (is_in_list(function.operation->name, "abs round floor parabolic_stop band_stop") ||
+      is_constant(operand))
+    return operand;
   return function.operation->name == "log" && operand == Unit{Measures::kRatio} ? kFraction
                                                                                 : Unit{};
 }
@@ -152,6 +158,10 @@ Unit unit_of(const Node& node) {
                  [](const Function& function) { return unit_of_function(function); },
                  [](const Choice& choice) { return unit_of_choice(choice); },
                  [](const DaysFrom&) { return Unit{Measures::kCount}; },
+                 [](const Recursive& recursive) {
+                   return recursive.right->unit.kind == Measures::kConstant ? Unit{}
+                                                                            : recursive.right->unit;
+                 },
                  [](const Bars& bars) { return bars.operand->unit; },
                  [](const LastKnown& last) { return last.operand->unit; },
                  [](const Offset& offset) { return offset.operand->unit; },

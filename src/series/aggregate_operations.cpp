@@ -6,6 +6,7 @@
 #include "mimsy/series/figures.h"
 #include "mimsy/series/indicators.h"
 #include "mimsy/series/performance.h"
+#include "mimsy/series/window_shapes.h"
 
 namespace mimsy::arguments {
 namespace {
@@ -36,15 +37,31 @@ ValuePtr run_move_on(Arguments a, const Days& days) {
 template <auto kernel>
 constexpr size_t kInputs = std::is_invocable_v<decltype(kernel), Series, Window> ? 1 : 2;
 
-// The arguments are one or two series, then perhaps a period. A window that looks ahead may also
+// Whether the second input is a number, and not a series.
+template <auto kernel>
+constexpr bool kTakesLevel = std::is_invocable_v<decltype(kernel), Series, double, Window>;
+
+template <Fit fit>
+Series line_in_time(const Series& x, Window window) {
+  return fit_to_time(fit, x, window);
+}
+
+template <Fit fit>
+Series line_in_series(const Series& x, const Series& y, Window window) {
+  return fit_to_series(fit, x, y, window);
+}
+
+// The arguments are one or two inputs, then perhaps a period. A window that looks ahead may also
 // take the stock's own series and a date: a stock whose series ends before that date counts as
 // delisted.
 template <auto kernel, bool ahead>
 ValuePtr run_windows(Arguments a) {
-  const Days common = days(a[0]) & days(a[kInputs<kernel> - 1]);
+  const Days common = days(a[0]) & days(a[kTakesLevel<kernel> ? 0 : kInputs<kernel> - 1]);
   const auto run = [&](Window window, DayRange range) {
     if constexpr (kInputs<kernel> == 1) {
       return kernel(series(a[0]).between(range), window);
+    } else if constexpr (kTakesLevel<kernel>) {
+      return kernel(series(a[0]).between(range), std::get<double>(a[1]), window);
     } else {
       const Days shared = common.between(range);
       return kernel(series(a[0]).only_on(shared), series(a[1]).only_on(shared), window);
@@ -86,6 +103,8 @@ struct Traits {
   std::array<decltype(Operation::run_on), 2> run_on = {};  // looking back, and ahead
 };
 constexpr Traits kLevel{.is_level = true};
+// Queries name these in another way.
+constexpr Traits kRenamed{.role = Role::kFunction};
 constexpr Traits kPlainStatistic{.role = Role::kStatistic};
 constexpr Traits kLevelStatistic{.is_level = true, .role = Role::kStatistic};
 template <int earlier_days>
@@ -100,7 +119,7 @@ template <auto kernel, const Traits& traits>
 ValuePtr run_figures(Arguments a) {
   Series x = series(a[0]);
   Series y;
-  if constexpr (kInputs<kernel> == 2) {
+  if constexpr (kInputs<kernel> == 2 && !kTakesLevel<kernel>) {
     x = x.only_on(days(a[1]));
     y = series(a[1]).only_on(x.days);
   }
@@ -113,6 +132,8 @@ ValuePtr run_figures(Arguments a) {
     Series results;
     if constexpr (kInputs<kernel> == 1) {
       results = kernel(part, {width});
+    } else if constexpr (kTakesLevel<kernel>) {
+      results = kernel(part, std::get<double>(a[1]), {width});
     } else {
       results = kernel(part, y.slice(begin, end), {width});
     }
@@ -129,7 +150,8 @@ template <auto kernel, const Traits& traits = kPlain>
 void add_windows(std::vector<Operation>& table, const std::string& name, std::string_view figure) {
   const auto add = [&](std::string_view prefix, std::initializer_list<Parameter> more, Needs needs,
                        ValuePtr (*run)(Arguments), std::string_view extent) {
-    std::vector<Parameter> parameters{kX, kY};
+    std::vector<Parameter> parameters{kX,
+                                      kTakesLevel<kernel> ? Parameter{"level", Kind::kNumber} : kY};
     parameters.resize(kInputs<kernel>);
     parameters.insert(parameters.end(), more);
     table.push_back({std::string(prefix) + name, parameters, needs,
@@ -164,6 +186,35 @@ ValuePtr run_atr(Arguments a) {
   return make_value(true_range_average(series(a[0]), series(a[1]), series(a[2]), integer(a[3])));
 }
 
+template <Fit fit>
+void add_fits(std::vector<Operation>& table, const std::string& name, std::string_view figure) {
+  add_windows<line_in_time<fit>, kPlainStatistic>(table, name,
+                                                  fmt::format("the {} of x against time", figure));
+  add_windows<line_in_series<fit>, kRenamed>(table, name + std::string(kWithSuffix),
+                                             fmt::format("the {} of x against y", figure));
+}
+
+void add_shapes(std::vector<Operation>& table) {
+  add_windows<quantile, kLevelStatistic>(table, "quantile",
+                                         "the value with that fraction of the others below it");
+  add_windows<window_rank, kRenamed>(table, "window_rank", "the last value's rank");
+  add_windows<window_percentile, kRenamed>(table, "window_percentile",
+                                           "the last value's percentile");
+  add_windows<days_since_max, kPlainStatistic>(table, "days_since_max",
+                                               "the days since the greatest value");
+  add_windows<days_since_min, kPlainStatistic>(table, "days_since_min",
+                                               "the days since the least value");
+  add_windows<covariance, kPlainStatistic>(table, "covariance", "the sample covariance");
+  add_windows<mean_deviation, kPlainStatistic>(table, "mean_deviation",
+                                               "the mean distance from the mean");
+  add_windows<skew, kPlainStatistic>(table, "skew", "the sample skew");
+  add_windows<kurtosis, kPlainStatistic>(table, "kurtosis", "the sample excess kurtosis");
+  add_fits<Fit::kSlope>(table, "slope", "slope");
+  add_fits<Fit::kIntercept>(table, "intercept", "intercept");
+  add_fits<Fit::kRSquared>(table, "r_squared", "r squared");
+  add_fits<Fit::kResidual>(table, "residual", "last residual");
+}
+
 }  // namespace
 
 std::vector<Operation> aggregate_operations() {
@@ -176,6 +227,7 @@ std::vector<Operation> aggregate_operations() {
   // clang-format off
   std::vector<Operation> table{
     {"ema", {kX, count}, kFadingDays, kAggregate, run_recursive<exponential_average>, "the exponential average", true, nullptr, 37},
+    {"smma", {kX, count}, kFadingDays, kStatistic, run_recursive<wilder_average>, "Wilder's smoothed average", true, nullptr, 74},
     {"rsi", {kX, count}, kFadingDays, kAggregate, run_recursive<relative_strength>, "Wilder's relative strength index", false, nullptr, 74},
     {"atr", {high, low, close, count}, kFadingDays, kAggregate, run_atr, "Wilder's average true range", false, nullptr, 74},
   };
@@ -210,6 +262,7 @@ std::vector<Operation> aggregate_operations() {
   add_windows<sharpe_ratio, kYearly<kDaysToShowWeekends>>(table, "sharpe",
                                                           "the yearly Sharpe ratio of returns");
   add_windows<max_drawdown, kPlainStatistic>(table, "max_drawdown", "the greatest fall of returns");
+  add_shapes(table);
   return table;
 }
 

@@ -79,7 +79,7 @@ class Median final : public FrameAggregate {
 
   std::optional<double> value() const override {
     return low_.size() > high_.size() ? *low_.rbegin()
-                                      : midpoint_of(*low_.rbegin(), *high_.begin());
+                                      : part_way(*low_.rbegin(), *high_.begin(), 0.5);
   }
 
   std::multiset<double> low_;

@@ -123,6 +123,10 @@ Series exponential_average(const Series& series, size_t period) {
   return smoothed(series, period, 2 / static_cast<double>(period + 1));
 }
 
+Series wilder_average(const Series& series, size_t period) {
+  return smoothed(series, period, 1 / static_cast<double>(period));
+}
+
 Series relative_strength(const Series& series, size_t period) {
   if (series.size() <= period) return {};
   return ending_with(series.days, smooth_strength(series.values, period));
@@ -132,8 +136,8 @@ Series true_range_average(const Series& high, const Series& low, const Series& c
                           size_t period) {
   const Days days = high.days & low.days & close.days;
   if (days.size() < 2) return {};
-  return smoothed(ending_with(days, true_ranges(high.on(days), low.on(days), close.on(days))),
-                  period, 1 / static_cast<double>(period));
+  return wilder_average(ending_with(days, true_ranges(high.on(days), low.on(days), close.on(days))),
+                        period);
 }
 
 }  // namespace mimsy

@@ -104,7 +104,9 @@ bool deviation_kernel(const double* x, size_t width, double divisor, Values& out
 }
 
 template <Moment moment>
-HWY_INLINE Vector relation(Vector xx, Vector yy, Vector xy) {
+HWY_INLINE Vector relation(Vector xx, Vector yy, Vector xy, size_t width) {
+  if constexpr (moment == Moment::kCovariance)
+    return hn::MulAdd(hn::Add(xx, yy), splat(0), Divider(static_cast<double>(width - 1))(xy));
   // Where x has been lost, so has a beta.
   if constexpr (moment == Moment::kBeta) return hn::MulAdd(xx, splat(0), hn::Div(xy, yy));
   const Vector r = hn::Div(xy, hn::Sqrt(hn::Mul(xx, yy)));
@@ -123,16 +125,18 @@ bool relate_all(const double* x, const double* y, size_t width, Values& out) {
   const auto quick = [&](const Terms<5>& sums) MIMSY_INLINED {
     return relation<moment>(centring.squares(sums[kXX], sums[kX]),
                             centring.squares(sums[kYY], sums[kY]),
-                            centring.products(sums[kXY], sums[kX], sums[kY]));
+                            centring.products(sums[kXY], sums[kX], sums[kY]), width);
   };
   return measure_all<5>(centring, width, out, terms_at, quick, [&](size_t i) MIMSY_INLINED {
     return relation<moment>(centring.squares(x + i), centring.squares(y + i),
-                            centring.products(x + i, y + i));
+                            centring.products(x + i, y + i), width);
   });
 }
 
 bool moment_kernel(Moment moment, const Values& x, const Values* y, size_t width, Values& out) {
   if (moment == Moment::kBeta) return relate_all<Moment::kBeta>(x.data(), y->data(), width, out);
+  if (moment == Moment::kCovariance)
+    return relate_all<Moment::kCovariance>(x.data(), y->data(), width, out);
   if (moment == Moment::kCorrelation)
     return relate_all<Moment::kCorrelation>(x.data(), y->data(), width, out);
   return deviation_kernel(x.data(), width,

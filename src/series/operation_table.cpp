@@ -6,6 +6,7 @@
 #include "mimsy/series/condition.h"
 #include "mimsy/series/figures.h"
 #include "mimsy/series/period.h"
+#include "mimsy/series/recurrences.h"
 #include "mimsy/series/series.h"
 
 namespace mimsy::arguments {
@@ -37,6 +38,19 @@ ValuePtr run_choose(Arguments a) {
                                              spread(operand(a[2]), known), known.size())));
 }
 
+ValuePtr run_linear_recurrence(Arguments a) {
+  return make_value(linear_recurrence(operand(a[0]), operand(a[1]), operand(a[2])));
+}
+
+ValuePtr run_parabolic_stop(Arguments a) {
+  return make_value(
+      parabolic_stop(series(a[0]), series(a[1]), std::get<double>(a[2]), std::get<double>(a[3])));
+}
+
+ValuePtr run_band_stop(Arguments a) {
+  return make_value(band_stop(series(a[0]), series(a[1]), series(a[2])));
+}
+
 ValuePtr run_only(Arguments a) { return only_on(value(a[0]), condition(a[1]).holds); }
 
 ValuePtr run_during(Arguments a) {
@@ -56,6 +70,8 @@ std::vector<Operation> number_operations() {
   using enum Role;
   using enum Unary;
   const Parameter distance{"distance", Kind::kOffset};
+  const Parameter high{"high", Kind::kSeries};
+  const Parameter low{"low", Kind::kSeries};
   const Parameter all_of_x{"x", Kind::kWhole};
   const Parameter all_of_c{"c", Kind::kWhole};
   // clang-format off
@@ -73,6 +89,13 @@ std::vector<Operation> number_operations() {
     {"log", {kX}, kSameDay, kCall, run_unary<kLog>, "the natural logarithm"},
     {"exp", {kX}, kSameDay, kCall, run_unary<kExp>, "e ^ x"},
     {"sqrt", {kX}, kSameDay, kCall, run_unary<kSqrt>, "the square root"},
+    {"sign", {kX}, kSameDay, kCall, run_unary<kSign>, "1, 0 or -1"},
+    {"floor", {kX}, kSameDay, kCall, run_unary<kFloor>, "the greatest whole number that is not above x"},
+    {"round", {kX}, kSameDay, kCall, run_unary<kRound>, "the nearest whole number; a half goes away from 0"},
+
+    {"linear_recurrence", {kA, kB, {"seed", Kind::kOperand}}, kAllDays, kFunction, run_linear_recurrence, "a times its own last value, or at first the seed, plus b"},
+    {"parabolic_stop", {high, low, {"step", Kind::kNumber}, {"most", Kind::kNumber}}, kAllDays, kCall, run_parabolic_stop, "Wilder's parabolic stop and reverse"},
+    {"band_stop", {{"upper", Kind::kSeries}, {"lower", Kind::kSeries}, kX}, kAllDays, kCall, run_band_stop, "the band that x has not passed since it passed the other; each moves only inwards"},
 
     {"ago", {kX, distance}, kNearbyDays, kFunction, run_shift<false>, "the value that long before each day", false, run_shift<false, Days>},
     {"later", {kX, distance}, kNearbyDays, kFunction, run_shift<true>, "the value that long after each day", false, run_shift<true, Days>},

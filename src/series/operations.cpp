@@ -2,6 +2,7 @@
 #include "mimsy/series/operations.h"
 
 #include <algorithm>
+#include <map>
 
 #include "mimsy/error.h"
 #include "mimsy/interrupt.h"
@@ -24,11 +25,15 @@ std::span<const Operation> operations() {
 }
 
 const Operation* find_operation(std::string_view name, std::optional<size_t> arity) {
-  const std::span<const Operation> table = operations();
-  const auto found = std::ranges::find_if(table, [&](const Operation& operation) {
-    return operation.name == name && (!arity || operation.parameters.size() == arity);
-  });
-  return found == table.end() ? nullptr : &*found;
+  static const auto by_name = [] {
+    std::multimap<std::string_view, const Operation*> all;
+    for (const Operation& operation : operations()) all.emplace(operation.name, &operation);
+    return all;
+  }();
+  for (auto [next, end] = by_name.equal_range(name); next != end; ++next) {
+    if (!arity || next->second->parameters.size() == arity) return next->second;
+  }
+  return nullptr;
 }
 
 namespace {
@@ -102,6 +107,13 @@ void check_period(std::string_view name, Kind kind, Period period) {
   if (kind == Kind::kUnit && !is_bar_unit(length)) {
     throw Error(sqlstate::kBadArgument, "{} must be a week, a month, a quarter or a year", name);
   }
+}
+
+double apply_to_constant(const Operation& operation, double constant) {
+  const Days day = Days::all_in({0, 0});
+  return apply(operation, {make_value(keep_finite(day, Values(1, constant)))})
+      ->series()
+      .spread_over(day)[0];
 }
 
 ValuePtr apply(const Operation& operation, ArgumentList arguments, Wanted wanted) {

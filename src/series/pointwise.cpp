@@ -105,7 +105,15 @@ bool unary_kernel(Unary function, const double* x, size_t count, double* out) {
   }
   return fill_with(out, count, [&](size_t i) MIMSY_INLINED {
     if (function == Unary::kSqrt) return hn::Sqrt(load(x + i));
-    const Vector size = hn::Abs(load(x + i));
+    const Vector value = load(x + i);
+    const Vector size = hn::Abs(value);
+    // A large number's tolerance would be more than its fraction.
+    const Vector nudge = hn::Min(tolerance(value), splat(1e-4));
+    if (function == Unary::kSign)
+      return hn::IfThenZeroElse(hn::Eq(value, splat(0)), hn::CopySign(splat(1), value));
+    if (function == Unary::kFloor) return hn::Floor(hn::Add(value, nudge));
+    if (function == Unary::kRound)
+      return hn::Add(hn::CopySign(hn::Round(hn::Add(size, nudge)), value), splat(0));
     return function == Unary::kAbs ? size : hn::Div(splat(100), size);
   });
 }

@@ -215,9 +215,10 @@ Indexes order_of(std::span<const double> numbers) {
 
 double nth_of(std::span<double> numbers, size_t n) { return numbers_at(numbers, n, n).first; }
 
-double median_of(std::span<double> numbers) {
-  const auto [low, high] = numbers_at(numbers, (numbers.size() - 1) / 2, numbers.size() / 2);
-  return midpoint_of(low, high);
+double quantile_of(std::span<double> numbers, double level) {
+  const auto [index, fraction] = place_of_quantile(numbers.size(), level);
+  const auto [low, high] = numbers_at(numbers, index, index + (fraction == 0 ? 0 : 1));
+  return part_way(low, high, fraction);
 }
 
 }  // namespace mimsy

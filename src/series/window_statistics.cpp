@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "mimsy/error.h"
 #include "mimsy/series/rolling.h"
 #include "mimsy/series/series.h"
 #include "mimsy/series/sorting.h"
@@ -68,6 +69,7 @@ struct PairFold {
     const Number xx = total.x.centred(count);
     const Number yy = total.y.centred(count);
     const Number xy = xx == 0 ? 0 : total.products - total.x.sum * total.y.sum / count;
+    if (moment == Moment::kCovariance) return (yy == 0 ? 0 : xy) / (count - 1);
     if (yy == 0 || (xx == 0 && moment == Moment::kCorrelation)) return NAN;
     return moment == Moment::kBeta ? xy / yy : std::clamp<Number>(xy / std::sqrt(xx * yy), -1, 1);
   }
@@ -142,6 +144,10 @@ Series correlation(const Series& x, const Series& y, Window window) {
   return measure(Moment::kCorrelation, x, &y.values, window);
 }
 
+Series covariance(const Series& x, const Series& y, Window window) {
+  return measure(Moment::kCovariance, x, &y.values, window);
+}
+
 Series beta(const Series& x, const Series& y, Window window) {
   return measure(Moment::kBeta, x, &y.values, window);
 }
@@ -188,11 +194,15 @@ class RankSet {
 
 }  // namespace
 
-Series median(const Series& series, Window window) {
+Series median(const Series& series, Window window) { return quantile(series, 0.5, window); }
+
+Series quantile(const Series& series, double level, Window window) {
+  if (!(level >= 0 && level <= 1))
+    throw Error(sqlstate::kBadArgument, "a quantile must be from 0% to 100%");
   if (const size_t size = series.size(); window.width_in(size) == size) {
     Values copy(size);
     std::ranges::copy(series.values.span(), copy.data());
-    return {series.days.slice(size - 1, size), Values(1, median_of({copy.data(), size}))};
+    return {series.days.slice(size - 1, size), Values(1, quantile_of({copy.data(), size}, level))};
   }
   const Indexes order = order_of(series.values.span());
   Indexes ranks(order.size());
@@ -212,11 +222,13 @@ Series median(const Series& series, Window window) {
   return WindowWalk(series.days, window).map([&](size_t begin, size_t end) {
     while (next < end) change(next++, 1);
     while (first < begin) change(first++, -1);
-    for (; below > (size - 1) / 2; --below) middle = held.last_up_to(middle - 1);
+    const auto [index, fraction] = place_of_quantile(size, level);
+    const auto wanted = static_cast<ptrdiff_t>(index);
+    for (; below > wanted; --below) middle = held.last_up_to(middle - 1);
     middle = held.first_from(middle);
-    for (; below < (size - 1) / 2; ++below) middle = held.first_from(middle + 1);
-    const size_t upper = size % 2 == 1 ? middle : held.first_from(middle + 1);
-    return midpoint_of(series.values[order[middle]], series.values[order[upper]]);
+    for (; below < wanted; ++below) middle = held.first_from(middle + 1);
+    const size_t upper = fraction == 0 ? middle : held.first_from(middle + 1);
+    return part_way(series.values[order[middle]], series.values[order[upper]], fraction);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "mimsy/packing/messages.h"
 #include "mimsy/series/series.h"
 #include "mimsy/series/sorting.h"
+#include "mimsy/sinks/standings.h"
 #include "mimsy/text.h"
 
 namespace mimsy {
@@ -91,6 +92,12 @@ class Folding final : public CrossSectionState {
   SeriesByKey results_;
 };
 
+// The group, which is empty if the key is just a symbol, and the symbol.
+std::pair<std::string_view, std::string_view> parts_of_key(std::string_view key) {
+  const size_t start = key.rfind(kBeforeSymbol) + 1;
+  return {key.substr(0, start), key.substr(start)};
+}
+
 // The memory for values holds 64 days of as many stocks as the memory for keys allows.
 constexpr size_t kKeySixteenths = 4;
 constexpr size_t kDateSixteenths = 1;
@@ -100,10 +107,11 @@ CrossSectionBudget key_budget(const CrossSectionMemory& memory) {
   return {memory, kKeySixteenths, "Take fewer stocks."};
 }
 
-class Medians final : public CrossSectionState {
+class Quantiles final : public CrossSectionState {
  public:
-  explicit Medians(const CrossSectionMemory& memory)
-      : memory_(memory),
+  Quantiles(double level, const CrossSectionMemory& memory)
+      : level_(level),
+        memory_(memory),
         budget_(key_budget(memory)),
         stocks_(sixteenths_of(memory, kValueSixteenths), memory.make_spill) {}
 
@@ -117,83 +125,95 @@ class Medians final : public CrossSectionState {
     SeriesByKey results = make_results(memory_);
     for (auto next = groups_.begin(); next != groups_.end(); next = groups_.erase(next)) {
       check_interrupt();
-      std::vector<Point> medians;
+      std::vector<Point> points;
       std::mutex mutex;
       const auto visit = [&](Day day, std::span<double> values) {
-        const double median = median_of(values);
+        const double quantile = quantile_of(values, level_);
         const std::lock_guard lock(mutex);
-        medians.push_back({day, median});
+        points.push_back({day, quantile});
       };
       stocks.visit_dates(next->second,
                          {visit, false, sixteenths_of(memory_, kDateSixteenths), run_jobs});
-      results.add(next->first, series_of(std::move(medians)));
+      results.add(next->first, series_of(std::move(points)));
     }
     return results;
   }
 
  private:
+  double level_;
   CrossSectionMemory memory_;
   CrossSectionBudget budget_;
   SeriesStore stocks_;
   ByKey<std::vector<size_t>> groups_;
 };
 
-// Each of these takes how many stocks have a greater value, how many others tie with it, and how
-// many have any. In a percentile or a decile, half of those that tie count as greater.
-double rank(uint32_t above, uint32_t /*tied*/, uint32_t /*all*/) { return above + 1; }
-double percentile(uint32_t above, uint32_t tied, uint32_t all) {
-  return 100.0 * (all - above - tied / 2.0) / all;
-}
-double decile(uint32_t above, uint32_t tied, uint32_t all) {
-  const uint32_t passed = (10 * above + 5 * tied) / all;
-  return 10 - passed;
-}
-
-template <double (*standing)(uint32_t, uint32_t, uint32_t)>
+// A stock's standing among those of its group, by `count`.
+template <double (*standing)(Standing, uint32_t)>
 class Ranks final : public CrossSectionState {
  public:
-  explicit Ranks(const CrossSectionMemory& memory)
-      : date_bytes_(sixteenths_of(memory, kDateSixteenths)),
+  Ranks(uint32_t count, const CrossSectionMemory& memory)
+      : count_(count),
+        date_bytes_(sixteenths_of(memory, kDateSixteenths)),
         budget_(key_budget(memory)),
         stocks_(sixteenths_of(memory, kValueSixteenths + kResultSixteenths), memory.make_spill) {}
 
   void add(std::string_view key, const Series& series) override {
     budget_.spend_on(key);
-    stocks_.add(key, series);
+    const auto [group, symbol] = parts_of_key(key);
+    groups_[std::string(group)].push_back(stocks_.add(symbol, series));
   }
 
   SeriesByKey finish(const RunJobs& run_jobs) override {
-    stocks_.visit_dates({replace, true, date_bytes_, run_jobs});
+    const auto replace = [&](Day /*day*/, std::span<double> values) {
+      for_each_standing(values, order_of(values),
+                        [&](size_t i, Standing own) { values[i] = standing(own, count_); });
+    };
+    for (const auto& [group, numbers] : groups_)
+      stocks_.visit_dates(numbers, {replace, true, date_bytes_, run_jobs});
     return std::move(stocks_);
   }
 
  private:
-  // From the greatest down. Those that exceed a value also exceed the lesser ones.
-  static void replace(Day /*day*/, std::span<double> values) {
-    const Indexes order = order_of(values);
-    const size_t all = order.size();
-    Values sorted(all);
-    for (size_t i = 0; i < all; ++i) sorted[i] = values[order[all - 1 - i]];
-    size_t above = 0;
-    size_t not_below = 0;
-    for (size_t i = 0; i < all; ++i) {
-      const double value = sorted[i];
-      if (i > 0 && exceeds(sorted[i - 1], value)) {
-        above = i;
-      } else {
-        while (exceeds(sorted[above], value)) ++above;
-      }
-      if constexpr (standing != rank) {
-        not_below = std::max(not_below, i + 1);
-        while (not_below < all && !exceeds(value, sorted[not_below])) ++not_below;
-      }
-      values[order[all - 1 - i]] = standing(above, not_below - above - 1, all);
-    }
-  }
-
+  uint32_t count_;
   size_t date_bytes_;
   CrossSectionBudget budget_;
   SeriesByKey stocks_;
+  ByKey<std::vector<size_t>> groups_;
+};
+
+double rank(Standing own, uint32_t /*count*/) { return own.above + 1; }
+double percentile(Standing own, uint32_t /*count*/) { return 100.0 * own.from_bottom() / own.all; }
+double ntile(Standing own, uint32_t count) { return own.quantile(count); }
+
+// A top or a bottom in each group.
+class Choices final : public CrossSectionState {
+ public:
+  using Make = std::unique_ptr<CrossSectionState> (*)(size_t, const CrossSectionMemory&);
+
+  Choices(Make make, size_t count, CrossSectionMemory memory)
+      : make_(make), count_(count), memory_(std::move(memory)) {}
+
+  void add(std::string_view key, const Series& series) override {
+    const auto [group, symbol] = parts_of_key(key);
+    std::unique_ptr<CrossSectionState>& state = groups_[std::string(group)];
+    if (state == nullptr) state = make_(count_, memory_);
+    state->add(symbol, series);
+  }
+
+  SeriesByKey finish(const RunJobs& run_jobs) override {
+    SeriesByKey results = make_results(memory_);
+    for (auto next = groups_.begin(); next != groups_.end(); next = groups_.erase(next)) {
+      const SeriesByKey places = next->second->finish(run_jobs);
+      for (const std::string& symbol : places.keys()) results.add(symbol, places.find(symbol));
+    }
+    return results;
+  }
+
+ private:
+  Make make_;
+  size_t count_;
+  CrossSectionMemory memory_;
+  ByKey<std::unique_ptr<CrossSectionState>> groups_;
 };
 
 [[noreturn]] void throw_unmergeable() { throw std::logic_error("this cross-section has no parts"); }
@@ -202,6 +222,21 @@ class Ranks final : public CrossSectionState {
 template <class State, auto... variant>
 std::unique_ptr<CrossSectionState> make_kind(size_t /*count*/, const CrossSectionMemory& memory) {
   return std::make_unique<State>(variant..., memory);
+}
+
+template <class State, auto... variant>
+std::unique_ptr<CrossSectionState> make_counted(size_t count, const CrossSectionMemory& memory) {
+  return std::make_unique<State>(variant..., count, memory);
+}
+
+std::unique_ptr<CrossSectionState> make_quantiles(size_t millionths,
+                                                  const CrossSectionMemory& memory) {
+  return std::make_unique<Quantiles>(static_cast<double>(millionths) / kWholeLevel, memory);
+}
+
+std::unique_ptr<CrossSectionState> make_medians(size_t /*count*/,
+                                                const CrossSectionMemory& memory) {
+  return make_quantiles(kWholeLevel / 2, memory);
 }
 
 SeriesByKey deciles_of(std::span<const std::string> symbols, const DecileMeans::Reader& key_of,
@@ -226,34 +261,34 @@ std::vector<std::string> SeriesByKey::keys() const {
   return keys;
 }
 
-void SeriesByKey::visit_dates(const DateVisitor& visitor) {
-  std::vector<size_t> all(store_.size());
-  std::iota(all.begin(), all.end(), 0);
-  store_.visit_dates(all, visitor);
-}
-
 packing::Bytes CrossSectionState::partial() { throw_unmergeable(); }
 void CrossSectionState::merge(packing::ByteView /*partial*/) { throw_unmergeable(); }
 
 std::unique_ptr<CrossSectionState> CrossSectionMethod::start(
     int count, const CrossSectionMemory& memory) const {
-  if (gives == Gives::kChoice && count < 1)
+  if ((gives == Gives::kChoice || gives == Gives::kNtile) && count < 1)
     throw Error(sqlstate::kBadArgument, "count must be positive");
+  if (name == "quantile" && (count < 0 || count > kWholeLevel))
+    throw Error(sqlstate::kBadArgument, "a quantile must be from 0% to 100%");
   return make(count, memory);
 }
 
 std::span<const CrossSectionMethod> cross_section_methods() {
   using enum CrossSectionMethod::Gives;
-  static constexpr std::array<CrossSectionMethod, 11> kMethods{{
+  static constexpr std::array<CrossSectionMethod, 15> kMethods{{
       {"average", kAggregate, true, make_kind<Folding, DayFold::kAverage>},
       {"sum", kAggregate, true, make_kind<Folding, DayFold::kSum>},
       {"min", kAggregate, true, make_kind<Folding, DayFold::kMin>},
       {"max", kAggregate, true, make_kind<Folding, DayFold::kMax>},
       {"stdev", kAggregate, true, make_kind<Folding, DayFold::kDeviation>},
-      {"median", kAggregate, false, make_kind<Medians>},
-      {"rank", kRank, false, make_kind<Ranks<rank>>},
-      {"percentile", kRank, false, make_kind<Ranks<percentile>>},
-      {"decile", kRank, false, make_kind<Ranks<decile>>},
+      {"median", kAggregate, false, make_medians},
+      {"quantile", kAggregate, false, make_quantiles},
+      {"rank", kRank, false, make_counted<Ranks<rank>>},
+      {"percentile", kRank, false, make_counted<Ranks<percentile>>},
+      {"decile", kRank, false, make_kind<Ranks<ntile>, 10>},
+      {"ntile", kNtile, false, make_counted<Ranks<ntile>>},
+      {"top in group", kChoice, false, make_counted<Choices, make_top>},
+      {"bottom in group", kChoice, false, make_counted<Choices, make_bottom>},
       {"top", kChoice, true, make_top},
       {"bottom", kChoice, true, make_bottom},
   }};

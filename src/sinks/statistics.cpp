@@ -9,7 +9,6 @@
 #include "mimsy/series/sorting.h"
 
 namespace mimsy {
-namespace {
 
 double t_statistic(const Series& means, const Days& calendar, size_t lags) {
   const SpreadFold::Total spread = SpreadFold::of(means.values.span());
@@ -32,8 +31,6 @@ double t_statistic(const Series& means, const Days& calendar, size_t lags) {
   if (variance <= spread.squares * kTie) return NAN;
   return static_cast<double>(spread.mean / std::sqrt(variance / (spread.count - 1) / spread.count));
 }
-
-}  // namespace
 
 Statistics describe(const EventValues& events, size_t cell, const Tape& tape, const Days& calendar,
                     size_t lags) {

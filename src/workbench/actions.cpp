@@ -86,6 +86,8 @@ void report(const Call& call) {
 }
 
 constexpr std::string_view kSummary = "summary";
+constexpr std::string_view kFactor = "factor";
+constexpr std::string_view kCorrelations = "correlations";
 constexpr std::string_view kBacktest = "backtest";
 constexpr std::string_view kTrades = "trades";
 constexpr std::string_view kOrders = "orders";
@@ -134,6 +136,10 @@ Action find_action(std::string_view name) {
       {"rows.csv", rows_as_csv},
       {kSummary, report<kSummary, send_first_rows>},
       {"summary.csv", report<kSummary, send_csv>},
+      {kFactor, report<kFactor, send_first_rows>},
+      {"factor.csv", report<kFactor, send_csv>},
+      {kCorrelations, report<kCorrelations, send_first_rows>},
+      {"correlations.csv", report<kCorrelations, send_csv>},
       {kBacktest, report<kBacktest, send_first_rows>},
       {"backtest.csv", report<kBacktest, send_csv>},
       {kTrades, report<kTrades, send_first_rows>},

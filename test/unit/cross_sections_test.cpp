@@ -36,9 +36,19 @@ std::unique_ptr<CrossSectionState> make(std::string_view method, size_t bytes = 
       count, {[] { return std::make_unique<VectorSpill>(); }, bytes});
 }
 
+// Any rank may be taken so, and this one stands for them all.
+bool is_by_sector(const CrossSectionMethod& method) {
+  return method.name == "ntile" || method.name.ends_with("in group");
+}
+
 struct Entrant {
+  // Of its result.
   const std::string& key(const CrossSectionMethod& method) const {
     return method.gives == CrossSectionMethod::Gives::kAggregate ? sector : symbol;
+  }
+  // As it is added.
+  std::string full_key(const CrossSectionMethod& method) const {
+    return is_by_sector(method) ? sector + kBeforeSymbol + symbol : key(method);
   }
 
   std::string symbol;
@@ -79,8 +89,9 @@ Answer answer_of(const SeriesByKey& results) {
 
 Answer run(const CrossSectionMethod& method, std::span<const Entrant> stocks,
            size_t bytes = kAmple) {
-  const auto section = make(method.name, bytes);
-  for (const Entrant& stock : stocks) section->add(stock.key(method), stock.series);
+  const auto section =
+      make(method.name, bytes, method.name == "quantile" ? kWholeLevel / 4 : kCount);
+  for (const Entrant& stock : stocks) section->add(stock.full_key(method), stock.series);
   return answer_of(section->finish(run_in_turn));
 }
 
@@ -91,6 +102,11 @@ double aggregate(std::string_view method, std::vector<double> values) {
   if (method == "average") return static_cast<double>(sum / values.size());
   if (method == "min") return values.front();
   if (method == "max") return values.back();
+  if (method == "quantile") {
+    const size_t quarters = values.size() - 1;
+    return part_way(values[quarters / 4], values[(quarters + 3) / 4],
+                    static_cast<double>(quarters % 4) / 4);
+  }
   if (method == "median") return median_of_sorted(values);
   return SpreadFold::of(values).deviation().value_or(NAN);
 }
@@ -113,7 +129,8 @@ double standing(std::string_view method, std::span<const double> values, size_t 
   if (method == "rank") return above + 1;
   if (method == "percentile") return 100.0 * (values.size() - place) / values.size();
   if (method == "decile") return 10 - std::floor(10 * place / values.size());
-  const size_t better = (method == "top" ? above : below) + earlier;
+  if (method == "ntile") return kCount - std::floor(kCount * place / values.size());
+  const size_t better = (method.starts_with("top") ? above : below) + earlier;
   return better < kCount ? better + 1 : NAN;
 }
 
@@ -124,7 +141,7 @@ Answer expected(const CrossSectionMethod& method, std::span<const Entrant> stock
   for (const Entrant& stock : stocks) {
     size_t i = 0;
     stock.series.days.for_each([&](Day day) {
-      auto& [values, keys] = all[{day, grouped ? stock.sector : ""}];
+      auto& [values, keys] = all[{day, grouped || is_by_sector(method) ? stock.sector : ""}];
       values.push_back(stock.series.values[i++]);
       keys.push_back(stock.key(method));
     });

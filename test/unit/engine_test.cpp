@@ -21,6 +21,8 @@ constexpr std::array kQueries{
     "select the average of close across stocks, the stdev of volume across stocks in evens",
     "for each stock summarize the pcmove of close since the event repeated for 5 days by sector "
     "when close is down more than 3%",
+    "for each stock select adx, close neutral to sector and volume top 2 by kama within each "
+    "sector",
     "for each stock summarize the next 2 day move of close by month",
     "backtest for each stock buy when close is down more than n%, sell after 3 days, for n in (2, "
     "4), each separately",

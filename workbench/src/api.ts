@@ -25,7 +25,7 @@ export interface Table {
 }
 
 export interface Statement {
-  kind: "select" | "graph" | "summarize" | "backtest" | "command";
+  kind: "select" | "graph" | "summarize" | "analyze" | "correlate" | "backtest" | "command";
   file: string;
   /** The exact sentence and any lines of remarks, or empty if it would add nothing. */
   reading: string;

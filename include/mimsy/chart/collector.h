@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 
 #include "mimsy/chart/chart.h"
 #include "mimsy/day.h"
@@ -22,6 +23,17 @@ struct Row {
   double value;
   int step;
 };
+
+// A row of mimsy.factor(). The value may be NaN.
+struct Score {
+  std::string factor;
+  int horizon;
+  std::string statistic;
+  double value;
+};
+
+// Each quantile's mean return for a day, with a line for each factor and horizon.
+Chart chart_of_sheet(std::span<const Score> scores);
 
 class Collector {
  public:

@@ -44,6 +44,7 @@ class Runner {
   void run_in_server(const std::string& text);
   void run_backtest(std::span<const Parameter> request, const std::string& benchmark,
                     bool is_separate);
+  void run_pivot(std::span<const Parameter> request, bool is_sheet);
   std::string svg_of(std::span<const Parameter> request);
   void draw(std::span<const Parameter> request);
   void write_picture(std::span<const Parameter> request, std::string file, bool replacing);

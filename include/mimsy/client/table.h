@@ -25,4 +25,8 @@ std::vector<double> percent_factors_of_summary(std::string_view units);
 // their points.
 std::unique_ptr<RowSink> make_table_sink(Write write, bool counts_rows, TableStyle style);
 
+// For cells that are already as they should be shown.
+void write_table(const Write& write, std::span<const Column> columns,
+                 std::span<const std::vector<std::string>> rows);
+
 }  // namespace mimsy::client

@@ -25,6 +25,7 @@ class SeparateAccounts final : public BlockSink {
       : study_(study), inputs_(inputs), benchmark_(benchmark) {}
 
   void merge(Sink& part) override;
+  bool goes_to_shards() const override { return false; }
 
   Census census;
 
@@ -64,6 +65,7 @@ class SignalSink final : public Sink {
     return std::make_unique<SignalSink>(study_, inputs_, nullptr);
   }
   void merge(Sink& part) override;
+  bool goes_to_shards() const override { return false; }
 
  private:
   struct Held {
@@ -92,6 +94,7 @@ class PriceSink final : public Sink {
     return std::make_unique<PriceSink>(study_, inputs_, stocks_, true);
   }
   void merge(Sink& part) override;
+  bool goes_to_shards() const override { return false; }
 
  private:
   const backtest::Study& study_;

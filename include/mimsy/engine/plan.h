@@ -12,8 +12,8 @@
 
 namespace mimsy::engine {
 
-inline constexpr size_t kMostSteps = 5000;
-inline constexpr size_t kMostCrossSections = 100;
+inline constexpr size_t kMostSteps = 10'000;
+inline constexpr size_t kMostCrossSections = 1000;
 
 // The result of an earlier step.
 struct Ref {
@@ -100,9 +100,14 @@ struct SqlExpression {
 
 // A pass of its own, which makes a series for each key from the stocks' series.
 struct CrossSection {
+  // Whether each symbol gets a result of its own, among those that have its label.
+  bool is_in_groups() const {
+    return key.kind == Key::Kind::kLabel && method->gives != CrossSectionMethod::Gives::kAggregate;
+  }
+
   StockSet stocks;
   const CrossSectionMethod* method;
-  int count;  // of a top or a bottom
+  int count;  // of a top, a bottom or quantiles
   Key key;
   Ref series;
   DayRange dates = {};  // on which it is needed
@@ -127,6 +132,13 @@ struct OnRows {
 inline constexpr std::string_view kMoveSinceEvent = "move since the event";
 inline constexpr std::string_view kPercentSinceEvent = "pcmove since the event";
 
+// A series that uses its own previous value (see run_recurrence()).
+struct Recurrence {
+  std::string program;
+  std::vector<Ref> arguments;
+  auto operator<=>(const Recurrence&) const = default;
+};
+
 // A series that came with the plan, as in a shard's task.
 struct Given {
   uint16_t number;
@@ -136,7 +148,7 @@ struct Given {
 
 struct Step {
   using Form = std::variant<Read, Call, OnRows, Given, SingleDay, Membership, PortfolioSeries,
-                            SqlExpression, CrossSection, Pick>;
+                            SqlExpression, CrossSection, Pick, Recurrence>;
   // A condition is a series too, of 1 and 0.
   enum class Type { kSeries, kSeriesByKey };
   // A step is worked out once for the query, once for each stock, or for each batch of a repeat's
@@ -256,7 +268,7 @@ void for_each_input(Part& part, const Visit& visit) {
     std::visit(each, part);
   } else if constexpr (std::is_same_v<Plain, std::optional<Ref>>) {
     if (part) visit(*part);
-  } else if constexpr (std::is_same_v<Plain, Call>) {
+  } else if constexpr (std::is_same_v<Plain, Call> || std::is_same_v<Plain, Recurrence>) {
     for (auto& argument : part.arguments) each(argument);
   } else if constexpr (std::is_same_v<Plain, SqlExpression>) {
     each(part.input);

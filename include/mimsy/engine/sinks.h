@@ -31,8 +31,9 @@ class Sink {
   virtual void merge(Sink& part) = 0;
 
   // A shard gives up what it holds as records, which the server that asked then receives. Until
-  // `is_last`, it keeps whatever gets smaller for being kept. A sink whose passes stay at home has
-  // neither.
+  // `is_last`, it keeps whatever gets smaller for being kept. A sink that needs more of a stock
+  // than its steps, such as its dividends, does neither, and its prices are fetched.
+  virtual bool goes_to_shards() const { return true; }
   virtual void send(const packing::TakeBytes& take, bool is_last);
   virtual void receive(packing::ByteView record);
 

@@ -5,6 +5,7 @@
 
 #include "mimsy/engine/backtest_run.h"
 #include "mimsy/engine/execution.h"
+#include "mimsy/engine/table_sinks.h"
 #include "mimsy/executor/database.h"
 #include "mimsy/executor/layout.h"
 #include "mimsy/language/statement.h"
@@ -13,11 +14,13 @@
 namespace mimsy::postgres {
 
 enum class Shape {
-  kLong,     // mimsy(): a row for each value
-  kWide,     // mimsy.rows(): a column for each attribute
-  kWatched,  // mimsy.watched(): as kLong, but it takes no command
-  kDrawn,    // mimsy.graph(): likewise
-  kSummary,  // mimsy.summary()
+  kLong,          // mimsy(): a row for each value
+  kWide,          // mimsy.rows(): a column for each attribute
+  kWatched,       // mimsy.watched(): as kLong, but it takes no command
+  kDrawn,         // mimsy.graph(): likewise
+  kSummary,       // mimsy.summary()
+  kSheet,         // mimsy.factor()
+  kCorrelations,  // mimsy.correlations()
   // These three take only a backtest.
   kStatistics,  // mimsy.backtest()
   kTrades,      // mimsy.trades()
@@ -48,6 +51,10 @@ class Answer {
   const std::string& title() const { return title_; }
   // These three are null for a command.
   const engine::Plan* plan() const { return database_ ? &translation_.plan : nullptr; }
+  // Whether it is a tear sheet or a matrix, whose rows are all given at once.
+  bool is_table() const { return table_ != nullptr; }
+  void finish_table(const engine::TableSink::TakeRow& take);
+
   const Database* database() const { return database_.get(); }
   const engine::PlanStatistics* statistics() {
     if (backtest_) return &backtest_->statistics();
@@ -78,6 +85,7 @@ class Answer {
   std::optional<OrderedRows> ordered_;
   bool has_all_rows_ = false;  // in ordered_
   std::optional<engine::SummarySink> summary_;
+  std::unique_ptr<engine::TableSink> table_;
   std::optional<engine::Execution> execution_;
   std::optional<engine::BacktestRun> backtest_;  // in place of all those
 };

@@ -30,6 +30,13 @@ bool goes_across(std::string_view word);
 bool is_rank(std::string_view word);
 
 // Finds a built-in function, such as log. Null if there is none of that name.
+// How many quantiles a word such as "quintile" sorts stocks into, or 0.
+int quantiles_named(std::string_view word);
+// Whether a cross-section gives each stock a series of its own, as a rank or a z-score does.
+bool is_for_each_stock(std::string_view method);
+// Whether no definition may take the name. Any other built-in word gives way to a user's.
+bool is_reserved(std::string_view word);
+
 const Operation* find_function(std::string_view word);
 
 // Sets a built-in aggregate's canonical name, or a user's aggregate's function, and checks its use.

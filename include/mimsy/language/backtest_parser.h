@@ -34,6 +34,9 @@ struct Piece {
   size_t end;
 };
 
+// Takes so many tokens. With none, it says that `what` was expected.
+Piece take_piece(Tokens& tokens, Piece::Kind kind, size_t count, std::string_view what);
+
 // The values of a sweep's parameters, by their names.
 using Binding = std::vector<std::pair<std::string, double>>;
 

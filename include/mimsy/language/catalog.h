@@ -17,7 +17,8 @@ enum class ObjectKind { kDefinition, kPortfolio, kPortfolioProperty, kAggregate,
 
 struct NamedObject {
   std::string name;
-  std::string body;  // of a definition
+  std::string body;           // of a definition
+  bool is_indicator = false;  // and so built in
 };
 
 // Names that start with sql_ are ready to be written into SQL.
@@ -90,6 +91,10 @@ std::string require_symbol(const Catalog& catalog, std::string_view name);
 std::string require_property(const Catalog& catalog, std::string_view name);
 std::string require_portfolio(const Catalog& catalog, std::string_view name);
 std::string require_label(const Catalog& catalog, std::string_view name);
+
+// A stored definition, or else an indicator.
+std::optional<NamedObject> find_definition(const Catalog& catalog, std::string_view name);
+std::optional<NamedObject> indicator_named(std::string_view name);
 
 std::optional<std::string> find_label(std::span<const std::string> labels, std::string_view name);
 

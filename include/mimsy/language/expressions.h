@@ -98,8 +98,13 @@ class ExpressionPlanner {
   std::vector<Term> plan_operands(const Aggregate& aggregate);
   Ref call_aggregate(std::string_view prefix, const Aggregate& aggregate,
                      std::vector<Term> arguments);
-  // The series of a cross-section for each stock, or with `only_days`, one with their days.
+  // The series of a cross-section for each stock, or with `only_days`, one with their days. It and
+  // the next are in section_planner.cpp.
   Ref plan_across(const CrossSection& section, const Node& node, bool only_days);
+  std::vector<Ref> plan_entrants(const CrossSection& section, const Node& node,
+                                 std::optional<Ref> days);
+  // In recurrence_planner.cpp.
+  Term plan(const Recursive& recursive, const Place& place);
   Ref plan_counted(const Node& operand, std::optional<Ref> days = {});
 
   // A figure that is an Aggregate or a CrossSection: its values, and the days on which it shows.
@@ -114,6 +119,10 @@ class ExpressionPlanner {
   // A figure is asked for more than once, which would cost exponential time where figures nest.
   std::map<std::tuple<const Node*, bool, bool, const Universe*>, Ref> figures_;
 };
+
+// The names of the operations that do these.
+std::string_view operation_for(Arithmetic op);
+std::string_view operation_for(Comparison op);
 
 engine::StockSet stock_set(const Universe& universe);
 

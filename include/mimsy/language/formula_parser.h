@@ -14,9 +14,12 @@
 //            | ("raw" | "weekly" | ...) operand | "last known" operand ["within" period]
 //            | "days" ("since" | "until") operand | "held from" operand "until" operand
 //            | "first day" ["on or"] "after" operand
-//   aggregate := [["next"] period] name "of" operand
-//                [ "with" operand | "since the event" | "among" operand
-//                | "across" stocks ["where" operand] ] [extent] ["or until delisted"]
+//   aggregate := [["next"] period] [number "%"] name "of" operand ["with" operand | "out of" count]
+//                [ "since the event" | [("across" | "within") stocks] [("where" | "among") operand]
+//                ] [extent] ["or until delisted"]
+//
+// A sum may be followed by "neutral to" shifted {"and" shifted}, or "winsorized at" number "%"
+// ["across" stocks].
 //
 // Expressions and conditions share one grammar, so the parser need not guess which a parenthesis
 // holds. Each rule checks afterwards that it got the kind that it needs.
@@ -69,14 +72,22 @@ class FormulaParser {
   NodePtr prefixed(size_t position);
   NodePtr named(size_t position);
   NodePtr call(size_t position, Name name);
-  NodePtr aggregate(size_t position, const Name& name, std::optional<Period> period);
+  NodePtr windowed(size_t position, std::optional<Period> period);
+  Period computed_window();
+  NodePtr aggregate(size_t position, const Name& name, std::optional<Period> period,
+                    std::optional<double> level = {});
+  NodePtr adjusted(NodePtr series);
+  bool accept_stocks(CrossSection& section);
   NodePtr with_extent(size_t position, Aggregate aggregate);
   NodePtr next_aggregate(size_t position);
-  NodePtr cross_section(size_t position, const Name& name, NodePtr operand);
+  NodePtr cross_section(size_t position, CrossSection section);
   bool is_aggregate_of(const Name& name) const;
 
   Tokens& tokens_;
   size_t depth_ = 0;
+  // Whether this is the operand of an aggregate such as "average", which takes any "across" for
+  // itself.
+  bool is_across_taken_ = false;
   bool is_in_amount_ = false;  // of a change, whose "%" applies to all of it
 };
 

@@ -30,6 +30,8 @@ struct Names {
   std::optional<size_t> position;
   std::vector<std::string> definitions;  // the chain of definitions being expanded
   std::optional<std::string> portfolio;  // the one that a definition is applied to
+  bool is_indicator = false;             // whose words are all the built-in ones
+  bool is_recursive = false;
   std::map<std::string, Argument> arguments;
   std::map<std::string, Lookup> variables;
   std::map<const Node*, Match> atoms;
@@ -76,7 +78,6 @@ class Resolver {
   template <class Form>
   NodePtr resolve(const Form& form, const Place& place);
   NodePtr resolve(const Aggregate& written, const Place& place);
-  NodePtr resolve(const CrossSection& written, const Place& place);
   NodePtr resolve(const Raw& raw, const Place& place);
   NodePtr resolve(const Recent& recent, const Place& place);
   NodePtr resolve(const HasLabel& written, const Place& place);
@@ -87,6 +88,22 @@ class Resolver {
   NodePtr as_returns(const NodePtr& operand, std::string_view aggregate);
   void note_latest_date(const Query& query);
   void check_threshold(const Node& series, const Node& constant);
+
+  // In section_resolver.cpp.
+  NodePtr resolve(const CrossSection& written, const Place& place);
+  void resolve_neutral(CrossSection& section, const Place& place);
+  void resolve_analysis(Query& query);
+
+  // In definition_resolver.cpp.
+  std::optional<NamedObject> definition_named(std::string_view name, const Names& names) const;
+  NodePtr apply(const NamedObject& definition, const Scope& scope, const Place& place,
+                std::span<const NodePtr> arguments = {}, std::optional<std::string> portfolio = {});
+  NodePtr apply_as_aggregate(const NamedObject& definition, const Aggregate& written,
+                             const Place& place);
+  NodePtr expand(const std::string& name, const NodePtr& body, Names names, Scope scope);
+  NodePtr resolve(const Recursive& recursive, const Place& place);
+  // Null unless it is the previous value of the definition that is being expanded.
+  static NodePtr as_previous(const Offset& offset, const Place& place);
 
   // In backtest_resolver.cpp.
   void resolve(Backtest& backtest);
@@ -105,9 +122,8 @@ class Resolver {
   Scope scope_for(const Name& symbol, const Place& place) const;
   NodePtr portfolio_property(const std::string& name, const std::string& portfolio,
                              const Place& place);
-  NodePtr apply(const NamedObject& definition, const Scope& scope, const Place& place,
-                std::span<const NodePtr> arguments = {}, std::optional<std::string> portfolio = {});
-  NodePtr expand(const std::string& name, const NodePtr& body, Names names, Scope scope);
+  NodePtr resolve_function(const Call& call, const Scope& scope, const Place& place);
+  NodePtr in_bars(NodePtr read) const;
   NodePtr read(const std::optional<std::string>& symbol, const std::string& property,
                const Place& place);
   NodePtr bare_close(const std::optional<std::string>& symbol, const Place& place);
@@ -122,10 +138,19 @@ class Resolver {
   // The definition that is being created, which counts as existing so that cycles are found.
   std::optional<std::pair<ObjectKind, std::string>> assumed_;
   bool is_raw_ = false;
+  Span bars_;  // that a definition is applied to, as in "the 14 day adx of weekly ibm"
   bool is_backtest_ = false;
   size_t nodes_ = 0;
   size_t most_nodes_ = kMostNodes;
   size_t depth_ = 0;
 };
+
+void require_condition(const Node& operand, std::string_view aggregate);
+// As Names::plain(), but a formula is an error.
+Name plain_name(const Name& name, const Names& names);
+
+// Throws if a resolved formula reads days after those that it is judged on, from `first`. `whose`
+// completes "... cannot read the future".
+void refuse_future(const Node& formula, Day first, std::string_view whose);
 
 }  // namespace mimsy::language

@@ -36,8 +36,12 @@ std::vector<std::string_view> keywords();
 
 struct ParsedDefinition {
   std::vector<std::string> parameters;  // in lower case
+  std::vector<NodePtr> defaults;        // for each of those, or null
   NodePtr body;
 };
+
+// All but the body.
+ParsedDefinition parameters_of(const NamedObject& definition);
 
 // Parses what follows the name in "define", when the arguments' values are not known yet.
 ParsedDefinition parse_new_definition(Tokens& tokens);

@@ -12,6 +12,8 @@ enum class Purpose {
   // Whole series are read, so that rounding does not change as a date filter moves.
   kSteadyRows,
   kSummary,
+  // The attributes are followed by the close, so that the rows are all that pass the condition.
+  kSheet,
 };
 
 // The query must have been resolved. Adds to `notices` what its author should know.

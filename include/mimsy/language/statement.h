@@ -6,6 +6,7 @@
 #include "mimsy/language/lexer.h"
 #include "mimsy/language/strategy.h"
 #include "mimsy/language/syntax.h"
+#include "mimsy/sinks/factor_sheet.h"
 #include "mimsy/sinks/ordered_rows.h"
 #include "mimsy/sinks/summary.h"
 
@@ -43,6 +44,7 @@ struct Top {
   bool lowest;
   int count;
   NodePtr by;
+  std::optional<Name> label = {};  // the column of the master in "within each sector"
 };
 
 struct OrderKey {
@@ -67,7 +69,8 @@ struct Query {
   // Whether each row is of a stock.
   bool has_symbols() const { return backtest ? backtest->study.is_separate : for_each; }
 
-  std::string_view verb = "select";  // or "graph", "summarize" or "backtest"
+  std::string_view verb =
+      "select";  // or "graph", "summarize", "analyze", "correlate" or "backtest"
   bool for_each = false;
   Universe universe;
   std::vector<Attribute> attributes;
@@ -78,6 +81,7 @@ struct Query {
   std::vector<OrderKey> order;
   std::optional<Limit> limit;
   Key key;
+  std::optional<Analysis> analysis;
   std::optional<Backtest> backtest;  // whose attributes have only their names
   std::optional<Save> save;
   std::optional<Save> picture;  // the file that a client writes a graph to

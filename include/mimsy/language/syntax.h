@@ -99,6 +99,7 @@ struct Aggregate {
   bool ahead = false;
   bool until_delisted = false;
   std::optional<Extent> extent = std::nullopt;  // in place of a window
+  std::optional<double> level = std::nullopt;   // of a quantile, from 0 to 1
   // These are set by the resolver.
   Day latest = kFirstDay;
   std::optional<UserAggregate> user = std::nullopt;
@@ -116,7 +117,7 @@ struct Universe {
   std::vector<std::string> symbols;
 };
 
-// A rank, or an aggregate across stocks.
+// A rank, an aggregate across stocks, or a series that is adjusted by one.
 struct CrossSection {
   Name method;
   NodePtr operand;
@@ -124,6 +125,21 @@ struct CrossSection {
   std::shared_ptr<const Universe> stocks = nullptr;  // null for the query's
   std::optional<Name> label = std::nullopt;  // the column of the master in "across its sector"
   std::optional<std::string> symbol = std::nullopt;  // resolved: whose, if not the current stock's
+  std::vector<NodePtr> others = {};                  // the series after "with" or "neutral to"
+  std::optional<double> level = std::nullopt;        // of a quantile, or of winsorizing
+  int count = 0;                                     // of the quantiles that stocks are sorted into
+};
+
+// The body of a definition that uses its own previous value, and what that is on the first day.
+struct Recursive {
+  NodePtr left;
+  NodePtr right;
+  size_t depth = 0;  // resolved: how many definitions were being expanded
+};
+
+// Resolved: the previous value of the Recursive that has this depth.
+struct Previous {
+  size_t depth;
 };
 
 struct SinceEvent {
@@ -142,6 +158,7 @@ struct Call {
 struct Function {
   const Operation* operation;
   NodePtr operand;
+  std::vector<NodePtr> others = {};
 };
 
 // "weekly close".
@@ -295,11 +312,12 @@ struct Not {
 };
 
 struct Node {
-  using Form = std::variant<Number, BareName, PropertyOf, PortfolioProperty, Raw, Read,
-                            PortfolioRead, Lookup, Aggregate, CrossSection, SinceEvent, Call,
-                            Function, Bars, LastKnown, Choice, DaysFrom, Offset, Calculation,
-                            Compare, Change, Cross, DateIn, DateField, Recent, PeriodEdge, Missing,
-                            Held, FirstDay, HasLabel, NamedCondition, Atom, Match, Logic, Not>;
+  using Form =
+      std::variant<Number, BareName, PropertyOf, PortfolioProperty, Raw, Read, PortfolioRead,
+                   Lookup, Aggregate, CrossSection, SinceEvent, Call, Function, Bars, LastKnown,
+                   Choice, DaysFrom, Offset, Calculation, Compare, Change, Cross, DateIn, DateField,
+                   Recent, PeriodEdge, Missing, Held, FirstDay, HasLabel, NamedCondition, Atom,
+                   Match, Logic, Not, Recursive, Previous>;
 
   // A constant has no days, and "the last known" takes those of what it is combined with. So does a
   // figure for a period, which among figures alone is dated on the period's last day.
@@ -322,7 +340,9 @@ struct Node {
   size_t height = 1;
   Dates dates = Dates::kOwn;
   bool since_event = false;  // whether it has a SinceEvent in it
-  Span bars = {};            // if it has one value for each week, month, quarter or year
+  size_t open_depth =
+      0;           // the least of any Previous in it that is not closed by its Recursive, or 0
+  Span bars = {};  // if it has one value for each week, month, quarter or year
   Unit unit = {};
 };
 

@@ -9,7 +9,8 @@ namespace mimsy::language {
 struct Translation {
   Plan plan;
   std::optional<engine::BacktestPlan> backtest;
-  bool lists_symbols = false;  // whether it goes through all of them
+  std::optional<Analysis> analysis;  // for a tear sheet
+  bool lists_symbols = false;        // whether it goes through all of them
   std::vector<std::string> notices;
   Uses uses;
 };

@@ -16,10 +16,11 @@ enum class Kind {
   kSeries,
   kWhole,    // a series, and never a partial one
   kOperand,  // a series or a number
-  kWindow,   // a positive period
-  kDays,     // a positive count of days
-  kOffset,   // any period
-  kUnit,     // a week, month, quarter or year
+  kNumber,
+  kWindow,  // a positive period
+  kDays,    // a positive count of days
+  kOffset,  // any period
+  kUnit,    // a week, month, quarter or year
   kDate,
   kInteger,
 };
@@ -57,6 +58,9 @@ enum class Role { kFunction, kAggregate, kStatistic, kCall };
 inline constexpr std::string_view kNextPrefix = "next_";
 // With this before its name, it gives a figure for a range of dates (see figures.h).
 inline constexpr std::string_view kFigurePrefix = "period_";
+
+// With this after its name, an aggregate of one series takes a second.
+inline constexpr std::string_view kWithSuffix = "_with";
 
 struct Operation {
   std::string name;
@@ -100,6 +104,9 @@ struct Wanted {
                                                                     : nullptr;
   }
 };
+
+// For an operation on single days of one series. NaN is no value.
+double apply_to_constant(const Operation& operation, double constant);
 
 // Checks the arguments, and runs the operation. The result may lack the days that are not wanted.
 ValuePtr apply(const Operation& operation, ArgumentList arguments, Wanted wanted = {});

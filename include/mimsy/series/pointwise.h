@@ -34,6 +34,9 @@ enum class Unary {
   kSqrt,
   kLog,
   kExp,
+  kSign,
+  kFloor,           // these two take a number that ties with a boundary to be on it
+  kRound,           // a half goes away from 0
   kPercentPerUnit,  // 100 / |x|
 };
 

@@ -36,8 +36,8 @@ Calculated true_ranges(const Values& high, const Values& low, const Values& clos
 Calculated roll_weighted(const Values& values, size_t width);
 
 // Result i is the statistic of values [i, i + width), or NaN where rounding would spoil it. Only
-// kCorrelation and kBeta use y.
-enum class Moment { kSample, kPopulation, kCorrelation, kBeta };
+// the last three use y.
+enum class Moment { kSample, kPopulation, kCorrelation, kBeta, kCovariance };
 Calculated roll_moment(Moment moment, const Values& x, const Values* y, size_t width);
 
 }  // namespace mimsy

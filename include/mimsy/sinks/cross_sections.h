@@ -22,9 +22,10 @@ class SeriesByKey {
   SeriesByKey(size_t most_bytes, MakeSpill make_spill)
       : store_(most_bytes, std::move(make_spill)) {}
 
-  // The first series that a key is given is the one that it keeps.
-  void add(std::string_view key, const Series& series) {
-    numbers_.emplace(key, store_.add(series));
+  // The first series that a key is given is the one that it keeps. It gives the series' number.
+  size_t add(std::string_view key, const Series& series) {
+    numbers_.emplace(key, store_.size());
+    return store_.add(series);
   }
   // It is empty for an unknown key.
   Series find(std::string_view key) const;
@@ -34,8 +35,10 @@ class SeriesByKey {
   // As SeriesStore::settle().
   void settle() { store_.settle(); }
 
-  // Of all that have been added. It may be called once.
-  void visit_dates(const DateVisitor& visitor);
+  // As SeriesStore::visit_dates().
+  void visit_dates(std::span<const size_t> numbers, const DateVisitor& visitor) {
+    store_.visit_dates(numbers, visitor);
+  }
 
  private:
   SeriesStore store_;
@@ -63,10 +66,17 @@ struct CrossSectionMemory {
   size_t bytes = memory_account.left() / 4 * 3;
 };
 
+// Where each symbol gets a result of its own, a key may be a group, this, and the symbol. The stock
+// is then compared only with those of its group.
+inline constexpr char kBeforeSymbol = '\x1f';
+// The count of a quantile is its level, of which this is 100%.
+inline constexpr int kWholeLevel = 1'000'000;
+
 struct CrossSectionMethod {
   enum class Gives {
     kAggregate,  // a series for each key, from all the series that have that key
     kRank,       // the keys are symbols, and each gets its standing among all
+    kNtile,      // likewise, as one of `count` quantiles
     kChoice,     // likewise, but only `count` symbols a day get a value
   };
 

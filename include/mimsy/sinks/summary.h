@@ -172,4 +172,8 @@ class Summary {
   Tape tape_;
 };
 
+// Of the mean of some dates' values, with Newey and West's error for those up to `lags` days of the
+// calendar apart. NaN if they all tie.
+double t_statistic(const Series& means, const Days& calendar, size_t lags);
+
 }  // namespace mimsy

@@ -122,10 +122,10 @@ class Simulation:
         fills_now = self.rules.timing == "close" and self.last_day_of(symbol) == self.day
         return fills_now or self.is_listed(symbol)
 
-    def begins_long_gap(self, symbol):
+    def is_in_long_gap(self, symbol):
         """An order for it would fill in what is usually another company."""
         later = [d for d in self.market.read(symbol, "close") if self.day < d <= self.calendar[-1]]
-        return bool(later) and not self.takes_signals(symbol)
+        return bool(later and self.last_day_of(symbol)) and not self.takes_signals(symbol)
 
     def limits_of(self, symbol):
         """A halted stock of a mix has the amounts of its last day in the test."""
@@ -152,7 +152,7 @@ class Simulation:
         members = [symbol for symbol, stays in self.universe.items() if is_member(stays, day)]
         if rules.has_targets and day in self.target_days:
             self.targets = dict.fromkeys(self.account.positions, Target(0, None))
-            gone = set(filter(self.begins_long_gap, trading))
+            gone = set(filter(self.is_in_long_gap, members))
             eligible = [symbol for symbol in members if symbol in trading and symbol not in gone]
             for symbol, weight in rules.weights(eligible, day).items():
                 if symbol not in gone:

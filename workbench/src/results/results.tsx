@@ -17,8 +17,14 @@ export interface Answer extends Reply {
 }
 
 const TABS = ["Table", "Chart", "Summary", "SQL"] as const;
-const BACKTEST_TABS = ["Statistics", "Chart", "Table", "Trades", "Orders"] as const;
-type Tab = (typeof TABS)[number] | (typeof BACKTEST_TABS)[number];
+type Tab = (typeof TABS)[number] | "Statistics" | "Trades" | "Orders" | "Sheet" | "Correlations";
+
+/** By the kind of statement, where they are not the usual ones. The first is shown at first. */
+const OTHER_TABS: Partial<Record<string, Tab[]>> = {
+  backtest: ["Statistics", "Chart", "Table", "Trades", "Orders"],
+  analyze: ["Sheet", "Table"],
+  correlate: ["Correlations", "Table", "Chart"],
+};
 
 /** The tabs whose rows come from a function of their own, each with that function's name. */
 const REPORTS: Partial<Record<Tab, string>> = {
@@ -26,12 +32,8 @@ const REPORTS: Partial<Record<Tab, string>> = {
   Statistics: "backtest",
   Trades: "trades",
   Orders: "orders",
-};
-
-const USUAL_TABS: Record<string, Tab> = {
-  graph: "Chart",
-  summarize: "Summary",
-  backtest: "Statistics",
+  Sheet: "factor",
+  Correlations: "correlations",
 };
 
 async function download(
@@ -58,14 +60,13 @@ function Waiting({ task, label }: { task: Task<Reply>; label: string }): JSX.Ele
 }
 
 function Report({ task, statement }: { task: Task<Reply>; statement?: Statement }): JSX.Element {
-  const isBacktest = statement?.kind === "backtest";
+  const isSummary = !OTHER_TABS[statement?.kind ?? ""];
   const table = useMemo(
-    () =>
-      task.value && (isBacktest ? shownReport(task.value) : shownSummary(task.value, statement)),
+    () => task.value && (isSummary ? shownSummary(task.value, statement) : shownReport(task.value)),
     [task.value],
   );
   if (table) return <TableView table={table} />;
-  return <Waiting task={task} label={isBacktest ? "Backtesting" : "Summarizing"} />;
+  return <Waiting task={task} label={isSummary ? "Summarizing" : "Working"} />;
 }
 
 function Sql({ task }: { task: Task<Reply> }): JSX.Element {
@@ -92,6 +93,8 @@ function Views({
     Statistics: useTask(),
     Trades: useTask(),
     Orders: useTask(),
+    Sheet: useTask(),
+    Correlations: useTask(),
   };
   const task = tasks[tab];
   const report = REPORTS[tab];
@@ -106,11 +109,7 @@ function Views({
   return (
     <>
       <div class="bar">
-        <Tabs
-          names={statement?.kind === "backtest" ? BACKTEST_TABS : TABS}
-          current={tab}
-          onChoose={onTab}
-        />
+        <Tabs names={OTHER_TABS[statement?.kind ?? ""] ?? TABS} current={tab} onChoose={onTab} />
         <span class="aside" role="status">
           {shown.truncated ? `The first ${count}` : count} in {duration(shown.milliseconds)}
         </span>
@@ -152,7 +151,9 @@ export function Results(props: {
   const kind = answer.statement?.kind;
   // A tab that was chosen lasts until a statement of another kind comes.
   const [choice, setChoice] = useState<{ kind?: string; tab: Tab }>();
-  const usual = USUAL_TABS[kind ?? ""] ?? "Table";
+  const usual =
+    OTHER_TABS[kind ?? ""]?.[0] ??
+    (kind === "graph" ? "Chart" : kind === "summarize" ? "Summary" : "Table");
   const key = useMemo(() => ({}), [answer]);
   const text = answer.statement?.reading;
   const reading = text && <Reading text={text} onEdit={props.onEdit} />;

@@ -44,7 +44,9 @@ def test_a_statement_may_take_several_lines_and_gives_an_aligned_table(start):
 
 def test_a_question_ends_with_its_mark_and_its_reading_comes_before_its_rows(start):
     terminal = start()
-    lines = terminal.type("what's ACME's daily return today?\r", until="(1 row)\nmimsy>").splitlines()
+    lines = terminal.type(
+        "what's ACME's daily return today?\r", until="(1 row)\nmimsy>"
+    ).splitlines()
     assert lines[2].startswith("Read as: select ret of ACME")
     assert lines[5] == " 2024-01-03 | 25.00%"
     terminal.type("list stocks\r", until="...")

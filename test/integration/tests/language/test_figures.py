@@ -243,7 +243,6 @@ def test_a_factor_is_not_taken_for_a_price(small):
         ("select the 3 day longest_streak of (close of a)", "takes a condition"),
         ("select the ema of (close of a) in 2024", "period in days"),
         ("select the beta of (ret of a) in 2024", "two series|with"),
-        ("select the 2 day average of the move of (close of a) in 2024", "not one figure"),
         ("select a when (the max of a in 2024) > 5 over 2 days", "not one figure"),
         ("select a when 5 crosses (the max of a in 2024)", "not one figure"),
         ("select (the max of a in 2024) 1 day ago", "not one figure"),

@@ -10,7 +10,7 @@ from fixtures.support import MADE_UP_PRICES, ROOT, blocks, one, statements_in
 
 PAGES_ON_MADE_UP_PRICES = [
     "README.md",
-    *(f"doc/{name}.md" for name in ("language", "research", "cookbook", "backtests")),
+    *(f"doc/{name}.md" for name in ("language", "research", "cookbook", "backtests", "factors", "indicators")),
 ]
 PAGES_ON_DEMO_MARKET = ["doc/tutorial.md", "doc/english.md"]
 
@@ -58,6 +58,8 @@ def phrases_under(heading):
                 "research",
                 "cookbook",
                 "backtests",
+                "factors",
+                "indicators",
                 "sql",
                 "storage",
                 "sources",
@@ -88,7 +90,8 @@ def test_examples_run(db, page):
         elif language == "mimsy":
             for statement in statements_in(code):
                 is_query = (
-                    re.match("select|summarize|for each|backtest", statement) and "save as" not in statement
+                    re.match("select|summarize|for each|backtest", statement)
+                    and "save as" not in statement
                 )
                 assert bool(one(db, "SELECT count(*) FROM mimsy(%s)", statement)) == bool(
                     is_query

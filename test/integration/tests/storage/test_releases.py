@@ -85,7 +85,8 @@ def test_each_role_keeps_its_answers_and_loses_a_strangers_names(open_release, r
     ]
     for role in ("reader", "keeper", "postgres"):
         db.execute(f"SET ROLE {role}")
-        for query in ("select gain of ko", "select sevenfold", "select zz"):
+        assert one(db, "SELECT count(*) FROM mimsy.definitions WHERE name = 'gain'") == 0
+        for query in ("select sevenfold", "select zz"):
             with pytest.raises(psycopg.ProgrammingError):
                 values(db, query)
     db.execute("SET ROLE tinker")
