@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import screens
+from alphas import measure_alphas
 from backtests import measure_backtests
 from features import measure_features
 from figures import measure_figures
@@ -32,6 +33,7 @@ PARTS = [
     "features",
     "figures",
     "backtests",
+    "alphas",
     "interfaces",
     "sql",
     "server",
@@ -110,6 +112,8 @@ def measure(market, database, parts, vectorbt_python):
             measure_interfaces(connection, market)
         if "sql" in parts:
             measure_plain_sql(connection, market)
+    if "alphas" in parts:
+        measure_alphas(new_database, market)
     if "server" in parts:
         measure_server(database, market)
     if "history" in parts:
