@@ -9,8 +9,10 @@ from pathlib import Path
 import screens
 from alphas import measure_alphas
 from backtests import measure_backtests
+from factors import measure_factors
 from features import measure_features
 from figures import measure_figures
+from indicators import measure_indicators
 from interfaces import measure_interfaces
 from memory import measure_memory
 from plain_sql import measure_plain_sql
@@ -31,6 +33,8 @@ HISTORY = Path(__file__).parents[3] / "shared/data/history"
 PARTS = [
     "headline",
     "features",
+    "indicators",
+    "factors",
     "figures",
     "backtests",
     "alphas",
@@ -104,6 +108,10 @@ def measure(market, database, parts, vectorbt_python):
         if "features" in parts:
             measure_features(connection, market)
             measure_sections(connection, market)
+        if "indicators" in parts:
+            measure_indicators(connection, market)
+        if "factors" in parts:
+            measure_factors(connection, market)
         if "figures" in parts:
             measure_figures(connection, market)
         if "backtests" in parts:
