@@ -35,8 +35,8 @@ def decay_linear(x, n):
 
 
 def correlation(x, y, n):
-    varies = (x.rolling_max(n) > x.rolling_min(n)) & (y.rolling_max(n) > y.rolling_min(n))
-    return pl.when(varies).then(finite(pl.rolling_corr(x, y, window_size=n)))
+    found = pl.rolling_corr(x, y, window_size=n)
+    return pl.when(found.abs() < 1.001).then(found)
 
 
 DAILY = {
@@ -74,10 +74,15 @@ ROLLING = {
 }
 
 
+def ranks_correlated(term, operands):
+    pairs = zip(term.operands, operands, strict=True)
+    return [x for given, x in pairs if term.name == "correlation" and "rank" in given.name]
+
+
 def has_gaps(term):
     """Ranks are often flat, and so have no correlation. A difference of prices is often 0."""
     return isinstance(term, Term) and (
-        (term.name == "correlation" and any("rank" in x.name for x in term.operands))
+        bool(ranks_correlated(term, term.operands))
         or (term.name == "divide" and getattr(term.operands[1], "name", "") == "subtract")
         or any(map(has_gaps, term.operands))
     )
@@ -85,6 +90,9 @@ def has_gaps(term):
 
 def roll(term, operands):
     window = ROLLING[term.name](*operands, term.days)
+    # Polars may leave rounding in the variance of a flat window.
+    for x in ranks_correlated(term, operands):
+        window = pl.when(x.rolling_max(term.days) > x.rolling_min(term.days)).then(window)
     if any(map(has_gaps, term.operands)):
         return window.over("symbol", operands[0].is_null())
     return pl.when(pl.col("day") >= term.days - (term.name != "delay")).then(window)
