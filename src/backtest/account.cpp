@@ -164,9 +164,10 @@ class Account {
       const Position& position = positions_[i];
       if (!position.is_open()) continue;
       for (const auto& limit : {position.levels.stop(), position.levels.target()}) {
-        if (limit && limit->second > 0)
+        if (limit && limit->second > 0) {
           note_orders(candidates_[i].stock, position.shares, 0,
                       {run_.end, limit->second, limit->first});
+        }
       }
     }
   }
@@ -316,8 +317,8 @@ class Account {
     size_targets(targets, run_.rules_on(day), run_.study.has_whole_shares, equity_at_fills(day),
                  ledger_.cash());
     // The sales come first, and pay for the purchases.
-    std::ranges::stable_partition(targets,
-                                  [](const Adjustment& each) { return each.wanted < each.held; });
+    std::stable_partition(targets.begin(), targets.end(),
+                          [](const Adjustment& each) { return each.wanted < each.held; });
     for (const Adjustment& target : targets) {
       const Fill fill{day, target.price, Reason::kRebalance};
       order(target.candidate, target.wanted, fill);

@@ -103,9 +103,10 @@ HWY_INLINE backtest::CurveSums sum_curve(const backtest::Curve& curve, double st
 }
 
 backtest::CurveSums curve_kernel(const backtest::Curve& curve, double start, const double* ratios) {
-  if (curve.shorts.size() != 0)
+  if (curve.shorts.size() != 0) {
     return ratios != nullptr ? sum_curve<true, true>(curve, start, ratios)
                              : sum_curve<true, false>(curve, start, ratios);
+  }
   return ratios != nullptr ? sum_curve<false, true>(curve, start, ratios)
                            : sum_curve<false, false>(curve, start, ratios);
 }

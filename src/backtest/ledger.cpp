@@ -121,12 +121,14 @@ void Ledger::trade(size_t stock, Position& position, double shares, const Fill& 
   const double costs_per_share = costs / std::abs(change);
   const bool keeps_side = shares * position.shares > 0;
   const double growth = std::abs(shares) - (keeps_side ? std::abs(position.shares) : 0);
-  if (position.is_open() && (!keeps_side || growth < 0))
+  if (position.is_open() && (!keeps_side || growth < 0)) {
     close_lots(stock, position, keeps_side ? -growth : std::abs(position.shares), costs_per_share,
                fill);
-  if (growth > 0)
+  }
+  if (growth > 0) {
     position.lots.push_back(
         {fill.day, fill.price, growth, costs_per_share, position.dividends, position.fees});
+  }
   position.shares = shares;
 }
 

@@ -241,16 +241,18 @@ Chart chart_of_sheet(std::span<const Score> scores) {
   std::vector<std::string> quantiles;
   for (const auto& [factor, horizon, statistic, value] : scores) {
     if (!statistic.starts_with('q')) continue;
-    if (statistic == "q1")
+    if (statistic == "q1") {
       traces.push_back(
           {fmt::format("{}, over {} day{}: % a day", factor, horizon, horizon == 1 ? "" : "s"),
            {},
            1,
            {}});
+    }
     if (traces.size() == 1) quantiles.push_back(statistic);
-    if (std::isfinite(value))
+    if (std::isfinite(value)) {
       traces.back().spots.push_back(
           {static_cast<int>(*position_in(quantiles, statistic)), 100 * value / horizon});
+    }
   }
   std::erase_if(traces, [](const Trace& trace) { return trace.spots.empty(); });
   if (traces.empty()) return {};

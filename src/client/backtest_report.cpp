@@ -62,9 +62,10 @@ void BacktestReport::write_rows(const Write& write) const {
   std::vector<Cells> shown;
   for (const Row& row : rows_) {
     Cells& cells = shown.emplace_back();
-    for (const Column& column : columns)
+    for (const Column& column : columns) {
       cells.push_back(column.is_number() ? shown_statistic(row, column.name)
                                          : cell_in(row, column.name));
+    }
   }
   if (rows_.empty()) return write("(0 rows)\n");
   write_table(write, columns, shown);

@@ -59,9 +59,10 @@ void write_sheet(const FetchedRows& rows, const Write& write) {
 
 chart::Chart graph_of_sheet(const FetchedRows& rows) {
   std::vector<chart::Score> scores;
-  for (const std::vector<std::string>& row : rows)
+  for (const std::vector<std::string>& row : rows) {
     scores.push_back({row[0], static_cast<int>(parse_double(row[1]).value()), row[2],
                       parse_double(row[3]).value_or(NAN)});
+  }
   return chart::chart_of_sheet(scores);
 }
 

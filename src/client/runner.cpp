@@ -191,9 +191,10 @@ bool Runner::run_own(std::string_view statement) {
         " UNION ALL SELECT name, 'saved ' || kind, NULL, NULL, NULL FROM mimsy.saved"
         " UNION ALL SELECT name, 'watch', NULL, NULL, NULL FROM mimsy.watches");
   } else if (all == "trades" || all == "orders") {
-    if (last_backtest_.empty())
+    if (last_backtest_.empty()) {
       throw std::runtime_error(
           fmt::format(R"("{}" is for the last backtest, and there has been none)", all));
+    }
     hides_notices_ = true;
     if (!options_.is_dry) show(fmt::format("SELECT * FROM mimsy.{}($1, $2)", all), last_backtest_);
   } else if (all == "load") {

@@ -21,9 +21,10 @@ std::vector<std::pair<size_t, Days>> choose(const backtest::Store& store,
                                             const CrossSectionMemory& memory) {
   const std::unique_ptr<CrossSectionState> top =
       (choice.lowest ? make_bottom : make_top)(choice.count, memory);
-  for (const backtest::Signal& signal : store.signals(choice.signal, {}))
+  for (const backtest::Signal& signal : store.signals(choice.signal, {})) {
     top->add(store.symbol(signal.stock),
              store.series_of(signal, backtest::kPreference).only_on(judged));
+  }
   const SeriesByKey places = top->finish(run_in_turn);
   std::vector<std::pair<size_t, Days>> chosen;
   for (const std::string& symbol : places.keys())
@@ -32,9 +33,10 @@ std::vector<std::pair<size_t, Days>> choose(const backtest::Store& store,
 }
 
 [[noreturn]] void throw_too_few_days(const backtest::Study& study, const Days& days) {
-  if (days.empty())
+  if (days.empty()) {
     throw Error(sqlstate::kBadArgument,
                 "none of these stocks has a close on the days of the backtest");
+  }
   throw Error(sqlstate::kBadArgument, "{}",
               study.walk ? "the backtest is too short to walk forward"
                          : "the backtest needs days both in and out of sample")
@@ -88,9 +90,10 @@ RunJobs BacktestRun::jobs_between(double from, double to) const {
         shared_->store.has_spilled() ? run_in_turn : jobs_with_helpers(context_.threads);
     run_jobs(count, [&](size_t number) {
       job(number);
-      if (!is_helper_thread)
+      if (!is_helper_thread) {
         context_.host->report_progress(from + (to - from) * static_cast<double>(number + 1) /
                                                   static_cast<double>(count));
+      }
     });
   };
 }

@@ -48,9 +48,10 @@ std::vector<SignalSeries> signals_in(const Frame& frame, const BacktestInputs& i
     signal.days = condition ? days_of(*condition) : judged;
     if (condition && is_for_targets) signal.days = signal.days & judged;
     if (unless) signal.days = signal.days - days_of(*unless);
-    if (has_long_gap || (!signal.days.empty() && signal.days.first() < own.first()))
+    if (has_long_gap || (!signal.days.empty() && signal.days.first() < own.first())) {
       signal.days =
           while_listed(signal.days, whole(frame.value(inputs.close))->days(), study.timing);
+    }
     for (size_t i = 0; i < details.size(); ++i) {
       if (details[i])
         signal.details[i] = series_in(frame, *details[i], study.dates).only_on(signal.days);

@@ -102,9 +102,10 @@ class CorrelationSink final : public TableSink {
   }
 
   void keep(std::string_view symbol, Series series) {
-    if (stocks_.size() == kMostStocks)
+    if (stocks_.size() == kMostStocks) {
       throw Error(sqlstate::kLimit, "a correlation matrix cannot have more than {} stocks",
                   kMostStocks);
+    }
     rows += series.size();
     stocks_.emplace_back(symbol, std::move(series));
   }

@@ -137,9 +137,10 @@ class Reworder {
       if (!words_.accept(",")) reword(take_clause(), 0);
     }
     // With no subject, the exact language needs the clause that names the stocks to come first.
-    if (subject_.empty())
-      std::ranges::stable_partition(
-          clauses_, [](const std::string& clause) { return clause.starts_with("hold"); });
+    if (subject_.empty()) {
+      std::stable_partition(clauses_.begin(), clauses_.end(),
+                            [](const std::string& clause) { return clause.starts_with("hold"); });
+    }
     return fmt::format("backtest {}{}{}", subject_, subject_.empty() ? "" : " ",
                        fmt::join(clauses_, ", "));
   }

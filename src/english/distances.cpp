@@ -80,9 +80,10 @@ std::optional<Phrase> Grammar::accept_distance(const Phrase& subject, std::strin
   const std::optional<Side> side = accept_side();
   if (!side) return {};
   // In "20 above the 50", the first number may name an average too.
-  if (amount.of == Amount::Of::kPlain && subject.sort == Sort::kPrice)
+  if (amount.of == Amount::Of::kPlain && subject.sort == Sort::kPrice) {
     throw misunderstood_at(
         words_.last(), R"(Say what the number before it is, as in "$20", "20%" or "the 20 day".)");
+  }
   const Phrase gap = distance(subject, side_after_movement(*side, direction), amount.of);
   return moved_by(gap, sign, amount, gap.form.starts_with("abs") ? 0 : 1);
 }

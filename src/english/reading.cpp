@@ -128,19 +128,24 @@ bool Reading::is_likely_exact(const Error& in_english, const std::optional<Error
   const size_t reached = in_english.position.value_or(typed_.text.size());
   if (unknown_name_) {
     if (in_english.is(sqlstate::kSyntax) && in_english.hint.empty()) return true;
+    if (position_in(language::keywords(), lower(first_word_of(typed_.text.substr(reached)))) &&
+        in_english.is(sqlstate::kUnknownObject))
+      return true;
     const bool explains_word = is_known_word(typed_.text.substr(*unknown_name_)) &&
                                (reached < *unknown_name_ || !in_english.hint.empty());
     return reached <= *unknown_name_ && !explains_word;
   }
   if (!as_exact) return false;
   if (as_exact->is(sqlstate::kUnsupported)) return true;
-  if (in_english.is(sqlstate::kUnknownObject)) return false;
   const size_t position = as_exact->position.value_or(reached);
+  const bool is_particular = !std::string_view(as_exact->what()).starts_with("expected");
+  if (in_english.is(sqlstate::kUnknownObject) && !(is_particular && position >= reached))
+    return false;
   // An apostrophe is English, and starts no string.
   if (position != 0 && typed_.text.substr(position).starts_with('\'') &&
       is_letter(typed_.text[position - 1]))
     return false;
-  return position >= reached || !std::string_view(as_exact->what()).starts_with("expected");
+  return position >= reached || is_particular;
 }
 
 std::optional<Error> Reading::read_as_exact(const Catalog& catalog) {

@@ -163,7 +163,7 @@ std::optional<std::string> ClauseMatcher::accept_mix() {
 }
 
 std::optional<std::string> ClauseMatcher::accept_days() {
-  const std::optional<std::string> count = accept_number();
+  std::optional<std::string> count = accept_number();
   if (!count) return {};
   if (words_.accept("trading? day/bar/session")) return count;
   const double days = words_.accept("week")    ? 5

@@ -241,7 +241,7 @@ Written Writer::fill(const Phrase& phrase, const Setting& setting, const Cover& 
 }
 
 // Nothing if the phrase's time is not one that can be counted from each day.
-std::optional<Written> Writer::write_rolling(const Phrase& phrase, Setting setting) {
+std::optional<Written> Writer::write_rolling(const Phrase& phrase, const Setting& setting) {
   using enum Time::Kind;
   const Time time = *phrase.time;
   if (time.kind != kYesterday && time.kind != kLast && time.kind != kPrevious) return {};

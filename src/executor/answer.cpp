@@ -152,9 +152,10 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
     backtest_.emplace(translation_.plan, *translation_.backtest, context);
   } else if (translation_.analysis || shape == Shape::kCorrelations) {
     for (const engine::Attribute& attribute : pass.rows().attributes) {
-      if (!language::is_series(attribute.value))
+      if (!language::is_series(attribute.value)) {
         throw Error(sqlstate::kTypeMismatch, R"("{}" is a constant, and not a series)",
                     attribute.name);
+      }
     }
     table_ = translation_.analysis
                  ? make_sheet_sink(pass.rows(), *translation_.analysis, make_spill)
@@ -214,10 +215,11 @@ void Answer::finish_table(const engine::TableSink::TakeRow& take) {
 }
 
 void Answer::store_in(Tuplestorestate* store, TupleDesc columns) {
-  if (table_)
+  if (table_) {
     return finish_table([&](std::initializer_list<engine::TableSink::Cell> row) {
       put_cells(store, columns, row);
     });
+  }
   if (summary_) {
     const UsingSnapshot snapshot(snapshot_);
     execution_->finish();

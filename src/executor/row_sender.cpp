@@ -117,9 +117,10 @@ char* RowSender::write_coded(char* out, const RowBlock& block, AnswerColumn::Kin
                              double value, bool binary) const {
   if (std::isnan(value)) return write_length(out, kNull);
   const auto whole = static_cast<int64>(value);
-  if (kind == AnswerColumn::kDay)
+  if (kind == AnswerColumn::kDay) {
     return binary ? write_binary(out, pg_hton32(whole - kPostgresEpoch))
                   : write_date(out, static_cast<Day>(whole), date_style_);
+  }
   char* text = out + sizeof(uint32);
   if (kind == AnswerColumn::kCount)
     return binary ? write_binary(out, pg_hton64(whole)) : end_field(out, pg_lltoa(whole, text));

@@ -2,7 +2,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "mimsy/executor/commands.h"
+#include "mimsy/catalog/objects.h"
+#include "mimsy/language/parser.h"
+#include "mimsy/language/translator.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/text.h"
 
@@ -21,9 +23,16 @@ MIMSY_FUNCTION(load_definitions) {
   if (!(text
         << std::ifstream(fmt::format("{}/extension/mimsy_{}.mimsy", folder.data(), name)).rdbuf()))
     throw Error(sqlstate::kUnknownObject, R"(the file of the library "{}" is not installed)", name);
+  call([] { PreventCommandIfReadOnly("mimsy.load_definitions()"); });
   const std::string all = text.str();
   const std::vector<std::string_view> definitions = split(trim(all), ";");
-  for (const std::string_view definition : definitions) run_command({definition});
+  // They are not checked against the data, which may come later, and may serve only some of them.
+  for (const std::string_view definition : definitions) {
+    const auto define = std::get<language::Define>(language::parse({definition}, today()));
+    put_object(ObjectKind::kDefinition,
+               {define.name.text,
+                language::text_to_store({definition}, define.body_begin, define.body_end, {})});
+  }
   return Int32GetDatum(static_cast<int>(definitions.size()));
 }
 

@@ -140,6 +140,9 @@ void resolve_aggregate(Aggregate& aggregate, const Catalog& catalog) {
                   aggregate.ahead ? R"(cannot follow "next")" : "takes a window, and no period")
           .with_hint(aggregate.ahead ? kLaterHint : "");
     }
+  } else if (aggregate.ahead && find_definition(catalog, name)) {
+    throw Error(sqlstate::kUnsupported, R"(a definition cannot follow "next")")
+        .with_hint(kLaterHint);
   } else {
     throw Error(sqlstate::kUnknownFunction, "unknown aggregate \"{}\"", abbreviate(name))
         .with_hint(

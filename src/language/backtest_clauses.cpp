@@ -148,9 +148,10 @@ class ClauseReader {
       return read_mix(side);
     }
     clauses_.positions.emplace("stocks to hold", position_);
-    if (tokens_.accept("when"))
+    if (tokens_.accept("when")) {
       read_formula(Piece::Kind::kCondition,
                    [=](Strategy& strategy) -> NodePtr& { return strategy.books[side].entry; });
+    }
   }
 
   void read_top(Side side) {
@@ -264,13 +265,15 @@ class ClauseReader {
     if (divisor == 0 && (tokens_.accept("%") || tokens_.accept("percent"))) divisor = 100;
     clauses_.setters.emplace_back([=](Strategy& strategy, Pieces all, const Binding& binding) {
       const double number = number_of(all[piece], binding, what);
-      if (number != 0 && divisor == 0)
+      if (number != 0 && divisor == 0) {
         throw Error(sqlstate::kSyntax, R"({} needs a unit, as in "10 bp" or "0.1%")", what)
             .at(all[piece].begin);
+      }
       strategy.trial.rules.*rate = number == 0 ? 0 : number / divisor;
-      if (strategy.trial.rules.*rate > most)
+      if (strategy.trial.rules.*rate > most) {
         throw Error(sqlstate::kBadArgument, "{} cannot be more than {:g}%", what, 100 * most)
             .at(all[piece].begin);
+      }
     });
   }
 
@@ -278,9 +281,10 @@ class ClauseReader {
     constexpr double kMostMoney = 1e15;
     read_number([=](Strategy& strategy, const Piece& piece, const Binding& binding) {
       strategy.trial.rules.*amount = number_of(piece, binding, what, least);
-      if (strategy.trial.rules.*amount > kMostMoney)
+      if (strategy.trial.rules.*amount > kMostMoney) {
         throw Error(sqlstate::kOutOfRange, "{} cannot be more than {:g}", what, kMostMoney)
             .at(piece.begin);
+      }
     });
   }
 

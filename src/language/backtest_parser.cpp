@@ -27,9 +27,10 @@ std::vector<double> parse_steps(Tokens& tokens) {
   const double last = parse_number(tokens, "a number");
   const double step = tokens.accept("by") ? parse_number(tokens, "a number") : 1;
   const double steps = std::floor((last - first) / step + 1e-9);
-  if (step == 0 || steps < 0)
+  if (step == 0 || steps < 0) {
     throw Error(sqlstate::kBadArgument, "steps of {} never lead from {} to {}", step, first, last)
         .at(position);
+  }
   if (!(steps < kMostTrials)) throw_too_many_trials(position);
   std::vector<double> values(static_cast<size_t>(steps) + 1);
   for (size_t i = 0; i < values.size(); ++i) {
@@ -49,17 +50,19 @@ void check_clauses(const BacktestClauses& clauses, size_t position) {
   const bool has_signals = has("buy when") || has("short when");
   const bool has_targets = has("hold") || has("short");
   const bool is_for_each = clauses.has_subject && !clauses.subject;
-  if (!has_signals && !has_targets)
+  if (!has_signals && !has_targets) {
     throw Error(sqlstate::kSyntax, R"(a backtest needs "buy when", "short when" or "hold")")
         .at(position);
+  }
   if ((has_signals || has("buy and hold")) && !clauses.has_subject) {
     throw Error(sqlstate::kSyntax, "this backtest does not say what it trades")
         .with_hint(R"(After "backtest", write a symbol or "for each stock".)")
         .at(position);
   }
-  for (const char* clause : {"hold", "short"})
+  for (const char* clause : {"hold", "short"}) {
     refuse(clause, has_signals,
            R"(a backtest has either signals, such as "buy when", or targets, such as "hold")");
+  }
   refuse("sell when", !has("buy when") && !has("hold"),
          R"("sell when" needs "buy when"; to close a short, write "cover when")");
   refuse("sell otherwise", !has("buy when"), R"("sell otherwise" needs "buy when")");
@@ -69,9 +72,10 @@ void check_clauses(const BacktestClauses& clauses, size_t position) {
   refuse("top", !has("by"), R"(a top or a bottom needs "by" and what to rank)");
   refuse("weighted by", !has("stocks to hold"),
          R"("weighted by" needs "hold the top" or "hold all")");
-  for (const char* clause : {"at most", "preferring"})
+  for (const char* clause : {"at most", "preferring"}) {
     refuse(clause, has_targets,
            R"(positions are limited only for signals; write "hold the top" and a number)");
+  }
   refuse("mix", clauses.has_subject,
          R"(a mix names its own stocks, so write it straight after "backtest")");
   refuse("mix", has("stocks to hold"), R"(a mix cannot go with "top", "bottom" or "all")");
@@ -98,13 +102,15 @@ void finish_mix(std::vector<Strategy::Holding>& mix) {
     for (Strategy::Holding& holding : mix) {
       if (!is_on_side(holding)) continue;
       if (are_equal) holding.weight = (is_short ? -1 : 1) / count;
-      if (is_open(holding))
+      if (is_open(holding)) {
         throw Error(sqlstate::kSyntax, "give a percentage for every holding, or for none")
             .at(holding.symbol.position);
+      }
       total += std::abs(holding.weight);
-      if (exceeds(total, 1))
+      if (exceeds(total, 1)) {
         throw Error(sqlstate::kBadArgument, "these holdings come to more than 100%")
             .at(holding.symbol.position);
+      }
     }
   }
 }
@@ -169,10 +175,11 @@ void take_given_values(BacktestClauses::Sweep& sweep, const Parameters& paramete
         number && std::isfinite(*number))
       sweep.values.push_back(*number);
   }
-  if (sweep.values.empty() || sweep.values.size() != given->second.constants.size())
+  if (sweep.values.empty() || sweep.values.size() != given->second.constants.size()) {
     throw Error(sqlstate::kTypeMismatch, R"(parameter "{}" must be a number, or a list of them)",
                 sweep.name.text)
         .at(sweep.name.position);
+  }
 }
 
 // The last parameter changes fastest.
@@ -238,9 +245,10 @@ Query parse_backtest(Tokens& tokens, const Parameters& parameters) {
   const size_t position = tokens.peek().begin;
   BacktestClauses clauses = read_backtest_clauses(tokens);
   check_clauses(clauses, position);
-  if (clauses.sweeps.size() > kMostSweeps)
+  if (clauses.sweeps.size() > kMostSweeps) {
     throw Error(sqlstate::kLimit, "a sweep cannot have more than {} parameters", kMostSweeps)
         .at(position);
+  }
   Query query = clauses.query;
   query.verb = "backtest";
   query.for_each = true;
@@ -253,10 +261,11 @@ Query parse_backtest(Tokens& tokens, const Parameters& parameters) {
     study.parameters.push_back(sweep.name.text);
   }
   const std::vector<Binding> bindings = bindings_of(clauses.sweeps);
-  if (bindings.size() * tokens.size() > kMostSweptTokens)
+  if (bindings.size() * tokens.size() > kMostSweptTokens) {
     throw Error(sqlstate::kTooComplex, "this backtest is too long for {} sets of parameters",
                 bindings.size())
         .at(position);
+  }
   for (const Binding& binding : bindings)
     query.backtest->strategies.push_back(make_strategy(clauses, binding));
   name_stocks(query, clauses);

@@ -38,10 +38,11 @@ bool starts_next_part(const Tokens& tokens, size_t ahead) {
 
 Tokens with_values(const Piece& piece, const Binding& binding) {
   Tokens tokens = piece.tokens;
-  for (const auto& [name, value] : binding)
+  for (const auto& [name, value] : binding) {
     tokens.change_each(name, [value = value](Token& token, size_t) {
       token.become({true, fmt::format("{}", value)});
     });
+  }
   return tokens;
 }
 

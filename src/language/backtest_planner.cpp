@@ -61,19 +61,22 @@ bool is_never_reversed(const backtest::Rules& rules) {
 }
 
 void give_notices(const backtest::Study& study, std::vector<std::string>& notices) {
-  if (study.timing == backtest::Timing::kClose)
+  if (study.timing == backtest::Timing::kClose) {
     notices.emplace_back(
         "orders fill at the very close that gives their signal, which is known only once it is too "
         "late to trade at it");
-  if (!study.rebalancing && is_never_reversed(study.trials.front().rules))
+  }
+  if (!study.rebalancing && is_never_reversed(study.trials.front().rules)) {
     notices.emplace_back(
         R"(a signal for one side does not close the other; to do that, add "sell when" and "cover when")");
+  }
   const auto is_free = [](const backtest::Trial& trial) {
     return trial.rules.costs == 0 && trial.rules.commission == 0;
   };
-  if (std::ranges::all_of(study.trials, is_free))
+  if (std::ranges::all_of(study.trials, is_free)) {
     notices.emplace_back(
         R"(this backtest has no costs; for some, add a clause such as "costs 10 bp")");
+  }
 }
 
 class BacktestPlanner {
@@ -105,7 +108,7 @@ class BacktestPlanner {
     }
     plan_.answer = {stock_set(query_.universe), std::move(inputs_)};
     focus_reads(plan_, study_.dates);
-    return {std::move(plan_), {std::move(study_), std::move(prices)}};
+    return {std::move(plan_), engine::BacktestPlan{std::move(study_), std::move(prices)}};
   }
 
  private:
@@ -176,13 +179,15 @@ class BacktestPlanner {
                   : R"(Write it as in "2%".)")
           .at(node.position);
     }
-    if (!is_series(rate) && !(std::abs(constant_of(rate)) <= 1))
+    if (!is_series(rate) && !(std::abs(constant_of(rate)) <= 1)) {
       throw Error(sqlstate::kOutOfRange, "cash cannot earn or lose more than 100% a year")
           .at(node.position);
+    }
     if (!is_series(rate)) return void(rules.interest = constant_of(rate));
-    if (plan_.steps[std::get<Ref>(rate)].scope != engine::Step::Scope::kQuery)
+    if (plan_.steps[std::get<Ref>(rate)].scope != engine::Step::Scope::kQuery) {
       throw Error(sqlstate::kTypeMismatch, "what cash earns cannot depend on the stock")
           .at(node.position);
+    }
     rules.interest_series = number_for(std::get<Ref>(rate), inputs_.rates, rates_);
   }
 
@@ -217,9 +222,10 @@ class BacktestPlanner {
                                 book.by ? exit : std::nullopt},
                                inputs_.signals, signals_);
     if (exit) signals.exit = number_for({exit}, inputs_.signals, signals_);
-    if (book.by)
+    if (book.by) {
       signals.choice =
           number_for({*signals.entry, book.count, book.lowest}, study_.choices, choices_);
+    }
     return signals;
   }
 

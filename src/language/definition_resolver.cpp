@@ -89,16 +89,23 @@ NodePtr Resolver::apply_as_aggregate(const NamedObject& definition, const Aggreg
   if (!is_plain || (written.period ? !window : !series && !definition.is_indicator)) return nullptr;
   std::vector<NodePtr> arguments(parsed.parameters.size());
   if (written.period) {
-    if (!std::holds_alternative<int>(*written.period))
+    if (!std::holds_alternative<int>(*written.period)) {
       throw Error(sqlstate::kBadArgument, R"(aggregate "{}" needs a period in days)",
                   definition.name)
           .at(place.position);
+    }
     arguments[*window] =
         make_node(place.position, Number{static_cast<double>(std::get<int>(*written.period))});
   }
   if (series) {
-    arguments[*series] = written.operand;
-    return apply(definition, place.scope, place, arguments);
+    // A bare symbol is also the stock whose properties the definition reads.
+    const auto* bare = std::get_if<BareName>(&written.operand->form);
+    const bool is_symbol =
+        bare != nullptr && !place.names().gives(bare->name) && !is_property(bare->name.text) &&
+        (catalog_.find_symbol(bare->name.text) || same_word(bare->name.text, "stock"));
+    if (!is_symbol || !parsed.defaults[*series]) arguments[*series] = written.operand;
+    return apply(definition, is_symbol ? scope_for(bare->name, place) : place.scope, place,
+                 arguments);
   }
   const std::pair outer(is_raw_, bars_);
   NodePtr stock = written.operand;
@@ -123,11 +130,12 @@ NodePtr Resolver::resolve(const Recursive& recursive, const Place& place) {
   const size_t depth = place.names().definitions.size();
   const NodePtr body = resolve_like(recursive.left, place.scope);
   const NodePtr seed = resolve_like(recursive.right, place.scope);
-  if (seed->open_depth != 0 || (body->open_depth != 0 && body->open_depth != depth))
+  if (seed->open_depth != 0 || (body->open_depth != 0 && body->open_depth != depth)) {
     throw Error(
         sqlstate::kCycle,
         "a previous value cannot be used in a start, or be passed to another recursive definition")
         .at(place.position);
+  }
   if (body->open_depth == 0) {
     throw Error(sqlstate::kSyntax,
                 R"(this definition has "starting at", but does not use its previous value)")

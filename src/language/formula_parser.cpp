@@ -287,9 +287,10 @@ bool starts_computed_window(const Tokens& tokens) {
 // NaN unless it is arithmetic on numbers.
 double value_of_constant(const Node& node) {
   if (const auto* number = std::get_if<Number>(&node.form)) return number->value;
-  if (const auto* both = std::get_if<Calculation>(&node.form))
+  if (const auto* both = std::get_if<Calculation>(&node.form)) {
     return calculate_constants(both->op, value_of_constant(*both->left),
                                value_of_constant(*both->right));
+  }
   const auto* call = std::get_if<Call>(&node.form);
   const Operation* function = call != nullptr ? find_function(call->name.text) : nullptr;
   if (function == nullptr || call->others.size() != 1 || function->parameters.size() != 1)
@@ -313,7 +314,8 @@ bool starts_choice(const Tokens& tokens) {
 bool has_ending(const Tokens& tokens, size_t ahead, std::string_view name, bool is_across_taken) {
   while (const size_t period = period_length(tokens, ahead)) ahead += period + 1;
   const Token& word = tokens.peek(ahead);
-  return (word.is("across") && goes_across(name)) || (word.is("among") && is_rank(name)) ||
+  return (starts_stocks(tokens, ahead) && goes_across(name)) ||
+         (word.is("among") && is_rank(name)) ||
          (is_for_each_stock(name) && starts_stocks(tokens, ahead) &&
           !(word.is("across") && is_across_taken)) ||
          (same_word(name, "quantile") && tokens.comes("out of", ahead)) ||
@@ -509,6 +511,8 @@ NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optiona
   } else if (!level && tokens_.accept("out of")) {
     section.method.text = "ntile";
     section.count = parse_count(tokens_, "a number of quantiles");
+    if (section.count == 0)
+      throw Error(sqlstate::kBadArgument, "there must be at least 1 quantile").at(position);
   }
   if (!tokens_.accept("since")) return cross_section(position, std::move(section));
   tokens_.accept("the");

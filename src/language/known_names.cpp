@@ -85,12 +85,13 @@ class NameChecker {
     if (!name.quoted && catalog_.find_property(name.text)) return has_stock;
     if (is_symbol(name, has_stock)) return true;
     const std::optional<NamedObject> definition = find_definition(catalog_, name.text);
-    if (definition)
+    if (definition) {
       return has_stock ||
              (!definition->is_indicator &&
               !is_in_list(
                   definition->name,
                   "macd macd_signal bollinger_upper bollinger_lower drawdown total_return"));
+    }
     return has_stock && catalog_.find_property(name.text);
   }
   bool is_aggregate(const Name& name, bool has_period) const {

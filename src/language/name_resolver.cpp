@@ -67,6 +67,11 @@ const Names::Argument* Names::argument(const Name& name) const {
   return find_word(arguments, name);
 }
 
+bool Names::gives(const Name& name) const {
+  return argument(name) != nullptr || variable(name) != nullptr ||
+         attributes.contains(lower(name.text));
+}
+
 std::optional<Name> Names::plain(const Name& name) const {
   const Argument* passed = argument(name);
   if (passed == nullptr) return name;
@@ -223,9 +228,15 @@ NodePtr Resolver::resolve_function(const Call& call, const Scope& scope, const P
   const Operation* function = find_function(name);
   if (function == nullptr) return nullptr;
   std::vector<NodePtr> resolved;
+  resolved.reserve(arguments.size());
   for (const NodePtr& argument : arguments)
     resolved.push_back(as_expression(resolve(argument, scope)));
   if (arguments.size() == 2 && name == "round") {
+    const auto* digits = std::get_if<Number>(&resolved[1]->form);
+    if (digits != nullptr && (digits->value != std::floor(digits->value) || digits->value > 15)) {
+      throw Error(sqlstate::kBadArgument, R"("round" takes a whole number of digits, up to 15)")
+          .at(place.position);
+    }
     const NodePtr unit = join(kPower, place.make(Number{10}), resolved[1]);
     return join(kDivide, place.make(Function{function, join(kMultiply, resolved[0], unit)}), unit);
   }

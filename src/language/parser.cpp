@@ -132,13 +132,15 @@ void parse_analysis(Tokens& tokens, Analysis& analysis) {
     }
   }
   analysis.starts_at_close |= tokens.accept("at the close");
-  if (analysis.horizons.front() == 0 || analysis.horizons.size() > kMostHorizons)
+  if (analysis.horizons.front() == 0 || analysis.horizons.size() > kMostHorizons) {
     throw Error(sqlstate::kBadArgument,
                 "an analysis takes up to {} horizons, each of at least 1 day", kMostHorizons)
         .at(position);
-  if (analysis.quantiles < 2 || analysis.quantiles > kMostQuantiles)
+  }
+  if (analysis.quantiles < 2 || analysis.quantiles > kMostQuantiles) {
     throw Error(sqlstate::kBadArgument, "an analysis takes from 2 to {} quantiles", kMostQuantiles)
         .at(position);
+  }
 }
 
 // What follows "analyze" or "correlate".
@@ -146,10 +148,11 @@ void parse_table_query(Tokens& tokens, Query& query, size_t position) {
   if (!query.for_each)
     throw Error(sqlstate::kSyntax, R"("{}" needs "for each stock")", query.verb).at(position);
   parse_attributes(tokens, query);
-  if (query.repeats() || (query.verb == "correlate" && query.attributes.size() > 1))
+  if (query.repeats() || (query.verb == "correlate" && query.attributes.size() > 1)) {
     throw Error(sqlstate::kSyntax, R"("{}" takes {}no repeat)", query.verb,
                 query.verb == "correlate" ? "one series, and " : "")
         .at(position);
+  }
   if (query.verb == "analyze") parse_analysis(tokens, query.analysis.emplace(Analysis{{1, 5, 21}}));
   if (tokens.accept("when")) query.condition = FormulaParser(tokens).condition();
   if (query.analysis) parse_analysis(tokens, *query.analysis);
@@ -175,10 +178,11 @@ void parse_order_and_limit(Tokens& tokens, Query& query) {
       query.order.push_back(parse_order_key(tokens));
     } while (query.order.size() < kMostOrderKeys && tokens.accept(","));
   }
-  if (tokens.accept("limit"))
+  if (tokens.accept("limit")) {
     query.limit = {parse_count(tokens, R"("limit")"),
                    tokens.accept("offset") ? parse_count(tokens, R"("offset")") : 0,
                    tokens.accept("for each stock")};
+  }
   if ((query.limit || !query.order.empty()) && (query.repeats() || query.verb == "summarize")) {
     throw Error(sqlstate::kUnsupported, R"({} cannot have "order by" or "limit")",
                 query.repeats() ? "a repeat" : "a summary")

@@ -194,9 +194,10 @@ class Planner {
       }
       if (is_anchor) first_repeated = days;
       // A stock that is about to be delisted has no future, but must still have its days.
-      if (attribute_days_.empty())
+      if (attribute_days_.empty()) {
         expressions_.set_calendar(figure_days_ ? *figure_days_
                                                : expressions_.plan_present(*expression));
+      }
       attribute_days_.push_back(days);
     }
     if (query_.repeats()) rows_.anchor = first_repeated ? *first_repeated : calendar();

@@ -76,10 +76,11 @@ class RecurrencePlanner {
       return test->period ? "" : operation_for(test->op);
     if (const auto* logic = std::get_if<Logic>(&node.form))
       return logic->conjunction ? "and" : "or";
-    if (const auto* function = std::get_if<Function>(&node.form))
+    if (const auto* function = std::get_if<Function>(&node.form)) {
       return is_recurrence_word(function->operation->name)
                  ? std::string_view(function->operation->name)
                  : "";
+    }
     return node.is<Previous>() ? "previous"
            : node.is<Not>()    ? "not"
            : node.is<Choice>() ? "choose"

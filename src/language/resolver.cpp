@@ -202,8 +202,9 @@ NodePtr Resolver::as_returns(const NodePtr& operand, std::string_view aggregate)
   const auto* read = std::get_if<Read>(&inner->form);
   const bool is_symbol =
       read != nullptr && read->is_bare && (!read->symbol || catalog_.is_priced(*read->symbol));
+  const bool may_be_of_prices = is_in_list(aggregate, "beta correlation covariance");
   if (!is_symbol) {
-    if (!is_statistic(aggregate)) return operand;
+    if (may_be_of_prices) return operand;
     if (read != nullptr && read->is_bare &&
         !catalog_.find_object(ObjectKind::kSaved, *read->symbol)) {
       throw Error(sqlstate::kTypeMismatch, R"("{}" is a rate or a factor, and has no price)",
@@ -219,7 +220,7 @@ NodePtr Resolver::as_returns(const NodePtr& operand, std::string_view aggregate)
       return make(PortfolioRead{"ret", of->portfolio});
     }
     if (!is_price_like(*operand)) return operand;
-  } else if (!is_statistic(aggregate)) {
+  } else if (may_be_of_prices) {
     uses_.remarks.push_back(fmt::format(
         R"(In a {}, a bare symbol is its return. For prices, write "close of" before it.)",
         aggregate));
@@ -244,12 +245,13 @@ NodePtr Resolver::resolve(const Aggregate& written, const Place& place) {
   const bool is_users = !is_reserved(word) && catalog_.find_object(ObjectKind::kAggregate, word);
   if (is_rank(word) && !is_users) {
     if (!written.period) return resolve(CrossSection{written.name, written.operand}, place);
-    if (quantiles_named(word) != 0)
+    if (quantiles_named(word) != 0) {
       throw Error(sqlstate::kSyntax, "a {} is across stocks, and has no period", lower(word))
           .at(place.position);
+    }
   }
   if (const auto definition =
-          is_users || is_built_in(word) ? std::nullopt : definition_named(word, place.names())) {
+          is_users || is_reserved(word) ? std::nullopt : definition_named(word, place.names())) {
     if (NodePtr applied = apply_as_aggregate(*definition, written, place)) return applied;
   }
   Aggregate aggregate = written;

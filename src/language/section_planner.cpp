@@ -55,10 +55,11 @@ class Peers {
       const Ref squares = all.fold("sum", call("multiply", x, x));
       // A series that the others already explain is 0 by now, and has no say.
       const Ref divisor = steps_.call("choose", {call("more_than", squares, 0.0), squares, 1.0});
-      for (Ref& y : std::span(series).first(series.size() - 1))
+      for (Ref& y : std::span(series).first(series.size() - 1)) {
         y = call(
             "subtract", y,
             call("multiply", call("divide", all.fold("sum", call("multiply", x, y)), divisor), x));
+      }
     }
     return series.front();
   }

@@ -9,10 +9,11 @@ namespace mimsy::language {
 // A bare word is a column of the master, unless it is a series.
 void Resolver::resolve_neutral(CrossSection& section, const Place& place) {
   constexpr size_t kMostRegressors = 20;
-  if (section.others.size() > kMostRegressors)
+  if (section.others.size() > kMostRegressors) {
     throw Error(sqlstate::kLimit, "a series cannot be neutral to more than {} others",
                 kMostRegressors)
         .at(place.position);
+  }
   for (const NodePtr& other : std::exchange(section.others, {})) {
     const auto* bare = std::get_if<BareName>(&other->form);
     const std::optional<Name> name =

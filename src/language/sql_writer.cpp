@@ -176,10 +176,11 @@ class Pipeline {
             },
             [&](const engine::CrossSection& section) {
               std::string key = sql_key(section.key);
-              if (section.is_in_groups())
+              if (section.is_in_groups()) {
                 key = fmt::format(
                     "pg_catalog.textcat({}, pg_catalog.textcat(pg_catalog.chr({}), symbol))", key,
                     int{kBeforeSymbol});
+              }
               return fmt::format("mimsy.section_agg('{}', {}, {}, {}, {})", section.method->name,
                                  section.count, key, term(section.series),
                                  sql_dates(section.dates));

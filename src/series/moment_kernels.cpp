@@ -105,6 +105,9 @@ bool deviation_kernel(const double* x, size_t width, double divisor, Values& out
 
 template <Moment moment>
 HWY_INLINE Vector relation(Vector xx, Vector yy, Vector xy, size_t width) {
+  // What is left of products that cancel is 0, as a difference of ties is.
+  xy =
+      hn::IfThenZeroElse(hn::Le(hn::Mul(xy, xy), hn::Mul(hn::Mul(xx, yy), splat(kTie * kTie))), xy);
   if constexpr (moment == Moment::kCovariance)
     return hn::MulAdd(hn::Add(xx, yy), splat(0), Divider(static_cast<double>(width - 1))(xy));
   // Where x has been lost, so has a beta.

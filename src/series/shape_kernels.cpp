@@ -47,9 +47,10 @@ HWY_INLINE Vector days_since(const double* x, size_t width, Vector extreme) {
 HWY_INLINE Vector mean_distance(const double* x, size_t width, Vector mean) {
   std::array sums{splat(0), splat(0)};
   size_t k = 0;
-  for (; k + 1 < width; k += 2)
+  for (; k + 1 < width; k += 2) {
     sums = {hn::Add(sums[0], hn::Abs(hn::Sub(load(x + k), mean))),
             hn::Add(sums[1], hn::Abs(hn::Sub(load(x + k + 1), mean)))};
+  }
   if (k < width) sums[0] = hn::Add(sums[0], hn::Abs(hn::Sub(load(x + k), mean)));
   const Vector distance = Divider(static_cast<double>(width))(hn::Add(sums[0], sums[1]));
   return hn::IfThenZeroElse(hn::Lt(distance, tolerance(mean)), distance);

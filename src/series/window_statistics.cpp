@@ -68,7 +68,8 @@ struct PairFold {
   Number finish(const Total& total, Number count) const {
     const Number xx = total.x.centred(count);
     const Number yy = total.y.centred(count);
-    const Number xy = xx == 0 ? 0 : total.products - total.x.sum * total.y.sum / count;
+    Number xy = total.products - total.x.sum * total.y.sum / count;
+    if (xx == 0 || std::abs(xy) <= kTie * std::sqrt(xx * yy)) xy = 0;
     if (moment == Moment::kCovariance) return (yy == 0 ? 0 : xy) / (count - 1);
     if (yy == 0 || (xx == 0 && moment == Moment::kCorrelation)) return NAN;
     return moment == Moment::kBeta ? xy / yy : std::clamp<Number>(xy / std::sqrt(xx * yy), -1, 1);

@@ -54,9 +54,10 @@ double turnover_of(const DailyScores& scores, std::span<const uint32_t> places, 
 double coverage_of(const DailyScores& scores) {
   Total stocks;
   for (size_t date = 0; date < scores.covered.size(); ++date) {
-    if (scores.covered[date] != 0)
+    if (scores.covered[date] != 0) {
       stocks +=
           {static_cast<double>(scores.covered[date]), static_cast<double>(scores.eligible[date])};
+    }
   }
   return stocks.mean();
 }
@@ -148,9 +149,10 @@ class FactorSheet::Scorer {
       const size_t end = days.count_before(dates.last + 1);
       if (first == end) continue;
       Fetched& own = fetched_.emplace_back(Fetched{i, first});
-      const auto view = [&](size_t column, size_t to, Words& spare) {
+      const auto view = [&, start = place + first, stride = days.size()](size_t column, size_t to,
+                                                                         Words& spare) {
         return reinterpret_cast<const double*>(
-            sheet_.tape_.view(place + column * days.size() + first, to - first, spare).data());
+            sheet_.tape_.view(start + column * stride, to - first, spare).data());
       };
       own.growth = view(0, std::min(end + reach, days.size()), own.spare[0]);
       own.factor = view(factor_ + 1, end, own.spare[1]);
@@ -221,9 +223,10 @@ class FactorSheet::Scorer {
       }
       has_all_standings = has_all;
       // Those with no return are sorted to the end, and left off.
-      if (!has_all)
+      if (!has_all) {
         std::ranges::replace_if(
             growths, [](double growth) { return !(growth < DBL_MAX); }, DBL_MAX);
+      }
       Indexes by_growth = order_of(growths);
       while (!by_growth.empty() && lacks_return(by_growth.back())) by_growth.pop_back();
       scores_[i].covered[date] = by_growth.size();

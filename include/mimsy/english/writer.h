@@ -49,7 +49,7 @@ class Writer {
     std::string_view unit = {};
   };
 
-  std::optional<Written> write_rolling(const Phrase& phrase, Setting setting);
+  std::optional<Written> write_rolling(const Phrase& phrase, const Setting& setting);
   Cover cover_of(const Phrase& phrase, const Setting& setting);
   Time with_its_base(const Phrase& phrase, Time period);
   Cover cover_with_no_period(const Phrase& phrase, const Setting& setting);

@@ -21,6 +21,8 @@ struct Names {
 
   const Lookup* variable(const Name& name) const;
   const Argument* argument(const Name& name) const;
+  // Whether it is an argument, an atom's variable or an attribute.
+  bool gives(const Name& name) const;
   // Gives `name`, or if it is an argument, the name passed for it. Nothing if a formula was passed.
   std::optional<Name> plain(const Name& name) const;
   // Whether `name` is an argument whose value is unknown, as when a definition is being created.
