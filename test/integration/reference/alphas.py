@@ -28,7 +28,10 @@ def centred(x):
 
 
 def covariance(x, y):
-    return (centred(x) * centred(y)).sum(-1) / (x.shape[-1] - 1)
+    """It is 0 where the correlation is within 1e-11 of that."""
+    x, y = centred(x), centred(y)
+    total, most = (x * y).sum(-1), np.sqrt((x * x).sum(-1) * (y * y).sum(-1))
+    return np.where(abs(total) <= 1e-11 * most, 0, total) / (x.shape[-1] - 1)
 
 
 def correlation(x, y):
@@ -37,6 +40,11 @@ def correlation(x, y):
 
 def steps(x):
     return np.arange(1.0, x.shape[-1] + 1)
+
+
+def decay_linear(x):
+    """Values that cancel give exactly 0, so that a rank does not order their rounding."""
+    return subtract(*(np.average(np.maximum(part, 0), -1, steps(x)) for part in (x, -x)))
 
 
 def slope(x):
@@ -78,7 +86,7 @@ ROLLING = {
     "max": lambda x: x.max(-1),
     "product": lambda x: x.prod(-1),
     "stddev": lambda x: np.sqrt(covariance(x, x)),
-    "decay_linear": lambda x: np.average(x, -1, steps(x)),
+    "decay_linear": decay_linear,
     "ts_rank": lambda x: percentile(x[..., -1], x),
     "argmax": argmax,
     "argmin": lambda x: argmax(-x),

@@ -19,9 +19,6 @@ MASTER = pd.DataFrame(
     },
     pd.Index(SYMBOLS, name="symbol"),
 )
-# These rank a covariance, correlation or mean of ranks that is at times truly 0. Rounding leaves it
-# near 1e-16, which ties with nothing, so a few of their values may differ.
-RANKING_ZEROS = [f"alpha{number}" for number in (13, 15, 16, 50, 78, 79, 85, 88, 96, 97)]
 
 
 def made_up_stock(rng, number):
@@ -79,9 +76,7 @@ def assert_agrees(connection, formulas, prices):
     assert expected.nunique().min() > 1
     found = ask_for(connection, formulas).reindex(expected.index)
     wrong = ~np.isclose(found, expected, rtol=1e-8, atol=1e-9, equal_nan=True)
-    assert found.isna().equals(expected.isna())
-    shares = pd.Series(wrong.sum(0), expected.columns) / expected.count()
-    assert shares[shares > 0.02 * shares.index.isin(RANKING_ZEROS)].to_dict() == {}
+    assert list(expected.columns[wrong.any(0)]) == []
 
 
 @pytest.mark.parametrize(
