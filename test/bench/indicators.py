@@ -215,6 +215,10 @@ def indicators():
     def hull(x):
         return talib.WMA(2 * talib.WMA(x, 10) - talib.WMA(x, 20), 4) / x
 
+    def cci(*bars):
+        price = talib.TYPPRICE(*bars)
+        return (price - talib.SMA(price, 20)) / (0.015 * talib.AVGDEV(price, 20))
+
     def trend(*bars):
         return supertrend(*bars, talib.ATR(*bars, 10)) / bars[-1]
 
@@ -223,7 +227,6 @@ def indicators():
         ("adx", 51, talib.ADX, BARS),
         ("plus_di", 52, talib.PLUS_DI, BARS),
         ("minus_di", 49, talib.MINUS_DI, BARS),
-        ("cci", 290, lambda *bars: talib.CCI(*bars, 20), BARS),
         ("mfi", 92, talib.MFI, with_volume),
         ("roc", 26, talib.ROC, ["close"]),
         ("obv / volume", 530, lambda x, volume: talib.OBV(x, volume) / volume, with_volume[2:]),
@@ -236,6 +239,7 @@ def indicators():
     ]
     return [
         *(above(text, bound, {"TA-Lib": f}, columns) for text, bound, f, columns in with_talib),
+        above("cci", 290, {"TA-Lib": lambda *bars: talib.CCI(*bars, 20), "TA-Lib in parts": cci}),
         above("supertrend / close", 1.18, {"TA-Lib with Numba": trend}),
     ]
 
@@ -264,7 +268,7 @@ def patterns():
         return (high[1:] > high[:-1]) & (low[1:] < low[:-1])
 
     return [
-        running("doji", 3, {"TA-Lib": talib.CDLDOJI}),
+        running("doji", 5, {"TA-Lib": talib.CDLDOJI}),
         running("hammer", 2, {"TA-Lib": talib.CDLHAMMER}),
         running("engulfing", 2, {"TA-Lib": talib.CDLENGULFING}),
         running("inside_day", 3, {"NumPy": inside}),
