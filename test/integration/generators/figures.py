@@ -203,6 +203,10 @@ class Analyst(Researcher):
         is_refused = name in OF_SPREAD and re.search(r"^on |today|last 1 days?$", period)
         return self.dates_for(name, is_recent) if is_refused else (period, dates)
 
+    def inside_figure(self):
+        """There a condition is judged on the stock's days."""
+        return self.where(has_calendar=self.for_each and self.in_query, latest=self.change)
+
     def plain_figure(self, depth, by):
         name = self.pick(
             *research.FOLDS,
@@ -210,8 +214,7 @@ class Analyst(Researcher):
             *["move", "pcmove"] * 2,
             *["first", "last", "share", "longest_streak"],
         )
-        # Inside a figure, a condition is judged on the stock's days.
-        with self.where(has_calendar=self.for_each and self.in_query, latest=self.change):
+        with self.inside_figure():
             x = self.measured(name, depth)
         text, operand = x.text, x.meaning
         if name in ("correlation", "beta"):
@@ -223,18 +226,22 @@ class Analyst(Researcher):
                 other = (y.returns or y.meaning)(scope)
                 return reference.pointwise(lambda *pair: pair, x.meaning(scope), other)
 
+        return self.figure_of(name, Phrase(f"{name} of {text}", operand, x.bars), by)
+
+    def figure_of(self, name, x, by):
+        """The text of x starts with the aggregate's, and its meaning is the operand."""
         is_recent = self.may_be_recent and self.in_query and self.rng.random() < 0.4
         period, dates = self.dates_for(name, is_recent)
-        self.operands.append((operand, is_recent))
+        self.operands.append((x.meaning, is_recent))
         known = {}
 
         def meaning(scope):
             if scope.stock not in known:
-                series = operand(replace(scope, calendar=None))
+                series = x.meaning(replace(scope, calendar=None))
                 known[scope.stock] = figures.figures(name, series, *dates(scope), by, x.bars)
             return set(known[scope.stock]), by_period(known[scope.stock], by)
 
-        return Figure(f"(the {name} of {text} {period}{f' by {by}' if by else ''})", by, meaning)
+        return Figure(f"(the {x.text} {period}{f' by {by}' if by else ''})", by, meaning)
 
     def figure(self, depth, by):
         if depth == 0 or self.rng.random() < 0.4:
@@ -291,7 +298,7 @@ class Analyst(Researcher):
         return each, members
 
     def figure_across(self, depth, by):
-        name = self.pick("average", "sum", "min", "max", "median", "stdev", "count")
+        name, fold = self.fold_across()
         x, members = self.figures_for_all(depth, by)
         text, stocks = self.pick(self.universe(), ("", None))
 
@@ -302,14 +309,14 @@ class Analyst(Researcher):
 
             def value_at(day):
                 values = [value for at in lookups if (value := at(day)) is not None]
-                return research.FOLDS[name](values) if values else None
+                return fold(values) if values else None
 
             return set().union(*series), value_at
 
         return Figure(f"(the {name} of {x.text} across stocks{text})", x.by, once(meaning))
 
     def figure_rank(self, depth, by):
-        name = self.pick("rank", "percentile", "decile")
+        form, standing = self.standing()
         x, members = self.figures_for_all(depth, by)
         lookups = once(
             lambda s: {k: by_period(v, x.by) for k, v in members(s, s.peers or s.universe).items()}
@@ -318,12 +325,11 @@ class Analyst(Researcher):
         def meaning(scope):
             def value_at(day):
                 values = {k: v for k, at in lookups(scope).items() if (v := at(day)) is not None}
-                mine = values.get(scope.stock)
-                return None if mine is None else research.standing(name, mine, values.values())
+                return standing(scope, values) if scope.stock in values else None
 
             return set(figures.last_in_each(x.meaning(scope)[0], x.by)), value_at
 
-        return Figure(f"(the {name} of {x.text})", x.by, meaning)
+        return Figure(f"({form.format(x.text, '')})", x.by, meaning)
 
     def unit(self):
         return self.pick(None, None, None, *UNITS)

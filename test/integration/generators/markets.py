@@ -21,10 +21,10 @@ SELECT mimsy.define_aggregate('highest', 'max(float8)');
 """
 
 
-def random_rows(rng, full):
+def random_rows(rng, full, days):
     """{date: row}, with late listings, halts, seven-day weeks, NULLs, zeros and ties."""
     first = 0 if full else rng.choice([0, 0, 40, 200])
-    length = 450 if full else rng.choice([3, 120, 260, 450, 450])
+    length = days if full else rng.choice([3, 120, 260, days, days])
     gaps, nulls = rng.choice([0, 0.05, 0.3]), rng.choice([0, 0, 0.1])
     tick, weekends = rng.choice([0.25, 0.01]), rng.random() < 0.3
     adjusted, has_beta = rng.random() < 0.4, rng.random() < 0.2
@@ -47,9 +47,9 @@ def random_rows(rng, full):
 
 
 class Market:
-    def __init__(self, rng, symbols=SYMBOLS):
+    def __init__(self, rng, symbols=SYMBOLS, days=450):
         self.rng = rng
-        self.rows = {symbol: random_rows(rng, symbol == INDEX) for symbol in symbols}
+        self.rows = {symbol: random_rows(rng, symbol == INDEX, days) for symbol in symbols}
         self.portfolios = {
             name: [self.holding() for _ in range(rng.randint(1, 4))] for name in PORTFOLIOS
         }

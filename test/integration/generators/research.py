@@ -10,7 +10,8 @@ from generators.queries import Generator, Phrase
 from reference import language as reference
 from reference import research as research
 
-EVERYONE = dict.fromkeys(SYMBOLS, ((None, None),))
+ALWAYS = ((None, None),)
+EVERYONE = dict.fromkeys(SYMBOLS, ALWAYS)
 UNITS = ["week", "week", "month", "month", "quarter", "year"]
 
 
@@ -272,10 +273,10 @@ class Researcher(Generator):
         return self.pick(
             (f" in {group}", lambda market: market.groups[group]),
             (f" in {group.upper()}", lambda market: market.groups[group]),
-            (f" in ({', '.join(listed)})", lambda _: {s: EVERYONE[s] for s in listed}),
+            (f" in ({', '.join(listed)})", lambda _: dict.fromkeys(listed, ALWAYS)),
             (
                 f" in portfolio {portfolio}",
-                lambda market: {s: EVERYONE[s] for s, *_ in market.portfolios[portfolio]},
+                lambda market: {s: ALWAYS for s, *_ in market.portfolios[portfolio]},
             ),
         )
 
@@ -283,7 +284,7 @@ class Researcher(Generator):
         """The texts of a series and any filter, a function for each date's values, and its bars."""
         with self.where(for_each=True, has_calendar=True):
             x = self.series(depth)
-            c = self.inner_condition() if self.rng.random() < 0.4 else None
+            c = self.inner_condition() if word and self.rng.random() < 0.4 else None
 
         def values(scope, stocks, peers=None):
             result = {}
@@ -306,10 +307,19 @@ class Researcher(Generator):
 
         return f"({x.text} + 0 * shares)", f" {word} ({c.text})" if c else "", values, x.bars
 
-    def across(self, depth):
+    def fold_across(self):
+        """Its name, and a function of the stocks' values."""
         name = self.pick("average", "sum", "min", "max", "median", "stdev", "count")
+        return name, research.FOLDS[name]
+
+    def across(self, depth):
+        name, fold = self.fold_across()
         x, where, values, bars = self.for_all(depth, "where", name == "count")
-        fold = research.FOLDS["sum" if name == "count" else name]
+        fold = research.FOLDS["sum"] if name == "count" else fold
+        return self.section(f"the {name} of {x}", where, values, fold, bars)
+
+    def section(self, start, where, values, fold, bars):
+        """A fold of each date's values, for some choice of stocks."""
 
         def over(scope, *stocks):
             return reference.pointwise(lambda v: fold(list(v.values())), values(scope, *stocks))
@@ -319,35 +329,41 @@ class Researcher(Generator):
                 lambda s: {
                     sector: over(
                         s,
-                        {k: v for k, v in EVERYONE.items() if s.market.sectors[k] == sector},
-                        EVERYONE,
+                        {k: ALWAYS for k, own in s.market.sectors.items() if own == sector},
+                        dict.fromkeys(s.market.sectors, ALWAYS),
                     )
                     for sector in ("Tech", "Oil")
                 }
             )
             return Phrase(
-                f"the {name} of {x} across its sector{where}",
+                f"{start} across its sector{where}",
                 lambda s: sectors(s).get(s.market.sectors[s.stock], {}),
                 bars,
             )
         text, stocks = self.pick(self.universe(), ("", None))
         return Phrase(
-            f"the {name} of {x} across stocks{text}{where}",
+            f"{start} across stocks{text}{where}",
             once(lambda s: over(s, stocks(s.market) if stocks else s.peers or s.universe)),
             bars,
         )
 
-    def rank(self, depth):
+    def standing(self):
+        """A form for the texts of a series and a filter, and what a stock gets among all values."""
         name = self.pick("rank", "percentile", "decile")
+        return (
+            f"the {name} of {{}}{{}}",
+            lambda scope, values: research.standing(name, values[scope.stock], values.values()),
+        )
+
+    def rank(self, depth):
+        form, standing = self.standing()
         x, among, values, bars = self.for_all(depth, "among")
         dated = once(lambda scope: values(scope, scope.peers or scope.universe))
         return Phrase(
-            f"the {name} of {x}{among}",
-            lambda s: {
-                day: research.standing(name, all_[s.stock], all_.values())
-                for day, all_ in dated(s).items()
-                if s.stock in all_
-            },
+            form.format(x, among),
+            lambda s: reference.pointwise(
+                lambda all_: standing(s, all_) if s.stock in all_ else None, dated(s)
+            ),
             bars,
         )
 

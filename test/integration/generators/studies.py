@@ -35,9 +35,10 @@ class Study:
     """`text` is the query. Its first attribute looks ahead only as a whole, if at all."""
 
     may_be_ordered = True
+    maker_kind = Analyst
 
     def __init__(self, market, name):
-        self.maker = maker = Analyst(market, name)
+        self.maker = maker = self.maker_kind(market, name)
         self.choose_attributes()
         maker.has_calendar = True
         self.choose_events()
@@ -49,7 +50,7 @@ class Study:
                 f"select {', '.join(shown + maker.atoms)}{self.key_text()}",
                 f" when {self.condition_text}" if self.condition_text else "",
                 f" at most once in {maker.spell(self.gap)}" if self.gap else "",
-                f" {self.top[0]} {self.top[1]} by {self.top[2].text}" if self.top else "",
+                self.top_text() if self.top else "",
                 self.order_text,
             ]
         )
@@ -110,6 +111,9 @@ class Study:
 
     def key_text(self):
         return ""
+
+    def top_text(self):
+        return f" {self.top[0]} {self.top[1]} by {self.top[2].text}"
 
     def attribute_texts(self):
         first, *rest = (x.text for x in self.attributes)

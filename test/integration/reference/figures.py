@@ -4,6 +4,7 @@ import math
 from datetime import timedelta
 from functools import cmp_to_key
 
+from reference import shapes
 from reference.language import IllConditionedError, add_span, back, calculate, reach, ties, total
 from reference.research import FOLDS, deviation, period_of, product
 
@@ -34,6 +35,8 @@ def longest_streak(values):
 def measure(name, days, values, begin, end, bars):
     """An aggregate of the values from index `begin` up to `end`."""
     own = values[begin:end]
+    if name in shapes.FOLDS:
+        return shapes.FOLDS[name](own)
     if name in ("move", "pcmove"):
         if end == 1:
             return None

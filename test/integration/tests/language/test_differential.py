@@ -7,7 +7,14 @@ import random
 import pytest
 from fixtures.sharding import spread
 from fixtures.support import insist_on_helpers
-from generators.markets import DERIVED, INDEX, Market
+from generators.factor_studies import (
+    FactorFigureStudy,
+    FactorStudy,
+    LongWindowStudy,
+    SectionStudy,
+    WindowStudy,
+)
+from generators.markets import DERIVED, INDEX, SYMBOLS, Market
 from generators.queries import Generator
 from generators.studies import FigureStudy, Study, SummarizedStudy
 from reference.language import IllConditionedError
@@ -17,10 +24,16 @@ SEEDS = range(int(os.environ.get("MIMSY_SEEDS", "12")))
 
 
 @pytest.fixture
-def market(db, seed, request):
+def size():
+    """Arguments for the market, which a test may set as a parameter."""
+    return {}
+
+
+@pytest.fixture
+def market(db, seed, size, request):
     """With every other seed, helper threads take all stocks but the first. With every third, the
     stocks are on shards."""
-    made = Market(random.Random(seed))
+    made = Market(random.Random(seed), **size)
     made.store(db)
     if seed % 2:
         insist_on_helpers(db)
@@ -72,9 +85,9 @@ def test_queries_agree_with_the_reference(db, market):
     assert answered > QUERIES / 8
 
 
-def studies(db, market, kind, meaning):
+def studies(db, market, kind, meaning, count=QUERIES):
     """Each study that is well conditioned, with its expected answer."""
-    for number in range(QUERIES):
+    for number in range(count):
         study = kind(market, f"q{number}")
         for command in study.maker.commands:
             db.execute("SELECT mimsy(%s)", [command])
@@ -90,6 +103,26 @@ def test_studies_agree_with_the_reference(db, market, kind):
         assert_answer(db, query, expected)
         answered += bool(expected)
     assert answered > QUERIES / 10
+
+
+@pytest.mark.parametrize(
+    ("kind", "count", "size"),
+    [
+        (FactorStudy, 40, {}),
+        (FactorFigureStudy, 30, {}),
+        (WindowStudy, 30, {}),
+        (LongWindowStudy, 10, {"days": 700}),
+        (SectionStudy, 10, {"symbols": [*SYMBOLS, *(f"S{i}" for i in range(11))], "days": 150}),
+    ],
+)
+# The seeds from 2 to 5 cover shards and threads, with and without each other.
+@pytest.mark.parametrize("seed", SEEDS[2 : 2 + len(SEEDS) // 3])
+def test_factors_agree_with_the_reference(db, market, kind, count):
+    answered = 0
+    for query, expected in studies(db, market, kind, kind.rows, count):
+        assert_answer(db, query, expected)
+        answered += bool(expected)
+    assert answered >= count / 10
 
 
 @pytest.mark.parametrize("seed", SEEDS[: (len(SEEDS) + 1) // 2])
