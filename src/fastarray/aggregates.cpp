@@ -81,12 +81,10 @@ void ColumnAggregate::with_step(Loop loop) const {
   }
   loop([](Tally& tally, double value) {
     const double sum = tally.number + value;
-    if (std::isinf(sum)) {
-      [[unlikely]] {
-        if (!std::isinf(tally.number) && !std::isinf(value)) throw_overflow();
-      }
-      tally.number = sum;
+    if (std::isinf(sum)) [[unlikely]] {
+      if (!std::isinf(tally.number) && !std::isinf(value)) throw_overflow();
     }
+    tally.number = sum;
   });
 }
 

@@ -122,7 +122,7 @@ Datums list_words(FunctionCallInfo fcinfo) {
   for (const std::string& name : language::built_in_aggregates()) {
     add_row(
         rows, row_type,
-        {text_datum(language::is_statistic(name) ? "statistic" : "aggregate"), text_datum(name)});
+        {text_datum(language::is_reserved(name) ? "aggregate" : "statistic"), text_datum(name)});
   }
   for (const Operation& operation : operations()) {
     if (operation.role == Role::kCall)

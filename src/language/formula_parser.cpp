@@ -512,7 +512,8 @@ NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optiona
     section.method.text = "ntile";
     section.count = parse_count(tokens_, "a number of quantiles");
     if (section.count == 0)
-      throw Error(sqlstate::kBadArgument, "there must be at least 1 quantile").at(position);
+      throw Error(sqlstate::kBadArgument, "there must be at least 1 quantile")
+          .at(tokens_.peek(-1).begin);
   }
   if (!tokens_.accept("since")) return cross_section(position, std::move(section));
   tokens_.accept("the");

@@ -76,7 +76,10 @@ void Resolver::resolve_analysis(Query& query) {
     refuse_future(*attribute.expression, first, "a factor");
   if (query.condition) refuse_future(*query.condition, first, "the condition of an analysis");
   uses_.properties.insert({require_property(catalog_, "close"), "ret"});
-  query.analysis->latest = latest_.of_market();
+  // A group's own latest date may be that of a member which has long been delisted.
+  const Days market = catalog_.market_days({}, 1)->days;
+  query.analysis->latest =
+      std::max(latest_.of_market(), market.empty() ? kFirstDay : market.last());
 }
 
 }  // namespace mimsy::language

@@ -92,10 +92,11 @@ Series sharpe_ratio(const Series& returns, Window window) {
   return made_yearly(calculate(kDivide, &mean, &deviation), returns.days, window);
 }
 
+// A holding cannot lose more than all that it has.
 Series max_drawdown(const Series& returns, Window window) {
   const Series kept = fold_windows<DrawdownFold>(
       returns.days, window,
-      [&](size_t i, size_t) { return DrawdownFold::of(1 + returns.values[i]); },
+      [&](size_t i, size_t) { return DrawdownFold::of(std::max(1 + returns.values[i], 0.0)); },
       [](const DrawdownFold::Total& total, size_t) { return std::min(total.kept, total.trough); });
   return calculate(kSubtract, 1.0, &kept);
 }

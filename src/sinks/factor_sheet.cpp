@@ -210,7 +210,12 @@ class FactorSheet::Scorer {
     const Indexes by_factor = order_of(field.factors);
     PooledVector<Standing> standings(by_factor.size());
     bool has_all_standings = false;
-    for (size_t i = 0; i < scores_.size(); ++i) {
+    // Where a horizon runs past the calendar, only the stocks that are about to be delisted have
+    // returns.
+    const size_t days_left =
+        sheet_.calendar_.between({sheet_.dates_.at(date) + 1, kLastDay}).size();
+    for (size_t i = 0; i < scores_.size() && delay_ + sheet_.analysis_.horizons[i] <= days_left;
+         ++i) {
       PooledVector<double>& growths = field.growths[i];
       const auto lacks_return = [&](uint32_t stock) { return !(growths[stock] < DBL_MAX); };
       const bool has_all =

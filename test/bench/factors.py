@@ -48,6 +48,7 @@ def with_pandas(market):
         found = {}
         for horizon in HORIZONS:
             returns = (stocks.shift(-1 - horizon) / start).unstack().fillna(cut_short) - 1
+            returns.iloc[-1 - horizon :] = np.nan
             ranked = factors.notna() & returns.notna()
             count = ranked.sum(axis=1)
             days = np.flatnonzero(count)
@@ -100,7 +101,9 @@ def with_polars(market):
         # Once the rows are in order of date, each date's group is a slice.
         rows, found = prices.sort("date").collect().lazy(), {}
         for horizon in HORIZONS:
-            candidates = rows.rename({str(horizon): "ret"}).filter(ret.is_not_null())
+            candidates = rows.rename({str(horizon): "ret"}).filter(
+                ret.is_not_null(), date < calendar[-1 - horizon].item()
+            )
             count = pl.len().over("date")
             ranked = (
                 candidates.select("date", "stock", "factor", "ret")

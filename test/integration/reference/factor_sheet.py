@@ -82,6 +82,7 @@ def sheet(market, factors, passes=True, horizons=(1, 5, 21), quantiles=5, delay=
             day=market.date.rank(method="dense").astype(int),
             growth=growth_ahead(market, horizon, delay),
         )
+        rows["growth"] = rows.growth.where(rows.day + delay + horizon <= rows.day.max())
         for name, factor in factors.items():
             candidates = rows.assign(factor=factor)[rows.growth.notna() & passes]
             for statistic, value in statistics(candidates, horizon, quantiles).items():
