@@ -89,7 +89,8 @@ constexpr auto kMeasures = std::to_array<Measure>({
   {"tracking error", "the {w}volatility of (the 1 day return of {1} - the 1 day return of {2}){p}", kFraction, kNeedsPeriod, "{stock}", 0, kRisk},
   {"information ratio", "the {w}sharpe of (the 1 day return of {1} - the 1 day return of {2}){p}", kOther, kNeedsPeriod, "{stock}"},
   {"adv", "the {w}average of {volume}{p}", kVolume, kNeedsPeriod},
-  {"vwap|volume weighted average? price/close", "the {w}sum of (typical_price{of} * {volume}){p} / the {w}sum of {volume}{p}", kPrice, kNeedsPeriod},
+  {"volume weighted average? close", "the {w}sum of ({close} * {volume}){p} / the {w}sum of {volume}{p}", kPrice, kNeedsPeriod},
+  {"vwap|volume weighted average? price", "the {w}sum of (typical_price{of} * {volume}){p} / the {w}sum of {volume}{p}", kPrice, kNeedsPeriod},
   {"hit/win rate/ratio", "the {w}share of ({close} is up){p}", kFraction, kAllDays},
 });
 

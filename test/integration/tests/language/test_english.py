@@ -82,7 +82,7 @@ def test_a_word_that_is_not_understood_is_named_with_the_nearest_sentence(market
 
 def test_no_ticker_is_offered_for_a_word_of_the_trade(market):
     load(market, "symbol,date,close\nADP,1990-01-02,1\nRSG,1990-01-02,1")
-    for text in ["for each stock select close when adx > 25", "select rsi when 1 1"]:
+    for text in ["for each stock select close when var > 25", "select rsi when 1 1"]:
         assert "Did you mean" not in (failure(market, text).message_hint or "")
 
 
