@@ -3,7 +3,10 @@
 #pragma once
 
 #include <atomic>
+#include <map>
+#include <mutex>
 #include <optional>
+#include <string>
 
 namespace mimsy {
 
@@ -35,6 +38,26 @@ class Once {
  private:
   mutable std::optional<T> value_;
   mutable std::atomic<bool> is_made_ = false;
+};
+
+// The same, with a value for each name.
+template <class T>
+class OnceEach {
+ public:
+  template <class Make>
+  const T& get(std::string_view name, Make make) const {
+    std::unique_lock lock(mutex_);
+    if (const auto found = values_.find(name); found != values_.end()) return found->second;
+    lock.unlock();
+    require_main_thread();
+    T made = make();
+    lock.lock();
+    return values_.emplace(name, std::move(made)).first->second;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, T, std::less<>> values_;
 };
 
 }  // namespace mimsy

@@ -35,6 +35,11 @@ CREATE TABLE mimsy_catalog.actions (
 ) USING heap;
 CREATE INDEX actions_of_dataset ON mimsy_catalog.actions (dataset);
 
+-- A line of a portfolio's ledger. Shares that are sold, and cash that leaves, are below 0.
+CREATE TYPE mimsy.trade AS (
+  date date, action text, symbol text, shares double precision, price double precision, fee double precision,
+  amount double precision, currency text, id text);
+
 -- What users have named. The definitions that come with Mimsy are in dataset 0.
 CREATE TABLE mimsy_catalog.object (
   dataset integer,
@@ -43,10 +48,11 @@ CREATE TABLE mimsy_catalog.object (
   key text COLLATE "C" CHECK (key = pg_catalog.lower(name COLLATE "C")),
   name text NOT NULL CHECK (pg_catalog.octet_length(name) BETWEEN 1 AND 63),
   relation regclass CHECK ((relation IS NOT NULL) = (kind IN ('saved', 'watch'))),
-  body text NOT NULL,
+  body text NOT NULL,  -- for a portfolio, its currency
   holdings mimsy.holding[] CHECK ((holdings IS NOT NULL) = (kind = 'portfolio')),
   owner regrole,
   datasets text,  -- for a watch, the value that mimsy.datasets had when it was made
+  trades mimsy.trade[] CHECK (trades IS NULL OR kind = 'portfolio'),  -- in order of date
   PRIMARY KEY (dataset, kind, key)
 ) USING heap;
 CREATE INDEX object_of_relation ON mimsy_catalog.object (relation) WHERE relation IS NOT NULL;
@@ -58,6 +64,7 @@ CREATE TABLE mimsy_catalog.master (
   PRIMARY KEY (dataset, symbol)
 ) USING heap;
 CREATE INDEX master_kinds ON mimsy_catalog.master (dataset) WHERE details OPERATOR(pg_catalog.?) 'kind';
+CREATE INDEX master_currencies ON mimsy_catalog.master (dataset) WHERE details OPERATOR(pg_catalog.?) 'currency';
 
 -- In these two, the key is the alias or the group's name in lower case.
 CREATE TABLE mimsy_catalog.alias (
@@ -79,6 +86,32 @@ CREATE TABLE mimsy_catalog.member (
   PRIMARY KEY (dataset, key, symbol)
 ) USING heap;
 
+CREATE FUNCTION mimsy_catalog.is_column(items anyarray, length integer) RETURNS boolean
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT CASE WHEN array_ndims(items) = 1 THEN cardinality(items) = length AND array_position(items, NULL) IS NULL END IS TRUE;
+$$;
+
+-- Fundamentals and macro data. A row has every version of one symbol's property, in order of the day on which
+-- it became known and then of its period, so that a query reads just the properties that it uses. The key is
+-- the symbol in lower case. The library reads these columns by position too.
+CREATE TABLE mimsy_catalog.filing (
+  dataset integer,
+  property text COLLATE "C" CHECK (pg_catalog.octet_length(property) BETWEEN 1 AND 63),
+  key text COLLATE "C",
+  symbol text COLLATE "C" CHECK (pg_catalog.octet_length(symbol) BETWEEN 1 AND 255),
+  expires integer NOT NULL CHECK (expires BETWEEN 0 AND 3652058),  -- in days; 0 to go by the frequency
+  periods date[] NOT NULL,
+  known date[] NOT NULL,
+  shares_of date[],  -- the days in whose shares the values are, if not those on which they became known
+  numbers double precision[] NOT NULL,
+  CHECK (mimsy_catalog.is_column(periods, pg_catalog.cardinality(known))
+     AND mimsy_catalog.is_column(known, pg_catalog.cardinality(numbers))
+     AND mimsy_catalog.is_column(numbers, pg_catalog.cardinality(coalesce(shares_of, known)))
+     AND (shares_of IS NULL OR mimsy_catalog.is_column(shares_of, pg_catalog.cardinality(known)))),
+  PRIMARY KEY (dataset, property, key, symbol)
+) USING heap WITH (toast_tuple_target = 8160);
+CREATE INDEX filings_of_symbol ON mimsy_catalog.filing (dataset, key);
+
 -- The members of pg_write_all_data have the privilege to write any table.
 CREATE FUNCTION mimsy_catalog.refuse_direct_write() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -94,7 +127,7 @@ DO $$
 DECLARE
   name text;
 BEGIN
-  FOREACH name IN ARRAY '{dataset, source, actions, object, master, alias, member}'::text[] LOOP
+  FOREACH name IN ARRAY '{dataset, source, actions, object, master, alias, member, filing}'::text[] LOOP
     EXECUTE pg_catalog.format('CREATE TRIGGER guard BEFORE INSERT OR UPDATE OR DELETE ON mimsy_catalog.%I
       FOR EACH STATEMENT EXECUTE FUNCTION mimsy_catalog.refuse_direct_write()', name);
   END LOOP;

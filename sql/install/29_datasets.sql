@@ -139,9 +139,9 @@ BEGIN
     RAISE NOTICE 'what role % had in the dataset "main" is now in its own', main.owner;
     own := mimsy_catalog.own_dataset(main.owner);
     PERFORM mimsy_catalog.move_contents(main.id, own, '{source, actions}');
-    PERFORM mimsy_catalog.move_contents(main.id, own, '{master, alias, member}') WHERE NOT keeps_lists;
+    PERFORM mimsy_catalog.move_contents(main.id, own, '{master, alias, member, filing}') WHERE NOT keeps_lists;
     WITH gone AS (DELETE FROM mimsy_catalog.object WHERE dataset = main.id AND NOT mimsy_catalog.is_superuser(owner) RETURNING *)
-    INSERT INTO mimsy_catalog.object SELECT own, kind, key, name, relation, body, holdings, owner, datasets FROM gone
+    INSERT INTO mimsy_catalog.object SELECT own, kind, key, name, relation, body, holdings, owner, datasets, trades FROM gone
     ON CONFLICT DO NOTHING;
   END IF;
   UPDATE mimsy_catalog.dataset SET owner = role, is_trusted = trusted WHERE id = main.id;
@@ -196,7 +196,7 @@ DECLARE
   d mimsy_catalog.dataset := mimsy_catalog.owned_dataset(caller, $2);
 BEGIN
   PERFORM FROM mimsy_catalog.dataset WHERE id = d.id FOR UPDATE;
-  PERFORM mimsy_catalog.move_contents(d.id, NULL, '{source, object, master, alias, member}');
+  PERFORM mimsy_catalog.move_contents(d.id, NULL, '{source, object, master, alias, member, filing}');
   UPDATE mimsy_catalog.actions SET dataset = NULL WHERE dataset = d.id;
   IF d.name = 'main' THEN
     UPDATE mimsy_catalog.dataset SET owner = 0, is_trusted = false WHERE id = d.id;
@@ -229,7 +229,7 @@ BEGIN
   IF FOUND THEN
     RAISE duplicate_object USING MESSAGE = format('both roles have a %s "%s"', twice.kind, twice.name);
   END IF;
-  PERFORM mimsy_catalog.move_contents(old, new, '{source, actions, object, master, alias, member}');
+  PERFORM mimsy_catalog.move_contents(old, new, '{source, actions, object, master, alias, member, filing}');
   DELETE FROM mimsy_catalog.dataset WHERE id = old;
   UPDATE mimsy_catalog.dataset SET owner = new_role WHERE owner = old_role;
   UPDATE mimsy_catalog.source SET owner = new_role WHERE owner = old_role;

@@ -53,7 +53,8 @@ BEGIN
     o.dataset := mimsy_catalog.own_dataset(o.owner);
   END IF;
   INSERT INTO mimsy_catalog.object VALUES (o.*) ON CONFLICT (dataset, kind, key) DO UPDATE
-    SET (name, relation, body, holdings, owner, datasets) = (o.name, o.relation, o.body, o.holdings, o.owner, o.datasets);
+    SET (name, relation, body, holdings, owner, datasets, trades)
+      = (o.name, o.relation, o.body, o.holdings, o.owner, o.datasets, o.trades);
 END
 $$;
 
@@ -62,7 +63,7 @@ CREATE FUNCTION mimsy_catalog.put_object(caller regrole, kind text, name text, b
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   PERFORM mimsy_catalog.write_object((mimsy_catalog.home_of(caller, kind, name), kind, NULL, name, relation, body,
-    holdings, caller, CASE kind WHEN 'watch' THEN current_setting('mimsy.datasets') END));
+    holdings, caller, CASE kind WHEN 'watch' THEN current_setting('mimsy.datasets') END, NULL));
 END
 $$;
 

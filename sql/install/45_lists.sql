@@ -23,6 +23,19 @@ BEGIN
 END
 $$;
 
+-- The same, for a load.
+CREATE FUNCTION mimsy_catalog.open_lists(caller regrole) RETURNS integer
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  home integer := mimsy_catalog.lock_lists(caller);
+BEGIN
+  IF (SELECT name IS NULL FROM mimsy_catalog.dataset WHERE id = home) THEN
+    RAISE NOTICE 'this list is that of your own dataset, so only your queries use it';
+  END IF;
+  RETURN home;
+END
+$$;
+
 CREATE FUNCTION mimsy_catalog.readable_lists(caller regrole) RETURNS TABLE (dataset integer, home text, place integer)
 LANGUAGE sql STABLE ROWS 2 SET search_path = pg_catalog, pg_temp AS $$
   SELECT id, coalesce(name, 'own'), place
@@ -64,6 +77,9 @@ BEGIN
   WHEN 'member' THEN
     INSERT INTO mimsy_catalog.member SELECT home, lower(group_name), symbol, group_name, days
     FROM jsonb_populate_recordset(NULL::mimsy.member_row, entries);
+  WHEN 'filing' THEN
+    INSERT INTO mimsy_catalog.filing SELECT home, property, lower(symbol), symbol, expires, periods, known, shares_of, numbers
+    FROM jsonb_populate_recordset(NULL::mimsy_catalog.filing, entries);
   ELSE
     RAISE invalid_parameter_value USING MESSAGE = format('there is no list "%s"', left(list, 100));
   END CASE;

@@ -72,12 +72,25 @@ RETURNS mimsy_catalog.list_counts LANGUAGE sql SET search_path = pg_catalog, pg_
   FROM merged LEFT JOIN stays USING (key, symbol), LATERAL (SELECT new <> coalesce(old, '{}') AS differs) AS d;
 $$;
 
+-- The portfolio that the caller would change, or an empty one of that name. Two changes take turns, even
+-- while there is no row to lock.
+CREATE FUNCTION mimsy_catalog.lock_portfolio(caller regrole, name text) RETURNS mimsy_catalog.object
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  o mimsy_catalog.object := (mimsy_catalog.home_of(caller, 'portfolio', $2), 'portfolio', lower($2 COLLATE "C"), $2,
+                             NULL, '', '{}', caller, NULL, NULL);
+BEGIN
+  INSERT INTO mimsy_catalog.object VALUES (o.*) ON CONFLICT DO NOTHING;
+  SELECT * INTO o FROM mimsy_catalog.object s WHERE (s.dataset, s.kind, s.key) = (o.dataset, o.kind, o.key) FOR UPDATE;
+  RETURN o;
+END
+$$;
+
 -- A portfolio's lots of one symbol and date replace those that it had.
-CREATE FUNCTION mimsy_catalog.store_holdings(text[], text[], text[], text[], text[], caller regrole)
+CREATE FUNCTION mimsy_catalog.store_holdings(text[], text[], text[], text[], text[], caller regrole, currency text)
 RETURNS mimsy_catalog.list_counts LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   loaded record;
-  home integer;
   old mimsy_catalog.object;
   counts mimsy_catalog.list_counts := (0, 0, 0);
   lots mimsy.holding[];
@@ -87,8 +100,7 @@ BEGIN
            array_agg((symbol, shares::float8, price::float8, day::date)::mimsy.holding ORDER BY place) AS lots
     FROM unnest($1, $2, $3, $4, $5) WITH ORDINALITY AS r (symbol, name, shares, price, day, place) GROUP BY 1
   LOOP
-    home := mimsy_catalog.home_of(caller, 'portfolio', loaded.key);
-    SELECT * INTO old FROM mimsy_catalog.object WHERE (dataset, kind, key) = (home, 'portfolio', loaded.key) FOR UPDATE;
+    old := mimsy_catalog.lock_portfolio(caller, loaded.name);
     -- Windows take the same time whatever the planner guesses of the arrays' sizes, and joins do not.
     WITH both_sides AS (
       SELECT (symbol, shares, price, date)::mimsy.holding AS lot, place, place > coalesce(cardinality(old.holdings), 0) AS is_new
@@ -103,9 +115,11 @@ BEGIN
            counts.unchanged + count(*) FILTER (WHERE is_new AND is_same),
            array_agg(lot ORDER BY place) FILTER (WHERE is_new OR NOT is_loaded)
     INTO counts.added, counts.changed, counts.unchanged, lots FROM fates;
-    CONTINUE WHEN ARRAY(SELECT h FROM unnest(lots) AS h ORDER BY h) = ARRAY(SELECT h FROM unnest(old.holdings) AS h ORDER BY h);
-    PERFORM mimsy_catalog.write_object((home, 'portfolio', NULL, coalesce(old.name, loaded.name), NULL, '', lots,
-                                        coalesce(old.owner, caller), NULL));
+    CONTINUE WHEN currency IN ('', old.body)
+      AND ARRAY(SELECT h FROM unnest(lots) AS h ORDER BY h) = ARRAY(SELECT h FROM unnest(old.holdings) AS h ORDER BY h);
+    old.holdings := lots;
+    old.body := coalesce(nullif(currency, ''), old.body);
+    PERFORM mimsy_catalog.write_object(old);
   END LOOP;
   RETURN counts;
 END
@@ -119,31 +133,40 @@ RETURNS TABLE (symbol text, key text, days daterange) LANGUAGE sql STABLE SET se
   FROM unnest($1, $2, $3, $4) AS r (symbol, name, first, last);
 $$;
 
-CREATE FUNCTION mimsy_catalog.purge_holdings(text[], text[], text[], text[], caller regrole) RETURNS bigint
+-- Deletes holdings or lines of ledgers, and any portfolio that this leaves empty.
+CREATE FUNCTION mimsy_catalog.purge_portfolios(text[], text[], text[], text[], caller regrole, feed text) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   portfolio mimsy_catalog.object;
-  kept mimsy.holding[];
+  before integer;
+  after integer;
   total bigint := 0;
 BEGIN
   FOR portfolio IN
     SELECT * FROM mimsy_catalog.visible_objects(caller)
     WHERE CASE kind WHEN 'portfolio' THEN dataset = mimsy_catalog.home_of(caller, kind, name) END
   LOOP
-    SELECT * INTO portfolio FROM mimsy_catalog.object
-    WHERE (dataset, kind, key) = (portfolio.dataset, 'portfolio', portfolio.key) FOR UPDATE;
+    portfolio := mimsy_catalog.lock_portfolio(caller, portfolio.name);
+    before := cardinality(portfolio.holdings) + coalesce(cardinality(portfolio.trades), 0);
     WITH ranges AS (
       SELECT coalesce(symbol, '') AS symbol, range_agg(days) AS days FROM mimsy_catalog.purges($1, $2, $3, $4)
-      WHERE coalesce(key = portfolio.key, true) GROUP BY 1)
-    SELECT array_agg((h.symbol, shares, price, date)::mimsy.holding ORDER BY place) INTO kept
-    FROM unnest(portfolio.holdings) WITH ORDINALITY AS h (symbol, shares, price, date, place)
-    LEFT JOIN ranges own ON own.symbol = lower(h.symbol COLLATE "C") LEFT JOIN ranges every ON every.symbol = ''
-    WHERE NOT coalesce(own.days, '{}') + coalesce(every.days, '{}') @> daterange(date, date, '[]');
-    total := total + coalesce(cardinality(portfolio.holdings), 0) - coalesce(cardinality(kept), 0);
-    IF kept IS NULL THEN
+      WHERE coalesce(key = portfolio.key, true) GROUP BY 1
+    ), entries AS (
+      SELECT 'holdings' AS of_feed, symbol, date, ordinality, (symbol, shares, price, date)::mimsy.holding AS holding, NULL AS trade
+      FROM unnest(portfolio.holdings) WITH ORDINALITY
+      UNION ALL
+      SELECT 'trades', symbol, date, ordinality, NULL, (date, action, symbol, shares, price, fee, amount, currency, id)::mimsy.trade
+      FROM unnest(portfolio.trades) WITH ORDINALITY)
+    SELECT coalesce(array_agg(holding ORDER BY ordinality) FILTER (WHERE of_feed = 'holdings'), '{}'),
+           array_agg(trade ORDER BY ordinality) FILTER (WHERE of_feed = 'trades'), count(*)
+    INTO portfolio.holdings, portfolio.trades, after FROM entries e
+    LEFT JOIN ranges own ON own.symbol = lower(e.symbol COLLATE "C") LEFT JOIN ranges every ON every.symbol = ''
+    WHERE of_feed <> feed OR NOT coalesce(own.days, '{}') + coalesce(every.days, '{}') @> daterange(date, date, '[]');
+    CONTINUE WHEN after = before;
+    total := total + before - after;
+    IF after = 0 THEN
       DELETE FROM mimsy_catalog.object WHERE (dataset, kind, key) = (portfolio.dataset, 'portfolio', portfolio.key);
-    ELSIF cardinality(kept) < cardinality(portfolio.holdings) THEN
-      portfolio.holdings := kept;
+    ELSE
       PERFORM mimsy_catalog.write_object(portfolio);
     END IF;
   END LOOP;
@@ -177,21 +200,21 @@ END
 $$;
 
 -- The arrays come first, as in the functions that this chooses among.
-CREATE FUNCTION mimsy_catalog.load_list(text[], text[], text[], text[], text[], caller regrole, feed text, purge boolean)
+CREATE FUNCTION mimsy_catalog.load_list(text[], text[], text[], text[], text[], caller regrole, feed text, purge boolean,
+                                        currency text)
 RETURNS mimsy_catalog.list_counts LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   home integer;
 BEGIN
-  IF feed = 'holdings' AND purge THEN
-    RETURN (0::bigint, mimsy_catalog.purge_holdings($1, $2, $3, $4, caller), 0::bigint);
-  ELSIF feed = 'holdings' THEN
-    RETURN mimsy_catalog.store_holdings($1, $2, $3, $4, $5, caller);
+  IF feed IN ('holdings', 'trades') THEN
+    RETURN CASE
+      WHEN purge THEN (0, mimsy_catalog.purge_portfolios($1, $2, $3, $4, caller, feed), 0)::mimsy_catalog.list_counts
+      WHEN feed = 'trades' THEN mimsy_catalog.store_trades($2, $3, caller, currency)
+      ELSE mimsy_catalog.store_holdings($1, $2, $3, $4, $5, caller, currency) END;
   END IF;
-  home := mimsy_catalog.lock_lists(caller);
-  IF (SELECT name IS NULL FROM mimsy_catalog.dataset WHERE id = home) THEN
-    RAISE NOTICE 'this list is that of your own dataset, so only your queries use it';
-  END IF;
+  home := mimsy_catalog.open_lists(caller);
   RETURN CASE
+    WHEN feed = 'fundamentals' THEN (0, mimsy_catalog.purge_filed($1, $2, $3, $4, home), 0)::mimsy_catalog.list_counts
     WHEN purge THEN (0, mimsy_catalog.purge_list(feed, $1, $2, $3, $4, home), 0)::mimsy_catalog.list_counts
     WHEN feed = 'master' THEN mimsy_catalog.store_master($1, $2, $3, $4, $5, home)
     WHEN feed = 'aliases' THEN mimsy_catalog.store_aliases($1, $2, $3, $4, $5, home)

@@ -4,7 +4,8 @@ CREATE FUNCTION mimsy.load(
     date_order text DEFAULT NULL, decimal_mark text DEFAULT NULL, map text[] DEFAULT NULL,
     adjusted boolean DEFAULT false, raw boolean DEFAULT false, skip_bad boolean DEFAULT false,
     purge boolean DEFAULT false, dry_run boolean DEFAULT false, dividends text DEFAULT NULL,
-    kind text DEFAULT NULL, time_zone text DEFAULT NULL,
+    kind text DEFAULT NULL, time_zone text DEFAULT NULL, currency text DEFAULT NULL, base text DEFAULT NULL,
+    lag text DEFAULT NULL, expires text DEFAULT NULL,
     OUT added bigint, OUT changed bigint, OUT unchanged bigint, OUT rejected bigint)
   AS 'MODULE_PATHNAME', 'mimsy_load' LANGUAGE c VOLATILE;
 COMMENT ON FUNCTION mimsy.load IS 'loads the contents of a file';

@@ -32,7 +32,7 @@ UNION ALL
 SELECT name, body, owner, dataset FROM mimsy.list_objects() WHERE kind = 'aggregate';
 
 CREATE OR REPLACE VIEW mimsy.portfolios AS
-SELECT name, owner, ROW(name, holdings)::mimsy.portfolio AS portfolio, dataset
+SELECT name, owner, mimsy.portfolio(name) AS portfolio, dataset, nullif(body, '') AS currency
 FROM mimsy.list_objects() WHERE kind = 'portfolio';
 
 CREATE OR REPLACE VIEW mimsy.holdings AS

@@ -23,7 +23,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   FROM mimsy_catalog.actions a JOIN lasting ON oid = relation WHERE dataset = home
   UNION ALL
   SELECT 'object', jsonb_build_array(to_jsonb(o) - '{dataset, key}'::text[]
-                                     || jsonb_build_object('owner', pg_get_userbyid(owner), 'holdings', holdings::text))
+                                     || jsonb_build_object('owner', pg_get_userbyid(owner), 'holdings', holdings::text,
+                                                           'trades', trades::text))
   FROM mimsy_catalog.object o LEFT JOIN lasting ON oid = relation
   WHERE dataset = home AND (relation IS NULL OR relname = name)
   UNION ALL
@@ -31,7 +32,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT *, sum(pg_column_size(entry)) OVER (ROWS UNBOUNDED PRECEDING) / 1000000 AS batch FROM (
       SELECT 'master', to_jsonb(m) FROM mimsy_catalog.master m WHERE dataset = home
       UNION ALL SELECT 'alias', to_jsonb(a) FROM mimsy_catalog.alias a WHERE dataset = home
-      UNION ALL SELECT 'member', to_jsonb(m) FROM mimsy_catalog.member m WHERE dataset = home) AS lists (kind, entry)
+      UNION ALL SELECT 'member', to_jsonb(m) FROM mimsy_catalog.member m WHERE dataset = home
+      UNION ALL SELECT 'filing', to_jsonb(f) FROM mimsy_catalog.filing f WHERE dataset = home) AS lists (kind, entry)
   ) AS numbered GROUP BY kind, batch;
 $$;
 
@@ -191,7 +193,7 @@ BEGIN
   END IF;
   home := CASE
     WHEN part.kind = 'idle actions' THEN NULL
-    WHEN part.dataset IS NOT NULL AND part.owner IS NULL AND part.kind IN ('master', 'alias', 'member')
+    WHEN part.dataset IS NOT NULL AND part.owner IS NULL AND part.kind IN ('master', 'alias', 'member', 'filing')
       THEN mimsy_catalog.lock_lists(caller, part.dataset)
     WHEN part.dataset IS NOT NULL THEN (mimsy_catalog.owned_dataset(caller, part.dataset)).id
     -- Whoever takes over the prices also takes over what their owner had.

@@ -46,6 +46,8 @@ $$;
 -- include sql/install/46_backtests.sql
 -- include sql/install/47_list_loads.sql
 -- include sql/install/48_factors.sql
+-- include sql/install/49_filings.sql
+-- include sql/install/49_ledgers.sql
 -- include sql/install/50_load.sql
 -- include sql/install/52_new_columns.sql
 -- include sql/install/53_checks.sql

@@ -24,7 +24,7 @@ struct Event {
 };
 
 // A signal that is due to fill.
-struct Entry {
+struct Opening {
   size_t candidate;
   Side side;
   size_t signalled;
@@ -32,14 +32,14 @@ struct Entry {
 };
 
 // The best, or of those that tie with it, the first. One with no preference comes last.
-std::vector<Entry>::iterator best_of(std::vector<Entry>& entries) {
+std::vector<Opening>::iterator best_of(std::vector<Opening>& entries) {
   std::optional<double> best;
-  for (const Entry& entry : entries) {
+  for (const Opening& entry : entries) {
     if (!std::isnan(entry.preference))
       best = std::max(best.value_or(entry.preference), entry.preference);
   }
   if (!best) return entries.begin();
-  return std::ranges::find_if(entries, [&](const Entry& entry) {
+  return std::ranges::find_if(entries, [&](const Opening& entry) {
     return !std::isnan(entry.preference) && !exceeds(*best, entry.preference);
   });
 }
@@ -50,7 +50,7 @@ class Account {
       : run_(run),
         schedule_(run),
         candidates_(schedule_.candidates()),
-        ledger_(run, report == Report::kTrades),
+        ledger_(run, report),
         positions_(candidates_.size()),
         entry_phase_(entry_phase(run.study.timing)),
         delay_(run.study.timing == Timing::kClose ? 0 : 1),
@@ -63,7 +63,8 @@ class Account {
       if (positions_[i].is_open())
         ledger_.note_open(candidates_[i].stock, positions_[i], price_of(i, run_.end));
     }
-    Outcome outcome{ledger_.curve, ledger_.totals, std::move(ledger_.trades)};
+    Outcome outcome{ledger_.curve, ledger_.totals, std::move(ledger_.trades),
+                    std::move(ledger_.journal)};
     if (report != Report::kOrders) return outcome;
     // The day after the run is gone through like any other, with each stock at its last close.
     run_until(run_.end + 1);
@@ -108,7 +109,8 @@ class Account {
     const auto [moment, candidate, amount, reason] = events_.top();
     events_.pop();
     Position& position = positions_[candidate];
-    if (moment.phase == Phase::kDividends) return ledger_.pay_dividend(position, amount);
+    if (moment.phase == Phase::kDividends)
+      return ledger_.pay_dividend(candidates_[candidate].stock, position, amount);
     order(candidate, 0,
           {moment.day, moment.day < run_.end ? amount : price_of(candidate, moment.day), reason});
     // A signal at the close comes before an exit at that same close.
@@ -173,7 +175,7 @@ class Account {
   }
 
   // How far each limit lies from the fill. Nothing if one of them has no positive value.
-  std::optional<Amounts> limits_for(const Entry& entry) const {
+  std::optional<Amounts> limits_for(const Opening& entry) const {
     const Rules& rules = run_.rules_on(entry.signalled);
     Amounts amounts{};
     for (const Detail detail : kLimits) {
@@ -188,7 +190,7 @@ class Account {
   }
 
   // Sets the limits and the clock of a position that has just been opened.
-  void start_position(const Entry& entry, const Amounts& amounts, const Fill& fill) {
+  void start_position(const Opening& entry, const Amounts& amounts, const Fill& fill) {
     const Rules& rules = run_.rules_on(entry.signalled);
     Position& position = positions_[entry.candidate];
     position.levels =
@@ -222,7 +224,7 @@ class Account {
   }
 
   // The signal that is due on the day, unless the stock was held when it came. A long comes first.
-  std::optional<Entry> entry_for(size_t candidate, size_t day, double preference) const {
+  std::optional<Opening> entry_for(size_t candidate, size_t day, double preference) const {
     const Candidate& signals = candidates_[candidate];
     const Position& position = positions_[candidate];
     if (position.is_open()) return {};
@@ -231,16 +233,16 @@ class Account {
       const size_t signalled =
           previous_bit(signals.entries[side], std::min(day + 1 - delay_, run_.end));
       if (signalled < position.free_from) continue;
-      return Entry{candidate, side, signalled,
-                   preference == 0
-                       ? NAN
-                       : preference * schedule_.detail(signals, side, kPreference, signalled)};
+      return Opening{candidate, side, signalled,
+                     preference == 0
+                         ? NAN
+                         : preference * schedule_.detail(signals, side, kPreference, signalled)};
     }
     return {};
   }
 
   // False if there is no room or no cash for this entry, and so for none.
-  bool try_entry(const Entry& entry, const Rules& rules, size_t day) {
+  bool try_entry(const Opening& entry, const Rules& rules, size_t day) {
     const std::optional<double> budget =
         budget_for_entry(rules, ledger_.last_equity(), ledger_.cash());
     if (!budget) return false;
@@ -265,7 +267,7 @@ class Account {
     if (filling.size() > 1) check_interrupt();
     entries_.clear();
     for (const size_t candidate : filling) {
-      const std::optional<Entry> entry = entry_for(candidate, day, rules.preference);
+      const std::optional<Opening> entry = entry_for(candidate, day, rules.preference);
       if (entry && rules.preference != 0) entries_.push_back(*entry);
       if (entry && rules.preference == 0 && !try_entry(*entry, rules, day)) return;
     }
@@ -296,9 +298,9 @@ class Account {
   }
 
   // The entry that a target needs, unless the stock is to stay on its side or be left.
-  static std::optional<Entry> entry_for(const Adjustment& target, size_t judged) {
+  static std::optional<Opening> entry_for(const Adjustment& target, size_t judged) {
     if (target.weight == 0 || target.weight * target.held > 0) return {};
-    return Entry{target.candidate, target.weight > 0 ? kLong : kShort, judged, NAN};
+    return Opening{target.candidate, target.weight > 0 ? kLong : kShort, judged, NAN};
   }
 
   void rebalance(size_t day) {
@@ -310,7 +312,7 @@ class Account {
           Adjustment{candidate, price_of(candidate, day), positions_[candidate].shares,
                      schedule_.target(candidates_[candidate], judged)});
       // A holding that has been closed since the targets were judged stays in cash.
-      if (const std::optional<Entry> entry = entry_for(target, judged);
+      if (const std::optional<Opening> entry = entry_for(target, judged);
           entry && (judged < positions_[candidate].free_from || !limits_for(*entry)))
         target.weight = 0;
     }
@@ -326,7 +328,7 @@ class Account {
         release(positions_[target.candidate]);
         continue;
       }
-      if (const std::optional<Entry> entry = entry_for(target, judged))
+      if (const std::optional<Opening> entry = entry_for(target, judged))
         start_position(*entry, *limits_for(*entry), fill);
       start_leg(target.candidate, day);
     }
@@ -342,7 +344,7 @@ class Account {
   size_t next_entry_;  // the first day whose entries have not been passed
   size_t open_count_ = 0;
   std::priority_queue<Event, PooledVector<Event>> events_;
-  std::vector<Entry> entries_;
+  std::vector<Opening> entries_;
   std::vector<Order> orders_;
 };
 

@@ -23,13 +23,15 @@ Trade trade_of(size_t stock, const Position& position, const Lot& lot, double sh
 
 }  // namespace
 
-Ledger::Ledger(const Run& run, bool keeps_trades)
+Ledger::Ledger(const Run& run, Report report)
     : curve{Values(run.end - run.first()), Values(run.end - run.first(), 0)},
       run_(run),
-      keeps_trades_(keeps_trades),
+      report_(report),
       start_(run.stages.front().rules->start),
       cash_(start_),
       next_(run.first()) {
+  if (report_ == Report::kJournal)
+    record({}, {.action = Entry::Action::kDeposit, .day = {}, .amount = start_});
   const auto accrues = [](const Stage& stage) {
     return stage.rules->borrow != 0 || stage.rules->interest != 0 || stage.rules->interest_series;
   };
@@ -60,11 +62,27 @@ void Ledger::advance_to(size_t day) {
   while (next_ < day) {
     curve.cash[next_ - first] = cash_;
     if (++next_ == run_.end) break;
-    cash_ += cash_ * interest_rate_on(next_ - 1) * years_before(next_) - fees_[next_ - first];
+    const double interest = cash_ * interest_rate_on(next_ - 1) * years_before(next_);
+    cash_ += interest - fees_[next_ - first];
+    if (report_ != Report::kJournal) continue;
+    record({}, {.action = Entry::Action::kInterest, .day = {}, .amount = interest});
+    record({}, {.action = Entry::Action::kFee, .day = {}, .amount = -fees_[next_ - first]});
   }
 }
 
-void Ledger::pay_dividend(Position& position, double amount) {
+// The entry is dated on the day that the books have come to.
+void Ledger::record(std::optional<size_t> stock, Entry entry) {
+  if (entry.shares == 0 && entry.amount == 0) return;
+  entry.day = run_.calendar.days.at(next_);
+  if (stock) entry.symbol = run_.stocks.symbol(*stock);
+  entry.currency = run_.study.currency;
+  journal.push_back(std::move(entry));
+}
+
+void Ledger::pay_dividend(size_t stock, Position& position, double amount) {
+  if (report_ == Report::kJournal)
+    record(stock,
+           {.action = Entry::Action::kDividend, .day = {}, .amount = position.shares * amount});
   cash_ += position.shares * amount;
   position.dividends += amount;
 }
@@ -72,7 +90,7 @@ void Ledger::pay_dividend(Position& position, double amount) {
 void Ledger::note(const Trade& trade) {
   ++totals.count;
   totals.costs += trade.costs;
-  if (keeps_trades_) trades.push_back(trade);
+  if (report_ == Report::kTrades) trades.push_back(trade);
   if (!trade.reason) return;
   const double profit = trade.profit();
   ++totals.closed;
@@ -117,6 +135,16 @@ void Ledger::trade(size_t stock, Position& position, double shares, const Fill& 
   cash_ -= costs;
   if (is_only_long && change > 0 && cash_ < kTie * value) cash_ = 0;
   totals.traded += value;
+  if (report_ == Report::kJournal) {
+    using enum Entry::Action;
+    record(stock,
+           {change > 0 ? (position.shares < 0 ? kCover : kBuy) : (shares < 0 ? kShort : kSell),
+            {},
+            {},
+            change,
+            fill.price,
+            costs});
+  }
 
   const double costs_per_share = costs / std::abs(change);
   const bool keeps_side = shares * position.shares > 0;

@@ -207,9 +207,10 @@ std::span<const Column> columns_of(Report report) {
     case Report::kEquity: return kEquityColumns;
     case Report::kStatistics: return kStatisticsColumns;
     case Report::kTrades: return kTradeColumns;
-    case Report::kOrders: break;
+    case Report::kOrders: return kOrderColumns;
+    case Report::kJournal: break;
   }
-  return kOrderColumns;
+  return {};
 }
 
 std::string parameters_of(const Study& study, std::span<const size_t> trials, bool as_arrays) {
@@ -228,6 +229,13 @@ std::string parameters_of(const Study& study, std::span<const size_t> trials, bo
         fmt::format(R"("{}": {})", study.parameters[i], as_arrays ? "[" + list + "]" : list));
   }
   return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
+std::vector<Entry> write_journal(const Study& study, const Stocks& stocks, const Calendar& calendar,
+                                 const Samples& samples) {
+  const std::vector<Stage> stages = samples.final_stages();
+  return simulate({study, stocks, calendar, stages, calendar.days.size()}, Report::kJournal)
+      .journal;
 }
 
 void write_report(const Study& study, const Stocks& stocks, const Calendar& calendar,

@@ -65,7 +65,7 @@ double normal_bound(double probability) {
 
 Statistics statistics_of(const Run& run, const Outcome& outcome) {
   const Calendar& calendar = run.calendar;
-  const auto& [curve, totals, trades, orders] = outcome;
+  const auto& [curve, totals, trades, journal, orders] = outcome;
   const size_t first = run.first();
   const size_t last = run.end - 1;
   const auto days = static_cast<double>(run.end - first);

@@ -3,6 +3,7 @@
 
 #include "mimsy/catalog/objects.h"
 #include "mimsy/catalog/tables.h"
+#include "mimsy/currency.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/series/series.h"
@@ -68,18 +69,13 @@ constexpr std::string_view kGroupNames =
     "SELECT group_name FROM mimsy_catalog.member WHERE dataset = {0} UNION SELECT value FROM"
     " mimsy_catalog.master, jsonb_each_text(details) WHERE dataset = {0} AND key <> 'name'";
 
-bool has_aliases(const Dataset& dataset) {
-  bool any = false;
-  scan_catalog(
-      "alias", "alias_pkey", {{0, dataset.id}}, [&](const Datum*, const bool*) { any = true; }, 1);
-  return any;
-}
-
 // The alias and symbol of the rows for which `key` is one of `names`, in lower case.
 std::vector<std::pair<std::string, std::string>> find_aliases(const Dataset& dataset,
                                                               std::string_view key,
                                                               std::span<const std::string> names) {
-  if (names.empty() || !dataset.shows_lists || !has_aliases(dataset)) return {};
+  if (names.empty() || !dataset.shows_lists ||
+      !has_catalog_row("alias", "alias_pkey", {{0, dataset.id}}))
+    return {};
   std::vector<std::string> literals;
   for (const std::string& name : names) literals.push_back(language::sql_string(lower(name)));
   return text_pairs(
@@ -96,16 +92,17 @@ void define_market_setting() {
                              &market_setting, "sp500", PGC_USERSET, 0, nullptr, nullptr, nullptr);
 }
 
-Groups::Groups(const language::Catalog& catalog, std::span<const Dataset> datasets)
-    : catalog_(catalog) {
+std::vector<int32> showing_lists(std::span<const Dataset> datasets) {
+  std::vector<int32> ids;
   for (const Dataset& dataset : datasets) {
-    if (dataset.shows_lists) datasets_.push_back(dataset.id);
+    if (dataset.shows_lists) ids.push_back(dataset.id);
   }
+  return ids;
 }
 
-std::vector<std::string> Groups::distinct_texts(std::string_view query) const {
+std::vector<std::string> distinct_texts(std::span<const int32> datasets, std::string_view query) {
   std::vector<std::string> texts;
-  for (const int32 dataset : datasets_) {
+  for (const int32 dataset : datasets) {
     query_catalog(fmt::format(fmt::runtime(query), dataset),
                   [&](const Datum* values, const bool* nulls) {
                     if (!nulls[0]) texts.emplace_back(text_view(values[0]));
@@ -133,8 +130,9 @@ const Group& Groups::group(std::string_view name) const {
     throw Error(sqlstate::kUnknownObject, "unknown group \"{}\"", abbreviate(name))
         .with_hint(catalog_.find_object(ObjectKind::kPortfolio, name)
                        ? fmt::format("Did you mean \"in portfolio {}\"?", name)
-                   : catalog_.find_symbol(name) ? "Put a list of symbols in parentheses."
-                                                : did_you_mean(name, distinct_texts(kGroupNames)));
+                   : catalog_.find_symbol(name)
+                       ? "Put a list of symbols in parentheses."
+                       : did_you_mean(name, distinct_texts(datasets_, kGroupNames)));
   }
   if (changes.empty()) {
     catalog_.explain_absence(false);
@@ -166,29 +164,43 @@ const Labels& Groups::labels_in(std::string_view column) const {
   return labels_.emplace(column, std::move(labels)).first->second;
 }
 
+std::vector<std::pair<std::string, std::string>> Groups::read_column(std::string_view column,
+                                                                     const char* index) const {
+  std::vector<std::pair<std::string, std::string>> rows;
+  const auto add = [&](const Datum* values, const bool*) {
+    const char* text = call([&]() -> const char* {
+      const JsonbValue* value =
+          getKeyJsonValueFromContainer(&DatumGetJsonbP(values[2])->root, column.data(),
+                                       static_cast<int>(column.size()), nullptr);
+      return value == nullptr || value->type != jbvString
+                 ? ""
+                 : pnstrdup(value->val.string.val, value->val.string.len);
+    });
+    rows.emplace_back(text_view(values[1]), text);
+  };
+  for (const int32 dataset : datasets_) scan_catalog("master", index, {{0, dataset}}, add);
+  return rows;
+}
+
+Labels Groups::read_currencies() const {
+  Labels currencies;
+  for (const auto& [listed, text] : read_column(kCurrencyColumn, "master_currencies")) {
+    const std::optional<std::string> code = currency_code(text);
+    // A ledger may have stocks that have no prices.
+    if (code) currencies.emplace(catalog_.find_symbol(listed).value_or(listed), *code);
+  }
+  return currencies;
+}
+
 std::map<std::string, SymbolKind> Groups::read_kinds() const {
   std::map<std::string, SymbolKind> kinds;
-  for (const int32 dataset : datasets_) {
-    std::vector<std::pair<std::string, std::string>> rows;
-    const auto add = [&](const Datum* values, const bool*) {
-      const char* kind = call([&]() -> const char* {
-        const JsonbValue* value = getKeyJsonValueFromContainer(
-            &DatumGetJsonbP(values[2])->root, kKindColumn.data(), kKindColumn.size(), nullptr);
-        return value == nullptr || value->type != jbvString
-                   ? ""
-                   : pnstrdup(value->val.string.val, value->val.string.len);
-      });
-      rows.emplace_back(text_view(values[1]), lower(kind));
-    };
-    scan_catalog("master", "master_kinds", {{0, dataset}}, add);
-    for (const auto& [listed, name] : rows) {
-      const std::optional<size_t> kind = position_in(kKindNames, name);
-      if (!kind) continue;
-      const auto known = static_cast<SymbolKind>(*kind);
-      // Nearly all are stocks, whose spelling is not worth looking up.
-      kinds.emplace(counts_as_stock(known) ? listed : catalog_.find_symbol(listed).value_or(listed),
-                    known);
-    }
+  for (const auto& [listed, name] : read_column(kKindColumn, "master_kinds")) {
+    const std::optional<size_t> kind = position_in(kKindNames, lower(name));
+    if (!kind) continue;
+    const auto known = static_cast<SymbolKind>(*kind);
+    // Nearly all are stocks, whose spelling is not worth looking up.
+    kinds.emplace(counts_as_stock(known) ? listed : catalog_.find_symbol(listed).value_or(listed),
+                  known);
   }
   if (const std::optional<std::string> market = catalog_.find_symbol(market_symbol()))
     kinds.emplace(*market, SymbolKind::kIndex);
@@ -204,6 +216,7 @@ SymbolKind Groups::kind_of(const std::string& symbol) const {
 const std::vector<std::string>& Groups::columns() const {
   if (!columns_) {
     columns_ = distinct_texts(
+        datasets_,
         "SELECT DISTINCT jsonb_object_keys(details) FROM mimsy_catalog.master WHERE dataset = {0}");
   }
   return *columns_;

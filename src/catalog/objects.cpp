@@ -13,7 +13,7 @@ namespace {
 using language::sql_string;
 
 namespace of_object {
-enum { kDataset, kKind, kKey, kName, kRelation, kBody, kHoldings };
+enum { kDataset, kKind, kKey, kName, kRelation, kBody, kHoldings, kOwner, kDatasets, kTrades };
 }
 
 constexpr int32 kShipped = 0;
@@ -39,27 +39,6 @@ bool is_usable(const Object& object) {
   if (object.relation == InvalidOid) return true;
   const char* name = call([&] { return get_rel_name(object.relation); });
   return name != nullptr && object.name == name && may_read_any_column(object.relation);
-}
-
-std::optional<Datum> field(Datum row, AttrNumber number) {
-  bool null = true;
-  const Datum value =
-      call([&] { return GetAttributeByNum(DatumGetHeapTupleHeader(row), number, &null); });
-  return null ? std::nullopt : std::optional(value);
-}
-
-Lot read_lot(Datum row) {
-  enum Field : AttrNumber { kSymbol = 1, kShares, kPrice, kDate };
-  const std::optional<Datum> symbol = field(row, kSymbol);
-  const std::optional<Datum> shares = field(row, kShares);
-  if (!symbol || !shares) {
-    throw Error(sqlstate::kNullValue, "a holding needs a symbol and a number of shares");
-  }
-  const std::optional<Datum> price = field(row, kPrice);
-  const std::optional<Datum> date = field(row, kDate);
-  return {std::string(text_view(*symbol)), DatumGetFloat8(*shares),
-          price ? DatumGetFloat8(*price) : NAN,
-          date ? std::optional(checked_day(*date)) : std::nullopt};
 }
 
 }  // namespace
@@ -139,15 +118,18 @@ std::vector<std::string> Objects::saved_names(std::string_view form) const {
   return names;
 }
 
-Datum holdings_of(const Object& portfolio) {
-  Datum holdings = 0;
+std::pair<Datum, Datum> arrays_of(const Object& portfolio) {
+  std::pair<Datum, Datum> arrays{0, 0};
   scan_objects(portfolio.dataset, ObjectKind::kPortfolio, portfolio.name,
-               [&](const Datum* values, const bool*) {
-                 holdings = call([&] {
-                   return PointerGetDatum(PG_DETOAST_DATUM_COPY(values[of_object::kHoldings]));
-                 });
+               [&](const Datum* values, const bool* nulls) {
+                 const auto copy = [&](int column) {
+                   return nulls[column] ? 0 : call([&] {
+                     return PointerGetDatum(PG_DETOAST_DATUM_COPY(values[column]));
+                   });
+                 };
+                 arrays = {copy(of_object::kHoldings), copy(of_object::kTrades)};
                });
-  return holdings;
+  return arrays;
 }
 
 void put_object(ObjectKind kind, const language::NamedObject& object, Oid relation,
@@ -162,30 +144,6 @@ void delete_object(ObjectKind kind, const Object& object) {
   change_catalog(fmt::format("SELECT FROM mimsy_catalog.delete_object({}, {}, {}, {})",
                              sql_caller(), object.dataset, sql_string(kind_name(kind)),
                              sql_string(object.name)));
-}
-
-std::vector<Lot> lots_in(Datum holdings) {
-  const ScratchContext scratch;
-  Datum* rows = nullptr;
-  int count = 0;
-  call([&] {
-    ArrayType* array = DatumGetArrayTypeP(holdings);
-    deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_DOUBLE, &rows, nullptr,
-                      &count);
-  });
-  std::vector<Lot> lots;
-  lots.reserve(count);
-  for (const Datum row : std::span(rows, count)) {
-    check_for_interrupts();
-    lots.push_back(read_lot(row));
-  }
-  return lots;
-}
-
-std::vector<Lot> lots_of_portfolio(Datum portfolio) {
-  constexpr AttrNumber kHoldings = 2;
-  const std::optional<Datum> holdings = field(portfolio, kHoldings);
-  return holdings ? lots_in(*holdings) : std::vector<Lot>();
 }
 
 }  // namespace mimsy::postgres

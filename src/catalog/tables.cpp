@@ -54,10 +54,12 @@ ScanKeyData scan_key(const CatalogKey& key) {
                                       : Int32GetDatum(std::get<int32>(key.value));
   ScanKeyData made;
   call([&] {
-    ScanKeyInit(&made, key.column + 1, BTEqualStrategyNumber,
-                text != nullptr ? F_TEXTEQ
-                : id != nullptr ? F_OIDEQ
-                                : F_INT4EQ,
+    ScanKeyInit(&made, key.column + 1, key.test,
+                key.test == BTGreaterEqualStrategyNumber ? F_TEXT_GE
+                : key.test == BTLessEqualStrategyNumber  ? F_TEXT_LE
+                : text != nullptr                        ? F_TEXTEQ
+                : id != nullptr                          ? F_OIDEQ
+                                                         : F_INT4EQ,
                 value);
   });
   return made;
@@ -102,6 +104,13 @@ void scan_catalog(const char* table, const char* index, std::initializer_list<Ca
   };
   for (; most != 0 && call(next); --most) visit(scan->slot->tts_values, scan->slot->tts_isnull);
   call([&] { systable_endscan(scan); });
+}
+
+bool has_catalog_row(const char* table, const char* index, std::initializer_list<CatalogKey> keys) {
+  bool any = false;
+  scan_catalog(
+      table, index, keys, [&](const Datum*, const bool*) { any = true; }, 1);
+  return any;
 }
 
 void query_catalog(const std::string& sql, const VisitRow& visit) {

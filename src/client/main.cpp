@@ -35,6 +35,12 @@ void add_load_command(CLI::App& app, mimsy::client::LoadOptions& options) {
   load.add_option("--time-zone", options.time_zone, "The market's, for times that are in another");
   load.add_option("--kind", given.kind, fmt::format("{}", fmt::join(mimsy::kKindNames, ", ")));
   load.add_option("--dividends", given.dividends, "included in the closes, or apart from them");
+  load.add_option("--currency", given.currency,
+                  "Of the prices, or of the portfolio, such as USD or GBp");
+  load.add_option("--base", given.base, "The currency that a file of rates prices, if not EUR");
+  load.add_option("--lag", given.lag,
+                  "How long after a period its figures were known, as in \"45 days\"");
+  load.add_option("--expires", given.expires, "How long a period's figures count, or never");
   load.add_flag("--adjusted", given.adjusted, "The numbers already contain the splits");
   load.add_flag("--raw", given.raw, "The numbers are as they were on the day");
   load.add_flag("--skip-bad", given.skip_bad, "Load the good rows, and report the bad");

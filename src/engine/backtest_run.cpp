@@ -9,10 +9,12 @@
 namespace mimsy::engine {
 namespace {
 
-Series growth_of_symbol(const Market& market, const std::optional<std::string>& symbol) {
-  if (!symbol) return {};
-  Stock stock(market, *symbol);
-  return backtest::growth_of(stock.whole("close").days, stock.whole("ret"));
+Series growth_of_benchmark(const Market& market, const backtest::Study& study) {
+  if (!study.benchmark) return {};
+  Stock stock(market, *study.benchmark);
+  const bool converts = !study.currency.empty() && !market.currency_of(*study.benchmark).empty();
+  const View view{.currency = converts ? study.currency : ""};
+  return backtest::growth_of(stock.whole("close", view).days, stock.whole("ret", view));
 }
 
 // For each stock that is ever among the best on one of the judged days, those days.
@@ -50,7 +52,7 @@ BacktestRun::BacktestRun(const Plan& plan, const BacktestPlan& backtest, const C
     : backtest_(backtest),
       study_(backtest.study),
       context_(context),
-      benchmark_(growth_of_symbol(context.market, study_.benchmark)) {
+      benchmark_(growth_of_benchmark(context.market, study_)) {
   const auto& inputs = std::get<BacktestInputs>(plan.answer.output);
   if (study_.is_separate) {
     execution_.emplace(plan, context, separate_.emplace(study_, inputs, benchmark_));
@@ -77,6 +79,20 @@ bool BacktestRun::next(RowBlock& block, bool wants_all) {
   block = std::move(blocks_.front());
   blocks_.pop_front();
   return true;
+}
+
+std::vector<Entry> BacktestRun::make_journal() {
+  run_shared();
+  std::map<std::string, Splits> splits;
+  for (Entry& entry : journal_) {
+    if (!entry.has_shares()) continue;
+    if (!splits.contains(entry.symbol))
+      splits[entry.symbol] = Stock(context_.market, entry.symbol).splits();
+    const double growth = split_factor_since(splits[entry.symbol], *entry.day);
+    entry.shares /= growth;
+    entry.price *= growth;
+  }
+  return std::move(journal_);
 }
 
 void BacktestRun::finish_pass(Execution& execution, double from, double to) const {
@@ -157,8 +173,12 @@ void BacktestRun::run_shared() {
     make_choices(backtest::period_ends(days, *study_.rebalancing) | samples.first_days());
   gather_prices();
   samples.score(shared_->store, jobs_between(0.6, 1));
-  write_report(study_, shared_->store, calendar, samples,
-               [&](RowBlock&& block) { blocks_.push_back(std::move(block)); });
+  if (study_.report == backtest::Report::kJournal) {
+    journal_ = write_journal(study_, shared_->store, calendar, samples);
+  } else {
+    write_report(study_, shared_->store, calendar, samples,
+                 [&](RowBlock&& block) { blocks_.push_back(std::move(block)); });
+  }
   note_gaps_in_mix();
   give_notices(shared_->census);
   if (study_.trials.size() == 1) return;

@@ -61,13 +61,14 @@ std::vector<SignalSeries> signals_in(const Frame& frame, const BacktestInputs& i
 }
 
 PriceHistory::Inputs prices_in(const StockResults& stock, const BacktestInputs& inputs,
-                               DayRange dates) {
+                               const Study& study) {
+  const DayRange dates = study.dates;
   PriceHistory::Inputs prices{series_in(stock.frame, inputs.close, dates)};
   const std::array others{&prices.open, &prices.high, &prices.low};
   for (size_t i = 0; i < others.size(); ++i) {
     if (inputs.other_prices[i]) *others[i] = series_in(stock.frame, *inputs.other_prices[i], dates);
   }
-  prices.payouts = stock.stock->payouts();
+  prices.payouts = stock.stock->payouts(study.currency);
   return prices;
 }
 
@@ -116,7 +117,7 @@ void Census::add(const Census& other) {
 }
 
 void SeparateAccounts::make_blocks(const StockResults& stock) {
-  PriceHistory::Inputs inputs = prices_in(stock, inputs_, study_.dates);
+  PriceHistory::Inputs inputs = prices_in(stock, inputs_, study_);
   const Days& days = inputs.close.days;
   if (days.empty()) return;
   inputs.endings = Days::of(days_before_long_gaps(days));
@@ -174,7 +175,7 @@ void SignalSink::merge(Sink& part) {
 void PriceSink::add(const StockResults& stock) {
   backtest::Store& store = stocks_.store;
   const size_t number = store.number_of(stock.symbol);
-  PriceHistory::Inputs inputs = prices_in(stock, inputs_, study_.dates);
+  PriceHistory::Inputs inputs = prices_in(stock, inputs_, study_);
   const ValuePtr& close = stock.frame.value(inputs_.close);
   inputs.endings = endings_of(close->covers(study_.dates) ? *close : *whole(close));
   const Days& own = inputs.close.days;

@@ -73,12 +73,12 @@ Frame::Result Resolver::resolve(Ref ref, const Frame& frame, const std::shared_p
           [&](const Read& read) {
             if (const Days* days = read.dates == DayRange{} ? wanted.true_days() : nullptr) {
               const ValuePtr part =
-                  read_value(stock, read.property, {days->range(), 1, false}, read.shares);
+                  read_value(stock, read.property, {days->range(), 1, false}, read.view);
               return between(part, days->range());
             }
             return read_value(
                 read.symbol ? std::make_shared<Stock>(context_.market, *read.symbol) : stock,
-                read.property, {read.dates, read.margin, false}, read.shares);
+                read.property, {read.dates, read.margin, false}, read.view);
           },
           [&](const Pick& pick) {
             const std::optional<std::string_view> key = key_of(pick.key, current);
@@ -98,7 +98,11 @@ Frame::Result Resolver::resolve(Ref ref, const Frame& frame, const std::shared_p
           [&](const SingleDay& single) {
             return make_value(Series{Days::all_in({single.day, single.day}), Values(1, 1)});
           },
-          [&](const PortfolioSeries& of) { return make_value(context_.host->series_of(of)); },
+          [&](PortfolioSeries of) {
+            require_main_thread();
+            if (of.is_of_stock && !of.symbol) of.symbol = current;
+            return make_value(context_.host->series_of(of));
+          },
           [&](const SqlExpression& sql) {
             require_main_thread();
             return context_.host->run_sql(sql,

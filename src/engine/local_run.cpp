@@ -130,7 +130,7 @@ class LocalRun final : public PassRun {
     }
     due.part.reset();
     if (due.next < due.end) return;
-    due.prefetched.clear();
+    due.prefetched = {};
     hold_bytes(due, 0);
     helpers_.announce([&] { portions_.pop_front(); });
   }

@@ -33,14 +33,15 @@ bool fits(const Term& term, Kind kind) {
 Scope own_scope(const Step::Form& form) {
   const auto per_stock_if = [](bool is_so) { return is_so ? Scope::kStock : Scope::kQuery; };
   return std::visit(
-      Overloaded{[&](const Read& read) { return per_stock_if(!read.symbol); },
-                 [&](const Pick& pick) {
-                   return per_stock_if(pick.key.kind != Key::Kind::kNone && !pick.key.symbol);
-                 },
-                 [&](const Given& given) { return per_stock_if(given.is_per_stock); },
-                 [](const Membership&) { return Scope::kStock; },
-                 [](const OnRows&) { return Scope::kRow; },
-                 [](const auto&) { return Scope::kQuery; }},
+      Overloaded{
+          [&](const Read& read) { return per_stock_if(!read.symbol); },
+          [&](const Pick& pick) {
+            return per_stock_if(pick.key.kind != Key::Kind::kNone && !pick.key.symbol);
+          },
+          [&](const Given& given) { return per_stock_if(given.is_per_stock); },
+          [&](const PortfolioSeries& of) { return per_stock_if(of.is_of_stock && !of.symbol); },
+          [](const Membership&) { return Scope::kStock; },
+          [](const OnRows&) { return Scope::kRow; }, [](const auto&) { return Scope::kQuery; }},
       form);
 }
 
@@ -72,6 +73,20 @@ Step typed(Step::Form form, const Steps& steps) {
   }
   if (call != nullptr && !is_sound(*call, step.scope, steps)) throw_type_mismatch(name_of(step));
   return step;
+}
+
+std::string described(std::string series, const View& view) {
+  const Periods& periods = view.periods;
+  if (view.shares == Shares::kAsStored) series.insert(0, "raw ");
+  if (periods.is_trailing()) {
+    series.insert(0,
+                  fmt::format("trailing {} {} {} of ", periods.count * std::max(periods.months, 1),
+                              periods.months == 0 ? "period" : "month",
+                              kTrailingFolds.at(static_cast<size_t>(periods.fold))));
+  }
+  if (periods.back != 0) series += fmt::format(" {} periods ago", periods.back);
+  if (periods.is_first_reported) series += " as first reported";
+  return view.currency.empty() ? series : series + " in " + view.currency;
 }
 
 }  // namespace
@@ -130,8 +145,7 @@ std::string name_of(const Step& step) {
   return std::visit<std::string>(
       Overloaded{
           [](const Read& read) {
-            return (read.shares == Shares::kAsStored ? "raw " : "") + read.property +
-                   (read.symbol ? " of " + *read.symbol : "");
+            return described(read.property + (read.symbol ? " of " + *read.symbol : ""), read.view);
           },
           [](const Call& call) { return call.operation->name; },
           [](const OnRows& rows) {
@@ -143,7 +157,11 @@ std::string name_of(const Step& step) {
           [](const SingleDay& single) { return format_day(single.day); },
           [](const Membership& member) { return "membership of " + member.group; },
           [](const PortfolioSeries& of) {
-            return "portfolio " + of.function + " of " + of.portfolio;
+            return described(of.is_of_stock
+                                 ? fmt::format("{} of {} in portfolio {}", of.function,
+                                               of.symbol.value_or("stock"), of.portfolio)
+                                 : fmt::format("portfolio {} of {}", of.function, of.portfolio),
+                             {.currency = of.currency});
           },
           [](const SqlExpression& sql) { return sql.name; },
           [](const CrossSection& section) {

@@ -172,7 +172,7 @@ Division divide(const Steps& steps, const Pass& pass,
   const auto goes_away = [&](const Step& step) {
     if (step.scope == Step::Scope::kQuery) return false;
     const auto* read = step.as<Read>();
-    return read != nullptr ? is_away(read->property)
+    return read != nullptr ? read->view.is_plain() && is_away(read->property)
                            : step.as<Call>() != nullptr || step.as<OnRows>() != nullptr;
   };
   Division division{{Steps(), pass}, {}, {}, {}};

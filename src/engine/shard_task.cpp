@@ -15,7 +15,9 @@ void require(bool condition) {
 }
 
 // The members that travel, of each part of a plan. One list serves for writing and for reading.
-auto members(Read& read) { return std::tie(read.property, read.shares, read.dates, read.margin); }
+auto members(Read& read) {
+  return std::tie(read.property, read.view.shares, read.dates, read.margin);
+}
 auto members(Call& call) { return std::tie(call.operation, call.arguments); }
 auto members(OnRows& rows) { return std::tie(rows.series, rows.since_event); }
 auto members(Given& given) { return std::tie(given.number, given.is_per_stock); }

@@ -44,7 +44,8 @@ bool is_plain_property(const Node& node, const language::Catalog& catalog) {
 bool may_be_exact(const Word& word, const language::Catalog& catalog) {
   return is_keyword(word.lower) || language::is_built_in(word.lower) ||
          language::find_function(word.lower) != nullptr ||
-         language::is_portfolio_function(word.lower) || catalog.find_property(word.text) ||
+         is_in_list(word.lower, "value position ret drawdown") ||
+         catalog.find_property(word.text) ||
          catalog.find_object(language::ObjectKind::kDefinition, word.text);
 }
 

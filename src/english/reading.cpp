@@ -150,7 +150,11 @@ bool Reading::is_likely_exact(const Error& in_english, const std::optional<Error
 
 std::optional<Error> Reading::read_as_exact(const Catalog& catalog) {
   const std::string first = lower(first_word_of(typed_.text));
-  const bool is_command = trim(typed_.text).empty() || is_in_list(first, "create store save drop");
+  const bool is_command =
+      trim(typed_.text).empty() || is_in_list(first, "create store save drop") ||
+      ((first == "withdraw" || position_in(kActions, first)) &&
+       language::starts_ledger_command(
+           {typed_.text, catalog.today(), typed_.parameters, language::Dialect::kEnglish}));
   if (!is_command &&
       !is_in_list(
           first,

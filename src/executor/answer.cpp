@@ -223,8 +223,11 @@ void Answer::store_in(Tuplestorestate* store, TupleDesc columns) {
   if (summary_) {
     const UsingSnapshot snapshot(snapshot_);
     execution_->finish();
+    const std::vector<std::string>& bands =
+        std::get<engine::EventSummary>(translation_.plan.answer.output).bands;
     return summary_->summary().finish(
-        [&](const SummaryRow& row) {
+        [&](SummaryRow row) {
+          if (!bands.empty()) row.key = bands.at(std::stoul(*row.key) - 1);
           put_row(store, columns, row, layout_.attributes[row.attribute]);
         },
         engine::jobs_with_helpers(database_->context().threads));

@@ -4,6 +4,7 @@
 #include "mimsy/english/reading.h"
 #include "mimsy/executor/database.h"
 #include "mimsy/executor/layout.h"
+#include "mimsy/executor/portfolio_commands.h"
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/language/translator.h"
@@ -199,6 +200,7 @@ void create(const Query& query, const std::string& sql, const std::optional<Obje
 }
 
 void run(const Query& query, const language::Request& request, const Database& database) {
+  if (query.save->portfolio) return save_as_portfolio(query, database);
   const std::string& name = query.save->name.text;
   const std::optional<Object> old =
       lock_to_replace(ObjectKind::kSaved, name, query.save->replacing, database);
@@ -244,31 +246,12 @@ void drop_with_relation(ObjectKind kind, const Object& object) {
   drop_relation(object);
 }
 
-void run(const language::CreatePortfolio& create, const language::Request& /*request*/,
-         const Database& database) {
-  if (!create.replacing &&
-      database.objects().find_to_replace(ObjectKind::kPortfolio, create.name.text)) {
-    throw Error(sqlstate::kDuplicateObject, "portfolio \"{}\" already exists", create.name.text)
-        .with_hint("To replace it, add \"replacing\".")
-        .at(create.name.position);
-  }
-  std::vector<std::string> rows;
-  for (const auto& [name, shares, price, bought] : create.holdings) {
-    const std::string symbol = located(
-        name.position, std::bind_front(language::require_symbol, std::cref(database), name.text));
-    rows.push_back(fmt::format("ROW({}, {}, {}, {})", sql_string(symbol), shares, price,
-                               bought ? sql_string(format_day(*bought)) : "NULL"));
-  }
-  put_object(ObjectKind::kPortfolio, {create.name.text, ""}, InvalidOid,
-             fmt::format("ARRAY[{}]::mimsy.holding[]", fmt::join(rows, ", ")));
-}
-
 void run(const language::Define& define, const language::Request& request,
          const Database& database) {
   const std::string& name = define.name.text;
   const Object* saved = database.objects().find(ObjectKind::kSaved, name);
   if (define.portfolio
-          ? language::is_portfolio_function(name)
+          ? is_in_list(lower(name), "value position ret drawdown")
           : database.find_property(name) || (saved != nullptr && saved->body == kSavedSeries) ||
                 language::is_reserved(name) || database.find_object(ObjectKind::kAggregate, name)) {
     throw Error(sqlstate::kDuplicateObject,

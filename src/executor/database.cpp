@@ -1,6 +1,8 @@
 // Everything that a query can name or read.
 #include "mimsy/executor/database.h"
 
+#include "mimsy/catalog/filings.h"
+#include "mimsy/catalog/portfolios.h"
 #include "mimsy/engine/execution.h"
 #include "mimsy/packing/flat_series.h"
 #include "mimsy/pg/datums.h"
@@ -36,7 +38,9 @@ Database::Database(std::vector<Dataset> datasets)
     : datasets_(std::move(datasets)),
       market_(open_attached(datasets_, shards::open_with_shards),
               {postgres::today(), make_spill, [this] { return index_returns(); },
-               [this] { return list_saved_series(objects_); }}) {}
+               [this] { return list_saved_series(objects_); },
+               [this] { return groups_.read_currencies(); },
+               std::make_shared<CatalogFilings>(showing_lists(datasets_))}) {}
 
 std::vector<Oid> Database::tables_for(const language::Uses& uses) const {
   std::vector<Oid> tables;
@@ -69,9 +73,7 @@ Series Database::index_returns() const {
 const std::vector<std::string>& Database::stocks_and_funds() const {
   return stocks_and_funds_.get([&] {
     std::vector<std::string> symbols = market_.symbols();
-    std::erase_if(symbols, [&](const std::string& symbol) {
-      return !counts_as_stock(groups_.kind_of(symbol));
-    });
+    std::erase_if(symbols, [&](const std::string& symbol) { return !is_stock_or_fund(symbol); });
     return symbols;
   });
 }
@@ -135,22 +137,52 @@ language::UserAggregate Database::function_of(const language::NamedObject& aggre
           call([&] { return get_func_prokind(function); }) != PROKIND_AGGREGATE};
 }
 
-std::vector<std::string> Database::symbols_held(std::string_view portfolio) const {
-  std::vector<std::string> symbols;
-  for (const Lot& lot : lots_in(holdings_of(*objects_.find(ObjectKind::kPortfolio, portfolio)))) {
-    symbols.push_back(lot.symbol);
+// A ledger may have traded what has no prices, but a holding must have some.
+Database::OpenPortfolio Database::open(std::vector<Entry> entries) const {
+  OpenPortfolio portfolio{std::move(entries), {}};
+  std::map<std::string, std::string> stored{{"", ""}};
+  for (size_t i = 0; i < portfolio.entries.size(); ++i) {
+    Entry& entry = portfolio.entries[i];
+    const auto [spelling, is_new] = stored.try_emplace(entry.symbol);
+    if (is_new) {
+      spelling->second = entry.action == Entry::Action::kHolding
+                             ? language::require_symbol(*this, entry.symbol)
+                             : find_symbol(entry.symbol).value_or(entry.symbol);
+    }
+    entry.symbol = spelling->second;
+    if (!entry.symbol.empty()) portfolio.places[entry.symbol].push_back(i);
   }
-  return sorted_unique(std::move(symbols));
+  return portfolio;
+}
+
+const Database::OpenPortfolio& Database::portfolio(std::string_view name) const {
+  return portfolios_.get(
+      name, [&] { return open(entries_of(*objects_.find(ObjectKind::kPortfolio, name))); });
+}
+
+std::vector<std::string> Database::symbols_held(std::string_view name) const {
+  std::vector<std::string> symbols;
+  for (const auto& [symbol, places] : portfolio(name).places) symbols.push_back(symbol);
+  return symbols;
 }
 
 Series Database::series_of(const engine::PortfolioSeries& step) const {
-  return series_of(step.function,
-                   lots_in(holdings_of(*objects_.find(ObjectKind::kPortfolio, step.portfolio))));
+  const auto& [entries, places] = portfolio(step.portfolio);
+  std::vector<Entry> own;
+  if (step.is_of_stock && places.contains(*step.symbol)) {
+    for (const size_t place : places.at(*step.symbol)) own.push_back(entries[place]);
+  }
+  const std::span<const Entry> wanted = step.is_of_stock ? own : entries;
+  std::string own_currency = objects_.find(ObjectKind::kPortfolio, step.portfolio)->body;
+  if (own_currency.empty() && step.currency.empty()) own_currency = sole_currency(wanted, market_);
+  return portfolio_series(step.function, wanted,
+                          {own_currency, step.currency.empty() ? own_currency : step.currency},
+                          market_);
 }
 
-Series Database::series_of(std::string_view function, std::span<const Lot> lots) const {
-  return portfolio_series(function, lots, market_,
-                          std::bind_front(language::require_symbol, std::cref(*this)));
+Series Database::series_of(std::string_view function, std::vector<Entry> holdings) const {
+  const std::vector<Entry> entries = open(std::move(holdings)).entries;
+  return portfolio_series(function, entries, {"", sole_currency(entries, market_)}, market_);
 }
 
 std::string select_for(const engine::SqlExpression& expression) {
@@ -217,7 +249,7 @@ std::shared_ptr<const language::MarketDays> Database::find_market_days(
   const auto final_days = [&](std::string_view symbol) {
     const ValuePtr close =
         read_value(make_pooled<Stock>(market_, symbol), "close",
-                   {{kLastDay, kLastDay}, wanted + 1, true, false}, Shares::kAsStored);
+                   {{kLastDay, kLastDay}, wanted + 1, true, false}, {Shares::kAsStored});
     const Days& days = (close->days().size() < wanted ? whole(close) : close)->days();
     return days.slice(days.size() - std::min(wanted, days.size()), days.size());
   };
@@ -266,7 +298,7 @@ Days Database::dates_of(const engine::Plan& plan) const {
 }
 
 bool Database::is_restated(const language::Read& read) const {
-  if (read.raw) return false;
+  if (read.view.shares == Shares::kAsStored) return false;
   return read.symbol ? Stock(market_, *read.symbol).is_restated(read.property)
                      : Stock::is_any_restated(market_, read.property);
 }
@@ -276,7 +308,8 @@ std::vector<std::string> Database::symbols() const {
 }
 
 std::vector<std::string> Database::properties() const {
-  return joined(joined(market_.columns(), objects_.saved_names(kSavedProperty)),
+  return joined(joined(joined(market_.columns(), market_.filed_properties()),
+                       objects_.saved_names(kSavedProperty)),
                 {derived_properties().begin(), derived_properties().end()});
 }
 

@@ -53,9 +53,10 @@ Conventions::Conventions(const Input& input, const FileLayout& layout, const Opt
       mark_(options.decimal_mark) {
   for (size_t i = 0; i < layout.columns.size(); ++i) {
     const std::string& name = layout.columns[i].name;
-    if (name == "date" || (is_list(layout.feed) && (name == "start" || name == "end"))) {
+    if (name == "date" || (layout.columns[i].is_label && is_in_list(name, "known start")) ||
+        (is_list(layout.feed) && (name == "start" || name == "end"))) {
       date_columns_.push_back(i);
-    } else if (is_list(layout.feed) ? name == "shares" || name == "price" || name == "cost"
+    } else if (is_list(layout.feed) ? is_in_list(name, "shares price cost amount")
                                     : layout.columns[i].holds_numbers()) {
       number_columns_.push_back(i);
     }

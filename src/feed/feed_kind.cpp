@@ -106,14 +106,16 @@ void refuse_trades(const Input& input, const FileLayout& layout, size_t column,
                     abbreviate(layout.columns[column].heading),
                     abbreviate(records.cells()[column])),
         is_of_holdings
-            ? "Holdings are the lots that are still held, with shares below 0 for a short one."
-            : "The price of a trade is not a close, and would overwrite it.");
+            ? "Holdings are the lots that are still held. To load a ledger, set --feed trades."
+            : "The price of a trade is not a close. To load a ledger, set --feed trades.");
   }
 }
 
 }  // namespace
 
-Feed guess_feed(const Header& header, const Options& options) {
+Feed guess_feed(const Input& input, const Header& header, const Options& options) {
+  if (has_trades(input, header, options)) return Feed::kTrades;
+  if (has_filings(header, options)) return Feed::kFundamentals;
   const Names actions(header, Vocabulary::kActions, options);
   const bool has_action_dates =
       std::ranges::any_of(header.headings, [](const std::string& heading) {
@@ -137,6 +139,7 @@ std::optional<std::string_view> action_named(std::string_view type) {
 }
 
 Vocabulary vocabulary_of(Feed feed) {
+  if (feed == Feed::kTrades) return Vocabulary::kTrades;
   if (is_list(feed)) return Vocabulary::kLists;
   return feed == Feed::kSplits || feed == Feed::kDividends ? Vocabulary::kActions
                                                            : Vocabulary::kPrices;
@@ -148,11 +151,11 @@ void refuse_other_meanings(const Input& input, const FileLayout& layout, const O
     if (is_mapped(column.heading, i, options)) continue;
     if (is_row_type(column.heading)) refuse_trades(input, layout, i, options);
     if (layout.feed == Feed::kPrices && column.name != "date" && is_filing_date(column.heading)) {
-      throw options.fault(fmt::format(R"(has figures that were not known until the date in "{}")",
-                                      abbreviate(column.heading)),
-                          fmt::format("Date its rows by that with --map {}=date, and keep them "
-                                      "apart from the prices with --table.",
-                                      abbreviate(column.heading)));
+      throw options.fault(
+          fmt::format(R"(has figures that were not known until the date in "{}")",
+                      abbreviate(column.heading)),
+          fmt::format("Set --feed fundamentals. Or date its rows by that with --map {}=date.",
+                      abbreviate(column.heading)));
     }
   }
 }

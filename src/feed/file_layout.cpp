@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "mimsy/currency.h"
 #include "mimsy/feed/crsp.h"
 
 namespace mimsy::feed {
@@ -15,42 +16,6 @@ bool is_of_action(std::string_view name) { return name.starts_with("split") || n
 bool is_part_of_date(const FileLayout& layout, size_t column) {
   return column == layout.month_column || column == layout.day_column ||
          column == layout.time_column;
-}
-
-// A column with an unknown heading is loaded if, in the first rows that have it, it holds numbers.
-void keep_numbers(const Input& input, FileLayout& layout, const Options& options) {
-  struct Tally {
-    size_t numbers = 0;
-    size_t texts = 0;
-  };
-  std::map<size_t, Tally> unsure;
-  for (size_t i = 0; i < layout.columns.size(); ++i) {
-    const FileColumn& column = layout.columns[i];
-    if (column.holds_numbers() && !is_bar_column(column.name) && !is_of_action(column.name) &&
-        !is_mapped(column.heading, i, options)) {
-      unsure[i];
-    }
-  }
-  const auto settle = [&](const std::pair<const size_t, Tally>& entry) {
-    const auto& [numbers, texts] = entry.second;
-    if (numbers + texts == 0) return false;
-    if (texts > numbers)
-      layout.columns[entry.first] = {layout.columns[entry.first].heading, {}, {}, "it holds text"};
-    return true;
-  };
-  Records records = layout.header.rows(input);
-  for (size_t row = 1; !unsure.empty() && records.next(); ++row) {
-    // A line with one cell is a title or a footnote, and not a row.
-    if (records.cells().size() < 2) continue;
-    for (auto& [column, tally] : unsure) {
-      const std::string_view cell = column < records.cells().size() ? records.cells()[column] : "";
-      if (is_missing(cell) || (is_crsp(layout.feed) && is_crsp_code(cell))) continue;
-      ++(is_number(cell) ? tally.numbers : tally.texts);
-    }
-    if (row % kSampleRows == 0) std::erase_if(unsure, settle);
-  }
-  std::erase_if(unsure, settle);
-  for (const auto& [column, tally] : unsure) layout.columns[column].name.clear();
 }
 
 // Whether the headings are symbols, as opposed to properties of one symbol.
@@ -100,7 +65,9 @@ void make_wide(const Input& input, FileLayout& layout, const Options& options) {
   layout.feed = Feed::kWide;
   for (FileColumn& column : layout.columns) {
     if (column.name != "date" && !column.heading.empty() &&
-        !is_part_of_date(layout, &column - layout.columns.data()))
+        !is_part_of_date(layout, &column - layout.columns.data()) &&
+        !(column.name.empty() &&
+          is_mapped(column.heading, &column - layout.columns.data(), options)))
       column.name = "value";
   }
   keep_numbers(input, layout, options);
@@ -112,6 +79,35 @@ void make_wide(const Input& input, FileLayout& layout, const Options& options) {
     if (column.holds_numbers())
       column = {column.heading, "close", options.symbol.empty() ? column.heading : "", {}};
   }
+}
+
+// Each column becomes the closes of a pair, such as EURUSD=X.
+void name_rates(FileLayout& layout, const Options& options) {
+  const std::string base = options.base.empty() ? "EUR" : options.base;
+  for (FileColumn& column : layout.columns) {
+    if (!column.holds_numbers()) continue;
+    std::string letters = lower(column.heading).ends_with("=x")
+                              ? column.heading.substr(0, column.heading.size() - 2)
+                              : column.heading;
+    std::erase_if(letters, std::not_fn(is_letter));
+    const bool is_pair = letters.size() == 6;
+    const std::optional<std::string> from = is_pair ? currency_code(letters.substr(0, 3)) : base;
+    const std::optional<std::string> to = currency_code(letters.substr(is_pair ? 3 : 0));
+    if (!to) {
+      throw options.fault(
+          fmt::format(
+              R"(has a column "{}", which is no currency such as USD, and no pair such as EURUSD)",
+              abbreviate(column.heading)),
+          "Leave it out with --map THEIRS=.");
+    }
+    if (to == from && options.base.empty()) {
+      throw options.fault("has a column of euros, so its rates are for some other currency",
+                          "Name that with --base.");
+    }
+    column = to == from ? FileColumn{column.heading, {}, {}, {}}
+                        : FileColumn{column.heading, "close", *from + *to + "=X", {}};
+  }
+  layout.kind = SymbolKind::kCurrency;
 }
 
 // The first column that the user has not named, and whose heading fits.
@@ -152,6 +148,10 @@ void lay_out_numbers(const Input& input, FileLayout& layout, const Options& opti
                                                            : "has no date column",
         "If it is all of one day, set --date (in SQL, date). Or name the column with --map.");
   }
+  if (layout.feed == Feed::kRates) {
+    make_wide(input, layout, options);
+    return name_rates(layout, options);
+  }
   if (layout.feed == Feed::kWide || (layout.feed == Feed::kPrices && is_wide(layout, options))) {
     return make_wide(input, layout, options);
   }
@@ -164,6 +164,14 @@ void lay_out_numbers(const Input& input, FileLayout& layout, const Options& opti
         !is_mapped(column.heading, &column - layout.columns.data(), options)) {
       column.name = "alias";
     }
+  }
+  if (layout.feed == Feed::kPrices) {
+    layout.currency_column = find_heading(layout, options, [](const std::string& heading) {
+      return is_in_list(plain_name(heading), "currency ccy curcdd");
+    });
+    if (layout.currency_column)
+      layout.columns[*layout.currency_column] = {
+          layout.columns[*layout.currency_column].heading, "currency", {}, {}, true};
   }
   keep_numbers(input, layout, options);
   if (std::ranges::none_of(layout.columns, &FileColumn::holds_numbers)) {
@@ -186,6 +194,42 @@ void name_descriptions(FileLayout& layout, const Options& options) {
 
 }  // namespace
 
+// A column with an unknown heading is loaded if, in the first rows that have it, it holds numbers.
+void keep_numbers(const Input& input, FileLayout& layout, const Options& options) {
+  struct Tally {
+    size_t numbers = 0;
+    size_t texts = 0;
+  };
+  std::map<size_t, Tally> unsure;
+  for (size_t i = 0; i < layout.columns.size(); ++i) {
+    const FileColumn& column = layout.columns[i];
+    if (column.holds_numbers() && !is_bar_column(column.name) && !is_of_action(column.name) &&
+        !is_mapped(column.heading, i, options)) {
+      unsure[i];
+    }
+  }
+  const auto settle = [&](const std::pair<const size_t, Tally>& entry) {
+    const auto& [numbers, texts] = entry.second;
+    if (numbers + texts == 0) return false;
+    if (texts > numbers)
+      layout.columns[entry.first] = {layout.columns[entry.first].heading, {}, {}, "it holds text"};
+    return true;
+  };
+  Records records = layout.header.rows(input);
+  for (size_t row = 1; !unsure.empty() && records.next(); ++row) {
+    // A line with one cell is a title or a footnote, and not a row.
+    if (records.cells().size() < 2) continue;
+    for (auto& [column, tally] : unsure) {
+      const std::string_view cell = column < records.cells().size() ? records.cells()[column] : "";
+      if (is_missing(cell) || (is_crsp(layout.feed) && is_crsp_code(cell))) continue;
+      ++(is_number(cell) ? tally.numbers : tally.texts);
+    }
+    if (row % kSampleRows == 0) std::erase_if(unsure, settle);
+  }
+  std::erase_if(unsure, settle);
+  for (const auto& [column, tally] : unsure) layout.columns[column].name.clear();
+}
+
 std::string FileLayout::default_for(std::string_view name, const std::string& option,
                                     const Options& options) const {
   if (!option.empty() || find(name)) return option;
@@ -198,11 +242,16 @@ std::string FileLayout::default_for(std::string_view name, const std::string& op
 
 FileLayout find_layout(const Input& input, const Options& options) {
   FileLayout layout{find_header(input, options), {}, {}, {}};
-  layout.feed = options.feed ? *options.feed : guess_feed(layout.header, options);
+  layout.feed = options.feed ? *options.feed : guess_feed(input, layout.header, options);
   if (layout.feed == Feed::kPrices) layout.feed = crsp_feed(layout.header).value_or(Feed::kPrices);
   layout.columns = name_columns(layout.header, vocabulary_of(layout.feed), options);
   if (layout.feed == Feed::kMaster) name_descriptions(layout, options);
-  if (!options.purge) refuse_other_meanings(input, layout, options);
+  if (layout.feed == Feed::kFundamentals) {
+    lay_out_filings(input, layout, options);
+    check_names(layout.columns, options);
+    return layout;
+  }
+  if (!options.purge && layout.feed != Feed::kTrades) refuse_other_meanings(input, layout, options);
   if (!is_list(layout.feed) && !options.purge) {
     lay_out_numbers(input, layout, options);
     recognise_vendor(layout, options);

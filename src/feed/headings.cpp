@@ -135,6 +135,23 @@ constexpr std::array kLists{
     Synonyms{"industry", "industry gicsindustry"},
 };
 
+constexpr std::array kTrades{
+    Synonyms{"date",
+             "tradedate date rundate activitydate transactiondate executiondate datetime "
+             "filledtime exectime"},
+    Synonyms{"action",
+             "action transcode buysell side transactiontype activitytype tradetype transaction "
+             "activity type ? description"},
+    Synonyms{"shares", "quantity shares qty filledqty noofshares units"},
+    Synonyms{"price",
+             "price tradeprice tprice fillprice executionprice pricepershare priceshare unitprice "
+             "shareprice avgprice averageprice"},
+    Synonyms{"amount", "netamount netcash amount total totalamount cash ? proceeds value"},
+    Synonyms{"currency", "currency currencyprimary currencypriceshare ccy"},
+    Synonyms{"id", "tradeid transactionid execid executionid fillid id orderid reference"},
+    Synonyms{"portfolio", "portfolio portfolioname ? account accountname"},
+};
+
 using Table = std::map<std::string_view, Meaning>;
 
 // A vocabulary's own entries take precedence over kEverywhere.
@@ -153,15 +170,6 @@ Table make_table(std::span<const Synonyms> own) {
   return table;
 }
 
-// Folds a heading and drops its punctuation and any list number, so that "4. close" is close.
-std::string key_of(std::string_view heading) {
-  std::string_view rest = heading;
-  if (!take_while(rest, is_digit).empty() && rest.starts_with(". ")) heading = rest;
-  std::string key = plain_name(heading);
-  std::erase(key, '_');
-  return key;
-}
-
 // The unaccented lower-case letter for each code point from U+00C0 to U+017F.
 constexpr std::string_view kPlainLetters =
     "aaaaaaaceeeeiiiidnooooo ouuuuyts"
@@ -174,8 +182,18 @@ static_assert(kPlainLetters.size() == 0x180 - 0xc0);
 
 }  // namespace
 
+// Folds a heading and drops its punctuation and any list number, so that "4. close" is close.
+std::string key_of(std::string_view heading) {
+  std::string_view rest = heading;
+  if (!take_while(rest, is_digit).empty() && rest.starts_with(". ")) heading = rest;
+  std::string key = plain_name(heading);
+  std::erase(key, '_');
+  return key;
+}
+
 std::optional<Meaning> meaning_of(std::string_view heading, Vocabulary vocabulary) {
-  static const std::array tables{make_table(kPrices), make_table(kActions), make_table(kLists)};
+  static const std::array tables{make_table(kPrices), make_table(kActions), make_table(kLists),
+                                 make_table(kTrades)};
   const Table& table = tables.at(static_cast<size_t>(vocabulary));
   if (const auto found = table.find(key_of(heading)); found != table.end()) return found->second;
   // Try again without a unit in brackets, as in "Close (USD)". Such a match ranks below exact ones.
@@ -203,7 +221,9 @@ bool is_other_action_date(std::string_view heading) {
 bool is_filing_date(std::string_view heading) {
   return is_in_list(key_of(heading),
                     "datekey filingdate fillingdate filed fileddate datefiled rdq accepteddate "
-                    "acceptancedatetime publishdate reporteddate anndate fanndate discloseddate");
+                    "acceptancedatetime publishdate reporteddate anndate fanndate discloseddate "
+                    "known knowndate knownon filedon realtimestart realtimestartdate vintage "
+                    "vintagedate releasedate published availabledate");
 }
 
 bool is_row_type(std::string_view heading) {

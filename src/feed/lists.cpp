@@ -10,23 +10,6 @@
 namespace mimsy::feed {
 namespace {
 
-// A list is limited because all of it is held in memory.
-constexpr size_t kMostRecords = 1'000'000;
-
-void check_size(size_t records) {
-  if (records > kMostRecords) {
-    throw Error(sqlstate::kLimit, "the list has more than {} entries", kMostRecords)
-        .with_hint("Split the file.");
-  }
-}
-
-size_t require_column(const RowReader& rows, std::string_view name) {
-  if (const std::optional<size_t> column = rows.layout().find(name)) return *column;
-  throw rows.options().fault(
-      fmt::format("has no {} column, which the {} feed needs", name, name_of(rows.layout().feed)),
-      fmt::format("Name one with --map, as in --map THEIRS={}.", name));
-}
-
 std::string optional_date(RowReader& rows, std::optional<size_t> column) {
   if (!column) return {};
   const std::string_view cell = rows.text(*column);
@@ -41,7 +24,7 @@ class Entries {
 
   void add(std::string key, std::vector<Record> records) {
     if (!rows_.is_good()) return;
-    check_size(size_ += records.size());
+    check_list_size(size_ += records.size());
     entries_[std::move(key)].emplace_back(rows_.line(), std::move(records));
   }
 
@@ -150,7 +133,7 @@ std::vector<Record> read_full_lists(RowReader& rows) {
     group.dates.insert(day);
     const bool has_spaces = !list_column && cell.find(',') == std::string_view::npos;
     for (const std::string_view symbol : split(cell, has_spaces ? "" : ",;| []'\"")) {
-      check_size(++count / 50);
+      check_list_size(++count / 50);
       group.listings[std::string(symbol)].push_back(day);
     }
   }
@@ -168,7 +151,7 @@ std::vector<Record> read_full_lists(RowReader& rows) {
         records.push_back(
             {symbol, name, format_day(start), date == group.dates.end() ? "" : format_day(*date)});
       }
-      check_size(records.size());
+      check_list_size(records.size());
     }
   }
   return records;
@@ -211,12 +194,27 @@ std::vector<Record> read_holdings(RowReader& rows) {
     if (record[1].size() > kLongestName)
       rows.reject(fmt::format("its portfolio's name is longer than {} bytes", kLongestName));
     if (rows.is_good() && seen.insert(record).second) records.push_back(std::move(record));
-    check_size(records.size());
+    check_list_size(records.size());
   }
   return records;
 }
 
 }  // namespace
+
+void check_list_size(size_t records) {
+  constexpr size_t kMostRecords = 1'000'000;
+  if (records > kMostRecords) {
+    throw Error(sqlstate::kLimit, "the list has more than {} entries", kMostRecords)
+        .with_hint("Split the file.");
+  }
+}
+
+size_t require_column(const RowReader& rows, std::string_view name) {
+  if (const std::optional<size_t> column = rows.layout().find(name)) return *column;
+  throw rows.options().fault(
+      fmt::format("has no {} column, which the {} feed needs", name, name_of(rows.layout().feed)),
+      fmt::format("Name one with --map, as in --map THEIRS={}.", name));
+}
 
 std::vector<Record> read_list(RowReader& rows) {
   switch (rows.layout().feed) {

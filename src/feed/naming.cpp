@@ -102,7 +102,7 @@ std::vector<FileColumn> name_columns(const Header& header, Vocabulary vocabulary
     // A second column of symbols or dates is no number, even if it is all digits.
     const bool is_label =
         meaning && (meaning->name.empty() || meaning->name == "date" ||
-                    (meaning->name == "symbol" && vocabulary != Vocabulary::kLists));
+                    (meaning->name == "symbol" && vocabulary < Vocabulary::kLists));
     if (!is_label) columns[i].name = plain_name(fields[i]);
     if (!meaning || meaning->name.empty() || !is_usable(*meaning, i, header, options)) continue;
     const std::pair claim{meaning->rank, i};
@@ -146,7 +146,8 @@ void number_duplicate_names(std::span<FileColumn> columns, const Options& option
 void check_names(std::span<const FileColumn> columns, const Options& options) {
   std::set<std::pair<std::string, std::string>> seen;
   for (const FileColumn& column : columns) {
-    if (column.name.empty() || seen.emplace(column.symbol, column.name).second) continue;
+    if (column.name.empty() || column.vintage || seen.emplace(column.symbol, column.name).second)
+      continue;
     throw options.fault(
         fmt::format("has two columns for \"{}\"",
                     abbreviate(column.symbol.empty() ? column.name : column.symbol)),

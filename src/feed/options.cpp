@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "mimsy/currency.h"
 #include "mimsy/text.h"
 
 namespace mimsy::feed {
@@ -33,13 +35,42 @@ bool strip_data_extension(std::string_view& name) {
       [&](const char* extension) { return strip_extension(name, extension); });
 }
 
+// "45", "45 days", "6 weeks", "3m" or "1 year".
+std::optional<Span> read_span(std::string_view what, std::string_view text) {
+  if (text.empty()) return {};
+  std::string_view rest = trim(text);
+  const std::string_view digits = take_while(rest, is_digit);
+  const std::string unit = lower(trim(rest));
+  const auto is = [&](std::string_view word) { return word.starts_with(unit); };
+  const int count = digits.empty() || digits.size() > 4 ? -1 : std::stoi(std::string(digits));
+  if (count >= 0 && (is("days") || is("weeks"))) return Span{0, count * (is("days") ? 1 : 7)};
+  if (count >= 0 && (is("months") || is("years"))) return Span{count * (is("months") ? 1 : 12), 0};
+  throw Error(sqlstate::kBadArgument,
+              R"({} must be a time such as 45, "45 days" or "3 months", not "{}")", what,
+              abbreviate(text));
+}
+
+int read_expiry(std::string_view text) {
+  if (same_word(text, "never")) return kLastDay;
+  const std::optional<Span> span = read_span("the expiry", text);
+  if (span == Span{})
+    throw Error(sqlstate::kBadArgument, R"(the expiry must be at least 1 day, or "never")");
+  return span ? std::min(span->days + static_cast<int>(std::ceil(span->months * 365.25 / 12)),
+                         kLastDay)
+              : 0;
+}
+
+std::string read_currency(std::string_view text) {
+  return text.empty() ? "" : require_currency(text);
+}
+
 constexpr std::array<std::string_view, 3> kDateOrders{"mdy", "dmy", "ymd"};
 constexpr std::array<std::string_view, 2> kDecimalMarks{"point", "comma"};
 constexpr std::array<std::string_view, 2> kDividendChoices{"apart", "included"};
 
 }  // namespace
 
-Options::Options(const Arguments& arguments, std::string file_name, Day today)
+Options::Options(const Arguments& arguments, std::string file_name, Day date_today)
     : file(std::move(file_name)),
       symbol(trim(arguments.symbol)),
       group(trim(arguments.group)),
@@ -53,7 +84,20 @@ Options::Options(const Arguments& arguments, std::string file_name, Day today)
       purge(arguments.purge),
       closes_have_dividends(choose<bool>("dividends", arguments.dividends, kDividendChoices)),
       kind(choose<SymbolKind>("the kind", arguments.kind, kKindNames)),
+      currency(read_currency(arguments.currency)),
+      base(read_currency(arguments.base)),
+      lag(read_span("the lag", arguments.lag)),
+      expires(read_expiry(arguments.expires)),
+      today(date_today),
       last_year(year_of(today) + 1) {
+  const auto imply = [&](bool is_given, std::string_view option, Feed implied) {
+    if (is_given && feed.value_or(implied) != implied)
+      throw Error(sqlstate::kBadArgument, "--{} is only for the {} feed", option, name_of(implied));
+    if (is_given) feed = implied;
+  };
+  imply(!base.empty(), "base", Feed::kRates);
+  imply(lag.has_value(), "lag", Feed::kFundamentals);
+  imply(expires != 0, "expires", Feed::kFundamentals);
   if (arguments.adjusted && arguments.raw) {
     throw Error(sqlstate::kBadArgument, "a file cannot be both adjusted and raw");
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "mimsy/currency.h"
 #include "mimsy/interrupt.h"
 #include "mimsy/packing/messages.h"
 
@@ -54,6 +55,22 @@ packing::Rows read_rows(std::string_view bytes, size_t columns) {
   return rows;
 }
 
+Filed read_filed(Reader& in) {
+  Filed filed{{}, std::string(in.text()), static_cast<int>(in.number(kLastDay))};
+  require(!filed.property.empty() && filed.property.size() <= kLongestName &&
+          filed.property == lower(filed.property));
+  const std::string_view bytes = in.text();
+  require(!bytes.empty() && bytes.size() % sizeof(Version) == 0);
+  filed.versions.resize(bytes.size() / sizeof(Version));
+  std::memcpy(static_cast<void*>(filed.versions.data()), bytes.data(), bytes.size());
+  for (const Version& version : filed.versions) {
+    check_days(std::array{version.period, version.known, version.shares_of});
+    require(std::isfinite(version.value) &&
+            (&version == filed.versions.data() || (&version)[-1].key() < version.key()));
+  }
+  return filed;
+}
+
 }  // namespace
 
 packing::Bytes encode(const Part& part) {
@@ -64,6 +81,7 @@ packing::Bytes encode(const Part& part) {
   out.reserve(size);
   number(kVersion);
   append_key(out, part.file);
+  append_key(out, part.currency);
   number(static_cast<size_t>(part.feed));
   number(static_cast<size_t>(part.basis));
   for (const bool flag : {part.purge, part.skip_bad, part.symbols_ignore_case, part.basis_is_given,
@@ -73,8 +91,18 @@ packing::Bytes encode(const Part& part) {
   number(part.columns.size());
   for (const std::string& column : part.columns) append_key(out, column);
   number(part.stocks.size());
-  for (const auto& [symbol, rows] : part.stocks) {
+  for (const auto& [symbol, rows, filed] : part.stocks) {
     append_key(out, symbol);
+    if (part.feed == Feed::kFundamentals) {
+      number(filed.size());
+      for (const Filed& own : filed) {
+        append_key(out, own.property);
+        number(own.expires);
+        number(std::span(own.versions).size_bytes());
+        packing::append_bytes(out, std::as_bytes(std::span(own.versions)));
+      }
+      continue;
+    }
     number(rows.words().size_bytes());
     packing::append_bytes(out, std::as_bytes(rows.words()));
   }
@@ -92,6 +120,8 @@ Part decode(packing::ByteView bytes) {
   }
   Part part;
   part.file = in.text();
+  part.currency = in.text();
+  require(part.currency.empty() || currency_code(part.currency) == part.currency);
   part.feed = static_cast<Feed>(in.number(kFeedNames.size() - 1));
   part.basis = static_cast<Basis>(in.number(static_cast<size_t>(Basis::kAdjusted)));
   for (bool* flag : {&part.purge, &part.skip_bad, &part.symbols_ignore_case, &part.basis_is_given,
@@ -107,7 +137,16 @@ Part decode(packing::ByteView bytes) {
     check_interrupt();
     const std::string_view symbol = in.text();
     require(!symbol.empty() && symbol.size() <= kLongestSymbol);
-    part.stocks.push_back({std::string(symbol), read_rows(in.text(), part.columns.size())});
+    Stock& stock = part.stocks.emplace_back(Stock{std::string(symbol), packing::Rows()});
+    if (part.feed != Feed::kFundamentals) {
+      stock.rows = read_rows(in.text(), part.columns.size());
+      continue;
+    }
+    for (size_t count = in.count(); count > 0; --count) {
+      stock.filed.push_back(read_filed(in));
+      require(stock.filed.size() == 1 ||
+              stock.filed.rbegin()[1].property < stock.filed.back().property);
+    }
   }
   for (size_t left = in.count(); left > 0; --left) {
     check_interrupt();

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "mimsy/currency.h"
 #include "mimsy/feed/daily_rows.h"
 #include "mimsy/feed/file_layout.h"
 #include "mimsy/feed/number_cells.h"
@@ -68,6 +69,7 @@ class NumberReader {
         days[i] = symbols[i].own_date && has_values(i) ? rows_.date(*symbols[i].own_date) : day;
         if (rules_.dividend) numbers_of(i).back() = fingerprint();
       }
+      if (layout_.currency_column && rows_.is_good()) note_currency(symbol_for(row_symbol));
       if (!rows_.is_good()) continue;
       note_ticker(row_symbol, day);
       for (size_t i = 0; i < symbols.size(); ++i) {
@@ -87,7 +89,7 @@ class NumberReader {
     }
     stocks.finish();
     send_tickers();
-    send_by_product(Feed::kMaster, std::move(kinds_));
+    send_by_product(Feed::kMaster, std::move(descriptions_));
     send_notes();
     return true;
   }
@@ -141,9 +143,27 @@ class NumberReader {
     }
     cells_.add_factor_splits(stock.rows);
     if (layout_.kind) {
-      kinds_.push_back(
+      descriptions_.push_back(
           {stock.symbol, std::string(kKindColumn), std::string(name_of(*layout_.kind))});
     }
+    const auto listed = currencies_.find(stock.symbol);
+    const std::string& currency = options_.currency.empty() && listed != currencies_.end()
+                                      ? listed->second
+                                      : options_.currency;
+    if (!currency.empty() && blank_.has_prices())
+      descriptions_.push_back({stock.symbol, std::string(kCurrencyColumn), currency});
+  }
+
+  // A symbol has one currency, so a row in another is bad.
+  void note_currency(std::string_view symbol) {
+    const size_t column = *layout_.currency_column;
+    const std::optional<std::string> code = currency_code(rows_.text(column));
+    if (!code) return;
+    auto known = currencies_.find(symbol);
+    if (known == currencies_.end()) known = currencies_.emplace(symbol, *code).first;
+    if (known->second != *code)
+      rows_.reject(column,
+                   fmt::format("is not the {} of this symbol's earlier rows", known->second));
   }
 
   void send_notes() {
@@ -211,7 +231,8 @@ class NumberReader {
   Part blank_;
   DuplicateRules rules_;
   std::optional<DailyBars> bars_;
-  std::vector<Record> kinds_;
+  std::vector<Record> descriptions_;  // for the master
+  std::map<std::string, std::string, std::less<>> currencies_;
   std::vector<std::string> notes_;
   std::string given_symbol_;
   std::string only_symbol_;

@@ -71,19 +71,25 @@ std::optional<std::vector<Record>> read_bare_purge(const Input& input, const Opt
 
 std::vector<Record> read_purge(RowReader& rows) {
   const Options& options = rows.options();
-  const std::optional<size_t> date_column = rows.layout().find("date");
+  // Fundamentals are purged by the date on which they became known.
+  const std::optional<size_t> date_column =
+      rows.layout().find(rows.layout().feed == Feed::kFundamentals ? "known" : "date");
   if (!date_column && !options.date && !is_list(rows.layout().feed)) {
     throw options.fault("has no date column", "To purge every date, write * for it.");
   }
   NameColumn symbols(rows, "symbol", options.symbol);
   const Feed feed = rows.layout().feed;
   std::optional<NameColumn> owners;
-  if (feed == Feed::kMembers || feed == Feed::kHoldings) {
+  if (feed >= Feed::kMembers) {
     owners.emplace(rows, feed == Feed::kMembers ? "group" : "portfolio", options.group);
   }
   std::vector<Record> records;
   while (rows.next()) {
     const std::string_view group = owners ? owners->read() : "";
+    // Only a purge of every symbol deletes a ledger's lines of cash.
+    if (const auto column = rows.layout().find("symbol");
+        feed == Feed::kTrades && column && rows.text(*column).empty())
+      continue;
     const std::string_view symbol = symbols.read();
     const std::optional<DayRange> range =
         date_column ? read_range(rows.text(*date_column),

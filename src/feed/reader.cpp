@@ -10,7 +10,7 @@ namespace {
 void describe(const FileLayout& layout, const Options& options, Sink& sink) {
   sink.explain(options.about(fmt::format("the {} feed", name_of(layout.feed))));
   for (size_t i = 0; i < layout.columns.size(); ++i) {
-    const auto& [heading, name, symbol, omission] = layout.columns[i];
+    const auto& [heading, name, symbol, omission, is_label, vintage] = layout.columns[i];
     const std::string reading = name.empty()     ? "not loaded"
                                 : symbol.empty() ? name
                                                  : fmt::format("{} of {}", name, symbol);
@@ -28,7 +28,9 @@ void describe(const FileLayout& layout, const Options& options, Sink& sink) {
   }
   if (options.feed || options.purge) return;
   if (layout.feed == Feed::kWide && layout.columns.size() > 2) {
-    sink.note(options.about("each column is read as the closes of the symbol in its heading"));
+    sink.note(options.about(fmt::format(
+        "each column is read as the closes of the symbol in its heading{}",
+        layout.kind == SymbolKind::kCurrency ? "; to convert by these, set --feed rates" : "")));
   } else if (layout.feed == Feed::kPrices && !layout.find("close") && !layout.find("adj_close")) {
     sink.note(options.about(
         "no column is read as the close; if one should be, set --map or --feed wide"));
@@ -75,13 +77,21 @@ size_t read(const Input& input, const Options& options, Sink& sink) {
   describe(layout, options, sink);
   std::optional<RowReader> rows(std::in_place, input, layout, options);
   if (options.purge || is_list(layout.feed)) {
-    std::vector<Record> records = options.purge ? read_purge(*rows) : read_list(*rows);
+    std::vector<Record> records = options.purge                  ? read_purge(*rows)
+                                  : layout.feed == Feed::kTrades ? read_trades(*rows, sink)
+                                                                 : read_list(*rows);
     const size_t rejected = finish(*rows, sink);
     send(std::move(records), options, layout.feed, sink);
     return rejected;
   }
-  if (!read_numbers(*rows, sink, true))
-    read_numbers(rows.emplace(input, layout, options), sink, false);
+  const auto read_rows = [&](bool may_stream) {
+    return layout.feed == Feed::kFundamentals ? read_filings(input, *rows, sink, may_stream)
+                                              : read_numbers(*rows, sink, may_stream);
+  };
+  if (!read_rows(true)) {
+    rows.emplace(input, layout, options);
+    read_rows(false);
+  }
   return finish(*rows, sink);
 }
 
@@ -90,6 +100,7 @@ size_t read(const Input& input, const Options& options, Sink& sink) {
 Part part_for(const Options& options, Feed feed) {
   Part part;
   part.file = options.file;
+  part.currency = options.currency;
   part.feed = feed;
   part.purge = options.purge;
   part.skip_bad = options.skip_bad;

@@ -73,14 +73,17 @@ void StockStream::pass_on(std::vector<std::string> symbols) {
     check_interrupt();
     if (rows_.count_of(symbol) > kMostRowsOfSymbol) {
       throw Error(sqlstate::kLimit, "{} has more than {} rows", symbol, kMostRowsOfSymbol)
-          .with_hint("Mimsy takes a row a day.");
+          .with_hint(blank_.feed == Feed::kFundamentals
+                         ? "Each value counts as one. Split the file."
+                         : "Mimsy takes a row a day.");
     }
     Rows rows = rows_.take(symbol);
     const bool has_duplicates = rows.sort_by_day().has_value();
     Stock stock{std::move(symbol), std::move(rows)};
     finish_stock_(stock, has_duplicates);
-    if (stock.rows.empty()) continue;
+    if (stock.rows.empty() && stock.filed.empty()) continue;
     bytes += stock.rows.words().size_bytes();
+    for (const Filed& filed : stock.filed) bytes += std::span(filed.versions).size_bytes();
     part.stocks.push_back(std::move(stock));
     if (bytes >= 2 * kPartBytes) send();
   }

@@ -80,7 +80,7 @@ void recognise_vendor(FileLayout& layout, const Options& options) {
                                                                      includes_dividends(layout));
   layout.basis = basis_of(layout);
   layout.volumes_are_restated = options.basis != Basis::kAdjusted && is_eodhd(layout);
-  const std::optional<SymbolKind> kind = kind_in(layout);
+  const std::optional<SymbolKind> kind = layout.kind ? layout.kind : kind_in(layout);
   layout.ends_at_text = kind == SymbolKind::kFactor;
   layout.kind = options.kind ? options.kind : kind;
 }

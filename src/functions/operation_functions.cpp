@@ -129,7 +129,7 @@ Datums list_words(FunctionCallInfo fcinfo) {
       add_row(rows, row_type, {text_datum("function"), text_datum(operation.name)});
   }
   add_row(rows, row_type, {text_datum("function"), text_datum("clip")});
-  for (const std::string_view name : kPortfolioFunctions) {
+  for (const std::string_view name : portfolio_functions()) {
     add_row(rows, row_type, {text_datum("portfolio property"), text_datum(name)});
   }
   return rows;

@@ -1,9 +1,12 @@
 // The functions that read the sources and the lists: series, symbols, groups and portfolios.
 #include <map>
 
+#include "mimsy/catalog/portfolios.h"
+#include "mimsy/currency.h"
 #include "mimsy/executor/statement.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/set_returning.h"
+#include "mimsy/text.h"
 
 namespace mimsy::postgres {
 namespace {
@@ -27,6 +30,11 @@ Datums list_properties(FunctionCallInfo fcinfo) {
   const std::shared_ptr<const Database> database = database_of(fcinfo);
   std::map<std::string, std::string_view> kinds;
   for (const std::string& name : database->market().columns()) kinds.emplace(name, "stored");
+  for (const std::string& name : database->market().filed_properties()) {
+    kinds.emplace(name, "filed");
+    if (name.ends_with(kAnnualSuffix))
+      kinds.emplace(name.substr(0, name.size() - kAnnualSuffix.size()), "filed");
+  }
   for (const std::string& name : database->objects().saved_names(kSavedProperty))
     kinds.emplace(name, "saved");
   for (const std::string& name : derived_properties()) kinds.emplace(name, "derived");
@@ -40,18 +48,18 @@ Datums list_properties(FunctionCallInfo fcinfo) {
 
 // The names may be in any case, and an unknown one is an error.
 ValuePtr read_named(const std::shared_ptr<const Database>& database, std::string symbol,
-                    std::string property, Focus focus, Shares shares) {
+                    std::string property, Focus focus, const View& view) {
   std::optional<PartialSeries> found =
-      Stock(database->market(), symbol).read(property, focus, shares);
+      Stock(database->market(), symbol).read(property, focus, view);
   if (!found) {
     property = language::require_property(*database, property);
     symbol = language::require_symbol(*database, symbol);
-    found = Stock(database->market(), symbol).read(property, focus, shares);
+    found = Stock(database->market(), symbol).read(property, focus, view);
   }
   return partial_value(std::move(found).value_or(PartialSeries{}), [=] {
     // A function that was given the partial value may have taken a snapshot of its own.
     const UsingSnapshot snapshot(database->snapshot());
-    return read_named(database, symbol, property, {}, shares);
+    return read_named(database, symbol, property, {}, view);
   });
 }
 
@@ -64,7 +72,7 @@ Datum read_property(FunctionCallInfo fcinfo, Shares shares) {
              false};
   }
   return series_datum(read_named(database_of(fcinfo), *text_argument(fcinfo, 0),
-                                 *text_argument(fcinfo, 1), focus, shares));
+                                 *text_argument(fcinfo, 1), focus, {shares}));
 }
 
 // The entry of the stock that the first argument names, if it has one.
@@ -77,9 +85,28 @@ const Entry* entry_of_stock(const std::map<std::string, Entry, std::less<>>& ent
   return found == entries.end() ? nullptr : &found->second;
 }
 
-Datum series_of_portfolio(FunctionCallInfo fcinfo, std::string_view function) {
+std::string currency_argument(FunctionCallInfo fcinfo, int number) {
+  const std::string text = *text_argument(fcinfo, number);
+  return text.empty() ? text : require_currency(text);
+}
+
+// A portfolio with no holdings given stands for the stored one of its name.
+Datum series_of_portfolio(FunctionCallInfo fcinfo, const std::string& function) {
+  const std::shared_ptr<const Database> database = database_of(fcinfo);
+  const auto field = [&](AttrNumber number) {
+    bool is_null = true;
+    const Datum value =
+        call([&] { return GetAttributeByNum(PG_GETARG_HEAPTUPLEHEADER(0), number, &is_null); });
+    return is_null ? std::nullopt : std::optional(value);
+  };
+  const std::optional<Datum> name = field(1);
+  const std::optional<Datum> holdings = field(2);
+  const bool is_stored =
+      !holdings && name && database->find_object(ObjectKind::kPortfolio, text_view(*name));
   return series_datum(
-      make_value(database_of(fcinfo)->series_of(function, lots_of_portfolio(PG_GETARG_DATUM(0)))));
+      make_value(is_stored ? database->series_of({function, std::string(text_view(*name))})
+                           : database->series_of(function, holdings ? holdings_in(*holdings)
+                                                                    : std::vector<Entry>())));
 }
 
 }  // namespace
@@ -117,9 +144,47 @@ MIMSY_FUNCTION(label) {
 MIMSY_FUNCTION(portfolio) {
   const std::shared_ptr<const Database> database = database_of(fcinfo);
   const std::string name = language::require_portfolio(*database, text_view(PG_GETARG_DATUM(0)));
-  return row_datum(
-      result_row_type(fcinfo),
-      {text_datum(name), holdings_of(*database->objects().find(ObjectKind::kPortfolio, name))});
+  const Object& stored = *database->objects().find(ObjectKind::kPortfolio, name);
+  const auto [holdings, trades] = arrays_of(stored);
+  // Holdings alone cannot stand for a ledger or a currency.
+  std::array values{text_datum(name), holdings};
+  std::array nulls{false, trades != 0 || !stored.body.empty()};
+  TupleDesc row_type = result_row_type(fcinfo);
+  return call(
+      [&] { return HeapTupleGetDatum(heap_form_tuple(row_type, values.data(), nulls.data())); });
+}
+
+MIMSY_FUNCTION(portfolio_series) {
+  const std::shared_ptr<const Database> database = database_of(fcinfo);
+  const std::optional<std::string> function = find_portfolio_function(*text_argument(fcinfo, 1));
+  if (!function) {
+    throw Error(sqlstate::kUnknownProperty, R"(unknown portfolio property "{}")",
+                abbreviate(*text_argument(fcinfo, 1)))
+        .with_hint(fmt::format("They are {}.", fmt::join(portfolio_functions(), ", ")));
+  }
+  const std::string symbol = *text_argument(fcinfo, 2);
+  return series_datum(make_value(database->series_of(
+      {*function, language::require_portfolio(*database, *text_argument(fcinfo, 0)),
+       currency_argument(fcinfo, 3), !symbol.empty(),
+       database->find_symbol(symbol).value_or(symbol)})));
+}
+
+MIMSY_FUNCTION(series_as) {
+  enum { kSymbol, kProperty, kRaw, kCurrency, kBack, kFirstReported, kCount, kMonths, kFold };
+  const std::optional<size_t> fold = position_in(kTrailingFolds, *text_argument(fcinfo, kFold));
+  const auto is_wrong = [&](int number) {
+    return PG_GETARG_INT32(number) < 0 || PG_GETARG_INT32(number) > 2 * kMostPeriods;
+  };
+  if (!fold || std::ranges::any_of(std::array{kBack, kCount, kMonths}, is_wrong)) {
+    throw Error(sqlstate::kBadArgument, "the numbers must be from 0 to {}, and the fold one of {}",
+                2 * kMostPeriods, fmt::join(kTrailingFolds, ", "));
+  }
+  const View view{PG_GETARG_BOOL(kRaw) ? Shares::kAsStored : Shares::kToday,
+                  {PG_GETARG_INT32(kBack), PG_GETARG_BOOL(kFirstReported), PG_GETARG_INT32(kCount),
+                   PG_GETARG_INT32(kMonths), static_cast<Periods::Fold>(*fold)},
+                  currency_argument(fcinfo, kCurrency)};
+  return series_datum(read_named(database_of(fcinfo), *text_argument(fcinfo, kSymbol),
+                                 *text_argument(fcinfo, kProperty), {}, view));
 }
 
 MIMSY_FUNCTION(value) { return series_of_portfolio(fcinfo, "value"); }

@@ -300,6 +300,9 @@ class ClauseReader {
     } else if (accept_clause("cash earns")) {
       read_formula(Piece::Kind::kExpression,
                    [](Strategy& strategy) -> NodePtr& { return strategy.interest; });
+    } else if (starts_currency(tokens_)) {
+      note_clause("a currency");
+      study().currency = accept_currency(tokens_);
     } else if (accept_clause("against")) {
       clauses_.query.backtest->against = parse_name(tokens_, "a symbol");
     } else {

@@ -28,7 +28,9 @@ BacktestInputs plan_prices(engine::Steps& steps, const backtest::Study& study,
                            const Catalog& catalog) {
   const auto read = [&](std::string_view name) -> std::optional<Ref> {
     const std::optional<std::string> property = catalog.find_property(name);
-    return property ? std::optional(steps.add(engine::Read{{}, *property})) : std::nullopt;
+    return property
+               ? std::optional(steps.add(engine::Read{{}, *property, {.currency = study.currency}}))
+               : std::nullopt;
   };
   BacktestInputs inputs{*read("close")};
   if (study.trials.front().rules.has_limits()) {
@@ -89,7 +91,8 @@ class BacktestPlanner {
                                                                   : engine::kMostSteps)},
         context_(context_of(query)),
         expressions_(context_, plan_.steps, notices),
-        inputs_{plan_.steps.add(engine::Read{{}, require_property(catalog, "close")})} {}
+        inputs_{plan_.steps.add(
+            engine::Read{{}, require_property(catalog, "close"), {.currency = study_.currency}})} {}
 
   std::pair<Plan, engine::BacktestPlan> run() {
     for (const Strategy& strategy : query_.backtest->strategies) plan_trial(strategy);
@@ -208,7 +211,7 @@ class BacktestPlanner {
     require_above_zero(backtest::kWeight);
     // A target needs its limits' amounts only when it is opened, which the account knows.
     if (!study_.rebalancing) std::ranges::for_each(backtest::kLimits, require_above_zero);
-    if (query_.universe.kind != Universe::Kind::kGroup) return entry;
+    if (!query_.universe.is_dated()) return entry;
     return expressions_.while_member(query_.universe,
                                      entry ? *entry : expressions_.call("known", {inputs_.close}));
   }

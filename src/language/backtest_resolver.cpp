@@ -1,5 +1,7 @@
 // Resolves the formulas and symbols of a backtest, and refuses any formula that reads the future.
 #include "mimsy/language/name_resolver.h"
+#include "mimsy/text.h"
+#include "mimsy/currency.h"
 
 namespace mimsy::language {
 namespace {
@@ -30,7 +32,7 @@ void Resolver::refuse_latest_in_backtest(size_t position) const {
       .at(position);
 }
 
-void Resolver::resolve(Strategy& strategy, Day first) {
+void Resolver::resolve(Strategy& strategy, Day first, const std::string& currency) {
   Names names;
   for_each_formula(strategy,
                    [&](const NodePtr& formula) { names.bind_atoms(formula, catalog_, uses_); });
@@ -39,7 +41,16 @@ void Resolver::resolve(Strategy& strategy, Day first) {
     refuse_future(*formula, first, "a backtest");
   };
   if (strategy.interest) names.bind_atoms(strategy.interest, catalog_, uses_);
+  // A limit is a distance from a fill, and so must be in the account's currency.
+  for (NodePtr& limit : strategy.limits) {
+    if (limit && !currency.empty())
+      limit = make_node(limit->position, Viewed{limit, {.currency = currency}, false});
+  }
   for_each_formula(strategy, [&](NodePtr& formula) { resolve_formula(formula, true); });
+  for (const NodePtr& ranked :
+       {strategy.books[0].by, strategy.books[1].by, strategy.weight, strategy.preference}) {
+    if (ranked) require_one_currency(*ranked, "ranked");
+  }
   if (strategy.interest) resolve_formula(strategy.interest, false);
   for (Strategy::Holding& holding : strategy.mix)
     holding.symbol.text = require_symbol(catalog_, holding.symbol.text);
@@ -49,7 +60,17 @@ void Resolver::resolve(Backtest& backtest) {
   backtest::Study& study = backtest.study;
   is_backtest_ = true;
   if (backtest.strategies.size() > 1) most_nodes_ = kMostSweptNodes;
-  for (Strategy& strategy : backtest.strategies) resolve(strategy, study.dates.first);
+  for (Strategy& strategy : backtest.strategies)
+    resolve(strategy, study.dates.first, study.currency);
+  const std::vector<std::string> currencies = study.currency.empty() && !study.is_separate
+                                                  ? currencies_in(*stocks_)
+                                                  : std::vector<std::string>();
+  if (currencies.size() > 1) {
+    throw Error(sqlstate::kTypeMismatch,
+                "this backtest has stocks in {} and in {}, and no currency of its own",
+                currencies[0], currencies[1])
+        .with_hint(fmt::format(R"(Add a clause such as ", in {}".)", lower(usual_currency(currencies))));
+  }
   const std::optional<Name>& against = backtest.against;
   study.benchmark =
       against ? located(against->position, [&] { return require_symbol(catalog_, against->text); })

@@ -44,10 +44,6 @@ std::string require_label(const Catalog& catalog, std::string_view name) {
                      : did_you_mean(name, labels));
 }
 
-bool is_portfolio_function(std::string_view name) {
-  return std::ranges::count(kPortfolioFunctions, lower(name)) != 0;
-}
-
 std::vector<std::string> all_properties(const Catalog& catalog) {
   std::vector<std::string> names =
       joined(catalog.properties(), catalog.object_names(ObjectKind::kDefinition));

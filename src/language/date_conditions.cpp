@@ -133,6 +133,9 @@ std::variant<DayRange, Recent> parse_extent_dates(Tokens& tokens) {
 
 bool starts_extent(const Tokens& tokens, size_t ahead) {
   const Token& word = tokens.peek(ahead);
+  if (starts_currency(tokens, ahead) || tokens.comes("in bands", ahead) ||
+      tokens.comes("in portfolio", ahead))
+    return false;
   if (word.is_any({"in", "on", "since", "from", "after", "before"})) {
     return (tokens.comes("in the", ahead) && starts_to_date(tokens, ahead + 2)) ||
            tokens.comes("in the last", ahead) || tokens.comes("in the previous", ahead) ||

@@ -107,12 +107,20 @@ NodePtr Resolver::apply_as_aggregate(const NamedObject& definition, const Aggreg
     return apply(definition, is_symbol ? scope_for(bare->name, place) : place.scope, place,
                  arguments);
   }
-  const std::pair outer(is_raw_, bars_);
-  NodePtr stock = written.operand;
-  while (stock->is<Bars, Raw>()) {
-    is_raw_ |= stock->is<Raw>();
-    if (const auto* bars = std::get_if<Bars>(&stock->form)) bars_ = bars->unit;
-    for_each_child(stock->form, [&, parent = stock](const NodePtr& child) { stock = child; });
+  return apply_to_stock(definition, written.operand, arguments, place);
+}
+
+// The stock may be under bars and views, as in "weekly ibm in usd".
+NodePtr Resolver::apply_to_stock(const NamedObject& definition, const NodePtr& stock,
+                                 std::span<const NodePtr> arguments, const Place& place) {
+  if (const auto* viewed = std::get_if<Viewed>(&stock->form))
+    return with_view(*viewed, place.position,
+                     [&] { return apply_to_stock(definition, viewed->operand, arguments, place); });
+  if (const auto* bars = std::get_if<Bars>(&stock->form)) {
+    const Span outer = std::exchange(bars_, bars->unit);
+    NodePtr applied = apply_to_stock(definition, bars->operand, arguments, place);
+    bars_ = outer;
+    return applied;
   }
   const auto* symbol = std::get_if<BareName>(&stock->form);
   if (symbol == nullptr ||
@@ -121,9 +129,7 @@ NodePtr Resolver::apply_as_aggregate(const NamedObject& definition, const Aggreg
                 R"(aggregate "{}" takes a symbol, or "stock" for the current one)", definition.name)
         .at(place.position);
   }
-  NodePtr applied = apply(definition, scope_for(symbol->name, place), place, arguments);
-  std::tie(is_raw_, bars_) = outer;
-  return applied;
+  return apply(definition, scope_for(symbol->name, place), place, arguments);
 }
 
 NodePtr Resolver::resolve(const Recursive& recursive, const Place& place) {

@@ -57,8 +57,45 @@ ParsedDefinition accept_parameters(Tokens& tokens) {
   return parsed;
 }
 
+// After "in bands": "(small below 2e9, mid below 1e10, large)". A value that ties with a limit is
+// above it.
+NodePtr parse_bands(Tokens& tokens, const NodePtr& series) {
+  constexpr size_t kMostBands = 20;
+  std::vector<std::string> names;
+  std::vector<NodePtr> limits;
+  tokens.expect("(");
+  while (true) {
+    const Name name = parse_name(tokens, "a name for a band");
+    if (names.size() == kMostBands)
+      throw Error(sqlstate::kLimit, "there cannot be more than {} bands", kMostBands)
+          .at(name.position);
+    if (std::ranges::any_of(names, std::bind_front(same_word, name.text)))
+      throw Error(sqlstate::kDuplicateObject, R"(two bands are named "{}")", abbreviate(name.text))
+          .at(name.position);
+    names.push_back(name.text);
+    if (!limits.empty() && tokens.accept(")")) break;
+    tokens.expect("below");
+    limits.push_back(FormulaParser(tokens).expression());
+    const auto* limit = std::get_if<Number>(&limits.back()->form);
+    const auto* before =
+        limits.size() > 1 ? std::get_if<Number>(&limits.rbegin()[1]->form) : nullptr;
+    if (limit != nullptr && before != nullptr && limit->value <= before->value)
+      throw Error(sqlstate::kBadArgument, "each band's limit must be above the one before")
+          .at(limits.back()->position);
+    if (!tokens.accept(","))
+      throw tokens.expected("a comma and the next band, of which the last has no limit");
+  }
+  const auto make = [&](Node::Form form) { return make_node(series->position, std::move(form)); };
+  NodePtr number = make(Number{static_cast<double>(names.size())});
+  for (size_t i = limits.size(); i != 0; --i)
+    number = make(Choice{make(Compare{Comparison::kLess, series, limits[i - 1], {}}),
+                         make(Number{static_cast<double>(i)}), number});
+  return make(Bands{number, std::move(names)});
+}
+
 NodePtr parse_body(Tokens& tokens) {
   NodePtr body = FormulaParser(tokens).formula();
+  if (tokens.accept("in bands")) return parse_bands(tokens, as_expression(body));
   if (!tokens.accept("starting at")) return body;
   return make_node(body->position,
                    Recursive{as_expression(body), FormulaParser(tokens).expression()});

@@ -186,12 +186,20 @@ Ref ExpressionPlanner::calendar(const Node& node) {
 }
 
 Term ExpressionPlanner::plan(const Read& read, const Place& /*place*/) {
-  return add(
-      engine::Read{read.symbol, read.property, read.raw ? Shares::kAsStored : Shares::kToday});
+  return add(engine::Read{read.symbol, read.property, read.view});
 }
 
 Term ExpressionPlanner::plan(const PortfolioRead& read, const Place& /*place*/) {
-  return add(engine::PortfolioSeries{read.function, read.portfolio});
+  return add(read);
+}
+
+// Any cross-section in it is of all stocks.
+Term ExpressionPlanner::plan(const Bands& bands, const Place& place) {
+  static const Universe kAllStocks;
+  const Universe* outer = std::exchange(context_.stocks, &kAllStocks);
+  const Term number = plan(*bands.operand, place.days);
+  context_.stocks = outer;
+  return number;
 }
 
 Term ExpressionPlanner::plan(const Lookup& lookup) {
@@ -201,8 +209,12 @@ Term ExpressionPlanner::plan(const Lookup& lookup) {
 }
 
 Ref ExpressionPlanner::while_member(const Universe& stocks, Ref series) {
-  if (stocks.kind != Universe::Kind::kGroup) return series;
-  return call("during", {series, add(engine::Membership{stocks.group})});
+  if (!stocks.is_dated()) return series;
+  if (!stocks.band) return call("during", {series, add(engine::Membership{stocks.group})});
+  // A stock is in no band on a day of its own on which it has no value.
+  const Ref days = call("known", {add(engine::Read{{}, "close"})});
+  return call("during",
+              {series, call("among", {days, plan_condition(*stocks.band, *this, {days})})});
 }
 
 Period ExpressionPlanner::in_bars(Period period, Span bars) {

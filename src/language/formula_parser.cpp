@@ -4,6 +4,7 @@
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/atoms.h"
 #include "mimsy/language/phrases.h"
+#include "mimsy/market/portfolio.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -181,7 +182,8 @@ NodePtr FormulaParser::shifted() {
 }
 
 NodePtr FormulaParser::with_offsets(NodePtr node, size_t first) {
-  while (tokens_.peek().kind == kNumber) {
+  for (node = with_views(tokens_, node); tokens_.peek().kind == kNumber;
+       node = with_views(tokens_, node)) {
     const Period length = parse_period(tokens_);
     const bool ago = tokens_.accept("ago");
     if (!ago && !tokens_.accept("later")) throw tokens_.expected(R"("ago" or "later")");
@@ -217,6 +219,11 @@ bool starts_operand(const Tokens& tokens, size_t ahead) {
 bool starts_prefix(const Tokens& tokens, size_t ahead) {
   const Token& word = tokens.peek(ahead);
   if (word.is("raw") || bar_unit_of(word)) return starts_operand(tokens, ahead + 1);
+  if (word.is("trailing")) {
+    const Token& unit = tokens.peek(ahead + (tokens.peek(ahead + 2).is("-") ? 3 : 2));
+    return tokens.peek(ahead + 1).kind == kNumber &&
+           (unit.is_any({"period", "periods"}) || unit_span(unit).value_or(Span{}).months != 0);
+  }
   if (word.is("next")) {
     return starts_aggregate(tokens, ahead + 1) ||
            (unit_span(tokens.peek(ahead + 1)) && tokens.peek(ahead + 3).is("of"));
@@ -253,7 +260,7 @@ NodePtr take_final_extent(const NodePtr& node, std::optional<Extent>& extent) {
     const auto* number = std::get_if<Number>(&choice->right->form);
     last = number != nullptr && std::isnan(number->value) ? &choice->left : &choice->right;
   } else if (const auto* known = std::get_if<LastKnown>(&form);
-             known != nullptr ? !known->within : node->is<Bars, Raw, Calculation>()) {
+             known != nullptr ? !known->within : node->is<Bars, Viewed, Calculation>()) {
     for_each_child(form, [&](NodePtr& child) { last = &child; });
   }
   if (last != nullptr) *last = take_final_extent(*last, extent);
@@ -312,7 +319,9 @@ bool starts_choice(const Tokens& tokens) {
 
 // Whether, after any offsets, an ending such as "across" or "with" comes that suits this aggregate.
 bool has_ending(const Tokens& tokens, size_t ahead, std::string_view name, bool is_across_taken) {
-  while (const size_t period = period_length(tokens, ahead)) ahead += period + 1;
+  ahead += views_length(tokens, ahead);
+  while (const size_t period = period_length(tokens, ahead))
+    ahead += period + 1 + views_length(tokens, ahead + period + 1);
   const Token& word = tokens.peek(ahead);
   return (starts_stocks(tokens, ahead) && goes_across(name)) ||
          (word.is("among") && is_rank(name)) ||
@@ -331,7 +340,7 @@ NodePtr FormulaParser::operand() {
   if (tokens_.accept("(")) {
     NodePtr inner = nested(&FormulaParser::formula);
     tokens_.expect(")");
-    return inner;
+    return with_views(tokens_, inner);
   }
   if (starts_choice(tokens_)) return choice(position);
   const bool the = tokens_.peek().is("the") &&
@@ -347,7 +356,7 @@ NodePtr FormulaParser::operand() {
     return make_node(position, Number{is_percent ? number / 100 : number, is_percent});
   }
   if (the && tokens_.peek().is("(")) return nested(&FormulaParser::operand);
-  return starts_prefix(tokens_, 0) ? prefixed(position) : named(position);
+  return starts_prefix(tokens_, 0) ? prefixed(position) : with_views(tokens_, named(position));
 }
 
 // In a definition that is being created, the count may not be known yet.
@@ -411,7 +420,12 @@ NodePtr FormulaParser::choice(size_t position) {
 
 NodePtr FormulaParser::prefixed(size_t position) {
   const size_t first = tokens_.index();
-  if (tokens_.accept("raw")) return make_node(position, Raw{series_operand()});
+  if (tokens_.accept("raw"))
+    return make_node(position, Viewed{series_operand(), {Shares::kAsStored}});
+  if (tokens_.accept("trailing")) {
+    const View view{.periods = parse_trailing(tokens_)};
+    return make_node(position, Viewed{series_operand(), view});
+  }
   if (const std::optional<Span> unit = bar_unit_of(tokens_.peek())) {
     tokens_.take();
     return make_node(position, Bars{*unit, series_operand()});
@@ -455,6 +469,14 @@ NodePtr FormulaParser::named(size_t position) {
   }
   Name name = parse_name(tokens_, kOperand);
   if (tokens_.accept("(")) return call(position, std::move(name));
+  if (tokens_.comes("in portfolio", tokens_.peek().is("of") ? 2 : 0) &&
+      find_portfolio_function(name.text)) {
+    Name stock = tokens_.accept("of") ? parse_name(tokens_, "a symbol") : Name{"stock", position};
+    tokens_.take_part(2);
+    return make_node(
+        position,
+        PortfolioProperty{std::move(name), parse_name(tokens_, "a portfolio"), std::move(stock)});
+  }
   if (!tokens_.peek().is("of")) return make_node(position, BareName{std::move(name)});
   if (is_aggregate_of(name)) return aggregate(position, name, {});
   tokens_.take();
@@ -473,7 +495,7 @@ bool FormulaParser::is_aggregate_of(const Name& name) const {
          starts_aggregate(tokens_, after) || starts_prefix(tokens_, after) ||
          has_ending(tokens_, 2, name.text, is_across_taken_) ||
          (is_built_in(name.text) &&
-          (is_atom(next) || starts_extent(tokens_, 2) ||
+          (is_atom(next) || starts_extent(tokens_, 2 + views_length(tokens_, 2)) ||
            (tokens_.peek(1).is_any({"the", "if"}) && starts_operand(tokens_, 2))));
 }
 
@@ -511,9 +533,10 @@ NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optiona
   } else if (!level && tokens_.accept("out of")) {
     section.method.text = "ntile";
     section.count = parse_count(tokens_, "a number of quantiles");
-    if (section.count == 0)
+    if (section.count == 0) {
       throw Error(sqlstate::kBadArgument, "there must be at least 1 quantile")
           .at(tokens_.peek(-1).begin);
+    }
   }
   if (!tokens_.accept("since")) return cross_section(position, std::move(section));
   tokens_.accept("the");
@@ -556,7 +579,7 @@ bool FormulaParser::accept_stocks(CrossSection& section) {
     section.stocks = std::make_shared<Universe>(Universe{Universe::Kind::kEverySymbol, {}, {}, {}});
   } else if (!tokens_.accept("stocks") && !tokens_.accept("the stocks")) {
     throw tokens_.expected(R"("stocks", "all stocks" or "its")");
-  } else if (tokens_.accept("in")) {
+  } else if (!starts_currency(tokens_) && tokens_.accept("in")) {
     section.stocks = std::make_shared<Universe>(parse_universe(tokens_));
   }
   return true;

@@ -144,37 +144,52 @@ class NameChecker {
 
   void check_own_names(const Node& node, bool has_stock) {
     std::visit(
-        Overloaded{[&](const BareName& bare) { require(is_bare(bare.name, has_stock), bare.name); },
-                   [&](const PropertyOf& of) {
-                     const bool has_property = is_own(of.property) || is_property(of.property);
-                     if (has_property && is_symbol(of.symbol, has_stock)) return;
-                     if (is_aggregate(of.property, false))
-                       return require(is_bare(of.symbol, has_stock), of.symbol);
-                     if (is_object(ObjectKind::kPortfolio, of.symbol)) {
-                       return require(!is_statistic(of.property.text) ||
-                                          is_object(ObjectKind::kPortfolioProperty, of.property),
-                                      of.property);
-                     }
-                     require(false, has_property ? of.symbol : of.property);
-                   },
-                   [&](const Aggregate& aggregate) {
-                     require(is_aggregate(aggregate.name, aggregate.period || aggregate.extent) &&
-                                 is_whole(aggregate),
-                             aggregate.name);
-                   },
-                   [&](const Call& call) {
-                     const bool is_choice = is_in_list(
-                         lower(call.name.text), call.others.size() == 2 ? "max min" : "clip");
-                     require(is_choice || is_own(call.name) ||
-                                 find_function(call.name.text) != nullptr || takes_these(call),
-                             call.name);
-                   },
-                   [&](const HasLabel& label) {
-                     require(
-                         is_own(label.column) || find_label(catalog_.labels(), label.column.text),
-                         label.column);
-                   },
-                   [](const auto&) {}},
+        Overloaded{
+            [&](const BareName& bare) { require(is_bare(bare.name, has_stock), bare.name); },
+            [&](const PropertyOf& of) {
+              const bool has_property = is_own(of.property) || is_property(of.property);
+              if (has_property && is_symbol(of.symbol, has_stock)) return;
+              if (is_aggregate(of.property, false))
+                return require(is_bare(of.symbol, has_stock), of.symbol);
+              if (is_object(ObjectKind::kPortfolio, of.symbol)) {
+                return require(!is_statistic(of.property.text) ||
+                                   is_object(ObjectKind::kPortfolioProperty, of.property),
+                               of.property);
+              }
+              require(false, has_property ? of.symbol : of.property);
+            },
+            [&](const Aggregate& aggregate) {
+              require(is_aggregate(aggregate.name, aggregate.period || aggregate.extent) &&
+                          is_whole(aggregate),
+                      aggregate.name);
+            },
+            [&](const Viewed& viewed) {
+              // In English, "the trailing 12 month average" of a daily series is a window.
+              const Node& operand = *viewed.operand;
+              const auto* of = std::get_if<PropertyOf>(&operand.form);
+              const auto* bare = std::get_if<BareName>(&operand.form);
+              const Name* name = of != nullptr     ? &of->property
+                                 : bare != nullptr ? &bare->name
+                                                   : nullptr;
+              if (viewed.view.periods.months == 0 || name == nullptr || is_own(*name) ||
+                  is_object(ObjectKind::kDefinition, *name))
+                return;
+              require(catalog_.is_filed(catalog_.find_property(name->text).value_or("close")),
+                      *name);
+            },
+            [&](const Call& call) {
+              const bool is_choice =
+                  is_in_list(lower(call.name.text), call.others.size() == 2 ? "max min" : "clip");
+              require(is_choice || is_own(call.name) || find_function(call.name.text) != nullptr ||
+                          takes_these(call),
+                      call.name);
+            },
+            [&](const HasLabel& label) {
+              require(is_own(label.column) || is_object(ObjectKind::kDefinition, label.column) ||
+                          find_label(catalog_.labels(), label.column.text),
+                      label.column);
+            },
+            [](const auto&) {}},
         node.form);
   }
 

@@ -188,7 +188,7 @@ NodePtr Resolver::resolve(const PropertyOf& form, const Place& place) {
   }
   const std::string owner = names.plain(form.symbol).value_or(Name{}).text;
   if (catalog_.find_object(ObjectKind::kPortfolio, owner) && !catalog_.find_symbol(owner) &&
-      (!is_property(name) || is_portfolio_function(name) ||
+      (!is_property(name) || find_portfolio_function(name) ||
        find(ObjectKind::kPortfolioProperty, name))) {
     return resolve(PortfolioProperty{form.property, form.symbol}, place);
   }
@@ -207,7 +207,7 @@ NodePtr Resolver::resolve(const PortfolioProperty& form, const Place& place) {
   });
   return place.at(form.property, [&] {
     const std::string& name = form.property.text;
-    if (NodePtr node = portfolio_property(name, portfolio, place)) return node;
+    if (NodePtr node = portfolio_property(name, portfolio, place, form.stock)) return node;
     throw Error(sqlstate::kUnknownProperty, "unknown portfolio property \"{}\"", abbreviate(name))
         .with_hint(did_you_mean(name, portfolio_properties()));
   });
@@ -266,16 +266,29 @@ NodePtr Resolver::resolve(const Call& call, const Place& place) {
       .at(place.position);
 }
 
-// Null if there is no such property.
+// Null if there is no such property. A definition may have the name of a built-in one that came
+// after it.
 NodePtr Resolver::portfolio_property(const std::string& name, const std::string& portfolio,
-                                     const Place& place) {
-  if (is_portfolio_function(name)) {
-    uses_.properties.insert(same_word(name, "ret") || same_word(name, "drawdown") ? "ret"
-                                                                                  : "close");
-    return place.make(PortfolioRead{lower(name), portfolio});
+                                     const Place& place, const std::optional<Name>& stock) {
+  if (const auto definition = stock ? std::nullopt : find(ObjectKind::kPortfolioProperty, name))
+    return apply(*definition, {{}, false, {}}, place, {}, portfolio);
+  const std::optional<std::string> function = find_portfolio_function(name);
+  if (!function) return nullptr;
+  if (*function == "shares" && !stock) {
+    throw Error(sqlstate::kSyntax, "shares are those of one stock")
+        .with_hint(fmt::format(
+            R"(Write "shares of ibm in portfolio {0}", or under "for each stock", "shares in portfolio {0}".)",
+            portfolio));
   }
-  const auto definition = find(ObjectKind::kPortfolioProperty, name);
-  return definition ? apply(*definition, {{}, false, {}}, place, {}, portfolio) : nullptr;
+  if (view_.periods != Periods{})
+    throw Error(sqlstate::kTypeMismatch, "a portfolio has no periods");
+  uses_.properties.insert(is_in_list(*function, "ret drawdown") ? "ret" : "close");
+  viewed_.insert("value");
+  const std::string own =
+      catalog_.find_object(ObjectKind::kPortfolio, portfolio).value_or(NamedObject{}).body;
+  return place.make(PortfolioRead{*function, portfolio,
+                                  view_.currency.empty() ? own : view_.currency, stock.has_value(),
+                                  stock ? scope_for(*stock, place).symbol : std::nullopt});
 }
 
 NodePtr Resolver::in_bars(NodePtr read) const {
@@ -285,12 +298,12 @@ NodePtr Resolver::in_bars(NodePtr read) const {
 NodePtr Resolver::read(const std::optional<std::string>& symbol, const std::string& property,
                        const Place& place) {
   uses_.properties.insert(property);
-  return in_bars(place.make(Read{symbol, property, is_raw_}));
+  return in_bars(place.make(Read{symbol, property, view_for(property, place.position)}));
 }
 
 NodePtr Resolver::bare_close(const std::optional<std::string>& symbol, const Place& place) {
   const std::string& close = *uses_.properties.insert(require_property(catalog_, "close")).first;
-  return in_bars(place.make(Read{symbol, close, is_raw_, true}));
+  return in_bars(place.make(Read{symbol, close, view_for(close, place.position), true}));
 }
 
 std::optional<NamedObject> Resolver::find(ObjectKind kind, std::string_view name) const {
@@ -301,7 +314,7 @@ std::optional<NamedObject> Resolver::find(ObjectKind kind, std::string_view name
 }
 
 std::vector<std::string> Resolver::portfolio_properties() const {
-  return joined({kPortfolioFunctions.begin(), kPortfolioFunctions.end()},
+  return joined({portfolio_functions().begin(), portfolio_functions().end()},
                 catalog_.object_names(ObjectKind::kPortfolioProperty));
 }
 

@@ -75,8 +75,9 @@ std::optional<Save> accept_save(Tokens& tokens) {
   if (!tokens.accept("save")) return {};
   tokens.expect("as");
   const bool view = accept_qualifier(tokens, "view");
+  const bool portfolio = !view && accept_qualifier(tokens, "portfolio");
   Name name = parse_object_name(tokens);
-  return Save{std::move(name), view, tokens.accept("replacing"), position};
+  return Save{std::move(name), view, tokens.accept("replacing"), position, portfolio};
 }
 
 Key parse_key(Tokens& tokens) {
@@ -273,18 +274,20 @@ CreatePortfolio::Holding parse_holding(Tokens& tokens) {
 }
 
 CreatePortfolio parse_create(Tokens& tokens) {
-  if (tokens.peek(2).kind != kNumber) accept_qualifier(tokens, "portfolio");
+  if (tokens.peek(2).kind != kNumber && !starts_currency(tokens, 1))
+    accept_qualifier(tokens, "portfolio");
   CreatePortfolio create{parse_object_name(tokens), {}, false};
+  create.currency = accept_currency(tokens);
   const std::string_view close = tokens.accept("(") ? ")" : tokens.accept("[") ? "]" : "";
   const auto at_end = [&] {
     const Token& next = tokens.peek();
-    return next.kind == kEnd || next.is_any({")", "]", ";"}) ||
+    return next.kind == kEnd || next.is_any({")", "]", ";"}) || starts_currency(tokens) ||
            (next.is("replacing") && tokens.peek(1).kind != kNumber);
   };
-  do {
+  for (bool goes_on = !at_end(); goes_on; goes_on = tokens.accept(",") || !at_end())
     create.holdings.push_back(parse_holding(tokens));
-  } while (tokens.accept(",") || !at_end());
   if (!close.empty()) tokens.expect(close);
+  if (create.currency.empty()) create.currency = accept_currency(tokens);
   create.replacing = tokens.accept("replacing");
   tokens.expect_end();
   return create;
@@ -326,21 +329,24 @@ Statement parse(const Request& request, Day today) {
     tokens.expect_end();
     return query;
   }
+  if (starts_ledger_command(tokens)) return parse_ledger_command(tokens);
   if (tokens.peek().is_any({"store", "save", "drop"})) return parse_store_or_drop(tokens);
   return parse_saved_query(tokens);
 }
 
 std::vector<std::string_view> keywords() {
   return split(
-      "above across after ago all among analyze and as asc at backtest bar bars before below "
+      "above across after ago all among analyze and as asc at backtest bands bar bars before below "
       "bottom by correlate create cross "
       "crosses current date day days define delisted desc does down drop each else event exactly "
       "first for from graph greater held if in is its known last later latest least less limit "
       "missing month monthly months more most neutral next not of on once or order over percent "
-      "portfolio "
-      "previous quarter quarterly quarters raw repeated replacing save select show since sorted "
+      "periods portfolio "
+      "previous quarter quarterly quarters raw repeated replacing reported save select show since "
+      "sorted "
       "starting "
-      "stock stocks store summarize than the then to today top until up view watch week weekday "
+      "stock stocks store summarize than the then to today top trailing until up view watch week "
+      "weekday "
       "weekly weeks when where winsorized with within year yearly years",
       " ");
 }

@@ -6,6 +6,7 @@
 #include <set>
 #include "mimsy/language/catalog.h"
 #include "mimsy/language/conditions.h"
+#include "mimsy/language/name_resolver.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -286,17 +287,28 @@ class Planner {
     const std::optional<Name>& label = query_.top->label;
     const std::string method =
         fmt::format("{}{}", query_.top->lowest ? "bottom" : "top", label ? " in group" : "");
-    const Ref chosen = located(query_.top->by->position, [&] {
-      return expressions_.add(engine::CrossSection{
-          stock_set(query_.universe), find_cross_section_method(method), query_.top->count,
-          label ? engine::Key{engine::Key::Kind::kLabel, label->text} : symbol, entrants});
-    });
-    // A summary's baseline needs the stocks that were not chosen too.
-    if (purpose_ != Purpose::kSummary)
-      plan_.answer.stocks = {engine::StockSet::Kind::kChosen, "", {}, chosen};
-    const Ref places = expressions_.add(engine::Pick{chosen, symbol});
-    if (!figure_days_) return places;
-    return expressions_.spread(places, days, by);
+    const auto choose = [&](Ref among) {
+      return located(query_.top->by->position, [&] {
+        return expressions_.add(engine::CrossSection{
+            stock_set(query_.universe), find_cross_section_method(method), query_.top->count,
+            label ? engine::Key{engine::Key::Kind::kLabel, label->text} : symbol, among});
+      });
+    };
+    std::optional<Ref> places;
+    if (query_.top->bands) {
+      for (const NodePtr& band : band_conditions(query_.top->bands)) {
+        const Ref is_in = plan_condition(*band, expressions_, {entrants});
+        const Ref own =
+            expressions_.add(engine::Pick{choose(call("only", {entrants, is_in})), symbol});
+        places = places ? call("choose", {is_in, own, *places}) : own;
+      }
+    } else {
+      // A summary's baseline needs the stocks that were not chosen too.
+      if (purpose_ != Purpose::kSummary)
+        plan_.answer.stocks = {engine::StockSet::Kind::kChosen, "", {}, choose(entrants)};
+      places = expressions_.add(engine::Pick{choose(entrants), symbol});
+    }
+    return figure_days_ ? expressions_.spread(*places, days, by) : *places;
   }
 
   // A key that is no attribute becomes one that is not shown.
@@ -345,7 +357,9 @@ class Planner {
              : label                 ? kLabel
                                      : kSymbol,
              label.value_or("")},
-            key_ ? std::optional(in_range(*key_)) : std::nullopt};
+            key_ ? std::optional(in_range(*key_)) : std::nullopt,
+            formula && formula->is<Bands>() ? std::get<Bands>(formula->form).names
+                                            : std::vector<std::string>()};
   }
 
   void give_notices() {

@@ -18,7 +18,7 @@ NodePtr property_of_bars(const NodePtr& stock, const char* property) {
   if (const auto* bare = std::get_if<BareName>(&stock->form)) {
     return make_node(stock->position, PropertyOf{{property, stock->position}, bare->name});
   }
-  if (!stock->is<Bars, Raw>()) {
+  if (!stock->is<Bars, Viewed>()) {
     throw Error(sqlstate::kSyntax,
                 R"(aggregate "atr" takes a symbol, or "stock" for the current one)");
   }
@@ -155,6 +155,7 @@ NodePtr Resolver::resolve(const Form& form, const Place& place) {
     Form& test = std::get<Form>(copy);
     scale_percent(test.left, *test.right);
     scale_percent(test.right, *test.left);
+    require_one_currency(*test.left, *test.right, "compared");
     check_threshold(*test.left, *test.right);
     check_threshold(*test.right, *test.left);
     if (std::is_same_v<Form, Cross> || test.period)
@@ -166,6 +167,10 @@ NodePtr Resolver::resolve(const Form& form, const Place& place) {
         op != kMultiply && op != kDivide && op != kPower) {
       scale_percent(left, *right);
       scale_percent(right, *left);
+      require_one_currency(*left, *right,
+                           op == kAdd        ? "added"
+                           : op == kSubtract ? "subtracted"
+                                             : "compared");
     }
   }
   if constexpr (std::is_same_v<Form, Choice>) {
@@ -217,7 +222,9 @@ NodePtr Resolver::as_returns(const NodePtr& operand, std::string_view aggregate)
     if (const auto* of = std::get_if<PortfolioRead>(&operand->form);
         of && of->function == "value") {
       uses_.properties.insert("ret");
-      return make(PortfolioRead{"ret", of->portfolio});
+      PortfolioRead returns = *of;
+      returns.function = "ret";
+      return make(std::move(returns));
     }
     if (!is_price_like(*operand)) return operand;
   } else if (may_be_of_prices) {
@@ -225,10 +232,11 @@ NodePtr Resolver::as_returns(const NodePtr& operand, std::string_view aggregate)
         R"(In a {}, a bare symbol is its return. For prices, write "close of" before it.)",
         aggregate));
   }
-  if (!is_symbol || inner != operand.get())
+  if (!is_symbol || inner != operand.get() || read->view.periods != Periods{})
     return hundredth(make(Aggregate{{"pcmove"}, {}, operand}));
-  return make(
-      Read{read->symbol, *uses_.properties.insert(require_property(catalog_, "ret")).first});
+  return make(Read{read->symbol,
+                   *uses_.properties.insert(require_property(catalog_, "ret")).first,
+                   {.currency = read->view.currency}});
 }
 
 void Resolver::resolve_extent(Aggregate& aggregate, const Scope& scope) {
@@ -284,13 +292,6 @@ NodePtr Resolver::resolve(const Aggregate& written, const Place& place) {
   return place.make(std::move(aggregate));
 }
 
-NodePtr Resolver::resolve(const Raw& raw, const Place& place) {
-  const bool outer = std::exchange(is_raw_, true);
-  NodePtr result = resolve(raw.operand, place.scope);
-  is_raw_ = outer;
-  return result;
-}
-
 NodePtr Resolver::resolve(const Recent& recent, const Place& place) {
   refuse_latest_in_backtest(place.position);
   uses_.properties.insert("close");
@@ -299,6 +300,8 @@ NodePtr Resolver::resolve(const Recent& recent, const Place& place) {
 
 NodePtr Resolver::resolve(const HasLabel& written, const Place& place) {
   if (place.names().is_open(written.column)) return place.make(DateIn{});
+  if (const NodePtr bands = bands_named(written.column, place.scope))
+    return place.at(written.column, [&] { return in_band(bands, written.value); });
   HasLabel label = written;
   return place.at(written.column, [&] {
     label.column.text = require_label(catalog_, plain_name(written.column, place.names()).text);
@@ -338,7 +341,7 @@ void Resolver::check_threshold(const Node& series, const Node& constant) {
     return;
   }
   const auto is_restated = [&](const std::string& symbol) {
-    return catalog_.is_restated({symbol, read->property, read->raw});
+    return catalog_.is_restated({symbol, read->property, read->view});
   };
   if (read->symbol || listed_.empty() ? !catalog_.is_restated(*read)
                                       : std::ranges::none_of(listed_, is_restated)) {
@@ -349,20 +352,25 @@ void Resolver::check_threshold(const Node& series, const Node& constant) {
       read->property));
 }
 
-Universe Resolver::resolve(Universe universe, const Names& names) const {
+Universe Resolver::resolve(Universe universe, const Names& names) {
   for (const Name& written : std::exchange(universe.names, {})) {
     if (names.is_open(written)) return {};
     located(names.position.value_or(written.position), [&] {
       const std::string name = plain_name(written, names).text;
       if (universe.kind == Universe::Kind::kGroup) {
-        catalog_.require_group(name);
-        universe.group = name;
+        try {
+          catalog_.group(name);
+          universe.group = name;
+        } catch (const Error& error) {
+          if (error.is(sqlstate::kUnknownObject))
+            universe.band = find_band(name, names.position.value_or(written.position));
+          if (!universe.band) throw;
+          universe.kind = Universe::Kind::kAll;
+        }
       } else if (universe.kind == Universe::Kind::kList) {
         universe.symbols.push_back(require_symbol(catalog_, name));
       } else {
-        for (const std::string& held : catalog_.symbols_held(require_portfolio(catalog_, name))) {
-          universe.symbols.push_back(require_symbol(catalog_, held));
-        }
+        universe.symbols = catalog_.symbols_held(require_portfolio(catalog_, name));
       }
     });
   }
@@ -391,6 +399,17 @@ void Resolver::resolve(Key& key, const Scope& scope) {
     throw Error(sqlstate::kSyntax, R"(this key needs "for each stock")").at(position);
   }
   key.formula = key.kind == KeyKind::kSeries ? resolve(key.formula, scope) : nullptr;
+}
+
+void Resolver::resolve(Top& top, const Scope& scope) {
+  top.by = resolve_like(top.by, scope);
+  if (!top.label || !keeps_currencies_apart(top.label->text))
+    require_one_currency(*top.by, "ranked");
+  if (top.label) top.bands = bands_named(*top.label, scope);
+  if (top.bands) top.label.reset();
+  if (top.label)
+    top.label->text =
+        located(top.label->position, [&] { return require_label(catalog_, top.label->text); });
 }
 
 void Resolver::note_latest_date(const Query& query) {
@@ -436,14 +455,18 @@ Uses Resolver::run(Query& query) {
   }
   if (query.key.formula) resolve(query.key, scope);
   if (query.condition) query.condition = resolve(query.condition, scope);
-  if (query.top) query.top->by = resolve_like(query.top->by, scope);
-  if (query.top && query.top->label) {
-    Name& label = *query.top->label;
-    label.text = located(label.position, [&] { return require_label(catalog_, label.text); });
-  }
+  if (query.top) resolve(*query.top, scope);
   if (query.analysis) resolve_analysis(query);
   for (OrderKey& key : query.order) {
     if (key.by) key.by = resolve_like(key.by, scope);
+    if (key.by && !(query.limit && query.limit->for_each_stock))
+      require_one_currency(*key.by, "ranked");
+  }
+  if (query.verb == "summarize" &&
+      !(query.key.kind == KeyKind::kLabel &&
+        (!query.key.label || keeps_currencies_apart(*query.key.label)))) {
+    for (const Attribute& attribute : query.attributes)
+      require_one_currency(*attribute.expression, "taken together");
   }
   note_latest_date(query);
   if (!uses_.is_of_latest_date) note_future_figures(query, uses_.notices);

@@ -33,6 +33,10 @@ NodePtr Resolver::resolve(const CrossSection& written, const Place& place) {
   section.method.text = aggregate_name(section.method.text);
   std::string& method = section.method.text;
   if (method == "neutral") resolve_neutral(section, place);
+  const Scope each = place.scope.applied_to({});
+  const std::optional<Name> bands =
+      section.label && method != "neutral" && bands_named(*section.label, each) ? section.label
+                                                                                : std::nullopt;
   if (const int count = quantiles_named(method); count != 0 && method != "decile") {
     method = "ntile";
     section.count = count;
@@ -56,24 +60,45 @@ NodePtr Resolver::resolve(const CrossSection& written, const Place& place) {
   section.symbol = place.scope.symbol;
   if (section.stocks)
     section.stocks = std::make_shared<Universe>(resolve(*section.stocks, place.names()));
+  if (bands && !is_for_each_stock(method)) section.stocks = std::make_shared<Universe>();
+  if (bands) section.label.reset();
   if (section.label && !place.names().is_open(*section.label)) {
     section.label->text = place.at(*section.label, [&] {
       return require_label(catalog_, plain_name(*section.label, place.names()).text);
     });
   }
-  const Scope each = place.scope.applied_to({});
+  const Universe* outer = std::exchange(stocks_, section.stocks ? section.stocks.get() : stocks_);
   section.operand = resolve(section.operand, each);
-  for (NodePtr& other : section.others) other = resolve_like(other, each);
+  for (const NodePtr& other : std::exchange(section.others, {})) {
+    const NodePtr series = resolve_like(other, each);
+    if (!series->is<Bands>() || method != "neutral") {
+      section.others.push_back(series);
+      continue;
+    }
+    // Each band but the first has a constant of its own.
+    const std::vector<NodePtr> conditions = band_conditions(series);
+    for (const NodePtr& condition : std::span(conditions).subspan(1))
+      section.others.push_back(
+          place.make(Choice{condition, place.make(Number{1}), place.make(Number{0})}));
+  }
   if (method == kShare) require_condition(*section.operand, kShare);
-  if (!counts_days(section.method.text)) as_expression(section.operand);
+  if (!counts_days(section.method.text)) {
+    as_expression(section.operand);
+    if (!section.label || !keeps_currencies_apart(section.label->text))
+      require_one_currency(*section.operand,
+                           is_rank(method) || method == "ntile" ? "ranked" : "taken together");
+  }
   if (section.condition) section.condition = resolve(section.condition, each);
-  return place.make(std::move(section));
+  stocks_ = outer;
+  return bands ? across_bands(section, *bands, place) : place.make(std::move(section));
 }
 
 void Resolver::resolve_analysis(Query& query) {
   const Day first = query.condition ? possible_dates(query.condition).first : kFirstDay;
-  for (const Attribute& attribute : query.attributes)
+  for (const Attribute& attribute : query.attributes) {
     refuse_future(*attribute.expression, first, "a factor");
+    require_one_currency(*attribute.expression, "ranked");
+  }
   if (query.condition) refuse_future(*query.condition, first, "the condition of an analysis");
   uses_.properties.insert({require_property(catalog_, "close"), "ret"});
   // A group's own latest date may be that of a member which has long been delisted.

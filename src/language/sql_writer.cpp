@@ -33,6 +33,15 @@ std::string sql_key(const engine::Key& key) {
   return fmt::format("mimsy.label({}, {})", sql_symbol(key.symbol), sql_string(key.column));
 }
 
+std::string sql_viewed(const engine::Read& read) {
+  const auto& [shares, periods, currency] = read.view;
+  return fmt::format("mimsy.series_as({}, {}, {}, {}, {}, {}, {}, {}, '{}')",
+                     sql_symbol(read.symbol), sql_string(read.property),
+                     shares == Shares::kAsStored, sql_string(currency), periods.back,
+                     periods.is_first_reported, periods.count, periods.months,
+                     kTrailingFolds.at(static_cast<size_t>(periods.fold)));
+}
+
 // The subqueries of one pass. What is the same for every stock is worked out before any pass, and
 // so has its slot in `shared`.
 class Pipeline {
@@ -135,8 +144,9 @@ class Pipeline {
     return std::visit<std::string>(
         Overloaded{
             [](const engine::Read& read) {
+              if (!read.view.is_plain()) return sql_viewed(read);
               return fmt::format(
-                  "mimsy.{}({}, {}{})", read.shares == Shares::kToday ? "series" : "raw",
+                  "mimsy.{}({}, {}{})", read.view.shares == Shares::kToday ? "series" : "raw",
                   sql_symbol(read.symbol), sql_string(read.property),
                   read.margin == 0 ? ""
                                    : fmt::format(", {}, {}", sql_dates(read.dates), read.margin));
@@ -162,8 +172,10 @@ class Pipeline {
               return fmt::format("mimsy.membership(symbol, {})", sql_string(member.group));
             },
             [](const engine::PortfolioSeries& of) {
-              return fmt::format("mimsy.{}(mimsy.portfolio({}))", of.function,
-                                 sql_string(of.portfolio));
+              return fmt::format("mimsy.portfolio_series({}, {}, {}, {})", sql_string(of.portfolio),
+                                 sql_string(of.function),
+                                 of.is_of_stock ? sql_symbol(of.symbol) : "''",
+                                 sql_string(of.currency));
             },
             [&](const engine::SqlExpression& sql) {
               return sql.before + (sql.input ? term(*sql.input) : "") + sql.after;

@@ -25,7 +25,7 @@ Node::Dates dates_of(const Node& node) {
   for_each_child(node.form, [&](const NodePtr& child) {
     if (!tests_only_labels(*child)) of_children = std::max(of_children, child->dates);
   });
-  if (node.is<Number, Calculation, Function>()) return of_children;
+  if (node.is<Number, Calculation, Function, Bands>()) return of_children;
   if (node.is<LastKnown>()) return kCarried;
   if (const auto* aggregate = std::get_if<Aggregate>(&node.form))
     return aggregate->extent ? kFigure : kOwn;
@@ -74,6 +74,7 @@ NodePtr make_node(size_t position, Node::Form form, std::string phrase) {
   node.dates = dates_of(node);
   node.bars = bars_of(node);
   node.unit = unit_of(node);
+  node.money = money_of(node);
   node.since_event = node.is<SinceEvent>();
   for_each_child(node.form, [&](const NodePtr& child) {
     node.height = std::max(node.height, child->height + 1);

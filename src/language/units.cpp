@@ -18,19 +18,16 @@ bool is_proportion(Unit unit) {
   return unit.kind == Measures::kRatio || unit.kind == Measures::kFraction;
 }
 
+bool is_amount(Unit unit) {
+  return unit.kind == Measures::kPrice || unit.kind == Measures::kDifference;
+}
+bool is_plain_factor(const Node& node) {
+  return is_constant(node.unit) || is_proportion(node.unit) || node.unit.kind == Measures::kCount;
+}
+
 bool is_number(const Node& node, double value) {
   const auto* number = std::get_if<Number>(&node.form);
   return number != nullptr && number->value == value;
-}
-
-Unit unit_of_property(std::string_view property) {
-  std::string name = snake_case(property);
-  if (name.starts_with("adj_")) name.erase(0, 4);
-  if (is_in_list(name, "open high low close dividend cap value position"))
-    return {Measures::kPrice};
-  if (is_in_list(name, "volume shares")) return {Measures::kCount};
-  if (name == "drawdown") return kPercentage;
-  return is_in_list(name, "ret betaret stdev") ? kFraction : Unit{};
 }
 
 Unit unit_of_aggregate(std::string_view name, Unit operand) {
@@ -131,6 +128,30 @@ Unit unit_of_choice(const Choice& choice) {
 
 }  // namespace
 
+Unit unit_of_property(std::string_view property) {
+  std::string name = snake_case(property);
+  if (name.starts_with("adj_")) name.erase(0, 4);
+  if (is_in_list(name, "open high low close dividend cap value position"))
+    return {Measures::kPrice};
+  if (is_in_list(name, "volume shares")) return {Measures::kCount};
+  if (name == "drawdown") return kPercentage;
+  return is_in_list(name, "ret betaret stdev") ? kFraction : Unit{};
+}
+
+bool is_money(std::string_view property) {
+  std::string name = snake_case(property);
+  for (const std::string_view suffix : {kAnnualSuffix, kTrailingSuffix}) {
+    if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
+  }
+  // Some vendors have columns that they have already converted.
+  if (name.ends_with("usd")) return false;
+  return unit_of_property(name).kind == Measures::kPrice ||
+         measure_of_filed(name) == Measure::kPerShare ||
+         is_in_list(name,
+                    "revenue revenues sales netinc net_income netincome ebit ebitda assets "
+                    "liabilities equity debt fcf marketcap market_cap");
+}
+
 std::string_view Unit::name() const {
   if (kind == Kind::kFraction) return hundredfold ? "percentage" : "fraction";
   return kind == Kind::kPrice ? "price" : kind == Kind::kCount ? "count" : "";
@@ -142,7 +163,12 @@ Unit unit_of(const Node& node) {
                    return Unit{number.is_percent ? Measures::kPercent : Measures::kConstant};
                  },
                  [](const Read& read) { return unit_of_property(read.property); },
-                 [](const PortfolioRead& read) { return unit_of_property(read.function); },
+                 [](const PortfolioRead& read) {
+                   return read.function == "money_weighted_return" ? kFraction
+                          : is_in_list(read.function, "ret drawdown shares")
+                              ? unit_of_property(read.function)
+                              : Unit{Measures::kPrice};
+                 },
                  [](const Aggregate& aggregate) {
                    return aggregate.user
                               ? Unit{}
@@ -166,6 +192,64 @@ Unit unit_of(const Node& node) {
                  [](const LastKnown& last) { return last.operand->unit; },
                  [](const Offset& offset) { return offset.operand->unit; },
                  [](const auto&) { return Unit{}; }},
+      node.form);
+}
+
+Money money_of(const Node& node) {
+  using enum Money::Of;
+  const auto keeps_unit = [](std::string_view aggregate) {
+    return is_amount(unit_of_aggregate(aggregate, {Measures::kPrice}));
+  };
+  const auto either = [](const NodePtr& a, const NodePtr& b) {
+    return a->money.of != kNothing ? a->money : b->money;
+  };
+  return std::visit<Money>(
+      Overloaded{
+          [&](const Read& read) -> Money {
+            if (!read.view.currency.empty())
+              return same_word(read.property, "ret") ? Money{} : Money{kCode, read.view.currency};
+            if (!is_money(read.property)) return {};
+            return read.symbol ? Money{kSymbol, *read.symbol} : Money{kEachStock};
+          },
+          [&](const PortfolioRead& read) {
+            return is_amount(node.unit) && !read.currency.empty() ? Money{kCode, read.currency}
+                                                                  : Money{};
+          },
+          [&](const Aggregate& aggregate) {
+            return !aggregate.user && keeps_unit(aggregate.name.text) ? aggregate.operand->money
+                                                                      : Money{};
+          },
+          [&](const CrossSection& section) {
+            return keeps_unit(section.method.text) && section.operand->money.of == kCode
+                       ? section.operand->money
+                       : Money{};
+          },
+          [&](const SinceEvent& since) { return since.percent ? Money{} : since.operand->money; },
+          [&](const Calculation& calculation) {
+            const auto& [op, left, right] = calculation;
+            if (op == Arithmetic::kPower) return Money{};
+            if (op != Arithmetic::kMultiply && op != Arithmetic::kDivide)
+              return either(left, right);
+            // Any other series may be an exchange rate.
+            if (is_plain_factor(*right)) return left->money;
+            return op == Arithmetic::kMultiply && is_plain_factor(*left) ? right->money : Money{};
+          },
+          [&](const Function& function) {
+            return is_in_list(function.operation->name, "abs round floor parabolic_stop band_stop")
+                       ? function.operand->money
+                       : Money{};
+          },
+          [&](const Choice& choice) {
+            return choice.left->money == choice.right->money ||
+                           choice.right->dates == Node::Dates::kNone
+                       ? choice.left->money
+                       : Money{};
+          },
+          [](const Recursive& recursive) { return recursive.right->money; },
+          [](const Bars& bars) { return bars.operand->money; },
+          [](const LastKnown& last) { return last.operand->money; },
+          [](const Offset& offset) { return offset.operand->money; },
+          [](const auto&) { return Money{}; }},
       node.form);
 }
 

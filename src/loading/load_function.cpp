@@ -31,7 +31,11 @@ enum Argument {
   kDryRun,
   kDividends,
   kKind,
-  kTimeZone
+  kTimeZone,
+  kCurrency,
+  kBase,
+  kLag,
+  kExpires
 };
 
 // The reader takes UTF-8.
@@ -84,10 +88,11 @@ std::function<int(int64_t)> offset_in_zone(const std::string& name) {
 feed::Options options_of(FunctionCallInfo fcinfo) {
   const auto text = std::bind_front(text_of, fcinfo);
   const auto flag = std::bind_front(is_set, fcinfo);
-  feed::Options options({text(kSymbol), text(kGroup), text(kFeed), text(kDate), text(kDateOrder),
-                         text(kDecimalMark), mappings_of(fcinfo), flag(kAdjusted), flag(kRaw),
-                         flag(kSkipBad), flag(kPurge), text(kDividends), text(kKind)},
-                        text(kFile), today());
+  feed::Options options(
+      {text(kSymbol), text(kGroup), text(kFeed), text(kDate), text(kDateOrder), text(kDecimalMark),
+       mappings_of(fcinfo), flag(kAdjusted), flag(kRaw), flag(kSkipBad), flag(kPurge),
+       text(kDividends), text(kKind), text(kCurrency), text(kBase), text(kLag), text(kExpires)},
+      text(kFile), today());
   options.zone_offset = offset_in_zone(text(kTimeZone));
   return options;
 }
@@ -101,7 +106,10 @@ void to_database_encoding(std::string& text) {
 
 void to_database_encoding(feed::Part& part) {
   for (std::string& column : part.columns) to_database_encoding(column);
-  for (feed::Stock& stock : part.stocks) to_database_encoding(stock.symbol);
+  for (feed::Stock& stock : part.stocks) {
+    to_database_encoding(stock.symbol);
+    for (Filed& filed : stock.filed) to_database_encoding(filed.property);
+  }
   for (feed::Record& record : part.records) {
     for (std::string& field : record) to_database_encoding(field);
   }
@@ -114,8 +122,8 @@ void to_database_encoding(feed::Part& part) {
 
 feed::Counts store_list(const feed::Part& part) {
   const std::vector<int64> counts = change_catalog(
-      fmt::format("SELECT * FROM mimsy_catalog.load_list($1, $2, $3, $4, $5, {}, '{}', {})",
-                  sql_caller(), name_of(part.feed), part.purge),
+      fmt::format("SELECT * FROM mimsy_catalog.load_list($1, $2, $3, $4, $5, {}, '{}', {}, '{}')",
+                  sql_caller(), name_of(part.feed), part.purge, part.currency),
       field_arrays(part.records));
   return {counts.at(0), counts.at(1), counts.at(2), 0};
 }
@@ -126,9 +134,11 @@ feed::Counts store(feed::Part part, std::string_view target) {
   keep_freed_memory_for_load();
   const ScratchContext scratch;
   to_database_encoding(part);
-  const feed::Counts counts = is_list(part.feed) ? store_list(part)
-                              : part.purge       ? purge_numbers(part, target)
-                                                 : store_numbers(part, target);
+  const bool is_filed = part.feed == feed::Feed::kFundamentals;
+  const feed::Counts counts = is_list(part.feed) || (is_filed && part.purge) ? store_list(part)
+                              : is_filed                                     ? store_filings(part)
+                              : part.purge ? purge_numbers(part, target)
+                                           : store_numbers(part, target);
   call([] { Async_Notify("mimsy", ""); });
   return part.is_by_product ? feed::Counts{} : counts;
 }
@@ -192,15 +202,10 @@ Datum counts_datum(FunctionCallInfo fcinfo, const feed::Counts& counts) {
 std::vector<Datum> field_arrays(std::span<const feed::Record> records) {
   std::vector<Datum> arrays;
   for (size_t column = 0; column < feed::Record().size(); ++column) {
-    ArrayBuildState* array =
-        call([] { return initArrayResult(TEXTOID, CurrentMemoryContext, false); });
-    for (const feed::Record& record : records) {
-      const Datum value = text_datum(record.at(column));
-      call([&] {
-        accumArrayResult(array, value, record.at(column).empty(), TEXTOID, CurrentMemoryContext);
-      });
-    }
-    arrays.push_back(call([&] { return makeArrayResult(array, CurrentMemoryContext); }));
+    std::vector<std::string> fields(records.size());
+    std::ranges::transform(records, fields.begin(),
+                           [&](const feed::Record& record) { return record.at(column); });
+    arrays.push_back(text_array_datum(fields));
   }
   return arrays;
 }

@@ -31,7 +31,7 @@ Restatement restatement_of(const ActionRecord& record, const Prices& prices,
 
 Prices stored_prices(const Market& market, std::string_view symbol) {
   Stock stock(market, symbol);
-  return {stock.whole("close", Shares::kAsStored), stock.whole("adj_close", Shares::kAsStored)};
+  return {stock.whole("close", {Shares::kAsStored}), stock.whole("adj_close", {Shares::kAsStored})};
 }
 
 void drop_stale(ActionRecord& record, const Prices& prices, Day since) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "mimsy/market/conversion.h"
 #include "mimsy/market/stock.h"
 #include "mimsy/text.h"
 
@@ -68,12 +69,58 @@ Source* Market::find_saved(std::string_view name, bool is_property) const {
   return found->second.source.get(found->second.series.open).get();
 }
 
-std::optional<std::string> Market::find_symbol(std::string_view name) const {
+bool Market::has_filings() const {
+  return surroundings_.filings && has_filings_.get([&] { return !surroundings_.filings->empty(); });
+}
+
+const std::optional<std::string>& Market::find_filed(std::string_view name) const {
+  static const std::optional<std::string> kNone;
+  if (!has_filings()) return kNone;
+  return filed_names_.get(name, [&] {
+    for (const std::string& stored : {lower(name), lower(name).append(kAnnualSuffix)}) {
+      if (surroundings_.filings->has_property(stored)) return std::optional(stored);
+    }
+    return kNone;
+  });
+}
+
+// Filings may have come before the prices, under a name in another case. They count unless that is
+// another stock's.
+std::vector<Filed> Market::read_filed(const std::string& property,
+                                      std::span<const std::string> symbols) const {
+  require_main_thread();
+  filed_in_use_.insert(property);
+  std::vector<Filed> stored = surroundings_.filings->read(property, symbols);
+  std::vector<Filed> found;
+  for (const std::string& symbol : symbols) {
+    auto own = std::ranges::find(stored, symbol, &Filed::symbol);
+    if (own == stored.end()) {
+      own = std::ranges::find_if(stored, [&](const Filed& other) {
+        return same_word(other.symbol, symbol) &&
+               !position_in(spellings_in_tables(other.symbol), other.symbol);
+      });
+    }
+    if (own != stored.end()) found.emplace_back(std::exchange(*own, {})).symbol = symbol;
+  }
+  return found;
+}
+
+std::vector<std::string> Market::filed_properties() const {
+  return has_filings() ? surroundings_.filings->properties() : std::vector<std::string>();
+}
+
+std::vector<std::string> Market::spellings_in_tables(std::string_view name) const {
   std::vector<std::string> spellings;
   for (Source* source : sources_) {
     spellings = joined(std::move(spellings), source->spellings(name));
     if (std::ranges::count(spellings, name) != 0) break;
   }
+  return spellings;
+}
+
+std::optional<std::string> Market::find_symbol(std::string_view name) const {
+  std::vector<std::string> spellings = spellings_in_tables(name);
+  if (spellings.empty() && has_filings()) spellings = surroundings_.filings->spellings(name);
   if (spellings.empty() && find_saved(name, false) != nullptr)
     return saved().at(lower(name)).series.name;
   return choose_spelling(name, std::move(spellings));
@@ -91,6 +138,7 @@ std::optional<std::string> Market::find_column(std::string_view name) const {
 
 std::optional<std::string> Market::find_property(std::string_view name) const {
   if (std::optional<std::string> column = find_column(name)) return column;
+  if (const auto& filed = find_filed(name)) return filed;
   if (find_saved(name, true) != nullptr) return saved().at(lower(name)).series.name;
   if (const std::string* derived = empty() ? nullptr : find_derived(name)) return *derived;
   // A saved series has a close even if no table does.
@@ -100,6 +148,7 @@ std::optional<std::string> Market::find_property(std::string_view name) const {
 }
 
 std::vector<std::string> Market::symbols() const {
+  if (sources_.empty() && has_filings()) return sorted_unique(surroundings_.filings->symbols());
   std::vector<std::string> names;
   for (Source* source : sources_) names = joined(std::move(names), source->symbols());
   return sorted_unique(std::move(names));
@@ -147,7 +196,7 @@ void Market::prepare(const std::set<std::string>& properties, bool lists_symbols
 
 Prefetched Market::prefetch(std::span<const std::string> symbols) const {
   Prefetched copies;
-  for (Source* source : sources_) copies.emplace_back(source, source->prefetch(symbols));
+  for (Source* source : sources_) copies.tables.emplace_back(source, source->prefetch(symbols));
   for (const DatasetTables& dataset : datasets()) {
     for (const ActionSource& table : dataset.actions) {
       // Actions may have come before the prices, under a name typed in another case.
@@ -155,13 +204,15 @@ Prefetched Market::prefetch(std::span<const std::string> symbols) const {
       std::vector<std::string> spellings;
       for (const std::string& symbol : symbols)
         spellings = joined(std::move(spellings), table.source->spellings(symbol));
-      copies.emplace_back(table.source.get(), table.source->prefetch(spellings));
+      copies.tables.emplace_back(table.source.get(), table.source->prefetch(spellings));
     }
   }
   for (const auto& [name, entry] : saved()) {
     if (const auto* source = entry.source.peek())
-      copies.emplace_back(source->get(), (*source)->prefetch(symbols));
+      copies.tables.emplace_back(source->get(), (*source)->prefetch(symbols));
   }
+  for (const std::string& property : filed_in_use_)
+    copies.filed[property] = read_filed(property, symbols);
   return copies;
 }
 
@@ -182,6 +233,15 @@ void Market::explain_absence(bool misspelt) const {
     throw Error(sqlstate::kWrongState, "there are no prices to query")
         .with_hint("Load some with \"mimsy load\" or mimsy.load(), or call mimsy.attach().");
   }
+}
+
+std::string Market::currency_of(std::string_view symbol) const {
+  const auto found = currencies().find(symbol);
+  return found == currencies().end() ? "" : found->second;
+}
+
+const Series& Market::rates(const std::string& from, const std::string& to) const {
+  return rates_.get(from + to, [&] { return exchange_rates(*this, from, to); });
 }
 
 const MarketReturns& Market::market_returns() const {

@@ -1,192 +1,192 @@
-// The value of holdings, day by day.
+// A portfolio's series, from its books.
 #include "mimsy/market/portfolio.h"
 
-#include <algorithm>
-#include <numeric>
-
-#include "mimsy/interrupt.h"
-#include "mimsy/market/stock.h"
-#include "mimsy/series/series.h"
-#include "mimsy/series/windows.h"
+#include "mimsy/market/books.h"
 #include "mimsy/text.h"
+#include "mimsy/currency.h"
 
 namespace mimsy {
 namespace {
 
-// A lot in today's shares.
-struct Holding {
-  std::string_view stock;
-  double shares;
-  double price;
-  std::optional<Day> bought;
+Values sum_of(const Values& a, const Values& b, Arithmetic op = Arithmetic::kAdd) {
+  return calculate(op, a, b, a.size()).values;
+}
+Values difference_of(const Values& a, const Values& b) {
+  return sum_of(a, b, Arithmetic::kSubtract);
+}
+
+// What is left of changes that cancel is exactly 0.
+Values running_total(const Values& changes) {
+  Values totals(changes.size());
+  double total = 0;
+  for (size_t i = 0; i < changes.size(); ++i) {
+    const double sum = total + changes[i];
+    totals[i] = total = std::abs(sum) <= kTie * std::abs(total) ? 0 : sum;
+  }
+  return totals;
+}
+
+Values holdings_of(const Books& books) { return sum_of(books.longs, books.shorts); }
+Values exposure_of(const Books& books) { return difference_of(books.longs, books.shorts); }
+
+// The cash that trades, income and fees bring in on each day.
+Values takings_of(const Books& books) {
+  return difference_of(difference_of(books.income, books.fees), books.paid);
+}
+
+Values profit_of(const Books& books) {
+  return sum_of(holdings_of(books), running_total(takings_of(books)));
+}
+
+size_t first_deposit_in(const Books& books) {
+  const std::span deposits = books.deposits.span();
+  return std::ranges::find_if(deposits, [](double amount) { return amount != 0; }) -
+         deposits.begin();
+}
+
+// There is none until the first deposit. That pays what is owed from before it, as far as it can,
+// and the rest is taken to have been paid from outside.
+Values cash_of(const Books& books) {
+  Values changes = sum_of(takings_of(books), difference_of(books.deposits, books.withdrawals));
+  double earlier = 0;
+  const size_t first = first_deposit_in(books);
+  for (size_t i = 0; i < first; ++i) earlier += std::exchange(changes[i], 0);
+  if (first < changes.size()) changes[first] += std::max(earlier, -books.deposits[first]);
+  return running_total(changes);
+}
+
+Values value_of(const Books& books) { return sum_of(holdings_of(books), cash_of(books)); }
+
+// Each day's gain, as a part of the money that earned it. Money comes in at the start of a day, and
+// leaves at its end.
+Values returns_of(const Books& books) {
+  const Values gained = sum_of(books.gains, books.losses);
+  const Values value = value_of(books);
+  const Values exposure = exposure_of(books);
+  const size_t first_deposit = first_deposit_in(books);
+  Values returns(gained.size());
+  for (size_t i = 0; i < returns.size(); ++i) {
+    const double held = i == 0 ? 0 : exposure[i - 1];
+    const double at_stake =
+        std::max({held, held + books.opened[i] - books.closed[i], books.opened[i]});
+    const double equity = i < first_deposit    ? 0
+                          : i == first_deposit ? value[i] - gained[i] + books.withdrawals[i]
+                                               : value[i - 1] + books.deposits[i];
+    returns[i] = gained[i] / (equity > 0 ? equity : at_stake);
+  }
+  return returns;
+}
+
+Values drawdown_of(const Books& books) {
+  Values falls = returns_of(books);
+  double growth = 1;
+  double peak = 1;
+  for (size_t i = 0; i < falls.size(); ++i) {
+    if (!std::isfinite(falls[i]) && i != 0) continue;
+    growth *= std::isfinite(falls[i]) ? 1 + falls[i] : 1;
+    peak = std::max(peak, growth);
+    falls[i] = exceeds(peak, growth) ? 100 * (peak - growth) / peak : 0;
+  }
+  return falls;
+}
+
+Values money_weighted_of(const Books& books) {
+  const Series value = keep_finite(books.days, value_of(books));
+  const Series profit = keep_finite(books.days, profit_of(books));
+  return money_weighted_return(value, calculate(Arithmetic::kSubtract, &value, &profit))
+      .spread_over(books.days);
+}
+
+Values unrealised_of(const Books& books) {
+  return difference_of(holdings_of(books), running_total(books.basis));
+}
+
+template <Values Books::*column>
+Values total_to_date(const Books& books) {
+  return running_total(books.*column);
+}
+
+struct PortfolioFunction {
+  std::string_view name;
+  Values (*run)(const Books&);
+  bool needs_gains = false;
 };
 
-// Many lots may be of one stock, and all the stocks' series may not fit in memory together. So each
-// is read when it is needed, and kept only while memory is plentiful.
-class Portfolio {
- public:
-  Portfolio(std::span<const Lot> lots, const Market& market,
-            const std::function<std::string(std::string_view)>& stored_symbol)
-      : market_(market) {
-    std::map<std::string_view, Splits> splits;
-    for (const auto& [name, shares, price, bought] : lots) {
-      check_interrupt();
-      const auto [entry, is_new] = symbols_.try_emplace(name, name);
-      if (is_new && close_of(name).days.empty()) entry->second = stored_symbol(name);
-      const std::string& symbol = entry->second;
-      if (bought && !splits.contains(symbol)) splits[symbol] = Stock(market, symbol).splits();
-      // A dated lot is in the shares of its day, and the closes are in today's.
-      const double growth = bought ? split_factor_since(splits[symbol], *bought) : 1;
-      holdings.push_back({symbol, shares * growth, price / growth, bought});
-    }
-  }
+constexpr auto kPortfolioFunctions = std::to_array<PortfolioFunction>({
+    {"value", value_of},
+    {"position", profit_of},
+    {"ret", returns_of, true},
+    {"drawdown", drawdown_of, true},
+    {"cash", cash_of},
+    {"exposure", exposure_of},
+    {"shares", total_to_date<&Books::shares>},
+    {"cost_basis", total_to_date<&Books::basis>},
+    {"realised", total_to_date<&Books::realised>},
+    {"unrealised", unrealised_of},
+    {"income", total_to_date<&Books::income>},
+    {"fees", total_to_date<&Books::fees>},
+    {"money_weighted_return", money_weighted_of},
+});
 
-  Series close_of(std::string_view stock) const { return read(stock, "close"); }
-  Series returns_of(std::string_view stock) const { return read(stock, "ret"); }
-
-  std::vector<Holding> holdings;
-
- private:
-  Series read(std::string_view stock, std::string_view property) const {
-    if (const auto found = kept_.find({stock, property}); found != kept_.end())
-      return found->second;
-    Series series = Stock(market_, stock).whole(property);
-    if (!memory_account.is_half_used()) kept_[{stock, property}] = series;
-    return series;
-  }
-
-  const Market& market_;
-  std::map<std::string_view, std::string> symbols_;  // as stored, by the names that the lots give
-  mutable std::map<std::pair<std::string_view, std::string_view>, Series> kept_;
-};
-
-// Past the calendar if it never has a price.
-Day counts_from(const Holding& holding, const Series& close) {
-  if (close.days.empty()) return kLastDay + 1;
-  return std::max(close.days.first(), holding.bought.value_or(kFirstDay));
-}
-
-Days portfolio_days(const Portfolio& portfolio) {
-  Days days;
-  Day earliest = kLastDay + 1;
-  Day all_priced = kFirstDay;
-  for (const Holding& holding : portfolio.holdings) {
-    check_interrupt();
-    const Series close = portfolio.close_of(holding.stock);
-    days = days | close.days;
-    earliest = std::min(earliest, counts_from(holding, close));
-    if (!holding.bought) all_priced = std::max(all_priced, counts_from(holding, close));
-  }
-  return days.between({std::max(earliest, all_priced), kLastDay});
-}
-
-// Adds shares * the last close to `totals`, which has a place for each of `days`.
-void add_holding(const Holding& holding, const Series& close, const Days& days, double* totals) {
-  const Day first = counts_from(holding, close);
-  size_t total = days.count_before(first);
-  if (total == days.size()) return;
-  size_t price = close.days.count_before(days.at(total));
-  const auto add_priced_days = [&](size_t end) {
-    add_scaled(close.values.span().subspan(price, end - total), holding.shares, totals + total);
-    price += end - total;
-    total = end;
-  };
-  for (const uint32_t gap :
-       days.indexes_of((days - close.days).between({first, close.days.last()}))) {
-    if (gap > total) add_priced_days(gap);
-    totals[total++] += holding.shares * close.values[price - 1];
-  }
-  add_priced_days(std::max(total, days.count_before(close.days.last() + 1)));
-  const double last_value = holding.shares * close.values[close.size() - 1];
-  for (double& later : std::span(totals + total, days.size() - total)) later += last_value;
-}
-
-Series sizes_of(const Series& series) {
-  return {series.days, calculate(Unary::kAbs, series.values).values};
-}
-
-// For each share. Where there is no return, it is the move in the close.
-Series gains_of(const Series& close, const Series& returns) {
-  const Series before = shift(close, -1);
-  const Series invested = sizes_of(before);
-  return fill_gaps(calculate(Arithmetic::kMultiply, &invested, &returns),
-                   calculate(Arithmetic::kSubtract, &close, &before));
-}
-
-Series portfolio_value(const Portfolio& portfolio) {
-  const Days days = portfolio_days(portfolio);
-  // Long and short are summed apart, so that a perfect hedge is worth exactly nothing.
-  Values long_side(days.size(), 0);
-  Values short_side(days.size(), 0);
-  for (const Holding& holding : portfolio.holdings) {
-    check_interrupt();
-    add_holding(holding, portfolio.close_of(holding.stock), days,
-                (holding.shares < 0 ? short_side : long_side).data());
-  }
-  return keep_finite(days, calculate(Arithmetic::kAdd, long_side, short_side, days.size()).values);
-}
-
-Series portfolio_position(const Portfolio& portfolio) {
-  const Series value = portfolio_value(portfolio);
-  Values paid(value.size(), 0);
-  for (const Holding& holding : portfolio.holdings) {
-    check_interrupt();
-    const Series close = portfolio.close_of(holding.stock);
-    const size_t begin = value.days.count_before(counts_from(holding, close));
-    if (begin < paid.size()) paid[begin] += holding.shares * holding.price;
-  }
-  std::partial_sum(paid.data(), paid.data() + paid.size(), paid.data());
-  const Series cost = keep_finite(value.days, paid);
-  return calculate(Arithmetic::kSubtract, &value, &cost);
-}
-
-Series portfolio_returns(const Portfolio& portfolio) {
-  const Series value = portfolio_value(portfolio);
-  // Summed apart, so that gains and losses that cancel leave exactly nothing.
-  Values gains(value.size(), 0);
-  Values losses(value.size(), 0);
-  for (const Holding& holding : portfolio.holdings) {
-    check_interrupt();
-    const Series close = portfolio.close_of(holding.stock);
-    // It gains on the days after one on which it was counted.
-    const size_t first = value.days.count_before(counts_from(holding, close));
-    if (first == value.size()) continue;
-    const Series gain = gains_of(close, portfolio.returns_of(holding.stock))
-                            .between({value.days.at(first) + 1, kLastDay});
-    size_t next = 0;
-    for (const uint32_t day : value.days.indexes_of(gain.days)) {
-      const double amount = holding.shares * gain.values[next++];
-      (amount < 0 ? losses : gains)[day] += amount;
-    }
-  }
-  const Series gained =
-      series_from(value.days, calculate(Arithmetic::kAdd, gains, losses, gains.size()));
-  const Series before = sizes_of(shift(value, -1));
-  return calculate(Arithmetic::kDivide, &gained, &before);
-}
-
-Series portfolio_drawdown(const Portfolio& portfolio) {
-  const Series value = portfolio_value(portfolio);
-  if (value.days.empty()) return {};
-  const Series returns = portfolio_returns(portfolio);
-  const Days days = returns.days | value.days.slice(0, 1);
-  Values growth(days.size(), 1);
-  for (size_t i = 1; i < growth.size(); ++i)
-    growth[i] = growth[i - 1] * (1 + returns.values[i - 1]);
-  const Series index = keep_finite(days, growth);
-  const Series peak = window(Fold::kMax, index, {});
-  const Series change = calculate(Arithmetic::kPercentChange, &index, &peak);
-  return calculate(Arithmetic::kMultiply, -1.0, &change);
+// An empty text is NULL.
+std::string row_field(std::string_view text) {
+  std::string field;
+  for (const char c : text) field.append(c == '"' || c == '\\' ? 2 : 1, c);
+  return text.empty() ? "" : '"' + field + '"';
 }
 
 }  // namespace
 
-Series portfolio_series(std::string_view function, std::span<const Lot> lots, const Market& market,
-                        const std::function<std::string(std::string_view)>& stored_symbol) {
-  const std::array<Series (*)(const Portfolio&), kPortfolioFunctions.size()> functions{
-      portfolio_value, portfolio_position, portfolio_returns, portfolio_drawdown};
-  return functions.at(*position_in(kPortfolioFunctions, function))(
-      Portfolio(lots, market, stored_symbol));
+std::string format_entry(const Entry& entry) {
+  const auto number = [](bool is_there, double value) {
+    return is_there ? fmt::format("{}", value + 0) : "";
+  };
+  return fmt::format("({},{},{},{},{},{},{},{},{})", format_day(*entry.day),
+                     kActions.at(static_cast<size_t>(entry.action)), row_field(entry.symbol),
+                     number(entry.has_shares(), entry.shares),
+                     number(entry.has_shares(), entry.price), entry.fee + 0,
+                     number(!entry.has_shares(), entry.amount), row_field(entry.currency),
+                     row_field(entry.id));
+}
+
+std::string sole_currency(std::span<const Entry> entries, const Market& market) {
+  std::string sole;
+  for (const Entry& entry : entries) {
+    for (const std::string& code : {entry.currency, market.currency_of(entry.symbol)}) {
+      if (sole.empty()) sole = code;
+      if (code.empty() || code == sole) continue;
+      throw Error(sqlstate::kTypeMismatch,
+                  "this portfolio has amounts in {} and in {}, and no currency of its own", sole,
+                  code)
+          .with_hint(fmt::format(
+              R"(Write "in {}" after its name, or when you create it. Or load it with --currency.)",
+              lower(usual_currency(std::array{sole, code}))));
+    }
+  }
+  return sole;
+}
+
+std::span<const std::string_view> portfolio_functions() {
+  static const auto names = [] {
+    std::array<std::string_view, kPortfolioFunctions.size()> all;
+    std::ranges::transform(kPortfolioFunctions, all.begin(), &PortfolioFunction::name);
+    return all;
+  }();
+  return names;
+}
+
+std::optional<std::string> find_portfolio_function(std::string_view name) {
+  std::string word = lower(name);
+  if (word.ends_with("realized")) word[word.size() - 3] = 's';
+  return position_in(portfolio_functions(), word) ? std::optional(word) : std::nullopt;
+}
+
+Series portfolio_series(std::string_view function, std::span<const Entry> entries,
+                        const Currencies& currencies, const Market& market) {
+  const PortfolioFunction& wanted =
+      kPortfolioFunctions.at(*position_in(portfolio_functions(), function));
+  const Books books(entries, currencies, market, wanted.needs_gains);
+  return books.days.empty() ? Series() : keep_finite(books.days, wanted.run(books));
 }
 
 }  // namespace mimsy

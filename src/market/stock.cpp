@@ -22,7 +22,7 @@ std::optional<size_t> find_price(const Source& source, std::string_view property
 
 SeriesReader& Stock::reader_of(Source& source) const {
   if (prefetched_ != nullptr) {
-    for (const auto& [original, copy] : *prefetched_) {
+    for (const auto& [original, copy] : prefetched_->tables) {
       if (original == &source && copy != nullptr) return *copy;
     }
   }
@@ -156,7 +156,8 @@ Series Stock::dividends(Shares shares) {
   return shares == Shares::kToday ? known->dividends() : known->recorded(kDividendColumn);
 }
 
-Series Stock::payouts() {
+Series Stock::payouts(const std::string& currency) {
+  if (!currency.empty()) return converted(payouts(), "dividend", currency);
   Restatement* known = restatement();
   const Series dividends = known == nullptr ? Series() : known->dividends_not_in_close();
   const bool may_imply_more = market_.find_column("adj_close") || market_.find_column("ret");
@@ -260,17 +261,31 @@ std::optional<PartialSeries> Stock::read_with_prices(std::string_view property, 
     if (with_prices_ != nullptr && dataset != with_prices_) continue;
     if (auto found = read_from(*dataset, property, focus, shares)) return found;
   }
+  if (auto filed = property == "close" ? read_filed(property, {}, {shares}) : std::nullopt)
+    return filed;
   return property == "close" ? read_saved(market_.find_saved(symbol_, false), property, {})
                              : std::nullopt;
 }
 
-std::optional<PartialSeries> Stock::read(std::string_view property, Focus focus, Shares shares) {
-  check_interrupt();
+std::optional<PartialSeries> Stock::read_stored(std::string_view property, Focus focus,
+                                                Shares shares) {
+  for (const DatasetTables* dataset : datasets()) {
+    if (auto found = read_from(*dataset, property, focus, shares)) return found;
+  }
+  return {};
+}
+
+std::optional<PartialSeries> Stock::read_unconverted(std::string_view property, Focus focus,
+                                                     Shares shares) {
   const std::string* derived = find_derived(property);
   if (derived == nullptr) {
-    for (const DatasetTables* dataset : datasets()) {
-      if (auto found = read_from(*dataset, property, focus, shares)) return found;
-    }
+    std::optional<PartialSeries> stored = read_stored(property, focus, shares);
+    if (stored && !stored->series.days.empty()) return stored;
+    // A column wins only if the stock has values in it, which must not depend on the dates asked
+    // for.
+    std::optional<PartialSeries> filed = read_filed(property, focus, {shares});
+    if (filed && (!stored || read_stored(property, {}, shares)->series.days.empty())) return filed;
+    if (stored) return stored;
     // A column that is loaded later takes the name from a saved property.
     Source* saved = market_.find_column(property) ? nullptr : market_.find_saved(property, true);
     return read_saved(saved != nullptr ? saved : market_.find_saved(symbol_, false), property,
@@ -291,12 +306,24 @@ std::optional<PartialSeries> Stock::read(std::string_view property, Focus focus,
   return series.size() == 0 ? stored : PartialSeries{std::move(series), {}};
 }
 
-Series Stock::whole(std::string_view property, Shares shares) {
+std::optional<PartialSeries> Stock::read(std::string_view property, Focus focus, const View& view) {
   check_interrupt();
-  std::optional<PartialSeries> found = find_derived(property) != nullptr
-                                           ? read(property, {}, shares)
-                                           : read_with_prices(property, shares);
-  return found ? std::move(found->series) : Series();
+  // A converted return needs the day before it.
+  if (!view.currency.empty() && same_word(property, "ret")) focus = {};
+  std::optional<PartialSeries> found = view.periods != Periods{}
+                                           ? read_filed(property, focus, view)
+                                           : read_unconverted(property, focus, view.shares);
+  if (found && !view.currency.empty())
+    found->series = converted(found->series, property, view.currency);
+  return found;
+}
+
+Series Stock::whole(std::string_view property, const View& view) {
+  check_interrupt();
+  const std::optional<PartialSeries> found = find_derived(property) != nullptr
+                                                 ? read_unconverted(property, {}, view.shares)
+                                                 : read_with_prices(property, view.shares);
+  return found ? converted(found->series, property, view.currency) : Series();
 }
 
 Series Stock::returns() {
@@ -338,11 +365,13 @@ PartialSeries Stock::returns_near(Focus focus) {
 Series Stock::derive(std::string_view property, Shares shares) {
   if (property == "ret") return returns();
   if (property == "cap") {
-    if (!market_.find_column("shares") && !market_.find_column("cap")) {
+    if (!market_.find_column("shares") && !market_.find_column("cap") &&
+        !market_.find_filed("shares")) {
       market_.explain_absence(false);
       throw Error(sqlstate::kUnknownProperty, R"(property "cap" needs a stored "shares" or "cap")");
     }
-    const Series issued = whole("shares");
+    Series issued = whole("shares");
+    if (issued.days.empty()) issued = read_filed("shares", {}, {}).value_or(PartialSeries{}).series;
     const Series close = whole("close");
     return calculate(Arithmetic::kMultiply, &issued, &close);
   }
@@ -364,11 +393,10 @@ Series Stock::derive(std::string_view property, Shares shares) {
 }
 
 ValuePtr read_value(const std::shared_ptr<Stock>& stock, std::string_view property, Focus focus,
-                    Shares shares) {
-  return partial_value(stock->read(property, focus, shares).value_or(PartialSeries{}),
-                       [stock, name = std::string(property), shares] {
-                         return read_value(stock, name, {}, shares);
-                       });
+                    const View& view) {
+  return partial_value(
+      stock->read(property, focus, view).value_or(PartialSeries{}),
+      [stock, name = std::string(property), view] { return read_value(stock, name, {}, view); });
 }
 
 }  // namespace mimsy

@@ -20,6 +20,16 @@ std::string_view text_view(Datum datum) {
   return {VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
 }
 
+Datum text_array_datum(std::span<const std::string> texts) {
+  ArrayBuildState* array =
+      call([] { return initArrayResult(TEXTOID, CurrentMemoryContext, false); });
+  for (const std::string& text : texts) {
+    const Datum value = text_datum(text);
+    call([&] { accumArrayResult(array, value, text.empty(), TEXTOID, CurrentMemoryContext); });
+  }
+  return call([&] { return makeArrayResult(array, CurrentMemoryContext); });
+}
+
 bool is_number_type(Oid type) {
   const auto is_base = [](Oid base) {
     return base == FLOAT8OID || base == FLOAT4OID || base == INT8OID || base == INT4OID ||

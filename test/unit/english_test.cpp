@@ -25,9 +25,10 @@ class TradersCatalog final : public language::SmallCatalog {
   std::vector<std::string> properties() const override {
     return {"open", "high", "low", "close", "volume", "ret"};
   }
-  void require_group(std::string_view name) const override {
+  const engine::Group& group(std::string_view name) const override {
     if (!is_in_list(lower(name), "dow dow30 r2000"))
       throw Error(sqlstate::kUnknownObject, "there is no group {}", name);
+    return SmallCatalog::group(name);
   }
   Day today() const override { return day("2018-07-18"); }
 

@@ -21,7 +21,7 @@ class TextSink final : public Sink {
       text += part.columns.empty() ? name_of(part.feed)
                                    : fmt::format("{}", fmt::join(part.columns, " "));
     }
-    for (const auto& [symbol, rows] : part.stocks) {
+    for (const auto& [symbol, rows, filed] : part.stocks) {
       for (size_t row = 0; row < rows.size(); ++row) {
         text += fmt::format("|{} {}", symbol, format_day(rows.day(row)));
         for (size_t i = 0; i < rows.columns(); ++i) text += fmt::format(" {}", rows.number(row, i));

@@ -20,7 +20,16 @@ class SmallCatalog : public Catalog {
   }
   void explain_absence(bool /*misspelt*/) const override {}
   bool is_restated(const Read& /*read*/) const override { return false; }
-  void require_group(std::string_view /*name*/) const override {}
+  const engine::Group& group(std::string_view /*name*/) const override {
+    static const engine::Group kGroup;
+    return kGroup;
+  }
+  const engine::Labels& currencies() const override {
+    static const engine::Labels kNone;
+    return kNone;
+  }
+  bool is_stock_or_fund(const std::string& /*symbol*/) const override { return true; }
+  bool is_filed(std::string_view /*property*/) const override { return false; }
   std::vector<std::string> symbols_held(std::string_view /*portfolio*/) const override {
     return {"IBM"};
   }

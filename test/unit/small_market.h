@@ -121,8 +121,8 @@ class SmallHost final : public Host, public ThreadPolicy {
   const Group& group(std::string_view /*name*/) const override { return group_; }
   const Labels& labels_in(std::string_view /*column*/) const override { return sectors_; }
   Series series_of(const PortfolioSeries& step) const override {
-    return portfolio_series(step.function, std::array{Lot{"ibm", 2, 90, {}}}, market_,
-                            [](std::string_view) { return "IBM"; });
+    return portfolio_series(
+        step.function, std::array{Entry{Entry::Action::kHolding, {}, "IBM", 2, 90}}, {}, market_);
   }
   Frame::Result run_sql(const SqlExpression& /*expression*/,
                         const ValuePtr& /*input*/) const override {

@@ -24,6 +24,7 @@ struct Outcome {
   TradeTotals totals;
   // Each is empty unless it is the report that was asked for.
   std::vector<Trade> trades;
+  std::vector<Entry> journal;
   std::vector<Order> orders = {};
 };
 

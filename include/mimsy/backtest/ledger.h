@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mimsy/backtest/position.h"
+#include "mimsy/market/portfolio.h"
 
 namespace mimsy::backtest {
 
@@ -53,7 +54,7 @@ struct Fill {
 
 class Ledger {
  public:
-  Ledger(const Run& run, bool keeps_trades);
+  Ledger(const Run& run, Report report);
 
   double cash() const { return cash_; }
   // At the close before the day that the books have come to.
@@ -63,7 +64,7 @@ class Ledger {
 
   // Closes the books of the days before `day`, and pays the interest and fees up to it.
   void advance_to(size_t day);
-  void pay_dividend(Position& position, double amount);
+  void pay_dividend(size_t stock, Position& position, double amount);
   // Brings the position to `shares` with one order.
   void trade(size_t stock, Position& position, double shares, const Fill& fill);
   // Enters the position's worth at each close from `bar` up to, but not including, the day `end`.
@@ -73,16 +74,19 @@ class Ledger {
 
   Curve curve;
   TradeTotals totals;
-  std::vector<Trade> trades;  // empty unless it keeps them
+  // Each of these two is empty unless it is the report. The journal is in today's shares.
+  std::vector<Trade> trades;
+  std::vector<Entry> journal;
 
  private:
   double years_before(size_t day) const;
   double interest_rate_on(size_t day) const;
   void note(const Trade& trade);
+  void record(std::optional<size_t> stock, Entry entry);
   void close_lots(size_t stock, Position& position, double shares, double costs, const Fill& fill);
 
   const Run& run_;
-  bool keeps_trades_;
+  Report report_;
   double start_;
   double cash_;
   size_t next_;  // the first day whose books are still open

@@ -23,6 +23,10 @@ using TakeBlock = std::function<void(RowBlock&&)>;
 void write_report(const Study& study, const Stocks& stocks, const Calendar& calendar,
                   const Samples& samples, const TakeBlock& take);
 
+// All that the account did, in today's shares.
+std::vector<Entry> write_journal(const Study& study, const Stocks& stocks, const Calendar& calendar,
+                                 const Samples& samples);
+
 // The parameters of some trials, as a JSON object. With several trials, each has an array.
 std::string parameters_of(const Study& study, std::span<const size_t> trials, bool as_arrays);
 

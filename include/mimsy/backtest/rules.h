@@ -72,7 +72,8 @@ struct Trial {
 };
 
 // The rows that are wanted.
-enum class Report { kEquity, kStatistics, kTrades, kOrders };
+// A journal has all that a portfolio's ledger would.
+enum class Report { kEquity, kStatistics, kTrades, kOrders, kJournal };
 
 // All that is the same for every set of parameters, and those sets.
 struct Study {
@@ -94,6 +95,7 @@ struct Study {
   std::optional<Day> out_of_sample;
   std::optional<Walk> walk;
   std::optional<std::string> benchmark;
+  std::string currency;  // of the account; if it is empty, no prices are converted
   Report report = Report::kEquity;
 };
 

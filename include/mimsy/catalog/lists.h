@@ -20,12 +20,18 @@ using engine::Labels;
 std::string_view market_symbol();
 void define_market_setting();
 
+// The ids of the datasets whose lists the user may read.
+std::vector<int32> showing_lists(std::span<const Dataset> datasets);
+// The query gives one column of text for the dataset whose id is put in for its {0}.
+std::vector<std::string> distinct_texts(std::span<const int32> datasets, std::string_view query);
+
 // Reads each group or column when it is first asked for, and keeps only the stocks that have
 // prices. Names may be in any case, and an unknown one is an error. Where datasets disagree, the
 // first counts.
 class Groups {
  public:
-  Groups(const language::Catalog& catalog, std::span<const Dataset> datasets);
+  Groups(const language::Catalog& catalog, std::span<const Dataset> datasets)
+      : catalog_(catalog), datasets_(showing_lists(datasets)) {}
 
   const Group& group(std::string_view name) const;
   const Labels& labels_in(std::string_view column) const;
@@ -33,10 +39,12 @@ class Groups {
   // By the master, or else by a sign in the name, or by being the market.
   SymbolKind kind_of(const std::string& symbol) const;
 
- private:
-  // The query gives one column of text for the dataset whose number is put in for its {0}.
-  std::vector<std::string> distinct_texts(std::string_view query) const;
+  Labels read_currencies() const;
 
+ private:
+  // The symbols and values of a column that has an index of the rows that have it.
+  std::vector<std::pair<std::string, std::string>> read_column(std::string_view column,
+                                                               const char* index) const;
   std::map<std::string, SymbolKind> read_kinds() const;
 
   const language::Catalog& catalog_;

@@ -11,7 +11,6 @@
 #include "mimsy/catalog/datasets.h"
 #include "mimsy/day.h"
 #include "mimsy/language/catalog.h"
-#include "mimsy/market/portfolio.h"
 #include "mimsy/pg/compat.h"
 
 namespace mimsy::postgres {
@@ -57,16 +56,12 @@ class Objects {
   mutable std::map<ObjectKind, ByLowerName> known_;
 };
 
-// The mimsy.holding[] of a portfolio.
-Datum holdings_of(const Object& portfolio);
+// A portfolio's mimsy.holding[], and its mimsy.trade[] or 0. Its body is its currency.
+std::pair<Datum, Datum> arrays_of(const Object& portfolio);
 
 // Replaces the user's object of that kind and name. `holdings` is SQL.
 void put_object(ObjectKind kind, const language::NamedObject& object, Oid relation = InvalidOid,
                 std::string_view holdings = "NULL");
 void delete_object(ObjectKind kind, const Object& object);
-
-// Of a mimsy.holding[], and of a mimsy.portfolio.
-std::vector<Lot> lots_in(Datum holdings);
-std::vector<Lot> lots_of_portfolio(Datum portfolio);
 
 }  // namespace mimsy::postgres

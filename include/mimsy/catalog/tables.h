@@ -19,12 +19,16 @@ using VisitRow = std::function<void(const Datum* values, const bool* nulls)>;
 struct CatalogKey {
   int column;
   std::variant<int32, Oid, std::string_view> value;
+  StrategyNumber test =
+      BTEqualStrategyNumber;  // for a text, it may also be "at least" or "at most"
 };
 
 // Reads through an index, so the time does not depend on what other roles have stored. It uses the
 // active snapshot, and stops after `most` rows.
 void scan_catalog(const char* table, const char* index, std::initializer_list<CatalogKey> keys,
                   const VisitRow& visit, size_t most = SIZE_MAX);
+
+bool has_catalog_row(const char* table, const char* index, std::initializer_list<CatalogKey> keys);
 
 // These run SQL as the catalog's owner, with only pg_catalog on the search path. `visit` runs as
 // that owner too, and must therefore do no more than copy the values.

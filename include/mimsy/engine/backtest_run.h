@@ -18,6 +18,9 @@ class BacktestRun {
 
   // Gives some rows, or false at the end. The rest is as in BlockSink and PassRun.
   bool next(RowBlock& block, bool wants_all);
+  // In place of rows, for one account whose report is a journal. Each trade is in the shares of its
+  // day.
+  std::vector<Entry> make_journal();
   void format_with(std::function<void(RowBlock&)> format);
   const PlanStatistics& statistics() { return execution_->statistics(); }
 
@@ -41,6 +44,7 @@ class BacktestRun {
   std::optional<SignalSink> signals_;
   std::optional<Execution> execution_;
   std::deque<RowBlock> blocks_;
+  std::vector<Entry> journal_;
   bool has_finished_ = false;
 };
 

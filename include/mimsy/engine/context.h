@@ -6,9 +6,9 @@
 
 namespace mimsy::engine {
 
-// Both are by stored symbol. A member's series is as a Membership gives it.
+// By stored symbol. A member's series is as a Membership gives it.
 using Group = std::map<std::string, Series, std::less<>>;
-using Labels = std::map<std::string, std::string, std::less<>>;
+using mimsy::Labels;
 
 // What a plan needs besides prices. Only the main thread calls it.
 class Host {
@@ -18,6 +18,7 @@ class Host {
   virtual const std::vector<std::string>& stocks_and_funds() const = 0;
   virtual const Group& group(std::string_view name) const = 0;
   virtual const Labels& labels_in(std::string_view column) const = 0;
+  // A step that is of one stock must have its symbol.
   virtual Series series_of(const PortfolioSeries& step) const = 0;
   // These two tell the user. The second is for long work, and `done` is a fraction of it.
   virtual void notice(const std::string& /*message*/) const {}

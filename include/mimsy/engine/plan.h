@@ -55,7 +55,7 @@ struct Key {
 struct Read {
   std::optional<std::string> symbol;
   std::string property;
-  Shares shares = Shares::kToday;
+  View view = {};
   DayRange dates = {};
   uint32_t margin = 0;
   auto operator<=>(const Read&) const = default;
@@ -84,6 +84,9 @@ struct Membership {
 struct PortfolioSeries {
   std::string function;
   std::string portfolio;
+  std::string currency = {};               // empty for its own
+  bool is_of_stock = false;                // and not of the whole portfolio
+  std::optional<std::string> symbol = {};  // the current stock, if there is none
   auto operator<=>(const PortfolioSeries&) const = default;
 };
 
@@ -211,6 +214,8 @@ struct EventSummary {
   KeyKind by;
   Key label;                // for KeyKind::kLabel
   std::optional<Ref> keys;  // for KeyKind::kSeries
+  std::vector<std::string> bands =
+      {};  // if those keys are the numbers of bands, from 1, their names
 };
 
 // The series that a backtest takes from each stock. It may need its signals first, and only later

@@ -33,7 +33,8 @@ class Database final : public language::Catalog, public engine::Host {
   // For running a plan, whose SQL is planned in the memory context that was current when this was
   // made.
   engine::Context context() const;
-  Series series_of(std::string_view function, std::span<const Lot> lots) const;
+  // Of holdings that are not stored.
+  Series series_of(std::string_view function, std::vector<Entry> holdings) const;
 
   Day today() const override { return market_.today(); }
   std::optional<std::string> find_symbol(std::string_view name) const override;
@@ -44,11 +45,17 @@ class Database final : public language::Catalog, public engine::Host {
                                                    std::string_view name) const override;
   std::optional<language::RelationShape> find_relation(std::string_view name) const override;
   language::UserAggregate function_of(const language::NamedObject& aggregate) const override;
-  void require_group(std::string_view name) const override { groups_.group(name); }
   std::vector<std::string> symbols_held(std::string_view portfolio) const override;
   std::vector<std::string> labels() const override { return groups_.columns(); }
   std::shared_ptr<const language::MarketDays> market_days(const language::Universe& stocks,
                                                           size_t count) const override;
+  const Labels& currencies() const override { return market_.currencies(); }
+  bool is_stock_or_fund(const std::string& symbol) const override {
+    return counts_as_stock(groups_.kind_of(symbol));
+  }
+  bool is_filed(std::string_view property) const override {
+    return market_.find_filed(property).has_value();
+  }
   std::string market_name() const override { return std::string(market_symbol()); }
   bool is_priced(const std::string& symbol) const override;
   Days dates_of(const engine::Plan& plan) const override;
@@ -72,6 +79,14 @@ class Database final : public language::Catalog, public engine::Host {
                                 const ValuePtr& input) const override;
 
  private:
+  // A portfolio's entries, with their symbols as stored, and the same by symbol.
+  struct OpenPortfolio {
+    std::vector<Entry> entries;
+    std::map<std::string, std::vector<size_t>> places;
+  };
+
+  OpenPortfolio open(std::vector<Entry> entries) const;
+  const OpenPortfolio& portfolio(std::string_view name) const;
   Series index_returns() const;
   std::shared_ptr<const language::MarketDays> find_market_days(const language::Universe& stocks,
                                                                size_t count) const;
@@ -83,6 +98,7 @@ class Database final : public language::Catalog, public engine::Host {
   Market market_;
   Groups groups_{*this, datasets_};
   Once<std::vector<std::string>> stocks_and_funds_;
+  OnceEach<OpenPortfolio> portfolios_;
   mutable ThreadSlots threads_;
   mutable Progress progress_;
   mutable std::map<std::string, PlannedSql> planned_;

@@ -10,13 +10,15 @@ namespace mimsy::feed {
 struct FileColumn {
   // This is meaningful only in a feed that is not a list.
   bool holds_numbers() const {
-    return !name.empty() && name != "date" && name != "symbol" && name != "alias";
+    return !name.empty() && !is_label && name != "date" && name != "symbol" && name != "alias";
   }
 
   std::string heading;
-  std::string name;           // Mimsy's name for the column; empty if it is not loaded
-  std::string symbol;         // set if the whole column is about one symbol
-  std::string_view omission;  // why it is not loaded, if that is worth a notice
+  std::string name;                 // Mimsy's name for the column; empty if it is not loaded
+  std::string symbol;               // set if the whole column is about one symbol
+  std::string_view omission;        // why it is not loaded, if that is worth a notice
+  bool is_label = false;            // it says what the row's numbers are, or when they were known
+  std::optional<Day> vintage = {};  // set if the whole column became known on one day
 };
 
 struct FileLayout {
@@ -37,6 +39,8 @@ struct FileLayout {
   std::optional<size_t> day_column = {};
   std::optional<size_t> time_column = {};
   std::optional<size_t> type_column = {};  // says whether a row is a split or a dividend
+
+  std::optional<size_t> currency_column = {};
 
   // recognise_vendor() sets the remaining fields.
   Basis basis = Basis::kUnknown;
@@ -65,18 +69,33 @@ void number_duplicate_names(std::span<FileColumn> columns, const Options& option
 // Refuses two columns with one name, and a mapping of a column that is not there.
 void check_names(std::span<const FileColumn> columns, const Options& options);
 
+// Leaves out the columns with unknown headings that hold text.
+void keep_numbers(const Input& input, FileLayout& layout, const Options& options);
+
+// Names the columns of a file of fundamentals. The period is named date.
+void lay_out_filings(const Input& input, FileLayout& layout, const Options& options);
+
+// The name of a filed property. One such as price gets a prefix, so that it is not taken for the
+// day's.
+std::string filed_name(std::string_view heading);
+
 // The steps that tell which feed a file is.
 
+// Whether its rows have both a period and a date on which they became known.
+bool has_filings(const Header& header, const Options& options);
+// Whether it has shares and prices, and a column that says what was bought and sold.
+bool has_trades(const Input& input, const Header& header, const Options& options);
+
 // Gives kPrices for CRSP's and wide files too. find_layout() tells those apart later.
-Feed guess_feed(const Header& header, const Options& options);
+Feed guess_feed(const Input& input, const Header& header, const Options& options);
 
 // "split" or "dividend", for a cell that says what its row is. Nothing if it says neither.
 std::optional<std::string_view> action_named(std::string_view type);
 
 Vocabulary vocabulary_of(Feed feed);
 
-// Refuses a list of trades, which would load as closes or holdings, and company reports that would
-// be dated before they were filed. Columns that the user has mapped are not checked.
+// Refuses trades that would load as closes or holdings, and company reports that would load as
+// prices and be dated before they were filed. Columns that the user has mapped are not checked.
 void refuse_other_meanings(const Input& input, const FileLayout& layout, const Options& options);
 
 }  // namespace mimsy::feed

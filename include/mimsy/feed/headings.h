@@ -8,7 +8,7 @@
 namespace mimsy::feed {
 
 // Which table of headings applies: "Price" is a close in one file and what was paid in another.
-enum class Vocabulary { kPrices, kActions, kLists };
+enum class Vocabulary { kPrices, kActions, kLists, kTrades };
 
 struct Meaning {
   std::string_view name;  // Mimsy's name; empty for a column that is never loaded
@@ -20,6 +20,9 @@ std::optional<Meaning> meaning_of(std::string_view heading, Vocabulary vocabular
 
 // A column's name if it has no known meaning: "Change %" is change_pct.
 std::string plain_name(std::string_view heading);
+
+// The heading in lower case, with no punctuation.
+std::string key_of(std::string_view heading);
 
 // Whether the heading is for a declaration, record or payment date, as opposed to an ex-date.
 bool is_other_action_date(std::string_view heading);

@@ -20,14 +20,17 @@ enum class Feed : uint8_t {
   kCrspIndex,
   kSplits,
   kDividends,
+  kRates,
+  kFundamentals,
   kMaster,
   kAliases,
   kMembers,
-  kHoldings
+  kHoldings,
+  kTrades
 };
-inline constexpr std::array<std::string_view, 10> kFeedNames{
-    "prices",    "wide",   "crsp",    "crsp-index", "splits",
-    "dividends", "master", "aliases", "members",    "holdings"};
+inline constexpr std::array<std::string_view, 13> kFeedNames{
+    "prices",       "wide",   "crsp",    "crsp-index", "splits",   "dividends", "rates",
+    "fundamentals", "master", "aliases", "members",    "holdings", "trades"};
 
 inline std::string_view name_of(Feed feed) { return kFeedNames.at(static_cast<size_t>(feed)); }
 inline bool is_crsp(Feed feed) { return feed == Feed::kCrsp || feed == Feed::kCrspIndex; }
@@ -52,11 +55,15 @@ struct Arguments {
   bool purge = false;
   std::string dividends;
   std::string kind;
+  std::string currency;
+  std::string base;
+  std::string lag;
+  std::string expires;
 };
 
 struct Options {
   // `file` is for messages, and for the symbol if nothing else gives one. It may be empty.
-  Options(const Arguments& arguments, std::string file, Day today);
+  Options(const Arguments& arguments, std::string file_name, Day date_today);
 
   // The file's name, less its folder, its extensions and the "(1)" of a second download.
   std::string stem() const;
@@ -79,6 +86,11 @@ struct Options {
   bool purge;
   std::optional<bool> closes_have_dividends;
   std::optional<SymbolKind> kind;
+  std::string currency;  // of the prices, or of a portfolio
+  std::string base;      // the currency of which rates are the price
+  std::optional<Span> lag;
+  int expires = 0;  // in days, or 0 to go by the frequency
+  Day today;
   // If a time zone was given, the seconds by which it is ahead of UTC at a Unix time.
   std::function<int(int64_t)> zone_offset;
   int last_year;  // the latest year that two digits can stand for

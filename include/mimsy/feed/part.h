@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mimsy/feed/options.h"
+#include "mimsy/market/filings.h"
 #include "mimsy/packing/bytes.h"
 #include "mimsy/packing/rows.h"
 #include "mimsy/text.h"
@@ -22,10 +23,11 @@ inline bool is_share_factor(std::string_view column) {
 }
 
 // All of a file's rows for one symbol, sorted by day, with no day twice. A row's tag is its line
-// number, and its cells are finite floats.
+// number, and its cells are finite floats. Fundamentals have versions in place of rows.
 struct Stock {
   std::string symbol;
   packing::Rows rows;
+  std::vector<Filed> filed = {};
 };
 
 // An entry of a list or a purge, with these fields. An empty string is NULL, and dates are ISO.
@@ -34,6 +36,7 @@ struct Stock {
 //   aliases   symbol, alias, scheme
 //   members   symbol, group, start, end     with no symbol: full lists cover start to end
 //   holdings  symbol, portfolio, shares, price, date
+//   trades    symbol, portfolio, the line as format_entry() writes it
 //   a purge   symbol (none for all), group, first, last
 using Record = std::array<std::string, 5>;
 
@@ -47,6 +50,7 @@ struct Part {
   }
 
   std::string file;
+  std::string currency;  // of a portfolio
   Feed feed = Feed::kPrices;
   bool purge = false;
   bool skip_bad = false;

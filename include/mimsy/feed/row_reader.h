@@ -99,7 +99,14 @@ class NameColumn {
 // Reads prices, splits or dividends. False if it undid the parts it had sent, and must be rerun.
 bool read_numbers(RowReader& rows, Sink& sink, bool may_stream);
 
+// The same, for fundamentals.
+bool read_filings(const Input& input, RowReader& rows, Sink& sink, bool may_stream);
+
 std::vector<Record> read_list(RowReader& rows);
+std::vector<Record> read_trades(RowReader& rows, Sink& sink);
+// A list is limited because all of it is held in memory. This throws if it has too many entries.
+void check_list_size(size_t records);
+size_t require_column(const RowReader& rows, std::string_view name);
 
 // Reads a purge file of bare lines, each a symbol and dates. Gives nothing if it has a header.
 std::optional<std::vector<Record>> read_bare_purge(const Input& input, const Options& options,

@@ -10,7 +10,7 @@ namespace mimsy::feed {
 class StockStream {
  public:
   // A callback that gets a stock's sorted rows, and whether any day has two. It must leave one row
-  // for each day, with just the part's columns.
+  // for each day, with just the part's columns, or else turn the rows into versions.
   using Finish = std::function<void(Stock&, bool has_duplicates)>;
 
   // Each part starts as a copy of `blank`. Every row that is added has `width` numbers.

@@ -58,11 +58,16 @@ class Catalog {
   virtual UserAggregate function_of(const NamedObject& aggregate) const = 0;
 
   // Throws unless there is such a group.
-  virtual void require_group(std::string_view name) const = 0;
+  virtual const engine::Group& group(std::string_view name) const = 0;
   virtual std::vector<std::string> symbols_held(std::string_view portfolio) const = 0;
   // The columns of the master.
   virtual std::vector<std::string> labels() const = 0;
   virtual const engine::Labels& labels_in(std::string_view column) const = 0;
+  // Of the symbols for which one is known.
+  virtual const engine::Labels& currencies() const = 0;
+  virtual bool is_stock_or_fund(const std::string& symbol) const = 0;
+  // Whether a stored property is one of the fundamentals, and so has periods.
+  virtual bool is_filed(std::string_view property) const = 0;
   // The setting mimsy.market.
   virtual std::string market_name() const = 0;
   // Whether a symbol's close is a price, unlike that of a rate, a factor or a saved series.
@@ -97,9 +102,6 @@ std::optional<NamedObject> find_definition(const Catalog& catalog, std::string_v
 std::optional<NamedObject> indicator_named(std::string_view name);
 
 std::optional<std::string> find_label(std::span<const std::string> labels, std::string_view name);
-
-// Whether it is one of kPortfolioFunctions, which need no definition.
-bool is_portfolio_function(std::string_view name);
 
 // Stored and defined.
 std::vector<std::string> all_properties(const Catalog& catalog);

@@ -84,6 +84,7 @@ class ExpressionPlanner {
 
   Term plan(const Read& read, const Place& place);
   Term plan(const PortfolioRead& read, const Place& place);
+  Term plan(const Bands& bands, const Place& place);
   Term plan(const Offset& offset, const Place& place);
   Term plan(const Calculation& calculation, const Place& place);
   Term plan(const Function& function, const Place& place);

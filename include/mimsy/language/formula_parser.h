@@ -7,13 +7,15 @@
 //   sum     := product { ("+" | "-") product }
 //   product := signed { ("*" | "/") signed }
 //   signed  := ("-" | "+") signed | shifted [ "^" signed ]
-//   shifted := operand { period ("ago" | "later") }
+//   shifted := operand { period ("ago" | "later") | view }
+//   view    := "in" currency | count "periods ago" | "as first reported"
 //   operand := number ["%"] | atom | "(" or ")" | "if" or "then" sum ["else" sum] | ["the"] named
 //   named   := name | property "of" symbol | "portfolio" property "of" portfolio
 //            | name "(" or {"," or} ")" ["of" symbol] | aggregate
 //            | ("raw" | "weekly" | ...) operand | "last known" operand ["within" period]
 //            | "days" ("since" | "until") operand | "held from" operand "until" operand
-//            | "first day" ["on or"] "after" operand
+//            | "trailing" count unit fold "of" operand | property ["of" symbol] "in portfolio"
+//            portfolio | "first day" ["on or"] "after" operand
 //   aggregate := [["next"] period] [number "%"] name "of" operand ["with" operand | "out of" count]
 //                [ "since the event" | [("across" | "within") stocks] [("where" | "among") operand]
 //                ] [extent] ["or until delisted"]

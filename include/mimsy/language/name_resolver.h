@@ -52,7 +52,7 @@ struct Scope {
 class Resolver {
  public:
   Resolver(const Query& query, const Catalog& catalog)
-      : catalog_(catalog), latest_(query, catalog) {}
+      : catalog_(catalog), latest_(query, catalog), stocks_(&query.universe) {}
 
   // `query` must be the one that was passed to the constructor.
   Uses run(Query& query);
@@ -80,12 +80,12 @@ class Resolver {
   template <class Form>
   NodePtr resolve(const Form& form, const Place& place);
   NodePtr resolve(const Aggregate& written, const Place& place);
-  NodePtr resolve(const Raw& raw, const Place& place);
   NodePtr resolve(const Recent& recent, const Place& place);
   NodePtr resolve(const HasLabel& written, const Place& place);
   NodePtr resolve(const NamedCondition& named, const Place& place);
-  Universe resolve(Universe universe, const Names& names) const;
+  Universe resolve(Universe universe, const Names& names);
   void resolve(Key& key, const Scope& scope);
+  void resolve(Top& top, const Scope& scope);
   void resolve_extent(Aggregate& aggregate, const Scope& scope);
   NodePtr as_returns(const NodePtr& operand, std::string_view aggregate);
   void note_latest_date(const Query& query);
@@ -96,12 +96,37 @@ class Resolver {
   void resolve_neutral(CrossSection& section, const Place& place);
   void resolve_analysis(Query& query);
 
+  // In view_resolver.cpp.
+  NodePtr resolve(const Viewed& viewed, const Place& place);
+  NodePtr with_view(const Viewed& viewed, size_t position,
+                    const std::function<NodePtr()>& resolve_operand);
+  // How a property is read under the views that are in force.
+  View view_for(const std::string& property, size_t position);
+
+  // In currency_checks.cpp. `verb` completes "... cannot be", and the stocks are `stocks_`.
+  std::vector<std::string> currencies_in(const Universe& stocks) const;
+  // Whether the stocks that share a value in this column of the master share their currency too.
+  bool keeps_currencies_apart(std::string_view label) const;
+  void require_one_currency(const Node& node, std::string_view verb) const;
+  void require_one_currency(const Node& a, const Node& b, std::string_view verb) const;
+
+  // In band_resolver.cpp.
+  NodePtr resolve(const Bands& written, const Place& place);
+  // Null unless the name is of a definition that has bands.
+  NodePtr bands_named(const Name& name, const Scope& scope);
+  // The condition that the current stock is in the band of this name, or null if there is none.
+  NodePtr find_band(const std::string& name, size_t position);
+  static NodePtr in_band(const NodePtr& bands, std::string_view name);
+  NodePtr across_bands(const CrossSection& section, const Name& name, const Place& place);
+
   // In definition_resolver.cpp.
   std::optional<NamedObject> definition_named(std::string_view name, const Names& names) const;
   NodePtr apply(const NamedObject& definition, const Scope& scope, const Place& place,
                 std::span<const NodePtr> arguments = {}, std::optional<std::string> portfolio = {});
   NodePtr apply_as_aggregate(const NamedObject& definition, const Aggregate& written,
                              const Place& place);
+  NodePtr apply_to_stock(const NamedObject& definition, const NodePtr& stock,
+                         std::span<const NodePtr> arguments, const Place& place);
   NodePtr expand(const std::string& name, const NodePtr& body, Names names, Scope scope);
   NodePtr resolve(const Recursive& recursive, const Place& place);
   // Null unless it is the previous value of the definition that is being expanded.
@@ -109,7 +134,7 @@ class Resolver {
 
   // In backtest_resolver.cpp.
   void resolve(Backtest& backtest);
-  void resolve(Strategy& strategy, Day first);
+  void resolve(Strategy& strategy, Day first, const std::string& currency);
   void refuse_latest_in_backtest(size_t position) const;
 
   // In name_resolver.cpp.
@@ -123,7 +148,7 @@ class Resolver {
   bool is_property(std::string_view name) const;
   Scope scope_for(const Name& symbol, const Place& place) const;
   NodePtr portfolio_property(const std::string& name, const std::string& portfolio,
-                             const Place& place);
+                             const Place& place, const std::optional<Name>& stock = {});
   NodePtr resolve_function(const Call& call, const Scope& scope, const Place& place);
   NodePtr in_bars(NodePtr read) const;
   NodePtr read(const std::optional<std::string>& symbol, const std::string& property,
@@ -139,13 +164,20 @@ class Resolver {
   std::vector<std::string> listed_;  // the query's stocks, if it lists them
   // The definition that is being created, which counts as existing so that cycles are found.
   std::optional<std::pair<ObjectKind, std::string>> assumed_;
-  bool is_raw_ = false;
+  const Universe* stocks_;  // those that the current stock is one of
+  View view_;
+  // Since the innermost view began: the properties that have been read.
+  std::set<std::string> viewed_;
   Span bars_;  // that a definition is applied to, as in "the 14 day adx of weekly ibm"
   bool is_backtest_ = false;
   size_t nodes_ = 0;
   size_t most_nodes_ = kMostNodes;
   size_t depth_ = 0;
+  size_t bands_open_ = 0;  // how many bands are being resolved for use as groups
 };
+
+// The conditions that a stock is in each of the bands, in order.
+std::vector<NodePtr> band_conditions(const NodePtr& bands);
 
 void require_condition(const Node& operand, std::string_view aggregate);
 // As Names::plain(), but a formula is an error.

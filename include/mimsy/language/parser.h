@@ -51,4 +51,8 @@ ParsedDefinition parse_new_definition(Tokens& tokens);
 ParsedDefinition parse_definition(const NamedObject& definition, std::span<const NodePtr> arguments,
                                   Day today);
 
+// Whether a word such as "buy" or "deposit" comes next, and then a number.
+bool starts_ledger_command(const Tokens& tokens);
+AddToLedger parse_ledger_command(Tokens& tokens);
+
 }  // namespace mimsy::language

@@ -21,6 +21,18 @@ std::optional<Span> unit_span(const Token& token);
 std::optional<Span> bar_unit_of(const Token& token);
 
 // After "in": a group, "portfolio" and a name, or symbols in parentheses.
+// Whether "in usd" comes `ahead` tokens on.
+bool starts_currency(const Tokens& tokens, size_t ahead = 0);
+// The code, or an empty string if that does not come next.
+std::string accept_currency(Tokens& tokens);
+
+// How many tokens, from `ahead` on, say "in usd", "4 periods ago" or "as first reported".
+size_t views_length(const Tokens& tokens, size_t ahead);
+// Applies any of those that come next to the node.
+NodePtr with_views(Tokens& tokens, NodePtr node);
+// After "trailing": "4 quarter sum of".
+Periods parse_trailing(Tokens& tokens);
+
 Universe parse_universe(Tokens& tokens);
 
 // How many tokens "30 days" or "30-day" takes, if that comes `ahead` tokens on; otherwise 0.

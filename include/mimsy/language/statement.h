@@ -6,6 +6,7 @@
 #include "mimsy/language/lexer.h"
 #include "mimsy/language/strategy.h"
 #include "mimsy/language/syntax.h"
+#include "mimsy/market/portfolio.h"
 #include "mimsy/sinks/factor_sheet.h"
 #include "mimsy/sinks/ordered_rows.h"
 #include "mimsy/sinks/summary.h"
@@ -31,6 +32,7 @@ struct Save {
   bool view;
   bool replacing;
   size_t position;  // where the query proper ends
+  bool portfolio = false;
 };
 
 // What a summary groups its events by.
@@ -45,6 +47,7 @@ struct Top {
   int count;
   NodePtr by;
   std::optional<Name> label = {};  // the column of the master in "within each sector"
+  NodePtr bands = nullptr;         // resolved, in place of a label
 };
 
 struct OrderKey {
@@ -106,6 +109,14 @@ struct CreatePortfolio {
   Name name;
   std::vector<Holding> holdings;
   bool replacing;
+  std::string currency = {};
+};
+
+// "buy 100 ibm at 150 in p", and the other commands that add a line to a ledger.
+struct AddToLedger {
+  Name name;
+  Entry entry;
+  std::optional<Name> symbol;
 };
 
 struct Define {
@@ -124,6 +135,6 @@ struct StoreOrDrop {
   bool drop;
 };
 
-using Statement = std::variant<Query, Watch, CreatePortfolio, Define, StoreOrDrop>;
+using Statement = std::variant<Query, Watch, CreatePortfolio, AddToLedger, Define, StoreOrDrop>;
 
 }  // namespace mimsy::language

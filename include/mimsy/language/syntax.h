@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "mimsy/engine/plan.h"
 #include "mimsy/language/units.h"
 #include "mimsy/series/operations.h"
 #include "mimsy/sinks/summary.h"
@@ -43,26 +44,26 @@ struct PropertyOf {
 struct PortfolioProperty {
   Name property;
   Name portfolio;
+  std::optional<Name> stock = std::nullopt;  // in "shares of ibm in portfolio p"
 };
 
 // Resolved: a property of a symbol, or of the current stock.
 struct Read {
   std::optional<std::string> symbol;
   std::string property;
-  bool raw = false;
+  View view = {};
   bool is_bare = false;  // whether it is a close for which only the symbol was written
 };
 
-// "raw close": the properties in it are not restated for splits.
-struct Raw {
+// "raw close", "eps 4 periods ago" or "close in usd": how the properties in it are read.
+struct Viewed {
   NodePtr operand;
+  View view;
+  bool is_written = true;  // or else it need not find a property that it applies to
 };
 
-// Resolved: one of kPortfolioFunctions.
-struct PortfolioRead {
-  std::string function;
-  std::string portfolio;
-};
+// Resolved: one of portfolio_functions().
+using PortfolioRead = engine::PortfolioSeries;
 
 // Resolved: a series from an atom. The SQL gives a series or, by symbol, a panel.
 struct Lookup {
@@ -110,11 +111,15 @@ struct Universe {
   // kAll is all stocks and funds.
   enum class Kind { kAll, kEverySymbol, kGroup, kPortfolio, kList };
 
+  // Whether a stock may be in it on some dates only.
+  bool is_dated() const { return kind == Kind::kGroup || band != nullptr; }
+
   Kind kind = Kind::kAll;
   std::vector<Name> names;
   // The resolver replaces the names with one of these. Symbols are as stored, in byte order.
   std::string group;
   std::vector<std::string> symbols;
+  NodePtr band = nullptr;  // with kAll, the condition that a stock is in a band
 };
 
 // A rank, an aggregate across stocks, or a series that is adjusted by one.
@@ -135,6 +140,12 @@ struct Recursive {
   NodePtr left;
   NodePtr right;
   size_t depth = 0;  // resolved: how many definitions were being expanded
+};
+
+// A definition that sorts stocks into named ranges. Its operand is the range's number, from 1.
+struct Bands {
+  NodePtr operand;
+  std::vector<std::string> names;
 };
 
 // Resolved: the previous value of the Recursive that has this depth.
@@ -313,11 +324,11 @@ struct Not {
 
 struct Node {
   using Form =
-      std::variant<Number, BareName, PropertyOf, PortfolioProperty, Raw, Read, PortfolioRead,
+      std::variant<Number, BareName, PropertyOf, PortfolioProperty, Viewed, Read, PortfolioRead,
                    Lookup, Aggregate, CrossSection, SinceEvent, Call, Function, Bars, LastKnown,
                    Choice, DaysFrom, Offset, Calculation, Compare, Change, Cross, DateIn, DateField,
                    Recent, PeriodEdge, Missing, Held, FirstDay, HasLabel, NamedCondition, Atom,
-                   Match, Logic, Not, Recursive, Previous>;
+                   Match, Logic, Not, Recursive, Previous, Bands>;
 
   // A constant has no days, and "the last known" takes those of what it is combined with. So does a
   // figure for a period, which among figures alone is dated on the period's last day.
@@ -344,6 +355,7 @@ struct Node {
       0;           // the least of any Previous in it that is not closed by its Recursive, or 0
   Span bars = {};  // if it has one value for each week, month, quarter or year
   Unit unit = {};
+  Money money = {};
 };
 
 inline constexpr size_t kTallestTree = 1000;

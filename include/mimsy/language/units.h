@@ -1,7 +1,7 @@
 // What the numbers of a series measure, so that "5%" means the same beside ret and pcmove.
 #pragma once
 
-#include <string_view>
+#include <string>
 
 namespace mimsy::language {
 
@@ -28,9 +28,25 @@ struct Unit {
 inline constexpr Unit kFraction{Unit::Kind::kFraction};
 inline constexpr Unit kPercentage{Unit::Kind::kFraction, true};
 
+// Whose currency an amount is in. Which that is, is looked up only when two amounts meet.
+struct Money {
+  enum class Of { kNothing, kCode, kSymbol, kEachStock };
+
+  bool operator==(const Money&) const = default;
+
+  Of of = Of::kNothing;
+  std::string name = {};  // the code or the symbol
+};
+
 struct Node;
 
 // From its form, and the units of its children. A name that has not been resolved has none.
 Unit unit_of(const Node& node);
+// The same, once it has its unit.
+Money money_of(const Node& node);
+
+Unit unit_of_property(std::string_view property);
+// Whether its name shows it to be an amount of money.
+bool is_money(std::string_view property);
 
 }  // namespace mimsy::language

@@ -8,6 +8,7 @@ namespace mimsy::postgres {
 
 // A load calls one of these for a part that is not a list, in the database's encoding.
 feed::Counts store_numbers(feed::Part& part, std::string_view target);
+feed::Counts store_filings(feed::Part& part);
 feed::Counts purge_numbers(feed::Part& part, std::string_view target);
 
 // Deletes the rows in the ranges of a purge, with SQL, and counts them.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "mimsy/error.h"
+#include "mimsy/market/filings.h"
 #include "mimsy/market/returns.h"
 #include "mimsy/market/source.h"
 #include "mimsy/sinks/cross_sections.h"
@@ -44,8 +45,14 @@ struct SavedSeries {
   std::function<std::shared_ptr<Source>()> open;
 };
 
-// The copies that sources have made for some stocks.
-using Prefetched = std::vector<std::pair<const Source*, std::shared_ptr<SeriesReader>>>;
+// The copies that have been made for some stocks, so that any thread can read them.
+struct Prefetched {
+  std::vector<std::pair<const Source*, std::shared_ptr<SeriesReader>>> tables;
+  std::map<std::string, std::vector<Filed>, std::less<>> filed;  // by property
+};
+
+// Some stocks' values in a column of the master, by stored symbol.
+using Labels = std::map<std::string, std::string, std::less<>>;
 
 // The properties that are worked out from others where they are not stored.
 std::span<const std::string> derived_properties();
@@ -57,7 +64,7 @@ bool is_enough_for(const Source& source, std::string_view property);
 // Names are found here, and values are read through a Stock.
 class Market {
  public:
-  // The two functions are called when their results are first needed.
+  // The functions are called when their results are first needed.
   struct Surroundings {
     Day today;
     MakeSpill make_spill = nullptr;
@@ -65,11 +72,13 @@ class Market {
     std::function<std::vector<SavedSeries>()> list_saved = [] {
       return std::vector<SavedSeries>();
     };
+    std::function<Labels()> list_currencies = [] { return Labels(); };
+    std::shared_ptr<const Filings> filings = nullptr;
   };
 
   Market(Attached attached, Surroundings surroundings);
 
-  bool empty() const { return sources_.empty(); }
+  bool empty() const { return sources_.empty() && !has_filings(); }
   std::span<const DatasetTables> datasets() const { return attached_.datasets; }
   Day today() const { return surroundings_.today; }
 
@@ -81,7 +90,14 @@ class Market {
   // The table of a saved series or property. Null if there is none.
   Source* find_saved(std::string_view name, bool is_property) const;
 
-  // Of the attached tables, in byte order.
+  // The same, but only for a filed property. One that is filed only by year has the plain name too.
+  const std::optional<std::string>& find_filed(std::string_view name) const;
+  // These symbols' versions of a filed property. Those that have none are left out.
+  std::vector<Filed> read_filed(const std::string& property,
+                                std::span<const std::string> symbols) const;
+  std::vector<std::string> filed_properties() const;
+
+  // Of the attached tables, in byte order. With no tables, the symbols are those of the filings.
   std::vector<std::string> symbols() const;
   std::vector<std::string> columns() const;
 
@@ -101,6 +117,12 @@ class Market {
 
   // The returns of the index against which beta is derived.
   Series index_returns() const { return surroundings_.index_returns(); }
+  const Labels& currencies() const { return currencies_.get(surroundings_.list_currencies); }
+  // Empty if it is not known.
+  std::string currency_of(std::string_view symbol) const;
+  // As exchange_rates() gives them.
+  const Series& rates(const std::string& from, const std::string& to) const;
+
   // These two serve every stock's beta and betaret.
   const MarketReturns& market_returns() const;
   const DecileMeans& beta_deciles() const;
@@ -112,6 +134,8 @@ class Market {
   };
 
   const std::map<std::string, Saved>& saved() const;
+  bool has_filings() const;
+  std::vector<std::string> spellings_in_tables(std::string_view name) const;
 
   Attached attached_;
   Surroundings surroundings_;
@@ -119,6 +143,12 @@ class Market {
   Once<std::map<std::string, Saved>> saved_;  // by lower-case name
   Once<MarketReturns> market_returns_;
   Once<DecileMeans> beta_deciles_;
+  Once<bool> has_filings_;
+  OnceEach<std::optional<std::string>> filed_names_;
+  mutable std::set<std::string>
+      filed_in_use_;  // the properties that have been read, for prefetch()
+  Once<Labels> currencies_;
+  OnceEach<Series> rates_;
 };
 
 }  // namespace mimsy

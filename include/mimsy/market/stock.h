@@ -14,6 +14,17 @@ namespace mimsy {
 
 enum class Shares { kToday, kAsStored };
 
+// How a property is read: "raw close", "eps 4 periods ago" or "close in usd".
+struct View {
+  // Whether the table that has the property is enough for it.
+  bool is_plain() const { return periods == Periods{} && currency.empty(); }
+  auto operator<=>(const View&) const = default;
+
+  Shares shares = Shares::kToday;
+  Periods periods = {};
+  std::string currency = {};  // empty for the symbol's own
+};
+
 // It keeps what it has found for as long as it lasts, and belongs to one thread.
 class Stock {
  public:
@@ -26,10 +37,10 @@ class Stock {
   // The dates on which it has a row.
   Days days();
 
-  // Nothing if the property is neither stored nor derived for this symbol.
-  std::optional<PartialSeries> read(std::string_view property, Focus focus, Shares shares);
+  // Nothing if the property is not stored, filed or derived for this symbol.
+  std::optional<PartialSeries> read(std::string_view property, Focus focus, const View& view);
   // All of a property that comes with the prices or is derived. It is empty if there is none.
-  Series whole(std::string_view property, Shares shares = Shares::kToday);
+  Series whole(std::string_view property, const View& view = {});
 
   // For the source that has the closes. Null if its dataset has no table of actions.
   Restatement* restatement();
@@ -37,8 +48,8 @@ class Stock {
   Splits splits();
   Series dividends(Shares shares = Shares::kToday);
   // The cash that each share pays, on days that have a close. With the closes, it gives the
-  // returns.
-  Series payouts();
+  // returns. An empty currency is the stock's own.
+  Series payouts(const std::string& currency = {});
   // What is on record for a sharded source, but for what its own shards have.
   Actions actions_at_home(Source& source);
 
@@ -73,10 +84,18 @@ class Stock {
 
   std::optional<PartialSeries> read_from(const DatasetTables& dataset, std::string_view property,
                                          Focus focus, Shares shares);
+  std::optional<PartialSeries> read_unconverted(std::string_view property, Focus focus,
+                                                Shares shares);
+  std::optional<PartialSeries> read_stored(std::string_view property, Focus focus, Shares shares);
   std::optional<PartialSeries> read_saved(Source* saved, std::string_view property,
                                           Focus focus) const;
   std::optional<PartialSeries> read_with_prices(std::string_view property, Shares shares,
                                                 Focus focus = {});
+  // These are in stock_views.cpp.
+  std::optional<PartialSeries> read_filed(std::string_view property, Focus focus, const View& view);
+  PartialSeries trading_days(Focus focus, Day since);
+  Series converted(const Series& series, std::string_view property, const std::string& currency);
+
   Series derive(std::string_view property, Shares shares);
   Series returns();
   PartialSeries returns_near(Focus focus);
@@ -92,6 +111,6 @@ class Stock {
 
 // As Stock::read(). A partial value keeps the stock, so that it can read the rest.
 ValuePtr read_value(const std::shared_ptr<Stock>& stock, std::string_view property, Focus focus,
-                    Shares shares);
+                    const View& view);
 
 }  // namespace mimsy

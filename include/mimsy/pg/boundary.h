@@ -56,17 +56,17 @@ auto entry(Body body) {
 
 // entry() as a function pointer, for callbacks.
 template <auto function>
-struct Entry;
+struct EntryPoint;
 
 template <class Result, class... Parameters, Result (*function)(Parameters...)>
-struct Entry<function> {
+struct EntryPoint<function> {
   static Result run(Parameters... parameters) {
     return entry([&] { return function(parameters...); });
   }
 };
 
 template <auto function>
-inline constexpr auto entry_point = &Entry<function>::run;
+inline constexpr auto entry_point = &EntryPoint<function>::run;
 
 // As opposed to the last chance to do something before the end.
 inline bool is_end(XactEvent event) {

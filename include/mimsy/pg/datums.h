@@ -35,6 +35,9 @@ std::string_view text_view(Datum datum);
 
 Datum text_datum(std::string_view text);
 
+// A text[], with NULL for an empty string.
+Datum text_array_datum(std::span<const std::string> texts);
+
 inline std::span<const std::byte> bytes_view(Datum datum) {
   return std::as_bytes(std::span(text_view(datum)));
 }

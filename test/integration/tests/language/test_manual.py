@@ -10,7 +10,7 @@ from fixtures.support import MADE_UP_PRICES, ROOT, blocks, one, statements_in
 
 PAGES_ON_MADE_UP_PRICES = [
     "README.md",
-    *(f"doc/{name}.md" for name in ("language", "research", "cookbook", "backtests", "factors", "indicators")),
+    *(f"doc/{name}.md" for name in ("language", "research", "cookbook", "backtests", "factors", "indicators", "fundamentals", "portfolios", "currencies")),
 ]
 PAGES_ON_DEMO_MARKET = ["doc/tutorial.md", "doc/english.md"]
 
@@ -60,6 +60,9 @@ def phrases_under(heading):
                 "backtests",
                 "factors",
                 "indicators",
+                "fundamentals",
+                "portfolios",
+                "currencies",
                 "sql",
                 "storage",
                 "sources",
