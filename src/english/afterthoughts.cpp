@@ -27,7 +27,7 @@ bool Grammar::accept_late_window() {
 // dates".
 bool Grammar::accept_afterthought() {
   if (is_basket_ && words_.accept("buy and hold|rebalanced daily")) return true;
-  if (words_.accept("other than itself")) return true;
+  if (words_.accept("other than itself") || accept_currency()) return true;
   if (!question_.attributes.empty() && question_.attributes.back().phrase.is("pcmove") &&
       words_.accept("excluding/without/ex dividend"))
     return true;

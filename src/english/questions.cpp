@@ -65,7 +65,7 @@ Question Grammar::question() {
 
 Phrase Grammar::definition(std::span<const std::string> arguments) {
   for (const std::string& name : arguments) names_.add_argument(name);
-  question_.is_for_each = has_head_ = true;
+  question_.is_for_each = has_head_ = is_lone_formula_ = true;
   is_in_clause_ = event_comes() || (predicate_comes() && !words_.comes(measures()));
   Phrase body = formula();
   if (!words_.at_end() && !words_.comes(";")) throw misunderstood();
@@ -74,7 +74,7 @@ Phrase Grammar::definition(std::span<const std::string> arguments) {
 
 Phrase Grammar::daily_formula(std::span<const std::string> arguments, bool is_condition) {
   for (const std::string& name : arguments) names_.add_argument(name);
-  question_.is_for_each = has_head_ = true;
+  question_.is_for_each = has_head_ = is_lone_formula_ = true;
   question_.asks = Question::Asks::kDays;
   Phrase body = is_condition ? condition() : quantity();
   if (!words_.at_end()) throw misunderstood();

@@ -1,4 +1,5 @@
 // The grammar of the units that a measure is wanted in, such as "in percent" or "annualized".
+#include "mimsy/currency.h"
 #include "mimsy/english/grammar.h"
 
 namespace mimsy::english {
@@ -22,6 +23,7 @@ bool Grammar::accept_scale(Phrase& phrase) {
   // After "the average close" or "above its high", the words are said of the whole.
   const bool is_part =
       (!is_outermost() && !is_in_clause_) || (compared_ != nullptr && phrase.sort == Sort::kPrice);
+  if (accept_currency()) return true;
   if (is_part) return false;
   return accept_in_percent(phrase) || accept_relative_to(phrase) || accept_ratio(phrase) ||
          accept_in_dollars(phrase) || accept_annualized(phrase) || accept_usual_scale(phrase);
@@ -84,6 +86,26 @@ bool Grammar::accept_in_dollars(Phrase& phrase) {
   if (!put_in_dollars(daily)) return false;
   phrase = phrase.fold.empty() ? daily : std::move(phrase).with_inputs({daily});
   words_.skip(count);
+  return true;
+}
+
+// "in USD" or "in euros", wherever it stands, is said of the whole question.
+bool Grammar::accept_currency() {
+  const size_t link = words_.match(",? in/into");
+  if (link == 0 || is_lone_formula_ || !words_.peek(link).is_word()) return false;
+  const std::string& word = words_.peek(link).lower;
+  const std::optional<std::string> code = word == "euros" ? "EUR"
+                                          : word == "yen" ? "JPY"
+                                          : word == "pounds"
+                                              ? "GBP"
+                                              : well_known_currency(words_.peek(link).text);
+  if (!code) return false;
+  if (!question_.currency.empty() && question_.currency != *code)
+    throw Error(sqlstate::kAmbiguous, "this question has two currencies")
+        .with_hint("Ask one for each, or write it in the exact language.")
+        .at(words_.position());
+  question_.currency = *code;
+  words_.skip(link + 1);
   return true;
 }
 

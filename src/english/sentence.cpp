@@ -44,7 +44,10 @@ Phrase folded(std::string_view aggregate, Phrase phrase) {
 }
 
 Sentence::Sentence(Question question, const language::Catalog& catalog, Doubt& doubt)
-    : question_(std::move(question)), catalog_(catalog), doubt_(doubt), writer_(catalog, doubt) {
+    : question_(std::move(question)),
+      catalog_(catalog),
+      doubt_(doubt),
+      writer_(catalog, doubt, question_.currency) {
   for (const Phrase& condition : std::exchange(question_.conditions, {}))
     add_conjuncts(condition, question_.conditions);
 }

@@ -158,20 +158,29 @@ Setting Writer::setting_inside(const Phrase& phrase, Setting setting, const Cove
   return setting;
 }
 
+std::string Writer::conversion_of(std::string_view property) const {
+  if (currency_.empty()) return "";
+  const bool converts = is_in_list(property, "stock ret") || language::is_money(property) ||
+                        language::find_definition(catalog_, property);
+  return converts ? " in " + currency_ : "";
+}
+
 std::string Writer::property(std::string_view name, const Phrase& phrase,
                              const Setting& setting) const {
   const std::string bars = setting.bars.empty() ? "" : fmt::format("{}ly ", setting.bars);
-  if (name == "market") return bars + market_in(catalog_).name;
+  if (name == "market") return bars + market_in(catalog_).name + conversion_of("stock");
   if (!setting.owner && !setting.has_stock) {
     throw Error(sqlstate::kSyntax, "this question does not say which stock it is about")
         .with_hint(R"(Name one, or begin with "for each stock" or "which stocks".)")
         .at(phrase.position);
   }
   if (setting.owner && setting.owner->is_portfolio) {
-    return fmt::format("{}portfolio {} of {}", bars,
-                       name == "stock" || name == "close" ? "value" : name, setting.owner->name);
+    return fmt::format("{}portfolio {} of {}{}", bars,
+                       name == "stock" || name == "close" ? "value" : name, setting.owner->name,
+                       conversion_of("stock"));
   }
-  if (name == "stock") return bars + (setting.owner ? setting.owner->name : "stock");
+  if (name == "stock")
+    return bars + (setting.owner ? setting.owner->name : "stock") + conversion_of(name);
   std::string written(name);
   if (name == "adjusted") written = catalog_.find_property("adj_close") ? "adj_close" : "close";
   // The highest price of a source that has only closes is its highest close.
@@ -179,7 +188,8 @@ std::string Writer::property(std::string_view name, const Phrase& phrase,
     written.pop_back();
     if (!catalog_.find_property(written)) written = "close";
   }
-  return bars + written + (setting.owner ? " of " + setting.owner->name : "");
+  return bars + written + (setting.owner ? " of " + setting.owner->name : "") +
+         conversion_of(written);
 }
 
 Written Writer::write_input(const Phrase& phrase, size_t place, const Setting& setting,
@@ -205,7 +215,9 @@ Written Writer::write_gap(std::string_view gap, const Phrase& phrase, const Sett
     if (!cover.unit.empty()) period += fmt::format(" by {}", cover.unit);
     return {period};
   }
-  if (gap == "of") return {setting.owner ? " of " + setting.owner->name : "", kOperand, true};
+  if (gap == "of")
+    return {(setting.owner ? " of " + setting.owner->name : "") + conversion_of("stock"), kOperand,
+            true};
   return {property(gap == "name" ? phrase.text : gap, phrase, setting), kOperand, true};
 }
 

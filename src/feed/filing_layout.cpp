@@ -99,7 +99,7 @@ void name_labels(FileLayout& layout, const Options& options) {
   name(find_known(layout.header, options), "known");
   for (const Label& label : kLabels) name(find_label(label, layout.header, options), label.name);
   if (const std::optional<size_t> first = layout.header.dates_at;
-      first && layout.columns.at(*first).name.empty() &&
+      first && *first < layout.columns.size() && layout.columns[*first].name.empty() &&
       !is_mapped(layout.columns[*first].heading, *first, options))
     name(first, "date");
 }

@@ -1,7 +1,7 @@
 // Resolves the formulas and symbols of a backtest, and refuses any formula that reads the future.
+#include "mimsy/currency.h"
 #include "mimsy/language/name_resolver.h"
 #include "mimsy/text.h"
-#include "mimsy/currency.h"
 
 namespace mimsy::language {
 namespace {
@@ -69,7 +69,8 @@ void Resolver::resolve(Backtest& backtest) {
     throw Error(sqlstate::kTypeMismatch,
                 "this backtest has stocks in {} and in {}, and no currency of its own",
                 currencies[0], currencies[1])
-        .with_hint(fmt::format(R"(Add a clause such as ", in {}".)", lower(usual_currency(currencies))));
+        .with_hint(
+            fmt::format(R"(Add a clause such as ", in {}".)", lower(usual_currency(currencies))));
   }
   const std::optional<Name>& against = backtest.against;
   study.benchmark =

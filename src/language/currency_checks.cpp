@@ -1,7 +1,7 @@
 // Refuses to add, compare or rank amounts that are known to be in different currencies.
+#include "mimsy/currency.h"
 #include "mimsy/language/name_resolver.h"
 #include "mimsy/text.h"
-#include "mimsy/currency.h"
 
 namespace mimsy::language {
 namespace {

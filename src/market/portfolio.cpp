@@ -1,9 +1,9 @@
 // A portfolio's series, from its books.
 #include "mimsy/market/portfolio.h"
 
+#include "mimsy/currency.h"
 #include "mimsy/market/books.h"
 #include "mimsy/text.h"
-#include "mimsy/currency.h"
 
 namespace mimsy {
 namespace {

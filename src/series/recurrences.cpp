@@ -169,24 +169,22 @@ Series run_recurrence(std::string_view program, std::span<const Series> inputs) 
 }
 
 // While the position is short, every price is negated, so that the stop always lies below.
-Series parabolic_stop(const Series& high, const Series& low, double step, double most) {
-  if (!(step > 0 && most > 0))
-    throw Error(sqlstate::kBadArgument, "a parabolic stop needs steps above 0");
-  const Days days = high.days & low.days;
-  if (days.size() < 2) return {};
-  const std::array prices{low.on(days), high.on(days)};
-  const double fall = prices[0][0] - prices[0][1];
-  double sign = fall > 0 && fall > prices[1][1] - prices[1][0] ? -1 : 1;
-  const double* worst = prices[sign > 0 ? 0 : 1].data();
-  const double* best = prices[sign > 0 ? 1 : 0].data();
-  step = std::min(step, most);
+namespace {
+
+// A short is followed as a long in the prices' negatives. Nothing is called in here, so that all of
+// the state stays in registers.
+[[gnu::noinline]] void follow_parabola(const double* lows, const double* highs, size_t days,
+                                       double step, double most, double* stops) {
+  const double fall = lows[0] - lows[1];
+  double sign = fall > 0 && fall > highs[1] - highs[0] ? -1 : 1;
+  const double* worst = sign > 0 ? lows : highs;
+  const double* best = sign > 0 ? highs : lows;
   double speed = step;
   double stop = sign * worst[0];
   double extreme = sign * best[1];
-  Values stops(days.size() - 1);
-  for (size_t day = 1; day < days.size(); ++day) {
+  for (size_t day = 1; day < days; ++day) {
     const size_t before = std::max<size_t>(day - 1, 1);
-    if (sign * worst[day] <= stop) {
+    if (sign * worst[day] <= stop) [[unlikely]] {
       sign = -sign;
       std::swap(worst, best);
       stop = std::min({-extreme, sign * worst[before], sign * worst[day]});
@@ -194,11 +192,26 @@ Series parabolic_stop(const Series& high, const Series& low, double step, double
       speed = step;
     }
     stops[day - 1] = sign * stop;
-    speed = std::min(speed + (sign * best[day] > extreme ? step : 0), most);
+    // Whether a day has a new extreme cannot be predicted, so it is a mask and no branch.
+    const uint64_t has_extreme = -static_cast<uint64_t>(sign * best[day] > extreme);
+    speed =
+        std::min(speed + std::bit_cast<double>(std::bit_cast<uint64_t>(step) & has_extreme), most);
     extreme = std::max(extreme, sign * best[day]);
     stop = std::min(stop + speed * (extreme - stop),
                     std::min(sign * worst[before], sign * worst[day]));
   }
+}
+
+}  // namespace
+
+Series parabolic_stop(const Series& high, const Series& low, double step, double most) {
+  if (!(step > 0 && most > 0))
+    throw Error(sqlstate::kBadArgument, "a parabolic stop needs steps above 0");
+  const Days days = high.days & low.days;
+  if (days.size() < 2) return {};
+  Values stops(days.size() - 1);
+  follow_parabola(low.on(days).data(), high.on(days).data(), days.size(), std::min(step, most),
+                  most, stops.data());
   return keep_finite(days.slice(1, days.size()), stops);
 }
 

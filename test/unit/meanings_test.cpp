@@ -84,10 +84,14 @@ TEST(Meanings, AColumnSaysWhichActionAValueIs) {
 TEST(Meanings, TradesAndReportsAreNoPrices) {
   const char* trades =
       "Date,Action,Symbol,Quantity,Price\n2024-03-04,Buy,Q,10,99\n2024-03-05,Sell,Q,10,99.5\n";
-  EXPECT_THAT(error_reading(trades), HasSubstr("is a list of trades"));
-  EXPECT_THAT(error_reading(trades, with(&Arguments::group, "mine")), HasSubstr("says \"Sell\""));
+  EXPECT_THAT(error_reading(trades, with(&Arguments::feed, "prices")),
+              HasSubstr("is a list of trades"));
+  EXPECT_THAT(
+      error_reading(trades, with(&Arguments::group, "mine", with(&Arguments::feed, "holdings"))),
+      HasSubstr("says \"Sell\""));
   const char* report = "ticker,calendardate,datekey,eps,price\nQ,2023-12-31,2024-02-20,2.5,60\n";
-  EXPECT_THAT(error_reading(report), HasSubstr("--map datekey=date"));
+  EXPECT_THAT(error_reading(report, with(&Arguments::feed, "prices")),
+              HasSubstr("--map datekey=date"));
   EXPECT_EQ(read(report, with(&Arguments::map, {"datekey=date"})), "eps price|Q 2024-02-20 2.5 60");
 }
 

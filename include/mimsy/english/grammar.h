@@ -328,6 +328,7 @@ class Grammar {
   bool accept_ratio(Phrase& phrase);
   bool accept_in_dollars(Phrase& phrase);
   bool accept_annualized(Phrase& phrase);
+  bool accept_currency();
   bool accept_usual_scale(const Phrase& phrase);
 
   // screens.cpp
@@ -371,6 +372,7 @@ class Grammar {
   Names names_;
   Question question_;
   size_t depth_ = 0;
+  bool is_lone_formula_ = false;  // of a definition or a backtest, and so no whole question
   bool has_head_ = false;
   bool is_in_clause_ = false;
   const Phrase* compared_ = nullptr;        // the subject, while its object is read

@@ -134,6 +134,7 @@ struct Question {
   bool is_limit_for_each = false;  // stock
   bool is_top = false;             // so that the limit is for each date
   std::optional<Phrase> summary_key = {};
+  std::string currency = {};  // of all its amounts and returns
   // These two are already in the exact language.
   std::string once_in = {};
   std::string ending = {};

@@ -36,13 +36,17 @@ struct Written {
 
 class Writer {
  public:
-  Writer(const language::Catalog& catalog, Doubt& doubt) : catalog_(catalog), doubt_(doubt) {}
+  // With a currency, every amount and return is converted to it.
+  Writer(const language::Catalog& catalog, Doubt& doubt, std::string currency = {})
+      : catalog_(catalog), doubt_(doubt), currency_(std::move(currency)) {}
 
   Written write(const Phrase& phrase, Setting setting);
   // A daily phrase on one day, or a daily condition on any day of a period.
   Written at_time(const Phrase& phrase, const Written& daily, const Time& time);
 
  private:
+  // The words that convert a property, or none.
+  std::string conversion_of(std::string_view property) const;
   struct Cover {
     std::string window = {};
     std::optional<Time> period = {};
@@ -63,6 +67,7 @@ class Writer {
 
   const language::Catalog& catalog_;
   Doubt& doubt_;
+  std::string currency_;
   size_t bytes_ = 0;
 };
 
