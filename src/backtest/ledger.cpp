@@ -80,9 +80,10 @@ void Ledger::record(std::optional<size_t> stock, Entry entry) {
 }
 
 void Ledger::pay_dividend(size_t stock, Position& position, double amount) {
-  if (report_ == Report::kJournal)
+  if (report_ == Report::kJournal) {
     record(stock,
            {.action = Entry::Action::kDividend, .day = {}, .amount = position.shares * amount});
+  }
   cash_ += position.shares * amount;
   position.dividends += amount;
 }

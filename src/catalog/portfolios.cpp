@@ -47,9 +47,10 @@ Entry read_holding(const Fields& row) {
 Entry read_trade(const Fields& row) {
   enum { kDate, kAction, kSymbol, kShares, kPrice, kFee, kAmount, kCurrency, kId };
   const std::optional<size_t> action = position_in(kActions, row.text(kAction));
-  if (!action || !row.has(kDate) || !std::isfinite(row.number(kPrice)))
+  if (!action || !row.has(kDate) || !std::isfinite(row.number(kPrice))) {
     throw Error(sqlstate::kNullValue,
                 "a line of a ledger needs a date, a known action and a finite price");
+  }
   return {static_cast<Entry::Action>(*action),
           row.day(kDate),
           row.text(kSymbol),

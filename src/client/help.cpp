@@ -25,10 +25,10 @@ timing [on|off]  show how long each statement takes
 history          what you have typed
 quit             leave; so does Ctrl-D
 help TOPIC       questions, series, periods, conditions, dates, stocks, order,
-                 indicators, studies, factors, backtests, graphs, saving
+                 indicators, studies, factors, backtests, ledgers, graphs, saving
 )";
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kTopics{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kTopics{{
     {"questions", R"(Every word counts: one that is not understood is an error, and so is a question
 that can be read in two ways. One about stocks, with no date, is about the latest.
   show me the close of IBM for the last 10 days;
@@ -105,6 +105,13 @@ the next open. Afterwards, "trades" lists its trades, and "orders" tomorrow's.
   backtest ibm buy when close > the n day average, trailing stop 5%, for n from 20 to 100 by 20;
   trades;
   orders;
+)"},
+    {"ledgers", R"(A portfolio may have a ledger, from commands or from "mimsy load".
+  create ira;
+  deposit 10000 on 1990-01-02 in ira;
+  buy 100 ibm at 57.5 on 1990-01-03 fee 5 in ira;
+  select value of ira, cash of ira, shares of ibm in portfolio ira when date is latest;
+  send TABLE mimsy.ledger;
 )"},
     {"graphs", R"("graph" draws here, or with "save as" writes an SVG file.
   graph ibm, bollinger_lower of ibm, volume of ibm when date is in the last 1 year;

@@ -185,6 +185,11 @@ std::optional<std::string> Names::series_at(size_t ahead) {
   const auto [entry, is_new] = series_.try_emplace(words_.index() + ahead);
   if (!is_new) return entry->second;
   if (is_argument(word)) return entry->second = word.lower;
+  if (const std::optional<std::string> function =
+          word.is_word() ? find_portfolio_function(word.text) : std::nullopt;
+      function && *function != "drawdown" && words_.comes("of", ahead + 1) &&
+      owner_at(ahead + 2).first.is_portfolio)
+    return entry->second = function;
   const bool is_of_the_trade = words_.match(measures(), ahead) == 1 ||
                                words_.match(events(), ahead) == 1 ||
                                words_.match(refusals(), ahead) == 1;

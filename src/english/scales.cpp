@@ -100,10 +100,11 @@ bool Grammar::accept_currency() {
                                               ? "GBP"
                                               : well_known_currency(words_.peek(link).text);
   if (!code) return false;
-  if (!question_.currency.empty() && question_.currency != *code)
+  if (!question_.currency.empty() && question_.currency != *code) {
     throw Error(sqlstate::kAmbiguous, "this question has two currencies")
         .with_hint("Ask one for each, or write it in the exact language.")
         .at(words_.position());
+  }
   question_.currency = *code;
   words_.skip(link + 1);
   return true;

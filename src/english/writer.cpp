@@ -215,9 +215,10 @@ Written Writer::write_gap(std::string_view gap, const Phrase& phrase, const Sett
     if (!cover.unit.empty()) period += fmt::format(" by {}", cover.unit);
     return {period};
   }
-  if (gap == "of")
+  if (gap == "of") {
     return {(setting.owner ? " of " + setting.owner->name : "") + conversion_of("stock"), kOperand,
             true};
+  }
   return {property(gap == "name" ? phrase.text : gap, phrase, setting), kOperand, true};
 }
 

@@ -282,6 +282,12 @@ std::shared_ptr<const language::MarketDays> Database::find_market_days(
   return std::make_shared<language::MarketDays>(std::move(found));
 }
 
+bool Database::is_filed(const language::Read& read) const {
+  if (!market_.find_filed(read.property)) return false;
+  return !same_word(read.property, "close") ||
+         (read.symbol && !market_.read_filed("close", {&*read.symbol, 1}).empty());
+}
+
 bool Database::is_priced(const std::string& symbol) const {
   const SymbolKind kind = groups_.kind_of(symbol);
   const Object* saved = objects_.find(ObjectKind::kSaved, symbol);

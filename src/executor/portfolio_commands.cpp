@@ -55,10 +55,11 @@ void run(const language::AddToLedger& command, const language::Request& /*reques
 
 void save_as_portfolio(const language::Query& query, const Database& database) {
   const language::Save& save = *query.save;
-  if (!query.backtest || query.backtest->study.is_separate)
+  if (!query.backtest || query.backtest->study.is_separate) {
     throw Error(sqlstate::kUnsupported,
                 "only a backtest with one account can be saved as a portfolio")
         .at(save.position);
+  }
   require_free_name(save.name, save.replacing, database);
   language::Translation translation = database.translate(query);
   backtest::Study& study = translation.backtest->study;

@@ -169,9 +169,10 @@ void lay_out_numbers(const Input& input, FileLayout& layout, const Options& opti
     layout.currency_column = find_heading(layout, options, [](const std::string& heading) {
       return is_in_list(plain_name(heading), "currency ccy curcdd");
     });
-    if (layout.currency_column)
+    if (layout.currency_column) {
       layout.columns[*layout.currency_column] = {
           layout.columns[*layout.currency_column].heading, "currency", {}, {}, true};
+    }
   }
   keep_numbers(input, layout, options);
   if (std::ranges::none_of(layout.columns, &FileColumn::holds_numbers)) {

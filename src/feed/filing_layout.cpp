@@ -165,9 +165,10 @@ void lay_out_filings(const Input& input, FileLayout& layout, const Options& opti
   // A column such as "Field" names each row's figure only where there is just one.
   if (const std::optional<size_t> item = layout.find("item"); item && count > 1)
     layout.columns[*item].name.clear();
-  if (!layout.find("date") && !layout.find("known"))
+  if (!layout.find("date") && !layout.find("known")) {
     throw options.fault("has no column of periods",
                         "Name one with --map, as in --map THEIRS=period.");
+  }
   const auto is_dated = [](const FileColumn& column) {
     return !column.holds_numbers() || column.vintage;
   };

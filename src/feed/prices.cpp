@@ -161,9 +161,10 @@ class NumberReader {
     if (!code) return;
     auto known = currencies_.find(symbol);
     if (known == currencies_.end()) known = currencies_.emplace(symbol, *code).first;
-    if (known->second != *code)
+    if (known->second != *code) {
       rows_.reject(column,
                    fmt::format("is not the {} of this symbol's earlier rows", known->second));
+    }
   }
 
   void send_notes() {

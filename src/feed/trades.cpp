@@ -139,10 +139,11 @@ class TradeReader {
     if (std::abs(extra(100 * entry.price)) < std::abs(extra(entry.price)) &&
         fits(100 * entry.price))
       entry.price *= 100;
-    if (!fits(entry.price))
+    if (!fits(entry.price)) {
       return rows_.reject(*amount_,
                           "is not the shares times the price; if it is in another currency, leave "
                           "it out with --map");
+    }
     if (fees_.empty() && extra(entry.price) > 0.0051)
       entry.fee = std::round(100 * extra(entry.price)) / 100;
   }

@@ -113,9 +113,10 @@ NodePtr Resolver::apply_as_aggregate(const NamedObject& definition, const Aggreg
 // The stock may be under bars and views, as in "weekly ibm in usd".
 NodePtr Resolver::apply_to_stock(const NamedObject& definition, const NodePtr& stock,
                                  std::span<const NodePtr> arguments, const Place& place) {
-  if (const auto* viewed = std::get_if<Viewed>(&stock->form))
+  if (const auto* viewed = std::get_if<Viewed>(&stock->form)) {
     return with_view(*viewed, place.position,
                      [&] { return apply_to_stock(definition, viewed->operand, arguments, place); });
+  }
   if (const auto* bars = std::get_if<Bars>(&stock->form)) {
     const Span outer = std::exchange(bars_, bars->unit);
     NodePtr applied = apply_to_stock(definition, bars->operand, arguments, place);

@@ -66,12 +66,14 @@ NodePtr parse_bands(Tokens& tokens, const NodePtr& series) {
   tokens.expect("(");
   while (true) {
     const Name name = parse_name(tokens, "a name for a band");
-    if (names.size() == kMostBands)
+    if (names.size() == kMostBands) {
       throw Error(sqlstate::kLimit, "there cannot be more than {} bands", kMostBands)
           .at(name.position);
-    if (std::ranges::any_of(names, std::bind_front(same_word, name.text)))
+    }
+    if (std::ranges::any_of(names, std::bind_front(same_word, name.text))) {
       throw Error(sqlstate::kDuplicateObject, R"(two bands are named "{}")", abbreviate(name.text))
           .at(name.position);
+    }
     names.push_back(name.text);
     if (!limits.empty() && tokens.accept(")")) break;
     tokens.expect("below");
@@ -79,17 +81,19 @@ NodePtr parse_bands(Tokens& tokens, const NodePtr& series) {
     const auto* limit = std::get_if<Number>(&limits.back()->form);
     const auto* before =
         limits.size() > 1 ? std::get_if<Number>(&limits.rbegin()[1]->form) : nullptr;
-    if (limit != nullptr && before != nullptr && limit->value <= before->value)
+    if (limit != nullptr && before != nullptr && limit->value <= before->value) {
       throw Error(sqlstate::kBadArgument, "each band's limit must be above the one before")
           .at(limits.back()->position);
+    }
     if (!tokens.accept(","))
       throw tokens.expected("a comma and the next band, of which the last has no limit");
   }
   const auto make = [&](Node::Form form) { return make_node(series->position, std::move(form)); };
   NodePtr number = make(Number{static_cast<double>(names.size())});
-  for (size_t i = limits.size(); i != 0; --i)
+  for (size_t i = limits.size(); i != 0; --i) {
     number = make(Choice{make(Compare{Comparison::kLess, series, limits[i - 1], {}}),
                          make(Number{static_cast<double>(i)}), number});
+  }
   return make(Bands{number, std::move(names)});
 }
 

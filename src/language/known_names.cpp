@@ -174,7 +174,9 @@ class NameChecker {
               if (viewed.view.periods.months == 0 || name == nullptr || is_own(*name) ||
                   is_object(ObjectKind::kDefinition, *name))
                 return;
-              require(catalog_.is_filed(catalog_.find_property(name->text).value_or("close")),
+              require(catalog_.is_filed(
+                          {catalog_.find_symbol(of != nullptr ? of->symbol.text : name->text),
+                           catalog_.find_property(name->text).value_or("close")}),
                       *name);
             },
             [&](const Call& call) {

@@ -298,12 +298,12 @@ NodePtr Resolver::in_bars(NodePtr read) const {
 NodePtr Resolver::read(const std::optional<std::string>& symbol, const std::string& property,
                        const Place& place) {
   uses_.properties.insert(property);
-  return in_bars(place.make(Read{symbol, property, view_for(property, place.position)}));
+  return in_bars(under_views({symbol, property}, place));
 }
 
 NodePtr Resolver::bare_close(const std::optional<std::string>& symbol, const Place& place) {
   const std::string& close = *uses_.properties.insert(require_property(catalog_, "close")).first;
-  return in_bars(place.make(Read{symbol, close, view_for(close, place.position), true}));
+  return in_bars(under_views({symbol, close, {}, true}, place));
 }
 
 std::optional<NamedObject> Resolver::find(ObjectKind kind, std::string_view name) const {

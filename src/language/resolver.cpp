@@ -407,9 +407,10 @@ void Resolver::resolve(Top& top, const Scope& scope) {
     require_one_currency(*top.by, "ranked");
   if (top.label) top.bands = bands_named(*top.label, scope);
   if (top.bands) top.label.reset();
-  if (top.label)
+  if (top.label) {
     top.label->text =
         located(top.label->position, [&] { return require_label(catalog_, top.label->text); });
+  }
 }
 
 void Resolver::note_latest_date(const Query& query) {

@@ -77,16 +77,18 @@ NodePtr Resolver::resolve(const CrossSection& written, const Place& place) {
     }
     // Each band but the first has a constant of its own.
     const std::vector<NodePtr> conditions = band_conditions(series);
-    for (const NodePtr& condition : std::span(conditions).subspan(1))
+    for (const NodePtr& condition : std::span(conditions).subspan(1)) {
       section.others.push_back(
           place.make(Choice{condition, place.make(Number{1}), place.make(Number{0})}));
+    }
   }
   if (method == kShare) require_condition(*section.operand, kShare);
   if (!counts_days(section.method.text)) {
     as_expression(section.operand);
-    if (!section.label || !keeps_currencies_apart(section.label->text))
+    if (!section.label || !keeps_currencies_apart(section.label->text)) {
       require_one_currency(*section.operand,
                            is_rank(method) || method == "ntile" ? "ranked" : "taken together");
+    }
   }
   if (section.condition) section.condition = resolve(section.condition, each);
   stocks_ = outer;

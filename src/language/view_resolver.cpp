@@ -15,9 +15,10 @@ View combined(View outer, const View& inner, size_t position) {
   // Whatever is in between, the outer currency is the one that is asked for.
   if (outer.currency.empty()) outer.currency = inner.currency;
   Periods& periods = outer.periods;
-  if (periods.is_trailing() && inner.periods.is_trailing())
+  if (periods.is_trailing() && inner.periods.is_trailing()) {
     throw Error(sqlstate::kUnsupported, "a trailing window cannot be taken of another")
         .at(position);
+  }
   const Periods both{std::min(periods.back + inner.periods.back, 2 * kMostPeriods),
                      periods.is_first_reported || inner.periods.is_first_reported};
   if (inner.periods.is_trailing()) periods = inner.periods;
@@ -57,19 +58,22 @@ NodePtr Resolver::with_view(const Viewed& viewed, size_t position,
                                lower(viewed.view.currency)))
         .at(position);
   }
-  if (viewed.is_written && !viewed.view.is_plain() && viewed_.empty())
+  if (viewed.is_written && !viewed.view.is_plain() && viewed_.empty()) {
     throw Error(sqlstate::kTypeMismatch,
                 "this has no property of a stock, and so no currency or periods")
         .at(position);
+  }
   viewed_.merge(earlier);
   return result;
 }
 
-View Resolver::view_for(const std::string& property, size_t position) {
-  if (view_ == View{}) return view_;
+NodePtr Resolver::under_views(Read read, const Place& place) {
+  if (view_ == View{}) return place.make(std::move(read));
+  const std::string& property = read.property;
+  const size_t position = place.position;
   viewed_.insert(property);
-  View view = view_;
-  if (view.periods != Periods{} && !catalog_.is_filed(property)) {
+  View& view = read.view = view_;
+  if (view.periods != Periods{} && !catalog_.is_filed(read)) {
     throw Error(sqlstate::kTypeMismatch,
                 R"("{}" has no periods, since it was not loaded as fundamentals)", property)
         .with_hint(
@@ -77,17 +81,18 @@ View Resolver::view_for(const std::string& property, size_t position) {
         .at(position);
   }
   if (view.periods.is_trailing() && view.periods.months % 12 != 0 &&
-      property.ends_with(kAnnualSuffix))
+      property.ends_with(kAnnualSuffix)) {
     throw Error(sqlstate::kTypeMismatch,
                 R"("{}" is filed by year, so its window must be in years or periods)", property)
         .at(position);
+  }
   if (!view.currency.empty() && is_in_list(lower(property), "stdev beta betaret")) {
     throw Error(sqlstate::kUnsupported, R"(the property "{}" cannot be converted)", property)
         .with_hint(R"(Work it out from "ret" in that currency, with a window.)")
         .at(position);
   }
   if (is_never_converted(property)) view.currency.clear();
-  return view;
+  return place.make(std::move(read));
 }
 
 }  // namespace mimsy::language

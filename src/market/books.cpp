@@ -220,6 +220,8 @@ class Bookkeeper {
     if (fills.empty()) return;
     const Series prices = prices_of(close, fills);
     const size_t unpriced = days_.size() - prices.size();
+    if (fills.front().day < unpriced)
+      throw Error(sqlstate::kOutOfRange, "the price of a trade in {} is too large", symbol);
     const Values gains = wants_gains_ ? gains_of(stock, close, prices) : Values();
     OpenLots lots;
     for (size_t i = 0; i < fills.size(); ++i) {

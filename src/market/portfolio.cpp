@@ -27,7 +27,10 @@ Values running_total(const Values& changes) {
 }
 
 Values holdings_of(const Books& books) { return sum_of(books.longs, books.shorts); }
-Values exposure_of(const Books& books) { return difference_of(books.longs, books.shorts); }
+Values exposure_of(const Books& books) {
+  return sum_of(calculate(Unary::kAbs, books.longs).values,
+                calculate(Unary::kAbs, books.shorts).values);
+}
 
 // The cash that trades, income and fees bring in on each day.
 Values takings_of(const Books& books) {

@@ -119,6 +119,9 @@ void symbols(const Call& call) {
 void holdings(const Call& call) {
   list(call,
        "SELECT portfolio, symbol, shares, price, date FROM mimsy.holdings"
+       // Saving from the page's editor would replace a ledger or a currency.
+       " WHERE portfolio IN (SELECT name FROM mimsy.portfolios p WHERE (p.portfolio).holdings IS "
+       "NOT NULL)"
        " ORDER BY portfolio, symbol, date");
 }
 

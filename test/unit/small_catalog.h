@@ -29,7 +29,7 @@ class SmallCatalog : public Catalog {
     return kNone;
   }
   bool is_stock_or_fund(const std::string& /*symbol*/) const override { return true; }
-  bool is_filed(std::string_view /*property*/) const override { return false; }
+  bool is_filed(const Read& /*read*/) const override { return false; }
   std::vector<std::string> symbols_held(std::string_view /*portfolio*/) const override {
     return {"IBM"};
   }

@@ -18,7 +18,8 @@ const OPTIONS: { name: string; label: string; choices?: string }[] = [
   {
     name: "feed",
     label: "Kind of file",
-    choices: "prices wide splits dividends master aliases members holdings crsp crsp-index",
+    choices:
+      "prices wide splits dividends fundamentals rates master aliases members holdings trades crsp crsp-index",
   },
   { name: "date_order", label: "Order in dates", choices: "mdy dmy ymd" },
   { name: "decimal_mark", label: "Decimal mark", choices: "point comma" },

@@ -53,9 +53,7 @@ class Database final : public language::Catalog, public engine::Host {
   bool is_stock_or_fund(const std::string& symbol) const override {
     return counts_as_stock(groups_.kind_of(symbol));
   }
-  bool is_filed(std::string_view property) const override {
-    return market_.find_filed(property).has_value();
-  }
+  bool is_filed(const language::Read& read) const override;
   std::string market_name() const override { return std::string(market_symbol()); }
   bool is_priced(const std::string& symbol) const override;
   Days dates_of(const engine::Plan& plan) const override;

@@ -66,8 +66,9 @@ class Catalog {
   // Of the symbols for which one is known.
   virtual const engine::Labels& currencies() const = 0;
   virtual bool is_stock_or_fund(const std::string& symbol) const = 0;
-  // Whether a stored property is one of the fundamentals, and so has periods.
-  virtual bool is_filed(std::string_view property) const = 0;
+  // Whether a stored property is one of the fundamentals, and so has periods. A close is so only
+  // for a symbol of macro data.
+  virtual bool is_filed(const Read& read) const = 0;
   // The setting mimsy.market.
   virtual std::string market_name() const = 0;
   // Whether a symbol's close is a price, unlike that of a rate, a factor or a saved series.

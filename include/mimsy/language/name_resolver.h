@@ -100,8 +100,8 @@ class Resolver {
   NodePtr resolve(const Viewed& viewed, const Place& place);
   NodePtr with_view(const Viewed& viewed, size_t position,
                     const std::function<NodePtr()>& resolve_operand);
-  // How a property is read under the views that are in force.
-  View view_for(const std::string& property, size_t position);
+  // Gives the read the views that are in force.
+  NodePtr under_views(Read read, const Place& place);
 
   // In currency_checks.cpp. `verb` completes "... cannot be", and the stocks are `stocks_`.
   std::vector<std::string> currencies_in(const Universe& stocks) const;

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import Counter
 from datetime import timedelta
 from itertools import pairwise
 
@@ -241,16 +242,24 @@ def market_days(read, universe):
 def portfolio_returns(read, holdings, value):
     result = {}
     for before, day in pairwise(value):
-        gains = []
+        gains, held, prices = [], Counter(), {}
         for symbol, shares, _, bought in holdings:
             closes = read(symbol, "close")
             earlier = [close for d, close in closes.items() if d <= before]
-            if earlier and day in closes and (bought is None or bought <= before):
+            if not earlier or (bought is not None and bought > before):
+                continue
+            held[symbol] += shares
+            prices[symbol] = earlier[-1]
+            if day in closes:
                 ret = read(symbol, "ret").get(day)
                 move = closes[day] - earlier[-1] if ret is None else abs(earlier[-1]) * ret
                 gains.append(shares * move)
-        if value[before] != 0:
-            result[day] = total(gains) / abs(value[before])
+        exposure = sum(
+            abs(total([shares * prices[s] for s, shares in held.items() if shares * side > 0]))
+            for side in (1, -1)
+        )
+        if exposure != 0:
+            result[day] = total(gains) / exposure
     return result
 
 

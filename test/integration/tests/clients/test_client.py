@@ -7,7 +7,7 @@ import re
 import subprocess
 
 import pytest
-from fixtures.support import MADE_UP_PRICES, load, one, run_client
+from fixtures.support import MADE_UP_PRICES, checked_client, load, one, run_client
 
 PRICES = "symbol,date,close\nA,2024-01-02,0.1\nA,2024-01-03,-2\nB,2024-01-03,1e21"
 
@@ -15,13 +15,7 @@ PRICES = "symbol,date,close\nA,2024-01-02,0.1\nA,2024-01-03,-2\nB,2024-01-03,1e2
 @pytest.fixture
 def client(db):
     load(db, PRICES)
-
-    def run(*arguments, status=0, stdin=None):
-        result = run_client(db, *arguments, stdin=stdin)
-        assert result.returncode == status, result.stderr
-        return result
-
-    return run
+    return checked_client(db)
 
 
 def test_json_is_an_array_of_objects_with_exact_numbers(client):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from fixtures.support import load, one, run_client
+from fixtures.support import checked_client, load, one, run_client
 
 PRICES = """symbol,date,close
 CAT,2024-01-02,100
@@ -19,13 +19,7 @@ QUESTION = "what's CAT's return in 2024"
 @pytest.fixture
 def client(db):
     load(db, PRICES)
-
-    def run(*arguments, status=0, stdin=None):
-        result = run_client(db, *arguments, stdin=stdin)
-        assert result.returncode == status, result.stderr
-        return result
-
-    return run
+    return checked_client(db)
 
 
 def name(connection, **names):

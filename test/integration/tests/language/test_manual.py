@@ -10,7 +10,20 @@ from fixtures.support import MADE_UP_PRICES, ROOT, blocks, one, statements_in
 
 PAGES_ON_MADE_UP_PRICES = [
     "README.md",
-    *(f"doc/{name}.md" for name in ("language", "research", "cookbook", "backtests", "factors", "indicators", "fundamentals", "portfolios", "currencies")),
+    *(
+        f"doc/{name}.md"
+        for name in (
+            "language",
+            "research",
+            "cookbook",
+            "backtests",
+            "factors",
+            "indicators",
+            "fundamentals",
+            "portfolios",
+            "currencies",
+        )
+    ),
 ]
 PAGES_ON_DEMO_MARKET = ["doc/tutorial.md", "doc/english.md"]
 

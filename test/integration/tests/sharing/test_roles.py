@@ -196,7 +196,7 @@ def test_a_role_that_may_write_all_data_cannot_write_the_catalog(roles):
         " WHERE relkind = 'r' AND relnamespace::regnamespace::text = 'mimsy_catalog'"
     )
     names = [name for (name,) in roles.admin.execute(tables)]
-    assert len(names) == 7
+    assert len(names) == 8
     for name in names:
         with pytest.raises(errors.InsufficientPrivilege):
             roles.admin.execute(f"DELETE FROM {name}")
