@@ -1,5 +1,7 @@
 // The grammar of groups of stocks, and of folds across them.
+#include "mimsy/currency.h"
 #include "mimsy/english/grammar.h"
+#include "mimsy/language/sql_text.h"
 
 namespace mimsy::english {
 
@@ -33,7 +35,7 @@ std::string Grammar::group() {
     (name += ' ') += words_.take().text;
   }
   words_.accept("sector/industry/group");
-  return core_word(name);
+  return well_known_currency(name) ? language::mimsy_string(name) : core_word(name);
 }
 
 // "across stocks" or "of all stocks" makes a fold go across them, and not over time.
@@ -47,7 +49,7 @@ bool Grammar::accept_across(Phrase& phrase) {
                            "stock/name/ticker/symbol/company|across/among/of "
                            "stocks/names/tickers/symbols|across/in market/universe")) {
     stocks = "stocks";
-    if (!time_comes() && words_.accept("in")) stocks += " in " + group();
+    if (!time_comes() && !accept_currency() && words_.accept("in")) stocks += " in " + group();
   } else {
     return false;
   }

@@ -48,6 +48,17 @@ std::string accept_preamble(Words& words, const Request& request,
          " ";
 }
 
+// Whether the question speaks of dollars, in a market that has other currencies.
+bool needs_dollars(const Words& words, const Catalog& catalog) {
+  for (size_t i = 0; words.peek(i).kind != Word::Kind::kEnd; ++i) {
+    const Word& word = words.peek(i);
+    if (word.stem == "dollar" || (word.is_money && word.kind == Word::Kind::kNumber))
+      return std::ranges::any_of(catalog.currencies(),
+                                 [](const auto& entry) { return entry.second != "USD"; });
+  }
+  return false;
+}
+
 std::string exact_text(const Request& request, const Catalog& catalog, Doubt& doubt) {
   Words words = words_of(request, catalog);
   if (std::optional<std::string> text = write_clauses(request, words, catalog, doubt)) return *text;
@@ -56,8 +67,14 @@ std::string exact_text(const Request& request, const Catalog& catalog, Doubt& do
   std::string text = accept_preamble(words, request, arguments);
   const bool is_watch = !text.empty() && !is_definition;
   Grammar grammar(words, request, catalog, doubt);
-  text += is_definition ? write_definition(grammar.definition(arguments), catalog, doubt)
-                        : write_question(grammar.question(), catalog, doubt);
+  if (is_definition) {
+    text += write_definition(grammar.definition(arguments), catalog, doubt);
+  } else {
+    const bool is_in_dollars = needs_dollars(words, catalog);
+    Question question = grammar.question();
+    if (is_in_dollars && question.currency.empty()) question.currency = "USD";
+    text += write_question(std::move(question), catalog, doubt);
+  }
   if (is_watch && words.accept("replacing")) text += " replacing";
   words.accept(";");
   if (!words.at_end())

@@ -200,6 +200,8 @@ void Grammar::rest_of_screen() {
 
 // "in Energy", or "among AAPL, MSFT and GE".
 bool Grammar::accept_universe() {
+  // "stocks in JPY" is a group, but "gainers in JPY" is a conversion.
+  if (words_.last().stem != "stock" && accept_currency()) return true;
   const bool is_in =
       words_.comes("in/of/among/from") && !time_comes() && words_.peek(1).text != "%";
   if (!is_in || !question_.stocks.empty() ||

@@ -49,7 +49,10 @@ void run(const language::AddToLedger& command, const language::Request& /*reques
         .at(command.name.position);
   }
   Entry entry = command.entry;
-  if (command.symbol) entry.symbol = stored_symbol(*command.symbol, database);
+  if (const std::optional<language::Name>& symbol = command.symbol)
+    entry.symbol = language::located(symbol->position, [&] {
+      return language::require_symbol_in(database, name, symbol->text);
+    });
   append_to_ledger(name, {&entry, 1});
 }
 

@@ -36,7 +36,7 @@ bool fits(std::string_view label, const Header& header, size_t column) {
   const std::string_view cell =
       column < header.first_row.size() ? header.first_row[column] : std::string_view();
   const bool has_year = std::ranges::count_if(cell, is_digit) >= 4;
-  return label == "date" ? has_year : label != "frequency" || !has_year;
+  return label == "date" ? has_year || header.first_row.empty() : label != "frequency" || !has_year;
 }
 
 std::optional<size_t> find_label(const Label& label, const Header& header, const Options& options) {

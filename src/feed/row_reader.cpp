@@ -70,6 +70,9 @@ void RowReader::finish_row() {
 
 bool RowReader::is_note() const {
   const std::span cells = records_.cells();
+  const size_t width = layout_.columns.size();
+  if (cells.size() > width && std::ranges::all_of(cells.first(width), &std::string_view::empty))
+    return true;
   const std::optional<size_t> date = layout_.find("date");
   if (is_list(layout_.feed) || !date) {
     return layout_.columns.size() > 1 && cells.front().find(' ') != std::string_view::npos &&

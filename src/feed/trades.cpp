@@ -52,8 +52,15 @@ bool is_fee_heading(std::string_view heading) {
     return std::ranges::any_of(split(name, "_"),
                                [&](std::string_view word) { return is_in_list(word, list); });
   };
+  const bool is_currency_of_fee =
+      lower(heading).starts_with("currency (") || name.ends_with("currency");
   return has("fee fees comm commission commissions ibcommission tax taxes duty") &&
-         !has("currency rate type lot");
+         !has("rate type lot") && !is_currency_of_fee;
+}
+
+bool names_cash(std::string_view symbol) {
+  return is_missing(symbol) || well_known_currency(symbol) ||
+         lower(symbol).find("cash") != std::string::npos;
 }
 
 class TradeReader {
@@ -62,7 +69,9 @@ class TradeReader {
       : rows_(rows), portfolios_(rows, "portfolio", rows.options().group) {
     const std::vector<FileColumn>& columns = rows.layout().columns;
     for (size_t i = 0; i < columns.size(); ++i) {
-      if (is_fee_heading(columns[i].name)) fees_.push_back(i);
+      if (is_fee_heading(is_mapped(columns[i].heading, i, rows.options()) ? columns[i].name
+                                                                          : columns[i].heading))
+        fees_.push_back(i);
     }
     if (!action_) require_column(rows, "shares");
     if (!price_) require_column(rows, amount_ ? "amount" : "price");
@@ -155,6 +164,8 @@ class TradeReader {
     const double shares = number(shares_);
     const bool has_shares = !std::isnan(shares) && shares != 0;
     const std::string_view word = text(action_);
+    if (lower(word).find("cancel") != std::string::npos)
+      return rows_.reject(*action_, "undoes another line; delete both");
     std::optional<Action> action = action_in(word, has_shares);
     if (!action && action_named(word) == "split") return void(++splits_);
     if (has_shares && (word.empty() || same_word(word, "trade")))
@@ -176,8 +187,8 @@ class TradeReader {
                                                                           : -std::abs(shares);
       entry.price = price;
       settle_price(entry, amount);
-    } else if (*action >= Action::kDeposit && has_shares && !std::isnan(price) && price != 1 &&
-               !text(symbol_).empty()) {
+    } else if (*action >= Action::kDeposit && has_shares && price != 1 &&
+               !names_cash(text(symbol_))) {
       rows_.reject("it moves shares and not cash; enter it as a buy or a sale");
     } else {
       entry.amount = !std::isnan(amount) ? amount
@@ -187,6 +198,7 @@ class TradeReader {
       // A fee may be in its own column, in the amount, or in both.
       if (*action == Action::kFee && entry.fee != 0 && std::isnan(entry.amount)) entry.amount = 0;
       if (*action == Action::kFee && entry.amount != 0) entry.fee = 0;
+      if (!std::isnan(amount) && is_net_) entry.amount += entry.fee;
       if (std::isnan(entry.amount)) rows_.reject("it has no amount");
     }
     if (!std::isfinite(entry.shares * entry.price + entry.amount + entry.fee))
@@ -229,6 +241,9 @@ class TradeReader {
   const std::optional<size_t> amount_ = rows_.layout().find("amount");
   const std::optional<size_t> currency_ = rows_.layout().find("currency");
   const std::optional<size_t> id_ = rows_.layout().find("id");
+  // Whether the fees have already been taken off the amounts.
+  const bool is_net_ = amount_ && is_in_list(key_of(rows_.layout().columns[*amount_].heading),
+                                             "total netamount netcash");
   std::vector<size_t> fees_;
   std::vector<Line> lines_;
   size_t splits_ = 0;

@@ -49,7 +49,7 @@ void Resolver::resolve(Strategy& strategy, Day first, const std::string& currenc
   for_each_formula(strategy, [&](NodePtr& formula) { resolve_formula(formula, true); });
   for (const NodePtr& ranked :
        {strategy.books[0].by, strategy.books[1].by, strategy.weight, strategy.preference}) {
-    if (ranked) require_one_currency(*ranked, "ranked");
+    if (ranked) require_one_currency(*ranked, ranked == strategy.weight ? "weights" : "ranked");
   }
   if (strategy.interest) resolve_formula(strategy.interest, false);
   for (Strategy::Holding& holding : strategy.mix)

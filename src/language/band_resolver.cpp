@@ -40,7 +40,7 @@ NodePtr Resolver::resolve(const Bands& written, const Place& place) {
   const NodePtr number = resolve_like(written.operand, place.scope);
   stocks_ = outer;
   view_ = view;
-  if (!assumed_) refuse_future(*number, kFirstDay, "a band");
+  refuse_future(*number, kFirstDay, "a band");
   return place.make(Bands{number, written.names});
 }
 

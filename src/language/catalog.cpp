@@ -44,6 +44,14 @@ std::string require_label(const Catalog& catalog, std::string_view name) {
                      : did_you_mean(name, labels));
 }
 
+std::string require_symbol_in(const Catalog& catalog, std::string_view portfolio,
+                              std::string_view name) {
+  if (std::optional<std::string> stored = catalog.find_symbol(name)) return *stored;
+  const std::vector<std::string> held = catalog.symbols_held(portfolio);
+  const auto found = std::ranges::find_if(held, std::bind_front(same_word, name));
+  return found != held.end() ? *found : require_symbol(catalog, name);
+}
+
 std::vector<std::string> all_properties(const Catalog& catalog) {
   std::vector<std::string> names =
       joined(catalog.properties(), catalog.object_names(ObjectKind::kDefinition));

@@ -45,6 +45,10 @@ bool Resolver::keeps_currencies_apart(std::string_view label) const {
 }
 
 void Resolver::require_one_currency(const Node& node, std::string_view verb) const {
+  // A logarithm keeps the order of its amounts.
+  if (const auto* function = std::get_if<Function>(&node.form);
+      function != nullptr && is_in_list(function->operation->name, "log sqrt"))
+    return require_one_currency(*function->operand, verb);
   if (node.money.of == Money::Of::kEachStock && !assumed_)
     refuse_several(currencies_in(*stocks_), verb, node.position);
 }
@@ -54,11 +58,15 @@ void Resolver::require_one_currency(const Node& a, const Node& b, std::string_vi
   if (a.money == b.money || a.money.of == kNothing || b.money.of == kNothing || assumed_) return;
   std::vector<std::string> codes;
   for (const auto& [of, name] : {a.money, b.money}) {
-    const auto own = of == kSymbol ? catalog_.currencies().find(name) : catalog_.currencies().end();
-    if (of == kSymbol && own == catalog_.currencies().end()) return;
-    codes =
-        joined(std::move(codes), of == kEachStock ? currencies_in(*stocks_)
-                                                  : std::vector{of == kCode ? name : own->second});
+    const std::vector<std::string> symbols =
+        of == kPortfolio ? catalog_.symbols_held(name) : std::vector{name};
+    codes = joined(
+        std::move(codes),
+        of == kCode
+            ? std::vector{name}
+            : currencies_in(of == kEachStock ? *stocks_
+                                             : Universe{Universe::Kind::kList, {}, {}, symbols}));
+    if (codes.empty()) return;
   }
   refuse_several(std::move(codes), verb, b.position);
 }

@@ -286,9 +286,15 @@ NodePtr Resolver::portfolio_property(const std::string& name, const std::string&
   viewed_.insert("value");
   const std::string own =
       catalog_.find_object(ObjectKind::kPortfolio, portfolio).value_or(NamedObject{}).body;
-  return place.make(PortfolioRead{*function, portfolio,
-                                  view_.currency.empty() ? own : view_.currency, stock.has_value(),
-                                  stock ? scope_for(*stock, place).symbol : std::nullopt});
+  PortfolioRead read{*function, portfolio, view_.currency.empty() ? own : view_.currency,
+                     stock.has_value()};
+  if (stock) {
+    const bool is_named = !portfolio.empty() && !is_current_stock(*stock) &&
+                          place.names().argument(*stock) == nullptr;
+    read.symbol = is_named ? require_symbol_in(catalog_, portfolio, stock->text)
+                           : scope_for(*stock, place).symbol;
+  }
+  return place.make(std::move(read));
 }
 
 NodePtr Resolver::in_bars(NodePtr read) const {

@@ -177,6 +177,7 @@ NodePtr Resolver::resolve(const Form& form, const Place& place) {
     Form& choice = std::get<Form>(copy);
     scale_percent(choice.left, *choice.right);
     scale_percent(choice.right, *choice.left);
+    require_one_currency(*choice.left, *choice.right, "one series");
   }
   if constexpr (std::is_same_v<Form, Change>) {
     // The amount may be a name or an argument that stands for "5%".

@@ -72,6 +72,7 @@ NodePtr Resolver::resolve(const CrossSection& written, const Place& place) {
   for (const NodePtr& other : std::exchange(section.others, {})) {
     const NodePtr series = resolve_like(other, each);
     if (!series->is<Bands>() || method != "neutral") {
+      require_one_currency(*series, "taken together");
       section.others.push_back(series);
       continue;
     }

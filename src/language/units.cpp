@@ -212,8 +212,10 @@ Money money_of(const Node& node) {
             return read.symbol ? Money{kSymbol, *read.symbol} : Money{kEachStock};
           },
           [&](const PortfolioRead& read) {
-            return is_amount(node.unit) && !read.currency.empty() ? Money{kCode, read.currency}
-                                                                  : Money{};
+            if (!is_amount(node.unit)) return Money{};
+            if (!read.currency.empty()) return Money{kCode, read.currency};
+            if (!read.is_of_stock) return Money{kPortfolio, read.portfolio};
+            return read.symbol ? Money{kSymbol, *read.symbol} : Money{kEachStock};
           },
           [&](const Aggregate& aggregate) {
             return !aggregate.user && keeps_unit(aggregate.name.text) ? aggregate.operand->money

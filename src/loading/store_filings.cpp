@@ -1,5 +1,6 @@
 // Stores a part of a file of fundamentals.
 #include <map>
+#include <set>
 
 #include "mimsy/catalog/filings.h"
 #include "mimsy/catalog/tables.h"
@@ -38,6 +39,21 @@ bool merge_versions(Filed& loaded, const Filed& stored, std::map<uint32_t, LineF
   return changes;
 }
 
+// A plain name stands for yearly figures only until there are others.
+void note_taken_names(const feed::Part& part, const Market& market) {
+  std::set<std::string> names;
+  for (const feed::Stock& stock : part.stocks) {
+    for (const Filed& filed : stock.filed) {
+      if (market.find_filed(filed.property).value_or(filed.property) != filed.property)
+        names.insert(filed.property);
+    }
+  }
+  if (names.empty()) return;
+  notice(fmt::format(
+      R"("{0}"{1} now means these figures, for every symbol; the yearly ones are "{0}{2}")",
+      *names.begin(), names.size() == 1 ? "" : ", like some other names,", kAnnualSuffix));
+}
+
 }  // namespace
 
 feed::Counts store_filings(feed::Part& part) {
@@ -47,6 +63,7 @@ feed::Counts store_filings(feed::Part& part) {
   const CatalogFilings filings({home});
   const UsingSnapshot after_lock(fresh_snapshot());
   const Database database;
+  note_taken_names(part, database.market());
   std::map<uint32_t, LineFate> fates;
   for (feed::Stock& stock : part.stocks) {
     const std::string symbol = database.find_symbol(stock.symbol).value_or(stock.symbol);

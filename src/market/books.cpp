@@ -124,8 +124,8 @@ class Bookkeeper {
     days_ = books_.days.list();
     for (Values* column :
          {&books_.longs, &books_.shorts, &books_.gains, &books_.losses, &books_.shares,
-          &books_.paid, &books_.realised, &books_.basis, &books_.income, &books_.fees,
-          &books_.deposits, &books_.withdrawals, &books_.opened, &books_.closed})
+          &books_.paid, &books_.brought, &books_.realised, &books_.basis, &books_.income,
+          &books_.fees, &books_.deposits, &books_.withdrawals, &books_.opened, &books_.closed})
       *column = Values(days_.size(), 0);
   }
 
@@ -207,7 +207,7 @@ class Bookkeeper {
     books_.paid[fill.day] += fill.shares * fill.price;
     books_.realised[fill.day] += realised;
     books_.basis[fill.day] += fill.shares * fill.price + realised;
-    if (!fill.is_trade) return;
+    if (!fill.is_trade) return void(books_.brought[fill.day] += fill.shares * fill.price);
     books_.closed[fill.day] += closed * std::abs(fill.price);
     books_.opened[fill.day] += (std::abs(fill.shares) - closed) * std::abs(fill.price);
     add_gain(fill.day, fill.shares * (last_price - fill.price));

@@ -50,7 +50,8 @@ size_t first_deposit_in(const Books& books) {
 // There is none until the first deposit. That pays what is owed from before it, as far as it can,
 // and the rest is taken to have been paid from outside.
 Values cash_of(const Books& books) {
-  Values changes = sum_of(takings_of(books), difference_of(books.deposits, books.withdrawals));
+  Values changes = sum_of(sum_of(takings_of(books), books.brought),
+                          difference_of(books.deposits, books.withdrawals));
   double earlier = 0;
   const size_t first = first_deposit_in(books);
   for (size_t i = 0; i < first; ++i) earlier += std::exchange(changes[i], 0);
@@ -85,7 +86,6 @@ Values drawdown_of(const Books& books) {
   double growth = 1;
   double peak = 1;
   for (size_t i = 0; i < falls.size(); ++i) {
-    if (!std::isfinite(falls[i]) && i != 0) continue;
     growth *= std::isfinite(falls[i]) ? 1 + falls[i] : 1;
     peak = std::max(peak, growth);
     falls[i] = exceeds(peak, growth) ? 100 * (peak - growth) / peak : 0;

@@ -12,8 +12,10 @@ from backtests import measure_backtests
 from factors import measure_factors
 from features import measure_features
 from figures import measure_figures
+from fundamentals import measure_fundamentals
 from indicators import measure_indicators
 from interfaces import measure_interfaces
+from ledgers import measure_ledgers
 from memory import measure_memory
 from plain_sql import measure_plain_sql
 from portfolio import measure_portfolio
@@ -38,6 +40,8 @@ PARTS = [
     "figures",
     "backtests",
     "alphas",
+    "fundamentals",
+    "ledgers",
     "interfaces",
     "sql",
     "server",
@@ -116,6 +120,10 @@ def measure(market, database, parts, vectorbt_python):
             measure_figures(connection, market)
         if "backtests" in parts:
             measure_backtests(connection, market, vectorbt_python)
+        if "fundamentals" in parts:
+            measure_fundamentals(connection, market)
+        if "ledgers" in parts:
+            measure_ledgers(connection, market)
         if "interfaces" in parts:
             measure_interfaces(connection, market)
         if "sql" in parts:

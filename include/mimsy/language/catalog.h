@@ -98,6 +98,10 @@ std::string require_property(const Catalog& catalog, std::string_view name);
 std::string require_portfolio(const Catalog& catalog, std::string_view name);
 std::string require_label(const Catalog& catalog, std::string_view name);
 
+// The same, but a ledger's symbol need have no prices.
+std::string require_symbol_in(const Catalog& catalog, std::string_view portfolio,
+                              std::string_view name);
+
 // A stored definition, or else an indicator.
 std::optional<NamedObject> find_definition(const Catalog& catalog, std::string_view name);
 std::optional<NamedObject> indicator_named(std::string_view name);

@@ -30,12 +30,12 @@ inline constexpr Unit kPercentage{Unit::Kind::kFraction, true};
 
 // Whose currency an amount is in. Which that is, is looked up only when two amounts meet.
 struct Money {
-  enum class Of { kNothing, kCode, kSymbol, kEachStock };
+  enum class Of { kNothing, kCode, kSymbol, kPortfolio, kEachStock };
 
   bool operator==(const Money&) const = default;
 
   Of of = Of::kNothing;
-  std::string name = {};  // the code or the symbol
+  std::string name = {};  // the code, the symbol or the portfolio
 };
 
 struct Node;

@@ -20,7 +20,8 @@ struct Books {
   // The remaining columns have what happened on each day.
   Values gains, losses;
   Values shares;
-  Values paid;  // for shares, less what sales brought in
+  Values paid;     // for shares, less what sales brought in
+  Values brought;  // the part of that which holdings cost, and so was paid from outside
   Values realised;
   Values basis;  // the change in what the shares that are held cost
   Values income;
