@@ -31,8 +31,10 @@ WHERE kind IN ('aggregate', 'statistic')
 UNION ALL
 SELECT name, body, owner, dataset FROM mimsy.list_objects() WHERE kind = 'aggregate';
 
+-- Without the CASE, a caller's condition on the portfolio could be tried on an object of another kind.
 CREATE OR REPLACE VIEW mimsy.portfolios AS
-SELECT name, owner, mimsy.portfolio(name) AS portfolio, dataset, nullif(body, '') AS currency
+SELECT name, owner, CASE WHEN kind = 'portfolio' THEN mimsy.portfolio(name) END AS portfolio, dataset,
+       nullif(body, '') AS currency
 FROM mimsy.list_objects() WHERE kind = 'portfolio';
 
 CREATE OR REPLACE VIEW mimsy.holdings AS

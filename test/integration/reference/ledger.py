@@ -53,6 +53,8 @@ class Account:
         if entry.action == "withdraw":
             self.balance -= entry.amount
             return -entry.amount * self.funded
+        if entry.action == "hold":
+            return entry.shares * entry.price
         fee = entry.amount if entry.action == "fee" else entry.fee
         income = entry.amount if entry.action in ("dividend", "interest") else 0
         self.fees += fee
