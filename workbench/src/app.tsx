@@ -8,6 +8,7 @@ import { Editor, type EditorHandle } from "./editor/editor";
 import { Examples } from "./examples";
 import { LoadDialog, useDroppedFiles } from "./loading";
 import { Messages, Note } from "./messages";
+import { useRemembered } from "./remembered";
 import { type Answer, Results } from "./results/results";
 import { Sidebar } from "./sidebar";
 import { useTask } from "./task";
@@ -16,7 +17,8 @@ function Workbench(): JSX.Element {
   const { catalog, trouble, refresh } = useCatalog();
   const editor = useRef<EditorHandle>(null);
   const answer = useTask<Answer>();
-  const [building, setBuilding] = useState(false);
+  const [text, setText] = useRemembered("query", "");
+  const [building, setBuilding] = useRemembered("building", false);
   const [files, setFiles] = useState<File[]>();
   const dragging = useDroppedFiles(setFiles);
 
@@ -70,7 +72,13 @@ function Workbench(): JSX.Element {
       <main>
         {trouble && <Note kind="error" {...trouble} />}
         <section class="card query" aria-label="Query">
-          <Editor handle={editor} catalog={catalog} onRun={run} />
+          <Editor
+            handle={editor}
+            catalog={catalog}
+            initialText={text}
+            onRun={run}
+            onChange={setText}
+          />
           <div class="toolbar">
             <button class="primary" onClick={run}>
               Run
@@ -91,7 +99,7 @@ function Workbench(): JSX.Element {
           <Builder
             shown={building}
             catalog={catalog}
-            editorText={() => editor.current?.text() ?? ""}
+            text={text}
             onWrite={(text) => editor.current?.replace(text)}
           />
         </section>

@@ -3,6 +3,8 @@ import { render } from "preact";
 import "uplot/dist/uPlot.min.css";
 import { App } from "./app";
 import "./page.css";
+import "./sidebar.css";
+import "./loading.css";
 import "./editor/editor.css";
 import "./builder/builder.css";
 import "./results/results.css";

@@ -26,7 +26,7 @@ function nextGap(query: tree.Phrase, edited: tree.Path): tree.Path | undefined {
 export function Builder(props: {
   shown: boolean;
   catalog: Catalog;
-  editorText: () => string;
+  text: string;
   onWrite: (text: string) => void;
 }): JSX.Element | null {
   const [{ versions, current, selected }, setHistory] = useState((): History => {
@@ -41,7 +41,7 @@ export function Builder(props: {
 
   function show(all: tree.Phrase[], index: number, edited: tree.Path = []): void {
     setHistory({ versions: all, current: index, selected: nextGap(all[index], edited) });
-    const text = props.editorText();
+    const { text } = props;
     if (text.trim() && text !== written.current) keep(text);
     written.current = tree.textOf(all[index]);
     props.onWrite(written.current);

@@ -41,19 +41,19 @@ function isAfterQuestion({ state }: EditorView): boolean {
   return lastToken(text)?.[0] === "?" && state.selection.main.from >= text.trimEnd().length;
 }
 
-function createView(onRun: () => void): EditorView {
+function createView(doc: string, onRun: () => void, onChange: (text: string) => void): EditorView {
   const run = (): boolean => {
     onRun();
     return true;
   };
   return new EditorView({
-    doc: sessionStorage.getItem("query") ?? "",
+    doc,
     extensions: [
       EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
       EditorView.contentAttributes.of({ "aria-label": "Query text" }),
       EditorView.lineWrapping,
       EditorView.updateListener.of(({ docChanged, state }) => {
-        if (docChanged) sessionStorage.setItem("query", state.doc.toString());
+        if (docChanged) onChange(state.doc.toString());
       }),
       placeholder("Ask a question, such as: which stocks are above their 200 day moving average?"),
       history(),
@@ -104,12 +104,22 @@ function handleOf(view: EditorView): EditorHandle {
 export function Editor(props: {
   handle: Ref<EditorHandle>;
   catalog: Catalog;
+  initialText: string;
   onRun: () => void;
+  onChange: (text: string) => void;
 }): JSX.Element {
   const frame = useRef<HTMLDivElement>(null);
   const latest = useRef(props);
   latest.current = props;
-  const view = useMemo(() => createView(() => latest.current.onRun()), []);
+  const view = useMemo(
+    () =>
+      createView(
+        props.initialText,
+        () => latest.current.onRun(),
+        (text) => latest.current.onChange(text),
+      ),
+    [],
+  );
   useImperativeHandle(props.handle, () => handleOf(view), []);
   useLayoutEffect(() => {
     frame.current?.append(view.dom);
