@@ -42,6 +42,8 @@ $$;
 -- include sql/install/38_shipped_definitions.sql
 -- include sql/install/41_stored_queries.sql
 -- include sql/install/43_clients.sql
+-- include sql/install/43_columns.sql
+-- include sql/install/43_trees.sql
 -- include sql/install/45_lists.sql
 -- include sql/install/46_backtests.sql
 -- include sql/install/47_list_loads.sql
@@ -49,6 +51,7 @@ $$;
 -- include sql/install/49_filings.sql
 -- include sql/install/49_ledgers.sql
 -- include sql/install/50_load.sql
+-- include sql/install/51_symbols.sql
 -- include sql/install/52_new_columns.sql
 -- include sql/install/53_checks.sql
 -- include sql/install/55_watches.sql
