@@ -1,7 +1,7 @@
 // The whole page, and what its panels share.
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
-import { failureOf, request } from "./api";
+import { failureOf } from "./api";
 import { Builder } from "./builder/builder";
 import { useCatalog } from "./connection";
 import { Editor, type EditorHandle } from "./editor/editor";
@@ -9,14 +9,17 @@ import { Examples } from "./examples";
 import { LoadDialog, useDroppedFiles } from "./loading";
 import { Messages, Note } from "./messages";
 import { useRemembered } from "./remembered";
-import { type Answer, Results } from "./results/results";
+import { useAnswer } from "./results/answer";
+import { Results } from "./results/results";
 import { Sidebar } from "./sidebar";
-import { useTask } from "./task";
 
 function Workbench(): JSX.Element {
   const { catalog, trouble, refresh } = useCatalog();
   const editor = useRef<EditorHandle>(null);
-  const answer = useTask<Answer>();
+  const answer = useAnswer({
+    onMistake: (query, reason) => editor.current?.mark(query, reason),
+    onCommand: refresh,
+  });
   const [text, setText] = useRemembered("query", "");
   const [building, setBuilding] = useRemembered("building", false);
   const [files, setFiles] = useState<File[]>();
@@ -26,16 +29,7 @@ function Workbench(): JSX.Element {
     const query = editor.current?.text() ?? "";
     if (!query.trim()) return editor.current?.focus();
     editor.current?.settle();
-    answer.start(async (signal) => {
-      const reply = await request("run", { query }, signal).catch((error: unknown) => {
-        const { reason } = failureOf(error);
-        editor.current?.mark(query, reason);
-        // The cause has a message of its own, for as long as it lasts.
-        throw reason.lost ? new Error("The query was cut off from the database.") : error;
-      });
-      if (reply.statement?.kind === "command") refresh();
-      return { ...reply, query };
-    });
+    answer.ask(query);
   }
 
   function ask(query: string): void {
