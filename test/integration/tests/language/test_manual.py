@@ -22,6 +22,7 @@ PAGES_ON_MADE_UP_PRICES = [
             "fundamentals",
             "portfolios",
             "currencies",
+            "alerts",
         )
     ),
 ]
@@ -76,6 +77,7 @@ def phrases_under(heading):
                 "fundamentals",
                 "portfolios",
                 "currencies",
+                "alerts",
                 "sql",
                 "storage",
                 "sources",
