@@ -42,9 +42,7 @@ struct Stay {
   std::optional<Day> end = {};  // the first day out
 };
 
-// A list of members takes the name from a value of the master.
-std::vector<Stay> stays_in(int32 dataset, std::string_view name) {
-  const std::string key = sql_string(lower(name));
+std::vector<Stay> stays_in_list(int32 dataset, const std::string& key) {
   std::vector<Stay> stays;
   query_catalog(fmt::format("SELECT symbol, lower(stay), upper(stay) FROM mimsy_catalog.member,"
                             " unnest(days) AS stay WHERE dataset = {} AND key = {}",
@@ -54,7 +52,11 @@ std::vector<Stay> stays_in(int32 dataset, std::string_view name) {
                   if (!nulls[1]) stay.first = std::max(clamped_day(values[1]), kFirstDay);
                   if (!nulls[2]) stay.end = std::max(clamped_day(values[2]), kFirstDay);
                 });
-  if (!stays.empty()) return stays;
+  return stays;
+}
+
+std::vector<Stay> stays_in_master(int32 dataset, const std::string& key) {
+  std::vector<Stay> stays;
   query_catalog(
       fmt::format("SELECT symbol FROM mimsy_catalog.master, jsonb_each_text(details)"
                   " WHERE dataset = {} AND key <> 'name' AND lower(value COLLATE \"C\") = {}",
@@ -114,8 +116,14 @@ std::vector<std::string> distinct_texts(std::span<const int32> datasets, std::st
 const Group& Groups::group(std::string_view name) const {
   if (const auto known = groups_.find(name); known != groups_.end()) return known->second;
   std::vector<Stay> stays;
+  bool is_list = false;
+  const std::string key = sql_string(lower(name));
   for (const int32 dataset : datasets_) {
-    if (stays.empty()) stays = stays_in(dataset, name);
+    // A list of members takes the name from a value of the master.
+    stays = stays_in_list(dataset, key);
+    is_list = !stays.empty();
+    if (!is_list) stays = stays_in_master(dataset, key);
+    if (!stays.empty()) break;
   }
   std::map<std::string, std::map<Day, int>> changes;
   for (const Stay& stay : stays) {
@@ -138,6 +146,9 @@ const Group& Groups::group(std::string_view name) const {
     catalog_.explain_absence(false);
     throw Error(sqlstate::kUnknownObject, "no member of group \"{}\" has prices", abbreviate(name));
   }
+  // An index shares a currency or a sector with its stocks, but nobody chose it as one of them.
+  const auto is_other = [&](const auto& member) { return !counts_as_stock(kind_of(member.first)); };
+  if (!is_list && !std::ranges::all_of(changes, is_other)) std::erase_if(changes, is_other);
   Group group;
   for (const auto& [symbol, own] : changes) group.emplace(symbol, membership_of(own));
   return groups_.emplace(name, std::move(group)).first->second;

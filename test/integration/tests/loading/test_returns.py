@@ -282,6 +282,22 @@ def test_only_stocks_and_funds_are_screened(db):
     assert symbols("for each stock select close") == ["F", "SP500"]
 
 
+def test_a_value_of_the_master_names_its_stocks_and_a_list_all_its_members(db):
+    for symbol in ["A", "F", "^DJI", "T10"]:
+        load(db, closes(1), symbol)
+    load(db, "Symbol,Country,Kind\nA,US,stock\nF,US,fund\n^DJI,US,index\nT10,US,rate\n")
+    load(db, "Symbol\nA\n^DJI\n", group_name="chosen")
+
+    def symbols(query):
+        return [row[0] for row in db.execute("SELECT symbol FROM mimsy(%s)", [query])]
+
+    assert symbols("for each stock in us select close") == ["A", "F"]
+    assert values(db, "select the count of close across stocks in us") == [2]
+    assert symbols("for each stock in chosen select close") == ["A", "^DJI"]
+    assert symbols('for each symbol in "rate" select close') == ["T10"]
+    assert len(symbols('for each symbol select close when country is "US"')) == 4
+
+
 def test_a_role_that_may_only_append_records_its_seams(db, connect):
     header = "Date,Close,Adj Close"
     load(db, closes("100,100", "100,100", header=header), "A")
