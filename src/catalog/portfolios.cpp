@@ -101,6 +101,8 @@ void append_to_ledger(const std::string& portfolio, std::span<const Entry> entri
   change_catalog(fmt::format("SELECT FROM mimsy_catalog.append_trades({}, {}, $1::mimsy.trade[])",
                              sql_caller(), language::sql_string(portfolio)),
                  {text_array_datum(lines)});
+  // A line that is typed changes a watch's answer just as one that is loaded does.
+  call([] { Async_Notify("mimsy", ""); });
 }
 
 }  // namespace mimsy::postgres

@@ -124,6 +124,7 @@ the next open. Afterwards, "trades" lists its trades, and "orders" tomorrow's.
   watch "highs" as for each stock select close when close >= the max of close;
   send SELECT * FROM mimsy.poll('highs');
   drop result;
+In a shell, "mimsy watch highs" polls after each load, and prints each change.
 )"},
 }};
 

@@ -9,6 +9,7 @@
 #include "mimsy/client/load.h"
 #include "mimsy/client/prompt.h"
 #include "mimsy/client/serve.h"
+#include "mimsy/client/watch.h"
 #include "mimsy/text.h"
 
 namespace {
@@ -71,6 +72,24 @@ void add_run_options(CLI::App& app, Scripts& scripts, mimsy::client::RunOptions&
   app.add_flag("-q,--quiet", options.is_quiet, "Print only answers and errors");
 }
 
+// It comes after add_run_options(), since it refuses most of those.
+void add_watch_command(CLI::App& app, mimsy::client::WatchOptions& options) {
+  constexpr int kSecondsInWeek = 7 * 24 * 3600;
+  CLI::App& watch = *app.add_subcommand(
+      "watch", "After each load, print each change in a watch as a line of JSON");
+  watch.footer("It also takes the connection options -d, -h, -p and -U, and -q for no notices.");
+  watch.add_option("name", options.names, "One or more of your watches")->required();
+  CLI::Option* once = watch.add_flag("--once", options.is_once, "Poll once, and end");
+  watch.add_option("--every", options.every, "Also poll this often, as in 30s, 5m or 1h")
+      ->transform(
+          CLI::AsNumberWithUnit(std::map<std::string, int>{{"s", 1}, {"m", 60}, {"h", 3600}}))
+      ->check(CLI::Range(1, kSecondsInWeek))
+      ->excludes(once);
+  // A change is given only once, so an option that would send it elsewhere must not be passed over.
+  for (const char* other : {"-c", "-f", "-o", "-n", "--csv", "--params"})
+    watch.excludes(app.get_option(other));
+}
+
 // Runs -c and -f in command-line order. With neither, runs standard input or the prompt.
 bool run_statements(const CLI::App& app, const Scripts& scripts, mimsy::client::Runner& runner) {
   auto text = scripts.texts.begin();
@@ -116,7 +135,15 @@ int run(int argc, char** argv) {
   mimsy::client::RunOptions run_options;
   add_run_options(app, scripts, run_options);
 
+  mimsy::client::WatchOptions watch_options;
+  add_watch_command(app, watch_options);
+
   CLI11_PARSE(app, argc, argv);
+  if (app.got_subcommand("watch")) {
+    watch_options.is_quiet = run_options.is_quiet;
+    mimsy::client::watch(connection, watch_options);
+    return 0;
+  }
   if (app.got_subcommand("serve")) mimsy::client::serve(connection, port);
   if (app.got_subcommand("load")) {
     options.quiet = options.quiet || run_options.is_quiet;

@@ -61,9 +61,18 @@ class CsvSink final : public RowSink {
 
 std::string json_string(std::string_view text) { return nlohmann::json(text).dump(); }
 
+// The text that goes around the objects.
+struct JsonLayout {
+  std::string_view before_first;
+  std::string_view before_others;
+  std::string_view after_each;
+  std::string_view after_all;
+  std::string_view if_none;
+};
+
 class JsonSink final : public RowSink {
  public:
-  explicit JsonSink(Write write) : write_(std::move(write)) {}
+  JsonSink(Write write, JsonLayout layout) : write_(std::move(write)), layout_(layout) {}
 
   void begin(std::span<const Column> columns) override {
     columns_.assign(columns.begin(), columns.end());
@@ -72,7 +81,8 @@ class JsonSink final : public RowSink {
   }
 
   void add(std::span<const Cell> row) override {
-    line_ = std::exchange(is_first_, false) ? "[\n  {" : ",\n  {";
+    line_ = std::exchange(is_first_, false) ? layout_.before_first : layout_.before_others;
+    line_ += '{';
     for (size_t i = 0; i < row.size(); ++i) {
       (line_ += i == 0 ? "" : ", ") += columns_[i].name;
       if (!row[i] || is_plain_number(columns_[i], *row[i])) {
@@ -83,13 +93,17 @@ class JsonSink final : public RowSink {
         line_ += json_string(*row[i]);
       }
     }
-    write_(line_ += '}');
+    write_((line_ += '}') += layout_.after_each);
   }
 
-  void end() override { write_(is_first_ ? "[]\n" : "\n]\n"); }
+  void end() override {
+    const std::string_view last = is_first_ ? layout_.if_none : layout_.after_all;
+    if (!last.empty()) write_(last);
+  }
 
  private:
   Write write_;
+  JsonLayout layout_;
   std::vector<Column> columns_;  // each name is already a JSON key and its colon
   std::string line_;
   bool is_first_ = true;
@@ -102,7 +116,12 @@ std::unique_ptr<RowSink> make_csv_sink(Write write) {
 }
 
 std::unique_ptr<RowSink> make_json_sink(Write write) {
-  return std::make_unique<JsonSink>(std::move(write));
+  return std::make_unique<JsonSink>(std::move(write),
+                                    JsonLayout{"[\n  ", ",\n  ", "", "\n]\n", "[]\n"});
+}
+
+std::unique_ptr<RowSink> make_json_lines_sink(Write write) {
+  return std::make_unique<JsonSink>(std::move(write), JsonLayout{"", "", "\n", "", ""});
 }
 
 }  // namespace mimsy::client

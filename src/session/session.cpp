@@ -111,7 +111,7 @@ void Session::receive_notice(const PGresult* notice) const {
 
 std::string Session::run(const std::string& sql, std::span<const Parameter> parameters,
                          RowSink& sink) {
-  if (PQstatus(connection_.get()) != CONNECTION_OK) connect();
+  if (!is_connected()) connect();
   std::vector<const char*> values;
   for (const Parameter& parameter : parameters) {
     if (parameter && parameter->find('\0') != std::string::npos)
@@ -184,6 +184,14 @@ std::vector<std::vector<std::string>> Session::fetch(const std::string& sql,
   Collector collector;
   run(sql, parameters, collector);
   return std::move(collector.rows);
+}
+
+bool Session::take_notifications() {
+  PGconn* connection = connection_.get();
+  if (PQconsumeInput(connection) == 0) throw failure(PQerrorMessage(connection));
+  bool has_any = false;
+  for (; PGnotify* notification = PQnotifies(connection); has_any = true) PQfreemem(notification);
+  return has_any;
 }
 
 void Session::cancel() const noexcept {

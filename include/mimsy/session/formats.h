@@ -12,5 +12,7 @@ std::unique_ptr<RowSink> make_csv_sink(Write write);
 
 // An array of objects. A number that JSON does not have, such as NaN, is a string.
 std::unique_ptr<RowSink> make_json_sink(Write write);
+// The same objects with no array around them. Each is one line, and one call of `write`.
+std::unique_ptr<RowSink> make_json_lines_sink(Write write);
 
 }  // namespace mimsy::client

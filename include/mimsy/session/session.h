@@ -66,6 +66,12 @@ class Session {
   // From now on, long work says how many percent of it are done.
   void follow_progress(std::function<void(size_t)> on_progress);
 
+  // Whether any notification has come since the last call. It does not wait: for that, wait until
+  // socket() can be read. Throws if the connection has been lost.
+  bool take_notifications();
+  int socket() const { return PQsocket(connection_.get()); }
+  bool is_connected() const { return PQstatus(connection_.get()) == CONNECTION_OK; }
+
   // A signal handler or another thread may call this.
   void cancel() const noexcept;
 
