@@ -8,25 +8,17 @@ import psycopg
 import pytest
 from fixtures.support import MADE_UP_PRICES, ROOT, blocks, one, statements_in
 
-PAGES_ON_MADE_UP_PRICES = [
+
+def pages(names):
+    return [f"doc/{name}.md" for name in names.split()]
+
+
+PAGES_ON_MADE_UP_PRICES = pages("language cookbook alerts")
+PAGES_ON_DEMO_MARKET = [
     "README.md",
-    *(
-        f"doc/{name}.md"
-        for name in (
-            "language",
-            "research",
-            "cookbook",
-            "backtests",
-            "factors",
-            "indicators",
-            "fundamentals",
-            "portfolios",
-            "currencies",
-            "alerts",
-        )
-    ),
+    *pages("tutorial english research backtests factors indicators fundamentals portfolios"),
 ]
-PAGES_ON_DEMO_MARKET = ["doc/tutorial.md", "doc/english.md"]
+PAGES_ON_OWN_PRICES = pages("sql storage sources sharing loading actions currencies")
 
 
 def psql(db, code):
@@ -61,32 +53,7 @@ def phrases_under(heading):
 
 
 @pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        *PAGES_ON_DEMO_MARKET,
-        *(
-            f"doc/{name}.md"
-            for name in [
-                "language",
-                "research",
-                "cookbook",
-                "backtests",
-                "factors",
-                "indicators",
-                "fundamentals",
-                "portfolios",
-                "currencies",
-                "alerts",
-                "sql",
-                "storage",
-                "sources",
-                "sharing",
-                "loading",
-                "actions",
-            ]
-        ),
-    ],
+    "page", PAGES_ON_MADE_UP_PRICES + PAGES_ON_DEMO_MARKET + PAGES_ON_OWN_PRICES
 )
 def test_examples_run(db, page):
     if page in PAGES_ON_MADE_UP_PRICES:
@@ -95,7 +62,7 @@ def test_examples_run(db, page):
         load_demo_market(db)
     printed, examples = None, 0
     for language, code in blocks((ROOT / page).read_text()):
-        examples += language in ("sql", "mimsy")
+        examples += language in ("sql", "mimsy", "session")
         if language == "sql":
             printed = psql(db, code)
         elif language == "text":
@@ -108,7 +75,7 @@ def test_examples_run(db, page):
         elif language == "mimsy":
             for statement in statements_in(code):
                 is_query = (
-                    re.match("select|summarize|for each|backtest", statement)
+                    re.match("select|graph|summarize|for each|backtest", statement)
                     and "save as" not in statement
                 )
                 assert bool(one(db, "SELECT count(*) FROM mimsy(%s)", statement)) == bool(
@@ -117,6 +84,24 @@ def test_examples_run(db, page):
                 if "summarize" in statement:
                     assert one(db, "SELECT sum(count) FROM mimsy.summary(%s)", statement) > 0
     assert examples > 0
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    def anchors_of(page):
+        headings = re.findall("^#+ (.*)", page.read_text(), re.M)
+        return [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+    def is_broken(page, path, anchor):
+        target = page.parent / path if path else page
+        return not target.exists() or (anchor and anchor not in anchors_of(target))
+
+    links = [
+        (page, path, anchor)
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("doc/*.md")]
+        for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text())
+    ]
+    assert len(links) > 100
+    assert [link for link in links if is_broken(*link)] == []
 
 
 def test_every_listed_phrase_of_english_is_understood_or_refused(db):
