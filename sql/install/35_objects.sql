@@ -168,3 +168,65 @@ CREATE FUNCTION mimsy.define_aggregate(name text, function regprocedure) RETURNS
   AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STRICT;
 COMMENT ON FUNCTION mimsy.define_aggregate IS 'adds an aggregate to the language';
 
+
+-- A portfolio's version is the transaction that last wrote it, which costs nothing however long its ledger is.
+CREATE TYPE mimsy.portfolio_row AS (name text, currency text, lines integer, version text);
+
+CREATE FUNCTION mimsy_catalog.list_portfolios(caller regrole) RETURNS SETOF mimsy.portfolio_row
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT o.name, nullif(o.body, ''), coalesce(cardinality(o.trades), 0), o.xmin::text
+  FROM mimsy_catalog.visible_objects(caller) JOIN mimsy_catalog.object o USING (dataset, kind, key) WHERE kind = 'portfolio';
+$$;
+CREATE FUNCTION mimsy.list_portfolios() RETURNS SETOF mimsy.portfolio_row
+  AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STABLE;
+COMMENT ON FUNCTION mimsy.list_portfolios IS 'each portfolio''s currency, the length of its ledger, and its version';
+
+-- Locks the portfolio that the caller's queries would use, which the caller must own.
+CREATE FUNCTION mimsy_catalog.owned_portfolio(caller regrole, name text) RETURNS mimsy_catalog.object
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  o mimsy_catalog.object := (
+    SELECT v FROM mimsy_catalog.visible_objects(caller) v WHERE (kind, key) = ('portfolio', lower($2 COLLATE "C")));
+BEGIN
+  IF NOT (SELECT mimsy_catalog.owns(caller, d) FROM mimsy_catalog.dataset d WHERE id = o.dataset) THEN
+    RAISE insufficient_privilege USING MESSAGE = format('must be owner of portfolio "%s"', o.name);
+  END IF;
+  SELECT * INTO o FROM mimsy_catalog.object s WHERE (s.dataset, s.kind, s.key) = (o.dataset, o.kind, o.key) FOR UPDATE;
+  IF NOT FOUND THEN
+    RAISE undefined_object USING MESSAGE = format('unknown portfolio "%s"', left($2, 100));
+  END IF;
+  RETURN o;
+END
+$$;
+
+CREATE FUNCTION mimsy_catalog.require_portfolio_version(caller regrole, name text, version text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  o mimsy_catalog.object := mimsy_catalog.owned_portfolio(caller, $2);
+BEGIN
+  IF (SELECT xmin::text FROM mimsy_catalog.object WHERE (dataset, kind, key) = (o.dataset, o.kind, o.key)) <> version THEN
+    RAISE serialization_failure USING MESSAGE = format('portfolio "%s" has been changed since it was read', o.name);
+  END IF;
+END
+$$;
+CREATE FUNCTION mimsy.require_portfolio_version(name text, version text) RETURNS void
+  AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STRICT;
+COMMENT ON FUNCTION mimsy.require_portfolio_version IS 'locks a portfolio for an editor, and fails if another has changed it';
+
+CREATE FUNCTION mimsy_catalog.rename_portfolio(caller regrole, name text, new_name text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  o mimsy_catalog.object := mimsy_catalog.owned_portfolio(caller, $2);
+  new_key text := lower(new_name COLLATE "C");
+BEGIN
+  IF octet_length(new_name) NOT BETWEEN 1 AND 63 THEN
+    RAISE invalid_name USING MESSAGE = 'the name of a portfolio must have 1 to 63 bytes';
+  ELSIF new_key <> o.key AND ('portfolio', new_key) IN (SELECT kind, key FROM mimsy_catalog.visible_objects(caller)) THEN
+    RAISE duplicate_object USING MESSAGE = format('portfolio "%s" already exists', new_name);
+  END IF;
+  UPDATE mimsy_catalog.object SET (name, key) = (new_name, new_key) WHERE (dataset, kind, key) = (o.dataset, o.kind, o.key);
+END
+$$;
+CREATE FUNCTION mimsy.rename_portfolio(name text, new_name text) RETURNS void
+  AS 'MODULE_PATHNAME', 'mimsy_call_catalog' LANGUAGE c STRICT;
+COMMENT ON FUNCTION mimsy.rename_portfolio IS 'gives a portfolio another name, with its holdings and its ledger';
