@@ -11,7 +11,11 @@ import { Messages, Note } from "./messages";
 import { useRemembered } from "./remembered";
 import { useAnswer } from "./results/answer";
 import { Results } from "./results/results";
-import { Sidebar } from "./sidebar";
+import { KeepDialog } from "./sidebar/keep_dialog";
+import { LedgerView } from "./sidebar/ledger";
+import { chartOf } from "./sidebar/portfolios";
+import { useQueries } from "./sidebar/queries";
+import { Sidebar } from "./sidebar/sidebar";
 
 function Workbench(): JSX.Element {
   const { catalog, trouble, refresh } = useCatalog();
@@ -24,22 +28,46 @@ function Workbench(): JSX.Element {
   const [building, setBuilding] = useRemembered("building", false);
   const [files, setFiles] = useState<File[]>();
   const dragging = useDroppedFiles(setFiles);
+  const queries = useQueries(catalog);
+  const [keeping, setKeeping] = useState(false);
+  // On a narrow screen, the sidebar takes the place of the rest while this is true.
+  const [browsing, setBrowsing] = useState(false);
+  // The text that was last run or put in the editor. Any other has been typed since.
+  const settled = useRef("");
+  const charted = [...catalog.portfolios.values()].find(
+    ({ name }) => chartOf(name, catalog) === answer.value?.query,
+  );
 
   function run(): void {
     const query = editor.current?.text() ?? "";
     if (!query.trim()) return editor.current?.focus();
     editor.current?.settle();
     answer.ask(query);
+    settled.current = query;
+    queries.record(query, true);
+  }
+
+  function replace(next: string): void {
+    const typed = editor.current?.text() ?? "";
+    if (typed.trim() && typed !== settled.current) queries.record(typed, false);
+    editor.current?.replace(next);
+    settled.current = next;
+    setBrowsing(false);
   }
 
   function ask(query: string): void {
-    editor.current?.replace(query);
+    replace(query);
     run();
   }
 
   function edit(text: string): void {
-    editor.current?.replace(text);
+    replace(text);
     editor.current?.focus();
+  }
+
+  function insert(word: string): void {
+    editor.current?.insert(word);
+    setBrowsing(false);
   }
 
   useEffect(() => {
@@ -47,8 +75,16 @@ function Workbench(): JSX.Element {
   }, [catalog]);
 
   return (
-    <div class={dragging ? "page dragging" : "page"}>
+    <div class={dragging ? "page dragging" : "page"} data-browsing={browsing}>
       <header class="masthead">
+        <button
+          class="browse"
+          aria-label="Sidebar"
+          aria-pressed={browsing}
+          onClick={() => setBrowsing(!browsing)}
+        >
+          ☰
+        </button>
         <img src="icon.svg" alt="" />
         <h1>Mimsy</h1>
         <span class={trouble ? "database lost" : "database"}>{catalog.database}</span>
@@ -59,7 +95,9 @@ function Workbench(): JSX.Element {
       </header>
       <Sidebar
         catalog={catalog}
-        onInsert={(text) => editor.current?.insert(text)}
+        queries={queries}
+        onInsert={insert}
+        onEdit={edit}
         onAsk={ask}
         onChange={refresh}
       />
@@ -79,6 +117,13 @@ function Workbench(): JSX.Element {
             </button>
             <button aria-pressed={building} onClick={() => setBuilding(!building)}>
               Builder
+            </button>
+            <button
+              title="Keep this query by name"
+              disabled={!text.trim()}
+              onClick={() => setKeeping(true)}
+            >
+              Keep…
             </button>
             {(answer.value || answer.failure) && !answer.running && (
               <button class="quiet" onClick={answer.clear}>
@@ -106,10 +151,12 @@ function Workbench(): JSX.Element {
             onEdit={edit}
           />
         )}
+        {charted && <LedgerView key={charted.name} portfolio={charted} answer={answer.value} />}
         {!answer.value && !answer.failure && catalog.database && (
           <Examples catalog={catalog} onAsk={ask} onLoad={() => setFiles([])} />
         )}
       </main>
+      {keeping && <KeepDialog text={text} queries={queries} onClose={() => setKeeping(false)} />}
       {files && (
         <LoadDialog
           files={files}

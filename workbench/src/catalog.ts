@@ -1,4 +1,4 @@
-// What the database holds: its words, symbols and portfolios.
+// What the database holds: its words, its symbols, and all that has been saved in it.
 import { request } from "./api";
 
 export interface Stock {
@@ -16,12 +16,38 @@ export interface Holding {
   date: string;
 }
 
+export interface Portfolio {
+  name: string;
+  currency: string;
+  /** The length of its ledger. */
+  lines: number;
+  /** It differs after any change to the portfolio. */
+  version: string;
+  holdings: Holding[];
+}
+
+export interface Group {
+  name: string;
+  /** The column of the master in which it is a value, or empty for a list of members. */
+  column: string;
+  size: number;
+}
+
+export interface NamedObject {
+  kind: "definition" | "portfolio property" | "aggregate" | "saved" | "watch";
+  name: string;
+  /** Its text, or for a saved result, "table", "view", "series" or "property". */
+  body: string;
+}
+
 export interface Catalog {
   database: string;
   /** By their kind in mimsy.names. */
   names: Map<string, string[]>;
   stocks: Stock[];
-  portfolios: Map<string, Holding[]>;
+  portfolios: Map<string, Portfolio>;
+  groups: Group[];
+  objects: NamedObject[];
 }
 
 export const NO_CATALOG: Catalog = {
@@ -29,10 +55,17 @@ export const NO_CATALOG: Catalog = {
   names: new Map(),
   stocks: [],
   portfolios: new Map(),
+  groups: [],
+  objects: [],
 };
 
-async function textRows(action: string): Promise<string[][]> {
-  return (await request(action)).rows.map((row) => row.map((cell) => cell ?? ""));
+/** An action's rows, with an empty string for NULL. */
+export async function textRows(
+  action: string,
+  body = {},
+  signal?: AbortSignal,
+): Promise<string[][]> {
+  return (await request(action, body, signal)).rows.map((row) => row.map((cell) => cell ?? ""));
 }
 
 function grouped<T>(rows: string[][], item: (cells: string[]) => T): Map<string, T[]> {
@@ -44,10 +77,19 @@ function grouped<T>(rows: string[][], item: (cells: string[]) => T): Map<string,
   return groups;
 }
 
+// There is a row for each holding, and one with no symbol for a portfolio that has none.
+function portfolioOf(name: string, rows: string[][]): Portfolio {
+  const [[currency, lines, version]] = rows;
+  const holdings = rows
+    .map(([, , , symbol, shares, price, date]) => ({ symbol, shares, price, date }))
+    .filter(({ symbol }) => symbol);
+  return { name, currency, lines: Number(lines), version, holdings };
+}
+
 export async function fetchCatalog(): Promise<Catalog> {
   const [[database]] = await textRows("database");
-  const [names, symbols, holdings] = await Promise.all(
-    ["names", "symbols", "holdings"].map(textRows),
+  const [names, symbols, portfolios, groups, objects] = await Promise.all(
+    ["names", "symbols", "portfolios", "groups", "objects"].map((action) => textRows(action)),
   );
   return {
     database,
@@ -59,12 +101,11 @@ export async function fetchCatalog(): Promise<Catalog> {
       days: Number(days),
       name,
     })),
-    portfolios: grouped(holdings, ([symbol, shares, price, date]) => ({
-      symbol,
-      shares,
-      price,
-      date,
-    })),
+    portfolios: new Map(
+      [...grouped(portfolios, (row) => row)].map(([name, rows]) => [name, portfolioOf(name, rows)]),
+    ),
+    groups: groups.map(([name, column, size]) => ({ name, column, size: Number(size) })),
+    objects: objects.map(([kind, name, body]) => ({ kind, name, body }) as NamedObject),
   };
 }
 
@@ -80,4 +121,14 @@ export function quoted(text: string): string {
 export function spelled(name: string, catalog: Catalog): string {
   const isWord = /^\^?[a-z_][\w.]*$/i.test(name);
   return isWord && !namesOf(catalog, "keyword").includes(name.toLowerCase()) ? name : quoted(name);
+}
+
+/** A symbol where it may stand alone, and so could be read as a property or another word. */
+export function spelledSymbol(symbol: string, catalog: Catalog): string {
+  const word = symbol.toLowerCase();
+  const isTaken = [...catalog.names].some(
+    ([kind, names]) =>
+      kind !== "symbol" && kind !== "group" && names.some((name) => name.toLowerCase() === word),
+  );
+  return isTaken ? quoted(symbol) : spelled(symbol, catalog);
 }

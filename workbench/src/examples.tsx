@@ -1,10 +1,10 @@
 // The empty screen: questions to try on the symbols that exist.
 import type { JSX } from "preact";
-import { type Catalog, spelled } from "./catalog";
+import { type Catalog, spelledSymbol } from "./catalog";
 
 function longestSymbols(catalog: Catalog): [first: string, second: string] {
   const longest = [...catalog.stocks].sort((x, y) => y.days - x.days).slice(0, 2);
-  const [a, b = a] = longest.map(({ symbol }) => spelled(symbol, catalog));
+  const [a, b = a] = longest.map(({ symbol }) => spelledSymbol(symbol, catalog));
   return [a, b];
 }
 

@@ -3,7 +3,7 @@ import { render } from "preact";
 import "uplot/dist/uPlot.min.css";
 import { App } from "./app";
 import "./page.css";
-import "./sidebar.css";
+import "./sidebar/sidebar.css";
 import "./loading.css";
 import "./editor/editor.css";
 import "./builder/builder.css";
