@@ -54,6 +54,8 @@ void parse_clause(Tokens& tokens, AddToLedger& command) {
 }  // namespace
 
 bool starts_ledger_command(const Tokens& tokens) {
+  // Nothing else starts so, and the command's own error says that the sign is the mistake.
+  if (tokens.peek().is_any({"deposit", "withdraw"}) && tokens.peek(1).is("$")) return true;
   const size_t number = tokens.peek(1).is("-") ? 2 : 1;
   return action_of(tokens.peek()) && tokens.peek(number).kind == Token::Kind::kNumber &&
          !tokens.peek(number + 1).is("%") && period_length(tokens, number) == 0;

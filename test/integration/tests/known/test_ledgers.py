@@ -295,6 +295,13 @@ def test_the_money_weighted_return_is_a_spreadsheets(db):
     assert values(db, "select portfolio money_weighted_return of book")[-1] == approx(0.1)
 
 
+@pytest.mark.parametrize("verb", ["deposit", "withdraw"])
+def test_a_dollar_sign_is_named_as_the_mistake(db, verb):
+    command(db, "create book")
+    with pytest.raises(psycopg.Error, match=r'expected an amount, but found "\$'):
+        command(db, f"{verb} $500 in book")
+
+
 def test_holdings_earn_the_markets_dividends_until_there_is_a_ledger(db):
     load(db, TWO_STOCKS)
     load(db, "Symbol,Date,Dividend\nIBM,2024-01-03,1\nIBM,2024-01-04,1", feed="dividends")
