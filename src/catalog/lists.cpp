@@ -90,7 +90,7 @@ std::vector<std::pair<std::string, std::string>> find_aliases(const Dataset& dat
 std::string_view market_symbol() { return market_setting; }
 
 void define_market_setting() {
-  DefineCustomStringVariable("mimsy.market", "The symbol against which beta is derived.", nullptr,
+  DefineCustomStringVariable("mimsy.market", "The symbol that stands for the market.", nullptr,
                              &market_setting, "sp500", PGC_USERSET, 0, nullptr, nullptr, nullptr);
 }
 

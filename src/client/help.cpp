@@ -12,6 +12,7 @@ constexpr std::string_view kOverview =
   which stocks are above their 200 day moving average?
   top 5 stocks by 6 month return;
   chart ibm and its 50 day moving average;
+  backtest buy IBM on a golden cross, sell on a death cross, costs 10 bp;
 The reading is in the exact language, which you can also write yourself.
   select close of ibm when ibm crosses above the 30 day average of ibm;
   for each stock summarize the next 5 day pcmove of close when close is down;
@@ -25,12 +26,13 @@ timing [on|off]  show how long each statement takes
 history          what you have typed
 quit             leave; so does Ctrl-D
 help TOPIC       questions, series, periods, conditions, dates, stocks, order,
-                 indicators, studies, factors, backtests, ledgers, graphs, saving
+                 indicators, studies, factors, backtests, ledgers, graphs, saving,
+                 files
 )";
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kTopics{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 15> kTopics{{
     {"questions", R"(Every word counts: one that is not understood is an error, and so is a question
-that can be read in two ways. One about stocks, with no date, is about the latest.
+that can be read in two ways. A question with no date is about the latest day.
   show me the close of IBM for the last 10 days;
   what was IBM's max drawdown in 1990?
   how many days did IBM fall more than 3% in 1990?
@@ -39,7 +41,7 @@ that can be read in two ways. One about stocks, with no date, is about the lates
 )"},
     {"series", R"(A series is a property of a symbol. A bare symbol is its close.
   select high of ibm - low of ibm as spread, ibm 1 week ago, weekly close of ibm;
-An aggregate takes days of the series, or weeks, months, quarters or years:
+An aggregate has a window of days, weeks, months, quarters or years. It may be
 average, sum, min, max, median, product, first, last, move, pcmove, stdev, stdevp,
 zscore, wma, ema, rsi, atr, return, annual_return, volatility, sharpe, max_drawdown,
 rank, percentile, slope, r_squared, skew, kurtosis, days_since_max, correlation,
@@ -125,6 +127,14 @@ the next open. Afterwards, "trades" lists its trades, and "orders" tomorrow's.
   send SELECT * FROM mimsy.poll('highs');
   drop result;
 In a shell, "mimsy watch highs" polls after each load, and prints each change.
+)"},
+    {"files", R"(In a shell, "mimsy load FILE_OR_FOLDER" loads prices, splits, dividends, lists of
+companies, fundamentals, exchange rates or a broker's trades. It tells which from
+the header, and "mimsy load --help" lists its options. Each column of numbers is
+then a property. Fundamentals also take "eps 4 periods ago" and "the trailing 4
+quarter sum of eps". With rates and currencies, "in usd" converts any amount.
+This lists the properties:
+  send TABLE mimsy.properties;
 )"},
 }};
 

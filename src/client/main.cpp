@@ -21,7 +21,8 @@ void add_load_command(CLI::App& app, mimsy::client::LoadOptions& options) {
   load.add_option("path", options.paths, "A file, a folder of files, or - for standard input")
       ->required();
   load.add_option("--symbol", given.symbol, "The symbol, if not the file's name or a column");
-  load.add_option("--group,--portfolio", given.group, "The group or portfolio that a list is of");
+  load.add_option("--group,--portfolio", given.group,
+                  "The group or portfolio that the file belongs to");
   load.add_option(
       "--feed", given.feed,
       fmt::format("{}; the default is by the header", fmt::join(mimsy::feed::kFeedNames, ", ")));
@@ -31,14 +32,15 @@ void add_load_command(CLI::App& app, mimsy::client::LoadOptions& options) {
   load.add_option("--decimal", given.decimal_mark, "point or comma, for numbers like 1,234");
   load.add_option("--map", given.map, "THEIRS=OURS names a column, and THEIRS= leaves it out")
       ->allow_extra_args(false);
-  load.add_option("--encoding", options.encoding, "Of the text, if not UTF-8, as iconv names it");
+  load.add_option("--encoding", options.encoding, "The text's encoding, if not UTF-8");
   load.add_option("--sheet", options.sheet, "The sheet of a workbook, if not the first");
-  load.add_option("--time-zone", options.time_zone, "The market's, for times that are in another");
+  load.add_option("--time-zone", options.time_zone, "The market's time zone, as in Europe/Paris");
   load.add_option("--kind", given.kind, fmt::format("{}", fmt::join(mimsy::kKindNames, ", ")));
-  load.add_option("--dividends", given.dividends, "included in the closes, or apart from them");
+  load.add_option("--dividends", given.dividends,
+                  "included if the closes are adjusted for dividends, or else apart");
   load.add_option("--currency", given.currency,
-                  "Of the prices, or of the portfolio, such as USD or GBp");
-  load.add_option("--base", given.base, "The currency that a file of rates prices, if not EUR");
+                  "The currency of the prices or the portfolio, such as USD or GBp");
+  load.add_option("--base", given.base, "The base currency of exchange rates, if not EUR");
   load.add_option("--lag", given.lag,
                   "How long after a period its figures were known, as in \"45 days\"");
   load.add_option("--expires", given.expires, "How long a period's figures count, or never");
