@@ -141,7 +141,7 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
   for (const Oid table : database_->tables_for(translation_.uses)) {
     tables_.push_back(call([&] { return relation_open(table, AccessShareLock); }));
   }
-  if (shape == Shape::kWide) check_columns(layout_, columns);
+  if (shape == Shape::kWide && columns != nullptr) check_columns(layout_, columns);
   if (mode == Mode::kExplain) return;
 
   const auto& [steps, pass, ordering] = translation_.plan;
