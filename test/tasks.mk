@@ -5,9 +5,10 @@ SUBMAKE = $(MAKE) --no-print-directory -j$(JOBS)
 WITH_SERVER = PG_CONFIG='$(PG_CONFIG)' test/tools/with-server
 # The distribution's, which sees the distribution's pytest and psycopg.
 SYSTEM_PYTHON = /usr/bin/python3
+HAS_CONDA = $(shell command -v micromamba mamba conda)
 
-.PHONY: packages demo psql test test-server test-versions test-assertions test-beside test-all \
-	lint format peers backtesters bench lint-cpp
+.PHONY: packages demo psql test test-server test-python test-versions test-assertions test-beside \
+	test-all lint format newest-python peers backtesters bench lint-cpp
 
 include test/arm.mk
 include test/fuzz/tasks.mk
@@ -28,9 +29,10 @@ test:
 	@$(SUBMAKE) -s all build/unit
 	build/unit --gtest_brief=1
 	@$(MAKE) --no-print-directory test-server
+	@$(MAKE) --no-print-directory test-python
 	@$(MAKE) --no-print-directory test-workbench
 # These compare with other libraries on real prices, and are skipped above for want of either.
-ifneq ($(and $(wildcard ../shared/data),$(shell command -v micromamba mamba conda)),)
+ifneq ($(and $(wildcard ../shared/data),$(HAS_CONDA)),)
 	@$(SUBMAKE) -s peers
 	@$(SUBMAKE) -s backtesters
 	@$(WITH_SERVER) build/peers/bin/python -m pytest test/integration/tests/language/test_against_*.py
@@ -42,6 +44,16 @@ test-server:
 	@$(WITH_SERVER) $(MAKE) --no-print-directory installcheck \
 		|| { cat build/*/regression.diffs; exit 1; }
 	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest --numprocesses=$$(($(JOBS) + 1)) test/integration $(PYTEST)
+
+# The package, with the distribution's pandas and psycopg, and then with the newest and with Polars.
+test-python:
+	@test/tools/install-packages build test
+	@$(SUBMAKE) -s all
+	@$(WITH_SERVER) $(SYSTEM_PYTHON) -m pytest python
+ifneq ($(HAS_CONDA),)
+	@$(SUBMAKE) -s newest-python
+	@$(WITH_SERVER) build/python/bin/python -m pytest python
+endif
 
 # The tests of the language, the client and its drivers give the same on every server.
 SERVER_TESTS = not (clients or test_actions or test_archives or test_differential or test_formats or test_graphs \
@@ -75,6 +87,10 @@ test-all:
 		$(MAKE) --no-print-directory $$target || exit; \
 	done
 
+newest-python:
+	@test/tools/conda-env build/python pandas polars pyarrow-core libparquet psycopg pytest pip \
+		setuptools ipykernel nbclient mypy pandas-stubs
+
 peers:
 	@test/tools/conda-env build/peers python=3.12 numpy ta-lib bottleneck polars python-duckdb \
 		pandas pyarrow psycopg pytest numba
@@ -85,7 +101,7 @@ backtesters:
 
 bench: packages peers backtesters
 	@$(SUBMAKE) -s all
-	@PYTHONPATH=test/integration $(WITH_SERVER) build/peers/bin/python test/bench/run.py \
+	@PYTHONPATH=test/integration:python/src $(WITH_SERVER) build/peers/bin/python test/bench/run.py \
 		--vectorbt build/backtesters/bin/python $(BENCH)
 
 CLANG_FORMATTED = $(shell find include src test -name '*.h' -o -name '*.cpp' -o -name '*.java')
@@ -99,8 +115,10 @@ lint:
 	clang-format --dry-run --Werror $(CLANG_FORMATTED)
 	javac -Xlint:all -Werror -d build/lint test/integration/tests/clients/*.java
 	shellcheck $(SHELL_FILES)
-	$(RUFF) check test
-	$(RUFF) format --check test
+	$(RUFF) check test python
+	$(RUFF) format --check test python
+	@$(SUBMAKE) -s newest-python
+	cd python && ../build/python/bin/mypy
 	@$(SUBMAKE) -s lint-workbench
 	@$(SUBMAKE) -s lint-cpp
 
@@ -122,5 +140,5 @@ $(LINTED)/%.ok: %.cpp .clang-tidy
 
 format: $(NODE_MODULES)
 	clang-format -i $(CLANG_FORMATTED)
-	$(RUFF) format test
+	$(RUFF) format test python
 	cd workbench && npm run --silent format
