@@ -12,6 +12,7 @@ from backtests import measure_backtests
 from factors import measure_factors
 from features import measure_features
 from figures import measure_figures
+from frames import measure_frames
 from fundamentals import measure_fundamentals
 from indicators import measure_indicators
 from interfaces import measure_interfaces
@@ -43,6 +44,7 @@ PARTS = [
     "fundamentals",
     "ledgers",
     "interfaces",
+    "frames",
     "sql",
     "server",
     "history",
@@ -126,6 +128,8 @@ def measure(market, database, parts, vectorbt_python):
             measure_ledgers(connection, market)
         if "interfaces" in parts:
             measure_interfaces(connection, market)
+        if "frames" in parts:
+            measure_frames(connection, market)
         if "sql" in parts:
             measure_plain_sql(connection, market)
     if "alphas" in parts:
