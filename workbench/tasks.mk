@@ -14,7 +14,7 @@ build/src/workbench/page.o: build/server
 $(call objects,build,$(WORKBENCH)): INCLUDES = -idirafter $(includedir) $(WORKBENCH_FLAGS)
 
 build/mimsy-serve: $(call objects,build,$(WORKBENCH) $(SESSION)) build/pure.a
-	$(CXX) $(COPT) $^ -pthread $(shell pkg-config --libs cpp-httplib libcrypto) -lpq -lfmt -o $@
+	$(CXX) $(COPT) $^ -pthread $(shell pkg-config --libs cpp-httplib libcrypto) -lpq $(LIBRARIES) -o $@
 
 .PHONY: workbench install-workbench uninstall-workbench test-workbench lint-workbench
 

@@ -2,7 +2,8 @@
 
 CREATE FUNCTION mimsy.describe(query text, params jsonb DEFAULT NULL,
                                OUT kind text, OUT file text, OUT replacing boolean, OUT columns text,
-                               OUT reading text, OUT units text, OUT has_symbols boolean, OUT benchmark text)
+                               OUT reading text, OUT units text, OUT has_symbols boolean, OUT benchmark text,
+                               OUT benchmark_currency text)
   AS 'MODULE_PATHNAME', 'mimsy_describe' LANGUAGE c STABLE;
 COMMENT ON FUNCTION mimsy.describe IS 'a statement''s kind, columns, reading and units';
 
@@ -19,3 +20,7 @@ LANGUAGE sql STABLE AS $$
   FROM mimsy.describe(query, params), pg_catalog.texteq(kind, 'select') AS is_select
 $$;
 COMMENT ON FUNCTION mimsy.statement IS 'what mimsy.describe() gives, with the SQL of a select';
+
+CREATE FUNCTION mimsy.chart(query text, params jsonb DEFAULT NULL) RETURNS bytea
+  AS 'MODULE_PATHNAME', 'mimsy_chart' LANGUAGE c STABLE;
+COMMENT ON FUNCTION mimsy.chart IS 'what mimsy.graph() would draw, for the client of this version to draw at any size';

@@ -238,13 +238,13 @@ std::vector<Entry> write_journal(const Study& study, const Stocks& stocks, const
       .journal;
 }
 
-void write_report(const Study& study, const Stocks& stocks, const Calendar& calendar,
+void write_report(Report report, const Study& study, const Stocks& stocks, const Calendar& calendar,
                   const Samples& samples, const TakeBlock& take) {
   const std::vector<Stage> stages = samples.final_stages();
   const Run run{study, stocks, calendar, stages, calendar.days.size()};
-  if (study.report == Report::kStatistics) return write_statistics(run, samples, take);
-  Outcome outcome = simulate(run, study.report);
-  if (study.report == Report::kEquity) write_equity(run, outcome.curve, take);
+  if (report == Report::kStatistics) return write_statistics(run, samples, take);
+  Outcome outcome = simulate(run, report);
+  if (report == Report::kEquity) write_equity(run, outcome.curve, take);
   write_trades(run, std::move(outcome.trades), take);
   write_orders(run, outcome.orders, take);
 }

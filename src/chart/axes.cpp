@@ -1,4 +1,4 @@
-// Scales and their ticks, and a trace cut down to what shows on them at some size.
+// Scales and their ticks.
 #include "mimsy/chart/axes.h"
 
 #include <fmt/format.h>
@@ -6,11 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <set>
-#include <span>
 
 #include "mimsy/day.h"
-#include "mimsy/interrupt.h"
 #include "mimsy/text.h"
 
 namespace mimsy::chart {
@@ -80,31 +77,41 @@ Span date_step(double days_each) {
 
 }  // namespace
 
-XAxis::XAxis(const Chart& chart) : chart_(chart) {
-  const double margin = chart.first == chart.last ? 1
-                        : !chart.stocks.empty()   ? std::max(0.5, 0.01 * chart.last)
-                                                  : 0.01 * (chart.last - chart.first);
-  first_ = chart.first - margin;
-  last_ = chart.last + margin;
+XAxis::XAxis(const Chart& chart)
+    : chart_(chart), first_(distance_to(chart.first)), last_(distance_to(chart.last)) {
+  // There is room for half a bar at each end.
+  const double least_margin = chart.across == Chart::Across::kSteps ? 0.1 : 0.6;
+  const double margin = first_ == last_ ? 1 : std::max(least_margin, 0.01 * (last_ - first_));
+  first_ -= margin;
+  last_ += margin;
+}
+
+double XAxis::distance_to(int x) const {
+  const int weeks = x / 7;
+  return chart_.across == Chart::Across::kWeekdays ? 5 * weeks + std::min(x % 7, 5) : x;
+}
+
+int XAxis::x_at(double place) const {
+  const auto distance = static_cast<int>(std::lround(std::lerp(first_, last_, place)));
+  return chart_.across == Chart::Across::kWeekdays ? distance / 5 * 7 + distance % 5 : distance;
 }
 
 std::vector<Tick> XAxis::ticks(size_t most) const {
-  const double each = (last_ - first_) / static_cast<double>(most);
+  const double each = (x_at(1) - x_at(0)) / static_cast<double>(most);
   std::vector<Tick> ticks;
-  if (!chart_.stocks.empty()) {
+  if (chart_.across == Chart::Across::kNames) {
     // A date's label takes the room of about 10 letters.
     const size_t letters =
-        std::clamp<size_t>(std::ranges::max(chart_.stocks, {}, &std::string::size).size(), 5,
+        std::clamp<size_t>(std::ranges::max(chart_.names, {}, &std::string::size).size(), 3,
                            kLongestLabel) +
         1;
-    const size_t step = chart_.stocks.size() * letters / (10 * most) + 1;
-    for (size_t i = 0; i < chart_.stocks.size(); i += step) {
-      ticks.push_back(
-          {place_of(static_cast<int>(i)), std::string(prefix(chart_.stocks[i], kLongestLabel))});
-    }
+    const auto step =
+        static_cast<int>((chart_.last - chart_.first + 1) * letters / (10 * most) + 1);
+    for (int i = chart_.first; i <= chart_.last; i += step)
+      ticks.push_back({place_of(i), std::string(prefix(chart_.names.at(i), kLongestLabel))});
     return ticks;
   }
-  if (chart_.has_steps) {
+  if (chart_.across == Chart::Across::kSteps) {
     for_each_multiple(round_step(std::max(each, 1.0)), first_, last_, [&](long double step) {
       const auto x = static_cast<int>(step);
       ticks.push_back({place_of(x), std::to_string(x), x == 0});
@@ -112,15 +119,18 @@ std::vector<Tick> XAxis::ticks(size_t most) const {
     return ticks;
   }
   const Span step = date_step(each);
-  for (const Day day : round_dates(
-           overlap({}, {static_cast<Day>(std::ceil(first_)), static_cast<Day>(last_)}), step)) {
-    ticks.push_back({place_of(day), date_label(day, step, ticks.empty())});
+  for (const Day day : round_dates(overlap({}, {x_at(0), x_at(1)}), step)) {
+    const double place = place_of(day);
+    // A weekend that takes no room has its Monday's place.
+    if (!ticks.empty() && ticks.back().place == place) ticks.pop_back();
+    if (place >= 0 && place <= 1) ticks.push_back({place, date_label(day, step, ticks.empty())});
   }
   return ticks;
 }
 
 YAxis::YAxis(const Panel& panel)
     : is_logarithmic_(panel.is_logarithmic),
+      is_percent_(panel.is_percent),
       bottom_(is_logarithmic_ ? std::log10(panel.least) : panel.least),
       top_(is_logarithmic_ ? std::log10(panel.most) : panel.most) {
   const long double size = std::max(std::abs(bottom_), std::abs(top_));
@@ -137,11 +147,13 @@ double YAxis::place_of(long double y) const {
 
 std::vector<Tick> YAxis::ticks(size_t most) const {
   const long double each = (top_ - bottom_) / most;
+  const char* sign = is_percent_ ? "%" : "";
   std::vector<Tick> ticks;
   if (!is_logarithmic_) {
     const long double step = round_step(each);
     for_each_multiple(step, bottom_, top_, [&](long double y) {
-      ticks.push_back({place_of(y), number_label(y, step, std::max(-bottom_, top_)), y == 0});
+      ticks.push_back(
+          {place_of(y), number_label(y, step, std::max(-bottom_, top_)) + sign, y == 0});
     });
     return ticks;
   }
@@ -152,112 +164,10 @@ std::vector<Tick> YAxis::ticks(size_t most) const {
     for (const int factor : factors) {
       const long double y = factor * std::pow(10.0L, exponent);
       if (place_of(y) >= 0 && place_of(y) <= 1)
-        ticks.push_back({place_of(y), number_label(y, y, y)});
+        ticks.push_back({place_of(y), number_label(y, y, y) + sign});
     }
   });
   return ticks;
-}
-
-namespace {
-
-// Cuts `items` into spans and visits each. A span grows while belongs(span, next item) is true.
-template <class Item, class Belongs, class Visit>
-void for_each_span(std::span<const Item> items, Belongs belongs, Visit visit) {
-  while (!items.empty()) {
-    size_t size = 1;
-    while (size < items.size() && belongs(items.first(size), items[size])) ++size;
-    visit(items.first(size));
-    items = items.subspan(size);
-  }
-}
-
-class Tracer {
- public:
-  Tracer(const Trace& trace, const XAxis& x_axis, const YAxis& y_axis, Position size)
-      : trace_(trace), x_axis_(x_axis), y_axis_(y_axis), size_(size) {}
-
-  Position at(int x, double y) const { return {across(x), size_.y * (1 - y_axis_.place_of(y))}; }
-
-  // A gap too narrow to see does not break a line.
-  template <class Item, class Visit>
-  void for_each_run(const std::vector<Item>& items, Visit visit) const {
-    for_each_span(
-        std::span(items),
-        [&](std::span<const Item> run, const Item& next) {
-          return next.x - run.back().x <= trace_.longest_gap ||
-                 across(next.x) - across(run.back().x) < 1;
-        },
-        visit);
-  }
-
-  std::vector<Position> line(std::span<const Spot> run) const {
-    std::vector<Position> line;
-    for_each_column(run, [&](std::span<const Spot> column) {
-      auto [first, second] = std::minmax_element(
-          column.begin(), column.end(), [](const Spot& a, const Spot& b) { return a.y < b.y; });
-      if (second < first) std::swap(first, second);
-      line.push_back(at(first->x, first->y));
-      if (second != first) line.push_back(at(second->x, second->y));
-    });
-    return line;
-  }
-
-  std::vector<Position> band(std::span<const Spread> run) const {
-    std::vector<Position> top;
-    std::vector<Position> bottom;
-    for_each_column(run, [&](std::span<const Spread> column) {
-      top.push_back(at(column.front().x, std::ranges::max(column, {}, &Spread::high).high));
-      bottom.push_back(at(column.front().x, std::ranges::min(column, {}, &Spread::low).low));
-    });
-    top.insert(top.end(), bottom.rbegin(), bottom.rend());
-    return top;
-  }
-
- private:
-  double across(int x) const { return size_.x * x_axis_.place_of(x); }
-
-  template <class Item, class Visit>
-  void for_each_column(std::span<const Item> run, Visit visit) const {
-    for_each_span(
-        run,
-        [&](std::span<const Item> column, const Item& next) {
-          return std::floor(across(next.x)) == std::floor(across(column.front().x));
-        },
-        visit);
-  }
-
-  const Trace& trace_;
-  const XAxis& x_axis_;
-  const YAxis& y_axis_;
-  Position size_;
-};
-
-}  // namespace
-
-Strokes strokes_of(const Trace& trace, const XAxis& x_axis, const YAxis& y_axis, Position size,
-                   double grain) {
-  const Tracer tracer(trace, x_axis, y_axis, size);
-  Strokes strokes;
-  std::set<std::pair<int, int>> marked;
-  const auto mark = [&](const Spot& spot) {
-    check_interrupt();
-    const Position position = tracer.at(spot.x, spot.y);
-    if (marked.emplace(position.x / grain, position.y / grain).second)
-      strokes.marks.push_back(position);
-  };
-  if (trace.longest_gap == 0) {
-    for (const Spot& spot : trace.spots) mark(spot);
-    return strokes;
-  }
-  tracer.for_each_run(trace.spots, [&](std::span<const Spot> run) {
-    std::vector<Position> line = tracer.line(run);
-    if (line.size() == 1) return mark(run.front());
-    strokes.lines.push_back(std::move(line));
-  });
-  tracer.for_each_run(trace.spreads, [&](std::span<const Spread> run) {
-    strokes.bands.push_back(tracer.band(run));
-  });
-  return strokes;
 }
 
 }  // namespace mimsy::chart

@@ -45,9 +45,7 @@ void run_prompt(Runner& runner) {
 bool run_script(Runner& runner, std::string_view text, std::string_view file) {
   for (const Statement& statement : statements_in(text)) {
     if (runner.has_quit()) break;
-    if (!runner.run(trim(statement.text), file, statement.line)) {
-      return false;
-    }
+    if (!runner.run(statement, file)) return false;
   }
   return true;
 }

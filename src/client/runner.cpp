@@ -10,11 +10,10 @@
 #include <csignal>
 #include <filesystem>
 
-#include "mimsy/chart/collector.h"
-#include "mimsy/client/backtest_report.h"
+#include "mimsy/chart/reports.h"
+#include "mimsy/chart/svg.h"
 #include "mimsy/client/help.h"
-#include "mimsy/client/pivots.h"
-#include "mimsy/client/script.h"
+#include "mimsy/client/html.h"
 #include "mimsy/client/sketch.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/text.h"
@@ -36,19 +35,6 @@ void on_interrupt(int /*signal*/) {
 void stop_if_interrupted() {
   if (interrupted != 0) throw std::runtime_error("cancelled");
 }
-
-class ChartSink final : public RowSink {
- public:
-  void begin(std::span<const Column> /*columns*/) override {}
-  void add(std::span<const Cell> row) override {
-    stop_if_interrupted();
-    collector.add({parse_iso_day(*row[0]).value(), row[1].value_or(""), *row[2],
-                   parse_double(*row[3]).value(), static_cast<int>(parse_double(*row[5]).value())});
-  }
-  void end() override {}
-
-  chart::Collector collector;
-};
 
 void report(std::string_view text) {
   for (const std::string_view line : split(text, "\r\n"))
@@ -73,53 +59,14 @@ std::string as_typed(const std::string& name) {
   return is_plain ? name : language::mimsy_string(name);
 }
 
-// What the server says of a statement before it is run.
-struct Description {
-  std::string kind;
-  std::string file;
-  bool is_replacing;
-  std::string columns;
-  std::string reading;
-  std::string units;
-  bool has_symbols;
-  std::string benchmark;
-};
-
-Description describe(Session& session, std::span<const Parameter> request) {
-  try {
-    const std::vector<std::string> row =
-        session
-            .fetch(
-                "SELECT kind, file, replacing, columns, reading, units, has_symbols, benchmark"
-                " FROM mimsy.describe($1, $2)",
-                request)
-            .at(0);
-    return {row[0], row[1], row[2] == "t", row[3], row[4], row[5], row[6] == "t", row[7]};
-  } catch (const ServerError& error) {
-    // If the schema is missing, this says what to do about it.
-    if (error.state == "3F000") session.mimsy_function();
-    throw;
-  }
-}
-
-// The names are read apart from the rows, since a join could reorder those or hold them back. The
-// master has only what this role may read, and the first dataset's names come first.
-TableStyle style_of_rows(Session& session, const Description& statement) {
-  TableStyle style{percent_factors_of_rows(statement.units), {}};
-  if (!statement.has_symbols) return style;
-  for (std::vector<std::string>& row : session.fetch(
-           "SELECT symbol, details OPERATOR(pg_catalog.->>) 'name' FROM mimsy.list_master()")) {
-    if (!row[1].empty()) style.stock_names.try_emplace(std::move(row[0]), std::move(row[1]));
-  }
-  return style;
-}
-
 }  // namespace
 
 Runner::Runner(const ConnectionOptions& connection, RunOptions options)
     : options_(std::move(options)),
       session_(connection, [this](std::string_view message) { notice(message); }),
-      output_(options_.output) {
+      output_(options_.output),
+      writes_html_(lower(options_.output).ends_with(".html") && !options_.is_for_program() &&
+                   !options_.is_dry) {
   std::signal(SIGPIPE, SIG_IGN);
   if (options_.is_quiet || isatty(STDERR_FILENO) == 0) return;
   session_.follow_progress([this](size_t percent) {
@@ -139,10 +86,25 @@ void Runner::notice(std::string_view message) {
   say(notices_.emplace_back(message));
 }
 
-bool Runner::run(std::string_view statement, std::string_view file, size_t line) {
+void Runner::start_section(const Statement& written, std::string_view file) {
+  if (!std::exchange(has_head_, true)) {
+    const auto today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now());
+    output_.write(
+        html_of_head(file.empty() ? "Mimsy" : std::filesystem::path(file).stem().string(),
+                     fmt::format("Made by Mimsy on {}, from the database {}{}",
+                                 format_day(to_day(today)), session_.database(),
+                                 options_.parameters ? ", with " + *options_.parameters : "")));
+  }
+  output_.write(html_of_statement(written.comment, trim(written.text)));
+}
+
+bool Runner::run(const Statement& written, std::string_view file) {
+  const std::string_view statement = trim(written.text);
+  size_t line = written.line;
+  if (writes_html_) start_section(written, file);
   const auto start = std::chrono::steady_clock::now();
   notices_.clear();
-  hides_notices_ = false;
+  hides_notices_ = has_shown_ = false;
   interrupted = 0;
   running = &session_;
   const auto previous = std::signal(SIGINT, on_interrupt);
@@ -164,6 +126,10 @@ bool Runner::run(std::string_view statement, std::string_view file, size_t line)
   running = nullptr;
   progress_.reset();
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  if (writes_html_) {
+    for (const std::string& text : notices_) output_.write(html_of_note(text, false));
+    if (!failure.empty()) output_.write(html_of_note(failure, true));
+  }
   output_.finish();
   std::signal(SIGINT, previous);
   if (!failure.empty())
@@ -206,9 +172,9 @@ bool Runner::run_own(std::string_view statement) {
   } else if (all == "history") {
     size_t number = 0;
     for (const std::string& entry : history())
-      output_.write(fmt::format("{:>5}  {}\n", ++number, entry));
+      write_text(fmt::format("{:>5}  {}\n", ++number, entry));
   } else if (first == "help" || first == "?" || first == "\\?") {
-    output_.write(help_on(words.size() > 1 ? words[1] : ""));
+    write_text(help_on(words.size() > 1 ? words[1] : ""));
   } else if (all == "quit" || all == "exit" || all == "\\q") {
     has_quit_ = true;
   } else if (all == "quit server") {
@@ -224,90 +190,84 @@ bool Runner::run_own(std::string_view statement) {
 }
 
 void Runner::run_in_server(const std::string& text) {
-  const std::array<Parameter, 2> request{text, options_.parameters};
-  const Description statement = describe(session_, request);
-  const std::string& kind = statement.kind;
-  const std::string& file = statement.file;
-  if (!statement.reading.empty()) say("Read as: " + statement.reading);
-  if (kind == "backtest") return run_backtest(request, statement.benchmark, statement.has_symbols);
-  if (kind != "command" && (options_.shows_sql || options_.is_dry)) {
-    const std::string sql = session_.fetch("SELECT mimsy.sql($1, $2)", request).at(0).at(0);
-    if (options_.shows_sql) show_sql(sql);
+  const Question question(session_, text, options_.parameters);
+  const std::string& kind = question.kind;
+  const std::string sql = question.sql_of(question.own_report());
+  if (!question.reading.empty()) notice("Read as: " + question.reading);
+  if (kind == "backtest") {
+    last_backtest_.assign(question.request.begin(), question.request.end());
+    if (options_.is_dry) session_.fetch("EXPLAIN " + sql, question.request);
+  } else if (kind != "command" && (options_.shows_sql || options_.is_dry)) {
+    const FetchedRows rows = session_.fetch("SELECT mimsy.sql($1, $2)", question.request);
+    if (options_.shows_sql) show_sql(rows.at(0).at(0));
   }
   if (options_.is_dry) return;
   stop_if_interrupted();
-  if (kind == "select" || (kind == "graph" && file.empty() && options_.is_for_program())) {
-    return show(fmt::format("SELECT * FROM mimsy.rows($1, $2) AS t({})", statement.columns),
-                request,
-                options_.is_for_program() ? TableStyle() : style_of_rows(session_, statement));
+  if (kind == "command") {
+    question.run_command(session_);
+    names_.clear();
+    return say("Done.");
   }
-  if (kind == "summarize") {
-    return show("SELECT * FROM mimsy.summary($1, $2)", request,
-                {percent_factors_of_summary(statement.units), {}});
-  }
-  if (kind == "analyze" || kind == "correlate") return run_pivot(request, kind == "analyze");
-  if (kind == "graph")
-    return file.empty() ? draw(request) : write_picture(request, file, statement.is_replacing);
-  session_.fetch(fmt::format("SELECT FROM {}($1, $2)", session_.mimsy_function()), request);
-  names_.clear();
-  say("Done.");
+  if (!question.file.empty()) return write_picture(question);
+  if (options_.is_for_program()) return show(sql, question.request);
+  if (kind != "select" && lower(options_.output).ends_with(".svg"))
+    return output_.write(chart::to_svg(question.fetch_chart(session_)));
+  show_for_people(question);
 }
 
-void Runner::run_backtest(std::span<const Parameter> request, const std::string& benchmark,
-                          bool is_separate) {
-  const std::string statistics = "SELECT * FROM mimsy.backtest($1, $2)";
-  last_backtest_.assign(request.begin(), request.end());
-  if (options_.is_dry) return void(session_.fetch("EXPLAIN " + statistics, request));
-  if (lower(options_.output).ends_with(".svg")) return output_.write(svg_of(request));
-  if (options_.is_for_program()) return show(statistics, request);
-  BacktestReport report(session_, request, benchmark);
-  progress_.reset();
-  const Write write = [this](std::string_view text) { output_.write_row(text); };
-  report.write_rows(write);
-  if (is_separate) return;
-  // What is run for the rest of the report would give the same notices, or those of the benchmark.
+void Runner::show_for_people(const Question& question) {
+  const std::string_view report = question.own_report();
+  const std::string sql = question.sql_of(report);
+  if (question.kind == "graph") return show(question.fetch_chart(session_));
+  const bool is_streamed = report == "rows" || report == "summary";
+  if (is_streamed) show(sql, question.request, question.style_of(session_, report));
+  const FetchedRows rows = is_streamed ? FetchedRows() : session_.fetch(sql, question.request);
+  // What is run from here on would give the same notices, or those of a benchmark.
   hides_notices_ = true;
-  report.write_statistics(write);
-  const chart::Chart graph = report.graph();
-  progress_.reset();
-  output_.write("\n" + sketch(graph, output_.screen()));
+  bool has_chart = writes_html_ && report != "rows";
+  if (report == "correlations") {
+    show(exhibit_of_matrix(rows));
+    has_chart = has_chart && rows.size() <= chart::kMostCells;
+  } else if (report == "factor") {
+    for (const Exhibit& exhibit : exhibits_of_sheet(rows)) show(exhibit);
+    has_chart = true;
+  } else if (report == "backtest") {
+    if (const std::optional<Exhibit> runs = exhibit_of_runs(rows)) show(*runs);
+    if (!question.has_symbols) show(exhibit_of_account(rows, question, session_));
+    has_chart = has_chart || !question.has_symbols;
+  }
+  if (has_chart) show(question.fetch_chart(session_));
 }
 
-void Runner::run_pivot(std::span<const Parameter> request, bool is_sheet) {
-  const std::string sql =
-      fmt::format("SELECT * FROM mimsy.{}($1, $2)", is_sheet ? "factor" : "correlations");
-  if (is_sheet && lower(options_.output).ends_with(".svg")) return output_.write(svg_of(request));
-  if (options_.is_for_program()) return show(sql, request);
-  const FetchedRows rows = session_.fetch(sql, request);
-  const Write write = [this](std::string_view text) { output_.write_row(text); };
-  if (!is_sheet) return write_matrix(rows, write);
-  write_sheet(rows, write);
-  output_.write("\n" + sketch(graph_of_sheet(rows), output_.screen()));
-}
-
-std::string Runner::svg_of(std::span<const Parameter> request) {
-  return session_.fetch("SELECT mimsy.graph($1, $2)", request).at(0).at(0);
-}
-
-void Runner::draw(std::span<const Parameter> request) {
-  if (lower(options_.output).ends_with(".svg")) return output_.write(svg_of(request));
-  ChartSink sink;
-  session_.run(fmt::format("SELECT * FROM {}($1, $2)", session_.mimsy_function()), request, sink);
-  output_.write(sketch(sink.collector.finish(), output_.screen()));
-}
-
-void Runner::write_picture(std::span<const Parameter> request, std::string file, bool replacing) {
+void Runner::write_picture(const Question& question) {
+  std::string file = question.file;
   if (!lower(file).ends_with(".svg")) file += ".svg";
   if (const char* home = std::getenv("HOME"); home != nullptr && file.starts_with("~/"))
     file.replace(0, 1, home);
-  if (!replacing && std::filesystem::exists(file)) {
+  if (!question.is_replacing && std::filesystem::exists(file)) {
     throw std::runtime_error(
         fmt::format(R"(file "{}" already exists; to replace it, add "replacing")", file));
   }
+  const chart::Chart chart = question.fetch_chart(session_);
   Output picture(file);
-  picture.write(svg_of(request));
+  picture.write(chart::to_svg(chart));
   picture.finish();
   say(fmt::format("Wrote {}.", file));
+  if (writes_html_) show(chart);
+}
+
+void Runner::show(const Exhibit& exhibit) {
+  progress_.reset();
+  if (writes_html_) return output_.write(html_of_table(exhibit));
+  if (std::exchange(has_shown_, true)) output_.write("\n");
+  write_table([this](std::string_view text) { output_.write_row(text); }, exhibit);
+}
+
+void Runner::show(const chart::Chart& chart) {
+  progress_.reset();
+  if (writes_html_) return output_.write(html_of_chart(chart));
+  if (std::exchange(has_shown_, true)) output_.write("\n");
+  output_.write(sketch(chart, output_.screen()));
 }
 
 void Runner::show(const std::string& sql, std::span<const Parameter> parameters, TableStyle style) {
@@ -319,6 +279,7 @@ void Runner::show(const std::string& sql, std::span<const Parameter> parameters,
   const std::unique_ptr<RowSink> sink =
       options_.csv    ? make_csv_sink(write)
       : options_.json ? make_json_sink(write)
+      : writes_html_  ? make_html_sink(write, std::move(style))
                       : make_table_sink(write, !options_.is_quiet, std::move(style));
   if (const std::string tag = session_.run(sql, parameters, *sink); !tag.empty()) say(tag);
 }
@@ -326,7 +287,11 @@ void Runner::show(const std::string& sql, std::span<const Parameter> parameters,
 // Not among rows that a program is going to read.
 void Runner::show_sql(const std::string& sql) {
   if (options_.is_for_program() && !options_.is_dry) return report(sql + ";");
-  output_.write(sql + ";\n");
+  write_text(sql + ";\n");
+}
+
+void Runner::write_text(std::string_view text) {
+  output_.write(writes_html_ ? html_of_statement("", text) : text);
 }
 
 const std::vector<std::string>& Runner::names() {

@@ -61,6 +61,7 @@ bool starts_line_command(std::string_view word) {
 
 std::vector<Statement> statements_in(std::string_view text) {
   std::vector<Statement> statements;
+  std::string comment;
   bool is_open = false;
   bool is_sql = false;
   bool ends_with_line = false;
@@ -73,8 +74,10 @@ std::vector<Statement> statements_in(std::string_view text) {
       if (std::exchange(is_open, false)) statements.back().is_ended = true;
     } else if (is_open) {
       statements.back().text += piece;
-    } else if (!is_space(piece.front()) && !piece.starts_with("--")) {
-      statements.push_back({std::string(piece), line, false});
+    } else if (piece.starts_with("--")) {
+      (comment += piece) += '\n';
+    } else if (!is_space(piece.front())) {
+      statements.push_back({std::string(piece), line, false, std::exchange(comment, {})});
       is_open = true;
       is_sql = same_word(piece, "send");
       // With more words, "list" starts a question.

@@ -9,14 +9,6 @@
 namespace mimsy::engine {
 namespace {
 
-Series growth_of_benchmark(const Market& market, const backtest::Study& study) {
-  if (!study.benchmark) return {};
-  Stock stock(market, *study.benchmark);
-  const bool converts = !study.currency.empty() && !market.currency_of(*study.benchmark).empty();
-  const View view{.currency = converts ? study.currency : ""};
-  return backtest::growth_of(stock.whole("close", view).days, stock.whole("ret", view));
-}
-
 // For each stock that is ever among the best on one of the judged days, those days.
 std::vector<std::pair<size_t, Days>> choose(const backtest::Store& store,
                                             const backtest::Choice& choice, const Days& judged,
@@ -52,7 +44,9 @@ BacktestRun::BacktestRun(const Plan& plan, const BacktestPlan& backtest, const C
     : backtest_(backtest),
       study_(backtest.study),
       context_(context),
-      benchmark_(growth_of_benchmark(context.market, study_)) {
+      benchmark_(study_.benchmark ? backtest::growth_of(read(*study_.benchmark, "close").days,
+                                                        read(*study_.benchmark, "ret"))
+                                  : Series()) {
   const auto& inputs = std::get<BacktestInputs>(plan.answer.output);
   if (study_.is_separate) {
     execution_.emplace(plan, context, separate_.emplace(study_, inputs, benchmark_));
@@ -61,6 +55,12 @@ BacktestRun::BacktestRun(const Plan& plan, const BacktestPlan& backtest, const C
   shared_.emplace(inputs.signals.size() + study_.choices.size(), memory_account.left() / 2,
                   context.make_spill);
   execution_.emplace(plan, context, signals_.emplace(study_, inputs, &*shared_));
+}
+
+Series BacktestRun::read(const std::string& symbol, const std::string& property) const {
+  const bool converts = !study_.currency.empty() && !context_.market.currency_of(symbol).empty();
+  return Stock(context_.market, symbol)
+      .whole(property, {.currency = converts ? study_.currency : ""});
 }
 
 void BacktestRun::format_with(std::function<void(RowBlock&)> format) {
@@ -74,17 +74,39 @@ bool BacktestRun::next(RowBlock& block, bool wants_all) {
     context_.host->report_progress(execution_->progress());
     if (has_finished_) give_notices(separate_->census);
   }
-  if (!std::exchange(has_finished_, true)) run_shared();
+  if (!std::exchange(has_finished_, true)) {
+    run_shared([&](const backtest::Calendar& calendar, const backtest::Samples& samples) {
+      write_report(study_.report, study_, shared_->store, calendar, samples,
+                   [&](RowBlock&& made) { blocks_.push_back(std::move(made)); });
+    });
+  }
   if (blocks_.empty()) return false;
   block = std::move(blocks_.front());
   blocks_.pop_front();
   return true;
 }
 
+void BacktestRun::give_reports(const std::function<void(backtest::Report, const RowBlock&)>& take) {
+  using enum backtest::Report;
+  if (separate_) {
+    for (RowBlock block; next(block, true);) take(kStatistics, block);
+    return;
+  }
+  run_shared([&](const backtest::Calendar& calendar, const backtest::Samples& samples) {
+    for (const backtest::Report report : {kStatistics, kEquity, kTrades}) {
+      write_report(report, study_, shared_->store, calendar, samples,
+                   [&](RowBlock&& block) { take(report, block); });
+    }
+  });
+}
+
 std::vector<Entry> BacktestRun::make_journal() {
-  run_shared();
+  std::vector<Entry> journal;
+  run_shared([&](const backtest::Calendar& calendar, const backtest::Samples& samples) {
+    journal = write_journal(study_, shared_->store, calendar, samples);
+  });
   std::map<std::string, Splits> splits;
-  for (Entry& entry : journal_) {
+  for (Entry& entry : journal) {
     if (!entry.has_shares()) continue;
     if (!splits.contains(entry.symbol))
       splits[entry.symbol] = Stock(context_.market, entry.symbol).splits();
@@ -92,7 +114,7 @@ std::vector<Entry> BacktestRun::make_journal() {
     entry.shares /= growth;
     entry.price *= growth;
   }
-  return std::move(journal_);
+  return journal;
 }
 
 void BacktestRun::finish_pass(Execution& execution, double from, double to) const {
@@ -162,7 +184,7 @@ void BacktestRun::gather_prices() {
   shared_->store.finish();
 }
 
-void BacktestRun::run_shared() {
+void BacktestRun::run_shared(const Write& write) {
   finish_pass(*execution_, 0, 0.3);
   const Days& days = shared_->days;
   if (days.empty()) throw_too_few_days(study_, days);
@@ -173,12 +195,7 @@ void BacktestRun::run_shared() {
     make_choices(backtest::period_ends(days, *study_.rebalancing) | samples.first_days());
   gather_prices();
   samples.score(shared_->store, jobs_between(0.6, 1));
-  if (study_.report == backtest::Report::kJournal) {
-    journal_ = write_journal(study_, shared_->store, calendar, samples);
-  } else {
-    write_report(study_, shared_->store, calendar, samples,
-                 [&](RowBlock&& block) { blocks_.push_back(std::move(block)); });
-  }
+  write(calendar, samples);
   note_gaps_in_mix();
   give_notices(shared_->census);
   if (study_.trials.size() == 1) return;

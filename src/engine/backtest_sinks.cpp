@@ -134,7 +134,7 @@ void SeparateAccounts::make_blocks(const StockResults& stock) {
   }
   const backtest::OneStock alone(stock.symbol, prices, signals);
   samples.score(alone, run_in_turn);
-  backtest::write_report(study_, alone, calendar, samples,
+  backtest::write_report(study_.report, study_, alone, calendar, samples,
                          [&](RowBlock&& block) { pending_.push_back({std::move(block)}); });
 }
 

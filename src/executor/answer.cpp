@@ -56,6 +56,13 @@ backtest::Report report_for(const language::Query& query, Shape shape) {
   return shape == Shape::kTrades ? backtest::Report::kTrades : backtest::Report::kOrders;
 }
 
+Shape shape_to_draw(const language::Query& query) {
+  if (query.backtest) return Shape::kStatistics;
+  if (query.analysis) return Shape::kSheet;
+  if (query.verb == "correlate") return Shape::kCorrelations;
+  return query.verb == "summarize" ? Shape::kSummary : Shape::kDrawn;
+}
+
 void check_verb(const language::Query& query, Shape shape) {
   const std::string_view verb = shape == Shape::kSheet ? "analyze" : "correlate";
   if ((shape != Shape::kSheet && shape != Shape::kCorrelations) || query.verb == verb) return;
@@ -79,14 +86,6 @@ void put_cells(Tuplestorestate* store, TupleDesc columns,
   }
   check_for_interrupts();
   call([&] { tuplestore_putvalues(store, columns, values.data(), nulls.data()); });
-}
-
-// A picture is headed by the words that were typed.
-std::string title_of(const english::Reading& reading, const language::Request& typed) {
-  const bool is_saved = std::get<language::Query>(reading.statement()).picture.has_value();
-  return reading.is_english() && !is_saved && typed.parameters.empty()
-             ? std::string(trim(typed.text))
-             : language::title_of(reading.request(), today());
 }
 
 void put_row(Tuplestorestate* store, TupleDesc columns, const SummaryRow& row,
@@ -120,6 +119,7 @@ const language::Query& require_query(const language::Statement& statement) {
 }
 
 Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns, Mode mode) {
+  const bool is_drawn = shape == Shape::kDrawn;
   bool is_command = false;
   retry_while_stale([&] {
     database_ = std::make_unique<Database>(request.datasets.value_or(datasets_setting()));
@@ -128,8 +128,10 @@ Answer::Answer(const language::Request& request, Shape shape, TupleDesc columns,
     if (is_command) return;
     const english::Reading& reading = *read;
     reading.about([&] {
-      translate(require_query(reading.statement()), shape);
-      if (shape == Shape::kDrawn) title_ = title_of(reading, request);
+      const language::Query& query = require_query(reading.statement());
+      if (is_drawn) prepare_to_draw(reading, request);
+      if (is_drawn) shape = shape_to_draw(query);
+      translate(query, shape);
     });
     snapshot_ = call([] { return RegisterSnapshot(GetActiveSnapshot()); });
   });
@@ -173,11 +175,10 @@ void Answer::translate(const language::Query& query, Shape shape) {
   using enum language::Purpose;
   check_verb(query, shape);
   const backtest::Report report = report_for(query, shape);
-  translation_ = database_->translate(
-      query, shape == Shape::kWatched                                               ? kSteadyRows
-             : shape == Shape::kSummary                                             ? kSummary
-             : query.analysis && (shape == Shape::kSheet || shape == Shape::kDrawn) ? kSheet
-                                                                                    : kRows);
+  translation_ = database_->translate(query, shape == Shape::kWatched   ? kSteadyRows
+                                             : shape == Shape::kSummary ? kSummary
+                                             : shape == Shape::kSheet   ? kSheet
+                                                                        : kRows);
   if (translation_.backtest) translation_.backtest->study.report = report;
   layout_ = report != backtest::Report::kEquity ? Layout::of_report(query, report)
             : shape == Shape::kWide             ? Layout::wide(query)
@@ -214,6 +215,19 @@ void Answer::finish_table(const engine::TableSink::TakeRow& take) {
   table_->finish(engine::jobs_with_helpers(database_->context().threads), take);
 }
 
+void Answer::finish_summary(const std::function<void(const SummaryRow&)>& take) {
+  const UsingSnapshot snapshot(snapshot_);
+  execution_->finish();
+  const std::vector<std::string>& bands =
+      std::get<engine::EventSummary>(translation_.plan.answer.output).bands;
+  summary_->summary().finish(
+      [&](SummaryRow row) {
+        if (!bands.empty()) row.key = bands.at(std::stoul(*row.key) - 1);
+        take(row);
+      },
+      engine::jobs_with_helpers(database_->context().threads));
+}
+
 void Answer::store_in(Tuplestorestate* store, TupleDesc columns) {
   if (table_) {
     return finish_table([&](std::initializer_list<engine::TableSink::Cell> row) {
@@ -221,16 +235,9 @@ void Answer::store_in(Tuplestorestate* store, TupleDesc columns) {
     });
   }
   if (summary_) {
-    const UsingSnapshot snapshot(snapshot_);
-    execution_->finish();
-    const std::vector<std::string>& bands =
-        std::get<engine::EventSummary>(translation_.plan.answer.output).bands;
-    return summary_->summary().finish(
-        [&](SummaryRow row) {
-          if (!bands.empty()) row.key = bands.at(std::stoul(*row.key) - 1);
-          put_row(store, columns, row, layout_.attributes[row.attribute]);
-        },
-        engine::jobs_with_helpers(database_->context().threads));
+    return finish_summary([&](const SummaryRow& row) {
+      put_row(store, columns, row, layout_.attributes[row.attribute]);
+    });
   }
   TupleTableSlot* row = call([&] { return MakeSingleTupleTableSlot(columns, &TTSOpsVirtual); });
   for (RowReader reader(layout_);

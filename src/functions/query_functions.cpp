@@ -1,5 +1,5 @@
 // mimsy(), and the other functions that take the text of a query.
-#include "mimsy/chart/collector.h"
+#include "mimsy/chart/message.h"
 #include "mimsy/chart/svg.h"
 #include "mimsy/english/reading.h"
 #include "mimsy/executor/answer.h"
@@ -24,6 +24,13 @@ Datum store_answer(FunctionCallInfo fcinfo, Shape shape) {
   answer.store_in(result->setResult, result->setDesc);
   answer.close();
   return 0;
+}
+
+chart::Chart chart_for(FunctionCallInfo fcinfo) {
+  Answer answer(request_of(fcinfo), Shape::kDrawn);
+  chart::Chart chart = answer.draw();
+  answer.close();
+  return chart;
 }
 
 // Gives what `use` makes of the statement that is the function's first argument.
@@ -52,7 +59,9 @@ Datum text_array(std::span<const std::string> texts) {
 struct Observations {
   std::vector<std::string> remarks;
   std::vector<std::string_view> units;  // of a query's attributes
-  std::string benchmark = {};           // of a backtest
+  // These two are of a backtest. The second is the currency into which its benchmark is converted.
+  std::string benchmark = {};
+  std::string currency = {};
 };
 
 Observations look_over(const english::Reading& reading, const Database& database) {
@@ -66,6 +75,8 @@ Observations look_over(const english::Reading& reading, const Database& database
   if (query.backtest) {
     findings.units = {"price", "price", "fraction", "fraction"};
     findings.benchmark = query.backtest->study.benchmark.value_or("");
+    if (database.currencies().contains(findings.benchmark))
+      findings.currency = query.backtest->study.currency;
     return findings;
   }
   for (const language::Attribute& attribute : query.attributes)
@@ -106,16 +117,16 @@ MIMSY_FUNCTION(describe) {
     const language::Query* query = plain_query(reading.statement());
     const language::Save picture =
         (query != nullptr ? query->picture : std::nullopt).value_or(language::Save{});
-    const auto [remarks, units, benchmark] = look_over(reading, database);
+    const auto [remarks, units, benchmark, currency] = look_over(reading, database);
     const bool differs = reading.is_english() || !remarks.empty();
-    return row_datum(
-        result_row_type(fcinfo),
-        {text_datum(query != nullptr ? query->verb : "command"), text_datum(picture.name.text),
-         BoolGetDatum(picture.replacing),
-         text_datum(query != nullptr ? Layout::wide(*query).definitions() : ""),
-         text_datum(differs ? english::text_of(reading, remarks) : ""),
-         text_datum(fmt::format("{}", fmt::join(units, ","))),
-         BoolGetDatum(query != nullptr && query->has_symbols()), text_datum(benchmark)});
+    return row_datum(result_row_type(fcinfo),
+                     {text_datum(query != nullptr ? query->verb : "command"),
+                      text_datum(picture.name.text), BoolGetDatum(picture.replacing),
+                      text_datum(query != nullptr ? Layout::wide(*query).definitions() : ""),
+                      text_datum(differs ? english::text_of(reading, remarks) : ""),
+                      text_datum(fmt::format("{}", fmt::join(units, ","))),
+                      BoolGetDatum(query != nullptr && query->has_symbols()), text_datum(benchmark),
+                      text_datum(currency)});
   });
 }
 
@@ -133,31 +144,7 @@ MIMSY_FUNCTION(absent) {
   return absent.value_or(0);
 }
 
-MIMSY_FUNCTION(graph) {
-  Answer answer(request_of(fcinfo), Shape::kDrawn);
-  if (answer.is_table()) {
-    std::vector<chart::Score> scores;
-    answer.finish_table([&](std::initializer_list<engine::TableSink::Cell> cells) {
-      const auto* row = cells.begin();
-      scores.push_back({std::string(std::get<std::string_view>(row[0])), std::get<int>(row[1]),
-                        std::string(std::get<std::string_view>(row[2])), std::get<double>(row[3])});
-    });
-    answer.close();
-    return text_datum(chart::to_svg(chart::chart_of_sheet(scores), answer.title()));
-  }
-  const std::vector<std::string>& attributes = answer.layout().attributes;
-  chart::Collector collector(attributes);
-  for (RowBlock block; answer.next(block);) {
-    for_each_value(block, [&](size_t row, size_t attribute) {
-      collector.add({block.dates[row], block.symbol_of(row), attributes[attribute],
-                     block.values[attribute][row], block.step_of(row)});
-    });
-  }
-  answer.close();
-  for (const std::string& name : collector.empty_attributes()) {
-    notice(fmt::format("\"{}\" has no values to draw", name));
-  }
-  return text_datum(chart::to_svg(collector.finish(), answer.title()));
-}
+MIMSY_FUNCTION(graph) { return text_datum(chart::to_svg(chart_for(fcinfo))); }
+MIMSY_FUNCTION(chart) { return bytes_datum(chart::bytes_of(chart_for(fcinfo))); }
 
 }  // namespace mimsy::postgres

@@ -1,84 +1,99 @@
-// The actions that run a statement and give its answer.
-#include "mimsy/workbench/actions.h"
-
-#include <fmt/format.h>
-
-#include "mimsy/workbench/rows.h"
+// The actions that run a statement, and give its answer as tables.
+#include "mimsy/session/formats.h"
+#include "mimsy/workbench/answers.h"
 
 namespace mimsy::workbench {
 namespace {
 
-struct Statement {
-  std::string kind;
-  std::string file;
-  std::string columns;
-  std::string reading;
-  std::string units;
-  bool has_symbols;
-};
+constexpr size_t kRowsInPart = 200;
+constexpr size_t kCsvBytesInLine = 100'000;
 
-Statement describe(const Call& call) {
-  const Sql sql = with_query(call,
-                             "SELECT kind, file, columns, reading, units, has_symbols"
-                             " FROM mimsy.describe(coalesce($1, ''), $2)");
-  const std::vector<std::string> row = call.session.fetch(sql.text, sql.parameters).at(0);
-  return {row[0], row[1], row[2], row[3], row[4], row[5] == "t"};
+// The statement's own report is run at once, so that its errors are the statement's.
+void run_statement(const Call& call) {
+  std::vector<client::Parameter> request = parameters(call, {"query", "params"});
+  const auto answer = std::make_shared<KeptAnswer>(
+      client::Question(call.session, request[0].value_or(""), request[1]));
+  const client::Question& question = answer->question();
+  Json statement{{"kind", question.kind},
+                 {"file", question.file},
+                 {"reading", question.reading},
+                 {"hasSymbols", question.has_symbols}};
+  if (question.kind == "command") {
+    question.run_command(call.session);
+    return call.reply.send({{"statement", statement}});
+  }
+  if (question.kind == "graph") {
+    answer->chart(call);
+  } else {
+    const std::shared_ptr<KeptTable> table = answer->table(question.own_report(), call);
+    statement["isSweep"] = question.kind == "backtest" && table->shows("parameters");
+  }
+  statement["answer"] = keep_answer(answer);
+  call.reply.send({{"statement", statement}});
 }
 
-Sql rows_of(const Statement& statement, const Call& call) {
-  return with_query(call, "SELECT * FROM mimsy.rows($1, $2) AS t(" + statement.columns + ")");
+std::shared_ptr<KeptTable> table_for(const Call& call) {
+  return answer_for(call)->table(call.arguments.value("report", ""), call);
 }
 
-void run(const Call& call) {
-  const Statement statement = describe(call);
-  call.reply.send({{"statement",
-                    {{"kind", statement.kind},
-                     {"file", statement.file},
-                     {"reading", statement.reading},
-                     {"units", statement.units},
-                     {"hasSymbols", statement.has_symbols}}}});
-  if (statement.kind != "command")
-    return send_first_rows(call.session, rows_of(statement, call), call.reply);
-  const Sql command = with_query(call, "SELECT FROM " + call.session.mimsy_function() + "($1, $2)");
-  call.session.fetch(command.text, command.parameters);
+// The argument `sort` counts columns from 1, and is negative for a descending order.
+Order order_for(const Call& call) {
+  const double sort = number_argument(call, "sort", 0, -10'000, 10'000);
+  if (std::abs(sort) < 1) return {};
+  return {static_cast<size_t>(std::abs(sort)) - 1, sort < 0};
 }
 
-void rows_as_csv(const Call& call) {
-  send_csv(call.session, rows_of(describe(call), call), call.reply);
+void send_outline(const Call& call) { call.reply.send({{"outline", table_for(call)->outline()}}); }
+
+void send_some_rows(const Call& call) {
+  const auto first = static_cast<size_t>(number_argument(call, "first", 0, 0, kMostKeptRows));
+  call.reply.send({{"rows", table_for(call)->rows(order_for(call), first, kRowsInPart)}});
 }
 
-// The rows of the function mimsy.NAME(), where the action is NAME or NAME.csv.
-template <const std::string_view& name, auto send>
-void report(const Call& call) {
-  send(call.session,
-       with_query(call, fmt::format("SELECT * FROM mimsy.{}(coalesce($1, ''), $2)", name)),
-       call.reply);
+void send_csv(const Call& call) {
+  std::string lines;
+  const auto flush = [&] {
+    call.reply.send({{"file", std::exchange(lines, {})}});
+    if (call.reply.is_abandoned()) throw std::runtime_error("cancelled");
+  };
+  const auto sink = client::make_csv_sink([&](std::string_view line) {
+    lines += line;
+    if (lines.size() >= kCsvBytesInLine) flush();
+  });
+  table_for(call)->write(order_for(call), *sink);
+  flush();
 }
 
-constexpr std::string_view kSummary = "summary";
-constexpr std::string_view kFactor = "factor";
-constexpr std::string_view kCorrelations = "correlations";
-constexpr std::string_view kBacktest = "backtest";
-constexpr std::string_view kTrades = "trades";
-constexpr std::string_view kOrders = "orders";
+// Those of a tear sheet, or of a backtest with one account.
+void send_exhibits(const Call& call) {
+  const std::shared_ptr<KeptAnswer> answer = answer_for(call);
+  const client::Question& question = answer->question();
+  std::vector<client::Exhibit> exhibits;
+  if (question.kind == "analyze") {
+    exhibits = client::exhibits_of_sheet(answer->table("factor", call)->fetched());
+  } else if (question.kind == "backtest" && !question.has_symbols) {
+    exhibits.push_back(
+        exhibit_of_account(answer->table("backtest", call)->fetched(), question, call.session));
+  }
+  Json::array_t list;
+  for (const auto& [caption, columns, rows] : exhibits) {
+    Json::array_t headings;
+    for (const client::Column& column : columns) headings.emplace_back(column.name);
+    list.push_back({{"caption", caption}, {"headings", headings}, {"rows", rows}});
+  }
+  call.reply.send({{"exhibits", list}});
+}
 
 }  // namespace
 
 Actions answer_actions() {
-  return {{"run", run},
-          {"rows.csv", rows_as_csv},
-          {kSummary, report<kSummary, send_first_rows>},
-          {"summary.csv", report<kSummary, send_csv>},
-          {kFactor, report<kFactor, send_first_rows>},
-          {"factor.csv", report<kFactor, send_csv>},
-          {kCorrelations, report<kCorrelations, send_first_rows>},
-          {"correlations.csv", report<kCorrelations, send_csv>},
-          {kBacktest, report<kBacktest, send_first_rows>},
-          {"backtest.csv", report<kBacktest, send_csv>},
-          {kTrades, report<kTrades, send_first_rows>},
-          {"trades.csv", report<kTrades, send_csv>},
-          {kOrders, report<kOrders, send_first_rows>},
-          {"orders.csv", report<kOrders, send_csv>}};
+  Actions actions{{"run", run_statement},
+                  {"outline", send_outline},
+                  {"rows", send_some_rows},
+                  {"csv", send_csv},
+                  {"exhibits", send_exhibits}};
+  actions.merge(chart_actions());
+  return actions;
 }
 
 }  // namespace mimsy::workbench

@@ -24,30 +24,18 @@ export interface Table {
   rows: Row[];
 }
 
-export interface Statement {
-  kind: "select" | "graph" | "summarize" | "analyze" | "correlate" | "backtest" | "command";
-  file: string;
-  /** The exact sentence and any lines of remarks, or empty if it would add nothing. */
-  reading: string;
-  /** One for each attribute, apart by commas. */
-  units: string;
-  hasSymbols: boolean;
-}
-
 export interface Reply extends Table {
-  statement?: Statement;
   notices: Message[];
-  csv: Blob[];
-  /** Whether there were more rows than the page is sent. */
-  truncated: boolean;
+  /** The parts of a file to download. */
+  file: Blob[];
   milliseconds: number;
 }
 
 interface Line extends Partial<Table> {
-  statement?: Statement;
   notice?: Message;
-  csv?: string;
-  truncated?: boolean;
+  file?: string;
+  /** How many rows have come so far. */
+  progress?: number;
   error?: Message;
   done?: number;
 }
@@ -75,6 +63,8 @@ export function failureOf(error: unknown): Failure {
   return new Failure({ message: error instanceof Error ? error.message : String(error) });
 }
 
+export type OnProgress = (rows: number) => void;
+
 async function* linesOf(body: ReadableStream<BufferSource>): AsyncGenerator<Line> {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
@@ -85,7 +75,12 @@ async function* linesOf(body: ReadableStream<BufferSource>): AsyncGenerator<Line
   }
 }
 
-async function exchange(action: string, body: object, signal?: AbortSignal): Promise<Reply> {
+async function exchange(
+  action: string,
+  body: object,
+  signal?: AbortSignal,
+  onProgress?: OnProgress,
+): Promise<Reply> {
   const response = await fetch(`api/${action}`, {
     method: "POST",
     headers: {
@@ -99,29 +94,33 @@ async function exchange(action: string, body: object, signal?: AbortSignal): Pro
     const message = (await response.text()) || response.statusText;
     throw new Failure({ message, lost: response.status === 403 ? "client" : undefined });
   }
-  const reply: Reply = {
-    columns: [],
-    rows: [],
-    notices: [],
-    csv: [],
-    truncated: false,
-    milliseconds: 0,
-  };
-  for await (const { rows = [], notice, csv, error, done, ...rest } of linesOf(response.body)) {
+  const reply: Reply = { columns: [], rows: [], notices: [], file: [], milliseconds: 0 };
+  for await (const { rows = [], notice, file, progress, error, done, ...rest } of linesOf(
+    response.body,
+  )) {
     if (error) throw new Failure(error, reply.notices);
     if (done !== undefined) return { ...reply, milliseconds: done };
     for (const row of rows) reply.rows.push(row);
     if (notice) reply.notices.push(notice);
-    if (csv) reply.csv.push(new Blob([csv]));
+    if (file) reply.file.push(new Blob([file]));
+    if (progress) onProgress?.(progress);
     Object.assign(reply, rest);
   }
   throw new Failure(STOPPED);
 }
 
-/** Aborting the signal cancels the work in the database. Only a Failure is thrown. */
-export async function request(action: string, body = {}, signal?: AbortSignal): Promise<Reply> {
+/**
+ * `More` has the fields that this action adds to its reply. Aborting the signal cancels the work in
+ * the database. Only a Failure is thrown.
+ */
+export async function request<More = object>(
+  action: string,
+  body = {},
+  signal?: AbortSignal,
+  onProgress?: OnProgress,
+): Promise<Reply & More> {
   try {
-    return await exchange(action, body, signal);
+    return (await exchange(action, body, signal, onProgress)) as Reply & More;
   } catch (error) {
     if (signal?.aborted) throw new Failure({ message: "Cancelled." });
     const failure = error instanceof Failure ? error : new Failure(STOPPED);

@@ -8,6 +8,7 @@ import { Editor, type EditorHandle } from "./editor/editor";
 import { Examples } from "./examples";
 import { LoadDialog, useDroppedFiles } from "./loading";
 import { Messages, Note } from "./messages";
+import { counted } from "./numbers";
 import { useRemembered } from "./remembered";
 import { useAnswer } from "./results/answer";
 import { Results } from "./results/results";
@@ -132,7 +133,9 @@ function Workbench(): JSX.Element {
             )}
             {answer.running && <button onClick={answer.cancel}>Cancel</button>}
             <span class={answer.running ? "aside busy" : "aside"}>
-              {answer.running ? "Running" : "Ctrl+Enter runs, and Ctrl+Space completes"}
+              {answer.running
+                ? `Running${answer.progress ? `: ${counted(answer.progress, "row")} so far` : ""}`
+                : "Ctrl+Enter runs, and Ctrl+Space completes"}
             </span>
           </div>
           <Builder
@@ -143,14 +146,7 @@ function Workbench(): JSX.Element {
           />
         </section>
         {answer.failure && <Messages failure={answer.failure} onEdit={edit} />}
-        {answer.value && (
-          <Results
-            answer={answer.value}
-            stocks={catalog.stocks}
-            stale={answer.running}
-            onEdit={edit}
-          />
-        )}
+        {answer.value && <Results answer={answer.value} stale={answer.running} onEdit={edit} />}
         {charted && <LedgerView key={charted.name} portfolio={charted} answer={answer.value} />}
         {!answer.value && !answer.failure && catalog.database && (
           <Examples catalog={catalog} onAsk={ask} onLoad={() => setFiles([])} />

@@ -1,6 +1,5 @@
 // Starts the page.
 import { render } from "preact";
-import "uplot/dist/uPlot.min.css";
 import { App } from "./app";
 import "./page.css";
 import "./sidebar/sidebar.css";

@@ -10,15 +10,18 @@ export function duration(milliseconds: number): string {
 }
 
 const MOST_DECIMALS = 4;
+// Numbers that are all this large need only two decimals.
+const LARGE = 1000;
 
 /** Writes numbers like those of the sample with equal decimals, so that they line up. */
 export function formatterFor(sample: number[]): (value: number) => string {
   let decimals = 0;
   const loses = (value: number): boolean => Number(value.toFixed(decimals)) !== value;
-  while (decimals < MOST_DECIMALS && sample.some(loses)) decimals++;
+  const most = sample.every((value) => Math.abs(value) >= LARGE || value === 0) ? 2 : MOST_DECIMALS;
+  while (decimals < most && sample.some(loses)) decimals++;
   const format = new Intl.NumberFormat("en-US", {
     minimumFractionDigits: decimals,
-    maximumFractionDigits: MOST_DECIMALS,
+    maximumFractionDigits: most,
   });
   return (value) => {
     const size = Math.abs(value);

@@ -41,7 +41,7 @@ test("the thesis' example is built, run and charted", async (t) => {
   );
   await click("Run");
   const rows = database.sql(`SELECT date, value FROM mimsy('${text}')`).split("\n");
-  await sees(`${rows.length} rows in`);
+  await sees(`${rows.length} rows`);
   const [date, value] = await cells(1);
   assert.equal(date, rows[0].split("|")[0]);
   assert.ok(Math.abs(value - rows[0].split("|")[1]) < 1e-4);

@@ -23,7 +23,7 @@ test("a query stops in the database when it is cancelled, or its page closes", a
   await sees("Cancelled.");
   await waitUntil(() => sleepers(database) === "0");
   await run("select ibm");
-  await sees("1,000 rows in");
+  await sees("1,000 rows");
 
   await run(SLOW);
   await waitUntil(() => sleepers(database) === "1");
@@ -35,7 +35,7 @@ test("a lost connection is a message, and is made again", async (t) => {
   const { page, run, sees, database } = await open(t);
   disconnect(database);
   await run("select ibm");
-  await sees("1,000 rows in");
+  await sees("1,000 rows");
 
   await run(SLOW);
   await waitUntil(() => sleepers(database) === "1");
@@ -46,7 +46,7 @@ test("a lost connection is a message, and is made again", async (t) => {
   database.admin(`ALTER DATABASE ${database.name} ALLOW_CONNECTIONS true`);
   await page.getByText("There is no connection").waitFor({ state: "detached" });
   await run("select ibm when date is in 1989");
-  await sees("365 rows in");
+  await sees("365 rows");
 });
 
 test("a stopped client is a message, and its query stops too", async (t) => {

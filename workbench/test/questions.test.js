@@ -37,11 +37,11 @@ test("the reading is shown as text, and can be put in the editor", async (t) => 
 });
 
 test("a screen has names, percentages and its order, and CSV has plain numbers", async (t) => {
-  const { page, run, sees, cells, download, tab, click } = await open(t, smallMarket());
+  const { page, run, sees, cells, download, click } = await open(t, smallMarket());
   await run(
     "for each stock select ret, close / 2 as half, pcmove of close as gain\n when date is latest order by ret",
   );
-  await sees("3 rows in");
+  await sees("3 rows");
   const rows = () => Promise.all([1, 2, 3].map(cells));
   const expected = [
     ["IBM", "", "2024-01-03", "-25.00%", "75.000", "-25.00%"],
@@ -56,21 +56,16 @@ test("a screen has names, percentages and its order, and CSV has plain numbers",
   ]);
   for (let i = 0; i < 3; i++) await click(/half$/);
   assert.deepEqual(await rows(), expected);
-
-  await tab("Chart");
-  const { x, y } = await page.locator(".u-over").boundingBox();
-  await page.mouse.move(x + 50, y + 50);
-  await page.locator(".u-value").first().filter({ hasText: "IBM" }).waitFor();
 });
 
 test("a summary has percentages if all its attributes share their unit", async (t) => {
   const { page, run, cells } = await open(t, smallMarket());
   await run("for each stock summarize ret");
   await page.getByRole("cell", { name: "-25.00%" }).waitFor();
-  assert.deepEqual((await cells(1)).slice(6, 9), ["-25.00%", "5.23%", "66.67%"]);
+  assert.deepEqual((await cells(1)).slice(7, 10), ["-25.00%", "5.23%", "66.67%"]);
   await run("for each stock summarize ret, close");
   await page.getByRole("cell", { name: "close" }).waitFor();
-  assert.deepEqual((await cells(1)).slice(6, 9), ["-0.25", "0.0523", "66.67%"]);
+  assert.deepEqual((await cells(1)).slice(7, 10), ["-0.25", "0.0523", "66.67%"]);
 });
 
 test("a role sees only the names that it may read", async (t) => {
@@ -83,21 +78,17 @@ test("a role sees only the names that it may read", async (t) => {
     INSERT INTO mimsy.master VALUES ('IBM', '{"name": "Private"}', 'own');`);
   const { run, sees, cells } = await open(t, database, "-U", reader);
   await run("for each stock select ret");
-  await sees("3 rows in");
+  await sees("3 rows");
   assert.deepEqual([(await cells(1))[1], (await cells(2))[1]], ["Caterpillar", ""]);
 });
 
 test("a chart goes by date, whatever the order of the rows", async (t) => {
-  const { page, run, sees, tab, cells } = await open(t, smallMarket());
+  const { run, sees, tab, cells, readsAt } = await open(t, smallMarket());
   await run("for each stock select close order by close desc");
-  await sees("6 rows in");
+  await sees("6 rows");
   assert.deepEqual(await cells(3), ["CAT", "Caterpillar", "2024-01-03", "105.23"]);
   await tab("Chart");
-  const { x, y } = await page.locator(".u-over").boundingBox();
-  await page.mouse.move(x + 20, y + 50);
-  const values = page.locator(".u-value");
-  await values.first().filter({ hasText: "2024-01-02" }).waitFor();
-  assert.deepEqual(await values.allTextContents(), ["2024-01-02", "200", "100", "50"]);
+  await readsAt(0.05, /^2024-01-02CAT: close 100IBM: close 200T: close 50$/);
 });
 
 test("an apostrophe starts no string, and Enter takes no word unasked", async (t) => {

@@ -85,13 +85,27 @@ export async function open(t, database = newDatabase(), ...options) {
     click,
     tab: (name) => page.getByRole("tab", { name }).click(),
     sees: (text) => page.getByText(text).first().waitFor(),
-    cells: (row) => page.locator(`[aria-rowindex="${row + 1}"] [role=cell]`).allTextContents(),
+    async cells(row) {
+      const cells = page.locator(`[aria-rowindex="${row + 1}"] [role=cell]`);
+      await cells.first().waitFor();
+      return cells.allTextContents();
+    },
+    /** Points at a place of the chart, from 0 to 1, until its readout matches. */
+    async readsAt(place, pattern) {
+      const readout = page.getByRole("tooltip");
+      await waitUntil(async () => {
+        const rule = await page.locator(".panel > path:not([class])").last().boundingBox();
+        if (!rule) return false;
+        for (const up of [20, 21]) await page.mouse.move(rule.x + place * rule.width, rule.y - up);
+        return pattern.test((await readout.allTextContents()).join());
+      });
+    },
     async run(query) {
       await editor.fill(query);
       await click("Run");
     },
-    async download() {
-      const [file] = await Promise.all([page.waitForEvent("download"), click("Download CSV")]);
+    async download(type = "CSV") {
+      const [file] = await Promise.all([page.waitForEvent("download"), click(`Download ${type}`)]);
       return readFileSync(await file.path(), "utf8")
         .trimEnd()
         .split("\n");

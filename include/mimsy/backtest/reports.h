@@ -20,7 +20,7 @@ std::span<const Column> columns_of(Report report);
 using TakeBlock = std::function<void(RowBlock&&)>;
 
 // `samples` must have enough days, and have been scored.
-void write_report(const Study& study, const Stocks& stocks, const Calendar& calendar,
+void write_report(Report report, const Study& study, const Stocks& stocks, const Calendar& calendar,
                   const Samples& samples, const TakeBlock& take);
 
 // All that the account did, in today's shares.

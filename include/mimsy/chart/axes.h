@@ -1,4 +1,4 @@
-// Scales and their ticks, and a trace cut down to what shows on them at some size.
+// Scales and their ticks.
 #pragma once
 
 #include "mimsy/chart/chart.h"
@@ -16,10 +16,17 @@ class XAxis {
  public:
   explicit XAxis(const Chart& chart);
 
-  double place_of(int x) const { return (x - first_) / (last_ - first_); }
+  double place_of(int x) const { return (distance_to(x) - first_) / (last_ - first_); }
+  // The nearest x.
+  int x_at(double place) const;
+  // How much of the axis one day, step or name takes.
+  double unit() const { return 1 / (last_ - first_); }
   std::vector<Tick> ticks(size_t most) const;
 
  private:
+  // Where no trace has a weekend, weekends take no room.
+  double distance_to(int x) const;
+
   const Chart& chart_;
   double first_;
   double last_;
@@ -34,27 +41,10 @@ class YAxis {
 
  private:
   bool is_logarithmic_;
+  bool is_percent_;
   // The axis's ends, as logarithms on a log scale. With long double, a margin cannot overflow.
   long double bottom_;
   long double top_;
 };
-
-// A point, measured from the top left corner of a panel.
-struct Position {
-  double x;
-  double y;
-};
-
-struct Strokes {
-  std::vector<std::vector<Position>> lines;
-  std::vector<Position> marks;
-  // Each band is an outline that goes right along its top, and back along its bottom.
-  std::vector<std::vector<Position>> bands;
-};
-
-// A line keeps only its highest and lowest point in each unit of width. Marks are thinned to one in
-// each square of side `grain`.
-Strokes strokes_of(const Trace& trace, const XAxis& x_axis, const YAxis& y_axis, Position size,
-                   double grain);
 
 }  // namespace mimsy::chart

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <span>
 
-#include "mimsy/chart/chart.h"
-#include "mimsy/day.h"
+#include "mimsy/chart/panels.h"
+#include "mimsy/sinks/repeat.h"
 
 namespace mimsy::chart {
 
@@ -15,46 +14,31 @@ inline constexpr size_t kMostAttributes = 24;
 // With more stocks than this, an attribute is drawn as one trace for all of them.
 inline constexpr size_t kMostStocks = 8;
 
-// A row of mimsy(). Rows must be added in the order in which mimsy() returns them.
-struct Row {
-  Day day;
-  std::string_view symbol;
-  std::string_view attribute;
-  double value;
-  int step;
-};
-
-// A row of mimsy.factor(). The value may be NaN.
-struct Score {
-  std::string factor;
-  int horizon;
-  std::string statistic;
-  double value;
-};
-
-// Each quantile's mean return for a day, with a line for each factor and horizon.
-Chart chart_of_sheet(std::span<const Score> scores);
+// Gives Trace::longest_gap. Evenly spaced days make a line, and irregular events make marks (0).
+int longest_gap_in(std::span<const Spot> spots);
 
 class Collector {
  public:
-  // Attributes that are named here are drawn in this order, before any others.
-  explicit Collector(const std::vector<std::string>& attributes = {});
+  explicit Collector(const std::vector<Meaning>& attributes);
 
-  void add(const Row& row);
-  // The attributes that were named to the constructor but have no values.
+  // Rows may come in any order.
+  void add(const RowBlock& block);
   std::vector<std::string> empty_attributes() const;
   Chart finish();
 
  private:
-  struct Attribute {
-    std::string name;
-    std::map<std::string, std::vector<Spot>> stocks;  // each stock's values by day
-    std::vector<Spot> other_steps;
+  struct Attribute : Meaning {
+    bool is_empty() const { return stocks.empty() && other_steps.empty(); }
+
+    std::map<std::string, std::vector<Spot>, std::less<>> stocks = {};  // each one's values by day
+    std::vector<Spot> other_steps = {};
   };
 
-  Attribute& attribute_named(std::string_view name);
+  void add(const RowBlock& block, size_t attribute);
   // A chart with stocks along the x axis, if several stocks have values and all on one date.
   std::optional<Chart> side_by_side() const;
+  // If the close is of one stock, whose open, high and low are there too, it takes all four.
+  std::optional<Trace> take_candles(Attribute& close);
 
   std::vector<Attribute> attributes_;
   size_t values_ = 0;

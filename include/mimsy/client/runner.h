@@ -3,8 +3,8 @@
 
 #include "mimsy/client/output.h"
 #include "mimsy/client/progress.h"
+#include "mimsy/client/script.h"
 #include "mimsy/client/table.h"
-#include "mimsy/session/session.h"
 
 namespace mimsy::client {
 
@@ -28,7 +28,7 @@ class Runner {
 
   // False, once it has said why, if the statement fails. An error names any file and line. Ctrl-C
   // cancels it.
-  bool run(std::string_view statement, std::string_view file, size_t line);
+  bool run(const Statement& written, std::string_view file);
 
   bool has_quit() const { return has_quit_; }
   const RunOptions& options() const { return options_; }
@@ -42,21 +42,24 @@ class Runner {
  private:
   bool run_own(std::string_view statement);
   void run_in_server(const std::string& text);
-  void run_backtest(std::span<const Parameter> request, const std::string& benchmark,
-                    bool is_separate);
-  void run_pivot(std::span<const Parameter> request, bool is_sheet);
-  std::string svg_of(std::span<const Parameter> request);
-  void draw(std::span<const Parameter> request);
-  void write_picture(std::span<const Parameter> request, std::string file, bool replacing);
+  void show_for_people(const Question& question);
+  void write_picture(const Question& question);
+  void start_section(const Statement& written, std::string_view file);
+  void show(const Exhibit& exhibit);
+  void show(const chart::Chart& chart);
   void show(const std::string& sql, std::span<const Parameter> parameters = {},
             TableStyle style = {});
   void show_sql(const std::string& sql);
+  void write_text(std::string_view text);
   void say(std::string_view message) const;
   void notice(std::string_view message);
 
   RunOptions options_;
   Session session_;
   Output output_;
+  bool writes_html_;
+  bool has_head_ = false;             // of the HTML
+  bool has_shown_ = false;            // any part of this statement's answer
   std::vector<std::string> notices_;  // given for this statement
   bool hides_notices_ = false;
   std::optional<Progress> progress_;

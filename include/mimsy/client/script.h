@@ -8,9 +8,10 @@
 namespace mimsy::client {
 
 struct Statement {
-  std::string text;  // from its first word, without the mark that ends it
-  size_t line;       // of that word, from 1
-  bool is_ended;     // false only for a last statement that is unfinished
+  std::string text;          // from its first word, without the mark that ends it
+  size_t line;               // of that word, from 1
+  bool is_ended;             // false only for a last statement that is unfinished
+  std::string comment = {};  // the lines of comment before it, each with its dashes
 };
 
 // Whether a ' straight after this character is an apostrophe, as in "CAT's", "stocks'" or "Inc.'s",

@@ -21,11 +21,20 @@ class BacktestRun {
   // In place of rows, for one account whose report is a journal. Each trade is in the shares of its
   // day.
   std::vector<Entry> make_journal();
+  // In place of next(), for a study of statistics. A shared account also gives its equity and
+  // trades.
+  void give_reports(const std::function<void(backtest::Report, const RowBlock&)>& take);
+  // What 1 in the benchmark has grown to, or an empty series.
+  const Series& benchmark() const { return benchmark_; }
+  // A property in the currency of the account.
+  Series read(const std::string& symbol, const std::string& property) const;
   void format_with(std::function<void(RowBlock&)> format);
   const PlanStatistics& statistics() { return execution_->statistics(); }
 
  private:
-  void run_shared();
+  using Write = std::function<void(const backtest::Calendar&, const backtest::Samples&)>;
+
+  void run_shared(const Write& write);
   void make_choices(const Days& judged);
   void gather_prices();
   // Each of these is a part of the progress, from `from` up to `to`.
@@ -44,7 +53,6 @@ class BacktestRun {
   std::optional<SignalSink> signals_;
   std::optional<Execution> execution_;
   std::deque<RowBlock> blocks_;
-  std::vector<Entry> journal_;
   bool has_finished_ = false;
 };
 

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "mimsy/chart/panels.h"
 #include "mimsy/engine/backtest_run.h"
 #include "mimsy/engine/execution.h"
 #include "mimsy/engine/table_sinks.h"
@@ -11,13 +12,17 @@
 #include "mimsy/language/statement.h"
 #include "mimsy/pg/boundary.h"
 
+namespace mimsy::english {
+class Reading;
+}
+
 namespace mimsy::postgres {
 
 enum class Shape {
   kLong,          // mimsy(): a row for each value
   kWide,          // mimsy.rows(): a column for each attribute
   kWatched,       // mimsy.watched(): as kLong, but it takes no command
-  kDrawn,         // mimsy.graph(): likewise
+  kDrawn,         // mimsy.graph(): whichever of these suits the statement
   kSummary,       // mimsy.summary()
   kSheet,         // mimsy.factor()
   kCorrelations,  // mimsy.correlations()
@@ -47,14 +52,8 @@ class Answer {
          Mode mode = Mode::kRun);
 
   const Layout& layout() const { return layout_; }
-  // Of a picture. It is empty for any other shape.
-  const std::string& title() const { return title_; }
   // These three are null for a command.
   const engine::Plan* plan() const { return database_ ? &translation_.plan : nullptr; }
-  // Whether it is a tear sheet or a matrix, whose rows are all given at once.
-  bool is_table() const { return table_ != nullptr; }
-  void finish_table(const engine::TableSink::TakeRow& take);
-
   const Database* database() const { return database_.get(); }
   const engine::PlanStatistics* statistics() {
     if (backtest_) return &backtest_->statistics();
@@ -67,11 +66,22 @@ class Answer {
   void format_with(std::function<void(RowBlock&)> format);
   // Puts all the rows in a store with the caller's columns. It is the only way to have a summary's.
   void store_in(Tuplestorestate* store, TupleDesc columns);
+  // In place of all those, for the drawn shape.
+  chart::Chart draw();
   void close();
 
  private:
   void translate(const language::Query& query, Shape shape);
   bool next_from_engine(RowBlock& block, bool wants_all);
+  // A tear sheet, a matrix and a summary give all their rows at once.
+  void finish_table(const engine::TableSink::TakeRow& take);
+  void finish_summary(const std::function<void(const SummaryRow&)>& take);
+
+  // These are in answer_chart.cpp.
+  void prepare_to_draw(const english::Reading& reading, const language::Request& typed);
+  chart::Chart draw_rows();
+  chart::Chart draw_table();
+  chart::Chart draw_backtest();
 
   // The statement's own, unless a table was replaced while this waited for it.
   Snapshot snapshot_ = nullptr;
@@ -81,6 +91,7 @@ class Answer {
   language::Translation translation_;
   Layout layout_{};
   std::string title_;
+  std::vector<chart::Meaning> meanings_;  // of the attributes, if they are to be drawn
   std::optional<engine::RowSink> rows_;
   std::optional<OrderedRows> ordered_;
   bool has_all_rows_ = false;  // in ordered_

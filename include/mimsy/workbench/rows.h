@@ -13,9 +13,7 @@ struct Sql {
 
 void send_all_rows(client::Session& session, const Sql& sql, Reply& reply);
 
-// Sends as many rows as a browser can comfortably hold. If there are more, the reply says so.
-void send_first_rows(client::Session& session, const Sql& sql, Reply& reply);
-
-void send_csv(client::Session& session, const Sql& sql, Reply& reply);
+// "integer", "float" or "text".
+const char* type_name(const client::Column& column);
 
 }  // namespace mimsy::workbench

@@ -1,75 +1,181 @@
-// The chart of an answer. Dragging or the wheel zooms it.
-import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import uPlot from "uplot";
-import type { Table } from "../api";
-import { linesOf, symbolsOf } from "./lines";
-import { optionsFor } from "./plot";
+// Shows the picture that mimsy serve has drawn, and tells it where to zoom and what to read.
+import { h, type JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Messages } from "../messages";
+import { useLatest } from "./latest";
 
-function zoom(plot: uPlot, event: WheelEvent): void {
-  event.preventDefault();
-  const { min = 0, max = 0 } = plot.scales.x;
-  const x = plot.data[0];
-  const centre = plot.posToVal(event.clientX - plot.over.getBoundingClientRect().left, "x");
-  const factor = event.deltaY < 0 ? 0.8 : 1.25;
-  const [first = 0, last = 0] = plot.series[0].idxs ?? [];
-  if (factor < 1 && last - first < 3) return;
-  plot.setScale("x", {
-    min: Math.max(x[0], centre - (centre - min) * factor),
-    max: Math.min(x[x.length - 1], centre + (max - centre) * factor),
-  });
+interface Element {
+  tag: string;
+  attributes: Record<string, string>;
+  text: string;
+  children: Element[];
 }
 
-export function Chart({ table }: { table: Table }): JSX.Element {
-  const [symbol, setSymbol] = useState<string>();
-  const [zoomed, setZoomed] = useState(false);
-  const symbols = useMemo(() => symbolsOf(table), [table]);
-  const lines = useMemo(() => linesOf(table, symbol), [table, symbol]);
-  const frame = useRef<HTMLDivElement>(null);
-  const plot = useRef<uPlot>();
-  const whole = { min: lines.x[0], max: lines.x[lines.x.length - 1] };
+/** A place runs from 0 to 1 along the x axis. `from` and `to` are places of the whole chart's. */
+interface Axis {
+  left: number;
+  width: number;
+  from: number;
+  to: number;
+}
 
+interface Readout {
+  place: number;
+  heading: string;
+  lines: { label: string; colour: string; value: string }[];
+}
+
+export interface Focus {
+  from?: number;
+  to?: number;
+  /** The numbers of the traces that are not drawn. */
+  hidden?: string[];
+}
+
+export function argumentsOf({ from = 0, to = 1, hidden = [] }: Focus): object {
+  return { from: String(from), to: String(to), hidden: hidden.join() };
+}
+
+const clamp = (value: number, least = 0, most = 1): number =>
+  Math.min(Math.max(value, least), most);
+
+function nodeOf({ tag, attributes, text, children }: Element): JSX.Element {
+  return h(tag, attributes, text || children.map(nodeOf));
+}
+
+function useSize(frame: { current: HTMLElement | null }): object | undefined {
+  const [size, setSize] = useState<object>();
   useLayoutEffect(() => {
-    const element = frame.current!;
-    const noteZoom = ({ scales: { x } }: uPlot): void =>
-      setZoomed(x.min! > whole.min || x.max! < whole.max);
-    const options = { ...optionsFor(lines, element), hooks: { setScale: [noteZoom] } };
-    const made = new uPlot(options, [lines.x, ...lines.lines.map(({ values }) => values)], element);
-    made.over.addEventListener("wheel", (event) => zoom(made, event), { passive: false });
-    const legend = made.root.querySelector(".u-legend")!;
-    const observer = new ResizeObserver(() => {
-      const height = Math.max(120, element.clientHeight - legend.clientHeight);
-      made.setSize({ width: element.clientWidth, height });
-    });
-    observer.observe(element);
-    observer.observe(legend);
-    plot.current = made;
-    return () => {
-      observer.disconnect();
-      made.destroy();
-    };
-  }, [lines]);
+    const observer = new ResizeObserver(([{ contentRect }]) =>
+      setSize({
+        width: String(Math.floor(Math.max(contentRect.width, 300))),
+        height: String(Math.floor(Math.max(contentRect.height, 200))),
+      }),
+    );
+    observer.observe(frame.current!);
+    return () => observer.disconnect();
+  }, []);
+  return size;
+}
 
+function Pointer({ axis, readout }: { axis: Axis; readout: Readout }): JSX.Element {
+  return (
+    <div
+      class={readout.place > 0.5 ? "pointer far" : "pointer"}
+      style={{ left: axis.left + axis.width * readout.place }}
+    >
+      <div class="readout" role="tooltip">
+        <strong>{readout.heading}</strong>
+        {readout.lines.map(({ label, colour, value }) => (
+          <p style={{ "--colour": colour }}>
+            <span>{label}</span> <span>{value}</span>
+          </p>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Chart(props: {
+  answer?: string;
+  only?: string;
+  focus: Focus;
+  onFocus: (focus: Focus) => void;
+}): JSX.Element {
+  const { answer, only, focus, onFocus } = props;
+  const frame = useRef<HTMLDivElement>(null);
+  const size = useSize(frame);
+  const [pointed, setPointed] = useState<number>();
+  const [dragged, setDragged] = useState<number>();
+  const part = { answer, only, ...argumentsOf(focus) };
+  const { reply, failure } = useLatest<{ picture: { root: Element; axis?: Axis } }>(
+    "picture",
+    size && { ...part, ...size },
+  );
+  const axis = reply?.picture.axis;
+  const readout = useLatest<{ readout: Readout }>(
+    "readout",
+    axis && pointed !== undefined ? { ...part, place: String(pointed) } : undefined,
+  ).reply?.readout;
+
+  function placeOf(event: MouseEvent): number {
+    const x = event.clientX - frame.current!.getBoundingClientRect().left;
+    return axis ? clamp((x - axis.left) / axis.width) : 0;
+  }
+  function zoom(...places: number[]): void {
+    if (!axis) return;
+    const [from, to] = places
+      .map((place) => clamp(axis.from + (axis.to - axis.from) * place))
+      .sort((a, b) => a - b);
+    onFocus({ ...focus, from, to });
+  }
+  function release(event: PointerEvent): void {
+    setDragged(undefined);
+    if (dragged !== undefined && Math.abs(placeOf(event) - dragged) > 0.01)
+      return zoom(dragged, placeOf(event));
+    const trace = (event.target as SVGElement).dataset.trace;
+    if (!trace) return;
+    const { hidden = [] } = focus;
+    onFocus({
+      ...focus,
+      hidden: hidden.includes(trace)
+        ? hidden.filter((other) => other !== trace)
+        : [...hidden, trace],
+    });
+  }
+  // The wheel scrolls instead if the picture is too tall for its frame.
+  function turn(event: WheelEvent): void {
+    if (frame.current!.scrollHeight > frame.current!.clientHeight) return;
+    event.preventDefault();
+    const [centre, factor] = [placeOf(event), event.deltaY < 0 ? 0.7 : 1.4];
+    zoom(centre - centre * factor, centre + (1 - centre) * factor);
+  }
+  function move(event: PointerEvent): void {
+    const isOnMap = (event.target as SVGElement).closest(".cell");
+    setPointed(isOnMap ? undefined : placeOf(event));
+  }
+  function leave(): void {
+    setPointed(undefined);
+    setDragged(undefined);
+  }
+
+  const isZoomed = (focus.from ?? 0) > 0 || (focus.to ?? 1) < 1;
   return (
     <div class="chart">
-      <div class="toolbar">
-        {symbols.length > 1 && (
-          <select
-            aria-label="Symbol to chart"
-            onChange={(event) => setSymbol(symbols[event.currentTarget.selectedIndex - 1])}
-          >
-            <option>Symbols together</option>
-            {symbols.map((name) => (
-              <option>{name}</option>
-            ))}
-          </select>
+      {failure && <Messages failure={failure} />}
+      <div
+        class="plot"
+        ref={frame}
+        onPointerDown={(event) => setDragged(placeOf(event))}
+        onPointerMove={move}
+        onPointerUp={release}
+        onPointerLeave={leave}
+        onWheel={turn}
+      >
+        {reply && nodeOf(reply.picture.root)}
+        {axis && dragged !== undefined && pointed !== undefined && (
+          <div
+            class="selection"
+            style={{
+              left: axis.left + axis.width * Math.min(dragged, pointed),
+              width: axis.width * Math.abs(pointed - dragged),
+            }}
+          />
         )}
-        <span class="aside">{lines.caption} Drag or scroll to zoom.</span>
-        <button class="quiet" disabled={!zoomed} onClick={() => plot.current?.setScale("x", whole)}>
-          Reset zoom
-        </button>
+        {axis && readout?.heading && <Pointer axis={axis} readout={readout} />}
       </div>
-      <div class="plot" ref={frame} />
+      {(axis || !reply) && only !== "maps" && (
+        <div class="toolbar">
+          <span class="aside">Drag or scroll to zoom, and click a label to hide its trace.</span>
+          <button
+            class="quiet"
+            disabled={!isZoomed}
+            onClick={() => onFocus({ hidden: focus.hidden })}
+          >
+            Reset zoom
+          </button>
+        </div>
+      )}
     </div>
   );
 }

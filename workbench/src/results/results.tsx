@@ -1,163 +1,164 @@
-// An answer, as a table, a chart, a summary, its SQL, or the reports of a backtest.
+// An answer: its reading, its notices, and a tab for each view of it.
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { type Reply, request, type Statement } from "../api";
-import type { Stock } from "../catalog";
+import { request } from "../api";
 import { Messages, Note } from "../messages";
 import { counted, duration } from "../numbers";
-import { type Task, useTask } from "../task";
+import { useRemembered } from "../remembered";
+import { useTask } from "../task";
 import { Tabs } from "../widgets";
-import { Chart } from "./chart";
-import { shownReport, shownRows, shownSummary } from "./display";
+import type { Answer } from "./answer";
+import { argumentsOf, Chart, type Focus } from "./chart";
+import { Exhibits } from "./exhibits";
+import { Fetched } from "./fetched";
 import { Reading } from "./reading";
-import { TableView } from "./table";
+import { type Outline, TableView } from "./table";
+import { type View, viewsOf } from "./views";
 
-export interface Answer extends Reply {
-  query: string;
+/** How one answer is being looked at. */
+interface Look {
+  answer?: string;
+  tab?: string;
+  /** By report. */
+  sorts?: Partial<Record<string, number>>;
+  focus?: Focus;
 }
 
-const TABS = ["Table", "Chart", "Summary", "SQL"] as const;
-type Tab = (typeof TABS)[number] | "Statistics" | "Trades" | "Orders" | "Sheet" | "Correlations";
+interface ViewProps {
+  answer: Answer;
+  view: View;
+  look: Look;
+  onLook: (change: Look) => void;
+}
 
-/** By the kind of statement, where they are not the usual ones. The first is shown at first. */
-const OTHER_TABS: Partial<Record<string, Tab[]>> = {
-  backtest: ["Statistics", "Chart", "Table", "Trades", "Orders"],
-  analyze: ["Sheet", "Table"],
-  correlate: ["Correlations", "Table", "Chart"],
-};
-
-/** The tabs whose rows come from a function of their own, each with that function's name. */
-const REPORTS: Partial<Record<Tab, string>> = {
-  Summary: "summary",
-  Statistics: "backtest",
-  Trades: "trades",
-  Orders: "orders",
-  Sheet: "factor",
-  Correlations: "correlations",
-};
-
-async function download(
-  query: string,
-  report: string | undefined,
-  signal: AbortSignal,
-): Promise<void> {
-  const { csv } = await request(`${report ?? "rows"}.csv`, { query }, signal);
+async function download({ answer, view, look }: ViewProps, signal: AbortSignal): Promise<void> {
+  const { report, only } = view;
+  const body = {
+    answer: answer.answer,
+    report,
+    only,
+    sort: String(look.sorts?.[report ?? ""] ?? 0),
+  };
+  const type = report ? "csv" : "svg";
+  const { file } = await request(type, { ...body, ...argumentsOf(look.focus ?? {}) }, signal);
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(csv, { type: "text/csv" }));
-  link.download = report ? `mimsy-${report}.csv` : "mimsy.csv";
+  link.href = URL.createObjectURL(new Blob(file, { type: "application/octet-stream" }));
+  link.download = report && report !== "rows" ? `mimsy-${report}.csv` : `mimsy.${type}`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-function Waiting({ task, label }: { task: Task<Reply>; label: string }): JSX.Element {
-  if (task.failure) return <Messages failure={task.failure} />;
+function Rows({ answer, view: { report = "" }, look, onLook }: ViewProps): JSX.Element {
+  const empty =
+    report === "rows" ? "No date meets the condition and has a value." : "There are none.";
   return (
-    <div class="toolbar">
-      <button onClick={task.cancel}>Cancel</button>
-      <span class="aside busy">{label}</span>
+    <Fetched<{ outline: Outline }> action="outline" body={{ answer: answer.answer, report }}>
+      {({ outline }) => (
+        <>
+          {outline.count === 0 ? (
+            <p class="empty">{empty}</p>
+          ) : (
+            <TableView
+              outline={outline}
+              answer={answer.answer}
+              report={report}
+              sort={look.sorts?.[report] ?? 0}
+              onSort={(sort) => onLook({ sorts: { ...look.sorts, [report]: sort } })}
+            />
+          )}
+          <p class="count aside" role="status">
+            {counted(outline.count, "row")}
+          </p>
+        </>
+      )}
+    </Fetched>
+  );
+}
+
+function Body(props: ViewProps): JSX.Element {
+  const {
+    answer: { answer, query },
+    view,
+    look,
+    onLook,
+  } = props;
+  if (view.shows === "table") return <Rows {...props} />;
+  if (view.shows === "sql") {
+    return (
+      <Fetched action="sql" body={{ query }}>
+        {({ rows }) => <pre class="sql">{rows[0][0]}</pre>}
+      </Fetched>
+    );
+  }
+  return (
+    <div class="beside">
+      {view.hasExhibits && <Exhibits answer={answer} />}
+      <Fetched action="chart" body={{ answer }}>
+        {() => (
+          <Chart
+            answer={answer}
+            only={view.only}
+            focus={look.focus ?? {}}
+            onFocus={(focus) => onLook({ focus })}
+          />
+        )}
+      </Fetched>
     </div>
   );
 }
 
-function Report({ task, statement }: { task: Task<Reply>; statement?: Statement }): JSX.Element {
-  const isSummary = !OTHER_TABS[statement?.kind ?? ""];
-  const table = useMemo(
-    () => task.value && (isSummary ? shownSummary(task.value, statement) : shownReport(task.value)),
-    [task.value],
-  );
-  if (table) return <TableView table={table} />;
-  return <Waiting task={task} label={isSummary ? "Summarizing" : "Working"} />;
-}
-
-function Sql({ task }: { task: Task<Reply> }): JSX.Element {
-  if (!task.value) return <Waiting task={task} label="Translating" />;
-  return <pre class="sql">{task.value.rows[0][0]}</pre>;
-}
-
-function Views({
-  answer,
-  stocks,
-  tab,
-  onTab,
-}: {
-  answer: Answer;
-  stocks: Stock[];
-  tab: Tab;
-  onTab: (tab: Tab) => void;
-}): JSX.Element {
-  const { query, rows, statement } = answer;
-  const table = useMemo(() => shownRows(answer, stocks, statement), [answer]);
-  const tasks: Partial<Record<Tab, Task<Reply>>> = {
-    SQL: useTask(),
-    Summary: useTask(),
-    Statistics: useTask(),
-    Trades: useTask(),
-    Orders: useTask(),
-    Sheet: useTask(),
-    Correlations: useTask(),
-  };
-  const task = tasks[tab];
-  const report = REPORTS[tab];
+function Views({ answer }: { answer: Answer }): JSX.Element {
+  const [remembered, remember] = useRemembered<Look>("look", {});
+  const look = remembered.answer === answer.answer ? remembered : { answer: answer.answer };
+  const onLook = (change: Look): void => remember({ ...look, ...change });
+  const views = viewsOf(answer);
+  const view = views.find(({ name }) => name === look.tab) ?? views[0];
+  const props = { answer, view, look, onLook };
   const saving = useTask<void>();
-  useEffect(() => {
-    if (!task || task.value || task.running) return;
-    task.start((signal) => request(report ?? "sql", { query }, signal));
-  }, [tab]);
-  const shown = (report && task?.value) || answer;
-  const count = counted(shown.rows.length, "row");
-  const empty = <p class="empty">No date meets the condition and has a value.</p>;
   return (
     <>
       <div class="bar">
-        <Tabs names={OTHER_TABS[statement?.kind ?? ""] ?? TABS} current={tab} onChoose={onTab} />
-        <span class="aside" role="status">
-          {shown.truncated ? `The first ${count}` : count} in {duration(shown.milliseconds)}
-        </span>
+        <Tabs
+          names={views.map(({ name }) => name)}
+          current={view.name}
+          onChoose={(tab) => onLook({ tab })}
+        />
+        <span class="aside">Answered in {duration(answer.milliseconds)}</span>
         {saving.running ? (
           <button class="busy" onClick={saving.cancel}>
             Cancel the download
           </button>
         ) : (
-          <button onClick={() => saving.start((signal) => download(query, report, signal))}>
-            Download CSV
+          <button
+            disabled={view.shows === "sql"}
+            onClick={() => saving.start((signal) => download(props, signal))}
+          >
+            Download {view.shows === "chart" ? "SVG" : "CSV"}
           </button>
         )}
       </div>
       <Messages notices={answer.notices} failure={saving.failure} />
-      {shown.truncated && (
-        <Note
-          kind="notice"
-          message={`There are more than these ${count}. Download CSV gives them all.`}
-        />
-      )}
-      {statement?.file && (
+      {answer.file && (
         <Note kind="notice" message="The workbench shows the graph, and writes no file." />
       )}
-      {tab === "Table" && (rows.length ? <TableView table={table} /> : empty)}
-      {tab === "Chart" && (rows.length ? <Chart table={answer} /> : empty)}
-      {task &&
-        (report ? <Report key={tab} task={task} statement={statement} /> : <Sql task={task} />)}
+      <Body key={view.name} {...props} />
     </>
   );
 }
 
 export function Results(props: {
   answer: Answer;
-  stocks: Stock[];
   stale?: boolean;
   onEdit: (text: string) => void;
 }): JSX.Element {
   const { answer, stale } = props;
-  const kind = answer.statement?.kind;
-  // A tab that was chosen lasts until a statement of another kind comes.
-  const [choice, setChoice] = useState<{ kind?: string; tab: Tab }>();
-  const usual =
-    OTHER_TABS[kind ?? ""]?.[0] ??
-    (kind === "graph" ? "Chart" : kind === "summarize" ? "Summary" : "Table");
-  const key = useMemo(() => ({}), [answer]);
-  const text = answer.statement?.reading;
-  const reading = text && <Reading text={text} onEdit={props.onEdit} />;
-  if (kind === "command") {
+  const reading = answer.isEarlier ? (
+    <Reading label="Last answer" text={answer.query} onEdit={props.onEdit} />
+  ) : (
+    answer.reading && (
+      <Reading label="Read as" text={answer.reading} hasRemarks onEdit={props.onEdit} />
+    )
+  );
+  if (answer.kind === "command") {
     return (
       <div class={stale ? "notes stale" : "notes"}>
         {reading && <div class="card">{reading}</div>}
@@ -173,13 +174,7 @@ export function Results(props: {
       aria-busy={stale}
     >
       {reading}
-      <Views
-        key={key}
-        answer={answer}
-        stocks={props.stocks}
-        tab={choice && choice.kind === kind ? choice.tab : usual}
-        onTab={(tab) => setChoice({ kind, tab })}
-      />
+      <Views key={answer.answer} answer={answer} />
     </section>
   );
 }

@@ -1,33 +1,26 @@
-// A table that draws only the rows in view, and sorts by the heading that is clicked.
+// A table that draws only the rows in view. mimsy serve holds them all, and sorts them.
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import type { Column, Row, Table } from "../api";
-import { formatterFor, percentFormatterFor } from "../numbers";
+import { useMemo } from "preact/hooks";
+import type { Column, Row } from "../api";
+import { Messages, Note } from "../messages";
+import { counted, formatterFor, percentFormatterFor } from "../numbers";
 import { LongList } from "../widgets";
-import type { ShownTable } from "./display";
+import { MEANINGS } from "./meanings";
+import { useRows } from "./rows";
 
-const SAMPLE_SIZE = 400;
+// A browser cannot scroll through many more.
+const MOST_ROWS = 250_000;
 
-interface Order {
-  column: number;
-  sign: 1 | -1;
+export interface Outline {
+  /** A column's numbers are multiplied by its factor, unless that is 0, and shown as percentages. */
+  columns: (Column & { percentFactor: number })[];
+  count: number;
+  /** It has the widest cell of each column. */
+  sample: Row[];
 }
 
 function isNumeric({ type }: Column): boolean {
   return type === "float" || type === "integer";
-}
-
-// Cells with no value come last either way.
-function sorted({ columns, rows }: Table, { column, sign }: Order): Row[] {
-  const known = rows.filter((row) => row[column] !== null);
-  const keys = known.map((row) =>
-    isNumeric(columns[column]) ? Number(row[column]) : row[column]!,
-  );
-  const places = Uint32Array.from(keys.keys());
-  places.sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : a - b));
-  return Array.from(places, (place) => known[place]).concat(
-    rows.filter((row) => row[column] === null),
-  );
 }
 
 // In the widths of a digit. Capitals are wider, and most small letters narrower.
@@ -38,10 +31,8 @@ function widthOf(text: string): number {
 
 function layoutOf({
   columns,
-  rows,
-}: ShownTable): { show: (cell: string) => string; width: number }[] {
-  const stride = Math.ceil(rows.length / SAMPLE_SIZE);
-  const sample = rows.filter((_, i) => i % stride === 0);
+  sample,
+}: Outline): { show: (cell: string) => string; width: number }[] {
   return columns.map((column, i) => {
     const cells = sample.flatMap((row) => row[i] ?? []);
     const format = column.percentFactor
@@ -53,52 +44,83 @@ function layoutOf({
   });
 }
 
-export function TableView({ table }: { table: ShownTable }): JSX.Element {
-  const [order, setOrder] = useState<Order>();
-  const layout = useMemo(() => layoutOf(table), [table]);
-  const rows = useMemo(() => (order ? sorted(table, order) : table.rows), [table, order]);
-  const classes = table.columns.map((column) => (isNumeric(column) ? "numeric" : ""));
+function Glossary({ columns }: Outline): JSX.Element {
+  return (
+    <p class="glossary">
+      {columns
+        .filter(({ name }) => MEANINGS.has(name))
+        .map(({ name }) => (
+          <span>
+            <strong>{name}</strong>: {MEANINGS.get(name)}.{" "}
+          </span>
+        ))}
+    </p>
+  );
+}
 
-  function sortBy(column: number): void {
-    if (order?.column !== column) return setOrder({ column, sign: 1 });
-    setOrder(order.sign > 0 ? { column, sign: -1 } : undefined);
-  }
+export function TableView(props: {
+  outline: Outline;
+  answer?: string;
+  report?: string;
+  /** The column to sort by, counted from 1, and negative to go down. With 0 it is the query's order. */
+  sort: number;
+  onSort: (sort: number) => void;
+}): JSX.Element {
+  const { outline, answer, report, sort } = props;
+  const { columns, count } = outline;
+  const layout = useMemo(() => layoutOf(outline), [outline]);
+  const places = useMemo(() => [...Array(Math.min(count, MOST_ROWS)).keys()], [count, sort]);
+  const { rowAt, failure } = useRows({ answer, report, sort: String(sort) });
+  const classes = columns.map((column) => (isNumeric(column) ? "numeric" : ""));
+
   const heading = (
     <div role="row" class="heading">
-      {table.columns.map(({ name }, i) => (
+      {columns.map(({ name }, i) => (
         <div
           role="columnheader"
           class={classes[i]}
-          aria-sort={order?.column !== i ? "none" : order.sign > 0 ? "ascending" : "descending"}
+          aria-sort={Math.abs(sort) !== i + 1 ? "none" : sort > 0 ? "ascending" : "descending"}
         >
-          <button title={name} onClick={() => sortBy(i)}>
+          <button
+            title={(report !== "rows" && MEANINGS.get(name)) || name}
+            onClick={() => props.onSort(sort === i + 1 ? -sort : sort === -i - 1 ? 0 : i + 1)}
+          >
             {name}
           </button>
         </div>
       ))}
     </div>
   );
-  return (
-    <div
-      class="table"
-      role="table"
-      aria-rowcount={rows.length + 1}
-      style={{ "--columns": layout.map(({ width }) => `${width}ch`).join(" ") }}
-    >
-      <LongList
-        items={rows}
-        rowHeight={26}
-        heading={heading}
-        row={(row, index) => (
-          <div role="row" key={index} aria-rowindex={index + 2}>
-            {row.map((cell, i) => (
-              <div role="cell" class={classes[i]} title={cell ?? "No value"}>
-                {cell === null ? "" : layout[i].show(cell)}
-              </div>
-            ))}
+  function line(place: number): JSX.Element {
+    const row = rowAt(place);
+    return (
+      <div role="row" key={place} aria-rowindex={row && place + 2}>
+        {row?.map((cell, i) => (
+          <div role="cell" class={classes[i]} title={cell ?? "No value"}>
+            {cell === null ? "" : layout[i].show(cell)}
           </div>
-        )}
-      />
-    </div>
+        ))}
+      </div>
+    );
+  }
+  return (
+    <>
+      {failure && <Messages failure={failure} />}
+      {count > MOST_ROWS && (
+        <Note
+          kind="notice"
+          message={`The table scrolls through the first ${counted(MOST_ROWS, "row")}. Sorting, the chart and CSV use them all.`}
+        />
+      )}
+      <div
+        class="table"
+        role="table"
+        aria-rowcount={count + 1}
+        style={{ "--columns": layout.map(({ width }) => `${width}ch`).join(" ") }}
+      >
+        <LongList items={places} rowHeight={26} heading={heading} row={line} />
+      </div>
+      {report === "summary" && <Glossary {...outline} />}
+    </>
   );
 }

@@ -227,11 +227,10 @@ def test_the_client_prints_correlations_as_a_matrix(db, market):
 
 
 @pytest.mark.usefixtures("market")
-def test_the_graph_has_a_line_through_the_quantiles_for_each_factor_and_horizon(db):
+def test_the_graph_has_a_bar_at_each_quantile_for_each_factor_and_horizon(db):
     picture = ElementTree.fromstring(one(db, "SELECT mimsy.graph(%s)", f"{ANALYZE} when score < 5"))
     assert picture.tag == f"{SVG}svg"
-    lines = picture.findall(".//*[@class='line']")
-    assert [len(line.get("d").split()) for line in lines] == [2 * 5] * 6
+    assert [bars.get("d").count("M") for bars in picture.findall(".//*[@class='bars']")] == [5] * 6
     assert {"q1", "q5"} <= {text.text for text in picture.iter(f"{SVG}text")}
 
 

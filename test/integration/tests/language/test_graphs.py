@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import psycopg
 import pytest
-from fixtures.support import one, run_client
+from fixtures.support import one, run_client, values
 
 SVG = "{http://www.w3.org/2000/svg}"
 FIFTY_YEARS = """
@@ -31,10 +31,15 @@ class Picture:
     def values(self, kind):
         """Read back against the ticks of the first panel."""
         (y0, v0), *_, (y1, v1) = [
-            (float(t.get("y")) - 4, float(t.text)) for t in self.panels[0].iter(f"{SVG}text")
+            (float(t.get("y")) - 4, float(t.text.rstrip("%")))
+            for t in self.panels[0].iter(f"{SVG}text")
         ]
         heights = re.findall(r"[\d.]+ ([\d.]+)", self.paths(kind)[0])
         return [v0 + (float(y) - y0) * (v1 - v0) / (y1 - y0) for y in heights]
+
+    def cells(self):
+        """Each cell of the heat maps, as "row, column: value"."""
+        return [cell[0].text for cell in self.root.findall("*[@class='cell']")]
 
 
 @pytest.fixture
@@ -56,8 +61,11 @@ def test_fifty_years_stay_light_and_keep_their_peaks(db, draw):
 def test_scales_that_differ_get_their_own_panels(draw):
     assert len(draw("graph a, b, the 50 day average of a, 100").panels) == 1
     picture = draw("graph a, volume of a, b")
-    assert [len(p.findall("*[@class='line']")) for p in picture.panels] == [2, 1]
-    assert "1.5M" in picture.words or "1.4M" in picture.words
+    assert [len(p.findall("*[@class='line']")) for p in picture.panels] == [2, 0]
+    assert len(picture.paths("bars")) == 1
+    assert {"1M", "1.0M"} & set(picture.words)
+    oscillator = draw("graph a / 2, the 14 day rsi of a").panels[1]
+    assert len(oscillator.findall("*[@class='guide']")) == 2
     assert "log scale" in draw("graph exp(the 50 day average of a / 5)").words
 
 
@@ -95,15 +103,71 @@ def test_a_stock_keeps_its_colour_in_every_panel(draw):
     assert len({path.get("stroke") for path in [*top, *bottom] if path.get("class")}) == 2
 
 
-def test_one_date_puts_the_stocks_side_by_side(draw):
+def test_one_date_puts_the_stocks_side_by_side(db, draw):
     picture = draw("for each stock graph close when date is 1990-01-02")
     assert sorted(picture.words[-2:]) == ["A", "B"]
-    assert picture.values("marks") == sorted(picture.values("marks"), reverse=True)
+    assert picture.values("bars") == pytest.approx(
+        sorted(values(db, "for each stock select close when date is 1990-01-02"), reverse=True),
+        abs=0.2,
+    )
 
 
 def test_frequent_events_are_not_joined_or_put_on_a_log_scale(draw):
     picture = draw("graph ret of a when a is up and date is in 1990")
     assert (picture.paths("line"), "log scale" in picture.words) == ([], False)
+
+
+def test_four_prices_are_candles_which_join_where_they_would_be_too_thin(db, draw):
+    db.execute(
+        "CREATE TABLE bars AS SELECT 'C' AS symbol, date, close - 3 + extract(dow FROM date) AS open,"
+        " close + 5 AS high, close - 5 AS low, close FROM prices WHERE symbol = 'A';"
+        "SELECT mimsy.attach('bars')"
+    )
+    candles = "graph open of c, high of c, low of c, close of c"
+    picture = draw(f"{candles} when date is in January 1990")
+    falls = values(db, "select c when close of c < open of c and date is in January 1990")
+    days = values(db, "select c when date is in January 1990")
+    assert picture.paths("falling")[0].count("M") == len(falls)
+    assert picture.paths("rising")[0].count("M") == len(days) - len(falls)
+    assert "C (monthly candles)" in draw(f"{candles} when date is in the last 15 years").words
+
+
+def test_a_summary_is_its_means_by_key_beside_the_baseline(db, draw):
+    query = "for each stock summarize close by month when close > 100"
+    rows = db.execute("SELECT mean, baseline FROM mimsy.summary(%s)", [query]).fetchall()
+    picture = draw(query)
+    assert picture.values("bars") == pytest.approx([mean for mean, _ in rows], abs=0.2)
+    assert picture.values("line") == pytest.approx([rows[0][1]] * 2, abs=0.2)
+    assert picture.words[-12:-9] == ["January", "February", "March"]
+
+
+def test_a_backtest_has_equity_drawdown_and_each_trade_on_the_price(db, draw):
+    query = (
+        "backtest a buy when close < 85, sell when close > 120, benchmark b, from 1980 to 1999,"
+        " costs 1 bp"
+    )
+    entries, exits = db.execute(
+        "SELECT count(*), count(exit_date) FROM mimsy.trades(%s)", [query]
+    ).fetchone()
+    picture = draw(query)
+    assert {"equity", "holding B", "drawdown", "close of A"} <= set(picture.words)
+    assert entries > 1
+    assert [picture.paths(side)[0].count("M") for side in ("buys", "sells")] == [entries, exits]
+
+
+def test_a_sweep_is_a_heat_map_of_its_sharpe_ratios(db, draw):
+    query = (
+        "backtest a buy when close < x, sell when close > y, for x in (85, 90), for y in (110, 120)"
+    )
+    rows = db.execute("SELECT parameters, sharpe FROM mimsy.backtest(%s)", [query]).fetchall()
+    cells = dict(cell.split(": ") for cell in draw(query).cells())
+    assert {place: float(text) for place, text in cells.items()} == pytest.approx(
+        {f"{chosen['x']}, {chosen['y']}": sharpe for chosen, sharpe in rows}, abs=0.005
+    )
+
+
+def test_correlations_are_a_heat_map(draw):
+    assert draw("for each stock correlate close").cells()[::3] == ["A, A: 1.00", "B, B: 1.00"]
 
 
 def test_text_stays_text(db, draw):
