@@ -5,6 +5,7 @@
 
 #include "mimsy/currency.h"
 #include "mimsy/feed/crsp.h"
+#include "mimsy/feed/file_name.h"
 
 namespace mimsy::feed {
 namespace {
@@ -235,7 +236,8 @@ std::string FileLayout::default_for(std::string_view name, const std::string& op
                                     const Options& options) const {
   if (!option.empty() || find(name)) return option;
   if (feed == Feed::kCrspIndex) return "SP500";
-  if (std::string stem = options.stem(); !stem.empty()) return stem;
+  std::string named = name == "symbol" ? symbol_in_name(options, feed).symbol : options.stem();
+  if (!named.empty()) return named;
   throw Error(sqlstate::kBadArgument, "the data has no {0} column, and no {0} was given", name)
       .with_hint(name == "symbol" ? "Set --symbol (in SQL, symbol)."
                                   : "Set --group (in SQL, group_name).");
@@ -243,14 +245,18 @@ std::string FileLayout::default_for(std::string_view name, const std::string& op
 
 FileLayout find_layout(const Input& input, const Options& options) {
   FileLayout layout{find_header(input, options), {}, {}, {}};
+  lay_out(input, layout, options);
+  return layout;
+}
+
+void lay_out(const Input& input, FileLayout& layout, const Options& options) {
   layout.feed = options.feed ? *options.feed : guess_feed(input, layout.header, options);
   if (layout.feed == Feed::kPrices) layout.feed = crsp_feed(layout.header).value_or(Feed::kPrices);
   layout.columns = name_columns(layout.header, vocabulary_of(layout.feed), options);
   if (layout.feed == Feed::kMaster) name_descriptions(layout, options);
   if (layout.feed == Feed::kFundamentals) {
     lay_out_filings(input, layout, options);
-    check_names(layout.columns, options);
-    return layout;
+    return check_names(layout.columns, options);
   }
   if (!options.purge && layout.feed != Feed::kTrades) refuse_other_meanings(input, layout, options);
   if (!is_list(layout.feed) && !options.purge) {
@@ -258,7 +264,6 @@ FileLayout find_layout(const Input& input, const Options& options) {
     recognise_vendor(layout, options);
   }
   check_names(layout.columns, options);
-  return layout;
 }
 
 }  // namespace mimsy::feed

@@ -5,6 +5,7 @@
 #include "mimsy/currency.h"
 #include "mimsy/feed/daily_rows.h"
 #include "mimsy/feed/file_layout.h"
+#include "mimsy/feed/file_name.h"
 #include "mimsy/feed/number_cells.h"
 #include "mimsy/feed/row_reader.h"
 #include "mimsy/feed/stock_stream.h"
@@ -174,9 +175,10 @@ class NumberReader {
       notes_.resize(kMostNotes);
       notes_.push_back(fmt::format("and so on for {} more days", more));
     }
+    const NamedSymbol named = symbol_in_name(options_, layout_.feed);
     const bool is_from_name =
-        options_.symbol.empty() && !given_symbol_.empty() && given_symbol_ == options_.stem();
-    if (is_from_name && (given_symbol_.find_first_of(" _()") != std::string::npos ||
+        options_.symbol.empty() && !given_symbol_.empty() && given_symbol_ == named.symbol;
+    if (is_from_name && (!named.is_plausible || given_symbol_ != options_.stem() ||
                          options_.file.ends_with(").csv"))) {
       notes_.push_back(fmt::format(
           R"(its symbol is taken from its name, as "{}"; --symbol (in SQL, symbol) gives another)",
@@ -217,6 +219,7 @@ class NumberReader {
     Part part = part_for(options_, feed);
     part.records = std::move(records);
     part.is_by_product = true;
+    part.symbols_ignore_case = blank_.symbols_ignore_case;
     if (!part.records.empty()) sink_.take(std::move(part));
   }
 

@@ -51,6 +51,8 @@ struct FileLayout {
 };
 
 FileLayout find_layout(const Input& input, const Options& options);
+// Does the same for a layout that has just its header. If it throws, what it had found is there.
+void lay_out(const Input& input, FileLayout& layout, const Options& options);
 
 // Sets the layout's fields from `basis` on, by what the headings imply and the options override.
 void recognise_vendor(FileLayout& layout, const Options& options);
