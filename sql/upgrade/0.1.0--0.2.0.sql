@@ -93,9 +93,9 @@ BEGIN
   END LOOP;
 
   IF NOT EXISTS (SELECT FROM mimsy_load_grants WHERE grantee = 0) THEN
-    REVOKE EXECUTE ON FUNCTION mimsy.load FROM PUBLIC;
+    REVOKE EXECUTE ON FUNCTION mimsy.load, mimsy.load_report FROM PUBLIC;
     FOR r IN TABLE mimsy_load_grants LOOP
-      EXECUTE format('GRANT EXECUTE ON FUNCTION mimsy.load TO %s', r.grantee::regrole);
+      EXECUTE format('GRANT EXECUTE ON FUNCTION mimsy.load, mimsy.load_report TO %s', r.grantee::regrole);
     END LOOP;
   END IF;
 

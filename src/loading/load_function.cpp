@@ -1,4 +1,5 @@
-// mimsy.load(), and mimsy.load_part() for the client, which store what the reader gives.
+// mimsy.load(), mimsy.load_report() and the client's mimsy.load_part(), which store what the reader
+// gives.
 #include "mimsy/catalog/tables.h"
 #include "mimsy/feed/reader.h"
 #include "mimsy/loading/load_target.h"
@@ -128,34 +129,36 @@ feed::Counts store_list(const feed::Part& part) {
   return {counts.at(0), counts.at(1), counts.at(2), 0};
 }
 
-// The part's text is UTF-8. `target` is a table's name, as SQL writes it.
-feed::Counts store(feed::Part part, std::string_view target) {
+// The part's text is UTF-8. `target` is a table's name, as SQL writes it. `report` may be null.
+feed::Counts store(feed::Part part, std::string_view target, LoadReport* report) {
   call([] { PreventCommandIfReadOnly("mimsy.load()"); });
   keep_freed_memory_for_load();
   const ScratchContext scratch;
   to_database_encoding(part);
+  if (report != nullptr && !part.is_by_product && !part.has_prices()) report->add_other(part);
+  if (part.is_by_product && part.feed == feed::Feed::kMaster) respell_descriptions(part, target);
   const bool is_filed = part.feed == feed::Feed::kFundamentals;
   const feed::Counts counts = is_list(part.feed) || (is_filed && part.purge) ? store_list(part)
                               : is_filed                                     ? store_filings(part)
                               : part.purge ? purge_numbers(part, target)
-                                           : store_numbers(part, target);
+                                           : store_numbers(part, target, report);
   call([] { Async_Notify("mimsy", ""); });
   return part.is_by_product ? feed::Counts{} : counts;
 }
 
 class StoringSink final : public feed::Sink {
  public:
-  StoringSink(std::string_view target, bool is_dry_run)
-      : target_(target), is_dry_run_(is_dry_run) {}
+  StoringSink(std::string_view target, bool explains, LoadReport* report)
+      : target_(target), explains_(explains), report_(report) {}
 
-  void take(feed::Part part) override { counts += store(std::move(part), target_); }
+  void take(feed::Part part) override { counts += store(std::move(part), target_, report_); }
   void note(const std::string& text) override {
     std::string converted = text;
     to_database_encoding(converted);
     notice(converted);
   }
   void explain(const std::string& text) override {
-    if (is_dry_run_) note(text);
+    if (explains_) note(text);
   }
   bool mark() override { return false; }
   void undo() override { throw std::logic_error("nothing was marked"); }
@@ -165,7 +168,8 @@ class StoringSink final : public feed::Sink {
 
  private:
   std::string_view target_;
-  bool is_dry_run_;
+  bool explains_;
+  LoadReport* report_;
 };
 
 // Rolls back what `action` does, whether it throws or not.
@@ -191,6 +195,28 @@ void dry_run(const std::function<void()>& action) {
   });
 }
 
+// Calls `on_stored` while the rows are there, which in a dry run is not for long. With a report,
+// a dry run does not explain itself in notices.
+void load_data(FunctionCallInfo fcinfo, LoadReport* report,
+               const std::function<void(const feed::Counts&)>& on_stored) {
+  const UncountedMemory uncounted;
+  if (PG_ARGISNULL(kData) || PG_ARGISNULL(kTarget)) {
+    throw Error(sqlstate::kNullValue, "{} is null", PG_ARGISNULL(kData) ? "data" : "target");
+  }
+  const feed::Options options = options_of(fcinfo);
+  const feed::Input input = feed::input_of(utf8_view(PG_GETARG_DATUM(kData)));
+  const bool is_dry_run = is_set(fcinfo, kDryRun);
+  StoringSink sink(text_view(PG_GETARG_DATUM(kTarget)), is_dry_run && report == nullptr, report);
+  const auto load = [&] {
+    const size_t rejected = feed::read_file(input, options, sink);
+    sink.counts.rejected += static_cast<int64_t>(rejected);
+    on_stored(sink.counts);
+  };
+  is_dry_run ? dry_run(load) : load();
+  add_future_columns();
+  report_absentees();
+}
+
 Datum counts_datum(FunctionCallInfo fcinfo, const feed::Counts& counts) {
   return row_datum(result_row_type(fcinfo),
                    {Int64GetDatum(counts.added), Int64GetDatum(counts.changed),
@@ -211,27 +237,22 @@ std::vector<Datum> field_arrays(std::span<const feed::Record> records) {
 }
 
 MIMSY_FUNCTION(load) {
-  const UncountedMemory uncounted;
-  if (PG_ARGISNULL(kData) || PG_ARGISNULL(kTarget)) {
-    throw Error(sqlstate::kNullValue, "{} is null", PG_ARGISNULL(kData) ? "data" : "target");
-  }
-  const feed::Options options = options_of(fcinfo);
-  const feed::Input input = feed::input_of(utf8_view(PG_GETARG_DATUM(kData)));
-  StoringSink sink(text_view(PG_GETARG_DATUM(kTarget)), is_set(fcinfo, kDryRun));
-  const auto load = [&] {
-    const size_t rejected = feed::read_file(input, options, sink);
-    sink.counts.rejected += static_cast<int64_t>(rejected);
-  };
-  is_set(fcinfo, kDryRun) ? dry_run(load) : load();
-  add_future_columns();
-  report_absentees();
-  return counts_datum(fcinfo, sink.counts);
+  feed::Counts counts;
+  load_data(fcinfo, nullptr, [&](const feed::Counts& all) { counts = all; });
+  return counts_datum(fcinfo, counts);
+}
+
+MIMSY_FUNCTION(load_report) {
+  LoadReport report;
+  std::string json;
+  load_data(fcinfo, &report, [&](const feed::Counts& counts) { json = report.json(counts); });
+  return call([&] { return DirectFunctionCall1(jsonb_in, CStringGetDatum(json.c_str())); });
 }
 
 MIMSY_FUNCTION(load_part) {
   const UncountedMemory uncounted;
   feed::Part part = feed::decode(bytes_view(PG_GETARG_DATUM(0)));
-  return counts_datum(fcinfo, store(std::move(part), text_view(PG_GETARG_DATUM(1))));
+  return counts_datum(fcinfo, store(std::move(part), text_view(PG_GETARG_DATUM(1)), nullptr));
 }
 
 MIMSY_FUNCTION(finish_load) {

@@ -15,28 +15,29 @@
 namespace mimsy::postgres {
 namespace {
 
-// Gives each stock the name under which it is stored, or else that for which it is an alias.
-void respell(feed::Part& part, Relation table) {
+// Changes each symbol to the name under which it is stored, or else that for which it is an alias.
+// With `is_for_prices`, only `table` counts as storing it.
+void respell(std::span<std::string* const> symbols, const feed::Part& part, bool is_for_prices,
+             Relation table) {
   std::vector<std::string> names;
-  for (const feed::Stock& stock : part.stocks) names.push_back(stock.symbol);
+  for (const std::string* name : symbols) names.push_back(*name);
   const std::shared_ptr<const Database> database = database_for_load(table);
   const auto aliases = database->aliases().symbols_of(names);
-  const bool has_prices = part.has_prices();
-  if (has_prices && !part.symbols_ignore_case && aliases.empty()) return;
+  if (is_for_prices && !part.symbols_ignore_case && aliases.empty()) return;
   const auto stored_as = [&](const std::string& name,
                              bool ignore_case) -> std::optional<std::string> {
-    if (!has_prices) return database->find_symbol(name);
+    if (!is_for_prices) return database->find_symbol(name);
     fastarray::Store store(table, RowExclusiveLock);
     if (ignore_case) return choose_spelling(name, find_spellings(store, name, SnapshotSelf));
     return find_symbol(store, name, SnapshotSelf) ? std::optional(name) : std::nullopt;
   };
-  for (feed::Stock& stock : part.stocks) {
-    std::optional<std::string> stored = stored_as(stock.symbol, part.symbols_ignore_case);
-    if (const auto alias = aliases.find(lower(stock.symbol)); !stored && alias != aliases.end()) {
-      const std::string symbol = only_meaning(stock.symbol, alias->second);
+  for (std::string* name : symbols) {
+    std::optional<std::string> stored = stored_as(*name, part.symbols_ignore_case);
+    if (const auto alias = aliases.find(lower(*name)); !stored && alias != aliases.end()) {
+      const std::string symbol = only_meaning(*name, alias->second);
       stored = stored_as(symbol, true).value_or(symbol);
     }
-    if (stored) stock.symbol = std::move(*stored);
+    if (stored) *name = std::move(*stored);
   }
 }
 
@@ -159,7 +160,15 @@ feed::Counts store_stocks(Relation table, const feed::Part& part, std::span<feed
 
 }  // namespace
 
-feed::Counts store_numbers(feed::Part& part, std::string_view target) {
+void respell_descriptions(feed::Part& part, std::string_view target) {
+  const OpenRelation table(lock_target(target, ACL_INSERT), RowExclusiveLock);
+  const UsingSnapshot snapshot(fresh_snapshot());
+  std::vector<std::string*> symbols;
+  for (feed::Record& record : part.records) symbols.push_back(&record.front());
+  respell(symbols, part, true, table);
+}
+
+feed::Counts store_numbers(feed::Part& part, std::string_view target, LoadReport* report) {
   std::vector<std::string> columns;
   if (part.has_prices())
     std::ranges::remove_copy_if(part.columns, std::back_inserter(columns), feed::is_action);
@@ -169,7 +178,10 @@ feed::Counts store_numbers(feed::Part& part, std::string_view target) {
   const OpenRelation table(id, RowExclusiveLock);
   settle_table(table, false);
   const UsingSnapshot snapshot(fresh_snapshot());
-  respell(part, table);
+  std::vector<std::string*> symbols;
+  for (feed::Stock& stock : part.stocks) symbols.push_back(&stock.symbol);
+  respell(symbols, part, part.has_prices(), table);
+  if (report != nullptr && part.has_prices()) report->add_prices(table, part.stocks);
 
   feed::Counts counts;
   LoadNotices notices;
