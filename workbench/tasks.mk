@@ -13,8 +13,10 @@ ALONE += src/workbench/page.cpp
 build/src/workbench/page.o: build/server
 $(call objects,build,$(WORKBENCH)): INCLUDES = -idirafter $(includedir) $(WORKBENCH_FLAGS)
 
-build/mimsy-serve: $(call objects,build,$(WORKBENCH) $(SESSION)) build/pure.a
-	$(CXX) $(COPT) $^ -pthread $(shell pkg-config --libs cpp-httplib libcrypto) -lpq $(LIBRARIES) -o $@
+# The server opens files with the client's code.
+build/mimsy-serve: $(call objects,build,$(WORKBENCH) $(filter-out %/main.cpp,$(CLIENT))) build/pure.a
+	$(CXX) $(COPT) $^ -pthread $(shell pkg-config --libs cpp-httplib libcrypto) \
+		-ledit -lpqxx -lpq -lz -lzip -lexpat $(LIBRARIES) -o $@
 
 .PHONY: workbench install-workbench uninstall-workbench test-workbench lint-workbench
 

@@ -103,10 +103,7 @@ void visit_sheet(const Archive& archive, const FileOptions& options, const Visit
     throw std::runtime_error(fmt::format(R"({} has no sheet "{}"; it has: {})", archive.name(),
                                          options.sheet, fmt::join(names, ", ")));
   }
-  if (options.sheet.empty() && names.size() > 1) {
-    options.note(fmt::format("{}: only its first sheet is loaded; --sheet chooses among: {}",
-                             archive.name(), fmt::join(names, ", ")));
-  }
+  options.on_sheets(archive.name(), std::move(names));
   const TemporaryFile text;
   book.write_csv(*chosen,
                  [&](std::string_view line) { text.write(std::as_bytes(std::span(line))); });
@@ -122,6 +119,28 @@ void visit_members(const Archive& archive, const VisitTable& visit) {
   if (members.empty()) throw std::runtime_error(archive.name() + kHasNoData);
   for (const std::string& member : members)
     visit(archive.name() + "/" + member, [&] { return archive.open(member); });
+}
+
+// `name` is for messages, and may give the symbol.
+void visit_file(const std::string& path, const std::string& name, const FileOptions& options,
+                const VisitTable& visit) {
+  const auto visit_text = [&](const std::string& table, const feed::Input& input) {
+    visit(table, [&] {
+      return options.encoding.empty() ? input() : recoded(input(), options.encoding, table);
+    });
+  };
+  if (Archive::is_at(path)) {
+    const Archive archive(path, name);
+    return Workbook::is_in(archive) ? visit_sheet(archive, options, visit)
+                                    : visit_members(archive, visit_text);
+  }
+  visit_text(name, [&]() -> feed::Stream {
+    return [file = std::make_shared<InputFile>(path, name), &options](std::span<char> buffer) {
+      const size_t size = file->read(buffer);
+      options.on_read(file->position());
+      return size;
+    };
+  });
 }
 
 }  // namespace
@@ -147,24 +166,14 @@ std::vector<std::string> list_files(const std::vector<std::string>& paths) {
 void visit_tables(const std::string& path, const FileOptions& options, const VisitTable& visit) {
   const std::shared_ptr<TemporaryFile> copy =
       path != "-" && fs::is_regular_file(path) ? nullptr : copy_of(path);
-  const std::string readable = copy ? copy->path() : path;
-  const auto visit_text = [&](const std::string& name, const feed::Input& input) {
-    visit(name, [&] {
-      return options.encoding.empty() ? input() : recoded(input(), options.encoding, name);
-    });
-  };
-  if (Archive::is_at(readable)) {
-    const Archive archive(readable, path);
-    return Workbook::is_in(archive) ? visit_sheet(archive, options, visit)
-                                    : visit_members(archive, visit_text);
-  }
-  visit_text(path, [&]() -> feed::Stream {
-    return [file = std::make_shared<InputFile>(readable, path), &options](std::span<char> buffer) {
-      const size_t size = file->read(buffer);
-      options.on_read(file->position());
-      return size;
-    };
-  });
+  visit_file(copy ? copy->path() : path, path, options, visit);
+}
+
+void visit_tables_in(std::string_view bytes, const std::string& name, const FileOptions& options,
+                     const VisitTable& visit) {
+  const TemporaryFile file;
+  file.write(std::as_bytes(std::span(bytes)));
+  visit_file(file.path(), name, options, visit);
 }
 
 std::unique_ptr<packing::Spill> make_spill() { return std::make_unique<FileSpill>(); }

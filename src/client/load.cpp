@@ -157,9 +157,13 @@ void load(const ConnectionOptions& connection, const LoadOptions& options) {
     sink.end_file();
     ++tables;
   };
+  const auto note_sheets = [&](const std::string& name, const std::vector<std::string>& sheets) {
+    if (!options.sheet.empty() || sheets.size() == 1) return;
+    sink.note(fmt::format("{}: only its first sheet is loaded; --sheet chooses among: {}", name,
+                          fmt::join(sheets, ", ")));
+  };
   const FileOptions opening{options.encoding, options.sheet,
-                            [&](size_t bytes) { progress.advance_to(done + bytes); },
-                            std::bind_front(&ServerSink::note, &sink)};
+                            [&](size_t bytes) { progress.advance_to(done + bytes); }, note_sheets};
   for (const std::string& file : files) {
     line ? read(file, feed::input_of(*line)) : visit_tables(file, opening, read);
     done += size_of(file);

@@ -6,9 +6,13 @@ namespace {
 
 constexpr size_t kMostIdle = 3;
 
+// This makes the server stop a running query if this program dies.
+constexpr const char* kSetUp = "SET client_connection_check_interval = '1s'";
+
+// A session that had lost its connection opens another here, which needs setting up too.
 bool works(client::Session& session) {
   try {
-    session.fetch("");
+    session.fetch(kSetUp);
     return true;
   } catch (const client::ServerError&) {
     return false;
@@ -21,8 +25,7 @@ Connection::Connection(const client::ConnectionOptions& options)
     : session(options, [this](std::string_view text) {
         if (on_notice) on_notice(text);
       }) {
-  // This makes the server stop a running query if this program dies.
-  session.fetch("SET client_connection_check_interval = '1s'");
+  session.fetch(kSetUp);
 }
 
 Pool::Pool(const client::ConnectionOptions& options) {

@@ -3,7 +3,7 @@ import { render } from "preact";
 import { App } from "./app";
 import "./page.css";
 import "./sidebar/sidebar.css";
-import "./loading.css";
+import "./loading/loading.css";
 import "./editor/editor.css";
 import "./builder/builder.css";
 import "./results/results.css";

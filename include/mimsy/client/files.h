@@ -16,7 +16,8 @@ struct FileOptions {
   std::string sheet;
   // Reports progress: how many bytes of a plain or gzipped file a stream has read.
   std::function<void(size_t)> on_read;
-  std::function<void(const std::string&)> note;
+  // Gets a workbook's name, and those of its sheets.
+  std::function<void(const std::string&, std::vector<std::string>)> on_sheets;
 };
 
 // A callback that gets a table's name (for messages and as the default symbol) and its text.
@@ -25,6 +26,9 @@ using VisitTable = std::function<void(const std::string&, const feed::Input&)>;
 // Visits a file, which may be gzipped, each file of data in a zip archive, or a sheet of a
 // workbook. The path - is standard input.
 void visit_tables(const std::string& path, const FileOptions& options, const VisitTable& visit);
+// The same, for a file's contents.
+void visit_tables_in(std::string_view bytes, const std::string& name, const FileOptions& options,
+                     const VisitTable& visit);
 
 std::unique_ptr<packing::Spill> make_spill();
 
