@@ -7,6 +7,7 @@
 #include "mimsy/language/known_names.h"
 #include "mimsy/language/parser.h"
 #include "mimsy/language/translator.h"
+#include "mimsy/language/tree.h"
 #include "mimsy/text.h"
 
 namespace mimsy::english {
@@ -125,6 +126,8 @@ Reading::Reading(const Request& request, const Catalog& catalog) : typed_(reques
   about([&] {
     const std::optional<Error> as_exact = read_as_exact(catalog);
     if (statement_ && !unknown_name_) return;
+    // English would take the words of a gap that the builder has left as part of the question.
+    if (const std::optional<Error> gap = language::unfilled_gap(typed_)) throw Error(*gap);
     try {
       text_ = from_english(request, catalog);
     } catch (const Error& error) {

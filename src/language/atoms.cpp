@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "mimsy/language/marks.h"
 #include "mimsy/language/sql_text.h"
 #include "mimsy/text.h"
 
@@ -59,6 +60,7 @@ bool is_atom(const Token& token) {
 NodePtr accept_atom(Tokens& tokens) {
   if (!is_atom(tokens.peek()) || tokens.peek(1).is("of")) return nullptr;
   const Token& token = tokens.take();
+  mark(tokens, Sort::kAtom, tokens.index() - 1);
   const std::string_view text = trim(token.text);
   const size_t bracket = find_bracket(text);
   const std::string_view brackets = text.substr(bracket);

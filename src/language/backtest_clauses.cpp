@@ -2,6 +2,7 @@
 #include "mimsy/language/backtest_clauses.h"
 
 #include "mimsy/language/formula_parser.h"
+#include "mimsy/language/marks.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/text.h"
 
@@ -22,11 +23,13 @@ class ClauseReader {
     do {
       tokens_.accept("and");
       position_ = tokens_.peek().begin;
+      const size_t first = tokens_.index();
       if (!(accept_signal() || accept_targets() || accept_exit() || accept_positions() ||
             accept_timing() || accept_money() || accept_dates() || accept_sweep())) {
         throw tokens_.expected(
             R"(a clause, such as "buy when", "hold", "stop loss", "costs" or "from")");
       }
+      mark(tokens_, Sort::kClause, first);
       tokens_.accept(",");
     } while (!is_at_end());
     return std::move(clauses_);
@@ -82,8 +85,10 @@ class ClauseReader {
 
   void read_subject() {
     Query& query = clauses_.query;
+    const size_t first = tokens_.index();
     if (tokens_.accept("for each stock")) {
       if (tokens_.accept("in")) query.universe = parse_universe(tokens_);
+      mark(tokens_, Sort::kClause, first);
     } else if (tokens_.accept("for each symbol")) {
       query.universe.kind = Universe::Kind::kEverySymbol;
     } else {
@@ -91,7 +96,7 @@ class ClauseReader {
       const bool is_clause = tokens_.peek().is_any({"buy", "sell", "short", "hold"}) &&
                              !tokens_.peek(1).is_any({",", "buy", "short", "hold"});
       if (is_clause) return;
-      clauses_.subject = parse_name(tokens_, "a symbol");
+      clauses_.subject = parse_name(tokens_, Sort::kSymbol);
     }
     clauses_.has_subject = true;
   }
@@ -186,7 +191,7 @@ class ClauseReader {
         share = add(take_number(tokens_));
         tokens_.take();
       }
-      clauses_.setters.emplace_back([=, symbol = parse_name(tokens_, "a symbol")](
+      clauses_.setters.emplace_back([=, symbol = parse_name(tokens_, Sort::kSymbol)](
                                         Strategy& strategy, Pieces all, const Binding& binding) {
         const double weight =
             share ? number_of(all[*share], binding, "a share of the equity") / 100 : NAN;
@@ -304,7 +309,7 @@ class ClauseReader {
       note_clause("a currency");
       study().currency = accept_currency(tokens_);
     } else if (accept_clause("against")) {
-      clauses_.query.backtest->against = parse_name(tokens_, "a symbol");
+      clauses_.query.backtest->against = parse_name(tokens_, Sort::kSymbol);
     } else {
       return false;
     }

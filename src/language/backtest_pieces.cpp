@@ -1,6 +1,7 @@
 // Finds where each formula and number of a backtest ends, and later parses it.
 #include "mimsy/language/backtest_clauses.h"
 #include "mimsy/language/formula_parser.h"
+#include "mimsy/language/marks.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/text.h"
 
@@ -97,6 +98,7 @@ double number_of(const Piece& piece, const Binding& binding, std::string_view wh
   double number = parse_number(tokens, "a number");
   while (tokens.accept(","))
     number = 1000 * number + std::copysign(parse_number(tokens, "a number"), number);
+  mark(tokens, Sort::kNumber, 0);
   if (number >= least) return number;
   throw Error(sqlstate::kBadArgument, "{} must be at least {}, not {}", what, least, number)
       .at(piece.begin);

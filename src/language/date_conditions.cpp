@@ -2,6 +2,7 @@
 #include "mimsy/language/phrases.h"
 
 #include "mimsy/language/dates.h"
+#include "mimsy/language/marks.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -89,7 +90,7 @@ std::optional<PeriodEdge> accept_period_edge(Tokens& tokens) {
   if (edge.unit == Span{}) throw tokens.expected("week, month, quarter or year");
   tokens.take();
   if (tokens.accept("of")) {
-    const Name symbol = parse_name(tokens, "a symbol");
+    const Name symbol = parse_name(tokens, Sort::kSymbol);
     edge.operand = make_node(symbol.position, PropertyOf{{"close", symbol.position}, symbol});
   }
   return edge;
@@ -155,7 +156,7 @@ std::optional<Extent> accept_extent(Tokens& tokens) {
 
 DayRange parse_date(Tokens& tokens) {
   const bool is_unknown = tokens.peek().is_argument;
-  const Name text = parse_date_text(tokens);
+  const Name text = marked(tokens, Sort::kDate, [&] { return parse_date_text(tokens); });
   if (is_unknown) return {kFirstDay, kLastDay};
   if (const std::optional<DayRange> date = parse_date(text.text, tokens.today())) return *date;
   throw Error(sqlstate::kBadDate, "\"{}\" is not a date", abbreviate(text.text))

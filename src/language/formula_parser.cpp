@@ -3,6 +3,7 @@
 
 #include "mimsy/language/aggregates.h"
 #include "mimsy/language/atoms.h"
+#include "mimsy/language/marks.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/market/portfolio.h"
 #include "mimsy/text.h"
@@ -29,9 +30,21 @@ NodePtr FormulaParser::nested(Rule rule) {
     throw Error(sqlstate::kTooComplex, "query nests more than {} deep", kDeepestNesting)
         .at(tokens_.peek().begin);
   }
-  NodePtr node = (this->*rule)();
+  const size_t first = tokens_.index();
+  NodePtr node = noted(first, (this->*rule)());
   --depth_;
   return node;
+}
+
+NodePtr FormulaParser::noted(size_t first, NodePtr node) const {
+  if (tokens_.marks != nullptr)
+    mark(tokens_, node->is_condition() ? Sort::kCondition : Sort::kSeries, first);
+  return node;
+}
+
+NodePtr FormulaParser::named_condition(const NodePtr& name) const {
+  if (tokens_.marks != nullptr) tokens_.marks->make_condition();
+  return make_node(name->position, NamedCondition{name});
 }
 
 // Call straight after parsing `node`, so that the error points to where a test should go on.
@@ -41,7 +54,7 @@ NodePtr FormulaParser::as_condition(NodePtr node) {
   if (node->is_name() &&
       (next.kind == kEnd || next.is_any({"and", "or", ")", ",", ";", "save", "at", "top", "bottom",
                                          "by", "then", "replacing", "order", "sorted", "limit"}))) {
-    return make_node(node->position, NamedCondition{node});
+    return named_condition(node);
   }
   throw tokens_.expected(R"(a comparison, "is up", "is down" or "crosses")");
 }
@@ -53,12 +66,14 @@ NodePtr FormulaParser::looking_ahead(size_t position, size_t first, Node::Form f
 }
 
 NodePtr FormulaParser::joined(std::string_view word, Rule rule) {
-  NodePtr left = (this->*rule)();
+  const size_t first = tokens_.index();
+  NodePtr left = noted(first, (this->*rule)());
   while (tokens_.peek().is(word)) {
     left = as_condition(left);
     tokens_.take();
-    const NodePtr right = as_condition((this->*rule)());
-    left = make_node(left->position, Logic{word == "and", left, right});
+    const size_t second = tokens_.index();
+    const NodePtr right = as_condition(noted(second, (this->*rule)()));
+    left = noted(first, make_node(left->position, Logic{word == "and", left, right}));
   }
   return left;
 }
@@ -84,7 +99,7 @@ NodePtr FormulaParser::negation() {
 template <class Test>
 NodePtr FormulaParser::with_period(const NodePtr& subject, Test test) {
   const size_t first = tokens_.index();
-  test.period = accept_test_period(tokens_);
+  test.period = marked(tokens_, Sort::kClause, [&] { return accept_test_period(tokens_); });
   return looking_ahead(subject->position, first, std::move(test));
 }
 
@@ -99,8 +114,8 @@ NodePtr FormulaParser::test(const NodePtr& subject) {
   }
   if (const auto* column = std::get_if<BareName>(&subject->form);
       column != nullptr && is && tokens_.peek().kind == kString) {
-    return negate_if(is_not,
-                     make_node(subject->position, HasLabel{column->name, tokens_.take().text}));
+    const std::string label = marked(tokens_, Sort::kLabel, [&] { return tokens_.take().text; });
+    return negate_if(is_not, make_node(subject->position, HasLabel{column->name, label}));
   }
   std::optional<Comparison> op = accept_comparison(tokens_);
   if (!op && is && (tokens_.peek().kind == kNumber || tokens_.peek().is("-")))
@@ -112,6 +127,7 @@ NodePtr FormulaParser::test(const NodePtr& subject) {
 
 NodePtr FormulaParser::change(const NodePtr& subject, bool is_not) {
   const bool up = tokens_.take().is("up");
+  const size_t first = tokens_.index();
   const bool by = tokens_.accept("by");
   const std::optional<Comparison> op = accept_comparison(tokens_);
   if (!op && (by || tokens_.peek().kind == kNumber)) {
@@ -122,6 +138,7 @@ NodePtr FormulaParser::change(const NodePtr& subject, bool is_not) {
   const NodePtr size = expression();
   is_in_amount_ = was_in_amount;
   const bool percent = tokens_.accept("%") || tokens_.accept("percent");
+  mark(tokens_, Sort::kClause, first);
   const Change::Amount amount{is_not ? negated(*op) : *op, size, percent, by};
   return with_period(subject, Change{subject, up, amount, {}});
 }
@@ -137,33 +154,38 @@ NodePtr FormulaParser::cross(const NodePtr& left) {
 }
 
 NodePtr FormulaParser::sum() {
+  const size_t first = tokens_.index();
   NodePtr left = product();
   while (tokens_.peek().is_any({"+", "-"})) {
     const Arithmetic op = tokens_.take().is("+") ? Arithmetic::kAdd : Arithmetic::kSubtract;
-    left = calculation(op, left, product());
+    left = noted(first, calculation(op, left, product()));
   }
-  while (tokens_.comes("neutral to") || tokens_.comes("winsorized at")) left = adjusted(left);
+  while (tokens_.comes("neutral to") || tokens_.comes("winsorized at"))
+    left = noted(first, adjusted(left));
   return left;
 }
 
 NodePtr FormulaParser::product() {
+  const size_t first = tokens_.index();
   NodePtr left = signed_term();
   while (tokens_.peek().is_any({"*", "/"})) {
     const Arithmetic op = tokens_.take().is("*") ? Arithmetic::kMultiply : Arithmetic::kDivide;
-    left = calculation(op, left, signed_term());
+    left = noted(first, calculation(op, left, signed_term()));
   }
   return left;
 }
 
 NodePtr FormulaParser::signed_term() {
+  const size_t first = tokens_.index();
   if (tokens_.peek().is_any({"-", "+"})) {
     const Token& sign = tokens_.take();
     const NodePtr factor = make_node(sign.begin, Number{sign.is("-") ? -1.0 : 1.0});
-    return calculation(Arithmetic::kMultiply, factor, nested(&FormulaParser::signed_term));
+    return noted(first,
+                 calculation(Arithmetic::kMultiply, factor, nested(&FormulaParser::signed_term)));
   }
   NodePtr base = shifted();
   if (!tokens_.accept("^")) return base;
-  return calculation(Arithmetic::kPower, base, nested(&FormulaParser::signed_term));
+  return noted(first, calculation(Arithmetic::kPower, base, nested(&FormulaParser::signed_term)));
 }
 
 NodePtr FormulaParser::shifted() {
@@ -182,8 +204,8 @@ NodePtr FormulaParser::shifted() {
 }
 
 NodePtr FormulaParser::with_offsets(NodePtr node, size_t first) {
-  for (node = with_views(tokens_, node); tokens_.peek().kind == kNumber;
-       node = with_views(tokens_, node)) {
+  for (node = noted(first, with_views(tokens_, node)); tokens_.peek().kind == kNumber;
+       node = noted(first, with_views(tokens_, node))) {
     const Period length = parse_period(tokens_);
     const bool ago = tokens_.accept("ago");
     if (!ago && !tokens_.accept("later")) throw tokens_.expected(R"("ago" or "later")");
@@ -336,11 +358,17 @@ bool has_ending(const Tokens& tokens, size_t ahead, std::string_view name, bool 
 }  // namespace
 
 NodePtr FormulaParser::operand() {
+  const size_t first = tokens_.index();
+  return noted(first, primary());
+}
+
+NodePtr FormulaParser::primary() {
   const size_t position = tokens_.peek().begin;
   if (tokens_.accept("(")) {
+    const size_t first = tokens_.index() - 1;
     NodePtr inner = nested(&FormulaParser::formula);
     tokens_.expect(")");
-    return with_views(tokens_, inner);
+    return with_views(tokens_, noted(first, inner));
   }
   if (starts_choice(tokens_)) return choice(position);
   const bool the = tokens_.peek().is("the") &&
@@ -348,7 +376,8 @@ NodePtr FormulaParser::operand() {
                    tokens_.accept("the");
   if (starts_level(tokens_)) return windowed(position, {});
   if ((the && tokens_.peek().kind == kNumber) || starts_aggregate(tokens_, 0))
-    return windowed(position, parse_window(tokens_));
+    return windowed(position,
+                    marked(tokens_, Sort::kWindow, [&] { return parse_window(tokens_); }));
   if (the && starts_computed_window(tokens_)) return windowed(position, computed_window());
   if (tokens_.peek().kind == kNumber) {
     const double number = parse_number(tokens_, "a number");
@@ -380,8 +409,7 @@ Period FormulaParser::computed_window() {
 NodePtr FormulaParser::windowed(size_t position, std::optional<Period> period) {
   std::optional<double> level;
   if (starts_level(tokens_)) level = parse_percentage(tokens_, 100);
-  return aggregate(position, parse_name(tokens_, "an aggregate, such as \"average\""), period,
-                   level);
+  return aggregate(position, parse_name(tokens_, Sort::kAggregate), period, level);
 }
 
 NodePtr FormulaParser::adjusted(NodePtr series) {
@@ -404,7 +432,7 @@ NodePtr FormulaParser::series_operand() { return as_expression(nested(&FormulaPa
 NodePtr FormulaParser::condition_operand() {
   NodePtr node = nested(&FormulaParser::operand);
   if (node->is_condition()) return node;
-  if (node->is_name()) return make_node(node->position, NamedCondition{node});
+  if (node->is_name()) return named_condition(node);
   throw Error(sqlstate::kSyntax, "expected a condition in parentheses").at(node->position);
 }
 
@@ -413,8 +441,8 @@ NodePtr FormulaParser::choice(size_t position) {
   Choice choice{as_condition(nested(&FormulaParser::formula)), {}, {}};
   tokens_.expect("then");
   choice.left = nested(&FormulaParser::expression);
-  choice.right = tokens_.accept("else") ? nested(&FormulaParser::expression)
-                                        : make_node(position, Number{NAN});
+  if (!accept_clause(tokens_, "else", [&] { choice.right = nested(&FormulaParser::expression); }))
+    choice.right = make_node(position, Number{NAN});
   return make_node(position, std::move(choice));
 }
 
@@ -434,7 +462,7 @@ NodePtr FormulaParser::prefixed(size_t position) {
   if (tokens_.accept("last known")) {
     const size_t start = tokens_.index();
     LastKnown last{with_offsets(series_operand(), start), {}};
-    if (tokens_.accept("within")) last.within = parse_window(tokens_);
+    accept_clause(tokens_, "within", [&] { last.within = parse_window(tokens_); });
     return make_node(position, std::move(last));
   }
   if (tokens_.accept("days") || tokens_.accept("bars")) {
@@ -462,25 +490,46 @@ NodePtr FormulaParser::named(size_t position) {
   if (NodePtr atom = accept_atom(tokens_)) return atom;
   if (tokens_.peek(2).is("of") && !is_connective(tokens_.peek(1)) &&
       tokens_.peek(1).kind != kSign && tokens_.accept("portfolio")) {
-    Name property = parse_name(tokens_, "a property");
+    Name property = parse_name(tokens_, Sort::kPortfolioProperty);
     tokens_.take();
     return make_node(position,
-                     PortfolioProperty{std::move(property), parse_name(tokens_, "a portfolio")});
+                     PortfolioProperty{std::move(property), parse_name(tokens_, Sort::kPortfolio)});
   }
+  const size_t first = tokens_.index();
   Name name = parse_name(tokens_, kOperand);
+  mark(tokens_, tokens_.peek().is("(") ? Sort::kFunction : Sort::kName, first);
   if (tokens_.accept("(")) return call(position, std::move(name));
   if (tokens_.comes("in portfolio", tokens_.peek().is("of") ? 2 : 0) &&
       find_portfolio_function(name.text)) {
-    Name stock = tokens_.accept("of") ? parse_name(tokens_, "a symbol") : Name{"stock", position};
+    Name stock =
+        tokens_.accept("of") ? parse_name(tokens_, Sort::kSymbol) : Name{"stock", position};
     tokens_.take_part(2);
-    return make_node(
-        position,
-        PortfolioProperty{std::move(name), parse_name(tokens_, "a portfolio"), std::move(stock)});
+    return make_node(position,
+                     PortfolioProperty{std::move(name), parse_name(tokens_, Sort::kPortfolio),
+                                       std::move(stock)});
   }
   if (!tokens_.peek().is("of")) return make_node(position, BareName{std::move(name)});
-  if (is_aggregate_of(name)) return aggregate(position, name, {});
+  if (is_aggregate_of(name)) {
+    mark(tokens_, Sort::kAggregate, first);
+    return aggregate(position, name, {});
+  }
+  return property_of(position, std::move(name));
+}
+
+// The resolver may yet find "stdev of close" to be an aggregate of a series, so it is marked as
+// one.
+NodePtr FormulaParser::property_of(size_t position, Name name) {
+  const bool marks_aggregate = tokens_.marks != nullptr && !name.quoted && is_built_in(name.text);
+  mark(tokens_, marks_aggregate ? Sort::kAggregate : Sort::kProperty,
+       tokens_.index_at(name.position));
   tokens_.take();
-  return make_node(position, PropertyOf{std::move(name), parse_name(tokens_, "a symbol")});
+  const size_t first = tokens_.index();
+  Name owner = parse_name(tokens_, Sort::kSymbol);
+  if (marks_aggregate) {
+    mark(tokens_, Sort::kName, first);
+    mark(tokens_, Sort::kSeries, first);
+  }
+  return make_node(position, PropertyOf{std::move(name), std::move(owner)});
 }
 
 // Whether what follows "of" shows that `name` is meant as an aggregate, even an unknown one. If a
@@ -505,7 +554,7 @@ NodePtr FormulaParser::call(size_t position, Name name) {
     call.others.push_back(nested(&FormulaParser::formula));
   } while (tokens_.accept(","));
   tokens_.expect(")");
-  if (tokens_.accept("of")) call.symbol = parse_name(tokens_, "a symbol");
+  accept_clause(tokens_, "of", [&] { call.symbol = parse_name(tokens_, Sort::kSymbol); });
   return make_node(position, std::move(call));
 }
 
@@ -548,10 +597,12 @@ NodePtr FormulaParser::aggregate(size_t position, const Name& name, std::optiona
 // 2016". So this one takes it back from its last operand, unless that is in parentheses.
 NodePtr FormulaParser::with_extent(size_t position, Aggregate aggregate) {
   if (!aggregate.period && !is_rank(aggregate.name.text)) {
-    aggregate.extent = accept_extent(tokens_);
+    aggregate.extent = marked(tokens_, Sort::kExtent, [&] { return accept_extent(tokens_); });
     NodePtr& last = last_operand(aggregate);
-    if (!aggregate.extent && !tokens_.peek(-1).is(")"))
+    if (!aggregate.extent && !tokens_.peek(-1).is(")")) {
       last = take_final_extent(last, aggregate.extent);
+      if (aggregate.extent && tokens_.marks != nullptr) tokens_.marks->release_extent(tokens_);
+    }
   }
   if (aggregate.extent)
     return looking_ahead(position, tokens_.index_at(position), std::move(aggregate));
@@ -560,11 +611,11 @@ NodePtr FormulaParser::with_extent(size_t position, Aggregate aggregate) {
 
 NodePtr FormulaParser::next_aggregate(size_t position) {
   const size_t first = tokens_.index() - 1;
-  const Period length = parse_window_or_unit(tokens_);
+  const Period length =
+      marked(tokens_, Sort::kWindow, [&] { return parse_window_or_unit(tokens_); });
   Aggregate next = std::get<Aggregate>(windowed(position, length)->form);
   next.ahead = true;
-  next.until_delisted = tokens_.accept("or until");
-  if (next.until_delisted) tokens_.expect("delisted");
+  next.until_delisted = accept_clause(tokens_, "or until", [&] { tokens_.expect("delisted"); });
   return looking_ahead(position, first, std::move(next));
 }
 
@@ -572,7 +623,7 @@ bool FormulaParser::accept_stocks(CrossSection& section) {
   if (!starts_stocks(tokens_, 0)) return false;
   tokens_.take();
   if (tokens_.accept("its")) {
-    section.label = parse_name(tokens_, "a column of the master, such as sector");
+    section.label = parse_name(tokens_, Sort::kColumn);
   } else if (tokens_.accept("all stocks")) {
     section.stocks = std::make_shared<Universe>();
   } else if (tokens_.accept("symbols") || tokens_.accept("all symbols")) {
@@ -587,9 +638,11 @@ bool FormulaParser::accept_stocks(CrossSection& section) {
 
 NodePtr FormulaParser::cross_section(size_t position, CrossSection section) {
   const bool has_stocks = accept_stocks(section);
+  const size_t first = tokens_.index();
   if ((has_stocks && tokens_.accept("where")) ||
       (is_for_each_stock(section.method.text) && tokens_.accept("among")))
     section.condition = condition_operand();
+  mark(tokens_, Sort::kClause, first);
   return make_node(position, std::move(section));
 }
 

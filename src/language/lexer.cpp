@@ -220,7 +220,7 @@ Tokens Tokens::take_part(size_t count) {
   std::vector<Token> part;
   while (part.size() < count) part.push_back(take());
   part.push_back({kEnd, peek().text, peek().begin, peek().begin});
-  return {text_, today_, std::move(part)};
+  return {text_, today_, std::move(part), marks};
 }
 
 size_t Tokens::index_at(size_t position) const {

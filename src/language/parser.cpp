@@ -5,6 +5,7 @@
 #include "mimsy/language/atoms.h"
 #include "mimsy/language/backtest_parser.h"
 #include "mimsy/language/formula_parser.h"
+#include "mimsy/language/marks.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/text.h"
 
@@ -16,7 +17,7 @@ using enum Token::Kind;
 // Parses the name of something new. As in SQL, it is folded to lower case unless it is quoted.
 Name parse_new_name(Tokens& tokens) {
   if (tokens.peek().is("when") || tokens.peek().text.empty()) throw tokens.expected("a name");
-  Name name = parse_name(tokens, "a name");
+  Name name = parse_name(tokens, Sort::kNewName);
   if (!name.quoted) name.text = lower(name.text);
   return name;
 }
@@ -43,8 +44,9 @@ Attribute parse_attribute(Tokens& tokens) {
   attribute.expression = FormulaParser(tokens).expression();
   attribute.text = tokens.text_since(first);
   attribute.repeat = accept_repeat(tokens);
-  if (tokens.accept("as")) attribute.name = parse_new_name(tokens);
+  accept_clause(tokens, "as", [&] { attribute.name = parse_new_name(tokens); });
   if (!attribute.repeat) attribute.repeat = accept_repeat(tokens);
+  mark(tokens, Sort::kAttribute, first);
   return attribute;
 }
 
@@ -72,12 +74,15 @@ void parse_attributes(Tokens& tokens, Query& query) {
 
 std::optional<Save> accept_save(Tokens& tokens) {
   const size_t position = tokens.peek().begin;
+  const size_t first = tokens.index();
   if (!tokens.accept("save")) return {};
   tokens.expect("as");
   const bool view = accept_qualifier(tokens, "view");
   const bool portfolio = !view && accept_qualifier(tokens, "portfolio");
   Name name = parse_object_name(tokens);
-  return Save{std::move(name), view, tokens.accept("replacing"), position, portfolio};
+  const bool replacing = accept_clause(tokens, "replacing", [] {});
+  mark(tokens, Sort::kClause, first);
+  return Save{std::move(name), view, replacing, position, portfolio};
 }
 
 Key parse_key(Tokens& tokens) {
@@ -86,6 +91,8 @@ Key parse_key(Tokens& tokens) {
     throw Error(sqlstate::kSyntax, R"("by" takes one key)").at(tokens.peek().begin);
   const auto* bare = std::get_if<BareName>(&key.formula->form);
   const std::string word = bare == nullptr ? "" : lower(bare->name.text);
+  if (bare != nullptr && !tokens.peek(-1).is(")"))
+    mark(tokens, Sort::kKey, tokens.index_at(bare->name.position));
   if (word == "year") key.kind = KeyKind::kYear;
   if (word == "month") key.kind = KeyKind::kMonth;
   if (word == "weekday") key.kind = KeyKind::kWeekday;
@@ -104,9 +111,14 @@ Top parse_top(Tokens& tokens, const Query& query) {
   }
   tokens.expect("by");
   Top top{word.is("bottom"), count, FormulaParser(tokens).expression()};
-  if (tokens.accept("within each") || tokens.accept("in each"))
-    top.label = parse_name(tokens, "a column of the master, such as sector");
+  const auto parse_label = [&] { top.label = parse_name(tokens, Sort::kColumn); };
+  if (!accept_clause(tokens, "within each", parse_label))
+    accept_clause(tokens, "in each", parse_label);
   return top;
+}
+
+void accept_when(Tokens& tokens, Query& query) {
+  accept_clause(tokens, "when", [&] { query.condition = FormulaParser(tokens).condition(); });
 }
 
 // "over 1, 5 and 21 days", "by quintile" and "at the close", each of which may be left out.
@@ -155,7 +167,7 @@ void parse_table_query(Tokens& tokens, Query& query, size_t position) {
         .at(position);
   }
   if (query.verb == "analyze") parse_analysis(tokens, query.analysis.emplace(Analysis{{1, 5, 21}}));
-  if (tokens.accept("when")) query.condition = FormulaParser(tokens).condition();
+  accept_when(tokens, query);
   if (query.analysis) parse_analysis(tokens, *query.analysis);
 }
 
@@ -167,23 +179,24 @@ OrderKey parse_order_key(Tokens& tokens) {
   } else {
     key.by = FormulaParser(tokens).expression();
   }
-  if (tokens.peek().is_any({"asc", "desc"})) key.descending = tokens.take().is("desc");
+  if (!accept_clause(tokens, "asc", [] {})) key.descending = accept_clause(tokens, "desc", [] {});
   return key;
 }
 
 void parse_order_and_limit(Tokens& tokens, Query& query) {
   constexpr size_t kMostOrderKeys = 32;
   const size_t position = tokens.peek().begin;
-  if (tokens.accept("order by") || tokens.accept("sorted by")) {
+  accept_clause(tokens, tokens.peek().is("order") ? "order by" : "sorted by", [&] {
     do {
-      query.order.push_back(parse_order_key(tokens));
+      query.order.push_back(
+          marked(tokens, Sort::kAttribute, [&] { return parse_order_key(tokens); }));
     } while (query.order.size() < kMostOrderKeys && tokens.accept(","));
-  }
-  if (tokens.accept("limit")) {
+  });
+  accept_clause(tokens, "limit", [&] {
     query.limit = {parse_count(tokens, R"("limit")"),
                    tokens.accept("offset") ? parse_count(tokens, R"("offset")") : 0,
                    tokens.accept("for each stock")};
-  }
+  });
   if ((query.limit || !query.order.empty()) && (query.repeats() || query.verb == "summarize")) {
     throw Error(sqlstate::kUnsupported, R"({} cannot have "order by" or "limit")",
                 query.repeats() ? "a repeat" : "a summary")
@@ -195,7 +208,7 @@ void parse_order_and_limit(Tokens& tokens, Query& query) {
 // Parses a query up to any "save as". `instead` says what was expected if no query starts here.
 Query parse_query(Tokens& tokens, std::string_view instead) {
   Query query;
-  if (tokens.accept("for")) {
+  accept_clause(tokens, "for", [&] {
     tokens.expect("each");
     if (tokens.accept("symbol")) {
       query.universe.kind = Universe::Kind::kEverySymbol;
@@ -204,7 +217,7 @@ Query parse_query(Tokens& tokens, std::string_view instead) {
     }
     query.for_each = true;
     if (tokens.accept("in")) query.universe = parse_universe(tokens);
-  }
+  });
   if (tokens.peek().is_any({"analyze", "analyse", "correlate"})) {
     const Token& verb = tokens.take();
     query.verb = verb.is("correlate") ? "correlate" : "analyze";
@@ -218,14 +231,16 @@ Query parse_query(Tokens& tokens, std::string_view instead) {
   if (verb.is("graph")) query.verb = "graph";
   if (verb.is_any({"summarize", "summarise"})) query.verb = "summarize";
   parse_attributes(tokens, query);
-  if (tokens.accept("by")) query.key = parse_key(tokens);
-  if (tokens.accept("when")) query.condition = FormulaParser(tokens).condition();
-  if (tokens.accept("at most once")) {
+  const auto read_key = [&] { query.key = parse_key(tokens); };
+  accept_clause(tokens, "by", read_key);
+  accept_when(tokens, query);
+  accept_clause(tokens, "at most once", [&] {
     if (!tokens.accept("every") && !tokens.peek().is("a")) tokens.expect("in");
     query.once_in = parse_window_or_unit(tokens);
-  }
-  if (tokens.peek().is_any({"top", "bottom"})) query.top = parse_top(tokens, query);
-  if (!query.key.formula && tokens.accept("by")) query.key = parse_key(tokens);
+  });
+  if (tokens.peek().is_any({"top", "bottom"}))
+    query.top = marked(tokens, Sort::kClause, [&] { return parse_top(tokens, query); });
+  if (!query.key.formula) accept_clause(tokens, "by", read_key);
   parse_order_and_limit(tokens, query);
   return query;
 }
@@ -262,7 +277,7 @@ Watch parse_watch(Tokens& tokens) {
 }
 
 CreatePortfolio::Holding parse_holding(Tokens& tokens) {
-  CreatePortfolio::Holding holding{parse_name(tokens, "a symbol"),
+  CreatePortfolio::Holding holding{parse_name(tokens, Sort::kSymbol),
                                    parse_number(tokens, "a number of shares"),
                                    parse_number(tokens, "the price paid"),
                                    {}};
@@ -320,11 +335,15 @@ StoreOrDrop parse_store_or_drop(Tokens& tokens) {
 
 Statement parse(const Request& request, Day today) {
   Tokens tokens(request.text, today, request.parameters);
+  return parse(tokens, request.parameters);
+}
+
+Statement parse(Tokens& tokens, const Parameters& parameters) {
   if (tokens.accept("watch")) return parse_watch(tokens);
   if (tokens.accept("create")) return parse_create(tokens);
   if (tokens.accept("define")) return parse_define(tokens);
   if (tokens.accept("backtest")) {
-    Query query = parse_backtest(tokens, request.parameters);
+    Query query = parse_backtest(tokens, parameters);
     query.save = accept_save(tokens);
     tokens.expect_end();
     return query;

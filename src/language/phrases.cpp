@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "mimsy/language/marks.h"
 #include "mimsy/text.h"
 
 namespace mimsy::language {
@@ -93,13 +94,15 @@ std::optional<Span> bar_unit_of(const Token& token) {
 
 Universe parse_universe(Tokens& tokens) {
   using enum Universe::Kind;
+  const size_t in = tokens.index() - 1;
   Universe universe;
   if (tokens.accept("(")) {
     universe.kind = kList;
     do {
-      universe.names.push_back(parse_name(tokens, "a symbol"));
+      universe.names.push_back(parse_name(tokens, Sort::kSymbol));
     } while (tokens.accept(","));
     tokens.expect(")");
+    mark(tokens, Sort::kStocks, in);
     return universe;
   }
   const auto ends_it = [&](size_t ahead) {
@@ -112,7 +115,8 @@ Universe parse_universe(Tokens& tokens) {
     throw tokens.expected(R"(a group, "portfolio" or "(")");
   if (!ends_it(1)) tokens.accept("the");
   universe.kind = !ends_it(1) && tokens.accept("portfolio") ? kPortfolio : kGroup;
-  universe.names = {parse_name(tokens, universe.kind == kGroup ? "a group" : "a portfolio")};
+  universe.names = {parse_name(tokens, universe.kind == kGroup ? Sort::kGroup : Sort::kPortfolio)};
+  mark(tokens, Sort::kStocks, in);
   return universe;
 }
 
@@ -128,6 +132,7 @@ size_t period_length(const Tokens& tokens, size_t ahead) {
 int parse_count(Tokens& tokens, std::string_view what) {
   if (tokens.peek().kind != kNumber) throw tokens.expected("a number");
   const Token& token = tokens.take();
+  mark(tokens, Sort::kCount, tokens.index() - 1);
   const double number = *parse_double(token.text);
   if (number > kLongestPeriod) {
     throw Error(sqlstate::kOutOfRange, "{} cannot count more than {}", what, kLongestPeriod)
@@ -142,9 +147,11 @@ int parse_count(Tokens& tokens, std::string_view what) {
 
 Period parse_period(Tokens& tokens) {
   if (tokens.peek().kind != kNumber) throw tokens.expected(R"(a period, such as "3 days")");
+  const size_t first = tokens.index();
   const int count = parse_count(tokens, "a period");
   tokens.accept("-");
   const Span span = parse_unit(tokens).span;
+  mark(tokens, Sort::kPeriod, first);
   if (span == Span{} || count == 0) return count;
   return Span{span.months * count, span.days * count};
 }
@@ -160,9 +167,11 @@ Period parse_window(Tokens& tokens) {
 
 Period parse_window_or_unit(Tokens& tokens) {
   if (tokens.peek().kind == kNumber) return parse_window(tokens);
+  const size_t first = tokens.index();
   tokens.accept("a");
   if (time_unit_of(tokens.peek()) == nullptr) return parse_window(tokens);
   const Span span = parse_unit(tokens).span;
+  mark(tokens, Sort::kPeriod, first);
   return span == Span{} ? Period(1) : span;
 }
 
@@ -208,6 +217,7 @@ std::optional<TestPeriod> accept_test_period(Tokens& tokens) {
 
 std::optional<TestPeriod> accept_repeat(Tokens& tokens) {
   const size_t position = tokens.peek().begin;
+  const size_t first = tokens.index();
   if (!tokens.accept("repeated")) return {};
   if (!tokens.peek().is_any({"for", "from"})) throw tokens.expected(R"("for" or "from")");
   std::optional<TestPeriod> range = accept_test_period(tokens);
@@ -223,10 +233,12 @@ std::optional<TestPeriod> accept_repeat(Tokens& tokens) {
                 kLongestRepeat)
         .at(position);
   }
+  mark(tokens, Sort::kClause, first);
   return range;
 }
 
 double parse_number(Tokens& tokens, std::string_view what) {
+  const size_t first = tokens.index();
   const double sign = tokens.peek().is_any({"-", "+"}) && tokens.take().is("-") ? -1 : 1;
   if (tokens.peek().kind != kNumber) throw tokens.expected(what);
   const Token& token = tokens.take();
@@ -235,6 +247,7 @@ double parse_number(Tokens& tokens, std::string_view what) {
     throw Error(sqlstate::kOutOfRange, "number {} is too large", abbreviate(token.text))
         .at(token.begin);
   }
+  mark(tokens, Sort::kNumber, first);
   return sign * value;
 }
 

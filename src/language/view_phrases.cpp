@@ -2,6 +2,7 @@
 // versions.
 #include "mimsy/currency.h"
 #include "mimsy/language/aggregates.h"
+#include "mimsy/language/marks.h"
 #include "mimsy/language/phrases.h"
 #include "mimsy/text.h"
 
@@ -52,6 +53,7 @@ size_t views_length(const Tokens& tokens, size_t ahead) {
 
 NodePtr with_views(Tokens& tokens, NodePtr node) {
   while (true) {
+    const size_t first = tokens.index();
     View view;
     if (starts_currency(tokens)) {
       view.currency = accept_currency(tokens);
@@ -63,6 +65,7 @@ NodePtr with_views(Tokens& tokens, NodePtr node) {
     } else {
       return node;
     }
+    mark(tokens, Sort::kClause, first);
     node = make_node(node->position, Viewed{as_expression(node), std::move(view)});
   }
 }

@@ -1,10 +1,12 @@
-// The reading of English or of the exact language, and all that follows it: the plan, its SQL, and
-// running it alone and on shards.
+// The reading of English or of the exact language, and all that follows it: the plan, its SQL,
+// running it alone and on shards, and the builder's tree and edits.
 #include "../unit/small_market.h"
 #include "fuzz.h"
 #include "mimsy/engine/explain.h"
 #include "mimsy/english/reading.h"
+#include "mimsy/language/completion.h"
 #include "mimsy/language/known_names.h"
+#include "mimsy/language/offers.h"
 #include "mimsy/language/sql_writer.h"
 
 namespace mimsy {
@@ -39,6 +41,25 @@ void run(const Request& request, const Statement& statement, const Catalog& cata
   expect(attempt([&] { expect(sharded.answer(request.text).size() == lines); }));
 }
 
+// The parts nest, and each offer for one of them is a statement that has a tree.
+void build(std::string_view text, const Catalog& catalog) {
+  constexpr size_t kLongestEdited = 200;  // since each offer is a translation
+  const Vocabulary vocabulary(
+      catalog, [] { return std::vector<std::string>{"dow"}; }, text);
+  const Tree tree(std::string(text), vocabulary);
+  for (const Part& part : tree.parts()) {
+    expect(tree[part.parent].range.contains(part.range) && part.range.contains(part.inner));
+    expect(part.children.empty() == (part.is_gap || is_leaf(part.sort)));
+  }
+  if (text.size() > kLongestEdited) return;
+  const size_t choice = std::hash<std::string_view>()(text);
+  expected_after(text.substr(0, choice % (text.size() + 1)), catalog.today());
+  for (const Offer& offer : offers_for(tree, choice % tree.parts().size())) {
+    if (!offer.refusal.empty()) continue;
+    expect(attempt([&] { expect(offer.next < Tree(offer.text, vocabulary).parts().size()); }));
+  }
+}
+
 }  // namespace
 
 void fuzz(Input& input) {
@@ -47,6 +68,7 @@ void fuzz(Input& input) {
                       {{"n", {{{true, "5"}}}},
                        {"s", {{{false, "IBM"}}}},
                        {"list", {{{false, "IBM"}, {false, "SP500"}}, true}}}};
+  attempt([&] { build(typed.text, catalog); });
   try {
     const english::Reading reading(typed, catalog);
     // One that names a property that is not there, such as cap, is refused when it is translated.

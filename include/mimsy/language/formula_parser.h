@@ -50,6 +50,9 @@ class FormulaParser {
   using Rule = NodePtr (FormulaParser::*)();
 
   NodePtr nested(Rule rule);
+  // Marks the tokens from `first` on as those of the node.
+  NodePtr noted(size_t first, NodePtr node) const;
+  NodePtr named_condition(const NodePtr& name) const;
   NodePtr as_condition(NodePtr node);
   NodePtr joined(std::string_view word, Rule rule);
   NodePtr conjunction();
@@ -68,11 +71,13 @@ class FormulaParser {
   NodePtr looking_ahead(size_t position, size_t first, Node::Form form) const;
 
   NodePtr operand();
+  NodePtr primary();
   NodePtr series_operand();
   NodePtr condition_operand();
   NodePtr choice(size_t position);
   NodePtr prefixed(size_t position);
   NodePtr named(size_t position);
+  NodePtr property_of(size_t position, Name name);
   NodePtr call(size_t position, Name name);
   NodePtr windowed(size_t position, std::optional<Period> period);
   Period computed_window();

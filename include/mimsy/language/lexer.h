@@ -49,6 +49,8 @@ struct Token {
 // In English, a single quote that follows a letter is an apostrophe, and does not start a string.
 enum class Dialect { kExact, kEnglish };
 
+class Marks;
+
 class Tokens {
  public:
   Tokens(std::string_view text, Day today, const Parameters& parameters = {},
@@ -92,9 +94,12 @@ class Tokens {
   // The text from token `first` up to the next one, with single spaces and no comments.
   std::string text_since(size_t first, bool with_values = false) const;
 
+  // Where the parser records the parts that it finds, or null.
+  Marks* marks = nullptr;
+
  private:
-  Tokens(std::string_view text, Day today, std::vector<Token> tokens)
-      : text_(text), today_(today), tokens_(std::move(tokens)) {}
+  Tokens(std::string_view text, Day today, std::vector<Token> tokens, Marks* marks)
+      : marks(marks), text_(text), today_(today), tokens_(std::move(tokens)) {}
 
   std::string_view text_;
   Day today_;

@@ -29,6 +29,7 @@ inline constexpr size_t kMostAttributes = 1000;
 inline constexpr size_t kMostAttributesInRepeat = 32;
 
 Statement parse(const Request& request, Day today);
+Statement parse(Tokens& tokens, const Parameters& parameters = {});
 
 std::vector<std::string_view> keywords();
 
