@@ -14,8 +14,33 @@ void sql(const Call& call) {
                 call.reply);
 }
 
+void tree(const Call& call) {
+  send_all_rows(call.session,
+                {"SELECT parent, sort, words, is_gap, mistake FROM mimsy.tree(coalesce($1, '')) "
+                 "ORDER BY part",
+                 parameters(call, {"query"})},
+                call.reply);
+}
+
+void offers(const Call& call) {
+  send_all_rows(call.session,
+                {"SELECT family, label, result, refusal, next_part, is_current "
+                 "FROM mimsy.offers($1, $2, coalesce($3, ''))",
+                 parameters(call, {"query", "part", "entry"})},
+                call.reply);
+}
+
+void expected(const Call& call) {
+  send_all_rows(
+      call.session,
+      {"SELECT kind, keyword FROM mimsy.expected(coalesce($1, ''))", parameters(call, {"query"})},
+      call.reply);
+}
+
 }  // namespace
 
-Actions editor_actions() { return {{"sql", sql}}; }
+Actions editor_actions() {
+  return {{"sql", sql}, {"tree", tree}, {"offers", offers}, {"expected", expected}};
+}
 
 }  // namespace mimsy::workbench

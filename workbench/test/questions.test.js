@@ -141,17 +141,3 @@ test("an error is marked in the question or its reading, and offers both reading
   assert.equal(await editor.textContent(), await second.locator("code").textContent());
   assert.match(await editor.textContent(), /^select .* over all days/);
 });
-
-test("the builder sets a typed question aside, and can bring it back", async (t) => {
-  const { page, editor, click } = await open(t, smallMarket());
-  const question = "what's CAT's return in 2024?";
-  await editor.fill(question);
-  await click("Builder");
-  assert.equal(await editor.textContent(), question);
-  await click("A + B");
-  await click("Undo");
-  assert.equal(await editor.textContent(), "select [?]");
-  await click("Bring it back");
-  assert.equal(await editor.textContent(), question);
-  assert.equal(await page.getByText("Set aside").count(), 0);
-});

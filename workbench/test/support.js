@@ -63,9 +63,7 @@ export async function open(t, database = newDatabase(), ...options) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  // Chromium itself tries to add a style attribute when coloured text is typed over.
-  const isBreach = (text) =>
-    /Content.Security|Trusted/i.test(text) && !/style attributes/.test(text);
+  const isBreach = (text) => /Content.Security|Trusted/i.test(text);
   page.on("console", (line) => isBreach(line.text()) && faults.push(line.text()));
   page.on("request", (r) => new URL(r.url()).origin !== client.url.origin && faults.push(r.url()));
   t.after(async () => {

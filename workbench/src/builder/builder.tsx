@@ -1,127 +1,148 @@
-// The builder, which makes a query with the mouse alone and writes its text to the editor.
+// The builder, which shows the editor's text as boxes and changes it with the mouse alone. The text
+// is its only state: the server gives the boxes, and the text that each click leads to.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Catalog } from "../catalog";
-import { GRAMMAR } from "./grammar";
+import { historyStep } from "../editor/editor";
 import { Palette } from "./palette";
 import { Sentence } from "./sentence";
-import * as tree from "./tree";
+import { fetchOffers, fetchTree, type Offer, type Part, type Tree, useFetched } from "./tree";
 
-interface History {
-  versions: tree.Phrase[];
-  current: number;
-  selected?: tree.Path;
-}
+const TYPING_PAUSE = 200;
 
-// The gaps of what was just put in come before any others.
-function nextGap(query: tree.Phrase, edited: tree.Path): tree.Path | undefined {
-  const gaps = tree.gapsIn(query);
-  for (let depth = edited.length; depth > 0; depth--) {
-    const near = gaps.find((gap) => edited.slice(0, depth).every((place, i) => gap[i] === place));
-    if (near) return near;
-  }
-  return gaps[0];
-}
-
-export function Builder(props: {
-  shown: boolean;
+interface Props {
   catalog: Catalog;
   text: string;
   onWrite: (text: string) => void;
-}): JSX.Element | null {
-  const [{ versions, current, selected }, setHistory] = useState((): History => {
-    const query = tree.newQuery();
-    return { versions: [query], current: 0, selected: nextGap(query, []) };
-  });
-  // The builder cannot read text, so it keeps what it writes over, unless that was its own.
-  const [setAside, keep] = useState<string>();
-  const written = useRef("");
-  if (!props.shown) return null;
-  const query = versions[current];
+}
 
-  function show(all: tree.Phrase[], index: number, edited: tree.Path = []): void {
-    setHistory({ versions: all, current: index, selected: nextGap(all[index], edited) });
-    const { text } = props;
-    if (text.trim() && text !== written.current) keep(text);
-    written.current = tree.textOf(all[index]);
-    props.onWrite(written.current);
-  }
-  function bringBack(text: string): void {
-    props.onWrite(text);
-    keep(undefined);
-  }
-  function change(next: tree.Phrase, edited?: tree.Path): void {
-    show([...versions.slice(0, current + 1), next], current + 1, edited);
-  }
-  function select(path: tree.Path): void {
-    if (path.length === 0) return;
-    const forms = tree.formsOf(tree.slotAt(query, path).sort);
-    if (tree.partAt(query, path) === null && forms.length === 1) {
-      return change(tree.withPart(query, path, tree.phraseOf(forms[0])), path);
-    }
-    setHistory({ versions, current, selected: path });
-  }
+/** It counts only for the text in which it was made. */
+interface Selection {
+  text: string;
+  part: number;
+  entry: string;
+}
 
-  const part = selected ? tree.partAt(query, selected) : null;
-  const sort = selected && tree.slotAt(query, selected).sort;
+function Status({ tree, part }: { tree: Tree; part?: Part }): JSX.Element {
+  const hasGaps = tree.parts.some(({ isGap }) => isGap);
   return (
-    <div class="builder" role="region" aria-label="Builder">
-      {setAside && (
-        <div class="toolbar set-aside">
-          <span class="aside" title={setAside}>
-            Set aside: <code>{setAside}</code>
+    <div class="status">
+      {tree.mistake && !hasGaps && <p class="refusal">{tree.mistake}</p>}
+      {part && <strong>{`${part.isGap ? "Choose" : "Change"} the ${part.sort}`}</strong>}
+      {!part && !tree.mistake && <strong>Ready to run. Click any part to change it.</strong>}
+    </div>
+  );
+}
+
+function Actions(props: {
+  removal?: Offer;
+  onPick: (offer: Offer) => void;
+  onWrite: (text: string) => void;
+}): JSX.Element {
+  const { removal } = props;
+  const [undo, redo] = [historyStep("undo"), historyStep("redo")];
+  return (
+    <div class="actions">
+      <button
+        class="quiet"
+        disabled={!removal?.result}
+        title={removal?.refusal || removal?.result}
+        onClick={() => props.onPick(removal!)}
+      >
+        Remove
+      </button>
+      <button class="quiet" disabled={!undo} onClick={undo}>
+        Undo
+      </button>
+      <button class="quiet" disabled={!redo} onClick={redo}>
+        Redo
+      </button>
+      <button class="quiet" onClick={() => props.onWrite("")}>
+        Start again
+      </button>
+    </div>
+  );
+}
+
+function OpenBuilder({ catalog, text, onWrite }: Props): JSX.Element {
+  const [selection, select] = useState<Selection>({ text, part: 0, entry: "" });
+  const isOwn = selection.text === text;
+  const shown = useFetched(
+    [text, catalog],
+    async (signal) => {
+      const tree = await fetchTree(text, signal);
+      return { text, tree, clauses: await fetchOffers(tree, 0, "", signal) };
+    },
+    isOwn ? 0 : TYPING_PAUSE,
+  );
+  const tree = shown.value?.tree;
+  // Boxes that are out of date keep their selection, so that the palette does not flicker.
+  const focus = useRef<{ part?: Part; entry: string }>({ entry: "" });
+  if (!shown.isStale) {
+    focus.current =
+      isOwn && selection.part
+        ? { part: tree?.parts[selection.part], entry: selection.entry }
+        : { part: tree?.parts.find(({ isGap }) => isGap), entry: "" };
+  }
+  const { part, entry } = focus.current;
+  const offered = useFetched([tree, part, entry], async (signal) => {
+    return tree && part ? fetchOffers(tree, part.id, entry, signal) : [];
+  });
+  const isStale = shown.isStale || offered.isStale;
+  const offers = offered.value ?? [];
+
+  function choose(id: number, typed = ""): void {
+    if (!shown.isStale) select({ text, part: id, entry: typed });
+  }
+  function write({ result, refusal, next }: Offer): void {
+    if (shown.isStale || refusal) return;
+    select({ text: result, part: next, entry: "" });
+    onWrite(result);
+  }
+  function pick(offer: Offer): void {
+    if (!isStale) write(offer);
+  }
+
+  const failure = shown.failure ?? offered.failure;
+  const isReading = tree && shown.value?.text.trim() && tree.parts[0].words !== shown.value.text;
+  return (
+    <div class="builder" role="region" aria-label="Builder" aria-busy={isStale}>
+      {isReading && <small class="lead">Read as this. A change puts it in the editor.</small>}
+      {tree && (
+        <div class="sentence" role="group" aria-label="Sentence" aria-disabled={shown.isStale}>
+          <Sentence part={tree.parts[0]} selected={part?.id} onSelect={choose} />
+          <span class="extras">
+            {shown.value?.clauses.map((offer) => (
+              <button class="extra" title={offer.result} onClick={() => write(offer)}>
+                + {offer.label}
+              </button>
+            ))}
           </span>
-          <button class="quiet" onClick={() => bringBack(setAside)}>
-            Bring it back
-          </button>
         </div>
       )}
-      <div class="sentence" role="group" aria-label="Sentence">
-        <Sentence phrase={query} path={[]} selected={selected} onSelect={select} />
-      </div>
       <div class="toolbar">
-        <strong>
-          {sort
-            ? `${part === null ? "Choose" : "Change"}: ${GRAMMAR[sort].title}`
-            : "Ready to run. Click any part to change it."}
-        </strong>
-        <span class="aside" />
-        <button
-          class="quiet"
-          disabled={part === null}
-          onClick={() => change(tree.without(query, selected!), selected)}
-        >
-          Remove
-        </button>
-        <button class="quiet" disabled={current === 0} onClick={() => show(versions, current - 1)}>
-          Undo
-        </button>
-        <button
-          class="quiet"
-          disabled={current === versions.length - 1}
-          onClick={() => show(versions, current + 1)}
-        >
-          Redo
-        </button>
-        <button class="quiet" onClick={() => change(tree.newQuery())}>
-          Start again
-        </button>
+        {failure && <p class="status refusal">{`${failure.message}\n${failure.hint ?? ""}`}</p>}
+        {tree && !failure && <Status tree={tree} part={part} />}
+        <Actions
+          removal={isStale ? undefined : offers.find(({ family }) => family === "Remove")}
+          onPick={pick}
+          onWrite={onWrite}
+        />
       </div>
-      {sort && (
-        <div
-          class="palette"
-          role="group"
-          aria-label="Palette"
-          key={`${current} ${selected.join()}`}
-        >
-          <Palette
-            sort={sort}
-            part={part}
-            catalog={props.catalog}
-            onPick={(picked) => change(tree.withPart(query, selected, picked), selected)}
-          />
-        </div>
+      {part && (
+        <Palette
+          sort={part.sort}
+          offers={offers.filter(({ family }) => family !== "Remove")}
+          isStale={isStale}
+          entry={entry}
+          onEntry={(typed) => choose(part.id, typed)}
+          onPick={pick}
+        />
       )}
     </div>
   );
+}
+
+export function Builder({ shown, ...props }: Props & { shown: boolean }): JSX.Element | null {
+  return shown ? <OpenBuilder {...props} /> : null;
 }

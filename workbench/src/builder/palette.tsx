@@ -1,80 +1,106 @@
-// Offers what may go into the selected part of the query.
+// Lists the server's offers for the selected part, with a field and keys for a value of one's own.
 import type { JSX } from "preact";
-import { type Catalog, namesOf, quoted, spelled } from "../catalog";
-import { type Form, GRAMMAR } from "./grammar";
-import { Choices, CountPad, DatePad, NameList, NamePad, NumberPad, PeriodPad } from "./pads";
-import { isPhrase, type Part, phraseOf, reformed, textOf } from "./tree";
+import { useEffect, useState } from "preact/hooks";
+import type { Offer } from "./tree";
+
+const DIGITS = "1234567890";
+const LETTERS = "abcdefghijklmnopqrstuvwxyz";
+const NO_KEYS = ["property", "aggregate", "function", "date", "year", "portfolio property"];
+
+/** The sorts that can be typed, and the keys that do so with the mouse alone. */
+const KEYS = new Map([
+  ...NO_KEYS.map((sort) => [sort, ""] as const),
+  ...["count", "period", "window"].map((sort) => [sort, DIGITS] as const),
+  ...["symbol", "property or symbol", "group", "label", "name"].map(
+    (sort) => [sort, `${LETTERS}${DIGITS}_`] as const,
+  ),
+  ["number", `${DIGITS}.-`],
+  ["atom", `${LETTERS}${DIGITS}_.(),'`],
+]);
+
+const PLACEHOLDERS = new Map([
+  ["atom", "news(Symbol, Date, _)"],
+  ["date", "2019-01-02"],
+]);
 
 interface Props {
   sort: string;
-  part: Part;
-  catalog: Catalog;
-  onPick: (part: Part) => void;
+  offers: Offer[];
+  isStale: boolean;
+  entry: string;
+  onEntry: (entry: string) => void;
+  onPick: (offer: Offer) => void;
 }
 
-function Forms({ sort, part, forms, onPick }: Props & { forms: Form[] }): JSX.Element {
-  const offer = (label: string, some: Form[], make: (form: Form) => Part): JSX.Element => (
-    <Choices
-      label={label}
-      texts={some.map((form) => form.label)}
-      tips={some.map((form) => textOf(phraseOf(form)))}
-      onPick={(text) => onPick(make(some.find((form) => form.label === text)!))}
-    />
-  );
-  if (!isPhrase(part)) {
-    const families = [...new Set(forms.map(({ family }) => family))];
-    const of = (name: string): Form[] => forms.filter(({ family }) => family === name);
-    return <>{families.map((name) => offer(name, of(name), phraseOf))}</>;
-  }
-  const outer = forms.filter(({ slots }) =>
-    slots.some((slot) => slot.sort === sort && !slot.optional),
-  );
-  const others = forms.filter((form) => form !== part.form);
+function Entry({ keys, ...props }: Props & { keys: string }): JSX.Element {
+  const { entry, onEntry, isStale, sort } = props;
+  // Enter takes the first offer for what has been typed, which may still be on its way.
+  const [isSubmitted, setSubmitted] = useState(false);
+  useEffect(() => {
+    if (!isSubmitted || isStale) return;
+    setSubmitted(false);
+    if (entry.trim() && props.offers.length > 0) props.onPick(props.offers[0]);
+  }, [isSubmitted, isStale]);
   return (
-    <>
-      {outer.length > 0 && offer("Put it in", outer, (form) => phraseOf(form, [[sort, part]]))}
-      {others.length > 0 && offer("Change it to", others, (form) => reformed(part, form))}
-    </>
+    <div class="choices" role="group" aria-label="Keys">
+      <small>Type</small>
+      <div>
+        <input
+          aria-label="Entry"
+          placeholder={PLACEHOLDERS.get(sort) ?? sort}
+          value={entry}
+          onInput={(event) => onEntry(event.currentTarget.value)}
+          onKeyDown={(event) => setSubmitted(event.key === "Enter")}
+        />
+        {[...keys].map((key) => (
+          <button class="key" onClick={() => onEntry(entry + key)}>
+            {key}
+          </button>
+        ))}
+        {keys && (
+          <button class="key" aria-label="Delete" onClick={() => onEntry(entry.slice(0, -1))}>
+            ←
+          </button>
+        )}
+      </div>
+    </div>
   );
 }
 
-function latestDate({ stocks }: Catalog): Date {
-  const last = stocks.reduce((most, stock) => (stock.last > most ? stock.last : most), "");
-  return last ? new Date(last) : new Date();
+function Family({ name, offers, isStale, onPick }: Props & { name: string }): JSX.Element {
+  return (
+    <div class="choices" role="group" aria-label={name} aria-disabled={isStale}>
+      <small>{name}</small>
+      <div>
+        {offers
+          .filter(({ family }) => family === name)
+          .map((offer) =>
+            offer.refusal ? (
+              <span class="refusal">{offer.refusal}</span>
+            ) : (
+              <button
+                title={offer.result}
+                aria-pressed={offer.isCurrent || undefined}
+                onClick={() => onPick(offer)}
+              >
+                {offer.label}
+              </button>
+            ),
+          )}
+      </div>
+    </div>
+  );
 }
 
 export function Palette(props: Props): JSX.Element {
-  const { catalog, onPick } = props;
-  const how = GRAMMAR[props.sort];
-  if ("forms" in how) return <Forms {...props} forms={how.forms} />;
-  if ("words" in how) return <Choices label="Words" texts={how.words} onPick={onPick} />;
-  if ("kind" in how) {
-    const names = namesOf(catalog, how.kind).filter((name) => !how.except?.includes(name));
-    const pick = (name: string): void => {
-      // Quotes tell a property from an aggregate of the same name.
-      const clashes = how.kind === "property" && namesOf(catalog, "aggregate").includes(name);
-      onPick(clashes ? quoted(name) : spelled(name, catalog));
-    };
-    return (
-      <>
-        <NameList names={names} onPick={pick} />
-        {how.also && <Choices label="Or" texts={how.also} onPick={onPick} />}
-      </>
-    );
-  }
-  switch (how.pad) {
-    case "number":
-      return <NumberPad onPick={onPick} />;
-    case "count":
-      return <CountPad onPick={onPick} />;
-    case "period":
-    case "window":
-      return <PeriodPad isWindow={how.pad === "window"} onPick={onPick} />;
-    case "date":
-      return <DatePad latest={latestDate(catalog)} onPick={(date) => onPick(quoted(date))} />;
-    case "name":
-      return <NamePad onPick={(name) => onPick(spelled(name, catalog))} />;
-    case "word":
-      return <NamePad onPick={onPick} />;
-  }
+  const keys = KEYS.get(props.sort);
+  const families = new Set(props.offers.map(({ family }) => family));
+  return (
+    <div class="palette" role="group" aria-label="Palette">
+      {keys !== undefined && <Entry {...props} keys={keys} />}
+      {[...families].map((name) => (
+        <Family {...props} name={name} key={name} />
+      ))}
+    </div>
+  );
 }

@@ -1,63 +1,47 @@
-// Draws the query under construction as a sentence whose every part can be clicked.
+// Draws a statement's tree as a sentence whose every part can be clicked.
 import type { JSX } from "preact";
-import { GRAMMAR, type Slot } from "./grammar";
-import { isPhrase, needsParentheses, type Part, type Path, type Phrase } from "./tree";
+import type { Part } from "./tree";
 
-interface Place {
-  path: Path;
-  selected?: Path;
-  onSelect: (path: Path) => void;
+interface Props {
+  part: Part;
+  selected?: number;
+  onSelect: (part: number) => void;
 }
 
-function Piece({ part, slot, ...place }: Place & { part: Part; slot: Slot }): JSX.Element {
-  const { title } = GRAMMAR[slot.sort];
-  const isSelected = place.selected?.join() === place.path.join();
-  const select = (): void => place.onSelect(place.path);
-  if (!isPhrase(part)) {
-    const kind = part !== null ? "word" : slot.optional ? "extra" : "gap";
+export function Sentence({ part, ...rest }: Props): JSX.Element {
+  const { id, sort, words, isGap, children } = part;
+  const isSelected = id === rest.selected;
+  if (sort === "keyword") {
     return (
-      <button class={`${kind} ${slot.sort}`} aria-pressed={isSelected} onClick={select}>
-        {part ?? (slot.optional ? `+ ${title}` : title)}
+      <button class="fixed" onClick={() => rest.onSelect(part.parent)}>
+        {words}
       </button>
     );
   }
-  const isBoxed = slot.sort === "value" || slot.sort === "condition";
-  const hasWords = part.form.words.some((words) => words.trim());
-  const parenthesized = needsParentheses(part, slot);
+  const select = (): void => rest.onSelect(id);
+  if (children.length === 0) {
+    return (
+      <button
+        class={isGap ? "gap" : "leaf"}
+        data-sort={sort}
+        aria-pressed={isSelected}
+        onClick={select}
+      >
+        {isGap ? sort : words}
+      </button>
+    );
+  }
+  const isBoxed = sort === "series" || sort === "condition";
   return (
-    <span class={`phrase ${slot.sort} ${isBoxed ? "boxed" : ""} ${isSelected ? "selected" : ""}`}>
-      {parenthesized && "("}
-      <Sentence phrase={part} {...place} />
-      {parenthesized && ")"}
-      {(isBoxed || (slot.optional && !hasWords)) && (
-        <button class="handle" aria-label={`Change ${title}: ${part.form.label}`} onClick={select}>
+    <span class={`phrase ${isBoxed ? "boxed" : ""} ${isSelected ? "selected" : ""}`}>
+      {children.map((child) => (
+        <Sentence part={child} {...rest} />
+      ))}
+      {isBoxed && (
+        <button class="handle" aria-label={`Change ${words}`} onClick={select}>
           ▾
         </button>
       )}
     </span>
-  );
-}
-
-export function Sentence({ phrase, ...place }: Place & { phrase: Phrase }): JSX.Element {
-  return (
-    <>
-      {phrase.form.words.map((words, i) => (
-        <>
-          {words.trim() && (
-            <button class="fixed" onClick={() => place.onSelect(place.path)}>
-              {words.trim()}
-            </button>
-          )}
-          {i < phrase.parts.length && (
-            <Piece
-              {...place}
-              part={phrase.parts[i]}
-              slot={phrase.form.slots[i]}
-              path={[...place.path, i]}
-            />
-          )}
-        </>
-      ))}
-    </>
   );
 }

@@ -5,7 +5,16 @@ import {
   moveCompletionSelection,
   selectedCompletion,
 } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  isolateHistory,
+  redo,
+  redoDepth,
+  undo,
+  undoDepth,
+} from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { Compartment, Prec } from "@codemirror/state";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
@@ -13,9 +22,10 @@ import type { JSX, Ref } from "preact";
 import { useImperativeHandle, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Message } from "../api";
 import type { Catalog } from "../catalog";
+import { completion } from "./completion";
 import { checking, diagnosticsFor } from "./mistakes";
 import { lastToken } from "./tokens";
-import { words } from "./words";
+import { highlighting } from "./words";
 
 export interface EditorHandle {
   text: () => string;
@@ -36,9 +46,35 @@ function complete(view: EditorView): boolean {
   return acceptCompletion(view);
 }
 
+/** What takes one step through the history of the page's editor, if there is a step to take. */
+export function historyStep(direction: "undo" | "redo"): (() => void) | undefined {
+  const [step, depth] = direction === "undo" ? [undo, undoDepth] : [redo, redoDepth];
+  const frame = document.querySelector<HTMLElement>(".editor");
+  const view = frame && EditorView.findFromDOM(frame);
+  return view && depth(view.state) > 0 ? () => void step(view) : undefined;
+}
+
 function isAfterQuestion({ state }: EditorView): boolean {
   const text = state.doc.toString();
   return lastToken(text)?.[0] === "?" && state.selection.main.from >= text.trimEnd().length;
+}
+
+// Left to replace coloured text itself, Chromium keeps the colour in a style attribute, which the
+// content security policy forbids.
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  // The editor hears of a new selection a little later, so the browser is asked.
+  const selection = getSelection();
+  if (inputType !== "insertText" || data === null || selection?.type !== "Range") return false;
+  const range = selection.getRangeAt(0);
+  const from = view.posAtDOM(range.startContainer, range.startOffset);
+  const insert = view.state.toText(data);
+  view.dispatch({
+    changes: { from, to: view.posAtDOM(range.endContainer, range.endOffset), insert },
+    selection: { anchor: from + insert.length },
+    userEvent: "input.type",
+    scrollIntoView: true,
+  });
+  return true;
 }
 
 function createView(doc: string, onRun: () => void, onChange: (text: string) => void): EditorView {
@@ -52,6 +88,7 @@ function createView(doc: string, onRun: () => void, onChange: (text: string) => 
       EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
       EditorView.contentAttributes.of({ "aria-label": "Query text" }),
       EditorView.lineWrapping,
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       EditorView.updateListener.of(({ docChanged, state }) => {
         if (docChanged) onChange(state.doc.toString());
       }),
@@ -82,6 +119,7 @@ function handleOf(view: EditorView): EditorHandle {
     focus: () => view.focus(),
     settle: () => void closeCompletion(view),
     replace(insert) {
+      if (insert === text()) return;
       view.dispatch(setDiagnostics(view.state, []));
       view.dispatch({
         changes: { from: 0, to: view.state.doc.length, insert },
@@ -127,7 +165,10 @@ export function Editor(props: {
     return () => view.destroy();
   }, []);
   useLayoutEffect(
-    () => view.dispatch({ effects: vocabulary.reconfigure(words(props.catalog)) }),
+    () =>
+      view.dispatch({
+        effects: vocabulary.reconfigure([highlighting(props.catalog), completion(props.catalog)]),
+      }),
     [props.catalog],
   );
   return <div class="editor" ref={frame} />;

@@ -5,7 +5,7 @@
  * left, or a sign. An apostrophe straight after a word starts no string.
  */
 export const TOKEN =
-  /--.*|(?<ending>(?<=[\p{L}\p{N}_.])['’]\p{L}*)|"[^"]*"?|'[^']*'?|\^?[\p{L}\p{N}_.]+|\[\?\]|\S/gu;
+  /--.*|(?<ending>(?<=[\p{L}\p{N}_.])['’]\p{L}*)|"[^"]*"?|'[^']*'?|\^?[\p{L}\p{N}_.]+|\[[a-z ]+\]|\S/gu;
 
 export function lastToken(text: string): RegExpExecArray | undefined {
   return [...text.matchAll(TOKEN)].at(-1);

@@ -13,7 +13,7 @@ def pages(names):
     return [f"doc/{name}.md" for name in names.split()]
 
 
-PAGES_ON_MADE_UP_PRICES = pages("language cookbook alerts")
+PAGES_ON_MADE_UP_PRICES = pages("language cookbook alerts builder")
 PAGES_ON_DEMO_MARKET = [
     "README.md",
     *pages("tutorial english research backtests factors indicators fundamentals portfolios"),
