@@ -50,12 +50,13 @@ size_t first_deposit_in(const Books& books) {
 // There is none until the first deposit. That pays what is owed from before it, as far as it can,
 // and the rest is taken to have been paid from outside.
 Values cash_of(const Books& books) {
+  const size_t first = first_deposit_in(books);
+  if (first == books.days.size()) return {first, 0};
   Values changes = sum_of(sum_of(takings_of(books), books.brought),
                           difference_of(books.deposits, books.withdrawals));
   double earlier = 0;
-  const size_t first = first_deposit_in(books);
   for (size_t i = 0; i < first; ++i) earlier += std::exchange(changes[i], 0);
-  if (first < changes.size()) changes[first] += std::max(earlier, -books.deposits[first]);
+  changes[first] += std::max(earlier, -books.deposits[first]);
   return running_total(changes);
 }
 
@@ -112,23 +113,23 @@ Values total_to_date(const Books& books) {
 struct PortfolioFunction {
   std::string_view name;
   Values (*run)(const Books&);
-  bool needs_gains = false;
+  Books::Detail needs;
 };
 
 constexpr auto kPortfolioFunctions = std::to_array<PortfolioFunction>({
-    {"value", value_of},
-    {"position", profit_of},
-    {"ret", returns_of, true},
-    {"drawdown", drawdown_of, true},
-    {"cash", cash_of},
-    {"exposure", exposure_of},
-    {"shares", total_to_date<&Books::shares>},
-    {"cost_basis", total_to_date<&Books::basis>},
-    {"realised", total_to_date<&Books::realised>},
-    {"unrealised", unrealised_of},
-    {"income", total_to_date<&Books::income>},
-    {"fees", total_to_date<&Books::fees>},
-    {"money_weighted_return", money_weighted_of},
+    {"value", value_of, Books::Detail::kHoldings},
+    {"position", profit_of, Books::Detail::kHoldings},
+    {"ret", returns_of, Books::Detail::kGains},
+    {"drawdown", drawdown_of, Books::Detail::kGains},
+    {"cash", cash_of, Books::Detail::kEntries},
+    {"exposure", exposure_of, Books::Detail::kHoldings},
+    {"shares", total_to_date<&Books::shares>, Books::Detail::kEntries},
+    {"cost_basis", total_to_date<&Books::basis>, Books::Detail::kEntries},
+    {"realised", total_to_date<&Books::realised>, Books::Detail::kEntries},
+    {"unrealised", unrealised_of, Books::Detail::kHoldings},
+    {"income", total_to_date<&Books::income>, Books::Detail::kEntries},
+    {"fees", total_to_date<&Books::fees>, Books::Detail::kEntries},
+    {"money_weighted_return", money_weighted_of, Books::Detail::kHoldings},
 });
 
 // An empty text is NULL.
@@ -188,7 +189,7 @@ Series portfolio_series(std::string_view function, std::span<const Entry> entrie
                         const Currencies& currencies, const Market& market) {
   const PortfolioFunction& wanted =
       kPortfolioFunctions.at(*position_in(portfolio_functions(), function));
-  const Books books(entries, currencies, market, wanted.needs_gains);
+  const Books books(entries, currencies, market, wanted.needs);
   return books.days.empty() ? Series() : keep_finite(books.days, wanted.run(books));
 }
 

@@ -7,11 +7,13 @@ namespace mimsy {
 
 // Each column has a number for each of the days, in the currency that is shown.
 struct Books {
+  // How much is worked out. Each takes longer than the last, and what is left out stays at 0.
+  enum class Detail { kEntries, kHoldings, kGains };
+
   // The days are those of the stocks' closes and of the ledger's lines. They start with the first
-  // entry, but not before each undated holding has had a price. Gains take longer, and are left at
-  // 0 unless asked for.
+  // entry, but not before each undated holding has had a price.
   Books(std::span<const Entry> entries, const Currencies& currencies, const Market& market,
-        bool wants_gains);
+        Detail detail);
 
   Days days;
   // What is held at each close. The shorts are below 0. Opposites are summed apart here and in the
