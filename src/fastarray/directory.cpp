@@ -101,6 +101,36 @@ std::span<const IndexEntry> entries_of(std::span<const IndexEntry> all, SymbolId
   return {begin, std::find_if(begin, all.end(), is_past)};
 }
 
+// The names are in byte order, so those that start alike are together. Each letter narrows every
+// range that is left to the names that go on with it, in either case.
+std::vector<std::string> spellings_among(std::span<const std::string> names,
+                                         std::string_view name) {
+  using Range = std::span<const std::string>;
+  PooledVector<Range> ranges{names};
+  PooledVector<Range> narrower;
+  for (size_t i = 0; i < name.size() && !ranges.empty(); ++i) {
+    const auto byte_of = [i](const std::string& other) {
+      return i < other.size() ? static_cast<unsigned char>(other[i]) : -1;
+    };
+    const auto add = [&](Range range, unsigned char byte) {
+      const Range found = std::ranges::equal_range(range, int{byte}, {}, byte_of);
+      if (!found.empty()) narrower.push_back(found);
+    };
+    const auto byte = static_cast<unsigned char>(name[i]);
+    for (const Range range : ranges) {
+      add(range, pg_ascii_toupper(byte));
+      if (pg_ascii_tolower(byte) != pg_ascii_toupper(byte)) add(range, pg_ascii_tolower(byte));
+    }
+    ranges.swap(narrower);
+    narrower.clear();
+  }
+  std::vector<std::string> spellings;
+  for (const Range range : ranges) {
+    if (!range.empty() && range.front().size() == name.size()) spellings.push_back(range.front());
+  }
+  return spellings;
+}
+
 }  // namespace
 
 // Each round follows the pointers that the last has brought in, for all the symbols at once.
@@ -124,6 +154,21 @@ const std::vector<std::string>& RunFinder::symbols(Store& store, Snapshot snapsh
   if (directory_ == nullptr) directory_ = directory_of(store, snapshot);
   is_listed_ = true;
   return directory_->names;
+}
+
+// A query on named symbols makes no directory, but may use one that an earlier scan has left.
+void RunFinder::adopt_kept_directory(Store& store, Snapshot snapshot) {
+  if (directory_ != nullptr || std::exchange(has_sought_directory_, true)) return;
+  const auto found = kept.find(store.id());
+  if (found != kept.end() && is_current(*found->second, store, version_of(store, snapshot)))
+    directory_ = found->second;
+}
+
+std::vector<std::string> RunFinder::spellings(Store& store, std::string_view name,
+                                              Snapshot snapshot) {
+  adopt_kept_directory(store, snapshot);
+  return directory_ == nullptr ? find_spellings(store, name, snapshot)
+                               : spellings_among(directory_->names, name);
 }
 
 std::optional<size_t> RunFinder::index_of(std::string_view symbol) const {
@@ -192,12 +237,7 @@ Runs RunFinder::find_at_hand(std::string_view symbol) {
 }
 
 Runs RunFinder::find(Store& store, std::string_view symbol, Snapshot snapshot) {
-  // A query on named symbols makes no directory, but may use one that an earlier scan has left.
-  if (directory_ == nullptr && unlisted_ == nullptr) {
-    const auto found = kept.find(store.id());
-    if (found != kept.end() && is_current(*found->second, store, version_of(store, snapshot)))
-      directory_ = found->second;
-  }
+  adopt_kept_directory(store, snapshot);
   prepare(store);
   if (Runs runs = find_at_hand(symbol)) return runs;
   const std::optional<size_t> index = is_listed_ ? index_of(symbol) : std::nullopt;

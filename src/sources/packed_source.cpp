@@ -59,7 +59,7 @@ class PackedSource final : public Source {
 
   std::optional<std::vector<std::string>> look_up(std::string_view name) override {
     Store store = open();
-    return fastarray::find_spellings(store, name, GetActiveSnapshot());
+    return runs_.spellings(store, name, GetActiveSnapshot());
   }
 
   Store open() const {

@@ -21,6 +21,8 @@ class RunFinder {
  public:
   // In byte order. Looking ahead starts only once these have been listed.
   const std::vector<std::string>& symbols(Store& store, Snapshot snapshot);
+  // The symbols that equal `name` but for case.
+  std::vector<std::string> spellings(Store& store, std::string_view name, Snapshot snapshot);
 
   // The result must not outlast this finder. The finder itself holds it until the next call.
   Runs find(Store& store, std::string_view symbol, Snapshot snapshot);
@@ -33,12 +35,14 @@ class RunFinder {
   void prepare(Store& store) const;
 
  private:
+  void adopt_kept_directory(Store& store, Snapshot snapshot);
   std::optional<size_t> index_of(std::string_view symbol) const;
   // Null unless the runs of the symbol with that index are at hand.
   Runs known(size_t index) const;
   void fill_window(Store& store, size_t first, size_t count, Snapshot snapshot);
 
   std::shared_ptr<Directory> directory_;
+  bool has_sought_directory_ = false;
   bool is_listed_ = false;
   // The whole index, since reading it through costs a fifth of searching it for each symbol.
   std::optional<std::vector<IndexEntry>> entries_;

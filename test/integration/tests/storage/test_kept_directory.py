@@ -119,6 +119,28 @@ def test_a_query_on_named_symbols_sees_a_change(db, connect):
     assert one(db, "SELECT min(value) FROM mimsy('select close of s9')") == 5000
 
 
+def test_a_name_means_the_same_symbol_before_and_after_a_scan(db, connect):
+    make_tables(db)
+    stored = ["Ab", "aB", "ABC", "abd", "A_", "b", "É", "éa"]
+    for close, symbol in enumerate(stored):
+        db.execute("INSERT INTO prices VALUES (%s, '2001-01-02', %s)", [symbol, close])
+
+    def meaning(name):
+        try:
+            return one(db, "SELECT value FROM mimsy(%s)", f'select close of "{name}"')
+        except errors.ProgrammingError as error:
+            return "ambiguous" if "could be" in str(error) else None
+
+    expected = {symbol: close for close, symbol in enumerate(stored)}
+    expected |= {"ab": "ambiguous", "abc": 2, "ABD": 3, "a_": 4, "B": 5, "éA": 7}
+    expected |= dict.fromkeys(["a", "abcd", "é", "zz"])
+    assert {name: meaning(name) for name in expected} == expected
+    db.execute(COUNT)
+    assert {name: meaning(name) for name in expected} == expected
+    connect().execute("INSERT INTO prices VALUES ('ZZ', '2001-01-02', 9)")
+    assert meaning("zz") == 9
+
+
 def test_a_serializable_scan_takes_its_locks_each_time(db, connect):
     make_tables(db)
     sessions = [db, connect()]
