@@ -8,7 +8,8 @@ from timing import Result, medians, record
 
 import mimsy
 
-FIVE_YEARS = "when date is after 12/31/2019"
+# The market of 2,500 stocks has 1.5 million rows on these days.
+RECENT = "when date is after 9/30/2021"
 
 
 def through_rows(connection, query, binary):
@@ -24,9 +25,13 @@ def through_rows(connection, query, binary):
 
 
 def require_same(ours, theirs):
+    """Numbers are compared by their bits."""
     for name in theirs.columns:
         column = ours[name].to_numpy()
-        np.testing.assert_array_equal(column, theirs[name].to_numpy().astype(column.dtype))
+        expected = theirs[name].to_numpy().astype(column.dtype)
+        if column.dtype.kind == "f":
+            column, expected = column.view(np.int64), expected.view(np.int64)
+        np.testing.assert_array_equal(column, expected)
 
 
 def measure_frame(db, title, query):
@@ -59,8 +64,8 @@ def measure_frames(connection, market):
             "one row": f'select "{symbol}" when date is latest',
             "one symbol": f'select "{symbol}", the 50 day average of "{symbol}"',
             "the latest day": "for each stock select close, volume when date is latest",
-            "five years' closes": f"for each stock select close {FIVE_YEARS}",
-            "five years' bars": f"for each stock select high, low, close, volume {FIVE_YEARS}",
-            "five years in order": f"for each stock select close {FIVE_YEARS} order by date",
+            "recent closes": f"for each stock select close {RECENT}",
+            "recent bars": f"for each stock select high, low, close, volume {RECENT}",
+            "recent closes by date": f"for each stock select close {RECENT} order by date",
         }.items():
             measure_frame(db, f"A frame of {title}", query)
