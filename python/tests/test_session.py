@@ -1,5 +1,6 @@
 """Connecting, errors, notices, rights and Ctrl-C."""
 
+import itertools
 import os
 import pickle
 import signal
@@ -11,6 +12,7 @@ import pytest
 from fixtures.support import one, wait_until
 
 import mimsy
+from mimsy.columns import from_chunks
 
 PRICES = "Date,Close\n2024-01-02,10\n"
 
@@ -147,4 +149,27 @@ def test_ctrl_c_among_arriving_rows_leaves_the_connection_usable(market, monkeyp
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(psycopg.Connection, "wait", interrupted)
         market.query("select ibm")
+    assert len(market.query("select ibm")) == 1001
+
+
+def test_ctrl_c_between_chunks_stops_the_server(market, monkeypatch):
+    def interrupted(chunks):
+        next(chunks)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(mimsy.queries, "from_chunks", interrupted)
+        market.query("for each stock select close repeated for 900 days")
+    assert len(market.query("select ibm")) == 1001
+
+
+def test_an_error_after_some_chunks_gives_no_frame(market, other, monkeypatch):
+    def cancelled(chunks):
+        first = next(chunks)
+        other.execute("SELECT pg_cancel_backend(%s)", [market.server.info.backend_pid])
+        return from_chunks(itertools.chain([first], chunks))
+
+    with monkeypatch.context() as patch, pytest.raises(mimsy.Error, match="canceling"):
+        patch.setattr(mimsy.queries, "from_chunks", cancelled)
+        market.query("for each stock select close repeated for 900 days")
     assert len(market.query("select ibm")) == 1001

@@ -2,6 +2,7 @@
 #include "mimsy/executor/scan_node.h"
 
 #include "mimsy/executor/answer.h"
+#include "mimsy/executor/chunk_reader.h"
 #include "mimsy/executor/explain.h"
 #include "mimsy/executor/layout.h"
 #include "mimsy/executor/row_sender.h"
@@ -12,6 +13,7 @@
 extern "C" {
 PGDLLEXPORT Datum mimsy_query(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum mimsy_rows(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum mimsy_columns(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum mimsy_summary(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum mimsy_backtest(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum mimsy_trades(PG_FUNCTION_ARGS);
@@ -27,8 +29,9 @@ struct AnswerScan {
   CustomScanState base;
   SetExprState* function;
   Answer* answer;
-  // The rows come from one of these, or from neither if they have gone to the client.
+  // The rows come from one of these, or from none if they have gone to the client.
   RowReader* reader;
+  ChunkReader* chunks;
   Tuplestorestate* summary;
   TupleTableSlot* summary_row;
   bool wants_all;        // whether the executor, as it is running now, will take every row
@@ -41,7 +44,8 @@ std::optional<Shape> shape_of(PGFunction function) {
   if (function == mimsy_backtest) return Shape::kStatistics;
   if (function == mimsy_trades) return Shape::kTrades;
   if (function == mimsy_orders) return Shape::kOrders;
-  return function == mimsy_rows ? std::optional(Shape::kWide) : std::nullopt;
+  if (function == mimsy_rows || function == mimsy_columns) return Shape::kWide;
+  return {};
 }
 
 AnswerScan& state_of(void* node) { return *static_cast<AnswerScan*>(node); }
@@ -63,9 +67,10 @@ Answer* open_answer(AnswerScan& state, Answer::Mode mode) {
     NullableDatum& datum = arguments.emplace_back();
     call([&] { datum.value = ExecEvalExpr(expression, node.ps_ExprContext, &datum.isnull); });
   }
-  return make_in<Answer>(CurrentMemoryContext, request_of(arguments),
-                         shape_of(state.function->func.fn_addr).value(),
-                         state.base.ss.ss_ScanTupleSlot->tts_tupleDescriptor, mode);
+  const PGFunction function = state.function->func.fn_addr;
+  TupleDesc columns = state.base.ss.ss_ScanTupleSlot->tts_tupleDescriptor;
+  return make_in<Answer>(CurrentMemoryContext, request_of(arguments), shape_of(function).value(),
+                         function == mimsy_rows ? columns : nullptr, mode);
 }
 
 // Whether the rows would reach the client as they are, through PostgreSQL's own receiver. Another
@@ -111,6 +116,8 @@ void start(AnswerScan& state) {
       state.summary_row = ExecInitExtraTupleSlot(node.state, columns, &TTSOpsMinimalTuple);
     });
     state.answer->store_in(state.summary, columns);
+  } else if (state.function->func.fn_addr == mimsy_columns) {
+    state.chunks = make_in<ChunkReader>(CurrentMemoryContext, state.answer->layout());
   } else if (goes_to_client(state)) {
     send_to_client(state);
   } else {
@@ -130,13 +137,16 @@ TupleTableSlot* scan_row(ScanState* node) {
     });
   }
   const auto next = [&](RowBlock& block) { return state.answer->next(block, state.wants_all); };
-  return state.reader != nullptr && state.reader->next(*slot, next) ? ExecStoreVirtualTuple(slot)
-                                                                    : slot;
+  const bool has_row = state.chunks != nullptr
+                           ? state.chunks->next(*slot, next)
+                           : state.reader != nullptr && state.reader->next(*slot, next);
+  return has_row ? ExecStoreVirtualTuple(slot) : slot;
 }
 
 void stop(CustomScanState* node) {
   AnswerScan& state = state_of(node);
   state.reader = nullptr;
+  state.chunks = nullptr;
   if (state.summary != nullptr)
     call([&] { tuplestore_end(std::exchange(state.summary, nullptr)); });
   if (Answer* answer = std::exchange(state.answer, nullptr)) answer->close();

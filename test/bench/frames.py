@@ -9,7 +9,7 @@ from timing import Result, medians, record
 import mimsy
 
 # The market of 2,500 stocks has 1.5 million rows on these days.
-RECENT = "when date is after 9/30/2021"
+RECENT = "when date is after 9/21/2021"
 
 
 def through_rows(connection, query, binary):

@@ -1,6 +1,7 @@
 """Reads the server's answers into an array for each column."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,24 +20,23 @@ class Column:
     symbols: list[str] | None = None  # if there are these, the values are indexes into them
 
 
-def from_chunks(chunks: psycopg.Cursor[tuple[Any, ...]]) -> list[Column]:
+def from_chunks(chunks: Iterable[tuple[Any, ...]]) -> list[Column]:
     """Takes the rows `name, type, data, symbols` of mimsy.columns()."""
-    data: dict[tuple[str, str], list[bytes]] = defaultdict(list)
+    data: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
     symbols: list[str] = []
-    for name, type_name, chunk, new_symbols in chunks.fetchall():
-        data[name, type_name].append(chunk)
+    for name, type_name, chunk, new_symbols in chunks:
+        data[name, type_name] += chunk
         symbols += new_symbols or []
     return [
-        Column(name, type_name, _unpack(type_name, parts), symbols if type_name == "text" else None)
-        for (name, type_name), parts in data.items()
+        Column(name, type_name, _unpack(type_name, whole), symbols if type_name == "text" else None)
+        for (name, type_name), whole in data.items()
     ]
 
 
-def _unpack(type_name: str, parts: list[bytes]) -> NDArray[Any]:
-    is_number = type_name == "double precision"
-    wanted = "float64" if is_number else "int64"
-    arrays = [np.frombuffer(part, "<f8" if is_number else "<i4") for part in parts]
-    values = np.concatenate(arrays, dtype=wanted)
+def _unpack(type_name: str, data: bytearray) -> NDArray[Any]:
+    if type_name == "double precision":
+        return np.frombuffer(data, "<f8")
+    values = np.frombuffer(data, "<i4").astype(np.int64)
     return values.view("datetime64[D]") if type_name == "date" else values
 
 

@@ -94,8 +94,9 @@ class Queries(Generic[Frame_co]):
         return statement
 
     def _rows(self, statement: Statement) -> list[Column]:
-        chunks = "SELECT name, type, data, symbols FROM mimsy.columns(%s, %s)"
-        return from_chunks(self._session.run(chunks, statement.arguments))
+        call = "SELECT name, type, data, symbols FROM mimsy.columns(%s, %s)"
+        with self._session.stream(call, statement.arguments) as chunks:
+            return from_chunks(chunks)
 
     def _report(self, function: str, statement: Statement) -> list[Column]:
         rows = sql.SQL("SELECT * FROM mimsy.{}(%s, %s)").format(sql.Identifier(function))

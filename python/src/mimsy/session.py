@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 import psycopg
@@ -43,6 +43,20 @@ class Session:
             # Without prepared statements, a pool can give each call to another backend.
             return cursor.execute(statement, arguments, binary=True, prepare=False)
         finally:
+            self._abandon_statement()
+
+    @contextlib.contextmanager
+    def stream(
+        self, statement: str, arguments: Sequence[object]
+    ) -> Iterator[Iterator[tuple[Any, ...]]]:
+        """Gives each row as it arrives, while the server works on the next."""
+        cursor = psycopg.Cursor(self.server, row_factory=tuple_row)
+        rows = cursor.stream(statement, arguments, binary=True)
+        assert isinstance(rows, Generator)
+        try:
+            yield rows
+        finally:
+            rows.close()
             self._abandon_statement()
 
     @contextlib.contextmanager

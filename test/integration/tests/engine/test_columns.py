@@ -17,6 +17,7 @@ from fixtures.support import (
 from psycopg import errors
 
 NAN = bytes.fromhex("000000000000f87f")
+ENDLESS = "for each stock select close repeated for 3000 days"
 QUERIES = [
     "select ibm",
     "select ibm, dec 3 days ago as late, 1 / (ko - ko) as never, -0 * pep as zero",
@@ -163,13 +164,28 @@ def test_an_answer_may_be_far_larger_than_max_memory_unless_it_is_sorted(db):
     assert one(db, size, query) == 500 * 4000 * 32
 
 
-def test_it_can_be_cancelled_and_leaves_no_file(db, connect):
+def test_chunks_stream_so_that_a_limit_stops_the_work(db):
+    make_market(db, 100, 4000)
+    db.execute("SET temp_file_limit = 0")
+    first = "SELECT chunk, name FROM mimsy.columns(%s) WHERE name = 'close' LIMIT 9"
+    assert db.execute(first, [ENDLESS]).fetchall() == [(n, "close") for n in range(9)]
+
+
+def test_a_stored_call_has_the_chunks_of_a_streamed_one(db):
+    make_market(db, 70, 1000)
+    query = ["for each stock select close"]
+    streamed = db.execute("SELECT * FROM mimsy.columns(%s)", query).fetchall()
+    stored = db.execute("SELECT * FROM mimsy.columns(%s) WITH ORDINALITY", query)
+    assert len(streamed) == 6 and [row[:-1] for row in stored] == streamed
+
+
+def test_a_stored_call_can_be_cancelled_and_leaves_no_file(db, connect):
     make_market(db, 100, 4000)
     db.execute("SET temp_file_limit = '2GB'")
-    endless = "for each stock select close repeated for 3000 days"
+    stored = "SELECT count(*) FROM mimsy.columns(%s) WITH ORDINALITY"
     watcher, files = connect(), "SELECT count(*) FROM pg_ls_tmpdir()"
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(one, db, "SELECT count(*) FROM mimsy.columns(%s)", endless)
+        running = pool.submit(one, db, stored, ENDLESS)
         wait_until(lambda: running.done() or one(watcher, files))
         db.cancel()
         with pytest.raises(errors.QueryCanceled):
