@@ -1,5 +1,5 @@
 // What the dialog asks of the server about one file, and the facts that come back.
-import { Failure, failureOf, type Message, type Reply, request } from "../api";
+import { Failure, failureOf, type Message, request } from "../api";
 
 const MOST_MEGABYTES = 100;
 
@@ -111,7 +111,7 @@ export async function preview(source: Source, signal: AbortSignal): Promise<Prev
 /** This is never aborted, since only the reply can say whether the file was kept. */
 export async function load(source: Source, ticket: string): Promise<Outcome> {
   try {
-    return (await request("load", { ...(await bodyFor(source)), ticket })) as Reply & Outcome;
+    return await request<Outcome>("load", { ...(await bodyFor(source)), ticket });
   } catch (error) {
     const { reason } = failureOf(error);
     return { fate: reason.lost === "client" ? "unknown" : "not kept", fault: reason, notices: [] };

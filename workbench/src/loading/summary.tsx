@@ -53,7 +53,7 @@ export function Summary({ entries }: { entries: Entry[] }): JSX.Element {
     ["bad", "warm", "good"].includes(TONES[status]),
   );
   return (
-    <div class="totals">
+    <div class="batch-totals">
       <p role="status">
         {hasTried && (
           <b>
