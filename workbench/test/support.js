@@ -45,19 +45,27 @@ export async function serve(t, database, ...options) {
   return { url, token: url.hash.split("=")[1], stop };
 }
 
-export function launch() {
-  const name = process.env.CHROMIUM ?? "chromium";
-  const executablePath = execFileSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" });
-  return chromium.launch({ executablePath: executablePath.trim(), args: ["--disable-quic"] });
+/** The path of the first of these programs that is installed. */
+export function findProgram(...names) {
+  const script =
+    'for name; do command -v "$name" && exit; done; echo "no $1 is installed" >&2; exit 1';
+  return execFileSync("sh", ["-c", script, "sh", ...names], { encoding: "utf8" }).trim();
 }
+
+export function launch() {
+  const executablePath = findProgram(process.env.CHROMIUM ?? "chromium");
+  return chromium.launch({ executablePath, args: ["--disable-quic"] });
+}
+
+export const open = (...args) => openWith(launch, ...args);
 
 /**
  * Opens the workbench. The test fails if the page throws, raises an alert, breaks its content
  * security policy or asks for anything from elsewhere.
  */
-export async function open(t, database = newDatabase(), ...options) {
+export async function openWith(launchBrowser, t, database = newDatabase(), ...options) {
   const client = await serve(t, database, ...options);
-  const browser = await launch();
+  const browser = await launchBrowser();
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   page.setDefaultTimeout(PATIENCE);
   const faults = [];
