@@ -301,8 +301,9 @@ async function holdAfterCommit(t, database) {
   await waitUntil(() => admin("SHOW synchronous_standby_names") === "absent");
 }
 
-function disconnect({ name, admin }) {
-  admin(`SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE datname = '${name}'`);
+function disconnectCommit({ name, admin }) {
+  admin(`SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity
+         WHERE datname = '${name}' AND query = 'COMMIT' AND state = 'active'`);
 }
 
 test("a cancel that beats a commit undoes its file, and Load then does the rest", async (t) => {
@@ -356,7 +357,7 @@ test("after a connection is lost in a commit, the database is asked what it kept
     await choose(BATCH);
     await load();
     await waiting(database, event);
-    disconnect(database);
+    disconnectCommit(database);
     await settled();
     assert.deepEqual(
       await named("Kept"),
