@@ -10,7 +10,8 @@
 namespace mimsy::language {
 namespace {
 
-constexpr size_t kMostSymbolsOffered = 40;
+// Trying a symbol or a group takes a look at the database, so fewer of those are offered.
+constexpr size_t kMostLookedUp = 40;
 constexpr size_t kMostNamesOffered = 150;
 constexpr std::string_view kUsualNumbers = "0 0.5 1 2 3 5 10 20 30 50 70 100 1000 1000000";
 constexpr std::string_view kUsualCounts = "1 2 3 5 6 10 12 14 20 30 50 60 100 200 252";
@@ -149,8 +150,8 @@ class Suggester {
     std::ranges::stable_sort(names, {}, [&](const std::string& name) {
       return same_word(name, wanted) ? 0 : lower(name).starts_with(wanted) ? 1 : 2;
     });
-    names.resize(
-        std::min(names.size(), sort == Sort::kSymbol ? kMostSymbolsOffered : kMostNamesOffered));
+    const bool is_looked_up = sort == Sort::kSymbol || sort == Sort::kGroup;
+    names.resize(std::min(names.size(), is_looked_up ? kMostLookedUp : kMostNamesOffered));
     for (const std::string& name : names) {
       if (!position_in(all_, name, &Suggestion::label))
         all_.push_back({family, name, spelled(sort, name, catalog())});

@@ -139,12 +139,9 @@ function Workbench(): JSX.Element {
                 : "Ctrl+Enter runs, and Ctrl+Space completes"}
             </span>
           </div>
-          <Builder
-            shown={building}
-            catalog={catalog}
-            text={text}
-            onWrite={(text) => editor.current?.replace(text)}
-          />
+          {building && (
+            <Builder catalog={catalog} text={text} editor={editor} onClear={() => replace("")} />
+          )}
         </section>
         {answer.failure && <Messages failure={answer.failure} onEdit={edit} />}
         {answer.value && <Results answer={answer.value} stale={answer.running} onEdit={edit} />}

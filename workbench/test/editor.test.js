@@ -1,7 +1,7 @@
 // The editor's completion, and typing over coloured text.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open } from "./support.js";
+import { newDatabase, open } from "./support.js";
 
 test("completion offers what the parser expects, and near misses", async (t) => {
   const { page, editor } = await open(t);
@@ -18,6 +18,15 @@ test("completion offers what the parser expects, and near misses", async (t) => 
   assert.deepEqual(await offered("select close of IBM wh"), ["when"]);
   assert.deepEqual(await offered("for each stock in do"), ["dow"]);
   assert.ok((await offered("which stocks are above their 20 day aver")).includes("average"));
+});
+
+test("a completed symbol is quoted if it is also a property", async (t) => {
+  const database = newDatabase();
+  database.sql("INSERT INTO prices VALUES ('HIGH', '1990-01-02', 2, 3, 1, 10)");
+  const { page, editor } = await open(t, database);
+  await editor.pressSequentially("select hig");
+  await page.getByRole("option").filter({ hasText: /^HIGH/ }).click();
+  assert.equal(await editor.textContent(), 'select "HIGH"');
 });
 
 test("Enter after a new name starts a line", async (t) => {

@@ -1,9 +1,9 @@
 // The builder, which shows the editor's text as boxes and changes it with the mouse alone. The text
 // is its only state: the server gives the boxes, and the text that each click leads to.
-import type { JSX } from "preact";
+import type { JSX, RefObject } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Catalog } from "../catalog";
-import { historyStep } from "../editor/editor";
+import type { EditorHandle } from "../editor/editor";
 import { Palette } from "./palette";
 import { Sentence } from "./sentence";
 import { fetchOffers, fetchTree, type Offer, type Part, type Tree, useFetched } from "./tree";
@@ -13,7 +13,8 @@ const TYPING_PAUSE = 200;
 interface Props {
   catalog: Catalog;
   text: string;
-  onWrite: (text: string) => void;
+  editor: RefObject<EditorHandle>;
+  onClear: () => void;
 }
 
 /** It counts only for the text in which it was made. */
@@ -34,13 +35,10 @@ function Status({ tree, part }: { tree: Tree; part?: Part }): JSX.Element {
   );
 }
 
-function Actions(props: {
-  removal?: Offer;
-  onPick: (offer: Offer) => void;
-  onWrite: (text: string) => void;
-}): JSX.Element {
+function Actions(props: Props & { removal?: Offer; onPick: (offer: Offer) => void }): JSX.Element {
   const { removal } = props;
-  const [undo, redo] = [historyStep("undo"), historyStep("redo")];
+  const editor = props.editor.current;
+  const [undo, redo] = [editor?.historyStep("undo"), editor?.historyStep("redo")];
   return (
     <div class="actions">
       <button
@@ -57,14 +55,15 @@ function Actions(props: {
       <button class="quiet" disabled={!redo} onClick={redo}>
         Redo
       </button>
-      <button class="quiet" onClick={() => props.onWrite("")}>
+      <button class="quiet" onClick={props.onClear}>
         Start again
       </button>
     </div>
   );
 }
 
-function OpenBuilder({ catalog, text, onWrite }: Props): JSX.Element {
+export function Builder(props: Props): JSX.Element {
+  const { catalog, text, editor } = props;
   const [selection, select] = useState<Selection>({ text, part: 0, entry: "" });
   const isOwn = selection.text === text;
   const shown = useFetched(
@@ -97,7 +96,7 @@ function OpenBuilder({ catalog, text, onWrite }: Props): JSX.Element {
   function write({ result, refusal, next }: Offer): void {
     if (shown.isStale || refusal) return;
     select({ text: result, part: next, entry: "" });
-    onWrite(result);
+    editor.current?.replace(result);
   }
   function pick(offer: Offer): void {
     if (!isStale) write(offer);
@@ -124,9 +123,9 @@ function OpenBuilder({ catalog, text, onWrite }: Props): JSX.Element {
         {failure && <p class="status refusal">{`${failure.message}\n${failure.hint ?? ""}`}</p>}
         {tree && !failure && <Status tree={tree} part={part} />}
         <Actions
+          {...props}
           removal={isStale ? undefined : offers.find(({ family }) => family === "Remove")}
           onPick={pick}
-          onWrite={onWrite}
         />
       </div>
       {part && (
@@ -141,8 +140,4 @@ function OpenBuilder({ catalog, text, onWrite }: Props): JSX.Element {
       )}
     </div>
   );
-}
-
-export function Builder({ shown, ...props }: Props & { shown: boolean }): JSX.Element | null {
-  return shown ? <OpenBuilder {...props} /> : null;
 }

@@ -21,6 +21,8 @@ const KEYS = new Map([
 const PLACEHOLDERS = new Map([
   ["atom", "news(Symbol, Date, _)"],
   ["date", "2019-01-02"],
+  ["symbol", "Find a symbol"],
+  ["group", "Find a group"],
 ]);
 
 interface Props {

@@ -1,6 +1,7 @@
 // Asks the server for a text's tree, and for the changes that it offers to a part of that.
 import { useEffect, useState } from "preact/hooks";
-import { failureOf, type Message, request } from "../api";
+import { failureOf, type Message } from "../api";
+import { textRows } from "../catalog";
 
 export interface Part {
   id: number;
@@ -27,10 +28,6 @@ export interface Offer {
   /** The part of the result to select, or 0. */
   next: number;
   isCurrent: boolean;
-}
-
-async function textRows(action: string, body: object, signal: AbortSignal): Promise<string[][]> {
-  return (await request(action, body, signal)).rows.map((row) => row.map((cell) => cell ?? ""));
 }
 
 export async function fetchTree(query: string, signal: AbortSignal): Promise<Tree> {

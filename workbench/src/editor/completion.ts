@@ -1,8 +1,13 @@
 // Completes a word with what the server's parser expects in its place.
-import { autocompletion, type Completion, type CompletionSource } from "@codemirror/autocomplete";
+import {
+  autocompletion,
+  insertCompletionText,
+  type Completion,
+  type CompletionSource,
+} from "@codemirror/autocomplete";
 import type { Extension } from "@codemirror/state";
 import { request, type Row } from "../api";
-import { type Catalog, namesOf, spelled } from "../catalog";
+import { type Catalog, namesOf, spelled, spelledSymbol } from "../catalog";
 import { lastToken } from "./tokens";
 
 const SHORTEST_MISSPELT = 3;
@@ -13,9 +18,13 @@ function optionsFor(expected: Row[], catalog: Catalog): Completion[] {
     const detail = kind ?? "";
     if (keyword) return [{ label: keyword, detail }];
     const kinds = detail === "aggregate" ? [detail, "statistic"] : [detail];
-    return kinds
-      .flatMap((one) => namesOf(catalog, one))
-      .map((label) => ({ label, detail, apply: spelled(label, catalog) }));
+    const apply: Completion["apply"] = (view, { label }, from, to) => {
+      const isOfLanguage = detail === "aggregate" || detail === "function";
+      const spell = detail === "symbol" ? spelledSymbol : spelled;
+      const text = isOfLanguage ? label : spell(label, catalog);
+      view.dispatch(insertCompletionText(view.state, text, from, to));
+    };
+    return kinds.flatMap((one) => namesOf(catalog, one)).map((label) => ({ label, detail, apply }));
   });
 }
 

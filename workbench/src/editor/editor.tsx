@@ -34,6 +34,8 @@ export interface EditorHandle {
   settle: () => void;
   replace: (text: string) => void;
   insert: (word: string) => void;
+  /** What takes one step through the history of the text, if there is a step to take. */
+  historyStep: (direction: "undo" | "redo") => (() => void) | undefined;
   /** Underlines an error, unless the text has changed since. */
   mark: (query: string, error: Message) => void;
 }
@@ -44,14 +46,6 @@ const vocabulary = new Compartment();
 function complete(view: EditorView): boolean {
   if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
   return acceptCompletion(view);
-}
-
-/** What takes one step through the history of the page's editor, if there is a step to take. */
-export function historyStep(direction: "undo" | "redo"): (() => void) | undefined {
-  const [step, depth] = direction === "undo" ? [undo, undoDepth] : [redo, redoDepth];
-  const frame = document.querySelector<HTMLElement>(".editor");
-  const view = frame && EditorView.findFromDOM(frame);
-  return view && depth(view.state) > 0 ? () => void step(view) : undefined;
 }
 
 function isAfterQuestion({ state }: EditorView): boolean {
@@ -132,6 +126,10 @@ function handleOf(view: EditorView): EditorHandle {
       const space = /[^\s(]/.test(view.state.sliceDoc(Math.max(0, from - 1), from)) ? " " : "";
       view.dispatch(view.state.replaceSelection(space + word));
       view.focus();
+    },
+    historyStep(direction) {
+      const [step, depth] = direction === "undo" ? [undo, undoDepth] : [redo, redoDepth];
+      return depth(view.state) > 0 ? () => void step(view) : undefined;
     },
     mark(query, error) {
       if (query === text()) view.dispatch(setDiagnostics(view.state, diagnosticsFor(query, error)));
