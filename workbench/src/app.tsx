@@ -36,6 +36,8 @@ function Workbench(): JSX.Element {
   const [browsing, setBrowsing] = useState(false);
   // The text that was last run or put in the editor. Any other has been typed since.
   const settled = useRef("");
+  const [runs, setRuns] = useState(0);
+  const main = useRef<HTMLElement>(null);
   const charted = [...catalog.portfolios.values()].find(
     ({ name }) => chartOf(name, catalog) === answer.value?.query,
   );
@@ -45,8 +47,14 @@ function Workbench(): JSX.Element {
     if (!query.trim()) return editor.current?.focus();
     editor.current?.settle();
     answer.ask(query);
+    setRuns((count) => count + 1);
     settled.current = query;
     queries.record(query, true);
+  }
+
+  function showEditor(): void {
+    setBrowsing(false);
+    main.current?.scrollTo({ top: 0 });
   }
 
   function replace(next: string): void {
@@ -54,7 +62,7 @@ function Workbench(): JSX.Element {
     if (typed.trim() && typed !== settled.current) queries.record(typed, false);
     editor.current?.replace(next);
     settled.current = next;
-    setBrowsing(false);
+    showEditor();
   }
 
   function ask(query: string): void {
@@ -69,7 +77,7 @@ function Workbench(): JSX.Element {
 
   function insert(word: string): void {
     editor.current?.insert(word);
-    setBrowsing(false);
+    showEditor();
   }
 
   useEffect(() => {
@@ -103,7 +111,7 @@ function Workbench(): JSX.Element {
         onAsk={ask}
         onChange={refresh}
       />
-      <main>
+      <main ref={main}>
         {trouble && <Note kind="error" {...trouble} />}
         <section class="card query" aria-label="Query">
           <Editor
@@ -145,7 +153,7 @@ function Workbench(): JSX.Element {
         </section>
         {answer.failure && <Messages failure={answer.failure} onEdit={edit} />}
         {answer.value && <Results answer={answer.value} stale={answer.running} onEdit={edit} />}
-        {charted && <LedgerView key={charted.name} portfolio={charted} answer={answer.value} />}
+        {charted && <LedgerView key={charted.name} portfolio={charted} runs={runs} />}
         {!answer.value && !answer.failure && catalog.database && (
           <Examples catalog={catalog} onAsk={ask} onLoad={() => setFiles([])} />
         )}

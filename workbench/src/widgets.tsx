@@ -1,6 +1,6 @@
 // The small parts that several panels use: tabs, dialogs, and a list that draws only what shows.
 import type { ComponentChildren, JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 /** Ignores the second click of a double click, which may land on what the first has put there. */
 export function once(onClick: () => void): (event: MouseEvent) => void {
@@ -40,6 +40,12 @@ export function Dialog(props: {
   const dialog = useRef<HTMLDialogElement>(null);
   const [doubting, setDoubting] = useState(false);
   useLayoutEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    if (!props.changed) return;
+    const askFirst = (event: Event): void => event.preventDefault();
+    addEventListener("beforeunload", askFirst);
+    return () => removeEventListener("beforeunload", askFirst);
+  }, [props.changed]);
   // A browser does not always let a page refuse Escape, so the dialog is opened again instead.
   function close(): void {
     if (!props.changed) return props.onClose();

@@ -1,7 +1,7 @@
 // Changing the database: editing portfolios, renaming and removing symbols, and commands.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open, waitUntil } from "./support.js";
+import { newDatabase, open, waitUntil } from "./support.js";
 
 async function openPortfolios(t, database) {
   const bench = await open(t, database);
@@ -128,6 +128,10 @@ test("a slip of the hand neither deletes a portfolio nor discards a form", async
     await question.waitFor({ state });
   }
   await click("Keep editing");
+  page.removeAllListeners("dialog");
+  const warning = page.waitForEvent("dialog");
+  await page.evaluate("setTimeout(() => location.reload())");
+  await (await warning).dismiss();
   await saved();
   assert.equal(holdings("pair"), "IBM|10|50|\nDEC|77|40|");
 
@@ -165,10 +169,13 @@ test("a ledger shows its totals, positions and entries, and outlasts a rename", 
   ]);
   await tab("Entries");
   assert.deepEqual((await rowsOf("Entries")).slice(1), [
-    ["2020-01-03", "sell", "ACME", "-20", "12"],
-    ["2020-01-02", "buy", "ACME", "50", "10", "5.00"],
+    ["2020-01-03", "sell", "ACME", "-20", "12.00"],
+    ["2020-01-02", "buy", "ACME", "50", "10.00", "5.00"],
     ["2020-01-02", "deposit", "1,000.00"],
   ]);
+  database.sql("SELECT mimsy.load(E'Date,Close\\n2020-01-07,16', 'ACME')");
+  await click("Run");
+  await sees("1,215.00");
   await run("select acme");
   await page.getByRole("region", { name: "Portfolio" }).waitFor({ state: "detached" });
 });
@@ -183,7 +190,7 @@ test("a symbol is renamed, and removed once no portfolio holds it", async (t) =>
   await page.getByLabel("New symbol").fill("DIGITAL");
   await page.getByLabel("Keep DEC as an alias").check();
   await click("Rename");
-  await sees("DEC is now DIGITAL, with its 1,000 rows.");
+  await sees("DEC is now DIGITAL.");
   await click("Done");
   assert.equal(database.sql("SELECT alias, symbol FROM mimsy.alias"), "DEC|DIGITAL");
 
@@ -198,6 +205,28 @@ test("a symbol is renamed, and removed once no portfolio holds it", async (t) =>
   await sees("DIGITAL has been removed");
   assert.equal(symbols(), "");
   await waitUntil(async () => (await page.locator(".entry").count()) === 5);
+});
+
+test("a role that may only read is told so, and changes no symbol or portfolio", async (t) => {
+  const reader = `reader_${process.pid}`;
+  const database = newDatabase();
+  database.sql(`
+    CREATE ROLE ${reader} LOGIN; GRANT SELECT ON prices TO ${reader};
+    SELECT mimsy.publish('pair'), mimsy('create secret (ibm 1 1)')`);
+  const { page, tab, click, sees } = await open(t, database, "-U", reader);
+  await click("Rename or remove SP500");
+  await click("Remove…");
+  await click("Really remove");
+  await sees("permission denied");
+  await click("Close");
+  await tab("Portfolios");
+  assert.deepEqual(await page.locator(".entry strong").allTextContents(), ["pair"]);
+  await click("Edit pair");
+  await page.getByLabel("Shares 1").fill("99");
+  await click("Save");
+  await sees('must be owner of portfolio "pair"');
+  assert.equal(database.sql("SELECT count(*) FROM prices WHERE symbol = 'SP500'"), "1000");
+  assert.equal(database.sql("SELECT max(shares) FROM mimsy.holdings"), "10");
 });
 
 test("a command is carried out, and its name becomes known", async (t) => {

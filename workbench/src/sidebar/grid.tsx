@@ -8,7 +8,7 @@ import { type Task, useTask } from "../task";
 const ROWS_AT_ONCE = 200;
 
 /** Asks for the rows of what has that name, and again whenever `occasion` changes. */
-export function useRows(action: string, name: string, occasion?: unknown): Task<Table> {
+export function useRows(action: string, name: string, occasion?: string): Task<Table> {
   const task = useTask<Table>();
   useEffect(
     () => task.start((signal) => request(action, { name }, signal)),
@@ -22,6 +22,13 @@ export function money(value: number): string {
   return cents.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 }
 
+function price(value: number): string {
+  const maximumFractionDigits = Math.abs(value) < 1 ? 8 : 4;
+  return value.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits });
+}
+
+const FORMATS = { money, price, profit: money };
+
 export function signOf(profit: number): string {
   return profit >= 0.005 ? "gain" : profit <= -0.005 ? "loss" : "";
 }
@@ -31,7 +38,7 @@ export function Grid(props: {
   table: Table;
   label: string;
   /** The columns that hold money. Those of profits are coloured by their sign. */
-  kinds?: Record<string, "money" | "profit">;
+  kinds?: Record<string, keyof typeof FORMATS>;
 }): JSX.Element {
   const { rows } = props.table;
   const [shown, setShown] = useState(ROWS_AT_ONCE);
@@ -39,7 +46,7 @@ export function Grid(props: {
     .map(({ name, type }, i) => {
       const kind = props.kinds?.[name];
       const sample = rows.slice(0, ROWS_AT_ONCE).map((row) => Number(row[i]));
-      const format = type === "text" ? undefined : kind ? money : formatterFor(sample);
+      const format = type === "text" ? undefined : kind ? FORMATS[kind] : formatterFor(sample);
       return { name, i, kind, format };
     })
     .filter(({ i }) => rows.some((row) => row[i] !== null));

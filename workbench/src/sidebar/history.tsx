@@ -27,11 +27,12 @@ export function History({ queries, onEdit, onAsk }: SidebarProps): JSX.Element {
       search={search}
       onSearch={setSearch}
       found={found}
+      rowHeight={82}
       empty="What you run is listed here, and so is any text that a click has replaced."
       row={(query) => (
         <Entry
           key={query.text}
-          headline={query.text}
+          headline={<code>{query.text}</code>}
           detail={when(query)}
           title={query.text}
           onClick={() => onEdit(query.text)}

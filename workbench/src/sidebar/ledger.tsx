@@ -22,6 +22,7 @@ const KINDS = {
   "cost basis": "money",
   unrealised: "profit",
   realised: "profit",
+  price: "price",
   fee: "money",
   amount: "money",
 } as const;
@@ -46,12 +47,12 @@ function Totals({ table }: { table: Table }): JSX.Element {
   );
 }
 
-function Rows(props: { portfolio: Portfolio; tab: Tab; answer: unknown }): JSX.Element {
+function Rows(props: { portfolio: Portfolio; tab: Tab; occasion: string }): JSX.Element {
   const { portfolio, tab } = props;
   const { value, failure } = useRows(
     `portfolio.${tab.toLowerCase()}`,
     portfolio.name,
-    props.answer,
+    props.occasion,
   );
   if (failure) return <Messages failure={failure} />;
   if (!value) return <p class="nothing busy">Reading</p>;
@@ -68,18 +69,14 @@ function Rows(props: { portfolio: Portfolio; tab: Tab; answer: unknown }): JSX.E
   );
 }
 
-/** It is read again with each new `answer`, so that it agrees with the chart. */
-export function LedgerView({
-  portfolio,
-  answer,
-}: {
-  portfolio: Portfolio;
-  answer: unknown;
-}): JSX.Element {
+/** It is read again when the portfolio changes, and with each run of its chart's query. */
+export function LedgerView(props: { portfolio: Portfolio; runs: number }): JSX.Element {
+  const { portfolio } = props;
+  const occasion = `${portfolio.version} ${props.runs}`;
   const [chosen, setChosen] = useRemembered<Tab>("ledger tab", "Positions");
   const tabs: Tab[] = portfolio.lines > 0 ? ["Positions", "Entries"] : ["Positions"];
   const tab = tabs.includes(chosen) ? chosen : "Positions";
-  const totals = useRows("portfolio.totals", portfolio.name, answer);
+  const totals = useRows("portfolio.totals", portfolio.name, occasion);
   const date = totals.value?.rows[0]?.[2];
   return (
     <section class="card ledger" aria-label="Portfolio">
@@ -93,7 +90,7 @@ export function LedgerView({
             .join(" ")}
         </span>
       </div>
-      <Rows key={tab} portfolio={portfolio} tab={tab} answer={answer} />
+      <Rows key={tab} portfolio={portfolio} tab={tab} occasion={occasion} />
     </section>
   );
 }

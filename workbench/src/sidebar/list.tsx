@@ -22,6 +22,7 @@ export function SearchedList<T>(props: {
   onSearch: (search: string) => void;
   found: T[];
   row: (item: T) => JSX.Element;
+  rowHeight?: number;
   /** What to say while there is nothing to search. */
   empty: string;
   /** What goes between the search and the list. */
@@ -41,7 +42,7 @@ export function SearchedList<T>(props: {
       {found.length === 0 && (
         <p class="nothing">{search.trim() ? "Nothing fits that search." : props.empty}</p>
       )}
-      <LongList items={found} subject={search} rowHeight={46} row={props.row} />
+      <LongList items={found} subject={search} rowHeight={props.rowHeight ?? 46} row={props.row} />
     </>
   );
 }

@@ -26,17 +26,17 @@ export function SymbolDialog(props: {
   const name = typed.trim();
 
   // The change is not cancelled with the dialog, since it might already have been committed.
-  function send(action: string, done: string): void {
+  function send(action: string, message: string): void {
     setRemoving(false);
     task.start(async () => {
       const body = { symbol, name, alias: String(alias) };
-      const { rows, notices } = await request(action, body).finally(props.onChange);
-      return { message: `${done}, with its ${counted(Number(rows[0][0]), "row")}.`, notices };
+      const { notices } = await request(action, body).finally(props.onChange);
+      return { message, notices };
     });
   }
   function rename(event: Event): void {
     event.preventDefault();
-    send("symbol.rename", `${symbol} is now ${name}`);
+    send("symbol.rename", `${symbol} is now ${name}.`);
   }
 
   if (task.value) {
@@ -97,7 +97,7 @@ export function SymbolDialog(props: {
         <Confirmation
           title={`Remove ${symbol}?`}
           yes="Really remove"
-          onYes={() => send("symbol.remove", `${symbol} has been removed`)}
+          onYes={() => send("symbol.remove", `${symbol} has been removed.`)}
           onNo={() => setRemoving(false)}
         >
           <p>

@@ -38,7 +38,7 @@ export function Symbols({ catalog, onInsert, onAsk, onChange }: SidebarProps): J
           </>
         }
         detail={first ? `${first} to ${last}` : "No prices"}
-        title={`Chart its ${counted(days, "day")}`}
+        title={`Chart ${counted(days, "day")} of ${name || symbol}`}
         onClick={() =>
           charting.start(async (signal) => onAsk(await chartOf(symbol, catalog, signal)))
         }
