@@ -20,6 +20,8 @@ export default [
   }),
   {
     files: ["test/**/*.js"],
-    languageOptions: { globals: { Buffer: false, URL: false, process: false, window: false } },
+    languageOptions: {
+      globals: { Buffer: false, fetch: false, URL: false, process: false, window: false },
+    },
   },
 ];

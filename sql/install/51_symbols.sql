@@ -130,3 +130,7 @@ COMMENT ON FUNCTION mimsy.rename_symbol IS 'gives a symbol another name, with al
 
 CREATE FUNCTION mimsy.remove_symbol(symbol text) RETURNS bigint AS 'MODULE_PATHNAME', 'mimsy_remove_symbol' LANGUAGE c;
 COMMENT ON FUNCTION mimsy.remove_symbol IS 'deletes all that is stored of a symbol, and counts its rows';
+
+CREATE FUNCTION mimsy.symbols_without_prices() RETURNS SETOF text
+  AS 'MODULE_PATHNAME', 'mimsy_symbols_without_prices' LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 100;
+COMMENT ON FUNCTION mimsy.symbols_without_prices IS 'the symbols that have only splits, dividends, fundamentals or macro data';

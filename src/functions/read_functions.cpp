@@ -1,10 +1,12 @@
 // The functions that read the sources and the lists: series, symbols, groups and portfolios.
 #include <map>
 
+#include "mimsy/catalog/filings.h"
 #include "mimsy/catalog/portfolios.h"
 #include "mimsy/currency.h"
 #include "mimsy/executor/statement.h"
 #include "mimsy/pg/datums.h"
+#include "mimsy/pg/privileges.h"
 #include "mimsy/pg/set_returning.h"
 #include "mimsy/text.h"
 
@@ -16,6 +18,28 @@ Generator list_symbols(FunctionCallInfo fcinfo) {
 }
 Generator list_stocks_and_funds(FunctionCallInfo fcinfo) {
   return each_text(database_of(fcinfo)->stocks_and_funds());
+}
+
+// A table of actions counts only if the user could read it with SQL, since it may have symbols that
+// row security hides in the prices.
+Generator list_symbols_without_prices(FunctionCallInfo fcinfo) {
+  const std::shared_ptr<const Database> database = database_of(fcinfo);
+  std::vector<std::string> symbols =
+      CatalogFilings(showing_lists(datasets_in(datasets_setting()))).symbols();
+  for (const DatasetTables& dataset : database->market().datasets()) {
+    for (const ActionSource& actions : dataset.actions_at_home()) {
+      const SourceShape& shape = actions.source->shape();
+      if (may_read(shape.table, shape.symbol) && !may_hide_rows(shape.table))
+        symbols = joined(std::move(symbols), actions.source->symbols());
+    }
+  }
+  std::set<std::string> seen;
+  for (const std::string& symbol : database->market().symbols()) seen.insert(lower(symbol));
+  std::vector<std::string> others;
+  for (const std::string& symbol : sorted_unique(std::move(symbols))) {
+    if (seen.insert(lower(symbol)).second) others.push_back(symbol);
+  }
+  return each_text(std::move(others));
 }
 
 Generator list_members(FunctionCallInfo fcinfo) {
@@ -123,6 +147,7 @@ MIMSY_FUNCTION(days) {
 
 MIMSY_FUNCTION(stocks) { return return_each(fcinfo, list_symbols); }
 MIMSY_FUNCTION(stocks_and_funds) { return return_each(fcinfo, list_stocks_and_funds); }
+MIMSY_FUNCTION(symbols_without_prices) { return return_each(fcinfo, list_symbols_without_prices); }
 MIMSY_FUNCTION(members) { return return_each(fcinfo, list_members); }
 MIMSY_FUNCTION(property_names) { return return_each(fcinfo, list_properties); }
 

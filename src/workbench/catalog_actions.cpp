@@ -18,6 +18,10 @@ void symbols(const Call& call) {
   list(call, "SELECT symbol, first_date, last_date, days, name FROM mimsy.symbols");
 }
 
+void symbols_without_prices(const Call& call) {
+  list(call, "SELECT mimsy.symbols_without_prices()");
+}
+
 void groups(const Call& call) {
   list(call,
        "SELECT name, master_column, pg_catalog.count(DISTINCT symbol) FROM mimsy.groups"
@@ -66,9 +70,10 @@ void drop_object(const Call& call) {
 }  // namespace
 
 Actions catalog_actions() {
-  Actions all{{"database", database},      {"names", names},     {"symbols", symbols},
-              {"groups", groups},          {"objects", objects}, {"object.rows", saved_rows},
-              {"object.drop", drop_object}};
+  Actions all{{"database", database},      {"names", names},
+              {"symbols", symbols},        {"symbols.unpriced", symbols_without_prices},
+              {"groups", groups},          {"objects", objects},
+              {"object.rows", saved_rows}, {"object.drop", drop_object}};
   for (Actions some : {portfolio_actions(), query_actions(), symbol_actions()}) all.merge(some);
   return all;
 }

@@ -45,6 +45,8 @@ export interface Catalog {
   /** By their kind in mimsy.names. */
   names: Map<string, string[]>;
   stocks: Stock[];
+  /** The symbols that have only splits, dividends, fundamentals or macro data. */
+  unpriced: string[];
   portfolios: Map<string, Portfolio>;
   groups: Group[];
   objects: NamedObject[];
@@ -54,6 +56,7 @@ export const NO_CATALOG: Catalog = {
   database: "",
   names: new Map(),
   stocks: [],
+  unpriced: [],
   portfolios: new Map(),
   groups: [],
   objects: [],
@@ -88,8 +91,10 @@ function portfolioOf(name: string, rows: string[][]): Portfolio {
 
 export async function fetchCatalog(): Promise<Catalog> {
   const [[database]] = await textRows("database");
-  const [names, symbols, portfolios, groups, objects] = await Promise.all(
-    ["names", "symbols", "portfolios", "groups", "objects"].map((action) => textRows(action)),
+  const [names, symbols, unpriced, portfolios, groups, objects] = await Promise.all(
+    ["names", "symbols", "symbols.unpriced", "portfolios", "groups", "objects"].map((action) =>
+      textRows(action),
+    ),
   );
   return {
     database,
@@ -101,6 +106,7 @@ export async function fetchCatalog(): Promise<Catalog> {
       days: Number(days),
       name,
     })),
+    unpriced: unpriced.flat(),
     portfolios: new Map(
       [...grouped(portfolios, (row) => row)].map(([name, rows]) => [name, portfolioOf(name, rows)]),
     ),

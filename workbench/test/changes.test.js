@@ -207,6 +207,17 @@ test("a symbol is renamed, and removed once no portfolio holds it", async (t) =>
   await waitUntil(async () => (await page.locator(".entry").count()) === 5);
 });
 
+test("splits that were loaded under a wrong name are listed, and can be removed", async (t) => {
+  const database = newDatabase();
+  database.sql("SELECT mimsy.load(E'Date,Split\\n1990-01-02,2', 'RAWB_SPLITS')");
+  const { click, sees } = await open(t, database);
+  await click("Rename or remove RAWB_SPLITS");
+  await click("Remove…");
+  await click("Really remove");
+  await sees("RAWB_SPLITS has been removed.");
+  assert.equal(database.sql("SELECT mimsy.symbols_without_prices()"), "");
+});
+
 test("a role that may only read is told so, and changes no symbol or portfolio", async (t) => {
   const reader = `reader_${process.pid}`;
   const database = newDatabase();

@@ -84,7 +84,7 @@ test("text that is replaced while the history cannot be written waits in the pag
   const { page, editor, tab, click, sees, client } = await open(t);
   await editor.fill("half an idea");
   await page.getByRole("button", { name: /^DEC / }).click();
-  await sees("1,000 rows");
+  await sees("Answered in");
   await page.reload();
   await tab("History");
   await sees("Not a directory");
@@ -122,7 +122,7 @@ test("a kept query is a private file that the client can run", async (t) => {
   await tab("Saved");
   await click("Run Bäume & co");
   await sees("1 row");
-  assert.deepEqual(await textsIn(client).then((texts) => texts.includes("select dec")), true);
+  await waitUntil(async () => (await textsIn(client)).includes("select dec"));
   await click("Delete query Bäume & co");
   await click("Really delete");
   await closed();

@@ -63,15 +63,29 @@ test("a click on a symbol graphs what it has values for", async (t) => {
     ["FUND"],
     "ALTER TABLE prices ADD rate float8; INSERT INTO prices (symbol, date, rate) VALUES ('DGS10', '1990-01-02', 8)",
   );
+  database.sql(
+    "SELECT mimsy.load(E'Period,Filed,EPS\\n1990-03-31,1990-05-01,4', 'FILER', feed => 'fundamentals')",
+  );
   const { page, editor } = await open(t, database);
   for (const [symbol, query] of [
     ["IBM", "graph high of IBM, low of IBM, close of IBM, volume of IBM"],
     ["FUND", "graph close of FUND"],
     ["DGS10", 'graph "rate" of DGS10'],
+    ["FILER", 'graph "eps" of FILER'],
   ]) {
     await choose(page, symbol);
     await waitUntil(async () => (await editor.textContent()) === query);
     assert.notEqual(database.sql(`SELECT count(*) FROM mimsy($$${query}$$)`), "0");
+  }
+});
+
+test("a click on a symbol charts it, whichever tab was last looked at", async (t) => {
+  const { page, tab, cells } = await open(t);
+  for (const symbol of ["IBM", "DEC", "DEC"]) {
+    await choose(page, symbol);
+    await page.getByRole("tab", { name: "Chart", selected: true }).waitFor();
+    await tab("Table");
+    await cells(1);
   }
 });
 
@@ -179,6 +193,10 @@ test("nothing runs off the side at 390 px", async (t) => {
     assert.deepEqual(wide, []);
   }
   await assertFits();
+  await click("Load files…");
+  await assertFits();
+  await click("Close");
+  await click("Builder");
   await click("Sidebar");
   await click("Rename or remove IBM");
   await assertFits();
@@ -190,5 +208,8 @@ test("nothing runs off the side at 390 px", async (t) => {
   await choose(page, "pair");
   await sees("cost basis");
   assert.ok(await page.getByRole("complementary").isHidden());
-  await assertFits();
+  for (const name of ["Table", "Summary", "SQL", "Chart"]) {
+    await tab(name);
+    await assertFits();
+  }
 });

@@ -101,8 +101,9 @@ export function SymbolDialog(props: {
           onNo={() => setRemoving(false)}
         >
           <p>
-            This deletes its {counted(days, "day")} of prices, with its splits, dividends, aliases,
-            fundamentals and place in any group, for everyone who reads them. It cannot be undone.
+            This deletes {days > 0 && `its ${counted(days, "day")} of prices, and `}its splits,
+            dividends, aliases, fundamentals and place in any group, for everyone who reads them. It
+            cannot be undone.
           </p>
         </Confirmation>
       )}

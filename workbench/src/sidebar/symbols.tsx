@@ -1,6 +1,6 @@
 // The sidebar's tab of symbols.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { type Catalog, quoted, spelled, spelledSymbol, type Stock, textRows } from "../catalog";
 import { Messages } from "../messages";
 import { counted } from "../numbers";
@@ -23,12 +23,19 @@ async function chartOf(symbol: string, catalog: Catalog, signal: AbortSignal): P
 
 export function Symbols({ catalog, onInsert, onAsk, onChange }: SidebarProps): JSX.Element {
   const [search, setSearch] = useRemembered("symbol search", "");
-  const found = useSearch(catalog.stocks, search, ({ symbol, name }) => [symbol, name]);
+  const stocks = useMemo(
+    () => [
+      ...catalog.stocks,
+      ...catalog.unpriced.map((symbol) => ({ symbol, name: "", first: "", last: "", days: 0 })),
+    ],
+    [catalog],
+  );
+  const found = useSearch(stocks, search, ({ symbol, name }) => [symbol, name]);
   const [editing, setEditing] = useState<Stock>();
   const charting = useTask<void>();
 
   function row(stock: Stock): JSX.Element {
-    const { symbol, name, first, last, days } = stock;
+    const { symbol, name, first, last } = stock;
     return (
       <Entry
         key={symbol}
@@ -38,7 +45,7 @@ export function Symbols({ catalog, onInsert, onAsk, onChange }: SidebarProps): J
           </>
         }
         detail={first ? `${first} to ${last}` : "No prices"}
-        title={`Chart ${counted(days, "day")} of ${name || symbol}`}
+        title={`Chart ${name || symbol}`}
         onClick={() =>
           charting.start(async (signal) => onAsk(await chartOf(symbol, catalog, signal)))
         }
@@ -61,7 +68,7 @@ export function Symbols({ catalog, onInsert, onAsk, onChange }: SidebarProps): J
   return (
     <SearchedList
       label="Find a symbol"
-      placeholder={`Search ${counted(catalog.stocks.length, "symbol")}`}
+      placeholder={`Search ${counted(stocks.length, "symbol")}`}
       search={search}
       onSearch={setSearch}
       found={found}

@@ -60,7 +60,8 @@ def market(db):
         """INSERT INTO mimsy.master VALUES ('old', '{"name": "Old Co", "sector": "Tech"}');
         INSERT INTO mimsy.member VALUES ('dow', 'old', '{[2024-01-03,)}'), ('dow', 'KO', '{(,)}');
         INSERT INTO mimsy.alias VALUES ('nickname', '', 'OLD');
-        CREATE TABLE scores AS SELECT varchar 'OLD' AS symbol, date '2024-01-03' AS date, 7 AS score;
+        CREATE TABLE scores AS
+        SELECT varchar 'OLD' AS symbol, date '2024-01-03' AS date, 7 AS score;
         SELECT mimsy.attach('scores');
         CREATE VIEW doubled AS SELECT symbol, date, 2 * score AS double_score FROM scores;
         SELECT mimsy.attach('doubled')"""
@@ -116,7 +117,8 @@ def test_prices_that_are_stored_under_an_alias_keep_their_names(db):
 def test_a_stock_whose_name_differs_only_in_case_is_left_alone(db):
     db.execute(
         """CREATE TABLE prices USING fastarray AS
-        SELECT unnest('{ABp,ABP}'::text[]) AS symbol, date '2024-01-02' AS date, 1.0::float8 AS close;
+        SELECT unnest('{ABp,ABP}'::text[]) AS symbol, date '2024-01-02' AS date,
+               1.0::float8 AS close;
         SELECT mimsy.attach('prices');
         INSERT INTO mimsy.master VALUES ('ABp', '{"name": "one"}'), ('ABP', '{"name": "two"}')"""
     )
@@ -174,6 +176,37 @@ def test_a_removal_leaves_nothing_for_the_next_stock_of_that_name(market):
     assert values(market, "for each stock in dow select close") == [50, 51, 52, 50]
     load(market, "Date,Close\n2024-01-03,8\n2024-01-04,4", "OLD")
     assert values(market, "select old") == [8, 4]
+
+
+def without_prices(connection):
+    return one(connection, "SELECT ARRAY(SELECT mimsy.symbols_without_prices())")
+
+
+def test_symbols_without_prices_are_listed_until_they_are_removed(market):
+    load(market, "Symbol,Date,Split\nRAWB_SPLITS,2024-01-04,2")
+    load(market, "Symbol,Date,Dividend\nPAYER,2024-01-05,0.5")
+    load(market, "Symbol,Period,Filed,EPS\nFILER,2023-09-30,2024-01-03,4", feed="fundamentals")
+    assert without_prices(market) == ["FILER", "PAYER", "RAWB_SPLITS"]
+    for symbol in without_prices(market):
+        remove(market, symbol)
+    assert without_prices(market) == []
+
+
+def test_a_symbol_that_row_security_hides_is_not_listed_for_its_splits(roles):
+    load(roles.keeper, "Symbol,Date,Split\nKO,2024-01-05,2")
+    roles.keeper.execute(
+        "ALTER TABLE prices ENABLE ROW LEVEL SECURITY;"
+        "CREATE POLICY without_ko ON prices USING (symbol <> 'KO')"
+    )
+    assert without_prices(roles.reader) == without_prices(roles.guest) == []
+
+
+def test_a_watch_reports_a_rename(market):
+    command(market, "watch all as for each stock select close when date is latest")
+    changes = "SELECT change, symbol FROM mimsy.poll('all')"
+    market.execute(changes)
+    rename(market, "OLD", "NEW")
+    assert market.execute(changes).fetchall() == [("+", "NEW"), ("-", "OLD")]
 
 
 def test_a_rename_waits_for_a_load_of_its_new_name(market, connect):
