@@ -37,9 +37,36 @@ bool Grammar::accept_column() {
   return true;
 }
 
+// "IBM's weekly candles", or "a candlestick chart of IBM".
+bool Grammar::accept_measure_set() {
+  const auto is_ahead = [&](const MeasureSet& set) { return has_ahead(set.words); };
+  if (std::ranges::none_of(measure_sets(), is_ahead)) return false;
+  const size_t start = words_.index();
+  Adjectives found = adjectives();
+  // A set's words may also start a longer name, as in "Bollinger band width".
+  const bool is_set = words_.match(measure_sets()) > words_.match(measures());
+  const MeasureSet* set = is_set && !names_.series_at() ? words_.accept(measure_sets()) : nullptr;
+  if (set == nullptr) {
+    words_.go_back_to(start);
+    return false;
+  }
+  if (words_.accept("chart/graph/plot")) question_.verb = "graph";
+  if (!found.owner && words_.comes("of/for") && names_.owner_comes(1)) {
+    words_.skip(1);
+    found.owner = accept_owner();
+  }
+  for (const std::string_view member : split(set->members, " ")) {
+    Phrase phrase = measure(measure_named(member), found);
+    apply(phrase, found);
+    phrase.is_plural = true;
+    add_attribute({std::move(phrase)});
+  }
+  return true;
+}
+
 // One thing that is asked for, as in "the 20 day return of AAPL as momentum".
 void Grammar::attribute() {
-  if (accept_column()) return;
+  if (accept_column() || accept_measure_set()) return;
   const size_t start = words_.index();
   const bool may_be_screen = question_.attributes.empty() && columns_.empty();
   if (may_be_screen && predicate_comes() && !measure_comes(0) && !words_.comes(measures()) &&
@@ -70,6 +97,10 @@ void Grammar::attribute() {
   if (attribute.phrase.number)
     throw misunderstood_at(words_.last(), "A number by itself is not a series.");
   attribute.phrase.is_plural |= is_shown_;
+  add_attribute(std::move(attribute));
+}
+
+void Grammar::add_attribute(Question::Attribute attribute) {
   if (question_.attributes.size() == language::kMostAttributes) {
     throw Error(sqlstate::kLimit, "query has more than {} attributes", language::kMostAttributes)
         .at(attribute.phrase.position);
@@ -157,9 +188,10 @@ void Grammar::set_beside_market() {
   }
 }
 
-// A comma or an "and", unless what follows it is a modifier.
+// A comma or an "and", or in a graph a "with", unless what follows it is a modifier.
 bool Grammar::accept_next_attribute() {
-  const size_t link = words_.match(", and?|and|&");
+  const size_t link = std::max(words_.match(", and?|and|&"),
+                               question_.verb == "graph" ? words_.match(",? with") : 0);
   if (link == 0 || words_.peek(link).kind == Word::Kind::kEnd ||
       words_.comes("top/bottom/sort/order/rank/in/as/on/for/from/where/when/by/please/annualized/"
                    "keep/show/buy/,/;",

@@ -46,7 +46,7 @@ Question Grammar::question() {
     if (!words_.comes("show me/us") && words_.comes("select/show/graph/plot/chart/summarize") &&
         question_.verb.empty()) {
       question_.verb = exact_verb(words_.take().stem);
-      words_.accept("distinct");
+      words_.accept("distinct|of");
     } else if (words_.comes("show me/us") && words_.accept(kRequest)) {
       is_shown_ = true;
     } else if (words_.comes("return date/day/close/symbol") &&

@@ -38,7 +38,7 @@ constexpr std::string_view kForms =
 constexpr std::string_view kGrammarWords =
     "about across after again ago all also among amount and annual annually any anything as asc "
     "ascending at away back bar basis basket be before beginning between billion bn both bps "
-    "break but buy by calculate calendar can candle chart company compare compute consecutive "
+    "break but buy by calculate calendar can chart company compare compute consecutive "
     "could count current currently daily data date day desc descending direction display distance "
     "distinct do dollar double during each earlier earliest either else end equity ever every "
     "everything extract far fetch filter find first flag following for forward fresh from get "
@@ -70,6 +70,7 @@ const std::unordered_set<std::string_view>& known() {
     add(kForms);
     add(kGrammarWords);
     add_rows(measures());
+    add_rows(measure_sets());
     add_rows(folds());
     add_rows(superlatives());
     add_rows(rankings());

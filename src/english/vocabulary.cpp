@@ -196,6 +196,12 @@ constexpr auto kFormulas = std::to_array<Formula>({
   {"first day on or after (", "c )", "the first day on or after ({1})", true},
 });
 
+constexpr auto kMeasureSets = std::to_array<MeasureSet>({
+  {"candle/candlestick|ohlc bar/price?", "open high low close"},
+  {"ohlcv bar?", "open high low close volume"},
+  {"bollinger band", "upper middle lower"},
+});
+
 constexpr auto kRefusals = std::to_array<Refusal>({
   {"alpha|var|value at risk|treynor|variance",
    "It is not built in. You can give it a formula with \"define\"."},
@@ -223,6 +229,7 @@ bool Superlative::is_highest(Sense sense) const {
 }
 
 std::span<const Measure> measures() { return kMeasures; }
+std::span<const MeasureSet> measure_sets() { return kMeasureSets; }
 std::span<const Fold> folds() { return kFolds; }
 std::span<const Superlative> superlatives() { return kSuperlatives; }
 std::span<const Ranking> rankings() { return kRankings; }

@@ -125,6 +125,20 @@ TEST(English, MeasuresTakeTheirUsualDefaults) {
   });
 }
 
+TEST(English, OneNameMayStandForSeveralMeasures) {
+  expect_readings({
+      {"a candlestick chart of ibm with its volume",
+       "graph open of IBM, high of IBM, low of IBM, close of IBM, volume of IBM"},
+      {"graph ibm's weekly candles",
+       "graph weekly open of IBM as weekly_open, weekly high of IBM as weekly_high, weekly low of "
+       "IBM as weekly_low, weekly close of IBM as weekly_close"},
+      {"chart ibm with bollinger bands",
+       "graph close of IBM, the 20 day average of close of IBM + 2 * the 20 day stdevp of close of "
+       "IBM as upper, the 20 day average of close of IBM as middle, the 20 day average of close of "
+       "IBM - 2 * the 20 day stdevp of close of IBM as lower"},
+  });
+}
+
 TEST(English, FoldsAreOverAPeriodOrAWindow) {
   expect_readings({
       {"ibm's average volume in 2017",

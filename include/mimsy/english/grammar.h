@@ -98,7 +98,9 @@ class Grammar {
 
   // attributes.cpp
   bool accept_column();
+  bool accept_measure_set();
   void attribute();
+  void add_attribute(Question::Attribute attribute);
   bool statement_comes();
   bool to_date_comes();
   void read_alias(Question::Attribute& attribute);

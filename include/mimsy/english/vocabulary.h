@@ -91,6 +91,12 @@ struct Formula {
   bool is_condition = false;
 };
 
+// One name for several measures that are drawn together.
+struct MeasureSet {
+  Pattern words;
+  std::string_view members;  // the first word of each one's row
+};
+
 // A word of the trade that has no meaning here, or no single one.
 struct Refusal {
   Pattern words;
@@ -98,6 +104,7 @@ struct Refusal {
 };
 
 std::span<const Measure> measures();
+std::span<const MeasureSet> measure_sets();
 const Measure& measure_named(std::string_view word);
 std::span<const Fold> folds();
 std::span<const Superlative> superlatives();
