@@ -58,6 +58,7 @@ bool Grammar::accept_measure_set() {
   for (const std::string_view member : split(set->members, " ")) {
     Phrase phrase = measure(measure_named(member), found);
     apply(phrase, found);
+    if (!phrase.length) phrase.length = phrase.usual_length;
     phrase.is_plural = true;
     add_attribute({std::move(phrase)});
   }

@@ -17,6 +17,7 @@ PAGES_ON_MADE_UP_PRICES = pages("language cookbook alerts builder")
 PAGES_ON_DEMO_MARKET = [
     "README.md",
     *pages("tutorial english research backtests factors indicators fundamentals portfolios"),
+    *pages("charts"),
 ]
 PAGES_ON_OWN_PRICES = pages("sql storage sources sharing loading actions currencies")
 
