@@ -15,7 +15,7 @@ using chart::escaped;
 constexpr size_t kMostRowsInReport = 1000;
 
 constexpr std::string_view kStyle = R"(
-body { max-width: 900px; margin: 32px auto; padding: 0 16px; color: #1c2133; background: #fff;
+body { max-width: 1040px; margin: 32px auto; padding: 0 16px; color: #1c2133; background: #fff;
   font: 15px/1.5 system-ui, sans-serif }
 h1, h2 { margin: 36px 0 8px; line-height: 1.2 }
 .byline, .count, th { color: #667089 }
