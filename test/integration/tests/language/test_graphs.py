@@ -119,8 +119,8 @@ def test_frequent_events_are_not_joined_or_put_on_a_log_scale(draw):
 
 def test_four_prices_are_candles_which_join_where_they_would_be_too_thin(db, draw):
     db.execute(
-        "CREATE TABLE bars AS SELECT 'C' AS symbol, date, close - 3 + extract(dow FROM date) AS open,"
-        " close + 5 AS high, close - 5 AS low, close FROM prices WHERE symbol = 'A';"
+        "CREATE TABLE bars AS SELECT 'C' AS symbol, date, close + 5 AS high, close - 5 AS low,"
+        " close - 3 + extract(dow FROM date) AS open, close FROM prices WHERE symbol = 'A';"
         "SELECT mimsy.attach('bars')"
     )
     candles = "graph open of c, high of c, low of c, close of c"
