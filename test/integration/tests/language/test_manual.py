@@ -76,7 +76,7 @@ def test_examples_run(db, page):
         elif language == "mimsy":
             for statement in statements_in(code):
                 is_query = (
-                    re.match("select|graph|summarize|for each|backtest", statement)
+                    re.match("select|graph|candlestick|summarize|for each|backtest", statement)
                     and "save as" not in statement
                 )
                 assert bool(one(db, "SELECT count(*) FROM mimsy(%s)", statement)) == bool(
