@@ -20,6 +20,7 @@ PAGES_ON_DEMO_MARKET = [
     *pages("charts"),
 ]
 PAGES_ON_OWN_PRICES = pages("sql storage sources sharing loading actions currencies")
+QUERY_START = r"(--.*\n)*(select|graph|candlestick|summarize|for each|backtest)"
 
 
 def psql(db, code):
@@ -75,10 +76,7 @@ def test_examples_run(db, page):
                 assert trimmed(client(db, statement)) == shown.strip(), statement
         elif language == "mimsy":
             for statement in statements_in(code):
-                is_query = (
-                    re.match("select|graph|candlestick|summarize|for each|backtest", statement)
-                    and "save as" not in statement
-                )
+                is_query = re.match(QUERY_START, statement) and "save as" not in statement
                 assert bool(one(db, "SELECT count(*) FROM mimsy(%s)", statement)) == bool(
                     is_query
                 ), statement
