@@ -229,6 +229,8 @@ size_t Tokens::index_at(size_t position) const {
 
 bool Tokens::comes(std::string_view phrase, size_t ahead) const {
   for (size_t begin = 0; begin < phrase.size(); ++ahead) {
+    // Most phrases that are tried differ at the first letter. The bit 0x20 is a letter's case.
+    if ((peek(ahead).text[0] | 0x20) != (phrase[begin] | 0x20)) return false;
     const size_t end = std::min(phrase.find(' ', begin), phrase.size());
     if (!peek(ahead).is(phrase.substr(begin, end - begin))) return false;
     begin = end + 1;
