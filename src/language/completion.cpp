@@ -43,9 +43,10 @@ Attempt attempt_words(std::string_view text, std::string_view words, Day today) 
 
 std::vector<std::string_view> keywords_and_phrases() {
   std::vector<std::string_view> all = keywords();
-  for (const std::vector<std::string_view>& set : word_sets())
+  for (const std::vector<std::string_view>& set : word_sets()) {
     std::ranges::copy_if(set, std::back_inserter(all),
                          [](auto words) { return is_letter(words[0]); });
+  }
   return sorted_unique(std::move(all));
 }
 

@@ -375,9 +375,10 @@ NodePtr FormulaParser::primary() {
                    (starts_operand(tokens_, 1) || tokens_.peek(1).kind == kNumber) &&
                    tokens_.accept("the");
   if (starts_level(tokens_)) return windowed(position, {});
-  if ((the && tokens_.peek().kind == kNumber) || starts_aggregate(tokens_, 0))
+  if ((the && tokens_.peek().kind == kNumber) || starts_aggregate(tokens_, 0)) {
     return windowed(position,
                     marked(tokens_, Sort::kWindow, [&] { return parse_window(tokens_); }));
+  }
   if (the && starts_computed_window(tokens_)) return windowed(position, computed_window());
   if (tokens_.peek().kind == kNumber) {
     const double number = parse_number(tokens_, "a number");

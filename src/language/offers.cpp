@@ -125,9 +125,10 @@ class Offerer {
       const FilledTemplate filled = fill_template(text, tree_, part.children);
       // This would throw the part away, where "Put it in" keeps it.
       const bool is_wasteful = !filled.has_formula && text.find(gap_for(sort)) != std::string::npos;
-      if (part.is_gap || !is_wasteful)
+      if (part.is_gap || !is_wasteful) {
         add(part.is_gap ? family : "Change it to", label,
             replace_part(tree_, part_, filled.fragments));
+      }
     }
   }
 

@@ -114,18 +114,20 @@ class Suggester {
     const int month = month_of(date.first);
     const auto day = static_cast<int>(unsigned{to_date(date.first).day()});
     for (const int step : {-20, -10, -5, -4, -3, -2, -1, 0, 1, 2, 3, 5, 10}) {
-      if (const int other = year + step; step <= 0 || other <= year_of(latest))
+      if (const int other = year + step; step <= 0 || other <= year_of(latest)) {
         all_.push_back(
             {"Year", std::to_string(other), date_text(other, month, day, precision), !is_year});
+      }
     }
     if (is_year) return;
     for (int other = 1; other <= 12; ++other) {
       all_.push_back({"Month", std::string(month_name(other).substr(0, 3)),
                       date_text(year, other, day, std::max(precision, Precision::kMonth)), true});
     }
-    for (int other = 1; make_day(year, month, other); ++other)
+    for (int other = 1; make_day(year, month, other); ++other) {
       all_.push_back(
           {"Day", std::to_string(other), date_text(year, month, other, Precision::kDay)});
+    }
     all_.push_back({"Or", "the whole month", date_text(year, month, 1, Precision::kMonth)});
     all_.push_back({"Or", "the whole year", date_text(year, 1, 1, Precision::kYear)});
     for (const char* words : {"today", "yesterday", "last week", "last month", "last year"})

@@ -79,10 +79,11 @@ Periods parse_trailing(Tokens& tokens) {
   tokens.take();
   const std::optional<size_t> fold =
       position_in(kTrailingFolds, aggregate_name(tokens.peek().text));
-  if (!fold)
+  if (!fold) {
     throw Error(sqlstate::kSyntax,
                 "a trailing window of periods takes a sum, an average, a min or a max")
         .at(tokens.peek().begin);
+  }
   tokens.take();
   tokens.expect("of");
   periods.fold = static_cast<Periods::Fold>(*fold);

@@ -199,9 +199,10 @@ TEST(Offers, IncludeEveryTemplateSomewhere) {
     }
   }
   for (const auto templates : {formula_templates(), clause_templates()}) {
-    for (const Template& form : templates)
+    for (const Template& form : templates) {
       EXPECT_TRUE(offered.contains(fmt::format("{} {}", name_of(form.sort), form.label)))
           << form.text;
+    }
   }
 }
 
