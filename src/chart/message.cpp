@@ -64,9 +64,10 @@ packing::Bytes bytes_of(Chart chart) {
 
 Chart read_chart(packing::ByteView bytes) {
   packing::ByteReader in(bytes);
-  if (in.number<uint32_t>() != kMessageVersion)
+  if (in.number<uint32_t>() != kMessageVersion) {
     throw Error(sqlstate::kUnsupported,
                 "this client and the server have different versions of Mimsy");
+  }
   const auto read = [&]<class Field>(Field& field) {
     if constexpr (std::is_scalar_v<Field>) {
       field = in.number<Field>();

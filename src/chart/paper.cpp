@@ -36,9 +36,10 @@ void Paper::labels(std::span<const Tick> ticks, double left, double width) {
   for (const Tick& tick : ticks) {
     const Position at{left + tick.place * width, y};
     Element::Attributes style{{"text-anchor", is_slanted ? "end" : "middle"}};
-    if (is_slanted)
+    if (is_slanted) {
       style.emplace_back("transform",
                          fmt::format("translate(4 -6) rotate(-60 {:.1f} {:.1f})", at.x, at.y));
+    }
     text(at, tick.label, std::move(style));
   }
   if (is_slanted) y += widest;

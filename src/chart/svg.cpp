@@ -60,9 +60,10 @@ void draw_marks(Paper& paper, std::span<const Position> marks, const Trace& trac
   if (trace.shape == Shape::kBuys || trace.shape == Shape::kSells) {
     // A triangle points at its price: up for a purchase, and down for a sale.
     const double height = (trace.shape == Shape::kBuys ? 1.3 : -1.3) * size;
-    for (const auto [x, y] : marks)
+    for (const auto [x, y] : marks) {
       path += fmt::format("M{:.1f} {:.1f}l{:.1f} {:.1f}h{:.1f}z", x, y, 0.7 * size, height,
                           -1.4 * size);
+    }
     return paper.path(
         path, {{"class", trace.shape == Shape::kBuys ? "buys" : "sells"}, {"fill", ink_of(trace)}});
   }
@@ -289,9 +290,10 @@ Picture draw(const Chart& chart, Frame frame) {
       paper.elements.begin(),
       Element{"rect",
               {{"class", "ground"}, {"width", across}, {"height", down}, {"fill", "#fff"}}});
-  if (frame.has_title)
+  if (frame.has_title) {
     paper.elements.insert(paper.elements.begin(),
                           Element{"title", {}, shortened(chart.title, 6400)});
+  }
   return {{"svg",
            {{"xmlns", "http://www.w3.org/2000/svg"},
             {"width", across},

@@ -43,9 +43,10 @@ std::string shown_at(const Trace& trace, const Panel& panel, int x) {
   if (least.y != most.y) return fmt::format("{} to {}", shown(least.y), shown(most.y));
   const std::span<const Spread> spreads = between(trace.spreads, x, x);
   if (spreads.empty()) return shown(most.y);
-  if (trace.shape != Trace::Shape::kCandles)
+  if (trace.shape != Trace::Shape::kCandles) {
     return fmt::format("{} ({} to {})", shown(most.y), shown(spreads[0].low),
                        shown(spreads[0].high));
+  }
   return fmt::format("O {}  H {}  L {}  C {}", shown(between(trace.opens, x, x)[0].y),
                      shown(spreads[0].high), shown(spreads[0].low), shown(most.y));
 }

@@ -53,9 +53,10 @@ std::string accept_preamble(Words& words, const Request& request,
 bool needs_dollars(const Words& words, const Catalog& catalog) {
   for (size_t i = 0; words.peek(i).kind != Word::Kind::kEnd; ++i) {
     const Word& word = words.peek(i);
-    if (word.stem == "dollar" || (word.is_money && word.kind == Word::Kind::kNumber))
+    if (word.stem == "dollar" || (word.is_money && word.kind == Word::Kind::kNumber)) {
       return std::ranges::any_of(catalog.currencies(),
                                  [](const auto& entry) { return entry.second != "USD"; });
+    }
   }
   return false;
 }

@@ -50,9 +50,10 @@ void Answer::prepare_to_draw(const english::Reading& reading, const language::Re
   title_ = title_of(reading, typed);
   language::Query query = require_query(reading.statement());
   if (query.backtest || query.analysis) return;
-  if (query.attributes.size() > chart::kMostAttributes)
+  if (query.attributes.size() > chart::kMostAttributes) {
     throw Error(sqlstate::kLimit, "a graph cannot have more than {} attributes",
                 chart::kMostAttributes);
+  }
   const std::vector<std::string> names = Layout::of_values(query).attributes;
   resolve(query, *database_);
   meanings_.clear();

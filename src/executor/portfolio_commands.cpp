@@ -49,10 +49,11 @@ void run(const language::AddToLedger& command, const language::Request& /*reques
         .at(command.name.position);
   }
   Entry entry = command.entry;
-  if (const std::optional<language::Name>& symbol = command.symbol)
+  if (const std::optional<language::Name>& symbol = command.symbol) {
     entry.symbol = language::located(symbol->position, [&] {
       return language::require_symbol_in(database, name, symbol->text);
     });
+  }
   append_to_ledger(name, {&entry, 1});
 }
 

@@ -113,7 +113,8 @@ std::vector<std::string> spellings_among(std::span<const std::string> names,
       return i < other.size() ? static_cast<unsigned char>(other[i]) : -1;
     };
     const auto add = [&](Range range, unsigned char byte) {
-      const Range found = std::ranges::equal_range(range, int{byte}, {}, byte_of);
+      const Range found(std::ranges::lower_bound(range, int{byte}, {}, byte_of),
+                        std::ranges::upper_bound(range, int{byte}, {}, byte_of));
       if (!found.empty()) narrower.push_back(found);
     };
     const auto byte = static_cast<unsigned char>(name[i]);

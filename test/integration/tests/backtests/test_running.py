@@ -123,7 +123,7 @@ def test_the_client_shows_the_chosen_trial_beside_the_benchmark(db):
     lines = [line.split() for line in shown.splitlines()]
     assert f"with {json.dumps(parameters)}:" in shown
     assert ["cagr", "|", f"{cagr:.2%}", "|", f"{benchmark_cagr:.2%}"] in lines
-    assert "strategy: equity" in shown
+    assert "─ equity  ─ holding" in shown
     assert shown.endswith(f"({one(db, 'SELECT count(*) FROM mimsy.trades(%s)', text)} rows)\n")
     assert len(json.loads(run_client(db, "--json", "-c", text).stdout)) == 2
     assert run_client(db, "-n", "-c", text).stdout == ""
