@@ -34,6 +34,28 @@ SELECT mimsy(command) FROM unnest(ARRAY[
   'select the 3 day highest of roadrunner, portfolio half of pair when above(5) of LONG save as view live',
   'watch peaks as select LONG when LONG > 56.7']) AS command;
 SELECT mimsy.poll('peaks');
+
+-- Filings with a restatement, rates, a ledger in another currency, bands, and the results of research.
+SELECT mimsy.load(E'Symbol,Period,Filed,EPS\nACME,1990-03-31,1990-04-20,1.5\nACME,1990-06-30,1990-07-20,2\nACME,1990-03-31,1990-08-01,1.25\n');
+SELECT mimsy.load(E'Symbol,Currency\nACME,USD\nLONG,USD\n');
+SELECT mimsy.load(E'Date,USD,GBP\n1990-02-01,1.25,0.7\n1990-02-05,1.3,0.75\n', feed => 'rates');
+SELECT mimsy.load(E'Date,Action,Symbol,Quantity,Price,Fees,Amount\n1990-01-05,Deposit,,,,,5000\n'
+                  '1990-01-08,Buy,ACME,10,50,1,\n1990-01-08,Buy,ACME,10,50,1,\n1990-02-02,Sell,ACME,15,53,1,\n', group_name => 'broker');
+SELECT mimsy(command) FROM unnest(ARRAY[
+  'deposit 100 on 1990-02-05 in broker',
+  'define tier as close in bands (cheap below 53, dear)',
+  'define smoothed(x, rate = 0.1) as smoothed 1 day ago + rate * (x - smoothed 1 day ago) starting at x',
+  'backtest LONG buy when close < 51, sell when close > 56, costs 1 bp, from 1990 to 1991 save as tested',
+  'backtest LONG buy when close < 51, sell when close > 56, costs 1 bp, from 1990 to 1991 save as view following',
+  'backtest LONG buy when close < 51, sell when close > 56, costs 1 bp, from 1990 to 1991 save as portfolio account',
+  'watch dips as which stocks fell 5% today']) AS command;
+SELECT mimsy.poll('dips');
+-- A second dataset, with two downloads of adjusted prices that meet at a dividend.
+SELECT mimsy.create_dataset('vendor');
+SET mimsy.datasets = 'vendor';
+SELECT mimsy.load(E'Date,Close,Adj Close\n1990-01-02,10,9\n1990-01-03,11,9.9', 'ACME', target => 'theirs');
+SELECT mimsy.load(E'Date,Close,Adj Close\n1990-01-03,11,9.5\n1990-01-04,12,12', 'ACME', target => 'theirs');
+RESET mimsy.datasets;
 CREATE TABLE kept AS SELECT mimsy.series('ACME', 'close'), mimsy.portfolio('pair');
 
 CREATE FUNCTION answer_to(question text) RETURNS text LANGUAGE plpgsql AS $$
@@ -55,4 +77,12 @@ CREATE TABLE questions AS SELECT question, answer_to(question) AS answer FROM un
   'SELECT count(*) FROM mimsy.poll(''peaks'')',
   'SELECT date, a::real, b::real FROM live AS t (date, a, b)',
   'SELECT date, attribute, value::real FROM mimsy(''select both, twice of LONG, rate of fed, ret of ACME'')',
+  'SELECT symbol, property, period, known, value FROM mimsy.filings()',
+  'SELECT symbol, date, applied_on FROM mimsy.splits', 'SELECT count(*) FROM mimsy.poll(''dips'')',
+  'SELECT date, attribute, value::real FROM mimsy(''select eps of ACME, eps of ACME as first reported, ACME in gbp'')',
+  'SELECT date, attribute, value::real FROM mimsy(''select value of broker, cash of broker, realised of broker'')',
+  'SELECT date, attribute, value::real FROM mimsy(''select tested, value of account, smoothed(LONG)'')',
+  'SELECT date, equity::real FROM following',
+  'SELECT date, symbol FROM mimsy(''for each stock in cheap select close when date is in 1990'')',
+  'SELECT date, r::real FROM mimsy.rows(''select ret of ACME'', NULL, ''vendor'') AS t (date date, r float8)',
   'SELECT date, symbol, value FROM mimsy(''for each stock in tools select close, shares'')']) AS question;

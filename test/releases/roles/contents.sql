@@ -27,11 +27,12 @@ GRANT SELECT ON prices, ratio, sectors TO reader, tinker;
 -- A second owner of shared data, whose column takes the keeper's splits.
 SET ROLE guest;
 CREATE TABLE public.earnings AS SELECT text 'KO' AS symbol, date '2024-01-03' AS date, 3 AS eps;
-SELECT mimsy.attach('earnings', per_share => '{eps}');
 GRANT SELECT ON earnings TO reader;
 
 RESET ROLE;
+SELECT mimsy.attach('earnings', per_share => '{eps}', dataset => 'main');
 SELECT mimsy('define half as close / 2');
+SELECT mimsy.publish('half');
 
 SET ROLE reader;
 SELECT mimsy('create book (ko 10 20)'), mimsy('watch edge as select ibm');
