@@ -222,9 +222,10 @@ class Bookkeeper {
       const double growth = entry->day ? split_factor_since(splits, *entry->day) : 1;
       const double rate = rate_for(*entry, is_holding(*entry) ? books_.days.at(day) : *entry->day);
       const double price = entry->price * rate / growth;
-      if (!is_holding(*entry) && !std::isfinite(price))
+      if (!is_holding(*entry) && !std::isfinite(price)) {
         throw Error(sqlstate::kOutOfRange, "the price of a trade in {} is too large",
                     entry->symbol);
+      }
       fills.push_back({day, entry->shares * growth, price, !is_holding(*entry)});
     }
     if (!std::ranges::is_sorted(fills, {}, &Fill::day))

@@ -46,9 +46,10 @@ KeptTable::KeptTable(const client::Question& question, std::string_view report,
 void KeptTable::choose_columns(bool leaves_out_idle) {
   const std::vector<client::Column>& columns = file_.columns();
   const size_t first_factor = columns.size() - style_.percent_factors.size();
-  for (size_t i = 0; i < columns.size(); ++i)
+  for (size_t i = 0; i < columns.size(); ++i) {
     shown_.push_back(
         {columns[i], i, i < first_factor ? 0 : style_.percent_factors[i - first_factor]});
+  }
   if (!style_.stock_names.empty())
     shown_.insert(shown_.begin() + 1, {{"name", client::Column::Type::kText}, 0, 0, true});
   std::erase_if(shown_, [&](const Shown& column) {
