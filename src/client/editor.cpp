@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
 
 #include "mimsy/client/output.h"
@@ -16,8 +15,6 @@ namespace {
 
 constexpr int kEntriesKept = 1000;
 constexpr size_t kMostListed = 120;
-
-volatile std::sig_atomic_t line_interrupted = 0;
 
 std::string history_file() {
   if (const char* file = std::getenv("MIMSY_HISTORY")) return file;
@@ -71,6 +68,13 @@ Editor::Editor(std::function<const std::vector<std::string>&()> names)
   el_set(
       line_, EL_ADDFN, "mimsy-complete", "Complete a word",
       +[](EditLine* line, int /*key*/) { return of(line).complete(); });
+  el_set(
+      line_, EL_ADDFN, "mimsy-abandon", "Abandon the line",
+      +[](EditLine* line, int /*key*/) -> unsigned char {
+        of(line).is_abandoned_ = true;
+        return CC_EOF;
+      });
+  el_set(line_, EL_BIND, "^C", "mimsy-abandon", nullptr);
   el_set(line_, EL_BIND, "^I", "mimsy-complete", nullptr);
   el_set(line_, EL_BIND, "^R", "em-inc-search-prev", nullptr);
   el_set(line_, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
@@ -93,19 +97,15 @@ Editor& Editor::of(EditLine* line) {
 
 Editor::Ending Editor::read(std::string prompt, std::string& line) {
   prompt_ = std::move(prompt);
-  // Without SA_RESTART, Ctrl-C interrupts the read and so abandons the line.
-  struct sigaction interrupt {};
-  struct sigaction previous {};
-  interrupt.sa_handler = [](int /*signal*/) { line_interrupted = 1; };
-  line_interrupted = 0;
-  sigaction(SIGINT, &interrupt, &previous);
+  is_abandoned_ = false;
   // Otherwise the terminal would also echo what is typed just as the prompt appears.
   el_set(line_, EL_PREP_TERM, 1);
+  // Ctrl-C is read as a key. As a signal, it would be lost if it came between two reads.
+  el_set(line_, EL_SETTY, "-d", "intr=", nullptr);
   int count = 0;
   const char* text = el_gets(line_, &count);
-  sigaction(SIGINT, &previous, nullptr);
   if (text == nullptr || count <= 0)
-    return line_interrupted != 0 ? Ending::kInterrupt : Ending::kEndOfInput;
+    return is_abandoned_ ? Ending::kInterrupt : Ending::kEndOfInput;
   line = text;
   return Ending::kEnter;
 }

@@ -33,6 +33,7 @@ class Editor {
   History* history_;
   std::string history_file_;
   std::string prompt_;
+  bool is_abandoned_ = false;
 };
 
 }  // namespace mimsy::client

@@ -13,7 +13,7 @@ ACORN,2024-01-02,1
 BRK-B,2024-01-02,400
 ÉCOLE,2024-01-02,7
 """
-SLEEPING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = %s"
+WAITING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = %s AND datname = %s"
 
 
 @pytest.fixture
@@ -108,11 +108,23 @@ def test_load_rereads_the_names(start, db):
 def test_control_c_cancels_a_statement_and_discards_one_half_typed(start, db):
     terminal = start()
     terminal.child.send("send SELECT pg_sleep(600);\r")
-    wait_until(lambda: one(db, SLEEPING, db.info.dbname) == 1)
+    wait_until(lambda: one(db, WAITING, "PgSleep", db.info.dbname) == 1)
     terminal.type(CONTROL_C, until="due to user request\nmimsy>")
     terminal.type("select nonsense\r", until="...")
     terminal.type(CONTROL_C)
     assert terminal.type("select acorn;\r").endswith("(1 row)\nmimsy>")
+
+
+def test_control_c_is_not_lost_while_a_word_is_being_completed(start, db, connect):
+    terminal = start()
+    other = connect()
+    with other.transaction():
+        other.execute("LOCK prices")
+        terminal.child.send(f"select acm{TAB}")
+        wait_until(lambda: one(db, WAITING, "relation", db.info.dbname) == 1)
+        terminal.child.send(CONTROL_C)
+    terminal.wait_for(lambda text: text.endswith("\nmimsy>"))
+    terminal.type("select acorn;\r", until="(1 row)\nmimsy>")
 
 
 def test_a_long_answer_goes_through_the_pager_which_may_stop_it(start):
