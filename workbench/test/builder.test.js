@@ -111,7 +111,7 @@ test("what is typed stays, through clicks, undoing and a reload", async (t) => {
 });
 
 test("a question shows its reading, and a mistake shows no boxes", async (t) => {
-  const { page, editor, group, changes, settled, sees, text, database } = await openBuilder(t);
+  const { page, editor, group, changes, sees, text, database } = await openBuilder(t);
   const question = "what is the 20 day moving average of IBM?";
   const reading = database.sql(`SELECT mimsy.reading($$${question}$$)`).split("\n")[0];
   await changes(question, "@20 day", question);
@@ -126,9 +126,8 @@ test("a question shows its reading, and a mistake shows no boxes", async (t) => 
   assert.equal(await page.getByText("Ready to run").count(), 0);
 
   await page.getByRole("complementary").getByText("DEC", { exact: true }).click();
-  await settled();
+  await group("Sentence").getByText("DEC").first().waitFor();
   assert.match(await text(), /DEC/);
-  assert.match(await group("Sentence").textContent(), /DEC/);
 });
 
 test("boxes that are out of date change nothing", async (t) => {

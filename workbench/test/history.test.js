@@ -71,7 +71,8 @@ test("what was run or replaced is in the history of the next server", async (t) 
   assert.equal(await editor.textContent(), "half an idea");
   await page.getByLabel("Search the history").fill("idea");
   await click("Forget half an idea");
-  await waitUntil(async () => !(await textsIn(client)).includes("half an idea"));
+  await page.getByRole("button", { name: /^half an idea/ }).waitFor({ state: "detached" });
+  assert.ok(!(await textsIn(client)).includes("half an idea"));
   assert.deepEqual(await page.locator(".entry span").allTextContents(), [
     "a third idea",
     "<b>another</b> idea",
