@@ -56,8 +56,7 @@ double covariance(std::span<const double> x, std::span<const double> y) {
 // The return per 1 invested, from the previous day's price to the day's `proceeds`.
 Series returns_of(const Series& prices, const Series& proceeds) {
   const Series before = shift(prices, -1);
-  const Series percent = calculate(Arithmetic::kPercentChange, &proceeds, &before);
-  return calculate(Arithmetic::kDivide, &percent, 100.0);
+  return calculate(Arithmetic::kRelativeChange, &proceeds, &before);
 }
 
 Series without_days(const Series& series, const std::vector<Day>& days) {

@@ -56,6 +56,7 @@ double product_of_all(const Values& factors) {
     lanes.fill(1);
     for (size_t left = std::min(kFactorsInLane, (factors.size() - next) / kLanes); left > 0;
          --left, next += kLanes) {
+#pragma GCC unroll 16
       for (size_t lane = 0; lane < kLanes; ++lane) lanes[lane] *= factors[next + lane];
     }
     for (const double lane : lanes) total *= lane;

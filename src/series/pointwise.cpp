@@ -67,6 +67,7 @@ HWY_INLINE Vector apply(Vector a, Vector b) {
   if constexpr (op == Arithmetic::kPercentChange) {
     return hn::Div(hn::Mul(splat(100), difference(a, b)), hn::Abs(b));
   }
+  if constexpr (op == Arithmetic::kRelativeChange) return hn::Div(difference(a, b), hn::Abs(b));
 }
 
 template <Arithmetic op>
@@ -92,6 +93,7 @@ bool calculate_kernel(Arithmetic op, const Numbers& a, const Numbers& b, size_t 
     case kPercentChange: return calculate_all<kPercentChange>(a, b, count, out);
     case kGreatest: return calculate_all<kGreatest>(a, b, count, out);
     case kLeast: return calculate_all<kLeast>(a, b, count, out);
+    case kRelativeChange: return calculate_all<kRelativeChange>(a, b, count, out);
   }
   return false;
 }

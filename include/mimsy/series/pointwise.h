@@ -27,6 +27,7 @@ enum class Arithmetic {
   kPercentChange,  // 100 * (a - b) / |b|
   kGreatest,
   kLeast,
+  kRelativeChange,  // (a - b) / |b|
 };
 
 enum class Unary {
