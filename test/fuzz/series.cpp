@@ -40,6 +40,7 @@ Argument argument_for(Kind kind, const ValuePtr& first, Input& input) {
       [[fallthrough]];
     case Kind::kSeries:
     case Kind::kWhole: return input.below(2) == 0 ? first : make_value(from_points(input));
+    case Kind::kNumber: return input.number<double>();
     case Kind::kDate: return Date{std::clamp(input.number<Day>(), kFirstDay - 1, kLastDay + 1)};
     case Kind::kDays:
     case Kind::kInteger: return Period(count());
