@@ -55,9 +55,10 @@ def test_threads_and_protocols_change_no_bit(db):
     assert reports(db, binary=False) == expected
     assert reports(db, statement="SELECT (r).* FROM (SELECT {}(%s) AS r OFFSET 0) AS t") == expected
     db.execute("RESET max_parallel_workers_per_gather")
-    for leader_takes_part in (False, True):
+    for leader_takes_part in (True, False):
         insist_on_helpers(db, leader_takes_part)
         assert reports(db) == expected
+    # Only a leader that takes no part is sure to leave stocks for a helper.
     [node] = passes_of(db, f"SELECT * FROM mimsy.backtest($${BACKTESTS[0]}$$)")
     assert node["Stocks on Helpers"] > 0
 
