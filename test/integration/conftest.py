@@ -43,6 +43,9 @@ def connect():
     yield new_connection
     for connection in opened:
         connection.close()
+    # Left to the end, all the tests' databases would take over 10 GB.
+    with psycopg.connect(autocommit=True) as admin:
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture
