@@ -129,7 +129,8 @@ Days market_days(std::span<const Days> stocks) {
   // The latest date is the last final day that half the stocks have, or else the best covered one.
   Day latest = end;
   size_t best = 0;
-  counts.days().between({end - kFinalDays + 1, end}).for_each([&](Day day) {
+  const DayRange final_days{std::max(end - kFinalDays + 1, kFirstDay), end};
+  counts.days().between(final_days).for_each([&](Day day) {
     const size_t priced = std::min(counts[day].priced, (trading + 1) / 2);
     if (priced >= best) std::tie(latest, best) = std::pair(day, priced);
   });
