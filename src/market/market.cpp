@@ -221,7 +221,10 @@ std::vector<Source*> Market::all_tables() const {
   for (const DatasetTables& dataset : datasets()) {
     for (const ActionSource& table : dataset.actions) tables.push_back(table.source.get());
   }
-  for (const auto& [name, entry] : saved()) {
+  // This reads nothing, since auto_explain calls it after the statement's snapshot has gone.
+  const auto* listed = saved_.peek();
+  if (listed == nullptr) return tables;
+  for (const auto& [name, entry] : *listed) {
     if (const auto* source = entry.source.peek()) tables.push_back(source->get());
   }
   return tables;

@@ -12,13 +12,16 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import { newDatabase, open, serve, waitUntil } from "./support.js";
 
+// This goes last, since a test's servers write in its home until they have stopped.
+const homes = mkdtempSync(join(tmpdir(), "mimsy-homes-"));
+after(() => rmSync(homes, { recursive: true }));
+
 /** Gives the servers that the test starts from now on XDG folders of their own. */
-function newHome(t) {
-  const home = mkdtempSync(join(tmpdir(), "mimsy-home-"));
-  t.after(() => rmSync(home, { recursive: true, maxRetries: 5 }));
+function newHome() {
+  const home = mkdtempSync(join(homes, "home-"));
   process.env.XDG_DATA_HOME = join(home, "data");
   process.env.XDG_STATE_HOME = join(home, "state");
   return {
@@ -42,7 +45,7 @@ const textsIn = async (client) => (await post(client, "history")).rows.map(([tex
 const modeOf = (path) => statSync(path).mode & 0o777;
 
 test("what was run or replaced is in the history of the next server", async (t) => {
-  const { history } = newHome(t);
+  const { history } = newHome();
   const first = await open(t);
   await first.editor.fill("half an idea");
   await first.page.getByRole("button", { name: /^Show me the 10 worst/ }).click();
@@ -80,7 +83,7 @@ test("what was run or replaced is in the history of the next server", async (t) 
 });
 
 test("text that is replaced while the history cannot be written waits in the page", async (t) => {
-  const { home } = newHome(t);
+  const { home } = newHome();
   writeFileSync(join(home, "state"), "This file is where a folder should be.");
   const { page, editor, tab, click, sees, client } = await open(t);
   await editor.fill("half an idea");
@@ -96,7 +99,7 @@ test("text that is replaced while the history cannot be written waits in the pag
 });
 
 test("a kept query is a private file that the client can run", async (t) => {
-  const { queries } = newHome(t);
+  const { queries } = newHome();
   const { page, editor, tab, click, sees, database, client } = await open(t);
   async function keep(text, name, button) {
     await editor.fill(text);
@@ -131,7 +134,7 @@ test("a kept query is a private file that the client can run", async (t) => {
 });
 
 test("no name leads out of the folder of queries", async (t) => {
-  const { home, queries } = newHome(t);
+  const { home, queries } = newHome();
   const client = await serve(t, newDatabase());
   await post(client, "queries.put", { name: "first", text: "select ibm" });
   const outside = join(queries, "../outside.mimsy");
@@ -156,7 +159,7 @@ test("no name leads out of the folder of queries", async (t) => {
 });
 
 test("two servers lose none of each other's queries", async (t) => {
-  const { history } = newHome(t);
+  const { history } = newHome();
   const database = newDatabase();
   const clients = [await serve(t, database), await serve(t, database)];
   const texts = Array.from({ length: 12 }, (_, i) => `select ${i}`);
@@ -169,7 +172,7 @@ test("two servers lose none of each other's queries", async (t) => {
 });
 
 test("many runs push no draft out of the history", async (t) => {
-  const { history } = newHome(t);
+  const { history } = newHome();
   const client = await serve(t, newDatabase());
   await post(client, "history.put", { text: "a draft" });
   const runs = Array.from({ length: 500 }, (_, i) =>
