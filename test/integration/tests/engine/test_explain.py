@@ -3,7 +3,7 @@
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from fixtures.support import call, make_market, one, passes_of
+from fixtures.support import call, make_market, notices_of, one, passes_of
 from psycopg import errors
 
 TOP = "for each stock select close when date is 2020-01-05 and close > 250 top 2 by close"
@@ -68,3 +68,15 @@ def test_plain_explain_runs_nothing(db):
 def test_a_plan_is_shown_only_to_those_who_may_run_it(connect):
     with pytest.raises(errors.InsufficientPrivilege):
         explain(connect(user="guest"), call(TOP))
+
+
+@pytest.mark.parametrize("query", [TOP, WITH_SQL, "select portfolio value of mine"])
+def test_auto_explain_logs_a_plan_after_its_snapshot_has_gone(db, query):
+    db.execute(call("create mine (S1 1 1)"))
+    db.execute(
+        "LOAD 'auto_explain'; SET auto_explain.log_min_duration = 0;"
+        "SET auto_explain.log_analyze = on; SET auto_explain.log_level = notice"
+    )
+    notices = notices_of(db)
+    db.execute(call(query))
+    assert "Custom Scan (Mimsy Pass)" in notices[-1]
