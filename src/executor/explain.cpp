@@ -5,6 +5,8 @@
 // measured.
 #include "mimsy/executor/explain.h"
 
+#include <set>
+
 #include "mimsy/engine/explain.h"
 #include "mimsy/pg/datums.h"
 #include "mimsy/pg/relation.h"
@@ -96,10 +98,26 @@ void write_steps(std::span<const engine::StepReport> steps, ExplainState* out) {
   call([&] { ExplainCloseGroup("Steps", "Steps", false, out); });
 }
 
+// A view that asks Mimsy may be among its own sources, so a plan is not shown again within itself.
+class BeingShown {
+ public:
+  explicit BeingShown(const std::string& sql) : place_(statements_.insert(sql).first) {}
+  BeingShown(const BeingShown&) = delete;
+  ~BeingShown() { statements_.erase(place_); }
+
+  static bool is(const std::string& sql) { return statements_.contains(sql); }
+
+ private:
+  static inline std::set<std::string> statements_;
+  std::set<std::string>::iterator place_;
+};
+
 // auto_explain may ask once the statement's snapshot has gone, and SQL cannot then be planned.
 void write_subplan(const std::string& sql, Oid parameter, ExplainState* out) {
-  if (out->verbose || !ActiveSnapshotSet()) write_text("SQL", sql, out);
-  if (!ActiveSnapshotSet()) return;
+  const bool has_plan = ActiveSnapshotSet() && !BeingShown::is(sql);
+  if (out->verbose || !has_plan) write_text("SQL", sql, out);
+  if (!has_plan) return;
+  const BeingShown showing(sql);
   Cursor cursor(PlannedSql(sql, parameter), 0, EXEC_FLAG_EXPLAIN_ONLY);
   const ExplainState outer = *out;
   out->analyze = false;

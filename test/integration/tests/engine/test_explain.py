@@ -80,3 +80,13 @@ def test_auto_explain_logs_a_plan_after_its_snapshot_has_gone(db, query):
     notices = notices_of(db)
     db.execute(call(query))
     assert "Custom Scan (Mimsy Pass)" in notices[-1]
+
+
+def test_a_source_that_asks_mimsy_is_not_shown_within_itself_for_ever(db):
+    db.execute(
+        "CREATE VIEW doubled AS SELECT * FROM mimsy.rows('for each stock select 2 * close')"
+        " AS t (symbol text, date date, twice float8);"
+        "SELECT mimsy.attach('doubled')"
+    )
+    plan = explain(db, call("for each stock select twice"), "ANALYZE")
+    assert 1 <= plan.count("Source: public.doubled") < 5
