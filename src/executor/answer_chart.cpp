@@ -3,6 +3,7 @@
 #include "mimsy/chart/collector.h"
 #include "mimsy/english/reading.h"
 #include "mimsy/executor/answer.h"
+#include "mimsy/pg/datums.h"
 #include "mimsy/text.h"
 
 namespace mimsy::postgres {

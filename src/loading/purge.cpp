@@ -1,6 +1,7 @@
 // Deletes prices, splits or dividends by symbol and date.
 #include "mimsy/executor/database.h"
 #include "mimsy/fastarray/pending.h"
+#include "mimsy/fastarray/symbols.h"
 #include "mimsy/loading/action_table.h"
 #include "mimsy/loading/load_target.h"
 #include "mimsy/loading/settling.h"

@@ -1,6 +1,9 @@
 // What a shard is asked.
 #include "mimsy/shards/request.h"
 
+#include "mimsy/error.h"
+#include "mimsy/pg/compat.h"
+
 namespace mimsy::shards {
 namespace {
 
