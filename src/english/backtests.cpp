@@ -6,6 +6,7 @@
 #include "mimsy/language/backtest_parser.h"
 #include "mimsy/language/known_names.h"
 #include "mimsy/language/phrases.h"
+#include "mimsy/text.h"
 
 namespace mimsy::english {
 namespace {
