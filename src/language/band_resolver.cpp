@@ -1,5 +1,7 @@
 // Resolves the uses of bands, which stand where a group or a column of the master does. Each use
 // becomes conditions on the band's number, so nothing below the language knows of them.
+#include <fmt/format.h>
+
 #include "mimsy/language/formula_parser.h"
 #include "mimsy/language/name_resolver.h"
 #include "mimsy/language/parser.h"
